@@ -1,0 +1,141 @@
+//! The built-in list, and what users add to it.
+
+use std::collections::HashMap;
+
+use gatepost_robots::{AgentRules, Robots, Stance};
+use gatepost_text::{Input, SettingsError, Version, read_settings};
+use serde::Deserialize;
+
+use crate::Crawler;
+
+#[derive(Clone, Debug)]
+pub struct Registry {
+    crawlers: Vec<Crawler>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RegistryFile {
+    #[serde(default, rename = "version")]
+    _version: Version,
+    #[serde(default)]
+    crawler: Vec<Crawler>,
+}
+
+impl Registry {
+    pub fn builtin() -> Self {
+        let file: RegistryFile = toml::from_str(include_str!("../crawlers.toml"))
+            .expect("the built-in registry is tested");
+        Self { crawlers: file.crawler }
+    }
+
+    /// Adds the crawlers of a user's file. One with a known token replaces the built-in entry.
+    pub fn extend_from(&mut self, input: &Input) -> Result<(), SettingsError> {
+        for crawler in read_settings::<RegistryFile>(input)?.crawler {
+            match self
+                .crawlers
+                .iter_mut()
+                .find(|known| known.token.eq_ignore_ascii_case(&crawler.token))
+            {
+                Some(known) => *known = crawler,
+                None => self.crawlers.push(crawler),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Crawler> + Clone {
+        self.crawlers.iter()
+    }
+
+    pub fn major(&self) -> impl Iterator<Item = &Crawler> + Clone {
+        self.iter().filter(|crawler| crawler.major)
+    }
+
+    /// The crawler with this token, in any case.
+    pub fn get(&self, token: &str) -> Option<&Crawler> {
+        self.iter().find(|crawler| crawler.token.eq_ignore_ascii_case(token))
+    }
+
+    /// Every crawler's stance. Crawlers that obey the same groups are worked out once.
+    pub fn stances(&self, robots: &Robots) -> Vec<(&Crawler, Stance)> {
+        let mut by_groups: HashMap<Vec<usize>, Stance> = HashMap::new();
+        let stance = |crawler| {
+            let rules = Crawler::rules(crawler, robots);
+            let groups = rules.groups().map(|group| group.line()).collect();
+            let mut stance = *by_groups.entry(groups).or_insert_with(|| rules.stance());
+            stance.is_named = rules.is_named();
+            (crawler, stance)
+        };
+        self.iter().map(stance).collect()
+    }
+
+    /// The groups that `token` obeys, by way of its fallback if it has one.
+    pub fn rules_for<'r>(&self, token: &str, robots: &'r Robots) -> AgentRules<'r> {
+        self.get(token).map_or_else(|| robots.for_agent(token), |crawler| crawler.rules(robots))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Purpose;
+
+    fn extended(toml: &str) -> Result<Registry, SettingsError> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, toml).unwrap();
+        let mut registry = Registry::builtin();
+        registry.extend_from(&Input::named(&file)).map(|()| registry)
+    }
+
+    #[test]
+    fn the_builtin_registry_is_consistent() {
+        let registry = Registry::builtin();
+        assert_eq!(registry.iter().count(), 68);
+        for crawler in registry.iter() {
+            assert_eq!(registry.get(&crawler.token), Some(crawler), "listed twice");
+            assert!(
+                crawler
+                    .fallback
+                    .iter()
+                    .chain(&crawler.successor)
+                    .all(|token| registry.get(token).is_some())
+            );
+            assert_eq!(crawler.controls.is_some(), crawler.purpose == Purpose::ControlToken);
+        }
+    }
+
+    #[test]
+    fn applebot_falls_back_to_googlebot_and_its_control_token_does_not() {
+        let (registry, robots) =
+            (Registry::builtin(), Robots::parse("User-agent: Googlebot\nDisallow: /"));
+        assert!(!registry.rules_for("applebot", &robots).is_allowed("/a"));
+        assert!(registry.rules_for("Applebot-Extended", &robots).is_allowed("/a"));
+    }
+
+    #[test]
+    fn a_users_file_adds_and_replaces() {
+        let entry = |token: &str| {
+            format!(
+                "[[crawler]]\r\ntoken = '{token}'\r\noperator = 'Acme'\r\npurpose = 'search'\r\n"
+            )
+        };
+        let registry =
+            extended(&format!("\u{feff}{}{}", entry("AcmeBot"), entry("gptbot"))).unwrap();
+        assert_eq!(registry.iter().count(), 69);
+        assert_eq!(registry.get("GPTBot").unwrap().operator, "Acme");
+    }
+
+    #[test]
+    fn a_mistake_is_reported_at_its_line() {
+        let error = |toml| extended(toml).unwrap_err().to_string();
+        assert!(
+            error("[[crawler]]\ntoken = 'A B'").contains("line 2: \"A B\" is not a product token")
+        );
+        assert!(
+            error("[[crawler]]\ntoken = 'A'\npurpose = 'fun'")
+                .contains("line 3: unknown variant `fun`")
+        );
+        assert!(error("version = 2").contains("upgrade"));
+    }
+}

@@ -1,0 +1,137 @@
+//! The link relations by which a page announces its twin and its llms.txt.
+
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use url::Url;
+
+/// What a page announces, in `Link` headers and `<link>` elements.
+///
+/// ```
+/// # use gatepost_llms::{Relations, Url};
+/// let page = Url::parse("https://a.test/docs/page.html")?;
+/// let mut relations = Relations::default();
+/// relations.read_header(r#"<page.md>; rel="alternate"; type="text/markdown""#, &page);
+/// relations.read_html(r#"<link rel="describedby" href="/llms.txt">"#, &page);
+/// assert_eq!(relations.twins[0].path(), "/docs/page.md");
+/// assert_eq!(relations.llms_txt[0].path(), "/llms.txt");
+/// # Ok::<(), url::ParseError>(())
+/// ```
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Relations {
+    /// Targets of `rel="alternate"` with `type="text/markdown"`.
+    pub twins: Vec<Url>,
+    /// Targets of `rel="describedby"` that are named like an llms.txt. The relation has other uses.
+    pub llms_txt: Vec<Url>,
+}
+
+/// A page has one twin and one llms.txt, or a few in several languages.
+const MAX_PER_RELATION: usize = 16;
+
+impl Relations {
+    /// Adds the links of one `Link` header (RFC 8288) that came with `page`.
+    pub fn read_header(&mut self, value: &str, page: &Url) {
+        for link in split_outside_quotes(value, ',') {
+            let mut parts = split_outside_quotes(link, ';');
+            let Some(target) =
+                parts.next().and_then(|target| target.strip_prefix('<')?.strip_suffix('>'))
+            else {
+                continue;
+            };
+            let parameters: Vec<(&str, &str)> =
+                parts.filter_map(|part| part.split_once('=')).collect();
+            let parameter = |wanted: &str| {
+                let found =
+                    parameters.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted));
+                found.map(|(_, value)| value.trim().trim_matches(['"', '\'']))
+            };
+            // With an anchor, the link is about some other resource.
+            if parameter("anchor").is_none() {
+                self.add(
+                    page,
+                    target,
+                    parameter("rel").unwrap_or_default(),
+                    parameter("type").unwrap_or_default(),
+                );
+            }
+        }
+    }
+
+    /// Adds the `<link>` elements of the HTML of `page`.
+    pub fn read_html(&mut self, html: &str, page: &Url) {
+        let mut emitter = DefaultEmitter::default();
+        emitter.naively_switch_states(true);
+        let mut base = None;
+        for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+            let Token::StartTag(tag) = token else { continue };
+            match tag.name.as_slice() {
+                b"base" if base.is_none() => base = page.join(attribute(&tag, "href")).ok(),
+                b"link" => self.add(
+                    base.as_ref().unwrap_or(page),
+                    attribute(&tag, "href"),
+                    attribute(&tag, "rel"),
+                    attribute(&tag, "type"),
+                ),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the page announces neither.
+    pub fn is_empty(&self) -> bool {
+        self.twins.is_empty() && self.llms_txt.is_empty()
+    }
+
+    fn add(&mut self, base: &Url, target: &str, relations: &str, media_type: &str) {
+        let has = |wanted: &str| {
+            relations.split_ascii_whitespace().any(|relation| relation.eq_ignore_ascii_case(wanted))
+        };
+        let is_markdown = media_type
+            .split(';')
+            .next()
+            .is_some_and(|essence| essence.trim().eq_ignore_ascii_case("text/markdown"));
+        let name = target
+            .split(['?', '#'])
+            .next()
+            .and_then(|path| path.rsplit('/').next())
+            .unwrap_or_default()
+            .trim();
+        let list = if has("describedby") && name.starts_with("llms") && name.ends_with(".txt") {
+            &mut self.llms_txt
+        } else if has("alternate") && is_markdown && !target.is_empty() {
+            &mut self.twins
+        } else {
+            return;
+        };
+        if let Ok(url) = base.join(target)
+            && list.len() < MAX_PER_RELATION
+            && !list.contains(&url)
+        {
+            list.push(url);
+        }
+    }
+}
+
+fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> &'a str {
+    tag.attributes
+        .get(name.as_bytes())
+        .and_then(|value| str::from_utf8(value).ok())
+        .unwrap_or_default()
+}
+
+/// Splits at `separator`, except within `<…>` or `"…"`, and trims the parts.
+fn split_outside_quotes(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut closer, mut is_escaped) = (None, false);
+    let is_separator = move |c: char| {
+        match (closer, c) {
+            _ if is_escaped => is_escaped = false,
+            (Some('"'), '\\') => is_escaped = true,
+            (Some(close), c) if c == close => closer = None,
+            (None, '<') => closer = Some('>'),
+            (None, '"') => closer = Some('"'),
+            (None, c) => return c == separator,
+            _ => {}
+        }
+        false
+    };
+    text.split(is_separator).map(str::trim)
+}

@@ -1,0 +1,7 @@
+//! Tests of the public interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod corpus;
+mod discovery;
+mod parsing;

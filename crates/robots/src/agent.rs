@@ -1,0 +1,163 @@
+//! The part of a file that speaks to one crawler.
+
+use std::time::Duration;
+
+use smallvec::SmallVec;
+
+use crate::decision::Search;
+use crate::dialect::AgentMatch;
+use crate::path::Path;
+use crate::robots::Provenance;
+use crate::syntax::{self, Key};
+use crate::table::AgentSlot;
+use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
+
+/// The groups that one crawler must obey. Keep it to ask about many URLs.
+#[derive(Clone, Debug)]
+pub struct AgentRules<'r> {
+    pub(crate) robots: &'r Robots,
+    /// For each of the crawler's groups, the agent line that selects it.
+    selectors: SmallVec<[u32; 4]>,
+    is_named: bool,
+}
+
+impl<'r> AgentRules<'r> {
+    #[inline]
+    pub(crate) fn select<'t>(
+        robots: &'r Robots,
+        tokens: impl IntoIterator<Item = &'t str>,
+    ) -> Self {
+        let mut rules = Self { robots, selectors: SmallVec::new(), is_named: false };
+        let (text, matching) = (&robots.tables.text, robots.dialect().traits().agents);
+        for (nth, token) in tokens.into_iter().enumerate() {
+            let initial = token.bytes().next().map_or(0, |byte| byte.to_ascii_lowercase());
+            rules.take_groups(|slot| {
+                (slot.initial == initial || matching == AgentMatch::Substring)
+                    && !slot.is_default
+                    && names(slot, text, token.as_bytes(), matching)
+            });
+            if !rules.selectors.is_empty() {
+                rules.is_named = nth == 0;
+                return rules;
+            }
+        }
+        rules.take_groups(|slot| slot.is_default);
+        rules
+    }
+
+    #[inline(always)]
+    fn take_groups(&mut self, selects: impl Fn(&AgentSlot) -> bool) {
+        let mut taken = None;
+        for (agent, slot) in self.robots.tables.agents.iter().enumerate() {
+            if selects(slot) && taken != Some(slot.group) {
+                taken = Some(slot.group);
+                self.selectors.push(agent as u32);
+            }
+        }
+    }
+
+    /// Whether the file names the crawler itself, as opposed to a fallback of its or `*`.
+    pub fn is_named(&self) -> bool {
+        self.is_named
+    }
+
+    /// Whether the crawler may fetch `url`. See [`Robots::decide`].
+    #[inline]
+    pub fn is_allowed(&self, url: &str) -> bool {
+        self.decide(url).is_allowed()
+    }
+
+    /// Whether the crawler may fetch `url`, and why. See [`Robots::decide`].
+    pub fn decide(&self, url: &str) -> Decision<'r> {
+        let robots = self.robots;
+        let traits = robots.dialect().traits();
+        let path = Path::of(url.as_bytes(), traits);
+        let mut groups =
+            self.selectors.iter().map(|&agent| robots.tables.agents[agent as usize].group);
+        let mut search = Search::new(robots, &path);
+        groups.clone().for_each(|group| search.look_in(group));
+        let first_group = groups.next();
+        let is_robots_txt = || path.bytes() == b"/robots.txt";
+        let basis = match (robots.provenance, search.best()) {
+            (Provenance::Unavailable, _) => Basis::Unavailable,
+            (Provenance::Unreachable, _) if is_robots_txt() => Basis::RobotsTxt,
+            (Provenance::Unreachable, _) => Basis::Unreachable,
+            _ if traits.robots_txt_always_allowed && is_robots_txt() => Basis::RobotsTxt,
+            (_, Some((group, rule))) => {
+                return Decision {
+                    robots,
+                    basis: Basis::Rule,
+                    group: Some(group),
+                    rule: Some(rule),
+                };
+            }
+            _ if first_group.is_some() => Basis::NoRule,
+            _ => Basis::NoGroup,
+        };
+        Decision { robots, basis, group: first_group, rule: None }
+    }
+
+    /// The `User-agent` line that selects each of the crawler's groups.
+    pub fn agent_lines(&self) -> impl Iterator<Item = AgentLine<'r>> + Clone {
+        self.selectors.iter().map(|&agent| AgentLine::new(self.robots, agent as usize))
+    }
+
+    /// The crawler's groups, in file order.
+    pub fn groups(&self) -> impl Iterator<Item = Group<'r>> + Clone {
+        self.agent_lines().map(|agent| agent.group())
+    }
+
+    /// The rules of all the crawler's groups, in file order.
+    pub fn rules(&self) -> impl Iterator<Item = Rule<'r>> + Clone {
+        self.groups().flat_map(|group| group.rules())
+    }
+
+    /// The records in the crawler's groups that are not rules, in file order.
+    pub fn records(&self) -> impl Iterator<Item = Record<'r>> + Clone {
+        self.groups().flat_map(|group| group.records())
+    }
+
+    /// The pause between requests that `Crawl-delay` asks for. It is not capped: that is policy.
+    pub fn crawl_delay(&self) -> Option<Duration> {
+        self.own_value(Key::CrawlDelay, |value| {
+            Duration::try_from_secs_f64(value.replace(',', ".").parse().ok()?).ok()
+        })
+    }
+
+    /// The first readable value for `key`. Where groups were merged by accident, the value that
+    /// follows the crawler's own line comes before its neighbour's.
+    fn own_value<T>(&self, key: Key, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let below_own_line = self.agent_lines().flat_map(|agent| {
+            agent.group().records().filter(move |record| record.line() > agent.line())
+        });
+        below_own_line
+            .chain(self.records())
+            .filter(|record| record.key() == key)
+            .find_map(|record| read(&record.value()))
+    }
+}
+
+fn names(slot: &AgentSlot, text: &[u8], crawler: &[u8], matching: AgentMatch) -> bool {
+    let token_len = usize::from(slot.token_len);
+    let value = slot.value.of(text);
+    let versionless =
+        || crawler.split(|&byte| byte == b'/').next().unwrap_or(crawler).trim_ascii_end();
+    match matching {
+        AgentMatch::CutToken => value[..token_len].eq_ignore_ascii_case(crawler),
+        AgentMatch::Word => {
+            let ends_word = |text: &[u8], at: usize| {
+                text.get(at).is_none_or(|&byte| !syntax::is_word_byte(byte))
+            };
+            ends_word(crawler, token_len) && {
+                let name = versionless();
+                !name.is_empty() && syntax::starts_with(value, name) && ends_word(value, name.len())
+            }
+        }
+        AgentMatch::Substring => {
+            token_len > 0
+                && versionless()
+                    .windows(token_len)
+                    .any(|part| part.eq_ignore_ascii_case(&value[..token_len]))
+        }
+    }
+}

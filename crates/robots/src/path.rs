@@ -1,0 +1,79 @@
+//! The part of a URL that rules are compared with: path and query, without the fragment.
+
+use std::borrow::Cow;
+
+use crate::dialect::{Escapes, Traits};
+use crate::{escape, scan};
+
+pub(crate) struct Path<'a> {
+    /// Never empty: it starts with a slash.
+    bytes: Cow<'a, [u8]>,
+    /// The same with `%2F` and `%3A` decoded in the query, if that differs.
+    decoded: Option<Vec<u8>>,
+}
+
+impl<'a> Path<'a> {
+    /// Takes a URL or a path. Nothing is validated: text that has no path stands for `/`.
+    #[inline]
+    pub(crate) fn of(url: &'a [u8], traits: &Traits) -> Self {
+        let is_canonical = traits.escapes == Escapes::Canonical;
+        let start = match url {
+            [b'/', b'/', ..] if !is_canonical => authority_end(url, 2, traits),
+            [b'/', ..] => 0,
+            [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => authority_end(url, 8, traits),
+            _ => authority_end(url, scheme_len(url), traits),
+        };
+        let mut needs_escaping = false;
+        let mut end = scan::special(url, start);
+        while let Some(&byte) = url.get(end).filter(|&&byte| byte != b'#') {
+            needs_escaping |= is_canonical && !is_plain(byte);
+            end = scan::special(url, end + 1);
+        }
+        let given = &url[start..end];
+        if !needs_escaping && given.starts_with(b"/") {
+            return Self { bytes: Cow::Borrowed(given), decoded: None };
+        }
+        Self::rewritten(given, needs_escaping)
+    }
+
+    fn rewritten(given: &[u8], needs_escaping: bool) -> Self {
+        let mut bytes = Vec::with_capacity(given.len() + 8);
+        bytes.extend((!given.starts_with(b"/")).then_some(b'/'));
+        if !needs_escaping {
+            bytes.extend(given);
+            return Self { bytes: Cow::Owned(bytes), decoded: None };
+        }
+        escape::push_canonical(&mut bytes, given);
+        Self { decoded: escape::with_query_separators_decoded(&bytes), bytes: Cow::Owned(bytes) }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// What a pattern that holds a `?` is compared with.
+    pub(crate) fn with_decoded_query(&self) -> &[u8] {
+        self.decoded.as_deref().unwrap_or(&self.bytes)
+    }
+}
+
+/// Whether a byte that [`scan::special`] stops at stands for itself after all.
+#[inline(always)]
+pub(crate) fn is_plain(byte: u8) -> bool {
+    matches!(byte, b'?' | b'&' | b'!' | b'"' | b'\'' | b'(' | b')')
+}
+
+fn scheme_len(url: &[u8]) -> usize {
+    let slash = scan::any_of(url, 0, *b"/?;");
+    if url[..slash].ends_with(b":") && url[slash..].starts_with(b"//") { slash + 2 } else { 0 }
+}
+
+#[inline(always)]
+fn authority_end(url: &[u8], from: usize, traits: &Traits) -> usize {
+    let end = scan::any_of(url, from, *b"/?#");
+    match traits.escapes {
+        Escapes::Canonical => end,
+        // Google lets a `;` start the path too.
+        Escapes::RulesOnly => scan::byte(&url[..end], from, b';'),
+    }
+}

@@ -1,0 +1,99 @@
+//! A parsed file's storage: one buffer of text, and flat arrays of small slots that point into it.
+
+use std::ops::Range;
+
+use crate::Key;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    pub(crate) fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, len: range.len() as u32 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize..][..self.len as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tables {
+    /// The file, then the patterns that had to be rewritten.
+    pub text: Vec<u8>,
+    pub source_len: usize,
+    pub groups: Vec<GroupSlot>,
+    pub agents: Vec<AgentSlot>,
+    pub rules: Vec<RuleSlot>,
+    pub records: Vec<RecordSlot>,
+}
+
+/// A group's agents and rules run up to those of the next group.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GroupSlot {
+    pub first_agent: u32,
+    pub first_rule: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AgentSlot {
+    pub value: Span,
+    pub line: u32,
+    pub group: u32,
+    /// The length of the value's leading token, as the dialect cuts it.
+    pub token_len: u16,
+    /// The value's first byte in lower case, for a quick refusal.
+    pub initial: u8,
+    pub is_default: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RuleSlot {
+    pub pattern: Span,
+    pub line: u32,
+    pub allows: bool,
+    pub shape: Shape,
+    /// The byte that must follow the path's first slash, or 0 if any may.
+    pub second: u8,
+    /// Not written in the file, but implied by the rule before it.
+    pub is_implied: bool,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Shape {
+    /// Plain text that the path must start with.
+    Prefix,
+    /// Has a `*` or a closing `$`.
+    Glob,
+    /// Has a `/` or `:` in its query, which matches the escaped form too.
+    QuerySeparators,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RecordSlot {
+    pub key: Key,
+    pub name: Span,
+    pub value: Span,
+    pub line: u32,
+    pub group: Option<u32>,
+}
+
+impl Tables {
+    #[inline(always)]
+    pub(crate) fn rules_of(&self, group: usize) -> Range<usize> {
+        let end =
+            self.groups.get(group + 1).map_or(self.rules.len(), |next| next.first_rule as usize);
+        self.groups[group].first_rule as usize..end
+    }
+
+    pub(crate) fn agents_of(&self, group: usize) -> Range<usize> {
+        let end =
+            self.groups.get(group + 1).map_or(self.agents.len(), |next| next.first_agent as usize);
+        self.groups[group].first_agent as usize..end
+    }
+}

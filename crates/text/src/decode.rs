@@ -1,0 +1,109 @@
+//! From bytes in any encoding, with any line ends, to one form of text.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// How much of a text is read to guess a legacy encoding.
+const GUESS_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Debug)]
+pub struct Decoded {
+    /// Without a byte-order mark, and with every line ending in LF.
+    pub text: String,
+    encoding: &'static Encoding,
+}
+
+impl Decoded {
+    pub fn encoding(&self) -> &'static str {
+        self.encoding.name()
+    }
+
+    pub fn is_utf8(&self) -> bool {
+        self.encoding == UTF_8
+    }
+
+    pub fn is_utf16(&self) -> bool {
+        self.encoding == UTF_16LE || self.encoding == UTF_16BE
+    }
+}
+
+/// The bytes outrank the declared `charset`, which servers often set for a whole site at once.
+pub fn decode(bytes: &[u8], charset: Option<&str>) -> Decoded {
+    let (encoding, mark_len) =
+        Encoding::for_bom(bytes).unwrap_or_else(|| (detect(bytes, charset), 0));
+    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark_len..]);
+    let text = text.trim_start_matches('\u{FEFF}');
+    let text = if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    };
+    Decoded { text, encoding }
+}
+
+fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
+    match bytes {
+        [1..0x80, 0, 1..0x80, 0, ..] => return UTF_16LE,
+        [0, 1..0x80, 0, 1..0x80, ..] => return UTF_16BE,
+        _ if is_mostly_utf8(bytes) => return UTF_8,
+        _ => {}
+    }
+    let declared = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
+    declared.filter(|encoding| *encoding != UTF_8 && encoding.is_ascii_compatible()).unwrap_or_else(
+        || {
+            let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(&sample[..sample.len().min(GUESS_BYTES)], false);
+            detector.guess(None, Utf8Detection::Deny)
+        },
+    )
+}
+
+/// A character cut at the end, or a few pasted in from elsewhere, leave a text UTF-8.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    if str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
+        return true;
+    }
+    let (valid, invalid) = bytes.utf8_chunks().fold((0, 0), |(valid, invalid), chunk| {
+        (
+            valid + chunk.valid().chars().filter(|c| !c.is_ascii()).count(),
+            invalid + chunk.invalid().len(),
+        )
+    });
+    valid > 2 * invalid
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_save_a_file_gives_the_same_text() {
+        let text = "# Café déjà vu\nà côté\n";
+        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(unit).collect::<Vec<u8>>()
+        };
+        let saved = [
+            text.replace('\n', "\r\n").into_bytes(),
+            text.replace('\n', "\r").into_bytes(),
+            format!("\u{FEFF}\u{FEFF}{text}").into_bytes(),
+            utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes),
+            utf16(text, u16::to_be_bytes),
+            encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
+        ];
+        for bytes in saved {
+            assert_eq!(decode(&bytes, None).text, text);
+        }
+    }
+
+    #[test]
+    fn a_declared_charset_counts_only_where_the_bytes_are_not_utf8() {
+        assert_eq!(decode("Довідка".as_bytes(), Some("iso-8859-1")).text, "Довідка");
+        assert_eq!(decode(b"\xC4\xE0 ", Some("windows-1251")).text, "Да ");
+    }
+
+    #[test]
+    fn a_character_cut_at_the_end_leaves_the_text_utf8() {
+        assert!(decode(&"ab日".as_bytes()[..4], None).is_utf8());
+    }
+}
