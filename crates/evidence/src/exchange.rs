@@ -1,0 +1,139 @@
+//! One request and everything that came of it.
+
+use std::net::SocketAddr;
+use std::time::{Duration, SystemTime};
+
+use url::Url;
+
+use crate::{Failure, Headers};
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Method {
+    Get,
+    Head,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Request {
+    pub method: Method,
+    pub url: Url,
+    pub accept: &'static str,
+    /// Sent in place of the client's own.
+    pub user_agent: Option<String>,
+    /// How much of the body to keep. It bounds the bytes both before and after decompression.
+    pub max_bytes: usize,
+}
+
+impl Request {
+    pub fn get(url: Url, max_bytes: usize) -> Self {
+        Self { method: Method::Get, url, accept: "*/*", user_agent: None, max_bytes }
+    }
+
+    pub fn head(url: Url) -> Self {
+        Self { method: Method::Head, ..Self::get(url, 0) }
+    }
+}
+
+/// A redirect.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Hop {
+    pub url: Url,
+    pub status: u16,
+    /// Where it points, if its `Location` could be read.
+    pub target: Option<Url>,
+}
+
+impl Hop {
+    pub fn is_permanent(&self) -> bool {
+        matches!(self.status, 301 | 308)
+    }
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Response {
+    pub url: Url,
+    /// Who answered; `None` for a file, or through a proxy.
+    pub address: Option<SocketAddr>,
+    pub status: u16,
+    pub headers: Headers,
+    /// Decompressed.
+    pub body: Vec<u8>,
+    pub end: BodyEnd,
+}
+
+impl Response {
+    pub fn new(url: Url, status: u16, headers: Headers, body: Vec<u8>) -> Self {
+        Self { url, address: None, status, headers, body, end: BodyEnd::Complete }
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum BodyEnd {
+    Complete,
+    /// The body had no declared length, and TLS ended without saying that it was whole.
+    Unconfirmed,
+    /// We stopped at the request's limit.
+    Capped,
+    /// It broke off; the exchange's failure says why.
+    Broken,
+}
+
+/// A failure stands beside what was seen before it, so that a redirect that could not be followed
+/// never looks like a clean 301.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Exchange {
+    pub request: Request,
+    pub hops: Vec<Hop>,
+    /// The last response, which is the last hop's if that could not be followed.
+    pub response: Option<Response>,
+    pub failure: Option<Failure>,
+    pub started_at: SystemTime,
+    pub elapsed: Duration,
+}
+
+impl Exchange {
+    /// An exchange that took no time: a saved body, or a folder's file.
+    pub fn answered(request: Request, response: Response) -> Self {
+        Self { response: Some(response), ..Self::begun(request, SystemTime::UNIX_EPOCH) }
+    }
+
+    /// A request that was never sent.
+    pub fn refused(request: Request, failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::begun(request, SystemTime::UNIX_EPOCH) }
+    }
+
+    pub fn begun(request: Request, started_at: SystemTime) -> Self {
+        Self {
+            request,
+            hops: Vec::new(),
+            response: None,
+            failure: None,
+            started_at,
+            elapsed: Duration::ZERO,
+        }
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.response.as_ref().map(|response| response.status)
+    }
+
+    /// The last URL that answered, or else the one requested.
+    pub fn final_url(&self) -> &Url {
+        self.response.as_ref().map_or(&self.request.url, |response| &response.url)
+    }
+
+    /// The response, if it is a 2xx that arrived without a failure.
+    pub fn success(&self) -> Option<&Response> {
+        self.response.as_ref().filter(|response| response.is_success() && self.failure.is_none())
+    }
+
+    /// Whether the failure lies in following a redirect, and not in the response at its end.
+    pub fn failed_on_a_hop(&self) -> bool {
+        self.failure.is_some()
+            && self.hops.last().is_some_and(|hop| Some(hop.status) == self.status())
+    }
+}

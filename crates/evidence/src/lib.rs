@@ -1,0 +1,26 @@
+//! What a site answered, as plain data, and the verdict on it, as a pure function. Internal to
+//! gatepost: no part of this crate is a stable interface.
+
+#![doc(hidden)]
+
+mod content;
+mod exchange;
+mod failure;
+mod generators;
+mod headers;
+mod html;
+mod likeness;
+mod probe;
+mod shape;
+mod state;
+mod verdict;
+mod walls;
+
+pub use content::{Content, Format};
+pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response};
+pub use failure::{Cause, Failure};
+pub use headers::Headers;
+pub use likeness::is_same_answer;
+pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe};
+pub use state::{Reason, State, Verdict};
+pub use verdict::classify;

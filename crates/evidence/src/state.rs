@@ -1,0 +1,123 @@
+//! The vocabulary of verdicts. `docs/states.md` explains each word.
+
+use std::fmt;
+
+use crate::Cause;
+
+/// What a site does when asked for a file. It is not the crawl policy: a 403 on robots.txt is
+/// `Blocked`, and RFC 9309 then allows everything.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum State {
+    Present,
+    Absent,
+    Blocked,
+    Error,
+    Skipped,
+    Unreachable,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, strum::EnumIter, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Reason {
+    Ok,
+    NotFound,
+    /// A 2xx whose text says "not found".
+    SoftNotFound,
+    Html,
+    Json,
+    Xml,
+    Binary,
+    Empty,
+    CommentsOnly,
+    /// robots.txt where llms.txt belongs, or the reverse.
+    OtherFile,
+    OtherText,
+    Converted,
+    CatchAll,
+    /// Redirected to an ordinary page.
+    Redirected,
+    Challenge,
+    Unauthorized,
+    PaymentRequired,
+    Forbidden,
+    RateLimited,
+    Legal,
+    ServerError,
+    /// Any other status.
+    Status,
+    /// The target was a single file, and not this one.
+    NotAsked,
+    #[strum(disabled)]
+    Failed(Cause),
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Failed(cause) => cause.name(),
+            other => other.into(),
+        }
+    }
+
+    /// The reason as the end of a sentence that starts "the answer is".
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::SoftNotFound => "a \"not found\" message",
+            Self::Html => "an HTML page",
+            Self::Json => "JSON",
+            Self::Xml => "XML",
+            Self::Binary => "binary data",
+            Self::Empty => "empty",
+            Self::CommentsOnly => "comments only",
+            Self::OtherFile => "the site's other file",
+            Self::OtherText => "some other text",
+            Self::Converted => "a page converted to Markdown",
+            Self::CatchAll => "what the site gives for any made-up name",
+            Self::Redirected => "an ordinary page that the request is redirected to",
+            Self::Challenge => "a bot wall",
+            other => other.name(),
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Verdict {
+    pub state: State,
+    pub reason: Reason,
+    /// Who made the answer, where a mark shows it: a generator, or a wall's vendor.
+    pub kind: Option<&'static str>,
+}
+
+impl Verdict {
+    pub fn new(state: State, reason: Reason) -> Self {
+        Self { state, reason, kind: None }
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.state == State::Present
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn every_reason_is_documented() {
+        let docs =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/states.md"))
+                .unwrap();
+        for reason in Reason::iter().chain(Cause::iter().map(Reason::Failed)) {
+            assert!(docs.contains(&format!("`{reason}`")), "{reason}");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! From a probe to a state.
+
+use gatepost_llms::LlmsTxt;
+use url::Url;
+
+use crate::shape::{self, RobotsShape};
+use crate::{
+    Content, Exchange, FileKind, Format, Headers, Probe, Reason, State, Verdict, generators,
+    is_same_answer,
+};
+
+/// The verdict on a saved body, as if it had been served with status 200.
+pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
+    of_content(kind, &Content::new(body, &Headers::default()))
+}
+
+impl Probe {
+    pub fn verdict(&self) -> Verdict {
+        let Self { kind, file, control } = self;
+        let content = file.response.as_ref().map(Content::of);
+        if let Some(verdict) = file.verdict_unless_served(content.as_ref()) {
+            return verdict;
+        }
+        let verdict = content.map_or(absent(Reason::Empty), |content| of_content(*kind, &content));
+        if !verdict.is_present() || *kind == FileKind::Robots {
+            return verdict;
+        }
+        // A site that sends unknown names to its llms.txt does have one.
+        let is_catch_all = |control: &Exchange| {
+            *control.final_url() != file.request.url && is_same_answer(file, control)
+        };
+        if control.as_ref().is_some_and(is_catch_all) {
+            absent(Reason::CatchAll)
+        } else if !file.hops.is_empty() && is_ordinary_page(file.final_url()) {
+            absent(Reason::Redirected)
+        } else {
+            verdict
+        }
+    }
+}
+
+impl Exchange {
+    /// The verdict, for any URL, unless a whole 2xx that is no wall leaves it to the content.
+    pub fn verdict_unless_served(&self, content: Option<&Content<'_>>) -> Option<Verdict> {
+        let status = self.status().unwrap_or(0);
+        if let Some(failure) =
+            self.failure.as_ref().filter(|failure| status < 400 || failure.cause.is_our_choice())
+        {
+            let state = match self.response {
+                _ if failure.cause.is_our_choice() => State::Skipped,
+                Some(_) => State::Error,
+                None => State::Unreachable,
+            };
+            return Some(Verdict::new(state, Reason::Failed(failure.cause)));
+        }
+        if let Some(vendor) = content.and_then(Content::wall) {
+            return Some(blocked_by(vendor));
+        }
+        let (state, reason) = match status {
+            200..300 => return None,
+            404 | 410 => (State::Absent, Reason::NotFound),
+            401 => (State::Blocked, Reason::Unauthorized),
+            402 => (State::Blocked, Reason::PaymentRequired),
+            403 => (State::Blocked, Reason::Forbidden),
+            429 => (State::Blocked, Reason::RateLimited),
+            451 => (State::Blocked, Reason::Legal),
+            500..600 => (State::Error, Reason::ServerError),
+            _ => (State::Error, Reason::Status),
+        };
+        let storage_error =
+            content.filter(|content| content.format == Format::Xml).and_then(generators::of_junk);
+        Some(Verdict { state, reason, kind: storage_error })
+    }
+}
+
+fn of_content(kind: FileKind, content: &Content<'_>) -> Verdict {
+    if let Some(vendor) = content.wall() {
+        return blocked_by(vendor);
+    }
+    let reason = match content.format {
+        Format::Text => return of_text(kind, content),
+        Format::Empty => Reason::Empty,
+        Format::Binary => Reason::Binary,
+        Format::Json => Reason::Json,
+        Format::Xml => Reason::Xml,
+        Format::Html => Reason::Html,
+    };
+    Verdict { kind: generators::of_junk(content), ..absent(reason) }
+}
+
+fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
+    let present = Verdict::new(State::Present, Reason::Ok);
+    let lines = RobotsShape::of(&content.text);
+    match kind {
+        FileKind::Robots if lines.has_directives() => return present,
+        FileKind::Robots if lines.is_comments_only() => return absent(Reason::CommentsOnly),
+        FileKind::Llms if lines.is_mainly_directives() => return absent(Reason::OtherFile),
+        _ if content.not_found_message().is_some() => return absent(Reason::SoftNotFound),
+        _ => {}
+    }
+    let file = LlmsTxt::parse(&content.text);
+    match (kind, shape::llms_objection(content, &file, &lines)) {
+        (_, Some(reason)) => absent(reason),
+        (FileKind::Llms, None) => {
+            Verdict { kind: generators::of_llms_txt(&content.text, &file), ..present }
+        }
+        (FileKind::Robots, None) if file.summary.is_some() || file.links().next().is_some() => {
+            absent(Reason::OtherFile)
+        }
+        (FileKind::Robots, None) => absent(Reason::OtherText),
+    }
+}
+
+fn is_ordinary_page(url: &Url) -> bool {
+    let url = url[url::Position::BeforeHost..url::Position::AfterPath].to_ascii_lowercase();
+    !(url.contains("llm") || url.ends_with(".txt") || url.ends_with(".md"))
+}
+
+fn absent(reason: Reason) -> Verdict {
+    Verdict::new(State::Absent, reason)
+}
+
+fn blocked_by(vendor: &'static str) -> Verdict {
+    Verdict { kind: Some(vendor), ..Verdict::new(State::Blocked, Reason::Challenge) }
+}

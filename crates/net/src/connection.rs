@@ -1,0 +1,170 @@
+//! One HTTP/1.1 or HTTP/2 connection.
+
+use std::error::Error as _;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use gatepost_evidence::{Cause, Failure, Method};
+use http_body_util::Empty;
+use hyper::body::Incoming;
+use hyper::client::conn::{http1, http2};
+use hyper::header::{HOST, HeaderMap, HeaderValue, PROXY_AUTHORIZATION};
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::task::AbortHandle;
+use url::{Position, Url};
+
+/// hyper's default of 100 turns away real sites.
+const MAX_HEADERS: usize = 1000;
+const MAX_HEADER_BYTES: usize = 256 << 10;
+
+pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
+pub(crate) type Stream = Box<dyn Io>;
+
+#[derive(Clone)]
+pub(crate) enum Route {
+    Direct(Option<SocketAddr>),
+    Tunnel,
+    /// Plain HTTP, with each request handed to a proxy.
+    Forwarded {
+        authorization: Option<HeaderValue>,
+    },
+}
+
+pub(crate) struct Connection {
+    sender: Sender,
+    route: Route,
+    driver: Arc<Driver>,
+}
+
+enum Sender {
+    Http1(http1::SendRequest<Empty<Bytes>>),
+    Http2(http2::SendRequest<Empty<Bytes>>),
+}
+
+/// Closes the socket when the last handle goes, even if the server is still sending.
+struct Driver(AbortHandle);
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl Connection {
+    pub(crate) async fn open(
+        stream: Stream,
+        route: Route,
+        is_http2: bool,
+    ) -> Result<Self, Failure> {
+        let stream = TokioIo::new(stream);
+        let failed = |error| failure("the server", &error);
+        let (sender, driver) = if is_http2 {
+            let mut builder = http2::Builder::new(TokioExecutor::new());
+            builder
+                .max_header_list_size(MAX_HEADER_BYTES as u32)
+                .initial_stream_window_size(512 << 10);
+            let (sender, driver) = builder.handshake(stream).await.map_err(failed)?;
+            (Sender::Http2(sender), tokio::spawn(driver).abort_handle())
+        } else {
+            // Accept what curl and browsers accept.
+            let mut builder = http1::Builder::new();
+            builder
+                .allow_spaces_after_header_name_in_responses(true)
+                .allow_obsolete_multiline_headers_in_responses(true)
+                .ignore_invalid_headers_in_responses(true)
+                .title_case_headers(true)
+                .max_headers(MAX_HEADERS)
+                .max_buf_size(MAX_HEADER_BYTES);
+            let (sender, driver) = builder.handshake(stream).await.map_err(failed)?;
+            (Sender::Http1(sender), tokio::spawn(driver).abort_handle())
+        };
+        Ok(Self { sender, route, driver: Arc::new(Driver(driver)) })
+    }
+
+    /// Another handle, if the connection can carry several requests at once.
+    pub(crate) fn share(&self) -> Option<Self> {
+        let Sender::Http2(sender) = &self.sender else { return None };
+        Some(Self {
+            sender: Sender::Http2(sender.clone()),
+            route: self.route.clone(),
+            driver: Arc::clone(&self.driver),
+        })
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(self.sender, Sender::Http2(_))
+    }
+
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.driver, &other.driver)
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        match &self.sender {
+            Sender::Http1(sender) => sender.is_closed(),
+            Sender::Http2(sender) => sender.is_closed(),
+        }
+    }
+
+    pub(crate) fn address(&self) -> Option<SocketAddr> {
+        if let Route::Direct(address) = self.route { address } else { None }
+    }
+
+    pub(crate) async fn send(
+        &mut self,
+        method: Method,
+        url: &Url,
+        headers: &HeaderMap,
+    ) -> Result<hyper::Response<Incoming>, Failure> {
+        let authority = &url[Position::BeforeHost..Position::AfterPort];
+        let path = percent_encoding::utf8_percent_encode(
+            &url[Position::BeforePath..Position::AfterQuery],
+            NOT_IN_URI,
+        );
+        let is_absolute = self.is_shared() || matches!(self.route, Route::Forwarded { .. });
+        let mut request = hyper::Request::builder()
+            .method(if method == Method::Head { hyper::Method::HEAD } else { hyper::Method::GET })
+            .uri(if is_absolute {
+                format!("{}://{authority}{path}", url.scheme())
+            } else {
+                path.to_string()
+            });
+        if !self.is_shared() {
+            request = request.header(HOST, authority);
+        }
+        if let Route::Forwarded { authorization: Some(value) } = &self.route {
+            request = request.header(PROXY_AUTHORIZATION, value);
+        }
+        let mut request = request.body(Empty::new()).map_err(|error| {
+            Failure::new(Cause::Protocol, format!("the URL cannot be requested: {error}"))
+        })?;
+        request.headers_mut().extend(headers.clone());
+        let response = match &mut self.sender {
+            Sender::Http1(sender) => {
+                async {
+                    sender.ready().await?;
+                    sender.send_request(request).await
+                }
+                .await
+            }
+            Sender::Http2(sender) => sender.send_request(request).await,
+        };
+        response.map_err(|error| failure(authority, &error))
+    }
+}
+
+/// What a URL may hold but a request line may not.
+const NOT_IN_URI: &percent_encoding::AsciiSet =
+    &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'^');
+
+fn failure(peer: &str, error: &hyper::Error) -> Failure {
+    let why = error.source().map_or(error.to_string(), ToString::to_string);
+    if error.is_parse() {
+        Failure::new(Cause::Protocol, format!("{peer} did not answer in HTTP: {why}"))
+    } else {
+        Failure::new(Cause::Reset, format!("{peer} ended the connection without an answer: {why}"))
+    }
+}

@@ -1,0 +1,114 @@
+//! TCP: one connection out of several addresses, some of which may be dead.
+
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use gatepost_evidence::{Cause, Failure};
+use tokio::net::TcpStream;
+
+/// RFC 8305's delay before the next address is tried beside those still pending.
+const STAGGER: Duration = Duration::from_millis(250);
+const MAX_ADDRESSES: usize = 8;
+
+pub(crate) async fn first_to_answer(addresses: &[IpAddr], port: u16) -> io::Result<TcpStream> {
+    let mut waiting = alternate_families(addresses)
+        .take(MAX_ADDRESSES)
+        .map(|address| SocketAddr::new(address, port));
+    let mut attempts = FuturesUnordered::new();
+    let mut telling_error: Option<io::Error> = None;
+    loop {
+        attempts.extend(waiting.next().map(TcpStream::connect));
+        match tokio::time::timeout(STAGGER, attempts.next()).await {
+            Ok(Some(Ok(stream))) => return stream.set_nodelay(true).map(|()| stream),
+            // "No route" to one family says less than whatever the other family met.
+            Ok(Some(Err(error)))
+                if telling_error
+                    .as_ref()
+                    .is_none_or(|kept| kept.kind() != ErrorKind::ConnectionRefused) =>
+            {
+                telling_error = Some(error);
+            }
+            Ok(Some(Err(_))) | Err(_) => {}
+            Ok(None) => {
+                return Err(telling_error.unwrap_or_else(|| ErrorKind::NetworkUnreachable.into()));
+            }
+        }
+    }
+}
+
+fn alternate_families(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
+    let (v4, v6): (Vec<IpAddr>, Vec<IpAddr>) =
+        addresses.iter().partition(|address| address.is_ipv4());
+    (0..addresses.len()).flat_map(move |nth| [v4.get(nth).copied(), v6.get(nth).copied()]).flatten()
+}
+
+pub(crate) fn failure(peer: &str, addresses: &[IpAddr], error: &io::Error) -> Failure {
+    match error.kind() {
+        ErrorKind::ConnectionRefused => Failure::new(
+            Cause::ConnectRefused,
+            format!("{peer} refused the connection; check that the server is running"),
+        ),
+        ErrorKind::TimedOut => timed_out(peer),
+        // Out of ports, unless it is how a machine without IPv6 says so.
+        ErrorKind::AddrNotAvailable if addresses.iter().all(IpAddr::is_ipv4) => shortage(error),
+        _ => local_shortage(error).unwrap_or_else(|| {
+            Failure::new(Cause::NoRoute, format!("{peer} cannot be reached from here: {error}"))
+        }),
+    }
+}
+
+pub(crate) fn timed_out(peer: &str) -> Failure {
+    Failure::new(
+        Cause::ConnectTimeout,
+        format!(
+            "{peer} did not accept a connection in time; check the address, or raise --timeout"
+        ),
+    )
+}
+
+pub(crate) fn local_shortage(error: &io::Error) -> Option<Failure> {
+    // ENFILE and EMFILE, or WSAEMFILE and WSAENOBUFS; the standard library has no kind for them.
+    const NO_DESCRIPTORS: [i32; 2] = if cfg!(windows) { [10024, 10055] } else { [23, 24] };
+    let is_shortage = error.kind() == ErrorKind::OutOfMemory
+        || error.raw_os_error().is_some_and(|code| NO_DESCRIPTORS.contains(&code));
+    is_shortage.then(|| shortage(error))
+}
+
+fn shortage(error: &io::Error) -> Failure {
+    Failure::new(
+        Cause::Local,
+        format!("this machine cannot open another connection ({error}); lower --concurrency"),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn families_take_turns() {
+        let addresses = ["::1", "::2", "::3", "127.0.0.1"].map(|address| address.parse().unwrap());
+        assert_eq!(
+            alternate_families(&addresses).collect::<Vec<_>>(),
+            [3, 0, 1, 2].map(|nth| addresses[nth])
+        );
+    }
+
+    #[test]
+    fn our_own_shortages_are_not_the_sites() {
+        let cause = |address: &str, error: io::Error| {
+            failure("a.test", &[address.parse().unwrap()], &error).cause
+        };
+        assert_eq!(
+            cause(
+                "127.0.0.1",
+                io::Error::from_raw_os_error(if cfg!(windows) { 10024 } else { 24 })
+            ),
+            Cause::Local
+        );
+        assert_eq!(cause("127.0.0.1", ErrorKind::AddrNotAvailable.into()), Cause::Local);
+        assert_eq!(cause("::1", ErrorKind::AddrNotAvailable.into()), Cause::NoRoute);
+    }
+}

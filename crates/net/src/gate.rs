@@ -1,0 +1,30 @@
+//! A caller's say over each hop of a request.
+
+use std::time::Duration;
+
+use gatepost_evidence::{Exchange, Failure};
+use url::Url;
+
+/// Decides whether and when a URL may be requested: robots.txt and politeness live behind this.
+/// Time spent at the gate does not count against the request's deadline.
+pub trait Gate {
+    /// Held while the hop is under way.
+    type Pass;
+
+    fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Pass, Failure>>;
+
+    /// Shown each attempt as it ends, with the pause that a retry would wait, so that other
+    /// requests to a struggling host can hold back too.
+    fn observe(&self, _attempt: &Exchange, _pause: Option<Duration>) {}
+}
+
+/// Admits everything at once. The guard still applies.
+pub struct Open;
+
+impl Gate for Open {
+    type Pass = ();
+
+    async fn admit(&self, _: &Url) -> Result<(), Failure> {
+        Ok(())
+    }
+}

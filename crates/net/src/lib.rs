@@ -1,0 +1,30 @@
+//! The only code that requests a site. DNS, the guard, TCP, TLS and HTTP are separate steps, so
+//! the cause of a failure is a type and not a message. Internal to gatepost: no part of this
+//! crate is a stable interface.
+
+#![doc(hidden)]
+
+mod body;
+mod client;
+mod connection;
+mod dial;
+mod dns;
+mod gate;
+mod guard;
+mod pool;
+mod proxy;
+mod redirect;
+mod retry;
+mod session;
+mod settings;
+mod tls;
+
+pub use client::{Client, SetupError};
+pub use gate::{Gate, Open};
+pub use guard::Guard;
+pub use proxy::Proxy;
+pub use session::{Session, made_up_sibling};
+pub use settings::{
+    ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
+    parse_user_agent,
+};

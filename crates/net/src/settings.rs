@@ -1,0 +1,151 @@
+//! What the network flags set, and how their values are read.
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use ipnet::IpNet;
+use url::{Host, Origin};
+
+use crate::Proxy;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// If any, these are asked and the system's are not.
+    pub resolvers: Vec<SocketAddr>,
+    /// PEM files of roots to trust beside the usual ones.
+    pub cacerts: Vec<PathBuf>,
+    pub connect_to: Vec<ConnectTo>,
+    pub allow_nets: Vec<IpNet>,
+    /// The origin that an owner named as the target, which the guard lets through.
+    pub exempt: Option<Origin>,
+    /// For one whole request: every hop, and the body.
+    pub timeout: Duration,
+    pub retries: u32,
+    pub user_agent: String,
+    pub proxy: Option<Proxy>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            resolvers: Vec::new(),
+            cacerts: Vec::new(),
+            connect_to: Vec::new(),
+            allow_nets: Vec::new(),
+            exempt: None,
+            timeout: Duration::from_secs(15),
+            retries: 1,
+            user_agent: concat!("gatepost/", env!("CARGO_PKG_VERSION")).to_owned(),
+            proxy: None,
+        }
+    }
+}
+
+/// What a value should have looked like.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("expected {0}")]
+pub struct InvalidSetting(pub(crate) &'static str);
+
+pub fn parse_resolver(text: &str) -> Result<SocketAddr, InvalidSetting> {
+    let on_port_53 = |_| text.parse().map(|address| SocketAddr::new(address, 53));
+    text.parse()
+        .or_else(on_port_53)
+        .map_err(|_| InvalidSetting("an IP address and port, like 127.0.0.1:53"))
+}
+
+pub fn parse_network(text: &str) -> Result<IpNet, InvalidSetting> {
+    let single_address = |_| text.parse::<IpAddr>().map(IpNet::from);
+    text.parse()
+        .or_else(single_address)
+        .map_err(|_| InvalidSetting("a range like 127.0.0.0/8, or one address"))
+}
+
+pub fn parse_timeout(text: &str) -> Result<Duration, InvalidSetting> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or(InvalidSetting("seconds, above 0 and at most 86400"))
+}
+
+pub fn parse_user_agent(text: &str) -> Result<String, InvalidSetting> {
+    let is_valid = !text.trim().is_empty() && !text.contains(char::is_control);
+    is_valid
+        .then(|| text.trim().to_owned())
+        .ok_or(InvalidSetting("one line of text, like MyBot/1.0"))
+}
+
+/// curl's `--connect-to`. An empty part matches any, or keeps what was asked for.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct ConnectTo {
+    from: (Option<Host>, Option<u16>),
+    to: (Option<Host>, Option<u16>),
+}
+
+impl ConnectTo {
+    pub(crate) fn apply(&self, host: &Host, port: u16) -> Option<(Host, u16)> {
+        let matches = self.from.0.as_ref().is_none_or(|from| from == host)
+            && self.from.1.is_none_or(|from| from == port);
+        matches.then(|| (self.to.0.as_ref().unwrap_or(host).clone(), self.to.1.unwrap_or(port)))
+    }
+}
+
+impl FromStr for ConnectTo {
+    type Err = InvalidSetting;
+
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
+        let invalid = InvalidSetting("HOST:PORT:HOST2:PORT2, like site.test:443:127.0.0.1:8443");
+        let mut in_brackets = false;
+        let is_separator = |c: char| {
+            in_brackets = c == '[' || (in_brackets && c != ']');
+            c == ':' && !in_brackets
+        };
+        let [from_host, from_port, to_host, to_port] =
+            text.split(is_separator).collect::<Vec<_>>()[..]
+        else {
+            return Err(invalid);
+        };
+        let host = |part: &str| {
+            (!part.is_empty()).then(|| Host::parse(part).map_err(|_| invalid)).transpose()
+        };
+        let port =
+            |part: &str| (!part.is_empty()).then(|| part.parse().map_err(|_| invalid)).transpose();
+        Ok(Self {
+            from: (host(from_host)?, port(from_port)?),
+            to: (host(to_host)?, port(to_port)?),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn connect_to_matches_and_keeps_as_curl_does() {
+        let apply = |rule: &str| {
+            let routed =
+                rule.parse::<ConnectTo>().unwrap().apply(&Host::parse("a.test").unwrap(), 443);
+            routed.map(|(host, port)| format!("{host}:{port}"))
+        };
+        assert_eq!(apply("A.test:443:[::1]:8443").as_deref(), Some("[::1]:8443"));
+        assert_eq!(apply("::b.test:").as_deref(), Some("b.test:443"));
+        assert_eq!(apply(":443::1").as_deref(), Some("a.test:1"));
+        assert_eq!([apply("b.test:::1"), apply(":80::1")], [None, None]);
+        assert!(
+            ["a:1:b", "a:x:b:1", "a:1:b:1:2", "a b:1::"]
+                .iter()
+                .all(|rule| rule.parse::<ConnectTo>().is_err())
+        );
+    }
+
+    #[test]
+    fn values_that_make_no_sense_are_refused() {
+        assert!(
+            ["0", "-1", "NaN", "inf", "1e30", "5s"].iter().all(|text| parse_timeout(text).is_err())
+        );
+        assert_eq!(parse_timeout("0.5"), Ok(Duration::from_millis(500)));
+        assert!(parse_user_agent("a\r\nX-Injected: 1").is_err());
+        assert_eq!(parse_resolver("::1").unwrap().port(), 53);
+        assert_eq!(parse_network("127.0.0.2").unwrap().prefix_len(), 32);
+    }
+}

@@ -1,0 +1,98 @@
+//! TLS. Certificates are always verified.
+
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use gatepost_evidence::{Cause, Failure};
+use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
+use rustls::{CertificateError, ClientConfig, RootCertStore};
+use tokio_rustls::{TlsConnector, client::TlsStream};
+use url::Host;
+
+use crate::SetupError;
+use crate::connection::Stream;
+
+pub(crate) struct Tls {
+    given_roots: RootCertStore,
+    /// Built at the first handshake, since reading the system's roots takes milliseconds.
+    connector: OnceLock<TlsConnector>,
+}
+
+impl Tls {
+    pub(crate) fn trusting<'a>(
+        cacerts: impl Iterator<Item = &'a Path>,
+    ) -> Result<Self, SetupError> {
+        const MAX_BUNDLE_BYTES: usize = 16 << 20;
+        let mut given_roots = RootCertStore::empty();
+        for path in cacerts {
+            let bytes = gatepost_text::Input::named(path).read(MAX_BUNDLE_BYTES)?;
+            let pem = gatepost_text::decode(&bytes, None).text;
+            // A file that is not PEM may be one certificate in DER.
+            let certificates =
+                CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().chain([bytes.into()]);
+            if given_roots.add_parsable_certificates(certificates).0 == 0 {
+                return Err(SetupError::NoCertificate(path.to_owned()));
+            }
+        }
+        Ok(Self { given_roots, connector: OnceLock::new() })
+    }
+
+    pub(crate) async fn handshake(
+        &self,
+        host: &Host,
+        stream: Stream,
+    ) -> Result<TlsStream<Stream>, Failure> {
+        let name = match host {
+            Host::Ipv4(address) => ServerName::from(*address),
+            Host::Ipv6(address) => ServerName::from(*address),
+            Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| {
+                Failure::new(
+                    Cause::TlsHandshake,
+                    format!("no certificate can be valid for the name {name}"),
+                )
+            })?,
+        };
+        self.connector
+            .get_or_init(|| self.build())
+            .connect(name, stream)
+            .await
+            .map_err(|error| failure(host, &error))
+    }
+
+    fn build(&self) -> TlsConnector {
+        let mut roots = self.given_roots.clone();
+        // The system's roots carry a company's own; the bundled ones serve a bare container.
+        if roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs).0 == 0 {
+            roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
+        }
+        let mut config = ClientConfig::builder_with_provider(Arc::new(
+            rustls::crypto::aws_lc_rs::default_provider(),
+        ))
+        .with_safe_default_protocol_versions()
+        .expect("the default provider supports the default versions")
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        Arc::new(config).into()
+    }
+}
+
+fn failure(host: &Host, error: &io::Error) -> Failure {
+    let (cause, detail) = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+        Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) => (
+            Cause::TlsUnknownIssuer,
+            format!(
+                "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, and a private root needs --cacert"
+            ),
+        ),
+        Some(rustls::Error::InvalidCertificate(problem)) => {
+            (Cause::TlsCertificate, format!("the certificate of {host} is not valid: {problem}"))
+        }
+        Some(rustls::Error::InvalidMessage(_)) => {
+            (Cause::TlsHandshake, format!("{host} does not speak TLS on this port; try http://"))
+        }
+        _ => (Cause::TlsHandshake, format!("the TLS handshake with {host} failed: {error}")),
+    };
+    Failure::new(cause, detail)
+}

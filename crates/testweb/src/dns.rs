@@ -1,0 +1,60 @@
+//! A resolver for `.test` names.
+
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, SocketAddr};
+
+use hickory_proto::op::{Message, ResponseCode};
+use hickory_proto::rr::{RData, Record, RecordType};
+use tokio::net::UdpSocket;
+
+use crate::background::Background;
+
+/// How a name answers. One that is not listed is NXDOMAIN.
+#[derive(Clone, Debug)]
+pub enum Name {
+    Addresses(Vec<Ipv4Addr>),
+    Servfail,
+    Silent,
+}
+
+pub struct Dns {
+    pub address: SocketAddr,
+    _server: Background,
+}
+
+impl Dns {
+    pub fn start(names: &[(&str, Name)]) -> Self {
+        let names: HashMap<String, Name> =
+            names.iter().map(|(name, answer)| (format!("{name}."), answer.clone())).collect();
+        let socket = std::net::UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        socket.set_nonblocking(true).unwrap();
+        let address = socket.local_addr().unwrap();
+        let _server = Background::run(async move {
+            let (socket, mut buffer) = (UdpSocket::from_std(socket).unwrap(), [0; 1500]);
+            while let Ok((len, client)) = socket.recv_from(&mut buffer).await {
+                if let Some(answer) = answer(&names, &buffer[..len]) {
+                    let _ = socket.send_to(&answer, client).await;
+                }
+            }
+        });
+        Self { address, _server }
+    }
+}
+
+fn answer(names: &HashMap<String, Name>, packet: &[u8]) -> Option<Vec<u8>> {
+    let mut message = Message::from_vec(packet).ok()?.into_response();
+    let query = message.queries.first()?.clone();
+    message.metadata.recursion_available = true;
+    match names.get(&query.name().to_ascii().to_lowercase()) {
+        None => message.metadata.response_code = ResponseCode::NXDomain,
+        Some(Name::Servfail) => message.metadata.response_code = ResponseCode::ServFail,
+        Some(Name::Silent) => return None,
+        Some(Name::Addresses(addresses)) if query.query_type() == RecordType::A => {
+            message.add_answers(addresses.iter().map(|&address| {
+                Record::from_rdata(query.name().clone(), 60, RData::A(address.into()))
+            }));
+        }
+        Some(Name::Addresses(_)) => {}
+    }
+    message.to_vec().ok()
+}

@@ -1,0 +1,21 @@
+//! A web on loopback with known truth, for tests and benchmarks.
+//!
+//! Each server runs on a thread of its own until it is dropped, so both async tests and tests
+//! that run the binary can use it. A failure to set one up panics.
+
+#![allow(clippy::unwrap_used)]
+
+mod background;
+mod dns;
+mod nginx;
+mod raw;
+mod reply;
+mod site;
+mod tls;
+
+pub use dns::{Dns, Name};
+pub use nginx::Nginx;
+pub use raw::Raw;
+pub use reply::Reply;
+pub use site::{Seen, Site, SiteBuilder};
+pub use tls::Authority;
