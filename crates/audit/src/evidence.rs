@@ -1,0 +1,239 @@
+//! Everything that a check has seen. Rules read this and nothing else.
+
+use std::collections::HashMap;
+
+use gatepost_crawlers::Registry;
+use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Verdict};
+use gatepost_llms::{Link, LlmsTxt};
+use gatepost_robots::{Options, Robots};
+use gatepost_text::Decoded;
+use url::{Origin, Position, Url};
+
+use crate::CheckSettings;
+use crate::visit::Visit;
+
+pub(crate) struct Evidence<'a> {
+    pub settings: &'a CheckSettings,
+    pub registry: &'a Registry,
+    pub site: Site,
+    /// `None` if the target is a single llms.txt.
+    pub robots: Option<RobotsFile>,
+    /// The one that covers the target, then any others of a folder.
+    pub llms: Vec<LlmsFile>,
+    /// The page that the target names, which is among the visits.
+    pub page: Option<Url>,
+    /// Links, sitemaps and announced relations, by URL without fragment.
+    pub visits: HashMap<Url, Visit>,
+    /// The robots.txt of the site's other origins: `www.`, or the other scheme.
+    pub sibling_robots: HashMap<Origin, RobotsFile>,
+    /// The files as served to requests that carry a crawler's token.
+    pub crawler_probes: Vec<(String, Probe)>,
+}
+
+/// Which URLs are the owner's.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    /// The target's origin; for a folder, the directory that it is published as.
+    pub base: Url,
+    pub is_live: bool,
+}
+
+impl Site {
+    /// Stands in for the address of a file or folder that has no `--base-url`.
+    const NOWHERE: &str = "site.invalid";
+
+    pub(crate) fn published_at(base: Option<&Url>) -> Self {
+        let mut base = base.cloned().unwrap_or_else(|| {
+            Url::parse(&format!("https://{}/", Self::NOWHERE)).expect("a valid URL")
+        });
+        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
+        base.set_query(None);
+        Self { base, is_live: false }
+    }
+
+    pub(crate) fn has_address(&self) -> bool {
+        self.base.host_str() != Some(Self::NOWHERE)
+    }
+
+    /// The same host, with or without `www.`, on the same port or on the usual ports.
+    pub(crate) fn owns(&self, url: &Url) -> bool {
+        fn bare(url: &Url) -> Option<&str> {
+            url.host_str().map(|host| host.strip_prefix("www.").unwrap_or(host))
+        }
+        bare(url) == bare(&self.base) && url.port() == self.base.port()
+    }
+
+    pub(crate) fn show(&self, url: &Url) -> String {
+        if url.host_str() == Some(Self::NOWHERE) {
+            &url[Position::BeforePath..]
+        } else {
+            url.as_str()
+        }
+        .to_owned()
+    }
+}
+
+/// Either file, as it was answered.
+pub(crate) struct File {
+    pub probe: Probe,
+    pub verdict: Verdict,
+    /// The URL, or else the path.
+    pub url: String,
+    pub path: Option<String>,
+    pub decoded: Decoded,
+    line_starts: Vec<usize>,
+}
+
+impl File {
+    pub(crate) fn new(probe: Probe, site: &Site, path: Option<String>) -> Self {
+        let body = probe.file.response.as_ref().filter(|response| response.is_success());
+        let decoded = body.map_or_else(
+            || gatepost_text::decode(b"", None),
+            |response| gatepost_text::decode(&response.body, response.headers.charset()),
+        );
+        let line_starts = std::iter::once(0)
+            .chain(decoded.text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
+        let url = path
+            .clone()
+            .filter(|_| !site.has_address())
+            .unwrap_or_else(|| probe.file.request.url.to_string());
+        Self { verdict: probe.verdict(), probe, url, path, decoded, line_starts }
+    }
+
+    pub(crate) fn kind(&self) -> FileKind {
+        self.probe.kind
+    }
+
+    pub(crate) fn exchange(&self) -> &Exchange {
+        &self.probe.file
+    }
+
+    /// What the user would open to mend it.
+    pub(crate) fn name(&self) -> &str {
+        self.path.as_ref().unwrap_or(&self.url)
+    }
+
+    /// Empty if there is no such line.
+    pub(crate) fn line(&self, number: usize) -> &str {
+        let start = number.checked_sub(1).and_then(|nth| self.line_starts.get(nth));
+        start.and_then(|&start| self.decoded.text[start..].split('\n').next()).unwrap_or_default()
+    }
+
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        (1..).zip(self.decoded.text.split('\n'))
+    }
+}
+
+pub(crate) struct RobotsFile {
+    pub file: File,
+    /// What a compliant crawler is left with.
+    pub policy: Robots,
+}
+
+impl RobotsFile {
+    pub(crate) fn new(file: File) -> Self {
+        Self { policy: file.probe.crawl_policy(Options::new()), file }
+    }
+
+    /// False if it was we who stopped short of the file, so that crawlers may well see it.
+    pub(crate) fn is_policy_known(&self) -> bool {
+        !self.file.exchange().failure.as_ref().is_some_and(|failure| failure.cause.is_on_our_side())
+    }
+}
+
+pub(crate) struct LlmsFile {
+    pub file: File,
+    /// Empty unless the file is present.
+    pub document: LlmsTxt,
+    /// Where each of the document's links leads.
+    targets: Vec<Result<Url, url::ParseError>>,
+}
+
+impl LlmsFile {
+    pub(crate) fn new(file: File) -> Self {
+        let document = if file.verdict.is_present() {
+            LlmsTxt::parse(&file.decoded.text)
+        } else {
+            LlmsTxt::default()
+        };
+        let targets = document
+            .links()
+            .map(|link| document.resolve(link, file.exchange().final_url()))
+            .collect();
+        Self { file, document, targets }
+    }
+
+    pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, Result<&Url, url::ParseError>)> {
+        self.document
+            .links()
+            .zip(self.targets.iter().map(|target| target.as_ref().map_err(|error| *error)))
+    }
+
+    /// What there is to request: not `mailto:` and its like, nor a place in the file itself.
+    pub(crate) fn web_links(&self) -> impl Iterator<Item = (&Link, Url)> {
+        self.links().filter_map(|(link, target)| {
+            let url = target.ok().filter(|url| {
+                matches!(url.scheme(), "http" | "https") && !link.url.starts_with('#')
+            })?;
+            Some((link, without_fragment(url)))
+        })
+    }
+}
+
+pub(crate) fn without_fragment(url: &Url) -> Url {
+    let mut url = url.clone();
+    url.set_fragment(None);
+    url
+}
+
+/// A link of an llms.txt, with what was found at its end.
+pub(crate) struct Linked<'a> {
+    pub file: &'a File,
+    pub link: &'a Link,
+    pub url: Url,
+    /// The URL as messages give it.
+    pub shown: String,
+    pub visit: &'a Visit,
+}
+
+impl Evidence<'_> {
+    /// Both files, whatever their state.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+        self.robots.iter().map(|robots| &robots.file).chain(self.llms.iter().map(|llms| &llms.file))
+    }
+
+    /// The files that a server really gave, with their headers.
+    pub(crate) fn served_files(&self) -> impl Iterator<Item = (&File, &Headers)> {
+        let served = self.files().filter(|file| self.site.is_live && file.verdict.is_present());
+        served.filter_map(|file| Some((file, &file.exchange().response.as_ref()?.headers)))
+    }
+
+    pub(crate) fn present_robots(&self) -> Option<&RobotsFile> {
+        self.robots.as_ref().filter(|robots| robots.file.verdict.is_present())
+    }
+
+    pub(crate) fn present_llms(&self) -> impl Iterator<Item = &LlmsFile> {
+        self.llms.iter().filter(|llms| llms.file.verdict.is_present())
+    }
+
+    /// The robots.txt that governs `url`, if the site is the owner's.
+    pub(crate) fn robots_for(&self, url: &Url) -> Option<&RobotsFile> {
+        let robots = self.sibling_robots.get(&url.origin()).or(self.robots.as_ref());
+        robots.filter(|robots| self.site.owns(url) && robots.file.verdict.is_present())
+    }
+
+    pub(crate) fn links(&self) -> impl Iterator<Item = Linked<'_>> {
+        self.llms.iter().flat_map(move |llms| {
+            llms.web_links().filter_map(move |(link, url)| {
+                Some(Linked {
+                    file: &llms.file,
+                    link,
+                    shown: self.site.show(&url),
+                    visit: self.visits.get(&url)?,
+                    url,
+                })
+            })
+        })
+    }
+}

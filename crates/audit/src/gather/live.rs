@@ -1,0 +1,140 @@
+//! The requests that only a live site gets.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::future::join_all;
+use gatepost_evidence::{FileKind, Probe, Request, State};
+use gatepost_net::Client;
+use url::Url;
+
+use super::Start;
+use super::source::Source;
+use super::web::Web;
+use crate::evidence::{Evidence, File, LlmsFile, RobotsFile, Site};
+use crate::visit::Visit;
+use crate::{CheckError, CheckSettings, rules};
+
+/// The target's own head may follow a great deal of inline style and script.
+const TARGET_PAGE_BYTES: usize = 2 << 20;
+/// How many of the target's directories are tried for an llms.txt, beside the root.
+const MAX_DIRECTORIES: usize = 8;
+
+pub(super) async fn start(
+    target: &Url,
+    settings: &CheckSettings,
+    client: &Client,
+) -> Result<Start, CheckError> {
+    let robots_url = FileKind::Robots.at_root_of(target);
+    let site = Site { base: directory_of(&robots_url), is_live: true };
+    let web = Web::new(site.clone(), settings, client);
+
+    let robots = web.fetch_robots(Probe::request(robots_url)).await;
+    let silence = robots.file.failure.clone().filter(|_| robots.file.response.is_none());
+    let dead = |failure| CheckError::Unreachable { target: site.base.clone(), failure };
+    if let Some(failure) = silence.clone().filter(|failure| failure.cause.is_before_http()) {
+        return Err(dead(failure));
+    }
+
+    let names_a_file = [FileKind::Robots, FileKind::Llms]
+        .iter()
+        .any(|kind| target.path().ends_with(&format!("/{kind}")));
+    let page = if names_a_file { directory_of(target) } else { target.clone() };
+    let (page_exchange, mut llms) = tokio::join!(
+        web.fetch(Request::get(page.clone(), TARGET_PAGE_BYTES)),
+        find_llms(&web, target)
+    );
+    if let Some(failure) =
+        silence.filter(|_| page_exchange.response.is_none() && llms.file.response.is_none())
+    {
+        return Err(dead(failure));
+    }
+    let visit = Visit::of(&page_exchange, None, true);
+    if let Some(announced) = visit
+        .relations
+        .llms_txt
+        .first()
+        .filter(|_| llms.verdict().state == State::Absent && !names_a_file)
+    {
+        let probe = web.probe_llms(announced.clone()).await;
+        if probe.verdict().is_present() {
+            llms = probe;
+        }
+    }
+    Ok(Start {
+        source: Source::new(web, None),
+        robots: Some(RobotsFile::new(File::new(robots, &site, None))),
+        llms: vec![LlmsFile::new(File::new(llms, &site, None))],
+        visits: HashMap::from([(page.clone(), visit)]),
+        page: Some(page),
+    })
+}
+
+fn directory_of(url: &Url) -> Url {
+    url.join(".").unwrap_or_else(|_| url.clone())
+}
+
+/// The file that the target names; or else the most specific that is present; or else the root's.
+async fn find_llms(web: &Web, target: &Url) -> Probe {
+    if target.path().ends_with("/llms.txt") {
+        return web.probe_llms(target.clone()).await;
+    }
+    // Whoever types `/docs` means the directory too.
+    let mut below = target.clone();
+    if target
+        .path_segments()
+        .and_then(|mut segments| segments.next_back())
+        .is_some_and(|name| !name.is_empty() && !name.contains('.'))
+    {
+        below.set_path(&format!("{}/", target.path()));
+    }
+    let mut nested = gatepost_llms::candidates(&below);
+    nested.pop();
+    for candidate in nested.into_iter().take(MAX_DIRECTORIES) {
+        let probe = web.probe_llms(candidate).await;
+        if probe.verdict().is_present() {
+            return probe;
+        }
+    }
+    web.probe_llms(FileKind::Llms.at_root_of(target)).await
+}
+
+/// robots.txt belongs to one origin, so links to `www.` or the other scheme have their own.
+pub(super) async fn read_sibling_robots(web: &Web, evidence: &mut Evidence<'_>) {
+    let Some(known) = evidence.robots.as_ref().map(|robots| robots.file.exchange()) else { return };
+    let reached = evidence.links().flat_map(|linked| [linked.url, linked.visit.final_url.clone()]);
+    let own =
+        reached.filter(|url| evidence.site.owns(url)).map(|url| FileKind::Robots.at_root_of(&url));
+    let siblings: HashSet<Url> =
+        own.filter(|url| *url != known.request.url && url != known.final_url()).collect();
+    for url in siblings {
+        let (origin, probe) = (url.origin(), web.fetch_robots(Probe::request(url)).await);
+        evidence
+            .sibling_robots
+            .insert(origin, RobotsFile::new(File::new(probe, &evidence.site, None)));
+    }
+}
+
+/// Asks for each file that we got once more for each major AI crawler, under both our names.
+pub(super) async fn ask_as_crawlers(web: &Web, evidence: &mut Evidence<'_>) {
+    if evidence.settings.ignores(&rules::crawler_refused::RULE) {
+        return;
+    }
+    let ask = async |token: &str, file: &File| {
+        let request = Request {
+            user_agent: Some(format!("{} (checking for {token})", web.user_agent())),
+            ..file.exchange().request.clone()
+        };
+        let probe = match file.kind() {
+            FileKind::Robots => web.fetch_robots(request).await,
+            FileKind::Llms => Probe::new(FileKind::Llms, web.fetch(request).await),
+        };
+        // Most answers are ours to the byte, and need not be kept.
+        let body = |probe: &Probe| probe.file.success().map(|response| response.body.clone());
+        (body(&probe) != body(&file.probe)).then(|| (token.to_owned(), probe))
+    };
+    let crawlers = evidence.registry.major().filter(|crawler| crawler.fetches_for_ai());
+    let asks = evidence
+        .served_files()
+        .flat_map(|(file, _)| crawlers.clone().map(|crawler| ask(&crawler.token, file)));
+    evidence.crawler_probes = join_all(asks).await.into_iter().flatten().collect();
+}

@@ -1,0 +1,104 @@
+//! One file, from a path or a URL that the user typed.
+
+use gatepost_evidence::{Content, FileKind, Probe, Reason, Request, classify};
+use gatepost_llms::LlmsTxt;
+use gatepost_net::{Client, Open, Settings};
+use gatepost_robots::{Dialect, Options, Robots};
+use gatepost_text::{Input, MAX_INPUT_BYTES, grouped};
+use url::Url;
+
+use crate::{CheckError, Target};
+
+pub struct Loaded<T> {
+    pub file: T,
+    /// What the user should know before trusting it.
+    pub caveat: Option<String>,
+}
+
+/// For a URL, the rules that follow from the fetch, whatever came of it.
+pub async fn load_robots(
+    target: &Target,
+    dialect: Dialect,
+    max_bytes: usize,
+    network: Settings,
+) -> Result<Loaded<Robots>, CheckError> {
+    let options = Options::new().dialect(dialect).max_bytes(max_bytes);
+    // One byte more shows whether the limit cuts a line.
+    let wanted = max_bytes.saturating_add(1);
+    let (robots, verdict) = match locate(target, FileKind::Robots) {
+        Place::Disk(input) => {
+            let bytes = input.read_start(wanted)?;
+            (Robots::parse_with(&bytes, options), classify(FileKind::Robots, &bytes))
+        }
+        Place::Web(url) => {
+            let request = Probe::request(url.clone());
+            let request = Request { max_bytes: request.max_bytes.max(wanted), ..request };
+            let probe = Probe::new(
+                FileKind::Robots,
+                client_for(&url, network)?.session().fetch(request, &Open).await,
+            );
+            match probe.file.failure.clone() {
+                Some(failure) if failure.cause.is_on_our_side() => {
+                    return Err(CheckError::Unreachable { target: url, failure });
+                }
+                Some(failure) => {
+                    return Ok(Loaded {
+                        file: probe.crawl_policy(options),
+                        caveat: Some(failure.detail),
+                    });
+                }
+                None => (probe.crawl_policy(options), probe.verdict()),
+            }
+        }
+    };
+    let caveat = match verdict.reason {
+        _ if robots.is_truncated() => Some(format!(
+            "only the first {} bytes were read, as by a crawler; --max-bytes raises that",
+            grouped(max_bytes)
+        )),
+        Reason::Ok | Reason::Empty | Reason::CommentsOnly => None,
+        reason => Some(format!("robots.txt is {} ({reason})", verdict.state)),
+    };
+    Ok(Loaded { file: robots, caveat })
+}
+
+pub async fn load_llms(target: &Target, network: Settings) -> Result<Loaded<LlmsTxt>, CheckError> {
+    let url = match locate(target, FileKind::Llms) {
+        Place::Web(url) => url,
+        Place::Disk(input) => {
+            let bytes = input.read(MAX_INPUT_BYTES)?;
+            let verdict = classify(FileKind::Llms, &bytes);
+            let caveat = (!verdict.is_present())
+                .then(|| format!("this does not look like an llms.txt ({})", verdict.reason));
+            return Ok(Loaded { file: LlmsTxt::parse(bytes), caveat });
+        }
+    };
+    let probe =
+        client_for(&url, network)?.session().probe(FileKind::Llms, url.clone(), &Open).await;
+    match (probe.verdict(), &probe.file.response, probe.file.failure.clone()) {
+        (verdict, Some(response), _) if verdict.is_present() => {
+            Ok(Loaded { file: LlmsTxt::parse(Content::of(response).text), caveat: None })
+        }
+        (_, _, Some(failure)) => Err(CheckError::Unreachable { target: url, failure }),
+        (verdict, ..) => Err(CheckError::NotPresent { url, verdict }),
+    }
+}
+
+enum Place {
+    Disk(Input),
+    Web(Url),
+}
+
+/// A folder, or a URL with no path, stands for the file in it.
+fn locate(target: &Target, kind: FileKind) -> Place {
+    match target {
+        Target::File(input, _) => Place::Disk(input.clone()),
+        Target::Folder(folder) => Place::Disk(Input::File(folder.join(kind.file_name()))),
+        Target::Site(url) if url.path() == "/" => Place::Web(kind.at_root_of(url)),
+        Target::Site(url) => Place::Web(url.clone()),
+    }
+}
+
+fn client_for(url: &Url, network: Settings) -> Result<Client, CheckError> {
+    Ok(Client::new(Settings { exempt: Some(url.origin()), ..network })?)
+}

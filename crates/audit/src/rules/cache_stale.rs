@@ -1,0 +1,34 @@
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "cache-stale",
+    severity: Severity::Note,
+    summary: "a file has neither stale-while-revalidate nor stale-if-error",
+    explanation: r"
+With these directives a cache goes on serving its copy while the origin is slow or down. Without
+them an outage reaches crawlers as a 5xx, and for robots.txt that stops all crawling.
+
+    Cache-Control: max-age=3600, stale-while-revalidate=600, stale-if-error=86400
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    for (file, headers) in evidence.served_files() {
+        if headers
+            .cache_directive("stale-while-revalidate")
+            .or(headers.cache_directive("stale-if-error"))
+            .is_none()
+        {
+            findings
+                .in_file(
+                    file,
+                    format!(
+                        "caches are not told to keep serving {} through an outage",
+                        file.kind()
+                    ),
+                )
+                .help("add `stale-while-revalidate=600, stale-if-error=86400` to Cache-Control");
+        }
+    }
+}

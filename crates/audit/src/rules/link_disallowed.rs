@@ -1,0 +1,164 @@
+use gatepost_crawlers::Purpose;
+use gatepost_robots::{Access, AgentRules};
+use url::Url;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "link-disallowed",
+    severity: Severity::Error,
+    summary: "robots.txt closes a page that llms.txt links to",
+    explanation: r"
+llms.txt invites an agent to a page, and robots.txt forbids it: a trap for those that comply. The
+finding names the AI crawlers affected and the line that decides. Redirects count too, and so does
+llms.txt itself.
+
+If only training crawlers are affected, this is a warning. A crawler that is shut out of the whole
+site is taken to be shut out on purpose, and gets one note instead of a finding for each link.
+",
+    check,
+};
+
+const UNNAMED: &str = "crawlers that are not named";
+
+struct Reader<'a> {
+    name: &'a str,
+    only_trains: bool,
+    rules: AgentRules<'a>,
+}
+
+/// One robots.txt, and the crawlers that it lets into some of the site.
+struct Audience<'a> {
+    robots: &'a RobotsFile,
+    readers: Vec<Reader<'a>>,
+}
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    if evidence.present_llms().next().is_none() {
+        return;
+    }
+    let all_robots = evidence
+        .robots
+        .iter()
+        .chain(evidence.sibling_robots.values())
+        .filter(|robots| robots.file.verdict.is_present());
+    let mut audiences = Vec::new();
+    for robots in all_robots {
+        let (shut_out, readers): (Vec<_>, Vec<_>) = readers(evidence, robots)
+            .partition(|reader| reader.rules.stance().access == Access::Blocked);
+        if audiences.is_empty() {
+            note_shut_out(robots, &shut_out, findings);
+        }
+        audiences.push(Audience { robots, readers });
+    }
+    let closures = |url: &Url| {
+        let audience = audiences.iter().find(|audience| {
+            evidence.robots_for(url).is_some_and(|robots| std::ptr::eq(robots, audience.robots))
+        })?;
+        Closure::of(audience, url)
+    };
+    for LlmsFile { file, .. } in evidence.present_llms() {
+        if let Some(closure) = closures(&file.exchange().request.url) {
+            closure.explain(
+                findings
+                    .in_file(file, format!("robots.txt closes llms.txt itself to {}", closure.whom))
+                    .topic("itself"),
+            );
+        }
+    }
+    for linked in evidence.links() {
+        let mut stops = std::iter::once(&linked.url)
+            .chain(linked.visit.hops.iter().filter_map(|hop| hop.target.as_ref()));
+        if let Some((url, closure)) = stops.find_map(|url| Some((url, closures(url)?))) {
+            let by_way_of = if *url == linked.url {
+                String::new()
+            } else {
+                format!(", where {} leads,", linked.shown)
+            };
+            let message = format!(
+                "robots.txt closes {}{by_way_of} to {}",
+                evidence.site.show(url),
+                closure.whom
+            );
+            closure.explain(findings.at_link(&linked, message).topic(&closure.whom));
+        }
+    }
+}
+
+/// The major AI crawlers, any others that the file names, and all the rest as one.
+fn readers<'a>(
+    evidence: &'a Evidence<'_>,
+    robots: &'a RobotsFile,
+) -> impl Iterator<Item = Reader<'a>> {
+    let known =
+        evidence.registry.iter().filter(|crawler| crawler.fetches_for_ai()).filter_map(|crawler| {
+            let rules = crawler.rules(&robots.policy);
+            (crawler.major || rules.is_named()).then(|| Reader {
+                name: &crawler.token,
+                only_trains: crawler.purpose == Purpose::Training,
+                rules,
+            })
+        });
+    known.chain([Reader { name: UNNAMED, only_trains: false, rules: robots.policy.for_agent("*") }])
+}
+
+fn note_shut_out(robots: &RobotsFile, shut_out: &[Reader<'_>], findings: &mut Findings) {
+    let Some(line) = shut_out.iter().filter_map(|reader| reader.rules.decide("/").line()).min()
+    else {
+        return;
+    };
+    let names: Vec<&str> = shut_out.iter().map(|reader| reader.name).collect();
+    findings
+        .at_line(
+            &robots.file,
+            line,
+            format!(
+                "robots.txt closes the whole site, llms.txt and its links included, to {}",
+                join_some(&names, usize::MAX)
+            ),
+        )
+        .severity(Severity::Note)
+        .help("if that is meant, there is nothing to do");
+}
+
+/// Who may not fetch one URL, and by which lines.
+struct Closure<'a> {
+    robots: &'a File,
+    lines: Vec<usize>,
+    whom: String,
+    only_trainers: bool,
+}
+
+impl<'a> Closure<'a> {
+    fn of(audience: &Audience<'a>, url: &Url) -> Option<Self> {
+        let (mut by_line, mut only_trainers) = (Vec::new(), true);
+        for reader in &audience.readers {
+            let decision = reader.rules.decide(url.as_str());
+            if let Some(line) = decision.line().filter(|_| !decision.is_allowed()) {
+                group_under(&mut by_line, line, reader.name);
+                only_trainers &= reader.only_trains;
+            }
+        }
+        let parts: Vec<String> = by_line
+            .iter()
+            .map(|(line, names)| format!("{} (line {line})", join_some(names, usize::MAX)))
+            .collect();
+        let lines = by_line.iter().map(|(line, _)| *line).collect();
+        (!parts.is_empty()).then(|| Self {
+            robots: &audience.robots.file,
+            lines,
+            whom: parts.join("; "),
+            only_trainers,
+        })
+    }
+
+    fn explain(&self, finding: &mut Finding) {
+        self.lines
+            .iter()
+            .take(3)
+            .for_each(|&line| _ = finding.citing(self.robots, line, "closed here"));
+        finding
+            .severity(if self.only_trainers { Severity::Warning } else { Severity::Error })
+            .help("open the path with an `Allow` in robots.txt, or stop listing it");
+    }
+}

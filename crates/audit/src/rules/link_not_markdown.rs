@@ -1,0 +1,44 @@
+use std::collections::HashSet;
+
+use url::Url;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "link-not-markdown",
+    severity: Severity::Warning,
+    summary: "a link leads to HTML",
+    explanation: r#"
+Links should lead to Markdown, which costs an agent a fraction of the tokens. If the page has a
+Markdown twin, announced by `rel="alternate"` or found at `page.html.md` or `page.md`, this is a
+warning and the help names it. Otherwise it is a note.
+
+Links to plain text and other formats are fine, and so is HTML whose twin the file lists too.
+"#,
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    let listed: HashSet<Url> = evidence.links().map(|linked| linked.url).collect();
+    for linked in evidence.links().filter(|linked| {
+        linked.visit.is_fine() && linked.visit.is_html() && linked.visit.card_problems.is_empty()
+    }) {
+        let message = format!("{} is HTML", linked.shown);
+        match &linked.visit.alternative {
+            Some(twin) if listed.contains(twin) => continue,
+            Some(twin) => findings
+                .at_link(&linked, message + ", and has a Markdown twin")
+                .help(format!("link to {}", evidence.site.show(twin))),
+            None if evidence.site.owns(&linked.visit.final_url) => {
+                findings.at_link(&linked, message).severity(Severity::Note).help(
+                    "publish a Markdown copy at the same URL with `.md` appended, and link to that",
+                )
+            }
+            None => findings
+                .at_link(&linked, message)
+                .severity(Severity::Note)
+                .topic("external")
+                .help("link to a Markdown copy if that site has one"),
+        };
+    }
+}

@@ -1,0 +1,80 @@
+use std::collections::BTreeMap;
+
+use url::Url;
+
+use crate::evidence::without_fragment;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "link-relations",
+    severity: Severity::Warning,
+    summary: "the target page announces no Markdown twin or llms.txt, or a page announces a dead one",
+    explanation: r#"
+An agent that lands on a page finds its Markdown copy and the llms.txt that covers it by link
+relations, given as `<link>` elements or in a header:
+
+    Link: </start.md>; rel="alternate"; type="text/markdown", </llms.txt>; rel="describedby"
+
+A target page that announces neither gets a note. Any page of the site that announces a dead one
+gets a warning.
+"#,
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    if let Some((page, visit)) =
+        evidence.page.as_ref().and_then(|page| evidence.visits.get_key_value(page))
+    {
+        note_silent_target(&evidence.site.show(page), visit, findings);
+    }
+    // By target, so that one dead llms.txt is one finding however many pages announce it.
+    let mut announcers: BTreeMap<(&Url, &str), Vec<&Url>> = BTreeMap::new();
+    for visit in evidence
+        .visits
+        .values()
+        .filter(|visit| visit.is_fine() && evidence.site.owns(&visit.final_url))
+    {
+        let twins = visit.relations.twins.iter().map(|url| (url, "alternate"));
+        for announced in
+            twins.chain(visit.relations.llms_txt.iter().map(|url| (url, "describedby")))
+        {
+            announcers.entry(announced).or_default().push(&visit.final_url);
+        }
+    }
+    for ((target, relation), mut pages) in announcers {
+        let Some(visit) = evidence.visits.get(&without_fragment(target)) else { continue };
+        let Some(why) = visit
+            .why_dead()
+            .or((visit.is_html() && !pages.contains(&target)).then_some("is an HTML page"))
+        else {
+            continue;
+        };
+        pages.sort();
+        pages.dedup();
+        let (pages, target): (Vec<String>, _) = (
+            pages.into_iter().map(|page| evidence.site.show(page)).collect(),
+            evidence.site.show(target),
+        );
+        findings
+            .at_url(
+                &pages[0],
+                format!("{target}, the `{relation}` of {}, {why}", join_some(&pages, 1)),
+            )
+            .help("publish it, or stop announcing it")
+            .about(&target);
+    }
+}
+
+fn note_silent_target(page: &str, visit: &crate::visit::Visit, findings: &mut Findings) {
+    let message = match &visit.outcome {
+        Outcome::Fine if visit.relations.is_empty() && visit.format.is_some() => {
+            format!("{page} announces neither a Markdown twin nor an llms.txt")
+        }
+        Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Unconfirmed(why) => {
+            format!("{page} announces nothing, since it {why}")
+        }
+        Outcome::Fine | Outcome::NotChecked => return,
+    };
+    findings.at_url(page, message).severity(Severity::Note).help(r#"add `<link rel="describedby" href="/llms.txt">` to the page, or the same as a Link header"#);
+}

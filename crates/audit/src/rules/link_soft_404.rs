@@ -1,0 +1,28 @@
+use super::link_broken::help_for_dead;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "link-soft-404",
+    severity: Severity::Error,
+    summary: "a link answers 200, but the page is not there",
+    explanation: r#"
+The status says that all is well, so an agent takes the answer for the page. gatepost reports a page
+whose title says "not found", a deep link that redirects to the home page, and an answer that is
+the same as the site gives for a made-up name.
+
+An app that draws its pages with scripts gives every URL the same shell. An agent runs no scripts,
+so for it those pages are not there either.
+"#,
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    for linked in evidence.links() {
+        if let Outcome::SoftNotFound(why) = &linked.visit.outcome {
+            findings
+                .at_link(&linked, format!("{} {why}", linked.shown))
+                .help(help_for_dead(evidence, &linked));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+use std::collections::HashMap;
+
+use gatepost_llms::LinkForm;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "llms-duplicate-link",
+    severity: Severity::Warning,
+    summary: "llms.txt lists one URL twice",
+    explanation: r"
+A tool that expands the file fetches the page twice, and spends its context on it twice. Links to
+different fragments of one page, and a page mentioned again in prose, are not reported.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    for llms in evidence.present_llms() {
+        let mut first_lines = HashMap::new();
+        for (link, target) in llms.links().filter(|(link, _)| link.form == LinkForm::Item) {
+            let Ok(url) = target else { continue };
+            let first = *first_lines.entry(url).or_insert(link.line);
+            if first != link.line {
+                let shown = evidence.site.show(url);
+                findings
+                    .at_line(
+                        &llms.file,
+                        link.line,
+                        format!("{shown} is already listed on line {first}"),
+                    )
+                    .citing(&llms.file, first, "first listed here")
+                    .help("keep one of the two")
+                    .about(&shown);
+            }
+        }
+    }
+}

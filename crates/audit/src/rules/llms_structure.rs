@@ -1,0 +1,71 @@
+use gatepost_llms::DepartureKind::{self, *};
+
+use super::llms_title::is_unspaced_title;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "llms-structure",
+    severity: Severity::Warning,
+    summary: "llms.txt departs from the format",
+    explanation: r"
+The format is an H1, an optional blockquote, optional details, and then H2 sections that each hold a
+list of links with optional notes:
+
+    ## Docs
+
+    - [Getting started](https://acme.example/start.md): install and first steps
+
+A model copes with most departures, but the parsers that tools use fail on them or lose links.
+Departures that lose nothing are notes. Relative links, a `Base URL:` line, subheadings in the
+details and a paragraph that introduces a section's list are accepted.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    for LlmsFile { file, document, .. } in evidence.present_llms() {
+        for departure in &document.departures {
+            let is_about_title =
+                departure.kind == HeadingWithoutSpace && is_unspaced_title(file, departure.line);
+            if let Some((severity, help)) = advice(departure.kind).filter(|_| !is_about_title) {
+                let message = departure.kind.to_string();
+                findings
+                    .at_line(file, departure.line, &message)
+                    .topic(message)
+                    .severity(severity)
+                    .help(help);
+            }
+        }
+    }
+}
+
+fn advice(kind: DepartureKind) -> Option<(Severity, &'static str)> {
+    const AS_ITEM: &str = "write it as `- [name](url): notes`";
+    Some(match kind {
+        NoTitle => return None,
+        HeadingWithoutSpace => (Severity::Warning, "put a space after the `##`"),
+        TextBeforeTitle => (Severity::Warning, "move it below the title and summary"),
+        ExtraTitle => (Severity::Warning, "use `##` for a section; a `#` does not start a comment"),
+        FencedFile => (Severity::Warning, "remove the first and last lines of backticks"),
+        LinkOutsideSection => (
+            Severity::Warning,
+            "put a heading such as `## Docs` above the list; tools look for links only in sections",
+        ),
+        RepeatedSection => (
+            Severity::Warning,
+            "merge the two or rename one; the reference parser drops the first one's links",
+        ),
+        ProseInSection | ItemWithoutLink => {
+            (Severity::Warning, "move it above the first `##`, or into a link's notes")
+        }
+        MalformedLink => (
+            Severity::Warning,
+            "write `- [name](url)` at the margin, with no gap before `(` and with `%20` for spaces",
+        ),
+        LinkOutsideList | TextBeforeLink | BareUrl | EmptyLinkText => (Severity::Warning, AS_ITEM),
+        EmptySection => (Severity::Note, "give it links, or remove it"),
+        Subheading => (Severity::Note, "make it a `##` section of its own"),
+        _ => (Severity::Note, AS_ITEM),
+    })
+}

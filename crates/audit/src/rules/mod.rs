@@ -1,0 +1,122 @@
+//! The rules, one to a file. Each is a pure function of the evidence, with its own documentation.
+
+mod agent_card;
+mod cache_lifetime;
+mod cache_stale;
+mod challenge;
+mod charset;
+mod content_type;
+pub(crate) mod crawler_refused;
+mod file_redirects;
+mod link_broken;
+mod link_disallowed;
+mod link_not_markdown;
+mod link_redirects;
+mod link_relations;
+mod link_soft_404;
+mod link_unconfirmed;
+mod llms_access_rules;
+mod llms_duplicate_link;
+mod llms_missing;
+mod llms_structure;
+mod llms_title;
+mod llms_too_long;
+mod not_the_file;
+mod prelude;
+mod robots_agent_token;
+mod robots_group_drops_default;
+mod robots_group_merge;
+mod robots_missing;
+mod robots_reveals_path;
+mod robots_syntax;
+mod robots_too_large;
+mod robots_unreachable;
+mod sitemap_broken;
+
+use crate::evidence::Evidence;
+use crate::finding::Findings;
+use crate::{Finding, Severity};
+
+/// In the order in which findings of one severity are shown.
+pub static RULES: &[&Rule] = &[
+    &robots_unreachable::RULE,
+    &robots_missing::RULE,
+    &llms_missing::RULE,
+    &not_the_file::RULE,
+    &challenge::RULE,
+    &crawler_refused::RULE,
+    &file_redirects::RULE,
+    &content_type::RULE,
+    &charset::RULE,
+    &cache_lifetime::RULE,
+    &cache_stale::RULE,
+    &robots_too_large::RULE,
+    &robots_syntax::RULE,
+    &robots_group_merge::RULE,
+    &robots_group_drops_default::RULE,
+    &robots_agent_token::RULE,
+    &robots_reveals_path::RULE,
+    &sitemap_broken::RULE,
+    &llms_title::RULE,
+    &llms_structure::RULE,
+    &llms_too_long::RULE,
+    &llms_access_rules::RULE,
+    &llms_duplicate_link::RULE,
+    &link_broken::RULE,
+    &link_soft_404::RULE,
+    &link_redirects::RULE,
+    &link_disallowed::RULE,
+    &link_not_markdown::RULE,
+    &link_unconfirmed::RULE,
+    &link_relations::RULE,
+    &agent_card::RULE,
+];
+
+#[derive(Debug)]
+pub struct Rule {
+    /// Part of the public contract.
+    pub name: &'static str,
+    /// The usual severity. The explanation says where a finding has another.
+    pub severity: Severity,
+    /// When it fires, in a clause.
+    pub summary: &'static str,
+    /// Why it matters and how to mend it, in Markdown.
+    pub explanation: &'static str,
+    check: fn(&Evidence<'_>, &mut Findings),
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("there is no rule {name:?}; {}", nearest.map_or("`gatepost explain` lists them".to_owned(), |nearest| format!("did you mean {nearest}?")))]
+pub struct UnknownRule {
+    name: String,
+    nearest: Option<&'static str>,
+}
+
+impl Rule {
+    pub fn named(name: &str) -> Result<&'static Self, UnknownRule> {
+        let wanted = name.trim().to_lowercase().replace('_', "-");
+        RULES.iter().copied().find(|rule| rule.name == wanted).ok_or_else(|| {
+            let distances = RULES
+                .iter()
+                .map(|rule| (strsim::damerau_levenshtein(&wanted, rule.name), rule.name));
+            UnknownRule {
+                name: name.to_owned(),
+                nearest: distances
+                    .min()
+                    .filter(|(distance, _)| *distance <= 3)
+                    .map(|(_, name)| name),
+            }
+        })
+    }
+}
+
+pub(crate) fn apply(evidence: &Evidence<'_>) -> Vec<Finding> {
+    let mut all = Vec::new();
+    for rule in RULES.iter().filter(|rule| !evidence.settings.ignores(rule)) {
+        let mut findings = Findings::of(rule);
+        (rule.check)(evidence, &mut findings);
+        all.extend(findings.finish());
+    }
+    all.sort_by_key(|finding| finding.severity);
+    all
+}

@@ -1,0 +1,96 @@
+use gatepost_robots::{Key, Robots};
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "robots-agent-token",
+    severity: Severity::Warning,
+    summary: "a User-agent line has a whole User-Agent string, a retired token, or one that parsers cut",
+    explanation: r"
+A group is chosen by the crawler's product token, which RFC 9309 limits to letters, `-` and `_`.
+Google's parser, and those modelled on it, cut the value at the first other character:
+
+| Written | Read as |
+|---|---|
+| `Mozilla/5.0 (compatible; GPTBot/1.2)` | `Mozilla` |
+| `ChatGPT Agent` | `ChatGPT` |
+| `GPTBot, CCBot` | `GPTBot` |
+| `AI2Bot` | `AI` |
+
+A crawler whose own name has a digit may still honour it; ignore the rule once you have made sure.
+A retired token controls nothing; it is a note if its successor is named too.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    let Some(RobotsFile { file, policy }) = evidence.present_robots() else { return };
+    for line in policy.lines() {
+        let Some(field) = line.field.filter(|field| field.key == Key::UserAgent) else { continue };
+        let value = String::from_utf8_lossy(&line.text[field.value]);
+        // robots-syntax has the lines that name nobody or run on into another directive.
+        if value.is_empty() || value == "*" || value.to_lowercase().contains("allow:") {
+            continue;
+        }
+        if let Some((topic, severity, message, help)) = judge(&value, evidence, policy) {
+            findings.at_line(file, line.number, message).topic(topic).severity(severity).help(help);
+        }
+    }
+}
+
+fn judge(
+    value: &str,
+    evidence: &Evidence<'_>,
+    policy: &Robots,
+) -> Option<(&'static str, Severity, String, String)> {
+    let shown = shorten(value, 60);
+    let token = value
+        .split(|c: char| !c.is_ascii_alphabetic() && c != '-' && c != '_')
+        .next()
+        .unwrap_or_default();
+    if value.contains('(') || value.starts_with("Mozilla/") {
+        let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+        let help = match words.find_map(|word| evidence.registry.get(word)) {
+            Some(crawler) => format!("write `User-agent: {}`", &*crawler.token),
+            None => "name the crawler by its product token alone".to_owned(),
+        };
+        return Some((
+            "whole string",
+            Severity::Warning,
+            format!("this is a whole User-Agent string, which parsers read as `{token}`"),
+            help,
+        ));
+    }
+    if token.len() < value.len() {
+        let read_as =
+            if token.is_empty() { "no name at all".to_owned() } else { format!("`{token}`") };
+        let help = match value[token.len()..].chars().next() {
+            Some(',') => "give each crawler a `User-agent` line of its own".to_owned(),
+            Some('/' | '*') if !token.is_empty() => format!("write `User-agent: {token}`"),
+            _ => "check in the operator's documentation that the crawler answers to this name"
+                .to_owned(),
+        };
+        return Some((
+            "cut",
+            Severity::Warning,
+            format!("strict parsers, Google's among them, read `{shown}` as {read_as}"),
+            help,
+        ));
+    }
+    let retired = evidence
+        .registry
+        .get(value)
+        .filter(|crawler| crawler.purpose == gatepost_crawlers::Purpose::Legacy)?;
+    let (severity, help) = match retired.successor.as_deref() {
+        Some(successor) if !policy.for_agent(successor).is_named() => {
+            (Severity::Warning, format!("name `{successor}`, which this line does not control"))
+        }
+        _ => (Severity::Note, "the line can go".to_owned()),
+    };
+    Some((
+        "retired",
+        severity,
+        format!("{} does not use the token `{shown}` today", retired.operator),
+        help,
+    ))
+}

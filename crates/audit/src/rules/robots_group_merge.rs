@@ -1,0 +1,57 @@
+use gatepost_robots::{AgentLine, Group};
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "robots-group-merge",
+    severity: Severity::Warning,
+    summary: "a Crawl-delay or similar line joins groups that were meant apart",
+    explanation: r"
+Only an `Allow` or `Disallow` ends a run of `User-agent` lines. A blank line, `Crawl-delay`,
+`Sitemap` or `Content-Signal` does not. This file closes the site to everybody:
+
+    User-agent: *
+    Crawl-delay: 4
+
+    User-agent: BadBot
+    Disallow: /
+
+An empty `Disallow:` below the `Crawl-delay` keeps the two apart. Where the joined group closes
+nothing, this is a note.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    let Some(RobotsFile { file, policy }) = evidence.present_robots() else { return };
+    for group in policy.groups() {
+        let agents: Vec<AgentLine<'_>> = group.agents().collect();
+        let closing_rule = first_closing_rule(group);
+        let mut reported = 0;
+        for record in group.records() {
+            let below = agents.partition_point(|agent| agent.line() < record.line());
+            let Some((above, next)) =
+                agents[..below].last().zip(agents.get(below)).filter(|_| below > reported)
+            else {
+                continue;
+            };
+            reported = below;
+            let [above, next_name] =
+                [above, next].map(|agent| shorten(&agent.value(), 40).into_owned());
+            let effect = closing_rule
+                .as_ref()
+                .map(|(line, rule)| format!(", and `{rule}` on line {line} binds both"))
+                .unwrap_or_default();
+            findings
+                .at_line(file, record.line(), format!("`{}` does not end a group, so `{above}` shares one with `{next_name}`{effect}", record.name()))
+                .citing(file, next.line(), "this continues the group above")
+                .severity(if closing_rule.is_some() { Severity::Warning } else { Severity::Note })
+                .help(format!("end the group of `{above}` with a rule, such as an empty `Disallow:`"));
+        }
+    }
+}
+
+fn first_closing_rule(group: Group<'_>) -> Option<(usize, String)> {
+    let rule = group.rules().find(|rule| !rule.allows() && !rule.pattern().is_empty())?;
+    Some((rule.line(), shorten(&rule.to_string(), 60).into_owned()))
+}

@@ -1,0 +1,166 @@
+use gatepost_robots::{Field, Key, Line};
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "robots-syntax",
+    severity: Severity::Warning,
+    summary: "a line of robots.txt is misspelt, misplaced or not understood",
+    explanation: r"
+Crawlers pass over what they do not understand without a word, and they differ in what they
+forgive. This rule reports a misspelt key, a missing colon, a rule above the first `User-agent`, a
+value that is not a path, and several directives or paths on one line:
+
+    Disalow: /drafts
+    Disallow /drafts
+    Disallow: https://acme.example/drafts
+    Disallow: /drafts /old
+
+Each of those should be `Disallow: /drafts`. A key that gatepost does not know is a note: extensions
+are legal, and disturb nothing.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    let Some(RobotsFile { file, policy }) = evidence.present_robots() else { return };
+    let first_agent = policy.groups().next().map_or(usize::MAX, |group| group.line());
+    for line in policy.lines().filter(|line| !line.content.is_empty()) {
+        let problem = match &line.field {
+            Some(field) => {
+                of_key(&line, field).or_else(|| of_value(&line, field, line.number < first_agent))
+            }
+            None => Some(Problem::new(
+                "not a directive",
+                "crawlers ignore this line, which is not `Key: value`",
+                "mend it, or start it with `#` to make it a comment",
+            )),
+        };
+        if let Some(Problem { topic, message, help, severity }) = problem {
+            findings.at_line(file, line.number, message).topic(topic).severity(severity).help(help);
+        }
+    }
+}
+
+struct Problem {
+    topic: &'static str,
+    message: String,
+    help: String,
+    severity: Severity,
+}
+
+impl Problem {
+    fn new(topic: &'static str, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { topic, message: message.into(), help: help.into(), severity: Severity::Warning }
+    }
+}
+
+fn part(line: &Line<'_>, range: &std::ops::Range<usize>) -> String {
+    shorten(&String::from_utf8_lossy(&line.text[range.clone()]), 100).into_owned()
+}
+
+fn of_key(line: &Line<'_>, field: &Field) -> Option<Problem> {
+    let name = part(line, &field.name);
+    match field.key.name() {
+        Some(usual) if !name.eq_ignore_ascii_case(usual) => Some(Problem::new(
+            "misspelt",
+            format!("`{name}` is a misspelling that only some crawlers forgive"),
+            format!("write `{usual}`"),
+        )),
+        Some(usual) if !field.has_colon => Some(Problem::new(
+            "no colon",
+            format!("`{name}` has no colon, which only some crawlers forgive"),
+            format!("write `{usual}: {}`", part(line, &field.value)),
+        )),
+        None if field.key == Key::Unknown => Some(match nearest_key(&name) {
+            Some(usual) => Problem::new(
+                "misspelt",
+                format!("`{name}` is a misspelling, so crawlers ignore this line"),
+                format!("write `{usual}`"),
+            ),
+            None => Problem {
+                severity: Severity::Note,
+                ..Problem::new(
+                    "unknown",
+                    format!("`{name}` is not a key that major crawlers know"),
+                    "it does no harm; remove it unless some crawler of yours reads it",
+                )
+            },
+        }),
+        _ => None,
+    }
+}
+
+fn nearest_key(name: &str) -> Option<&'static str> {
+    let keys = [
+        Key::UserAgent,
+        Key::Disallow,
+        Key::Allow,
+        Key::Sitemap,
+        Key::CrawlDelay,
+        Key::ContentUsage,
+        Key::ContentSignal,
+    ];
+    let distance =
+        |usual: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &usual.to_lowercase());
+    keys.into_iter()
+        .filter_map(Key::name)
+        .filter(|usual| distance(usual) <= 1 + usize::from(usual.len() > 6))
+        .min_by_key(|usual| distance(usual))
+}
+
+fn of_value(line: &Line<'_>, field: &Field, is_above_groups: bool) -> Option<Problem> {
+    let (name, value) = (part(line, &field.name), part(line, &field.value));
+    let lower = value.to_lowercase();
+    match field.key {
+        Key::UserAgent | Key::Allow | Key::Disallow
+            if ["allow:", "user-agent:", "sitemap:"].iter().any(|key| lower.contains(key)) =>
+        {
+            Some(Problem::new(
+                "joined",
+                "several directives stand on one line, and only the first counts",
+                "put each on a line of its own",
+            ))
+        }
+        Key::UserAgent if value.is_empty() => Some(Problem::new(
+            "no agent",
+            "this `User-agent` names nobody",
+            "name a crawler, or `*` for all",
+        )),
+        Key::Allow | Key::Disallow if is_above_groups => Some(Problem::new(
+            "no group",
+            format!("this `{name}` stands above the first `User-agent`, so it applies to nobody"),
+            "put `User-agent: *` above it",
+        )),
+        Key::Allow | Key::Disallow if !value.is_empty() && !value.starts_with(['/', '*']) => {
+            let path = url::Url::parse(&value)
+                .ok()
+                .filter(|url| url.has_host())
+                .map_or(format!("/{}", value.trim_start_matches(['.', '/', '\\'])), |url| {
+                    url[url::Position::BeforePath..].to_owned()
+                });
+            Some(Problem::new(
+                "not a path",
+                format!("`{value}` is not a path, so this rule matches nothing"),
+                format!("start it with a slash: `{name}: {path}`"),
+            ))
+        }
+        Key::Allow | Key::Disallow if value.contains(" /") || value.contains(",/") => {
+            Some(Problem::new(
+                "several paths",
+                "a rule takes one path, and crawlers read all of this as one",
+                format!("give each path its own `{name}` line"),
+            ))
+        }
+        Key::CrawlDelay
+            if !value.parse::<f64>().is_ok_and(|seconds| seconds.is_finite() && seconds >= 0.0) =>
+        {
+            Some(Problem::new(
+                "not a number",
+                format!("`{value}` is not a number of seconds"),
+                "write it like `Crawl-delay: 5`",
+            ))
+        }
+        _ => None,
+    }
+}

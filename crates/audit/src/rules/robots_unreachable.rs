@@ -1,0 +1,28 @@
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "robots-unreachable",
+    severity: Severity::Error,
+    summary: "robots.txt answers 5xx or 429, or times out",
+    explanation: r"
+RFC 9309 tells a crawler that cannot reach robots.txt to assume that everything is disallowed, and
+Google reads a 429 the same way. One broken backend can so stop every compliant crawler, with no
+other sign.
+
+Serve the file from a cache or from the edge. If the site has no rules, answer 404.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    let Some(robots) = evidence
+        .robots
+        .as_ref()
+        .filter(|robots| robots.policy.is_unreachable() && robots.is_policy_known())
+    else {
+        return;
+    };
+    findings
+        .in_file(&robots.file, format!("robots.txt {}, so compliant crawlers stop crawling the whole site", answer(robots.file.exchange())))
+        .help("make it answer 200, or 404 if there are no rules; `stale-if-error` at the edge rides out an outage");
+}

@@ -1,0 +1,126 @@
+//! The `[check]` section of `gatepost.toml`. Each key has a flag of the same name.
+
+use std::num::NonZeroU8;
+
+use serde::{Deserialize, Deserializer, de::Error as _};
+use url::Url;
+
+use crate::{Rule, Severity, web_address};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CheckSettings {
+    pub format: ReportFormat,
+    #[serde(deserialize_with = "rules")]
+    pub ignore: Vec<&'static Rule>,
+    #[serde(deserialize_with = "strictest")]
+    pub deny: Deny,
+    /// Where a folder or file will be published.
+    #[serde(deserialize_with = "address")]
+    pub base_url: Option<Url>,
+    /// Whether other hosts are asked; by default for a live site, and not for a file or folder.
+    pub external: Option<bool>,
+    pub max_links: usize,
+    pub max_chars: usize,
+    /// Requests under way at once.
+    pub concurrency: NonZeroU8,
+}
+
+impl Default for CheckSettings {
+    fn default() -> Self {
+        Self {
+            format: ReportFormat::Text,
+            ignore: Vec::new(),
+            deny: Deny::Errors,
+            base_url: None,
+            external: None,
+            max_links: 200,
+            max_chars: 50_000,
+            concurrency: const { NonZeroU8::new(8).unwrap() },
+        }
+    }
+}
+
+impl CheckSettings {
+    pub(crate) fn ignores(&self, rule: &Rule) -> bool {
+        self.ignore.iter().any(|ignored| ignored.name == rule.name)
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Deserialize, Eq, PartialEq, strum::EnumString, strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+/// The mildest findings that fail a check.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Deserialize,
+    Eq,
+    Ord,
+    PartialEq,
+    PartialOrd,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Deny {
+    Errors,
+    Warnings,
+    Notes,
+}
+
+impl Deny {
+    pub fn fails(self, severity: Severity) -> bool {
+        match severity {
+            Severity::Error => true,
+            Severity::Warning => self >= Self::Warnings,
+            Severity::Note => self >= Self::Notes,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a word in quotes, or a list of them")]
+enum Words {
+    One(String),
+    Many(Vec<String>),
+}
+
+fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(match Words::deserialize(deserializer)? {
+        Words::One(word) => vec![word],
+        Words::Many(words) => words,
+    })
+}
+
+fn rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'static Rule>, D::Error> {
+    words(deserializer)?.iter().map(|name| Rule::named(name).map_err(D::Error::custom)).collect()
+}
+
+fn strictest<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Deny, D::Error> {
+    let level = |word: &str| {
+        word.parse().map_err(|_| {
+            D::Error::custom(format!(
+                "deny takes \"errors\", \"warnings\" or \"notes\", not {word:?}"
+            ))
+        })
+    };
+    words(deserializer)?
+        .iter()
+        .try_fold(Deny::Errors, |strictest, word| Ok(strictest.max(level(word)?)))
+}
+
+fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
+    web_address(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+}

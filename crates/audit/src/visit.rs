@@ -1,0 +1,189 @@
+//! What one URL's answer comes to. The body is judged at once and dropped, so memory does not
+//! grow with the size of the site.
+
+use gatepost_evidence::{
+    Cause, Content, Exchange, Format, Headers, Hop, Method, Reason, State, Verdict, is_same_answer,
+};
+use gatepost_llms::Relations;
+use url::Url;
+
+use crate::agent_card;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum Outcome {
+    Fine,
+    /// Each reason completes a sentence that starts with the URL.
+    Broken(String),
+    SoftNotFound(String),
+    Unconfirmed(String),
+    /// The user kept us from asking.
+    NotChecked,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Visit {
+    pub outcome: Outcome,
+    pub hops: Vec<Hop>,
+    pub final_url: Url,
+    pub format: Option<Format>,
+    pub relations: Relations,
+    /// For an HTML page, its Markdown copy; for a dead URL, a form of it that works.
+    pub alternative: Option<Url>,
+    /// Empty unless this is, or should be, an Agent Card.
+    pub card_problems: Vec<String>,
+}
+
+impl Visit {
+    /// `control` is the answer to a made-up name near the URL.
+    pub(crate) fn of(exchange: &Exchange, control: Option<&Exchange>, is_own: bool) -> Self {
+        let response = exchange.response.as_ref();
+        let content = response.map(Content::of);
+        let mut visit = Self {
+            outcome: Outcome::Fine,
+            hops: exchange.hops.clone(),
+            final_url: exchange.final_url().clone(),
+            format: None,
+            relations: Relations::default(),
+            alternative: None,
+            card_problems: Vec::new(),
+        };
+        if let Some(verdict) = exchange.verdict_unless_served(content.as_ref()) {
+            visit.outcome = unserved(exchange, verdict, is_own);
+        } else if let Some((response, content)) =
+            response.zip(content.filter(|_| exchange.request.method == Method::Get))
+        {
+            visit.outcome = soft_not_found(exchange, &content, control)
+                .map_or(Outcome::Fine, Outcome::SoftNotFound);
+            visit.format = Some(content.format);
+            visit.card_problems = agent_card::problems(&exchange.request.url, response, &content);
+            if is_own || content.format == Format::Html {
+                visit.relations = relations(&response.url, &response.headers, &content);
+            }
+        }
+        visit
+    }
+
+    pub(crate) fn is_fine(&self) -> bool {
+        self.outcome == Outcome::Fine
+    }
+
+    pub(crate) fn is_html(&self) -> bool {
+        self.format == Some(Format::Html)
+    }
+
+    /// Why it is certainly not there, if it is not.
+    pub(crate) fn why_dead(&self) -> Option<&str> {
+        match &self.outcome {
+            Outcome::Broken(why) | Outcome::SoftNotFound(why) => Some(why),
+            _ => None,
+        }
+    }
+}
+
+/// A refusal by the owner's own site is the owner's to mend. Another site's says nothing of the link.
+fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> Outcome {
+    let status = exchange.status().unwrap_or_default();
+    let moved = if exchange.hops.is_empty() {
+        String::new()
+    } else {
+        format!("redirects to {}, which ", exchange.final_url())
+    };
+    let why = match (verdict.reason, &exchange.failure) {
+        (Reason::Failed(cause), Some(failure))
+            if cause.is_our_choice() || cause == Cause::Guard =>
+        {
+            format!("was not requested: {failure}")
+        }
+        (Reason::Failed(_), Some(failure)) => format!("cannot be fetched: {failure}"),
+        (Reason::Challenge, _) => format!("{moved}answers with a bot wall"),
+        _ => format!("{moved}answers {status}"),
+    };
+    let is_certain = match verdict.reason {
+        Reason::Failed(Cause::External) if exchange.hops.is_empty() => return Outcome::NotChecked,
+        Reason::Failed(Cause::External) => return Outcome::Fine,
+        Reason::Failed(Cause::Guard | Cause::Local | Cause::Proxy | Cause::DnsTimeout)
+        | Reason::RateLimited => false,
+        Reason::Failed(
+            Cause::DnsNxdomain
+            | Cause::DnsNoAddress
+            | Cause::ConnectRefused
+            | Cause::TlsCertificate,
+        )
+        | Reason::NotFound => true,
+        // Without the site's cookies or scripts, another site's redirects may well loop.
+        _ => is_own && verdict.state != State::Skipped,
+    };
+    // An endpoint that wants a POST, as an MCP server does, exists all the same.
+    let wants_other_method = matches!(status, 405 | 406 | 426) && verdict.reason == Reason::Status;
+    if is_certain && !wants_other_method { Outcome::Broken(why) } else { Outcome::Unconfirmed(why) }
+}
+
+fn soft_not_found(
+    exchange: &Exchange,
+    content: &Content<'_>,
+    control: Option<&Exchange>,
+) -> Option<String> {
+    let (asked, reached, status) =
+        (&exchange.request.url, exchange.final_url(), exchange.status()?);
+    // A page about 404s may bear that title.
+    let is_about_errors = ["404", "notfound"]
+        .iter()
+        .any(|word| asked.path().to_lowercase().replace(['-', '_'], "").contains(word));
+    if let Some(message) = content.not_found_message().filter(|_| !is_about_errors) {
+        return Some(format!(
+            "answers {status}, but says {:?}",
+            gatepost_text::shorten(message, 60)
+        ));
+    }
+    if is_front_page(asked) {
+        return None;
+    }
+    if is_front_page(reached)
+        && reached.host() == asked.host()
+        && names_a_file(asked)
+        && content.format == Format::Html
+    {
+        return Some("redirects to the home page".to_owned());
+    }
+    let control = control
+        .filter(|control| control.final_url() != asked && is_same_answer(exchange, control))?;
+    Some(if control.hops.is_empty() {
+        format!("answers {status} with what the site gives for any made-up name")
+    } else {
+        format!("redirects to {reached}, as any made-up name does")
+    })
+}
+
+/// What a catch-all shows for unknown names is right for these.
+fn is_front_page(url: &Url) -> bool {
+    matches!(
+        url.path(),
+        "/" | "/index.html"
+            | "/index.htm"
+            | "/index.php"
+            | "/index.md"
+            | "/index.html.md"
+            | "/home"
+    )
+}
+
+fn names_a_file(url: &Url) -> bool {
+    url.path_segments()
+        .is_some_and(|segments| segments.filter(|segment| !segment.is_empty()).count() > 1)
+        || url.path().contains('.')
+}
+
+fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations {
+    let mut relations = Relations::default();
+    headers.all("link").for_each(|value| relations.read_header(value, page));
+    // Most pages announce nothing, and need not be tokenised to show it.
+    let may_announce = || {
+        ["markdown", "describedby"]
+            .iter()
+            .any(|word| content.text.to_ascii_lowercase().contains(word))
+    };
+    if content.format == Format::Html && may_announce() {
+        relations.read_html(&content.text, page);
+    }
+    relations
+}

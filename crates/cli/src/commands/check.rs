@@ -1,0 +1,114 @@
+//! `gatepost check`
+
+use std::io::Write;
+use std::num::NonZeroU8;
+
+use gatepost_audit::{CheckSettings, Deny, Report, ReportFormat, Rule, Target, web_address};
+use gatepost_evidence::FileKind;
+use strum::VariantNames;
+use url::Url;
+
+use super::{Answer, block_on};
+use crate::config::ConfigFlags;
+use crate::error::Error;
+use crate::flags::{NetworkFlags, one_of};
+use crate::output::Output;
+use crate::render;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gatepost check example.com\n  gatepost check dist --base-url https://example.com --deny warnings"
+)]
+pub(crate) struct Args {
+    /// A domain, a URL, a folder, a file, or - for standard input
+    target: String,
+    /// [default: text]
+    #[arg(long, value_parser = one_of::<ReportFormat>(ReportFormat::VARIANTS.iter().copied()))]
+    format: Option<ReportFormat>,
+    /// Leave out this rule; repeatable, or separated by commas
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = Rule::named)]
+    ignore: Vec<&'static Rule>,
+    /// The mildest findings that give exit status 1 [default: errors]
+    #[arg(long, value_name = "LEVEL", value_parser = one_of::<Deny>(Deny::VARIANTS.iter().copied()))]
+    deny: Option<Deny>,
+    /// Where the folder or file will be published
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    base_url: Option<Url>,
+    /// Request the links of a folder or file that lead elsewhere
+    #[arg(long, overrides_with = "no_external")]
+    external: bool,
+    /// Keep a live check on its own host
+    #[arg(long)]
+    no_external: bool,
+    /// What a single file is, if neither its name nor its content shows it
+    #[arg(long = "as", value_name = "KIND", value_parser = one_of::<FileKind>(["robots", "llms"]))]
+    kind: Option<FileKind>,
+    /// Links outside Optional that llms-too-long permits [default: 200]
+    #[arg(long, value_name = "N")]
+    max_links: Option<usize>,
+    /// Characters outside Optional that llms-too-long permits [default: 50000]
+    #[arg(long, value_name = "N")]
+    max_chars: Option<usize>,
+    /// Requests under way at once, from 1 to 255 [default: 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), allow_negative_numbers = true)]
+    concurrency: Option<u8>,
+    /// Show every repeat of a finding, and every known crawler
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+impl Args {
+    /// A flag outranks `gatepost.toml`; ignored rules add up.
+    fn over(&self, file: CheckSettings) -> CheckSettings {
+        CheckSettings {
+            format: self.format.unwrap_or(file.format),
+            ignore: [file.ignore, self.ignore.clone()].concat(),
+            deny: self.deny.unwrap_or(file.deny),
+            base_url: self.base_url.clone().or(file.base_url),
+            external: (self.external || self.no_external)
+                .then_some(self.external)
+                .or(file.external),
+            max_links: self.max_links.unwrap_or(file.max_links),
+            max_chars: self.max_chars.unwrap_or(file.max_chars),
+            concurrency: self.concurrency.and_then(NonZeroU8::new).unwrap_or(file.concurrency),
+        }
+    }
+}
+
+pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
+    let target = match Target::parse(&args.target)? {
+        Target::File(input, _) => Target::File(input, args.kind),
+        other => other,
+    };
+    let config =
+        args.config.load(if let Target::Folder(folder) = &target { Some(folder) } else { None })?;
+    let settings = args.over(config.check);
+    let report =
+        block_on(gatepost_audit::check(&target, &settings, &config.registry, args.network.into()))?;
+    write_report(&report, settings.format, args.verbose, output)?;
+    Ok(report.passes(settings.deny).into())
+}
+
+fn write_report(
+    report: &Report,
+    format: ReportFormat,
+    verbose: bool,
+    output: &mut Output,
+) -> std::io::Result<()> {
+    match format {
+        ReportFormat::Json => output.json(report),
+        ReportFormat::Sarif => output.json(&render::sarif::log(report)),
+        ReportFormat::Github => report
+            .findings
+            .iter()
+            .try_for_each(|finding| writeln!(output, "{}", render::github::annotation(finding))),
+        ReportFormat::Text => {
+            render::findings::write(&report.findings, verbose, output)?;
+            render::summary::write(report, verbose, output)
+        }
+    }
+}

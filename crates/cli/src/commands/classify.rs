@@ -1,0 +1,54 @@
+//! `gatepost classify`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use gatepost_evidence::{FileKind, MAX_FILE_BYTES, classify};
+use gatepost_text::{Input, printable};
+use serde_json::json;
+
+use super::Answer;
+use crate::error::Error;
+use crate::flags::{Format, one_of};
+use crate::output::{self, Output};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gatepost classify --as llms saved/*.txt")]
+pub(crate) struct Args {
+    /// Which file was asked for
+    #[arg(long = "as", value_name = "KIND", value_parser = one_of::<FileKind>(["robots", "llms"]))]
+    kind: FileKind,
+    /// Saved bodies, each judged as if it had come with status 200; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    let mut answer = Answer::Yes;
+    for input in args.files.iter().map(Input::named) {
+        let verdict = match input.read_start(MAX_FILE_BYTES) {
+            Ok(body) => classify(args.kind, &body),
+            Err(error) => {
+                output::report_error(&error);
+                answer = Answer::Incomplete;
+                continue;
+            }
+        };
+        let (file, state, reason) =
+            (input.to_string(), verdict.state.to_string(), verdict.reason.name());
+        match args.format {
+            Format::Json => output.json_line(
+                &json!({ "file": file, "state": state, "reason": reason, "kind": verdict.kind }),
+            )?,
+            Format::Text => writeln!(
+                output,
+                "{state:7}  {reason:14}  {:19}  {}",
+                verdict.kind.unwrap_or("-"),
+                printable(&file)
+            )?,
+        }
+    }
+    Ok(answer)
+}

@@ -1,0 +1,33 @@
+//! `gatepost llms`
+
+use gatepost_audit::{Target, load_llms};
+
+use super::{Answer, load};
+use crate::error::Error;
+use crate::flags::{Format, NetworkFlags};
+use crate::output::Output;
+use crate::render;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Show a file's title, summary, sections and links, and where it leaves the format
+    #[command(after_help = "Example:\n  gatepost llms parse dist/llms.txt --format json")]
+    Parse {
+        /// A file, a URL, or - for standard input
+        file: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+        #[command(flatten)]
+        network: NetworkFlags,
+    },
+}
+
+pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
+    let Command::Parse { file, format, network } = command;
+    let document = load(load_llms(&Target::parse(&file)?, network.into()))?;
+    match format {
+        Format::Json => output.json(&document)?,
+        Format::Text => render::llms::write(&document, output)?,
+    }
+    Ok(Answer::Yes)
+}

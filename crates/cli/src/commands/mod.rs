@@ -1,0 +1,41 @@
+//! One module a command: its arguments, and the call that does its job.
+
+pub(crate) mod check;
+pub(crate) mod classify;
+pub(crate) mod explain;
+pub(crate) mod llms;
+pub(crate) mod robots;
+
+use gatepost_audit::{CheckError, Loaded};
+
+use crate::error::Error;
+use crate::output;
+
+/// The exit status. Over several inputs, the greatest counts.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Answer {
+    Yes,
+    No,
+    /// Some input could not be read; the run went on without it.
+    Incomplete,
+}
+
+impl From<bool> for Answer {
+    fn from(is_yes: bool) -> Self {
+        if is_yes { Self::Yes } else { Self::No }
+    }
+}
+
+fn block_on<T>(job: impl Future<Output = Result<T, CheckError>>) -> Result<T, Error> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(Error::Runtime)?;
+    Ok(runtime.block_on(job)?)
+}
+
+fn load<T>(job: impl Future<Output = Result<Loaded<T>, CheckError>>) -> Result<T, Error> {
+    let Loaded { file, caveat } = block_on(job)?;
+    caveat.iter().for_each(output::report_warning);
+    Ok(file)
+}

@@ -1,0 +1,53 @@
+//! `gatepost robots`
+
+mod test;
+
+use gatepost_audit::{Target, load_robots};
+use gatepost_net::Settings;
+use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect, Robots};
+
+use super::{Answer, load};
+use crate::config::ConfigFlags;
+use crate::error::Error;
+use crate::flags::{Format, NetworkFlags, one_of};
+use crate::output::Output;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Say whether a crawler may fetch each URL, and name the line that decides
+    Test(test::Args),
+}
+
+pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
+    match command {
+        Command::Test(args) => test::run(&args, output),
+    }
+}
+
+/// The flags of every `robots` command.
+#[derive(clap::Args)]
+struct Common {
+    /// How to read the file
+    #[arg(long, default_value_t, value_parser = one_of::<Dialect>(Dialect::ALL.iter().map(|dialect| dialect.name())))]
+    dialect: Dialect,
+    /// Read this many bytes of it, up to 268435456 (256 MiB)
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_BYTES as u32, value_parser = clap::value_parser!(u32).range(1..=256 << 20))]
+    max_bytes: u32,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+impl Common {
+    fn read(&self, file: &str) -> Result<Robots, Error> {
+        load(load_robots(
+            &Target::parse(file)?,
+            self.dialect,
+            self.max_bytes as usize,
+            Settings::from(self.network.clone()),
+        ))
+    }
+}

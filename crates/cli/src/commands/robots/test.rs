@@ -1,0 +1,85 @@
+//! `gatepost robots test`
+
+use std::io::{self, Write};
+
+use gatepost_audit::check_url_or_path;
+use gatepost_robots::AgentRules;
+use gatepost_text::{Input, InputError, LineBatches};
+
+use super::Common;
+use crate::commands::Answer;
+use crate::error::Error;
+use crate::flags::Format;
+use crate::output::{self, Output};
+use crate::render;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  gatepost robots test https://example.com/robots.txt --agent GPTBot /docs/ /admin"
+)]
+pub(crate) struct Args {
+    /// A file, a URL, or - for standard input
+    file: String,
+    /// URLs or paths; with none, they are read from standard input, one a line
+    #[arg(value_name = "URL")]
+    urls: Vec<String>,
+    /// The crawler's product token, such as GPTBot
+    #[arg(long, value_name = "TOKEN", value_parser = token)]
+    agent: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn token(text: &str) -> Result<String, &'static str> {
+    if text.contains('(') {
+        Err("expected a product token like GPTBot, not a whole User-Agent string")
+    } else {
+        Ok(text.trim().to_owned())
+    }
+}
+
+pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    if args.file == "-" && args.urls.is_empty() {
+        return Err(Error::Usage(
+            "standard input cannot hold both robots.txt and the URLs; give the URLs as arguments"
+                .to_owned(),
+        ));
+    }
+    let registry = args.common.config.load(None)?.registry;
+    let robots = args.common.read(&args.file)?;
+    let rules = registry.rules_for(&args.agent, &robots);
+    if !args.urls.is_empty() {
+        return Ok(answer_each(&args.urls, &rules, args.common.format, output)?);
+    }
+    let mut answer = Answer::Yes;
+    for batch in LineBatches::new(io::stdin().lock()) {
+        let urls =
+            batch.map_err(|source| InputError::Unreadable { input: Input::Stdin, source })?;
+        answer = answer.max(answer_each(&urls, &rules, args.common.format, output)?);
+        output.flush()?;
+    }
+    Ok(answer)
+}
+
+fn answer_each(
+    urls: &[String],
+    rules: &AgentRules<'_>,
+    format: Format,
+    output: &mut Output,
+) -> io::Result<Answer> {
+    let mut answer = Answer::Yes;
+    for url in urls {
+        if let Err(error) = check_url_or_path(url) {
+            output::report_error(&error);
+            answer = Answer::Incomplete;
+            continue;
+        }
+        let decision = rules.decide(url);
+        answer = answer.max(decision.is_allowed().into());
+        match format {
+            Format::Json => output.json_line(&render::decision::json(url, &decision))?,
+            Format::Text => render::decision::write(url, &decision, output)?,
+        }
+    }
+    Ok(answer)
+}

@@ -1,0 +1,64 @@
+//! `gatepost.toml`. Each job owns the type of its section.
+
+use std::path::{Path, PathBuf};
+
+use gatepost_audit::CheckSettings;
+use gatepost_crawlers::Registry;
+use gatepost_text::{Input, SettingsError, Version, read_settings};
+use serde::Deserialize;
+
+const FILE_NAME: &str = "gatepost.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConfigFile {
+    #[serde(rename = "version")]
+    _version: Version,
+    /// Relative to this file.
+    crawlers: Vec<PathBuf>,
+    check: CheckSettings,
+}
+
+pub(crate) struct Config {
+    pub registry: Registry,
+    pub check: CheckSettings,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ConfigFlags {
+    /// Read settings from this file instead of ./gatepost.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Add the crawlers in this TOML file to the registry; repeatable
+    #[arg(long, value_name = "FILE")]
+    crawlers: Vec<PathBuf>,
+}
+
+impl ConfigFlags {
+    /// Without `--config`, looks in the current folder and then in `target_folder`.
+    pub(crate) fn load(&self, target_folder: Option<&Path>) -> Result<Config, SettingsError> {
+        let found = || {
+            [PathBuf::from(FILE_NAME)]
+                .into_iter()
+                .chain(target_folder.map(|folder| folder.join(FILE_NAME)))
+                .find(|path| path.is_file())
+        };
+        let path = self.config.clone().or_else(found);
+        let file: ConfigFile = path
+            .as_ref()
+            .map(|path| read_settings(&Input::named(path)))
+            .transpose()?
+            .unwrap_or_default();
+        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let mut registry = Registry::builtin();
+        for crawlers in file
+            .crawlers
+            .iter()
+            .map(|relative| folder.join(relative))
+            .chain(self.crawlers.iter().cloned())
+        {
+            registry.extend_from(&Input::named(crawlers))?;
+        }
+        Ok(Config { registry, check: file.check })
+    }
+}

@@ -1,0 +1,54 @@
+//! Why a command could not do its job. Each is shown as one line.
+
+use std::io;
+
+use clap::error::ErrorKind;
+use gatepost_audit::{CheckError, TargetError};
+use gatepost_text::{InputError, SettingsError};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Target(#[from] TargetError),
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Check(Box<CheckError>),
+    #[error("cannot start the network runtime: {0}")]
+    Runtime(io::Error),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl From<CheckError> for Error {
+    fn from(error: CheckError) -> Self {
+        Self::Check(Box::new(error))
+    }
+}
+
+impl Error {
+    /// Help and version are printed in full, and end the process.
+    pub(crate) fn from_clap(error: clap::Error) -> Self {
+        if !error.use_stderr()
+            || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+        {
+            error.exit();
+        }
+        let rendered = error.to_string();
+        let paragraphs =
+            rendered.trim_start_matches("error: ").split("\n\n").take_while(|paragraph| {
+                !paragraph.starts_with("Usage:") && !paragraph.starts_with("For more")
+            });
+        let on_one_line =
+            |paragraph: &str| paragraph.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        Self::Usage(paragraphs.map(on_one_line).collect::<Vec<_>>().join("; "))
+    }
+
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+}

@@ -1,0 +1,75 @@
+//! Flags that several commands share.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gatepost_net::{
+    ConnectTo, Proxy, Settings, parse_network, parse_resolver, parse_timeout, parse_user_agent,
+};
+use ipnet::IpNet;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// A parser for another crate's enum, which lists its words in help and errors.
+pub(crate) fn one_of<T>(
+    words: impl IntoIterator<Item = &'static str>,
+) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Network")]
+pub(crate) struct NetworkFlags {
+    /// Use this resolver and no other; repeatable
+    #[arg(long, value_name = "ADDR:PORT", value_parser = parse_resolver)]
+    dns: Vec<SocketAddr>,
+    /// Also trust the root certificates in this PEM file; repeatable
+    #[arg(long, value_name = "FILE")]
+    cacert: Vec<PathBuf>,
+    /// Dial another host and port, as curl does; an empty part matches any or keeps it; repeatable
+    #[arg(long, value_name = "HOST:PORT:HOST2:PORT2")]
+    connect_to: Vec<ConnectTo>,
+    /// Permit requests to this non-public range; repeatable
+    #[arg(long, value_name = "CIDR", value_parser = parse_network)]
+    allow_net: Vec<IpNet>,
+    /// Deadline for one whole request, body included [default: 15]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout, allow_negative_numbers = true)]
+    timeout: Option<Duration>,
+    /// How often to ask again after a timeout, a 429 or a 5xx [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=10), allow_negative_numbers = true)]
+    retries: Option<u32>,
+    /// The User-Agent to send; its first word is the token that we obey robots.txt as
+    #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]
+    user_agent: Option<String>,
+    /// Connect through this http:// or socks5:// proxy
+    #[arg(long, value_name = "URL")]
+    proxy: Option<Proxy>,
+}
+
+impl From<NetworkFlags> for Settings {
+    fn from(flags: NetworkFlags) -> Self {
+        let defaults = Self::default();
+        Self {
+            resolvers: flags.dns,
+            cacerts: flags.cacert,
+            connect_to: flags.connect_to,
+            allow_nets: flags.allow_net,
+            exempt: None,
+            timeout: flags.timeout.unwrap_or(defaults.timeout),
+            retries: flags.retries.unwrap_or(defaults.retries),
+            user_agent: flags.user_agent.unwrap_or(defaults.user_agent),
+            proxy: flags.proxy,
+        }
+    }
+}

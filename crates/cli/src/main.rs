@@ -1,0 +1,69 @@
+//! The `gatepost` command: arguments in, rendering out, and no logic of its own.
+
+mod commands;
+mod config;
+mod error;
+mod flags;
+mod output;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{Answer, check, classify, explain, llms, robots};
+use crate::error::Error;
+use crate::output::Output;
+
+/// What does this site tell automated clients, and is that answer real?
+///
+/// Exit status: 0 fine, 1 the answer is no, 2 the job could not be done.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Audit a site, a build folder or a single file
+    Check(check::Args),
+    /// Explain a rule of `check`, or list them all
+    Explain(explain::Args),
+    /// Read a robots.txt
+    #[command(subcommand)]
+    Robots(robots::Command),
+    /// Read an llms.txt
+    #[command(subcommand)]
+    Llms(llms::Command),
+    /// Say whether saved responses really are robots.txt or llms.txt
+    Classify(classify::Args),
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Ok(Answer::Incomplete) => ExitCode::from(2),
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(error) => {
+            output::report_error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run() -> Result<Answer, Error> {
+    let command = Cli::try_parse().map_err(Error::from_clap)?.command;
+    let mut output = Output::stdout();
+    let answer = match command {
+        Command::Check(args) => check::run(args, &mut output),
+        Command::Explain(args) => explain::run(&args, &mut output),
+        Command::Robots(command) => robots::run(command, &mut output),
+        Command::Llms(command) => llms::run(command, &mut output),
+        Command::Classify(args) => classify::run(&args, &mut output),
+    }?;
+    std::io::Write::flush(&mut output)?;
+    Ok(answer)
+}

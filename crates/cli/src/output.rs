@@ -1,0 +1,74 @@
+//! Standard output for data, standard error for the rest; colour only on a terminal.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use gatepost_text::printable;
+use serde::Serialize;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
+pub(crate) const MIXED: Style = AnsiColor::Yellow.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
+
+pub(crate) struct Output {
+    writer: BufWriter<AutoStream<io::StdoutLock<'static>>>,
+    has_colour: bool,
+}
+
+impl Output {
+    pub(crate) fn stdout() -> Self {
+        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        // Without colour nothing styled is written, so there is nothing to strip.
+        let choice = if has_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+        Self { writer: BufWriter::new(AutoStream::new(io::stdout().lock(), choice)), has_colour }
+    }
+
+    pub(crate) fn has_colour(&self) -> bool {
+        self.has_colour
+    }
+
+    pub(crate) fn styled(&self, style: Style, text: impl Display) -> String {
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    pub(crate) fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut self.writer, value)?;
+        writeln!(self)
+    }
+
+    pub(crate) fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.writer, value)?;
+        writeln!(self)
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+pub(crate) fn report_error(error: &impl Display) {
+    report("error", BAD, error);
+}
+
+pub(crate) fn report_warning(warning: &impl Display) {
+    report("warning", MIXED, warning);
+}
+
+fn report(level: &str, style: Style, message: &impl Display) {
+    let style = style.bold();
+    // With standard error gone, there is nowhere to say so.
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{level}:{style:#} {}",
+        printable(&message.to_string())
+    );
+}

@@ -1,0 +1,12 @@
+//! Results as text, JSON, SARIF and workflow commands. Whatever came from a site passes through
+//! `printable` or a serialiser on its way out.
+
+pub(crate) mod decision;
+pub(crate) mod findings;
+pub(crate) mod github;
+pub(crate) mod llms;
+pub(crate) mod rules;
+pub(crate) mod sarif;
+pub(crate) mod stances;
+pub(crate) mod summary;
+pub(crate) mod table;

@@ -1,0 +1,60 @@
+//! What each crawler may do, by purpose.
+
+use std::io;
+
+use gatepost_audit::CrawlerStance;
+use gatepost_crawlers::{Obedience, Purpose};
+use gatepost_robots::Access;
+
+use super::table::{Cell, Table};
+use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
+
+/// The major crawlers or, with `all`, every one.
+pub(crate) fn write(stances: &[CrawlerStance], all: bool, output: &mut Output) -> io::Result<()> {
+    let mut rows: Vec<&CrawlerStance> =
+        stances.iter().filter(|row| all || row.crawler.major).collect();
+    rows.sort_by_key(|row| row.crawler.serves());
+    let mut table = Table::default();
+    table.row(
+        ["Purpose", "Crawler", "Operator", "Access", "By the group of"]
+            .map(|heading| Cell::styled(BOLD, heading)),
+    );
+    for same_purpose in rows.chunk_by(|one, other| one.crawler.serves() == other.crawler.serves()) {
+        for (nth, CrawlerStance { crawler, stance, group }) in same_purpose.iter().enumerate() {
+            let style = match stance.access {
+                Access::Allowed => GOOD,
+                Access::Partial => MIXED,
+                Access::Blocked => BAD,
+            };
+            let group = group
+                .as_ref()
+                .map_or("-".to_owned(), |(token, line)| format!("{token}, line {line}"));
+            let caveat = match crawler.obeys {
+                Obedience::No if stance.access != Access::Allowed => " (says it does not obey)",
+                Obedience::MayNot if stance.access != Access::Allowed => " (says it may not obey)",
+                _ => "",
+            };
+            let purpose = if nth == 0 { heading(crawler.serves()) } else { "" };
+            table.row([
+                purpose.into(),
+                Cell::from(&*crawler.token),
+                crawler.operator.as_str().into(),
+                Cell::styled(style, stance.access.name()),
+                (group + caveat).into(),
+            ]);
+        }
+    }
+    table.write(output)
+}
+
+fn heading(purpose: Purpose) -> &'static str {
+    match purpose {
+        Purpose::Training => "AI training",
+        Purpose::Search => "AI search",
+        Purpose::UserFetch => "User fetches",
+        Purpose::ClassicSearch => "Search",
+        Purpose::ControlToken => "Control tokens",
+        Purpose::Other => "Other",
+        Purpose::Legacy => "Retired",
+    }
+}

@@ -1,0 +1,67 @@
+//! The end of a check's text: both files, the links, the crawlers and the tally.
+
+use std::io::{self, Write};
+
+use gatepost_audit::{FileSummary, LinkCounts, Report, Severity};
+use gatepost_text::{count, grouped};
+
+use super::stances;
+use super::table::{Cell, Table};
+use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
+
+pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::Result<()> {
+    let mut files = Table::default();
+    add_file(&mut files, "robots.txt", &report.robots);
+    [&report.llms]
+        .into_iter()
+        .chain(&report.more_llms)
+        .for_each(|llms| add_file(&mut files, "llms.txt", llms));
+    if report.links.total > 0 {
+        files.row([Cell::styled(BOLD, "links"), links(&report.links).into()]);
+    }
+    files.write(output)?;
+    if !report.stances.is_empty() {
+        writeln!(output)?;
+        stances::write(&report.stances, verbose, output)?;
+    }
+    let tally = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+        count(
+            report.findings.iter().filter(|finding| finding.severity == severity).count(),
+            &severity.to_string(),
+        )
+    });
+    let hint = report
+        .findings
+        .first()
+        .map(|finding| format!(". To learn more: gatepost explain {}", finding.rule))
+        .unwrap_or_default();
+    let tally = output.styled(BOLD, tally.join(", "));
+    writeln!(output, "\n{tally}{hint}")
+}
+
+fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
+    let Some(place) = file.path.as_ref().or(file.final_url.as_ref()).or(file.url.as_ref()) else {
+        return;
+    };
+    let (style, about) = match file.state {
+        "present" => (GOOD, file.contents.as_str()),
+        "absent" | "skipped" => (MIXED, file.reason),
+        _ => (BAD, file.reason),
+    };
+    let kind = file.kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
+    table.row([
+        Cell::styled(BOLD, name),
+        Cell::styled(style, file.state),
+        place.into(),
+        format!("{about}{kind}").into(),
+    ]);
+}
+
+fn links(links: &LinkCounts) -> String {
+    match links.total - links.checked {
+        0 => format!("{} checked", grouped(links.total)),
+        left => {
+            format!("{} checked, {} not: {}", grouped(links.checked), grouped(left), links.remedy)
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Left-aligned columns.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use gatepost_text::printable;
+
+use crate::output::Output;
+
+/// A longer cell pushes its own row along, and no other.
+const MAX_COLUMN_WIDTH: usize = 48;
+
+#[derive(Default)]
+pub(crate) struct Table {
+    rows: Vec<Vec<Cell>>,
+}
+
+pub(crate) struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub(crate) fn styled(style: Style, text: impl AsRef<str>) -> Self {
+        Self { text: printable(text.as_ref()).into_owned(), style }
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self::styled(Style::new(), text)
+    }
+}
+
+impl Table {
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        self.rows.push(cells.into_iter().collect());
+    }
+
+    pub(crate) fn write(&self, output: &mut Output) -> io::Result<()> {
+        let mut widths: Vec<usize> = Vec::new();
+        for row in &self.rows {
+            widths.resize(widths.len().max(row.len()), 0);
+            // A row's last cell may run on under the columns of others.
+            for (width, cell) in widths.iter_mut().zip(&row[..row.len().saturating_sub(1)]) {
+                *width = (*width).max(cell.text.chars().count()).min(MAX_COLUMN_WIDTH);
+            }
+        }
+        for row in &self.rows {
+            let padded = |(cell, width): (&Cell, &usize)| {
+                output.styled(cell.style, &cell.text)
+                    + &" ".repeat(width.saturating_sub(cell.text.chars().count()))
+            };
+            let line = row.iter().zip(&widths).map(padded).collect::<Vec<_>>().join("  ");
+            writeln!(output, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! The four forms of a check's output.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn render(files: &[(&str, &str)], flags: &[&str]) -> Run {
+    run_in(folder(files).path(), &[&["check", files[0].0], flags].concat(), b"")
+}
+
+fn keys(object: &Value) -> Vec<&str> {
+    object.as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn json_has_the_keys_of_the_contract() {
+    let report = check(&[&with_links(&["/gone.md"]).start()], &[]).json();
+    assert_eq!(keys(&report), ["findings", "robots", "llms", "more_llms", "links", "stances"]);
+    assert_eq!(
+        keys(&report["findings"][0]),
+        ["rule", "severity", "url", "path", "line", "message", "help", "link"]
+    );
+    assert_eq!(
+        keys(&report["llms"]),
+        ["state", "reason", "status", "error", "final_url", "kind", "url", "path"]
+    );
+    assert_eq!(report["stances"]["GPTBot"], json!({ "access": "partial", "named": false }));
+}
+
+#[test]
+fn text_annotates_the_source_and_folds_repeats() {
+    let robots = format!("User-agent: *\n{}", "Disalow: /a\n".repeat(20));
+    let expected = "\
+warning[robots-syntax]: `Disalow` is a misspelling that only some crawlers forgive
+ --> robots.txt:2:1
+  |
+2 | Disalow: /a
+  | ^^^^^^^^^^^
+  |
+  = help: write `Disallow`
+  = also: on lines 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14 and 7 more
+
+robots.txt  present  robots.txt  1 group, 20 rules, 0 sitemaps
+";
+    let text = render(&[("robots.txt", &robots)], &[]).stdout;
+    assert!(
+        text.starts_with(expected) && text.contains("0 errors, 20 warnings, 0 notes"),
+        "{text}"
+    );
+    assert!(render(&[("robots.txt", &robots)], &["--verbose"]).stdout.contains("20 and 21\n"));
+}
+
+#[test]
+fn sarif_places_each_result_and_describes_its_rule() {
+    let log =
+        render(&[("my robots.txt", "User-agent: *\nDisalow: /a")], &["--format=sarif"]).json();
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert_eq!((&log["version"], &result["level"]), (&json!("2.1.0"), &json!("warning")));
+    assert_eq!(
+        run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"],
+        "robots-syntax"
+    );
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({ "artifactLocation": { "uri": "my%20robots.txt" }, "region": { "startLine": 2 } })
+    );
+}
+
+#[test]
+fn a_sites_text_stays_text() {
+    let hostile = "User-agent: *\nDisallow: x\u{1b}[2J%0A::error::\u{202e}\u{85}\nDisallow: /a\nDisallow: /b\nDisallow: /c\n";
+    for format in ["--format=text", "--format=github"] {
+        let output = render(&[("a,b.txt", hostile)], &[format]).stdout;
+        assert!(
+            output.contains("[2J") && !output.contains(['\u{1b}', '\u{202e}', '\u{85}']),
+            "{output}"
+        );
+    }
+    let command = render(&[("a,b.txt", hostile)], &["--format=github"]).stdout;
+    assert!(
+        command.starts_with("::warning file=a%2Cb.txt,line=2,") && command.contains("%250A::error"),
+        "{command}"
+    );
+}
+
+#[test]
+fn the_rule_reference_is_up_to_date() {
+    let stored = std::fs::read_to_string(project().join("docs/rules.md")).unwrap();
+    assert!(
+        stored == run(&["explain", "--markdown"]).stdout,
+        "run: cargo run -- explain --markdown > docs/rules.md"
+    );
+}

@@ -1,0 +1,133 @@
+//! Running the binary, and the healthy site that tests plant faults in.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use gatepost_testweb::{Dns, Reply, Site, SiteBuilder};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no JSON in {:?}: {}", self.stdout, self.stderr))
+    }
+
+    pub(crate) fn json_lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Each finding as `severity rule:line`.
+    pub(crate) fn findings(&self) -> Vec<String> {
+        let brief = |finding: &Value| {
+            let line = finding["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+            format!(
+                "{} {}{line}",
+                finding["severity"].as_str().unwrap(),
+                finding["rule"].as_str().unwrap()
+            )
+        };
+        self.json()["findings"].as_array().unwrap().iter().map(brief).collect()
+    }
+
+    /// The message or help of the nth finding.
+    pub(crate) fn text(&self, nth: usize, key: &str) -> String {
+        self.json()["findings"][nth][key].as_str().unwrap().to_owned()
+    }
+}
+
+pub(crate) fn command_in(folder: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gatepost"));
+    command.args(args).current_dir(folder).env_remove("CLICOLOR_FORCE");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+pub(crate) fn run_in(folder: &Path, args: &[&str], stdin: &[u8]) -> Run {
+    let mut child = command_in(folder, args).spawn().unwrap();
+    let _ = child.stdin.take().unwrap().write_all(stdin);
+    let output = child.wait_with_output().unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { code: output.status.code().unwrap(), stdout, stderr }
+}
+
+pub(crate) fn run(args: &[&str]) -> Run {
+    run_in(&project(), args, b"")
+}
+
+pub(crate) fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+pub(crate) fn shared(path: &str) -> PathBuf {
+    project().join("../shared/data").join(path)
+}
+
+pub(crate) fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Runs with the sites' names leading to them, and every other name unknown.
+pub(crate) fn run_against(sites: &[&Site], args: &[&str]) -> Run {
+    let dns = Dns::start(&[]);
+    let mut all: Vec<String> = args.iter().map(|&arg| arg.to_owned()).collect();
+    all.extend([format!("--dns={}", dns.address), "--retries=0".to_owned()]);
+    all.extend(sites.iter().map(|site| format!("--connect-to={}", site.connect_to())));
+    run(&all.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// Checks the first site, with the guard open for the others.
+pub(crate) fn check(sites: &[&Site], flags: &[&str]) -> Run {
+    run_against(
+        sites,
+        &[&["check", &sites[0].url("/"), "--format=json", "--allow-net=127.0.0.1/32"], flags]
+            .concat(),
+    )
+}
+
+pub(crate) const ROBOTS: &str = "User-agent: *\nDisallow: /cart\n";
+
+/// An llms.txt whose first link is on line 4.
+pub(crate) fn listing(urls: &[&str]) -> String {
+    "# Acme\n\n## Docs\n".to_owned()
+        + &urls.iter().map(|url| format!("- [Page]({url})\n")).collect::<String>()
+}
+
+pub(crate) fn page() -> Reply {
+    Reply::markdown("# A page\n\nWords.\n")
+}
+
+/// A site with no finding at all.
+pub(crate) fn healthy() -> SiteBuilder {
+    Site::named("site.test")
+        .at("/", Reply::html("Acme", "Welcome").header("link", "</llms.txt>; rel=describedby"))
+        .at("/robots.txt", Reply::text(ROBOTS))
+        .at("/llms.txt", Reply::text(listing(&["/a.md"])))
+        .at("/a.md", page())
+}
+
+pub(crate) fn with_robots(lines: &str) -> SiteBuilder {
+    healthy().at("/robots.txt", Reply::text(lines.replace(" | ", "\n")))
+}
+
+pub(crate) fn with_llms(text: &str) -> SiteBuilder {
+    healthy().at("/llms.txt", Reply::text(text))
+}
+
+pub(crate) fn with_links(urls: &[&str]) -> SiteBuilder {
+    with_llms(&listing(urls))
+}

@@ -1,0 +1,14 @@
+//! The binary, run as its users run it.
+
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod corpus;
+mod folders;
+mod formats;
+mod harness;
+mod hosts;
+mod nginx;
+mod owner_reports;
+mod rules;
+mod usage;

@@ -1,0 +1,82 @@
+//! A job that cannot be done gives one clear line and exit status 2.
+
+use gatepost_testweb::{Authority, Raw};
+
+use crate::harness::*;
+
+#[track_caller]
+fn assert_refused(run: &Run, cause: &str) {
+    assert_eq!(
+        (run.code, run.stdout.as_str(), run.stderr.lines().count()),
+        (2, "", 1),
+        "{}",
+        run.stderr
+    );
+    assert!(run.stderr.starts_with("error: ") && run.stderr.contains(cause), "{}", run.stderr);
+}
+
+#[test]
+fn a_mistyped_target_or_flag() {
+    let table: [(&[&str], &str); 15] = [
+        (&["check", "exmples/site"], "no such file or folder"),
+        (&["check", "robots.txt"], "no such file or folder"),
+        (&["check", "htps://site.test"], "only http:// and https://"),
+        (&["check"], "<TARGET>"),
+        (&["check", ".", "--format=xml"], "text, json, sarif, github"),
+        (&["check", ".", "--ignore=link-borken"], "did you mean link-broken?"),
+        (&["check", ".", "--timeout", "-1"], "seconds"),
+        (&["check", ".", "--concurrency=0"], "--concurrency"),
+        (&["check", ".", "--allow-net=lan"], "127.0.0.0/8"),
+        (&["check", ".", "--connect-to=a:1"], "HOST:PORT:HOST2:PORT2"),
+        (&["check", ".", "--cacert=README.md"], "holds no certificate"),
+        (&["check", ".", "--config=gone.toml"], "no such file"),
+        (&["check", ".", "--extrnal"], "--external"),
+        (&["explain", "nothing-like-it"], "`gatepost explain` lists them"),
+        (&["robots", "test", "-", "--agent=A"], "standard input"),
+    ];
+    for (args, cause) in table {
+        assert_refused(&run(args), cause);
+    }
+}
+
+#[test]
+fn a_dead_host() {
+    assert_refused(&run_against(&[], &["check", "gone.test"]), "gone.test does not exist");
+
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    assert_refused(&run(&["check", &format!("http://{closed}")]), "refused the connection");
+
+    let silent = Raw::answering("");
+    assert_refused(
+        &run(&["check", &format!("http://{}", silent.address), "--retries=0"]),
+        "without an answer",
+    );
+    assert_refused(
+        &run_against(&[&healthy().https(&Authority::generate()).start()], &["check", "site.test"]),
+        "--cacert",
+    );
+
+    let plain = Raw::answering("HTTP/1.1 400 Bad Request\r\n\r\n");
+    assert_refused(&run(&["check", &plain.address.to_string()]), "try http://");
+}
+
+#[test]
+fn a_mistake_in_gatepost_toml() {
+    for (toml, cause) in [
+        ("[check]\n\nignore = ['x']", "line 3: there is no rule"),
+        ("[check]\nmax_links = 1", "`max-links`"),
+        ("version = 2", "upgrade"),
+    ] {
+        assert_refused(
+            &run_in(folder(&[("gatepost.toml", toml)]).path(), &["check", "."], b""),
+            cause,
+        );
+    }
+}
+
+#[test]
+fn a_file_past_the_limit() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(65 << 20).unwrap();
+    assert_refused(&run(&["check", file.path().to_str().unwrap()]), "64 MiB");
+}
