@@ -1,6 +1,6 @@
 //! From a probe to a state.
 
-use gatepost_llms::LlmsTxt;
+use gatepost_llms::{LinkForm, LlmsTxt};
 use url::Url;
 
 use crate::shape::{self, RobotsShape};
@@ -104,11 +104,15 @@ fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
         (FileKind::Llms, None) => {
             Verdict { kind: generators::of_llms_txt(&content.text, &file), ..present }
         }
-        (FileKind::Robots, None) if file.summary.is_some() || file.links().next().is_some() => {
+        (FileKind::Robots, None) if file.summary.is_some() || has_link_items(&file) => {
             absent(Reason::OtherFile)
         }
         (FileKind::Robots, None) => absent(Reason::OtherText),
     }
+}
+
+fn has_link_items(file: &LlmsTxt) -> bool {
+    file.links().any(|link| link.form == LinkForm::Item)
 }
 
 fn is_ordinary_page(url: &Url) -> bool {

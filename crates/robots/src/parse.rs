@@ -142,6 +142,8 @@ impl Parser<'_> {
         let is_default = match written {
             [b'*'] => true,
             [b'*', b' ' | b'\t'..=b'\r', ..] => self.traits.agents != AgentMatch::Substring,
+            // A no-break space in Latin-1.
+            [b'*', 0xA0] => self.traits.reads_editor_artefacts,
             _ => false,
         };
         self.tables.agents.push(AgentSlot {

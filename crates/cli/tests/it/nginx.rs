@@ -46,10 +46,11 @@ fn real_files_on_nginx_over_tls() {
     ];
     assert_eq!(expected.map(|(prefix, _)| (prefix, count(&plain, prefix))), expected);
 
+    // The sixth link is to /home, for which the home page is the right answer.
     let app = check(
         "charset utf-8; location / { try_files $uri /index.html; } if ($http_user_agent ~ GPTBot) { return 403; }",
     );
     let expected =
-        [("error link-soft-404", 6), ("warning charset", 0), ("note crawler-refused", 2)];
+        [("error link-soft-404", 5), ("warning charset", 0), ("note crawler-refused", 2)];
     assert_eq!(expected.map(|(prefix, _)| (prefix, count(&app, prefix))), expected);
 }
