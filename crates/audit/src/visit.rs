@@ -178,9 +178,8 @@ fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations 
     headers.all("link").for_each(|value| relations.read_header(value, page));
     // Most pages announce nothing, and need not be tokenised to show it.
     let may_announce = || {
-        ["markdown", "describedby"]
-            .iter()
-            .any(|word| content.text.to_ascii_lowercase().contains(word))
+        let source = content.text.to_ascii_lowercase();
+        source.contains("markdown") || source.contains("describedby")
     };
     if content.format == Format::Html && may_announce() {
         relations.read_html(&content.text, page);

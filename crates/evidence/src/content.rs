@@ -87,10 +87,11 @@ fn has_binary_signature(body: &[u8]) -> bool {
 
 fn format_of(text: &str) -> Format {
     let text = text.trim_start_matches("ï»¿").trim();
+    let sample = &text.as_bytes()[..text.len().min(2048)];
     let is_control = |byte: &u8| *byte < 0x20 && !matches!(byte, b'\t'..=b'\r' | 0x1A | 0x1B);
     if text.is_empty() {
         Format::Empty
-    } else if text.bytes().filter(is_control).count() > 2 + text.len() / 50 {
+    } else if sample.iter().filter(|byte| is_control(byte)).count() > 2 + sample.len() / 50 {
         Format::Binary
     } else if is_json(text) {
         Format::Json
