@@ -33,7 +33,9 @@ impl Body {
         loop {
             match timeout_at(deadline, incoming.frame()).await {
                 Ok(None) => return body,
-                Ok(Some(Ok(frame))) => body.bytes.extend_from_slice(&frame.into_data().unwrap_or_default()),
+                Ok(Some(Ok(frame))) => {
+                    body.bytes.extend_from_slice(&frame.into_data().unwrap_or_default())
+                }
                 Ok(Some(Err(error))) if !is_framed && is_abrupt_end(&error) => {
                     return Self { end: BodyEnd::Unconfirmed, ..body };
                 }

@@ -1,14 +1,12 @@
 //! The part of a file that speaks to one crawler.
 
-use std::time::Duration;
-
 use smallvec::SmallVec;
 
 use crate::decision::Search;
 use crate::dialect::AgentMatch;
 use crate::path::Path;
 use crate::robots::Provenance;
-use crate::syntax::{self, Key};
+use crate::syntax;
 use crate::table::AgentSlot;
 use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
 
@@ -115,25 +113,6 @@ impl<'r> AgentRules<'r> {
     /// The records in the crawler's groups that are not rules, in file order.
     pub fn records(&self) -> impl Iterator<Item = Record<'r>> + Clone {
         self.groups().flat_map(|group| group.records())
-    }
-
-    /// The pause between requests that `Crawl-delay` asks for. It is not capped: that is policy.
-    pub fn crawl_delay(&self) -> Option<Duration> {
-        self.own_value(Key::CrawlDelay, |value| {
-            Duration::try_from_secs_f64(value.replace(',', ".").parse().ok()?).ok()
-        })
-    }
-
-    /// The first readable value for `key`. Where groups were merged by accident, the value that
-    /// follows the crawler's own line comes before its neighbour's.
-    fn own_value<T>(&self, key: Key, read: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let below_own_line = self.agent_lines().flat_map(|agent| {
-            agent.group().records().filter(move |record| record.line() > agent.line())
-        });
-        below_own_line
-            .chain(self.records())
-            .filter(|record| record.key() == key)
-            .find_map(|record| read(&record.value()))
     }
 }
 

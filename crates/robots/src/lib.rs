@@ -1,22 +1,13 @@
-//! A robots.txt parser and matcher.
-//!
-//! ```
-//! use gatepost_robots::Robots;
-//!
-//! let robots = Robots::parse("User-agent: *\nDisallow: /private/\nAllow: /private/press\n");
-//! assert!(robots.is_allowed("FooBot", "https://example.test/private/press.html"));
-//!
-//! let decision = robots.decide("FooBot", "/private/plans");
-//! assert!(!decision.is_allowed());
-//! assert_eq!(decision.line(), Some(2));
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
 mod agent;
+mod cache;
 mod decision;
 mod dialect;
+mod diff;
 mod escape;
+mod extensions;
 mod glob;
 mod index;
 mod parse;
@@ -24,18 +15,27 @@ mod path;
 mod policy;
 mod robots;
 mod scan;
+mod som;
 mod source;
 mod stance;
+mod statement;
 mod syntax;
 mod table;
+mod usage;
 mod view;
 mod witness;
 
 pub use agent::AgentRules;
+pub use cache::CachedRobots;
 pub use decision::{Basis, Decision};
 pub use dialect::{DEFAULT_MAX_BYTES, Dialect, Options, UnknownDialect};
+pub use diff::{Change, Diff, Effect};
+pub use extensions::RequestRate;
 pub use policy::{Fetch, MAX_REDIRECTS};
 pub use robots::Robots;
+pub use som::{Som, SomFormat, SomScope};
 pub use stance::{Access, Stance};
+pub use statement::{Preference, Statement, USAGE_VOCABULARY, UsageField, UsageProblem, Use};
 pub use syntax::{Field, Key, Line};
+pub use usage::Usage;
 pub use view::{AgentLine, Group, Record, Rule};

@@ -1,13 +1,10 @@
 //! A parsed file.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use crate::index::LazyIndex;
 use crate::table::Tables;
-use crate::{
-    AgentRules, Decision, Dialect, Group, Key, Line, Options, Record, parse, source, syntax,
-};
+use crate::{AgentRules, Decision, Dialect, Group, Line, Options, Record, parse, source, syntax};
 
 /// A site's robots.txt, parsed once for all crawlers.
 ///
@@ -88,14 +85,6 @@ impl Robots {
     /// Every field that is not a `User-agent`, `Allow` or `Disallow`, in file order.
     pub fn records(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
         (0..self.tables.records.len()).map(|record| Record::new(self, record))
-    }
-
-    /// The values of the `Sitemap` records, as written.
-    pub fn sitemaps(&self) -> impl Iterator<Item = Cow<'_, str>> {
-        self.records()
-            .filter(|record| record.key() == Key::Sitemap)
-            .map(|record| record.value())
-            .filter(|url| !url.is_empty())
     }
 
     /// Every line that was read, understood or not.

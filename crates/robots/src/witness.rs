@@ -4,13 +4,13 @@
 //! patterns that match everything that this one does. Asking about that one path therefore
 //! settles whether the rule ever decides anything, with no reasoning about patterns.
 
-use crate::{AgentRules, Rule};
+use crate::{AgentRules, Rule, glob};
 
 /// Bytes that stand for themselves in every dialect, the most readable first.
 const FILLERS: &str = "xzq~_XZQ!,;+@";
 
 /// How many pattern comparisons one question about a whole file may take.
-const WORK_LIMIT: usize = 20_000_000;
+pub(crate) const WORK_LIMIT: usize = 20_000_000;
 
 pub(crate) struct Witnesses {
     filler: char,
@@ -44,6 +44,47 @@ impl Witnesses {
         });
         paths.into_iter().flatten().filter(|path| path != "/robots.txt")
     }
+}
+
+/// The most general patterns that match only paths which both `one` and `other` match.
+pub(crate) fn overlaps(one: &str, other: &str) -> Vec<String> {
+    if let Some((exact, rest)) = [(one, other), (other, one)].into_iter().find(|(pattern, _)| Glob::of(pattern).is_none()) {
+        let is_shared = glob::matches(rest.as_bytes(), exact.trim_end_matches('$').as_bytes());
+        return Vec::from_iter(is_shared.then(|| exact.to_owned()));
+    }
+    let overlap = || {
+        let (one, other) = (Glob::of(one)?, Glob::of(other)?);
+        let start = longer(one.start, other.start, |long, short| long.starts_with(short))?;
+        let end = longer(one.end, other.end, |long, short| long.ends_with(short))?;
+        let orders = [[one.middle, other.middle], [other.middle, one.middle]];
+        Some(orders.map(|[first, second]| format!("{start}*{first}*{second}*{end}")))
+    };
+    let mut overlaps = overlap().map_or(Vec::new(), Vec::from);
+    overlaps.dedup();
+    overlaps
+}
+
+/// A pattern as `start*middle*end`, where `end` is empty or closes with `$`.
+struct Glob<'p> {
+    start: &'p str,
+    middle: &'p str,
+    end: &'p str,
+}
+
+impl<'p> Glob<'p> {
+    /// `None` for a pattern that matches one path alone.
+    fn of(pattern: &'p str) -> Option<Self> {
+        let is_anchored = pattern.ends_with('$');
+        let (start, rest) = pattern.split_once('*').or((!is_anchored).then_some((pattern, "")))?;
+        let (middle, end) =
+            if is_anchored { rest.rsplit_once('*').unwrap_or(("", rest)) } else { (rest, "") };
+        Some(Self { start, middle, end })
+    }
+}
+
+fn longer<'p>(one: &'p str, other: &'p str, extends: fn(&str, &str) -> bool) -> Option<&'p str> {
+    let (long, short) = if one.len() >= other.len() { (one, other) } else { (other, one) };
+    extends(long, short).then_some(long)
 }
 
 impl<'r> AgentRules<'r> {

@@ -2,11 +2,15 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod cache;
 mod corpus;
 mod dialects;
+mod diff;
+mod extensions;
 mod naive;
 mod reports;
 mod stances;
+mod usage;
 
 /// A file from lines separated by ` | `.
 fn file(lines: &str) -> String {

@@ -1,0 +1,264 @@
+//! One statement of usage preferences, in either syntax.
+
+use std::fmt;
+
+use sfv::{BareItem, Dictionary, ListEntry, Parser};
+
+use crate::{Key, Record};
+
+/// The draft that the labels come from. It keeps changing, so store this beside any preference.
+pub const USAGE_VOCABULARY: &str = "draft-ietf-aipref-vocab-08";
+
+/// Labels of earlier drafts, which say nothing under the current one.
+const RETIRED_LABELS: [&str; 8] =
+    ["ai", "ai-output", "all", "bots", "genai", "inference", "tdm", "train-genai"];
+
+/// Something that a site's content may be used for. No use implies another.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Use {
+    /// Training a generative model.
+    TrainAi,
+    /// Input to a generative model that its user did not supply, as in retrieval.
+    AiUse,
+    /// Selecting and linking to content, with excerpts but no generated summaries.
+    Search,
+}
+
+impl Use {
+    /// Every use.
+    pub const ALL: &'static [Self] = &[Self::TrainAi, Self::AiUse, Self::Search];
+
+    /// `train-ai`, `ai-use` or `search`.
+    pub fn label(self) -> &'static str {
+        self.label_in(UsageField::ContentUsage)
+    }
+
+    /// The label in one field: Content-Signal says `ai-train` and `ai-input`.
+    pub fn label_in(self, field: UsageField) -> &'static str {
+        match (self, field) {
+            (Self::TrainAi, UsageField::ContentUsage) => "train-ai",
+            (Self::TrainAi, UsageField::ContentSignal) => "ai-train",
+            (Self::AiUse, UsageField::ContentUsage) => "ai-use",
+            (Self::AiUse, UsageField::ContentSignal) => "ai-input",
+            (Self::Search, _) => "search",
+        }
+    }
+
+    fn labelled(label: &str, field: UsageField) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.label_in(field) == label)
+    }
+}
+
+impl fmt::Display for Use {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.label())
+    }
+}
+
+/// What a site wishes for one use. Of two, the greater prevails: any "no" wins.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub enum Preference {
+    /// The site has not said. This is neither permission nor refusal.
+    #[default]
+    Unknown,
+    /// `y` or `yes`.
+    Allow,
+    /// `n` or `no`.
+    Disallow,
+}
+
+impl Preference {
+    /// `unknown`, `allow` or `disallow`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Allow => "allow",
+            Self::Disallow => "disallow",
+        }
+    }
+}
+
+impl fmt::Display for Preference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The robots.txt key or response header that carries a statement.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum UsageField {
+    /// From the IETF AI Preferences drafts: `train-ai=n, search=y`.
+    ContentUsage,
+    /// From Cloudflare's Content Signals: `ai-train=no, search=yes`.
+    ContentSignal,
+}
+
+impl UsageField {
+    pub(crate) const ALL: [Self; 2] = [Self::ContentUsage, Self::ContentSignal];
+
+    /// `Content-Usage` or `Content-Signal`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ContentUsage => "Content-Usage",
+            Self::ContentSignal => "Content-Signal",
+        }
+    }
+
+    pub(crate) fn of(key: Key) -> Option<Self> {
+        match key {
+            Key::ContentUsage => Some(Self::ContentUsage),
+            Key::ContentSignal => Some(Self::ContentSignal),
+            _ => None,
+        }
+    }
+}
+
+/// A part of a statement that does not say what its author probably meant.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum UsageProblem {
+    /// It does not parse. A `Content-Usage` then says nothing at all.
+    Malformed,
+    /// A label of an earlier draft.
+    RetiredLabel(String),
+    /// The other field's label for this use.
+    ForeignLabel(Use),
+    /// A label that no draft has defined.
+    UnknownLabel(String),
+    /// This use's value is not one of the field's two words.
+    InvalidValue(Use),
+    /// This use follows a `;`, which makes it a parameter of the label before it.
+    AfterSemicolon(Use),
+}
+
+/// A `Content-Usage` or `Content-Signal`, from a line of robots.txt or from a header.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Statement {
+    /// Which of the two it is.
+    pub field: UsageField,
+    /// Its line in robots.txt, or `None` for a header.
+    pub line: Option<usize>,
+    /// The pattern that limits it to some paths, as written.
+    pub path: Option<String>,
+    /// The preferences as written.
+    pub text: String,
+    /// What is amiss in `text`.
+    pub problems: Vec<UsageProblem>,
+    preferences: [Preference; Use::ALL.len()],
+}
+
+impl Statement {
+    pub(crate) fn parse(field: UsageField, text: &str) -> Self {
+        let mut statement = Self {
+            field,
+            line: None,
+            path: None,
+            text: text.to_owned(),
+            problems: Vec::new(),
+            preferences: Default::default(),
+        };
+        match field {
+            UsageField::ContentUsage => statement.read_dictionary(text),
+            UsageField::ContentSignal => statement.read_signals(text),
+        }
+        statement
+    }
+
+    /// What this statement alone says of a use.
+    pub fn preference(&self, kind: Use) -> Preference {
+        self.preferences[kind as usize]
+    }
+
+    /// An RFC 9651 Dictionary: case matters, and the last of a repeated label wins.
+    fn read_dictionary(&mut self, text: &str) {
+        let Ok(dictionary) = Parser::new(text).parse::<Dictionary>() else {
+            return self.problems.push(UsageProblem::Malformed);
+        };
+        for (label, entry) in &dictionary {
+            let (value, parameters) = match entry {
+                ListEntry::Item(sfv::Item { bare_item: BareItem::Token(token), params }) => {
+                    (token.as_str(), params)
+                }
+                ListEntry::Item(item) => ("", &item.params),
+                ListEntry::InnerList(list) => ("", &list.params),
+            };
+            self.read_member(label.as_str(), value, ["y", "n"]);
+            let misplaced =
+                parameters.keys().filter_map(|name| Use::labelled(name.as_str(), self.field));
+            self.problems.extend(misplaced.map(UsageProblem::AfterSemicolon));
+        }
+    }
+
+    /// Content-Signal has no grammar, so it is read as generously as its meaning stays plain.
+    fn read_signals(&mut self, text: &str) {
+        let pairs =
+            text.to_ascii_lowercase().split('=').map(str::trim).collect::<Vec<_>>().join("=");
+        for member in pairs.split([',', ';', ' ', '\t']).filter(|member| !member.is_empty()) {
+            match member.split_once('=') {
+                // Cloudflare's trial key, which says how much may be kept and not whether.
+                Some(("use", _)) => {}
+                Some((label, value)) => self.read_member(label, value, ["yes", "no"]),
+                None if self.problems.contains(&UsageProblem::Malformed) => {}
+                None => self.problems.push(UsageProblem::Malformed),
+            }
+        }
+    }
+
+    fn read_member(&mut self, label: &str, value: &str, [yes, no]: [&str; 2]) {
+        let problem = match Use::labelled(label, self.field) {
+            Some(kind) if value == yes || value == no => {
+                let preference =
+                    if value == yes { Preference::Allow } else { Preference::Disallow };
+                self.preferences[kind as usize] = preference.max(self.preference(kind));
+                return;
+            }
+            Some(kind) => UsageProblem::InvalidValue(kind),
+            None if let Some(kind) =
+                UsageField::ALL.into_iter().find_map(|field| Use::labelled(label, field)) =>
+            {
+                UsageProblem::ForeignLabel(kind)
+            }
+            None if RETIRED_LABELS.contains(&label) => UsageProblem::RetiredLabel(label.to_owned()),
+            None => UsageProblem::UnknownLabel(label.to_owned()),
+        };
+        self.problems.push(problem);
+    }
+}
+
+/// Where it comes from, such as `Content-Signal on line 3` or `the Content-Usage header`.
+impl fmt::Display for Statement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{} on line {line}", self.field.name()),
+            None => write!(f, "the {} header", self.field.name()),
+        }
+    }
+}
+
+impl<'r> Record<'r> {
+    /// The statement that this record makes, if it is a `Content-Usage` or a `Content-Signal`.
+    pub fn statement(&self) -> Option<Statement> {
+        let field = UsageField::of(self.key())?;
+        let (path, text) = self.path_and_preferences();
+        let path = (!path.is_empty()).then(|| String::from_utf8_lossy(path).into_owned());
+        Some(Statement {
+            line: Some(self.line()),
+            path,
+            ..Statement::parse(field, &String::from_utf8_lossy(text))
+        })
+    }
+
+    /// The path is empty unless the value starts with a slash.
+    pub(crate) fn path_and_preferences(&self) -> (&'r [u8], &'r [u8]) {
+        let value = self.value_bytes();
+        let path_len = if value.starts_with(b"/") {
+            value.iter().take_while(|byte| !matches!(byte, b' ' | b'\t')).count()
+        } else {
+            0
+        };
+        (&value[..path_len], value[path_len..].trim_ascii_start())
+    }
+}
