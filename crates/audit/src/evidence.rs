@@ -1,15 +1,16 @@
 //! Everything that a check has seen. Rules read this and nothing else.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use gatepost_crawlers::Registry;
 use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Verdict};
 use gatepost_llms::{Link, LlmsTxt};
-use gatepost_robots::{Options, Robots};
+use gatepost_robots::{Options, Robots, Usage};
 use gatepost_text::Decoded;
-use url::{Origin, Position, Url};
+use url::{Origin, Url};
 
 use crate::CheckSettings;
+use crate::site::Site;
 use crate::visit::Visit;
 
 pub(crate) struct Evidence<'a> {
@@ -22,55 +23,16 @@ pub(crate) struct Evidence<'a> {
     pub llms: Vec<LlmsFile>,
     /// The page that the target names, which is among the visits.
     pub page: Option<Url>,
+    /// Its file, in a folder.
+    pub page_path: Option<String>,
     /// Links, sitemaps and announced relations, by URL without fragment.
     pub visits: HashMap<Url, Visit>,
-    /// The robots.txt of the site's other origins: `www.`, or the other scheme.
+    /// The robots.txt of the site's other origins: the other scheme, `www.` and other subdomains.
     pub sibling_robots: HashMap<Origin, RobotsFile>,
     /// The files as served to requests that carry a crawler's token.
     pub crawler_probes: Vec<(String, Probe)>,
-}
-
-/// Which URLs are the owner's.
-#[derive(Clone, Debug)]
-pub(crate) struct Site {
-    /// The target's origin; for a folder, the directory that it is published as.
-    pub base: Url,
-    pub is_live: bool,
-}
-
-impl Site {
-    /// Stands in for the address of a file or folder that has no `--base-url`.
-    const NOWHERE: &str = "site.invalid";
-
-    pub(crate) fn published_at(base: Option<&Url>) -> Self {
-        let mut base = base.cloned().unwrap_or_else(|| {
-            Url::parse(&format!("https://{}/", Self::NOWHERE)).expect("a valid URL")
-        });
-        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
-        base.set_query(None);
-        Self { base, is_live: false }
-    }
-
-    pub(crate) fn has_address(&self) -> bool {
-        self.base.host_str() != Some(Self::NOWHERE)
-    }
-
-    /// The same host, with or without `www.`, on the same port or on the usual ports.
-    pub(crate) fn owns(&self, url: &Url) -> bool {
-        fn bare(url: &Url) -> Option<&str> {
-            url.host_str().map(|host| host.strip_prefix("www.").unwrap_or(host))
-        }
-        bare(url) == bare(&self.base) && url.port() == self.base.port()
-    }
-
-    pub(crate) fn show(&self, url: &Url) -> String {
-        if url.host_str() == Some(Self::NOWHERE) {
-            &url[Position::BeforePath..]
-        } else {
-            url.as_str()
-        }
-        .to_owned()
-    }
+    /// The SOM endpoint's answer for the target page.
+    pub som_answer: Option<Exchange>,
 }
 
 /// Either file, as it was answered.
@@ -111,7 +73,7 @@ impl File {
 
     /// What the user would open to mend it.
     pub(crate) fn name(&self) -> &str {
-        self.path.as_ref().unwrap_or(&self.url)
+        self.path.as_deref().unwrap_or(self.exchange().final_url().as_str())
     }
 
     /// Empty if there is no such line.
@@ -217,10 +179,27 @@ impl Evidence<'_> {
         self.llms.iter().filter(|llms| llms.file.verdict.is_present())
     }
 
-    /// The robots.txt that governs `url`, if the site is the owner's.
+    /// What the headers of the owner's pages and files say of usage, by URL.
+    pub(crate) fn header_usages(&self) -> BTreeMap<Url, Usage> {
+        let of_files = self.served_files().map(|(file, headers)| {
+            let mut usage = Usage::default();
+            usage.add_headers(headers.iter());
+            (file.exchange().final_url().clone(), usage)
+        });
+        let pages = self
+            .visits
+            .values()
+            .filter(|visit| visit.is_fine() && self.site.owns(&visit.final_url));
+        pages.map(|visit| (visit.final_url.clone(), visit.usage.clone())).chain(of_files).collect()
+    }
+
+    /// The robots.txt that governs `url`, if it is the owner's and is present.
     pub(crate) fn robots_for(&self, url: &Url) -> Option<&RobotsFile> {
-        let robots = self.sibling_robots.get(&url.origin()).or(self.robots.as_ref());
-        robots.filter(|robots| self.site.owns(url) && robots.file.verdict.is_present())
+        let own = || self.robots.as_ref().filter(|_| self.site.owns(url));
+        self.sibling_robots
+            .get(&url.origin())
+            .or_else(own)
+            .filter(|robots| robots.file.verdict.is_present())
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = Linked<'_>> {

@@ -12,13 +12,14 @@ mod load;
 mod report;
 mod rules;
 mod settings;
+mod site;
 mod target;
 mod visit;
 
 pub use check::{CheckError, check};
 pub use finding::{Excerpt, Finding, Severity};
 pub use load::{Loaded, load_llms, load_robots};
-pub use report::{CrawlerStance, FileSummary, LinkCounts, Report};
+pub use report::{FileSummary, LinkCounts, Report};
 pub use rules::{RULES, Rule, UnknownRule};
 pub use settings::{CheckSettings, Deny, ReportFormat};
-pub use target::{Target, TargetError, check_url_or_path, web_address};
+pub use target::{Target, TargetError, base_url, check_url_or_path};

@@ -1,12 +1,11 @@
 //! A check's result. Serialised, it is the output of `--format json`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use gatepost_crawlers::Crawler;
+use gatepost_crawlers::Stances;
 use gatepost_evidence::{Reason, State, Verdict};
-use gatepost_robots::Stance;
 use gatepost_text::{count, shorten};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use url::Url;
 
 use crate::evidence::{Evidence, File, LlmsFile, RobotsFile};
@@ -23,8 +22,7 @@ pub struct Report {
     pub more_llms: Vec<FileSummary>,
     pub links: LinkCounts,
     /// Empty if robots.txt was not seen.
-    #[serde(serialize_with = "by_token")]
-    pub stances: Vec<CrawlerStance>,
+    pub stances: Stances,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -47,39 +45,11 @@ pub struct FileSummary {
 pub struct LinkCounts {
     pub total: usize,
     pub checked: usize,
+    /// Asked for, or given up on, with no clear answer.
+    pub unconfirmed: usize,
     /// What would get the others checked.
     #[serde(skip)]
     pub remedy: &'static str,
-}
-
-#[derive(Debug)]
-pub struct CrawlerStance {
-    pub crawler: Crawler,
-    pub stance: Stance,
-    /// The token and line of the first group that it obeys.
-    pub group: Option<(String, usize)>,
-}
-
-impl CrawlerStance {
-    pub fn all(
-        registry: &gatepost_crawlers::Registry,
-        robots: &gatepost_robots::Robots,
-    ) -> Vec<Self> {
-        let describe = |(crawler, stance): (&Crawler, Stance)| {
-            let group = crawler
-                .rules(robots)
-                .agent_lines()
-                .next()
-                .map(|agent| (agent.token().into_owned(), agent.line()));
-            Self { crawler: crawler.clone(), stance, group }
-        };
-        registry.stances(robots).into_iter().map(describe).collect()
-    }
-}
-
-fn by_token<S: Serializer>(stances: &[CrawlerStance], serializer: S) -> Result<S::Ok, S::Error> {
-    let entry = |stance: Stance| serde_json::json!({ "access": stance.access.name(), "named": stance.is_named });
-    serializer.collect_map(stances.iter().map(|row| (&*row.crawler.token, entry(row.stance))))
 }
 
 impl Report {
@@ -99,7 +69,7 @@ impl Report {
             more_llms: llms.collect(),
             links: LinkCounts::of(evidence),
             stances: known_robots
-                .map(|robots| CrawlerStance::all(evidence.registry, &robots.policy))
+                .map(|robots| evidence.registry.stances(&robots.policy))
                 .unwrap_or_default(),
         }
     }
@@ -138,7 +108,8 @@ impl FileSummary {
 }
 
 fn robots_contents(robots: &RobotsFile) -> String {
-    let policy = &robots.policy;
+    // Not the policy, which is empty for a file behind too many redirects.
+    let policy = gatepost_robots::Robots::parse(&robots.file.decoded.text);
     let rules = policy.groups().map(|group| group.rules().count()).sum();
     [
         count(policy.groups().len(), "group"),
@@ -160,18 +131,21 @@ fn llms_contents(llms: &LlmsFile) -> String {
 
 impl LinkCounts {
     fn of(evidence: &Evidence<'_>) -> Self {
-        let urls: HashSet<(Url, bool)> = evidence
-            .links()
-            .map(|linked| (linked.url, linked.visit.outcome != Outcome::NotChecked))
-            .collect();
+        let outcomes: HashMap<Url, &Outcome> =
+            evidence.links().map(|linked| (linked.url, &linked.visit.outcome)).collect();
+        let unconfirmed =
+            outcomes.values().filter(|outcome| matches!(outcome, Outcome::Unconfirmed(_))).count();
+        let not_checked =
+            outcomes.values().filter(|outcome| matches!(outcome, Outcome::NotChecked)).count();
         let remedy = match &evidence.site {
             site if site.is_live => "they are on other hosts",
             site if site.has_address() => "--external requests them",
             _ => "--base-url says which are this site's, and --external requests the rest",
         };
         Self {
-            total: urls.len(),
-            checked: urls.iter().filter(|(_, is_checked)| *is_checked).count(),
+            total: outcomes.len(),
+            checked: outcomes.len() - unconfirmed - not_checked,
+            unconfirmed,
             remedy,
         }
     }

@@ -5,7 +5,7 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use url::Url;
 
-use crate::{Rule, Severity, web_address};
+use crate::{Rule, Severity, base_url};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -23,6 +23,7 @@ pub struct CheckSettings {
     pub max_links: usize,
     pub max_chars: usize,
     /// Requests under way at once.
+    #[serde(deserialize_with = "concurrency")]
     pub concurrency: NonZeroU8,
 }
 
@@ -122,5 +123,10 @@ fn strictest<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Deny, D::Erro
 }
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
-    web_address(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+    base_url(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+}
+
+fn concurrency<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NonZeroU8, D::Error> {
+    NonZeroU8::deserialize(deserializer)
+        .map_err(|_| D::Error::custom("concurrency takes a number from 1 to 255"))
 }

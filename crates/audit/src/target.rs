@@ -26,6 +26,8 @@ pub enum TargetError {
     Scheme(String),
     #[error("{0} is neither a URL nor a path; a path starts with /")]
     NotUrlOrPath(String),
+    #[error("expected a URL like https://example.com")]
+    NotUrl,
     #[error(
         "a URL with a user name or password is not supported, since crawlers have none; remove them"
     )]
@@ -33,6 +35,11 @@ pub enum TargetError {
 }
 
 impl Target {
+    /// Such as `https://example.com`, for a site.
+    pub fn origin(&self) -> Option<String> {
+        if let Self::Site(url) = self { Some(url.origin().ascii_serialization()) } else { None }
+    }
+
     /// A path that exists wins over a domain of the same name.
     pub fn parse(text: &str) -> Result<Self, TargetError> {
         let path = Path::new(text);
@@ -47,7 +54,7 @@ impl Target {
 }
 
 /// A URL, or a bare domain, which means `https://`.
-pub fn web_address(text: &str) -> Result<Url, TargetError> {
+fn web_address(text: &str) -> Result<Url, TargetError> {
     let text = text.trim();
     let mut url = if text.contains("://") {
         Url::parse(text).map_err(|error| TargetError::InvalidUrl(text.to_owned(), error))?
@@ -66,6 +73,13 @@ pub fn web_address(text: &str) -> Result<Url, TargetError> {
     }
     url.set_fragment(None);
     Ok(url)
+}
+
+/// The value of `--base-url`.
+pub fn base_url(text: &str) -> Result<Url, TargetError> {
+    web_address(text).map_err(|error| {
+        if matches!(error, TargetError::Unknown(_)) { TargetError::NotUrl } else { error }
+    })
 }
 
 /// Refuses what a matcher would silently take for `/`.

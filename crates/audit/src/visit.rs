@@ -5,6 +5,7 @@ use gatepost_evidence::{
     Cause, Content, Exchange, Format, Headers, Hop, Method, Reason, State, Verdict, is_same_answer,
 };
 use gatepost_llms::Relations;
+use gatepost_robots::Usage;
 use url::Url;
 
 use crate::agent_card;
@@ -16,6 +17,8 @@ pub(crate) enum Outcome {
     Broken(String),
     SoftNotFound(String),
     Unconfirmed(String),
+    /// By the owner's own bot wall or sign-in.
+    Refused(String),
     /// The user kept us from asking.
     NotChecked,
 }
@@ -29,6 +32,8 @@ pub(crate) struct Visit {
     pub relations: Relations,
     /// For an HTML page, its Markdown copy; for a dead URL, a form of it that works.
     pub alternative: Option<Url>,
+    /// What its headers say.
+    pub usage: Usage,
     /// Empty unless this is, or should be, an Agent Card.
     pub card_problems: Vec<String>,
 }
@@ -45,6 +50,7 @@ impl Visit {
             format: None,
             relations: Relations::default(),
             alternative: None,
+            usage: Usage::default(),
             card_problems: Vec::new(),
         };
         if let Some(verdict) = exchange.verdict_unless_served(content.as_ref()) {
@@ -52,8 +58,8 @@ impl Visit {
         } else if let Some((response, content)) =
             response.zip(content.filter(|_| exchange.request.method == Method::Get))
         {
-            visit.outcome = soft_not_found(exchange, &content, control)
-                .map_or(Outcome::Fine, Outcome::SoftNotFound);
+            visit.outcome = served(exchange, &content, control);
+            visit.usage.add_headers(response.headers.iter());
             visit.format = Some(content.format);
             visit.card_problems = agent_card::problems(&exchange.request.url, response, &content);
             if is_own || content.format == Format::Html {
@@ -71,10 +77,10 @@ impl Visit {
         self.format == Some(Format::Html)
     }
 
-    /// Why it is certainly not there, if it is not.
+    /// Why an agent certainly does not get it, if it does not.
     pub(crate) fn why_dead(&self) -> Option<&str> {
         match &self.outcome {
-            Outcome::Broken(why) | Outcome::SoftNotFound(why) => Some(why),
+            Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Refused(why) => Some(why),
             _ => None,
         }
     }
@@ -115,43 +121,60 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> Outcome {
     };
     // An endpoint that wants a POST, as an MCP server does, exists all the same.
     let wants_other_method = matches!(status, 405 | 406 | 426) && verdict.reason == Reason::Status;
-    if is_certain && !wants_other_method { Outcome::Broken(why) } else { Outcome::Unconfirmed(why) }
+    match verdict.state {
+        _ if !is_certain || wants_other_method => Outcome::Unconfirmed(why),
+        State::Blocked => Outcome::Refused(why),
+        _ => Outcome::Broken(why),
+    }
 }
 
-fn soft_not_found(
-    exchange: &Exchange,
-    content: &Content<'_>,
-    control: Option<&Exchange>,
-) -> Option<String> {
+/// Whether a 2xx is the page that was asked for.
+fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>) -> Outcome {
     let (asked, reached, status) =
-        (&exchange.request.url, exchange.final_url(), exchange.status()?);
-    // A page about 404s may bear that title.
-    let is_about_errors = ["404", "notfound"]
-        .iter()
-        .any(|word| asked.path().to_lowercase().replace(['-', '_'], "").contains(word));
-    if let Some(message) = content.not_found_message().filter(|_| !is_about_errors) {
-        return Some(format!(
-            "answers {status}, but says {:?}",
-            gatepost_text::shorten(message, 60)
-        ));
+        (&exchange.request.url, exchange.final_url(), exchange.status().unwrap_or_default());
+    let same_control = || {
+        control.filter(|control| control.final_url() != asked && is_same_answer(exchange, control))
+    };
+    if let Some(message) = content.not_found_message().filter(|_| !is_about_errors(asked)) {
+        let why = format!("answers {status}, but says {:?}", gatepost_text::shorten(message, 60));
+        // A long page with that title may be about the error, as in a reference of status codes.
+        return if content.is_thin() || same_control().is_some() {
+            Outcome::SoftNotFound(why)
+        } else {
+            Outcome::Unconfirmed(why)
+        };
     }
     if is_front_page(asked) {
-        return None;
+        return Outcome::Fine;
     }
-    if is_front_page(reached)
-        && reached.host() == asked.host()
-        && names_a_file(asked)
-        && content.format == Format::Html
-    {
-        return Some("redirects to the home page".to_owned());
-    }
-    let control = control
-        .filter(|control| control.final_url() != asked && is_same_answer(exchange, control))?;
-    Some(if control.hops.is_empty() {
-        format!("answers {status} with what the site gives for any made-up name")
-    } else {
-        format!("redirects to {reached}, as any made-up name does")
+    // `/en` or `/docs` may well be another name for the home page.
+    let is_deep = asked.path().trim_matches('/').len() > 5 || asked.path().contains('.');
+    Outcome::SoftNotFound(match same_control() {
+        _ if is_front_page(reached)
+            && reached.host() == asked.host()
+            && is_deep
+            && content.format == Format::Html =>
+        {
+            "redirects to the home page".to_owned()
+        }
+        _ if is_about_errors(reached) && !is_about_errors(asked) => {
+            format!("redirects to the error page {reached}")
+        }
+        Some(control) if control.hops.is_empty() => {
+            format!("answers {status} with what the site gives for any made-up name")
+        }
+        Some(_) => format!("redirects to {reached}, as any made-up name does"),
+        None if content.format == Format::Empty && asked.path().ends_with(".md") => {
+            return Outcome::Unconfirmed("is empty".to_owned());
+        }
+        None => return Outcome::Fine,
     })
+}
+
+fn is_about_errors(url: &Url) -> bool {
+    let path = url.path().to_lowercase();
+    path.split(|c: char| !c.is_ascii_digit()).any(|number| number == "404")
+        || path.replace(['-', '_'], "").contains("notfound")
 }
 
 /// What a catch-all shows for unknown names is right for these.
@@ -165,12 +188,6 @@ fn is_front_page(url: &Url) -> bool {
             | "/index.html.md"
             | "/home"
     )
-}
-
-fn names_a_file(url: &Url) -> bool {
-    url.path_segments()
-        .is_some_and(|segments| segments.filter(|segment| !segment.is_empty()).count() > 1)
-        || url.path().contains('.')
 }
 
 fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations {

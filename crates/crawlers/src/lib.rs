@@ -3,7 +3,11 @@
 #![doc(hidden)]
 
 mod crawler;
+mod diff;
 mod registry;
+mod stances;
 
 pub use crawler::{Crawler, Obedience, Purpose, Token};
+pub use diff::{GroupDiff, agent_name};
 pub use registry::Registry;
+pub use stances::{CrawlerStance, Stances, group_lines};

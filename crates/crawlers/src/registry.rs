@@ -1,8 +1,6 @@
 //! The built-in list, and what users add to it.
 
-use std::collections::HashMap;
-
-use gatepost_robots::{AgentRules, Robots, Stance};
+use gatepost_robots::{AgentRules, Robots};
 use gatepost_text::{Input, SettingsError, Version, read_settings};
 use serde::Deserialize;
 
@@ -55,19 +53,6 @@ impl Registry {
     /// The crawler with this token, in any case.
     pub fn get(&self, token: &str) -> Option<&Crawler> {
         self.iter().find(|crawler| crawler.token.eq_ignore_ascii_case(token))
-    }
-
-    /// Every crawler's stance. Crawlers that obey the same groups are worked out once.
-    pub fn stances(&self, robots: &Robots) -> Vec<(&Crawler, Stance)> {
-        let mut by_groups: HashMap<Vec<usize>, Stance> = HashMap::new();
-        let stance = |crawler| {
-            let rules = Crawler::rules(crawler, robots);
-            let groups = rules.groups().map(|group| group.line()).collect();
-            let mut stance = *by_groups.entry(groups).or_insert_with(|| rules.stance());
-            stance.is_named = rules.is_named();
-            (crawler, stance)
-        };
-        self.iter().map(stance).collect()
     }
 
     /// The groups that `token` obeys, by way of its fallback if it has one.

@@ -6,7 +6,7 @@ use crate::html::Outline;
 use crate::{Headers, Response, walls};
 
 /// Past this much visible text a page has content of its own, and is no wall.
-pub(crate) const THIN_PAGE_BYTES: usize = 2500;
+const THIN_PAGE_BYTES: usize = 2500;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Format {
@@ -52,6 +52,12 @@ impl<'a> Content<'a> {
 
     pub(crate) fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(&self.text, THIN_PAGE_BYTES))
+    }
+
+    /// Whether there is too little text for a page with content of its own.
+    pub fn is_thin(&self) -> bool {
+        let text = if self.format == Format::Html { &self.outline().text } else { &self.text };
+        text.len() < THIN_PAGE_BYTES
     }
 
     /// The vendor of the bot wall that this is, or `other-wall`.

@@ -62,6 +62,8 @@ pub enum Cause {
     RobotsUnreachable,
     /// We did not ask: the user kept us from other hosts.
     External,
+    /// We did not ask: the host has stopped answering, or wants more patience than we have.
+    GaveUp,
 }
 
 impl Cause {
@@ -71,7 +73,7 @@ impl Cause {
 
     /// Whether we chose not to make the request.
     pub fn is_our_choice(self) -> bool {
-        matches!(self, Self::Disallowed | Self::RobotsUnreachable | Self::External)
+        matches!(self, Self::Disallowed | Self::RobotsUnreachable | Self::External | Self::GaveUp)
     }
 
     /// Whether it says nothing of what other clients would meet.

@@ -99,11 +99,11 @@ pub(crate) fn llms_objection(
 /// `# Acme` alone is a valid llms.txt, and `# no restrictions` is a robots.txt comment.
 fn is_bare_outline(text: &str, file: &LlmsTxt) -> bool {
     let Some(title) = &file.title else { return false };
-    let is_name = !title.ends_with(['.', '!'])
-        && !(title.starts_with(char::is_lowercase) && title.contains(' '));
+    let is_remark =
+        title.ends_with(['.', '!']) || title.starts_with(char::is_lowercase) && title.contains(' ');
     let has_one_h1 = text.starts_with("# ")
         && text.lines().skip(1).all(|line| line.trim().is_empty() || line.starts_with("## "));
-    is_name && has_one_h1 && !text.to_lowercase().contains("robots")
+    !is_remark && has_one_h1 && !text.to_lowercase().contains("robots")
 }
 
 /// An index is made of links; a page has front matter, pictures, navigation or template tags, and

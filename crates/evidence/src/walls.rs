@@ -1,7 +1,6 @@
 //! Bot walls. A vendor's presence is not a block, so body marks count only on a page that has
 //! next to no content of its own.
 
-use crate::content::THIN_PAGE_BYTES;
 use crate::{Content, Format};
 
 struct Wall {
@@ -18,7 +17,8 @@ const WALLS: &[Wall] = &[
         header: Some("cf-mitigated"),
         marks: &[
             &["_cf_chl_opt"],
-            &["<title>just a moment"],
+            &["<title>just a moment..."],
+            &["<title>just a moment…"],
             &["<title>attention required", "cloudflare"],
         ],
     },
@@ -92,7 +92,7 @@ pub(crate) fn recognise(content: &Content<'_>) -> Option<&'static str> {
     }
     let says = |text: &str| PHRASES.iter().any(|phrase| text.contains(phrase));
     match content.format {
-        Format::Html if content.outline().text.len() < THIN_PAGE_BYTES => {}
+        Format::Html if content.is_thin() => {}
         Format::Text if content.text.len() < 300 && !content.text.contains('#') => {
             return says(&content.text.to_lowercase()).then_some("other-wall");
         }

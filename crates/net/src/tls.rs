@@ -86,6 +86,12 @@ fn failure(host: &Host, error: &io::Error) -> Failure {
                 "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, and a private root needs --cacert"
             ),
         ),
+        Some(rustls::Error::InvalidCertificate(CertificateError::NotValidForNameContext {
+            ..
+        })) => (Cause::TlsCertificate, format!("the certificate of {host} is for another name")),
+        Some(rustls::Error::InvalidCertificate(CertificateError::ExpiredContext { .. })) => {
+            (Cause::TlsCertificate, format!("the certificate of {host} has expired"))
+        }
         Some(rustls::Error::InvalidCertificate(problem)) => {
             (Cause::TlsCertificate, format!("the certificate of {host} is not valid: {problem}"))
         }

@@ -5,18 +5,13 @@
 
 #![allow(clippy::unwrap_used)]
 
-use std::alloc::System;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use fast_robots::RobotsTxt;
 use gatepost_robots::{Options, Robots};
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use texting_robots::Robot;
-
-#[global_allocator]
-static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const AGENT: &str = "FooBot";
 const WHOLE_FILE: Options = Options::new().max_bytes(usize::MAX);
@@ -44,7 +39,6 @@ fn main() {
     report("Check, large A", Case::real("gov2025_arlingtoncountyva.gov.txt").check(), duration);
     report("Check, large B", Case::real("top2019_docs.oracle.com.txt").check(), duration);
     report("Check, wild", wild.check(), duration);
-    println!("\nMedian heap of a parsed file: {:.2} times its size", median_heap_ratio(&corpus));
 }
 
 fn data(name: &str) -> PathBuf {
@@ -143,16 +137,4 @@ fn duration(seconds: f64) -> String {
         ..1e-3 => format!("{:.1} µs", seconds * 1e6),
         _ => format!("{:.1} ms", seconds * 1e3),
     }
-}
-
-fn median_heap_ratio(corpus: &[String]) -> f64 {
-    let ratio = |text: &String| {
-        let region = Region::new(ALLOCATOR);
-        let _robots = black_box(Robots::parse_with(text, WHOLE_FILE));
-        let change = region.change();
-        (change.bytes_allocated - change.bytes_deallocated) as f64 / text.len() as f64
-    };
-    let mut ratios: Vec<f64> = corpus.iter().filter(|text| !text.is_empty()).map(ratio).collect();
-    ratios.sort_by(f64::total_cmp);
-    ratios[ratios.len() / 2]
 }

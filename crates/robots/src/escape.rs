@@ -1,7 +1,7 @@
 //! Percent-encoding, so that two spellings of one path compare as equal bytes.
 //!
-//! In the canonical form a byte is escaped, in upper case, only if it is a control, a space,
-//! non-ASCII or a literal `*` or `$`, or if it is reserved and was escaped as given.
+//! In the canonical form a byte is escaped, in upper case, only if no URI may hold it, if it is a
+//! literal `*` or `$`, or if it is reserved and was escaped as given.
 
 use crate::dialect::{Escapes, Traits};
 
@@ -33,7 +33,7 @@ pub(crate) fn push_canonical(out: &mut Vec<u8>, mut text: &[u8]) {
     while let Some(&first) = text.first() {
         let (byte, len) = unescape(text).map_or((first, 1), |byte| (byte, 3));
         let is_reserved_escape = len == 3 && b"%:/?#[]@!&'()+,;=".contains(&byte);
-        if is_reserved_escape || !byte.is_ascii_graphic() || matches!(byte, b'*' | b'$') {
+        if is_reserved_escape || !byte.is_ascii_graphic() || br#"*$"<>\^`{|}"#.contains(&byte) {
             push_escaped(out, byte);
         } else {
             out.push(byte);

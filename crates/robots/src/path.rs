@@ -60,7 +60,7 @@ impl<'a> Path<'a> {
 /// Whether a byte that [`scan::special`] stops at stands for itself after all.
 #[inline(always)]
 pub(crate) fn is_plain(byte: u8) -> bool {
-    matches!(byte, b'?' | b'&' | b'!' | b'"' | b'\'' | b'(' | b')')
+    matches!(byte, b'?' | b'&' | b'!' | b'~' | b'\'' | b'(' | b')')
 }
 
 fn scheme_len(url: &[u8]) -> usize {

@@ -11,7 +11,12 @@ fn load(bytes: &[u8; LANES]) -> i8x16 {
 
 #[inline(always)]
 fn is(lanes: i8x16, byte: u8) -> i8x16 {
-    lanes.simd_eq(i8x16::splat(byte.cast_signed()))
+    lanes.simd_eq(splat(byte))
+}
+
+#[inline(always)]
+fn splat(byte: u8) -> i8x16 {
+    i8x16::splat(byte.cast_signed())
 }
 
 /// The position of the first byte at or after `from` that `test` marks, or else the length.
@@ -44,11 +49,17 @@ pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
     find(bytes, from, |lanes| is(lanes, b'\n') | is(lanes, b'\r'))
 }
 
-/// Finds a byte that may not stand for itself in a path: a control, a space, anything
-/// non-ASCII, or one of ``!"#$%&'()*?``. One signed comparison covers all but the last.
+/// Finds a byte that may not stand for itself in a path: a control, a space, anything non-ASCII,
+/// or one of ``!"#$%&'()*<>?\^`{|}~``.
 #[inline(always)]
 pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
-    find(bytes, from, |lanes| lanes.simd_lt(i8x16::splat(b'+'.cast_signed())) | is(lanes, b'?'))
+    find(bytes, from, |lanes| {
+        // As signed bytes, all of non-ASCII lies below the plus sign too.
+        let outside = lanes.simd_lt(splat(b'+')) | lanes.simd_gt(splat(b'z'));
+        // `<` and `>` differ in this bit alone, and so do `\` and `^`.
+        let paired = lanes | splat(2);
+        outside | is(paired, b'>') | is(paired, b'^') | is(lanes, b'?') | is(lanes, b'`')
+    })
 }
 
 /// Finds `byte`.

@@ -48,7 +48,9 @@ impl Witnesses {
 
 /// The most general patterns that match only paths which both `one` and `other` match.
 pub(crate) fn overlaps(one: &str, other: &str) -> Vec<String> {
-    if let Some((exact, rest)) = [(one, other), (other, one)].into_iter().find(|(pattern, _)| Glob::of(pattern).is_none()) {
+    if let Some((exact, rest)) =
+        [(one, other), (other, one)].into_iter().find(|(pattern, _)| Glob::of(pattern).is_none())
+    {
         let is_shared = glob::matches(rest.as_bytes(), exact.trim_end_matches('$').as_bytes());
         return Vec::from_iter(is_shared.then(|| exact.to_owned()));
     }

@@ -103,7 +103,7 @@ fn twin_guesses(page: &Url) -> Vec<Url> {
     guesses
 }
 
-/// The other twins of the same page, then the page itself.
+/// The same in lower case, the other twins of its page, then the page itself.
 fn other_forms(dead: &Url) -> Vec<Url> {
     let mut pages = pages_of_twin(dead);
     if pages.is_empty() {
@@ -114,10 +114,14 @@ fn other_forms(dead: &Url) -> Vec<Url> {
         .flat_map(|page| [Some(page.clone()), with_other_slash(page)])
         .flatten()
         .collect();
+    let mut in_lower_case = dead.clone();
+    in_lower_case.set_path(&dead.path().to_lowercase());
+    let is_escaped = dead.path().contains('%');
     distinct(
-        pages
-            .iter()
-            .flat_map(twins)
+        (!is_escaped)
+            .then_some(in_lower_case)
+            .into_iter()
+            .chain(pages.iter().flat_map(twins))
             .chain(pages.iter().cloned())
             .filter(|form| form != dead && form.path() != "/"),
     )

@@ -10,8 +10,9 @@ use url::Url;
 use super::Start;
 use super::source::Source;
 use super::web::Web;
-use crate::evidence::{Evidence, File, LlmsFile, RobotsFile, Site};
-use crate::visit::Visit;
+use crate::evidence::{Evidence, File, LlmsFile, RobotsFile};
+use crate::site::Site;
+use crate::visit::{Outcome, Visit};
 use crate::{CheckError, CheckSettings, rules};
 
 /// The target's own head may follow a great deal of inline style and script.
@@ -25,8 +26,8 @@ pub(super) async fn start(
     client: &Client,
 ) -> Result<Start, CheckError> {
     let robots_url = FileKind::Robots.at_root_of(target);
-    let site = Site { base: directory_of(&robots_url), is_live: true };
-    let web = Web::new(site.clone(), settings, client);
+    let site = Site { base: directory_of(&robots_url), is_live: true, moved_to: None };
+    let mut web = Web::new(site.clone(), settings, client);
 
     let robots = web.fetch_robots(Probe::request(robots_url)).await;
     let silence = robots.file.failure.clone().filter(|_| robots.file.response.is_none());
@@ -60,12 +61,17 @@ pub(super) async fn start(
             llms = probe;
         }
     }
+    // A file kept on a CDN, or one that a page announces elsewhere, does not move the site.
+    let has_moved =
+        llms.verdict().is_present() && llms.file.final_url().host() == visit.final_url.host();
+    web.found_llms_at(has_moved.then(|| llms.file.final_url()));
     Ok(Start {
         source: Source::new(web, None),
         robots: Some(RobotsFile::new(File::new(robots, &site, None))),
         llms: vec![LlmsFile::new(File::new(llms, &site, None))],
         visits: HashMap::from([(page.clone(), visit)]),
         page: Some(page),
+        page_path: None,
     })
 }
 
@@ -98,19 +104,35 @@ async fn find_llms(web: &Web, target: &Url) -> Probe {
     web.probe_llms(FileKind::Llms.at_root_of(target)).await
 }
 
-/// robots.txt belongs to one origin, so links to `www.` or the other scheme have their own.
+/// robots.txt belongs to one origin, so links to a subdomain or the other scheme have their own.
 pub(super) async fn read_sibling_robots(web: &Web, evidence: &mut Evidence<'_>) {
     let Some(known) = evidence.robots.as_ref().map(|robots| robots.file.exchange()) else { return };
-    let reached = evidence.links().flat_map(|linked| [linked.url, linked.visit.final_url.clone()]);
-    let own =
-        reached.filter(|url| evidence.site.owns(url)).map(|url| FileKind::Robots.at_root_of(&url));
-    let siblings: HashSet<Url> =
-        own.filter(|url| *url != known.request.url && url != known.final_url()).collect();
+    let asked = evidence.links().filter(|linked| linked.visit.outcome != Outcome::NotChecked);
+    let reached = asked.flat_map(|linked| [linked.url, linked.visit.final_url.clone()]);
+    let owners = reached.filter(|url| evidence.site.owns(url) || evidence.site.has_subdomain(url));
+    let mut siblings: HashSet<Url> = owners.map(|url| FileKind::Robots.at_root_of(&url)).collect();
+    siblings.retain(|url| {
+        *url != known.request.url && !(url == known.final_url() && evidence.site.owns(url))
+    });
     for url in siblings {
-        let (origin, probe) = (url.origin(), web.fetch_robots(Probe::request(url)).await);
-        evidence
-            .sibling_robots
-            .insert(origin, RobotsFile::new(File::new(probe, &evidence.site, None)));
+        let robots = web
+            .robots_of(&url)
+            .await
+            .map(|probe| RobotsFile::new(File::new(probe, &evidence.site, None)));
+        evidence.sibling_robots.extend(robots.map(|robots| (url.origin(), robots)));
+    }
+}
+
+/// Asks the SOM endpoint for the target page, as an agent would.
+pub(super) async fn ask_som_endpoint(web: &Web, evidence: &mut Evidence<'_>) {
+    const MAX_BYTES: usize = 4 << 20;
+    let Some(som) = evidence.present_robots().and_then(|robots| robots.policy.som()) else {
+        return;
+    };
+    let page = evidence.page.as_ref().and_then(|page| evidence.visits.get(page));
+    let url = page.and_then(|page| Url::parse(&som.request_url(page.final_url.as_str())).ok());
+    if let Some(url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) {
+        evidence.som_answer = Some(web.fetch(Request::get(url, MAX_BYTES)).await);
     }
 }
 
@@ -130,7 +152,8 @@ pub(super) async fn ask_as_crawlers(web: &Web, evidence: &mut Evidence<'_>) {
         };
         // Most answers are ours to the byte, and need not be kept.
         let body = |probe: &Probe| probe.file.success().map(|response| response.body.clone());
-        (body(&probe) != body(&file.probe)).then(|| (token.to_owned(), probe))
+        let was_sent = probe.verdict().state != State::Skipped;
+        (was_sent && body(&probe) != body(&file.probe)).then(|| (token.to_owned(), probe))
     };
     let crawlers = evidence.registry.major().filter(|crawler| crawler.fetches_for_ai());
     let asks = evidence

@@ -12,7 +12,8 @@ use super::Start;
 use super::folder::Folder;
 use super::source::Source;
 use super::web::Web;
-use crate::evidence::{File, LlmsFile, RobotsFile, Site};
+use crate::evidence::{File, LlmsFile, RobotsFile};
+use crate::site::Site;
 use crate::{CheckError, CheckSettings};
 
 pub(super) async fn start_in_folder(
@@ -46,13 +47,14 @@ pub(super) async fn start_in_folder(
         .map(|url| read(FileKind::Llms, url).map(LlmsFile::new))
         .collect::<Result<_, _>>()?;
 
-    let page = folder.find(&site.base).map(|_| site.base.clone());
+    let page_path = folder.find(&site.base).map(|path| path.display().to_string());
+    let page = page_path.as_ref().map(|_| site.base.clone());
     let source = Source::new(Web::new(site, settings, client), Some(folder));
     let mut visits = HashMap::new();
     if let Some(page) = &page {
         visits.insert(page.clone(), source.visit(page).await);
     }
-    Ok(Start { source, robots: Some(robots), llms, page, visits })
+    Ok(Start { source, robots: Some(robots), llms, page, page_path, visits })
 }
 
 pub(super) fn start_at_file(
@@ -74,6 +76,7 @@ pub(super) fn start_at_file(
         robots,
         llms,
         page: None,
+        page_path: None,
         visits: HashMap::new(),
     })
 }

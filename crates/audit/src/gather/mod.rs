@@ -16,6 +16,7 @@ use url::Url;
 
 use self::source::Source;
 use crate::evidence::{Evidence, LlmsFile, RobotsFile};
+use crate::visit::Visit;
 use crate::{CheckError, CheckSettings, Target};
 
 /// Where a check starts, before any link is followed.
@@ -24,7 +25,8 @@ struct Start {
     robots: Option<RobotsFile>,
     llms: Vec<LlmsFile>,
     page: Option<Url>,
-    visits: HashMap<Url, crate::visit::Visit>,
+    page_path: Option<String>,
+    visits: HashMap<Url, Visit>,
 }
 
 pub(crate) async fn gather<'a>(
@@ -33,7 +35,7 @@ pub(crate) async fn gather<'a>(
     registry: &'a Registry,
     client: &Client,
 ) -> Result<Evidence<'a>, CheckError> {
-    let Start { source, robots, llms, page, visits } = match target {
+    let Start { source, robots, llms, page, page_path, visits } = match target {
         Target::Site(url) => live::start(url, settings, client).await?,
         Target::Folder(path) => local::start_in_folder(path, settings, client).await?,
         Target::File(input, kind) => local::start_at_file(input, *kind, settings, client)?,
@@ -46,6 +48,8 @@ pub(crate) async fn gather<'a>(
         robots,
         llms,
         page,
+        page_path,
+        som_answer: None,
         visits,
         sibling_robots: HashMap::new(),
         crawler_probes: Vec::new(),
@@ -53,6 +57,7 @@ pub(crate) async fn gather<'a>(
     links::visit_all(&source, &mut evidence).await?;
     if evidence.site.is_live {
         live::read_sibling_robots(source.web(), &mut evidence).await;
+        live::ask_som_endpoint(source.web(), &mut evidence).await;
         // Last, in case a firewall answers these by banning us.
         live::ask_as_crawlers(source.web(), &mut evidence).await;
     }

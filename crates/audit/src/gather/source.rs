@@ -1,7 +1,7 @@
 //! Where answers come from: the folder for what it holds, the web for the rest.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use gatepost_evidence::{Exchange, Request};
 use gatepost_net::made_up_sibling;
@@ -9,8 +9,9 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::folder::Folder;
+use super::throttle::lock;
 use super::web::Web;
-use crate::evidence::Site;
+use crate::site::Site;
 use crate::visit::{Outcome, Visit};
 
 /// Enough of a page to see its head and whether it says "not found".
@@ -112,7 +113,7 @@ impl Source {
             return None;
         }
         let cell = {
-            let mut controls = self.controls.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut controls = lock(&self.controls);
             let top = url.path()[1..]
                 .split_once('/')
                 .filter(|(_, rest)| !rest.is_empty())

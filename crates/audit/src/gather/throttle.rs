@@ -1,8 +1,7 @@
 //! Politeness: how many requests are under way, in all and per host, and how close together.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Exchange, Failure};
@@ -10,12 +9,15 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 use url::{Origin, Url};
 
-/// At most this many at once go to a host that is not the owner's.
+/// At most this many at once go to a host that is not the target.
 const PER_OTHER_HOST: usize = 4;
-/// A link whose turn lies further off than this is left unconfirmed.
-const MAX_WAIT: Duration = Duration::from_secs(30);
-/// After this many timeouts in a row a host is taken to be down, and its other URLs fail at once.
-const TIMEOUTS_TO_GIVE_UP: usize = 16;
+/// How long one host's Crawl-delay may hold up a check, in all.
+const MAX_CRAWL_DELAYS: Duration = Duration::from_secs(30);
+/// After a 429 requests are spaced out, twice as far each time that it happens again.
+const FIRST_SPACING: Duration = Duration::from_millis(125);
+const WIDEST_SPACING: Duration = Duration::from_secs(1);
+/// After this many timeouts and 429s in a row, a host's other URLs are not asked for.
+const MISSES_TO_GIVE_UP: usize = 16;
 
 pub(super) struct Throttle {
     concurrency: usize,
@@ -25,8 +27,15 @@ pub(super) struct Throttle {
 
 struct Host {
     slots: Arc<Semaphore>,
-    next_turn: Mutex<Instant>,
-    timeouts_in_a_row: AtomicUsize,
+    pace: Mutex<Pace>,
+}
+
+struct Pace {
+    next_turn: Instant,
+    spacing: Duration,
+    widened_at: Option<Instant>,
+    crawl_delays: Duration,
+    misses_in_a_row: usize,
 }
 
 pub(super) struct Turn {
@@ -41,67 +50,83 @@ impl Throttle {
     pub(super) async fn wait_for_turn(
         &self,
         url: &Url,
-        is_own: bool,
+        is_target: bool,
         crawl_delay: Duration,
     ) -> Result<Turn, Failure> {
-        let host = self.host(url, is_own);
-        let name = url.host_str().unwrap_or_default();
-        if !crawl_delay.is_zero() {
-            let too_far_off = || {
-                Failure::new(
-                    Cause::Disallowed,
-                    format!(
-                        "{name} asks for {crawl_delay:?} between requests, and has too many links to wait for"
-                    ),
-                )
-            };
-            tokio::time::sleep_until(host.book_turn(crawl_delay).ok_or_else(too_far_off)?).await;
-        }
+        let host = self.host(url, is_target);
         // The host's slot first, so that a slow host's queue holds up no other.
         let host_slot = Arc::clone(&host.slots).acquire_owned().await.ok();
-        let resume_at = *host.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
-        if crawl_delay.is_zero() && resume_at > Instant::now() {
-            tokio::time::sleep_until(resume_at).await;
-        }
-        if host.timeouts_in_a_row.load(Relaxed) >= TIMEOUTS_TO_GIVE_UP {
-            return Err(Failure::new(Cause::Timeout, format!("{name} has stopped answering")));
+        let turn = lock(&host.pace).book_turn(crawl_delay, url.host_str().unwrap_or_default())?;
+        if turn > Instant::now() {
+            tokio::time::sleep_until(turn).await;
         }
         Ok(Turn { _slots: [host_slot, Arc::clone(&self.slots).acquire_owned().await.ok()] })
     }
 
-    pub(super) fn observe(&self, attempt: &Exchange, is_own: bool, pause: Option<Duration>) {
-        let host = self.host(attempt.final_url(), is_own);
+    pub(super) fn observe(&self, attempt: &Exchange, is_target: bool, pause: Option<Duration>) {
+        let host = self.host(attempt.final_url(), is_target);
+        let mut pace = lock(&host.pace);
         match (attempt.status(), attempt.failure.as_ref().map(|failure| failure.cause)) {
-            (None, Some(Cause::Timeout | Cause::ConnectTimeout)) => {
-                _ = host.timeouts_in_a_row.fetch_add(1, Relaxed)
-            }
-            (Some(429), _) => {
-                let mut next_turn = host.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
-                *next_turn = (*next_turn).max(Instant::now() + pause.unwrap_or_default());
-            }
-            _ => host.timeouts_in_a_row.store(0, Relaxed),
+            (None, Some(Cause::Timeout | Cause::ConnectTimeout)) => pace.misses_in_a_row += 1,
+            (None, _) => {}
+            (Some(429), _) => pace.slow_down(attempt.elapsed, pause.unwrap_or_default()),
+            (Some(_), _) => pace.misses_in_a_row = 0,
         }
     }
 
-    fn host(&self, url: &Url, is_own: bool) -> Arc<Host> {
-        let mut hosts = self.hosts.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(hosts.entry(url.origin()).or_insert_with(|| {
-            let slots = Semaphore::new(if is_own { self.concurrency } else { PER_OTHER_HOST });
-            Arc::new(Host {
-                slots: Arc::new(slots),
-                next_turn: Mutex::new(Instant::now()),
-                timeouts_in_a_row: 0.into(),
-            })
+    fn host(&self, url: &Url, is_target: bool) -> Arc<Host> {
+        Arc::clone(lock(&self.hosts).entry(url.origin()).or_insert_with(|| {
+            let slots = Semaphore::new(if is_target { self.concurrency } else { PER_OTHER_HOST });
+            let pace = Pace {
+                next_turn: Instant::now(),
+                spacing: Duration::ZERO,
+                widened_at: None,
+                crawl_delays: Duration::ZERO,
+                misses_in_a_row: 0,
+            };
+            Arc::new(Host { slots: Arc::new(slots), pace: Mutex::new(pace) })
         }))
     }
 }
 
-impl Host {
-    fn book_turn(&self, crawl_delay: Duration) -> Option<Instant> {
-        let (mut next_turn, now) =
-            (self.next_turn.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        let turn = Some((*next_turn).max(now)).filter(|&turn| turn <= now + MAX_WAIT)?;
-        *next_turn = turn + crawl_delay.min(Duration::from_secs(86_400));
-        Some(turn)
+impl Pace {
+    fn book_turn(&mut self, crawl_delay: Duration, host: &str) -> Result<Instant, Failure> {
+        if self.misses_in_a_row >= MISSES_TO_GIVE_UP {
+            return Err(Failure::new(
+                Cause::GaveUp,
+                format!("{host} keeps timing out or answering 429; try a lower --concurrency"),
+            ));
+        }
+        if self.crawl_delays > MAX_CRAWL_DELAYS {
+            return Err(Failure::new(
+                Cause::GaveUp,
+                format!(
+                    "{host} asks for {crawl_delay:?} between requests, which would take too long"
+                ),
+            ));
+        }
+        let turn = self.next_turn.max(Instant::now());
+        self.crawl_delays = self.crawl_delays.saturating_add(crawl_delay);
+        self.next_turn = turn + crawl_delay.min(MAX_CRAWL_DELAYS).max(self.spacing);
+        Ok(turn)
     }
+
+    fn slow_down(&mut self, took: Duration, pause: Duration) {
+        let now = Instant::now();
+        self.misses_in_a_row += 1;
+        self.next_turn = self.next_turn.max(now + pause);
+        // One burst is one complaint, however many of its requests were refused.
+        if self
+            .widened_at
+            .is_none_or(|widened_at| now - widened_at > took + pause.max(WIDEST_SPACING))
+        {
+            (self.spacing, self.widened_at) =
+                ((self.spacing * 2).clamp(FIRST_SPACING, WIDEST_SPACING), Some(now));
+        }
+    }
+}
+
+/// Nothing here can be left half done by a panic.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,7 +2,7 @@
 //! as theirs allows.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request};
@@ -11,17 +11,22 @@ use gatepost_robots::{Options, Robots};
 use tokio::sync::OnceCell;
 use url::{Origin, Url};
 
-use super::throttle::{Throttle, Turn};
+use super::throttle::{Throttle, Turn, lock};
 use crate::CheckSettings;
-use crate::evidence::Site;
+use crate::site::Site;
 
-/// A host's robots.txt, or why the host cannot be asked at all.
-type HostPolicy = Result<Robots, Failure>;
+struct HostPolicy {
+    /// The rules, or why the host cannot be asked at all.
+    robots: Result<Robots, Failure>,
+    /// Kept for the owner's hosts, whose robots.txt is also evidence.
+    probe: Option<Probe>,
+}
 
 pub(super) struct Web {
     pub site: Site,
     session: Session,
     may_leave: bool,
+    has_found_llms: bool,
     throttle: Throttle,
     policies: Mutex<HashMap<Origin, Arc<OnceCell<HostPolicy>>>>,
 }
@@ -30,11 +35,18 @@ impl Web {
     pub(super) fn new(site: Site, settings: &CheckSettings, client: &Client) -> Self {
         Self {
             may_leave: settings.external.unwrap_or(site.is_live),
+            has_found_llms: !site.is_live,
             site,
             session: client.session(),
             throttle: Throttle::new(settings.concurrency.get().into()),
             policies: Mutex::default(),
         }
+    }
+
+    /// Settles which hosts are the owner's.
+    pub(super) fn found_llms_at(&mut self, url: Option<&Url>) {
+        self.site.moved_to = url.filter(|url| !self.site.is_target(url)).cloned();
+        self.has_found_llms = true;
     }
 
     pub(super) fn user_agent(&self) -> &str {
@@ -55,7 +67,7 @@ impl Web {
     }
 
     fn check_reach(&self, url: &Url) -> Result<(), Failure> {
-        let is_within_reach = if self.site.owns(url) {
+        let is_within_reach = if self.site.is_target(url) {
             self.site.is_live || self.may_leave && self.site.has_address()
         } else {
             self.may_leave
@@ -72,15 +84,13 @@ impl Web {
 
     /// The Crawl-delay to keep, if another host's robots.txt lets us ask for `url`.
     async fn permission(&self, url: &Url) -> Result<Duration, Failure> {
-        let cell = Arc::clone(
-            self.policies
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(url.origin())
-                .or_default(),
-        );
-        let policy =
-            cell.get_or_init(|| self.read_policy(url)).await.as_ref().map_err(Failure::clone)?;
+        let cell = self.policy_cell(url);
+        let policy = cell
+            .get_or_init(|| self.read_policy(url))
+            .await
+            .robots
+            .as_ref()
+            .map_err(Failure::clone)?;
         let (rules, host) = (
             policy.for_agent(self.session.client().product_token()),
             url.host_str().unwrap_or_default(),
@@ -100,14 +110,27 @@ impl Web {
         }
     }
 
+    /// The robots.txt of another of the owner's origins, fetched at most once.
+    pub(super) async fn robots_of(&self, url: &Url) -> Option<Probe> {
+        self.policy_cell(url).get_or_init(|| self.read_policy(url)).await.probe.clone()
+    }
+
+    fn policy_cell(&self, url: &Url) -> Arc<OnceCell<HostPolicy>> {
+        Arc::clone(lock(&self.policies).entry(url.origin()).or_default())
+    }
+
     async fn read_policy(&self, url: &Url) -> HostPolicy {
         let probe = self.fetch_robots(Probe::request(FileKind::Robots.at_root_of(url))).await;
-        match probe.file.failure {
+        let robots = match &probe.file.failure {
             Some(failure) if probe.file.response.is_none() && failure.cause.is_before_http() => {
-                Err(failure)
+                Err(failure.clone())
             }
             _ => Ok(probe.crawl_policy(Options::new())),
-        }
+        };
+        // Until llms.txt has been found, any host may turn out to be where the site has moved.
+        let may_be_owners =
+            !self.has_found_llms || self.site.owns(url) || self.site.has_subdomain(url);
+        HostPolicy { robots, probe: may_be_owners.then_some(probe) }
     }
 }
 
@@ -117,11 +140,11 @@ impl Gate for Web {
 
     async fn admit(&self, url: &Url) -> Result<Turn, Failure> {
         self.check_reach(url)?;
-        self.throttle.wait_for_turn(url, self.site.owns(url), Duration::ZERO).await
+        self.throttle.wait_for_turn(url, self.site.is_target(url), Duration::ZERO).await
     }
 
     fn observe(&self, attempt: &Exchange, pause: Option<Duration>) {
-        self.throttle.observe(attempt, self.site.owns(attempt.final_url()), pause);
+        self.throttle.observe(attempt, self.site.is_target(attempt.final_url()), pause);
     }
 }
 
@@ -132,11 +155,11 @@ impl Gate for Obedient<'_> {
     type Pass = Turn;
 
     async fn admit(&self, url: &Url) -> Result<Turn, Failure> {
-        let (web, is_own) = (self.0, self.0.site.owns(url));
+        let (web, is_target) = (self.0, self.0.site.is_target(url));
         web.check_reach(url)?;
         let crawl_delay =
-            if is_own { Duration::ZERO } else { Box::pin(web.permission(url)).await? };
-        web.throttle.wait_for_turn(url, is_own, crawl_delay).await
+            if is_target { Duration::ZERO } else { Box::pin(web.permission(url)).await? };
+        web.throttle.wait_for_turn(url, is_target, crawl_delay).await
     }
 
     fn observe(&self, attempt: &Exchange, pause: Option<Duration>) {

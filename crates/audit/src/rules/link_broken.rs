@@ -12,7 +12,8 @@ another site only a sure sign counts: 404 or 410, a name that does not exist, a 
 or an invalid certificate; the rest is `link-unconfirmed`.
 
 Where another form of the URL works, such as `/docs/x.md` for `/docs/x/index.md`, the help names it.
-A bare URL is often an API's address and not a page, so a dead one is a warning.
+A bare URL is often an API's address and not a page, so a dead one is a warning. So is a link to
+`localhost` from a site that is elsewhere.
 ",
     check,
 };
@@ -23,6 +24,10 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             let why = match target {
                 Err(error) => format!("`{}` is not a valid URL: {error}", shorten(&link.url, 200)),
                 Ok(_) if link.url.is_empty() => "this link has no URL".to_owned(),
+                Ok(url) if url.scheme() == "file" => {
+                    format!("{url} is a file on somebody's own disk")
+                }
+                Ok(url) if is_mistyped_http(url.scheme()) => format!("{url} has a mistyped scheme"),
                 Ok(_) => continue,
             };
             findings
@@ -33,17 +38,34 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         }
     }
     for linked in evidence.links() {
-        if let Outcome::Broken(why) = &linked.visit.outcome {
-            findings
-                .at_link(&linked, format!("{} {why}", linked.shown))
-                .severity(if linked.link.form == LinkForm::Bare {
-                    Severity::Warning
-                } else {
-                    Severity::Error
-                })
-                .help(help_for_dead(evidence, &linked));
-        }
+        let severity =
+            if linked.link.form == LinkForm::Bare { Severity::Warning } else { Severity::Error };
+        let (why, severity, help) = match &linked.visit.outcome {
+            Outcome::Broken(why) => (why.as_str(), severity, help_for_dead(evidence, &linked)),
+            Outcome::Refused(why) => (
+                why.as_str(),
+                severity,
+                "let automated clients read the page, or stop listing it".to_owned(),
+            ),
+            Outcome::Unconfirmed(_) | Outcome::NotChecked if is_leak(evidence, &linked) => (
+                "leads to the reader's own machine",
+                Severity::Warning,
+                "build the file with the site's public URL".to_owned(),
+            ),
+            _ => continue,
+        };
+        findings.at_link(&linked, format!("{} {why}", linked.shown)).severity(severity).help(help);
     }
+}
+
+fn is_mistyped_http(scheme: &str) -> bool {
+    !matches!(scheme, "http" | "https")
+        && ["http", "https"].iter().any(|usual| strsim::damerau_levenshtein(scheme, usual) == 1)
+}
+
+/// A development build's address. In prose it is more likely an instruction to the reader.
+pub(super) fn is_leak(evidence: &Evidence<'_>, linked: &Linked<'_>) -> bool {
+    linked.link.form == LinkForm::Item && evidence.site.leaks_localhost(&linked.url)
 }
 
 const MEND_OR_REMOVE: &str = "mend the link, or remove it";

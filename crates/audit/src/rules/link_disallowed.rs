@@ -13,8 +13,9 @@ llms.txt invites an agent to a page, and robots.txt forbids it: a trap for those
 finding names the AI crawlers affected and the line that decides. Redirects count too, and so does
 llms.txt itself.
 
-If only training crawlers are affected, this is a warning. A crawler that is shut out of the whole
-site is taken to be shut out on purpose, and gets one note instead of a finding for each link.
+If only training crawlers are affected, or the page is on a subdomain, this is a warning. The
+robots.txt of other sites is not judged. A crawler that is shut out of the whole site
+is taken to be shut out on purpose, and gets one note instead of a finding for each link.
 ",
     check,
 };
@@ -44,9 +45,13 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         .filter(|robots| robots.file.verdict.is_present());
     let mut audiences = Vec::new();
     for robots in all_robots {
-        let (shut_out, readers): (Vec<_>, Vec<_>) = readers(evidence, robots)
-            .partition(|reader| reader.rules.stance().access == Access::Blocked);
-        if audiences.is_empty() {
+        let (shut_out, readers): (Vec<_>, Vec<_>) =
+            readers(evidence, robots).partition(|reader| is_shut_out(reader, evidence));
+        // `www.` and the other scheme mostly repeat the site's own file.
+        if audiences
+            .iter()
+            .all(|other: &Audience<'_>| other.robots.file.decoded.text != robots.file.decoded.text)
+        {
             note_shut_out(robots, &shut_out, findings);
         }
         audiences.push(Audience { robots, readers });
@@ -80,7 +85,11 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 evidence.site.show(url),
                 closure.whom
             );
-            closure.explain(findings.at_link(&linked, message).topic(&closure.whom));
+            let finding = findings.at_link(&linked, message).topic(&closure.whom);
+            closure.explain(finding);
+            if !evidence.site.owns(url) {
+                finding.severity(Severity::Warning);
+            }
         }
     }
 }
@@ -102,8 +111,26 @@ fn readers<'a>(
     known.chain([Reader { name: UNNAMED, only_trains: false, rules: robots.policy.for_agent("*") }])
 }
 
+/// An `Allow` for the home page or for ads.txt does not make a blanket ban an accident.
+fn is_shut_out(reader: &Reader<'_>, evidence: &Evidence<'_>) -> bool {
+    let is_under_blanket = |url: &Url| {
+        reader
+            .rules
+            .decide(url.as_str())
+            .rule()
+            .is_some_and(|rule| !rule.allows() && is_blanket(&rule))
+    };
+    reader.rules.stance().access == Access::Blocked
+        || evidence.present_llms().all(|llms| is_under_blanket(&llms.file.exchange().request.url))
+            && evidence
+                .links()
+                .filter(|linked| evidence.site.owns(&linked.url) && linked.url.path() != "/")
+                .all(|linked| is_under_blanket(&linked.url))
+}
+
 fn note_shut_out(robots: &RobotsFile, shut_out: &[Reader<'_>], findings: &mut Findings) {
-    let Some(line) = shut_out.iter().filter_map(|reader| reader.rules.decide("/").line()).min()
+    let Some(line) =
+        shut_out.iter().filter_map(|reader| reader.rules.decide("/llms.txt").line()).min()
     else {
         return;
     };
@@ -112,13 +139,12 @@ fn note_shut_out(robots: &RobotsFile, shut_out: &[Reader<'_>], findings: &mut Fi
         .at_line(
             &robots.file,
             line,
-            format!(
-                "robots.txt closes the whole site, llms.txt and its links included, to {}",
-                join_some(&names, usize::MAX)
-            ),
+            format!("robots.txt closes the whole site to {}", join_some(&names, usize::MAX)),
         )
         .severity(Severity::Note)
-        .help("if that is meant, there is nothing to do");
+        .help(
+            "they will not follow the links of llms.txt; if that is meant, there is nothing to do",
+        );
 }
 
 /// Who may not fetch one URL, and by which lines.

@@ -11,7 +11,7 @@ pub(crate) static RULE: Rule = Rule {
     explanation: r#"
 Links should lead to Markdown, which costs an agent a fraction of the tokens. If the page has a
 Markdown twin, announced by `rel="alternate"` or found at `page.html.md` or `page.md`, this is a
-warning and the help names it. Otherwise it is a note.
+warning and the help names it. So is a `.md` URL of the site that serves HTML. Otherwise it is a note.
 
 Links to plain text and other formats are fine, and so is HTML whose twin the file lists too.
 "#,
@@ -29,6 +29,16 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             Some(twin) => findings
                 .at_link(&linked, message + ", and has a Markdown twin")
                 .help(format!("link to {}", evidence.site.show(twin))),
+            None if evidence.site.owns(&linked.url)
+                && [".md", ".txt"]
+                    .iter()
+                    .any(|extension| linked.url.path().ends_with(extension)) =>
+            {
+                findings
+                    .at_link(&linked, message + ", though its name says otherwise")
+                    .topic("misnamed")
+                    .help("serve the Markdown itself at this URL")
+            }
             None if evidence.site.owns(&linked.visit.final_url) => {
                 findings.at_link(&linked, message).severity(Severity::Note).help(
                     "publish a Markdown copy at the same URL with `.md` appended, and link to that",

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use crate::evidence::without_fragment;
+use crate::visit::Visit;
 
 use super::prelude::*;
 
@@ -26,7 +27,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     if let Some((page, visit)) =
         evidence.page.as_ref().and_then(|page| evidence.visits.get_key_value(page))
     {
-        note_silent_target(&evidence.site.show(page), visit, findings);
+        note_silent_target(evidence, page, visit, findings);
     }
     // By target, so that one dead llms.txt is one finding however many pages announce it.
     let mut announcers: BTreeMap<(&Url, &str), Vec<&Url>> = BTreeMap::new();
@@ -66,15 +67,44 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-fn note_silent_target(page: &str, visit: &crate::visit::Visit, findings: &mut Findings) {
-    let message = match &visit.outcome {
-        Outcome::Fine if visit.relations.is_empty() && visit.format.is_some() => {
-            format!("{page} announces neither a Markdown twin nor an llms.txt")
+fn note_silent_target(evidence: &Evidence<'_>, page: &Url, visit: &Visit, findings: &mut Findings) {
+    let page = evidence
+        .page_path
+        .clone()
+        .filter(|_| !evidence.site.has_address())
+        .unwrap_or_else(|| page.to_string());
+    let (message, help) = match (&visit.outcome, evidence.present_llms().next()) {
+        (Outcome::Fine, llms) if visit.relations.is_empty() && visit.format.is_some() => {
+            let announce = |llms: &LlmsFile| {
+                format!(
+                    r#"add `<link rel="describedby" href="{}">` to the page, or the same as a Link header"#,
+                    llms.file.exchange().request.url.path()
+                )
+            };
+            (
+                format!("{page} announces neither a Markdown twin nor an llms.txt"),
+                llms.map_or(
+                    "once there is either, announce it with a `<link>`".to_owned(),
+                    announce,
+                ),
+            )
         }
-        Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Unconfirmed(why) => {
-            format!("{page} announces nothing, since it {why}")
-        }
-        Outcome::Fine | Outcome::NotChecked => return,
+        (Outcome::Fine | Outcome::NotChecked, _) => return,
+        (
+            Outcome::Broken(why)
+            | Outcome::SoftNotFound(why)
+            | Outcome::Refused(why)
+            | Outcome::Unconfirmed(why),
+            _,
+        ) => (
+            format!("the target page {page} {why}"),
+            "check the URL; what the page announces could not be read".to_owned(),
+        ),
     };
-    findings.at_url(page, message).severity(Severity::Note).help(r#"add `<link rel="describedby" href="/llms.txt">` to the page, or the same as a Link header"#);
+    findings
+        .at_url(page, message)
+        .severity(Severity::Note)
+        .help(help)
+        .path
+        .clone_from(&evidence.page_path);
 }

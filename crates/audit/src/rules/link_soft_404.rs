@@ -7,9 +7,9 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "a link answers 200, but the page is not there",
     explanation: r#"
-The status says that all is well, so an agent takes the answer for the page. gatepost reports a page
-whose title says "not found", a deep link that redirects to the home page, and an answer that is
-the same as the site gives for a made-up name.
+The status says that all is well, so an agent takes the answer for the page. gatepost reports a short
+page whose title says "not found", a deep link that redirects to the home page or an error page, and
+an answer that is the same as the site gives for a made-up name.
 
 An app that draws its pages with scripts gives every URL the same shell. An agent runs no scripts,
 so for it those pages are not there either.

@@ -4,16 +4,17 @@ pub(crate) static RULE: Rule = Rule {
     name: "link-unconfirmed",
     severity: Severity::Note,
     summary: "a link could not be checked, because another site refused us",
-    explanation: r"
+    explanation: r#"
 Another site's bot wall, rate limit, outage or robots.txt says nothing about whether the page is
-there, and must not fail your build. The same goes for an address that the guard refuses, and for
-an endpoint that does not take GET. Open the link yourself if it matters.
-",
+there, and must not fail your build. The same goes for an address that the guard refuses, an
+endpoint that does not take GET, an empty page, and a long page whose title says "not found".
+Open the link yourself if it matters.
+"#,
     check,
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for linked in evidence.links() {
+    for linked in evidence.links().filter(|linked| !super::link_broken::is_leak(evidence, linked)) {
         if let Outcome::Unconfirmed(why) = &linked.visit.outcome {
             findings
                 .at_link(&linked, format!("could not confirm {}: it {why}", linked.shown))

@@ -29,7 +29,11 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             let is_about_title =
                 departure.kind == HeadingWithoutSpace && is_unspaced_title(file, departure.line);
             if let Some((severity, help)) = advice(departure.kind).filter(|_| !is_about_title) {
-                let message = departure.kind.to_string();
+                // A plugin's banner is not the owner's to move, and parsers pass over it.
+                let is_banner = departure.kind == TextBeforeTitle
+                    && matches!(file.verdict.kind, Some("yoast" | "aioseo" | "rankmath"));
+                let (message, severity) =
+                    (departure.kind.to_string(), if is_banner { Severity::Note } else { severity });
                 findings
                     .at_line(file, departure.line, &message)
                     .topic(message)

@@ -24,6 +24,7 @@ mod llms_too_long;
 mod not_the_file;
 mod prelude;
 mod robots_agent_token;
+mod robots_dialects_differ;
 mod robots_group_drops_default;
 mod robots_group_merge;
 mod robots_missing;
@@ -32,6 +33,10 @@ mod robots_syntax;
 mod robots_too_large;
 mod robots_unreachable;
 mod sitemap_broken;
+mod som_directive;
+mod som_endpoint;
+mod usage_conflict;
+mod usage_syntax;
 
 use crate::evidence::Evidence;
 use crate::finding::Findings;
@@ -55,8 +60,13 @@ pub static RULES: &[&Rule] = &[
     &robots_group_merge::RULE,
     &robots_group_drops_default::RULE,
     &robots_agent_token::RULE,
+    &robots_dialects_differ::RULE,
     &robots_reveals_path::RULE,
     &sitemap_broken::RULE,
+    &usage_syntax::RULE,
+    &usage_conflict::RULE,
+    &som_directive::RULE,
+    &som_endpoint::RULE,
     &llms_title::RULE,
     &llms_structure::RULE,
     &llms_too_long::RULE,

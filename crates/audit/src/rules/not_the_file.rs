@@ -45,6 +45,14 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 format!("replace it with the real {kind} as plain text, or remove it"),
             ),
         };
+        let help = match (kind, file.verdict.reason) {
+            (FileKind::Llms, Reason::OtherFile) => {
+                "access rules belong in robots.txt; llms.txt is a title and lists of links"
+                    .to_owned()
+            }
+            (FileKind::Llms, Reason::Empty) => "give it at least a title, or remove it".to_owned(),
+            _ => help,
+        };
         let first_line = file
             .lines()
             .find(|(_, line)| !line.trim().is_empty())

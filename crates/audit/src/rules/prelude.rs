@@ -29,3 +29,8 @@ pub(super) fn group_under<K: PartialEq, V>(groups: &mut Vec<(K, Vec<V>)>, key: K
         None => groups.push((key, vec![value])),
     }
 }
+
+/// A rule about the whole site.
+pub(super) fn is_blanket(rule: &gatepost_robots::Rule<'_>) -> bool {
+    matches!(rule.pattern(), "/" | "/*" | "*")
+}

@@ -18,7 +18,8 @@ Google's parser, and those modelled on it, cut the value at the first other char
 | `AI2Bot` | `AI` |
 
 A crawler whose own name has a digit may still honour it; ignore the rule once you have made sure.
-A retired token controls nothing; it is a note if its successor is named too.
+A retired token controls nothing; it is a note if its successor is named too. A name that is one
+slip away from a major crawler's, such as `GTPBot`, is reported as well.
 ",
     check,
 };
@@ -48,6 +49,7 @@ fn judge(
         .split(|c: char| !c.is_ascii_alphabetic() && c != '-' && c != '_')
         .next()
         .unwrap_or_default();
+    let read_as = if token.is_empty() { "no name at all".to_owned() } else { format!("`{token}`") };
     if value.contains('(') || value.starts_with("Mozilla/") {
         let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
         let help = match words.find_map(|word| evidence.registry.get(word)) {
@@ -57,13 +59,11 @@ fn judge(
         return Some((
             "whole string",
             Severity::Warning,
-            format!("this is a whole User-Agent string, which parsers read as `{token}`"),
+            format!("this is a whole User-Agent string, which parsers read as {read_as}"),
             help,
         ));
     }
     if token.len() < value.len() {
-        let read_as =
-            if token.is_empty() { "no name at all".to_owned() } else { format!("`{token}`") };
         let help = match value[token.len()..].chars().next() {
             Some(',') => "give each crawler a `User-agent` line of its own".to_owned(),
             Some('/' | '*') if !token.is_empty() => format!("write `User-agent: {token}`"),
@@ -75,6 +75,14 @@ fn judge(
             Severity::Warning,
             format!("strict parsers, Google's among them, read `{shown}` as {read_as}"),
             help,
+        ));
+    }
+    if let Some(meant) = near_miss(value, evidence) {
+        return Some((
+            "near miss",
+            Severity::Warning,
+            format!("no known crawler is called `{shown}`"),
+            format!("did you mean `{meant}`?"),
         ));
     }
     let retired = evidence
@@ -93,4 +101,17 @@ fn judge(
         format!("{} does not use the token `{shown}` today", retired.operator),
         help,
     ))
+}
+
+/// A major crawler whose token is one slip away, as in `GTPBot` or `Claude-Bot`.
+fn near_miss<'a>(value: &str, evidence: &'a Evidence<'_>) -> Option<&'a str> {
+    let written = Some(value.to_lowercase()).filter(|written| {
+        (6..40).contains(&written.len()) && evidence.registry.get(written).is_none()
+    })?;
+    // `Ringbot` is somebody else, and not a slip for `bingbot`.
+    let is_near = |token: &&str| {
+        token[..1].eq_ignore_ascii_case(&written[..1])
+            && strsim::damerau_levenshtein(&token.to_lowercase(), &written) == 1
+    };
+    evidence.registry.major().map(|crawler| &*crawler.token).find(is_near)
 }

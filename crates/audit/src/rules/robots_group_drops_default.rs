@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use gatepost_crawlers::group_lines;
 use gatepost_robots::{Access, AgentRules, Rule as PathRule};
 
 use super::prelude::*;
@@ -50,9 +51,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         .take(MAX_AGENTS)
     {
         let own = policy.for_agent(&agent.value());
-        if !own.is_named()
-            || !judged.insert(own.groups().map(|group| group.line()).collect::<Vec<_>>())
-        {
+        if !own.is_named() || !judged.insert(group_lines(&own)) {
             continue;
         }
         let dropped: Vec<&PathRule<'_>> = closed
@@ -85,10 +84,6 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 shorten(&first.to_string(), 80)
             ));
     }
-}
-
-fn is_blanket(rule: &PathRule<'_>) -> bool {
-    matches!(rule.pattern(), "/" | "/*" | "*")
 }
 
 /// Allowed, but by no rule that is about this path.

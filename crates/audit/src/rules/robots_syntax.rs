@@ -61,7 +61,16 @@ fn part(line: &Line<'_>, range: &std::ops::Range<usize>) -> String {
 
 fn of_key(line: &Line<'_>, field: &Field) -> Option<Problem> {
     let name = part(line, &field.name);
+    let around_value = [&line.text[..field.value.start], &line.text[field.value.end..]];
+    let has_odd_space = around_value
+        .iter()
+        .any(|text| !text.split(|&byte| byte == b'#').next().unwrap_or_default().is_ascii());
     match field.key.name() {
+        Some(_) if has_odd_space => Some(Problem::new(
+            "odd space",
+            "this line has a no-break or invisible space, which most crawlers do not skip",
+            "retype it with plain spaces",
+        )),
         Some(usual) if !name.eq_ignore_ascii_case(usual) => Some(Problem::new(
             "misspelt",
             format!("`{name}` is a misspelling that only some crawlers forgive"),

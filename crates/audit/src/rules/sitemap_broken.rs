@@ -1,3 +1,4 @@
+use gatepost_evidence::Format;
 use gatepost_robots::Key;
 use url::Url;
 
@@ -46,7 +47,13 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             continue;
         };
         let Some(visit) = evidence.visits.get(&without_fragment(&url)) else { continue };
-        if let Some(why) = visit.why_dead().or(visit.is_html().then_some("is an HTML page")) {
+        let not_a_sitemap = match visit.format {
+            Some(Format::Html) => Some("is an HTML page"),
+            Some(Format::Json) => Some("is JSON"),
+            Some(Format::Empty) => Some("is empty"),
+            _ => None,
+        };
+        if let Some(why) = visit.why_dead().or(not_a_sitemap) {
             findings
                 .at_line(file, record.line(), format!("the sitemap {shown} {why}"))
                 .help("publish the sitemap there, or mend or remove the line")

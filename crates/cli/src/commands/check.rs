@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::num::NonZeroU8;
 
-use gatepost_audit::{CheckSettings, Deny, Report, ReportFormat, Rule, Target, web_address};
+use gatepost_audit::{CheckSettings, Deny, Report, ReportFormat, Rule, Target, base_url};
 use gatepost_evidence::FileKind;
 use strum::VariantNames;
 use url::Url;
@@ -12,7 +12,7 @@ use super::{Answer, block_on};
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{NetworkFlags, one_of};
-use crate::output::Output;
+use crate::output::{self, Output};
 use crate::render;
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL", value_parser = one_of::<Deny>(Deny::VARIANTS.iter().copied()))]
     deny: Option<Deny>,
     /// Where the folder or file will be published
-    #[arg(long, value_name = "URL", value_parser = web_address)]
+    #[arg(long, value_name = "URL", value_parser = base_url)]
     base_url: Option<Url>,
     /// Request the links of a folder or file that lead elsewhere
     #[arg(long, overrides_with = "no_external")]
@@ -84,6 +84,11 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         Target::File(input, _) => Target::File(input, args.kind),
         other => other,
     };
+    if args.base_url.is_some() && matches!(target, Target::Site(_)) {
+        output::report_warning(
+            &"--base-url is for a folder or file; a live site's links are requested as written",
+        );
+    }
     let config =
         args.config.load(if let Target::Folder(folder) = &target { Some(folder) } else { None })?;
     let settings = args.over(config.check);

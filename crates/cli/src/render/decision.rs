@@ -2,24 +2,33 @@
 
 use std::io::{self, Write};
 
-use gatepost_robots::{Basis, Decision};
+use gatepost_robots::{Basis, Decision, USAGE_VOCABULARY, Usage};
 use gatepost_text::printable;
 use serde_json::{Value, json};
 
 use crate::output::{BAD, GOOD, Output};
 
-pub(crate) fn json(url: &str, decision: &Decision<'_>) -> Value {
+pub(crate) fn json(url: &str, decision: &Decision<'_>, usage: &Usage) -> Value {
     json!({
         "url": url,
         "allowed": decision.is_allowed(),
         "line": decision.line(),
+        "usage": super::usage::preferences(usage),
         "rule": decision.rule().map(|rule| rule.to_string()),
         "group": decision.group().map(|group| group.line()),
         "basis": basis(decision).0,
+        "usage_sources": super::usage::sources(usage),
+        "usage_statements": Value::from_iter(usage.statements().iter().map(super::usage::statement)),
+        "usage_vocabulary": USAGE_VOCABULARY,
     })
 }
 
-pub(crate) fn write(url: &str, decision: &Decision<'_>, output: &mut Output) -> io::Result<()> {
+pub(crate) fn write(
+    url: &str,
+    decision: &Decision<'_>,
+    usage: &Usage,
+    output: &mut Output,
+) -> io::Result<()> {
     let verdict = if decision.is_allowed() {
         output.styled(GOOD, "allowed   ")
     } else {
@@ -28,7 +37,9 @@ pub(crate) fn write(url: &str, decision: &Decision<'_>, output: &mut Output) -> 
     let why = decision
         .rule()
         .map_or(basis(decision).1.to_owned(), |rule| format!("line {}: {rule}", rule.line()));
-    writeln!(output, "{verdict}  {}  ({})", printable(url), printable(&why))
+    let wishes =
+        super::usage::in_words(usage).map(|wishes| format!("  {wishes}")).unwrap_or_default();
+    writeln!(output, "{verdict}  {}  ({}){wishes}", printable(url), printable(&why))
 }
 
 /// Its name in JSON, and in words.

@@ -2,11 +2,14 @@
 //! `printable` or a serialiser on its way out.
 
 pub(crate) mod decision;
+pub(crate) mod diff;
 pub(crate) mod findings;
 pub(crate) mod github;
 pub(crate) mod llms;
+pub(crate) mod robots;
 pub(crate) mod rules;
 pub(crate) mod sarif;
 pub(crate) mod stances;
 pub(crate) mod summary;
 pub(crate) mod table;
+pub(crate) mod usage;

@@ -2,17 +2,16 @@
 
 use std::io;
 
-use gatepost_audit::CrawlerStance;
-use gatepost_crawlers::{Obedience, Purpose};
+use gatepost_crawlers::{CrawlerStance, Obedience, Purpose, Stances};
 use gatepost_robots::Access;
 
 use super::table::{Cell, Table};
 use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
 
 /// The major crawlers or, with `all`, every one.
-pub(crate) fn write(stances: &[CrawlerStance], all: bool, output: &mut Output) -> io::Result<()> {
+pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Result<()> {
     let mut rows: Vec<&CrawlerStance> =
-        stances.iter().filter(|row| all || row.crawler.major).collect();
+        stances.0.iter().filter(|row| all || row.crawler.major).collect();
     rows.sort_by_key(|row| row.crawler.serves());
     let mut table = Table::default();
     table.row(

@@ -20,9 +20,16 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
         files.row([Cell::styled(BOLD, "links"), links(&report.links).into()]);
     }
     files.write(output)?;
-    if !report.stances.is_empty() {
+    if !report.stances.0.is_empty() {
         writeln!(output)?;
         stances::write(&report.stances, verbose, output)?;
+        if report.robots.state != "present" {
+            writeln!(
+                output,
+                "robots.txt is {}, so this is what RFC 9309 leaves crawlers with.",
+                report.robots.state
+            )?;
+        }
     }
     let tally = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
         count(
@@ -48,7 +55,7 @@ fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
         "absent" | "skipped" => (MIXED, file.reason),
         _ => (BAD, file.reason),
     };
-    let kind = file.kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
+    let kind = file.kind.map(|kind| format!(" (looks like {kind})")).unwrap_or_default();
     table.row([
         Cell::styled(BOLD, name),
         Cell::styled(style, file.state),
@@ -58,10 +65,12 @@ fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
 }
 
 fn links(links: &LinkCounts) -> String {
-    match links.total - links.checked {
-        0 => format!("{} checked", grouped(links.total)),
-        left => {
-            format!("{} checked, {} not: {}", grouped(links.checked), grouped(left), links.remedy)
-        }
-    }
+    let not_checked = links.total - links.checked - links.unconfirmed;
+    let parts = [
+        Some(format!("{} checked", grouped(links.checked))),
+        (links.unconfirmed > 0).then(|| format!("{} unconfirmed", grouped(links.unconfirmed))),
+        (not_checked > 0)
+            .then(|| format!("{} not checked: {}", grouped(not_checked), links.remedy)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

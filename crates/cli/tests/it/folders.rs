@@ -54,7 +54,10 @@ fn without_a_base_url_absolute_links_are_counted_as_not_checked() {
     );
     assert_eq!(
         (run.text(0, "message"), run.json()["links"].to_string()),
-        ("/gone.md has no file in the folder".to_owned(), r#"{"total":2,"checked":1}"#.to_owned())
+        (
+            "/gone.md has no file in the folder".to_owned(),
+            r#"{"total":2,"checked":1,"unconfirmed":0}"#.to_owned()
+        )
     );
 }
 

@@ -134,3 +134,77 @@ fn an_announced_llms_txt_is_read_where_no_path_leads_to_one() {
         (vec!["error link-broken:4".to_owned()], "http://site.test/ai/gone.md".to_owned())
     );
 }
+
+#[test]
+fn a_site_that_has_moved_is_judged_where_it_is() {
+    let moved = Site::named("moved.test")
+        .at("/", Reply::html("Acme", "<link rel=describedby href=/llms.txt>"))
+        .at("/robots.txt", Reply::text("User-agent: Claude-User\nDisallow: /a"))
+        .at("/llms.txt", Reply::text(listing(&["/a.md", "/b.md"])))
+        .at("/a.md", page())
+        .at("/b.md", Reply::empty(500))
+        .start();
+    let site = Site::named("site.test")
+        .otherwise(|seen| Reply::redirect(301, &format!("http://moved.test{}", seen.path)))
+        .start();
+    assert_eq!(
+        check(&[&site, &moved], &[]).findings(),
+        ["error link-broken:5", "error link-disallowed:4"]
+    );
+}
+
+#[test]
+fn a_subdomains_robots_txt_is_compared_too() {
+    let docs = Site::named("docs.site.test")
+        .at("/robots.txt", Reply::text("User-agent: Claude-User\nDisallow: /a"))
+        .at("/a.md", page())
+        .start();
+    let run = check(&[&with_links(&[&docs.url("/a.md")]).start(), &docs], &[]);
+    assert_eq!(run.findings(), ["warning link-disallowed:4"]);
+    assert_eq!(docs.requests(), ["GET /robots.txt", "GET /a.md"]);
+}
+
+#[test]
+fn links_that_were_given_up_on_are_unconfirmed_and_not_broken() {
+    let urls: Vec<String> = (0..40).map(|nth| format!("/{nth}.md")).collect();
+    let site = with_links(&urls.iter().map(String::as_str).collect::<Vec<_>>());
+    let site = urls
+        .iter()
+        .fold(site, |site, url| site.at(url, page().after(Duration::from_secs(30))))
+        .start();
+    let run = check(&[&site], &["--timeout=1"]);
+    let asked = site
+        .requests()
+        .iter()
+        .filter(|request| urls.iter().any(|url| request.ends_with(url)))
+        .count();
+    assert!((16..40).contains(&asked));
+    assert_eq!(
+        run.json()["links"],
+        serde_json::json!({ "total": 40, "checked": asked, "unconfirmed": 40 - asked })
+    );
+    assert!(run.findings().iter().all(|finding| finding.starts_with("error link-broken")
+        || finding.starts_with("note link-unconfirmed")));
+}
+
+#[test]
+fn after_a_429_requests_are_spaced_out() {
+    let last = std::sync::Mutex::new(None::<std::time::Instant>);
+    let hurried =
+        Site::named("other.test").at("/robots.txt", Reply::empty(404)).otherwise(move |_| {
+            let since =
+                last.lock().unwrap().replace(std::time::Instant::now()).map(|last| last.elapsed());
+            if since.is_some_and(|since| since < Duration::from_millis(20)) {
+                Reply::empty(429)
+            } else {
+                page()
+            }
+        });
+    let other = hurried.start();
+    let urls: Vec<String> = (0..12).map(|nth| other.url(&format!("/{nth}.md"))).collect();
+    let run = check(
+        &[&with_links(&urls.iter().map(String::as_str).collect::<Vec<_>>()).start(), &other],
+        &[],
+    );
+    assert!(run.json()["links"]["checked"].as_u64().unwrap() >= 6, "{}", run.json()["links"]);
+}

@@ -10,5 +10,6 @@ mod harness;
 mod hosts;
 mod nginx;
 mod owner_reports;
+mod robots;
 mod rules;
 mod usage;

@@ -222,13 +222,17 @@ fn robots_syntax() {
         "Disallow /x",
         "Disallow: x",
         "Disallow: https://site.test/x",
-        "Disallow: /x /y",
+        "Disallow: /x,/y",
         "Crawl-delay: slow",
         "some words",
     ] {
         expect(with_robots(&format!("User-agent: * | {line}")), &["warning robots-syntax:2"]);
     }
     expect(with_robots("Disallow: /x | User-agent: * | Disallow:"), &["warning robots-syntax:1"]);
+    expect(
+        with_robots("User-agent: * | Disallow:\u{a0}/x"),
+        &["warning robots-syntax:2", "warning robots-dialects-differ:2"],
+    );
     expect(with_robots("User-agent: * Disallow: /x"), &["warning robots-syntax:1"]);
     expect(with_robots("User-agent: * | Noindex: /x"), &["note robots-syntax:2"]);
     expect(
@@ -280,11 +284,19 @@ fn robots_group_drops_default() {
 
 #[test]
 fn robots_agent_token() {
-    for agent in
-        ["Mozilla/5.0 (compatible; FooBot/1.0)", "anthropic-ai", "MJ12bot", "ABot, BBot", "Foo Bot"]
-    {
+    for agent in [
+        "Mozilla/5.0 (compatible; FooBot/1.0)",
+        "anthropic-ai",
+        "MJ12bot",
+        "ABot, BBot",
+        "Foo Bot",
+        "GTPBot",
+    ] {
         let site = with_robots(&format!("User-agent: {agent} | Disallow: /x"));
-        assert_eq!(check(&[&site.start()], &[]).findings(), ["warning robots-agent-token:1"]);
+        assert_eq!(
+            check(&[&site.start()], &["--ignore=robots-dialects-differ"]).findings(),
+            ["warning robots-agent-token:1"]
+        );
     }
     expect(
         with_robots("User-agent: Claude-Web | User-agent: ClaudeBot | Disallow: /x"),
@@ -404,6 +416,16 @@ fn link_broken() {
             .map(String::as_str),
     );
 
+    expect(
+        with_links(&["htps://site.test/a.md", "file:///a.md"]),
+        &["error link-broken:4", "error link-broken:5"],
+    );
+    let leak = run_against(
+        &[&with_links(&["http://localhost:1/a.md"]).start()],
+        &["check", "http://site.test", "--format=json"],
+    );
+    assert_eq!(leak.findings(), ["warning link-broken:4"]);
+
     let refuses_head = |seen: &gatepost_testweb::Seen| {
         if seen.method == "HEAD" {
             Reply::empty(405)
@@ -431,6 +453,15 @@ fn link_soft_404() {
             .otherwise(|seen| Reply::html("Acme", &format!("Looking for {}?", seen.path))),
         &dead,
     );
+    expect(
+        with_links(&["/b.md"])
+            .at("/b.md", Reply::redirect(302, "/404.html"))
+            .at("/404.html", Reply::html("Oops", "")),
+        &dead,
+    );
+    let article =
+        Reply::markdown(format!("# 404 Not Found\n\n{}", "What this status means. ".repeat(200)));
+    expect(with_links(&["/b.md"]).at("/b.md", article), &["note link-unconfirmed:4"]);
     let about_errors = with_links(&["/b.md", "/errors/404.md"]);
     expect(
         about_errors
@@ -471,6 +502,14 @@ fn link_disallowed() {
         healthy().at("/a.md", Reply::redirect(302, "/cart.md")).at("/cart.md", page()),
         &["error link-disallowed:4", "note link-redirects:4"],
     );
+    expect(
+        with_robots("User-agent: PerplexityBot | Allow: /$ | Disallow: /"),
+        &["note link-disallowed:3"],
+    );
+    expect(
+        with_robots("User-agent: PerplexityBot | Allow: /llms.txt | Disallow: /"),
+        &["error link-disallowed:4"],
+    );
     expect(with_robots("User-agent: Googlebot | Disallow: /*.md$"), &[]);
 }
 
@@ -478,6 +517,10 @@ fn link_disallowed() {
 fn link_not_markdown() {
     let with_page = |body: &str| with_links(&["/b.html"]).at("/b.html", Reply::html("B", body));
     expect(with_page("Words"), &["note link-not-markdown:4"]);
+    expect(
+        healthy().at("/a.md", Reply::html("Just a moment of calm", "Words")),
+        &["warning link-not-markdown:4"],
+    );
     expect(
         with_page("Words").otherwise(|_| Reply::html("Acme", "Welcome")),
         &["note link-not-markdown:4"],
@@ -544,4 +587,141 @@ fn agent_card() {
         expect(linking(CARD, valid), &[]);
     }
     expect(linking("/openapi.json", Reply::typed("application/json", r#"{"name":"A"}"#)), &[]);
+}
+
+#[test]
+fn robots_dialects_differ() {
+    let run = expect(
+        with_robots("User-agent: * | Disallow: /my files"),
+        &["warning robots-dialects-differ:2"],
+    );
+    assert_eq!(
+        run.text(0, "message"),
+        "for `*`, http://site.test/my%20files is closed by RFC 9309 but open by Google's matcher"
+    );
+    expect(with_robots("User-agent: * | Disallow: /%7Eu"), &["warning robots-dialects-differ:2"]);
+    expect(
+        with_robots("User-agent: * | Disallow: /d/ | Allow: /d/index.html"),
+        &["warning robots-dialects-differ:3"],
+    );
+    expect(
+        with_robots("User-agent: * | Disallow-Training: /"),
+        &["warning robots-dialects-differ:2", "note robots-syntax:2"],
+    );
+    expect(
+        with_robots("User-agent: * | Content-Usage: search=y | User-agent: BadBot | Disallow: /"),
+        &["warning robots-dialects-differ:4"],
+    );
+    expect(
+        with_robots("User-agent: AI2Bot | Disallow: /x"),
+        &["warning robots-agent-token:1", "note robots-dialects-differ:2"],
+    );
+    expect(with_robots("User-agent: * |  | Disallow: /x"), &["note robots-dialects-differ:3"]);
+    expect(
+        with_robots(
+            "User-agent: * | Disallow: /*.gif$ | Allow: /x/ | Disallow: /ü | Disallow: /*%7C | Disallow: /r?u=%2F | Disallow: /*%2F",
+        ),
+        &[],
+    );
+}
+
+#[test]
+fn usage_syntax() {
+    let lines = [
+        "Content-Usage: train-ai = n",
+        "Content-Usage: ai=n",
+        "Content-Usage: train-ai=no",
+        "Content-Usage: /x",
+        "Content-Signal: train-ai=no",
+    ];
+    for line in lines {
+        expect(with_robots(&format!("User-agent: * | {line}")), &["warning usage-syntax:2"]);
+    }
+    expect(
+        with_robots("Content-Signal: search=yes | User-agent: * | Disallow:"),
+        &["warning usage-syntax:1"],
+    );
+    expect(with_robots("User-agent: * | Content-Usage: future=y"), &["note usage-syntax:2"]);
+    expect(
+        healthy().at("/a.md", page().header("content-usage", "Train-AI=n")),
+        &["warning usage-syntax"],
+    );
+    expect(
+        with_robots(
+            "User-agent: * | Content-Usage: /x/ train-ai=n;why=1 | Content-Signal: ai-train=no, use=reference",
+        ),
+        &[],
+    );
+}
+
+#[test]
+fn usage_conflict() {
+    let site = |line: &str, header| {
+        with_robots(&format!("User-agent: * | {line}"))
+            .at("/a.md", page().header("content-signal", header))
+    };
+    let run =
+        expect(site("Content-Usage: train-ai=n", "ai-train=yes"), &["warning usage-conflict:2"]);
+    let message = "Content-Usage on line 2 disallows train-ai for http://site.test/a.md, but the Content-Signal header allows it";
+    assert_eq!(run.text(0, "message"), message);
+    expect(site("Content-Usage: search=y", "search=no"), &["warning usage-conflict:2"]);
+    expect(
+        site("Content-Usage: search=y | Content-Signal: search=no", "ai-train=no"),
+        &["warning usage-conflict:3"],
+    );
+    expect(
+        site("Content-Usage: train-ai=n | Content-Usage: /a train-ai=y", "ai-train=yes, search=no"),
+        &[],
+    );
+}
+
+fn with_som(directives: &str, answer: Reply) -> SiteBuilder {
+    with_robots(&format!("{ROBOTS}SOM-Endpoint: http://site.test/som | {directives}"))
+        .at("/som?url=http%3A%2F%2Fsite.test%2F", answer)
+}
+
+#[test]
+fn som_directive() {
+    for directive in
+        ["SOM-Scope: all", "SOM-Freshness: 1h", "SOM-Token-Budget: 0", "SOM-Format: SOM/1.0"]
+    {
+        expect(
+            with_som(&format!("SOM-Format: markdown | {directive}"), page()),
+            &["warning som-directive:5"],
+        );
+    }
+    expect(with_som("SOM-Scope: full-page", page()), &["warning som-directive:3"]);
+    expect(with_robots("SOM-Endpoint: /som | SOM-Format: markdown"), &["warning som-directive:1"]);
+    expect(with_som("SOM-Format: pdf", page()), &["note som-directive:4"]);
+    expect(
+        with_som(
+            "som-format: Markdown | SOM-Format: markdown | SOM-Freshness: 0 | SOM-Rate-Limit: 60/minute",
+            page(),
+        ),
+        &[],
+    );
+}
+
+#[test]
+fn som_endpoint() {
+    let som = |url: &str| {
+        Reply::typed(
+            "application/json",
+            format!(r#"{{"som_version":"0.1","url":"{url}","regions":[]}}"#),
+        )
+    };
+    let wrong = [
+        Reply::empty(404),
+        Reply::empty(502),
+        Reply::html("Acme", "Hello"),
+        page(),
+        Reply::typed("application/json", "{}"),
+        som("http://site.test/b"),
+    ];
+    for answer in wrong {
+        expect(with_som("SOM-Format: SOM/1.0", answer), &["error som-endpoint:3"]);
+    }
+    expect(with_som("SOM-Format: markdown", som("http://site.test/")), &["error som-endpoint:3"]);
+    expect(with_som("SOM-Format: SOM/1.0", som("http://site.test/")), &[]);
+    expect(with_som("SOM-Format: SOM/1.0 | SOM-Auth: bearer", Reply::empty(401)), &[]);
 }

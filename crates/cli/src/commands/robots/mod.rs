@@ -1,5 +1,7 @@
 //! `gatepost robots`
 
+mod diff;
+mod show;
 mod test;
 
 use gatepost_audit::{Target, load_robots};
@@ -16,11 +18,17 @@ use crate::output::Output;
 pub(crate) enum Command {
     /// Say whether a crawler may fetch each URL, and name the line that decides
     Test(test::Args),
+    /// Show a file's groups and records, and each crawler's stance
+    Show(show::Args),
+    /// Say which crawlers gain or lose which paths and uses between two files
+    Diff(diff::Args),
 }
 
 pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
     match command {
         Command::Test(args) => test::run(&args, output),
+        Command::Show(args) => show::run(&args, output),
+        Command::Diff(args) => diff::run(&args, output),
     }
 }
 

@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// The crawler's product token, such as GPTBot
     #[arg(long, value_name = "TOKEN", value_parser = token)]
     agent: String,
+    /// A response header whose usage preferences count too; repeatable
+    #[arg(long, value_name = "NAME: VALUE", value_parser = header)]
+    header: Vec<(String, String)>,
     #[command(flatten)]
     common: Common,
 }
@@ -36,6 +39,12 @@ fn token(text: &str) -> Result<String, &'static str> {
     } else {
         Ok(text.trim().to_owned())
     }
+}
+
+fn header(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once(':').ok_or("expected a header like 'Content-Usage: train-ai=n'")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
@@ -49,13 +58,13 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let robots = args.common.read(&args.file)?;
     let rules = registry.rules_for(&args.agent, &robots);
     if !args.urls.is_empty() {
-        return Ok(answer_each(&args.urls, &rules, args.common.format, output)?);
+        return Ok(answer_each(&args.urls, &rules, args, output)?);
     }
     let mut answer = Answer::Yes;
     for batch in LineBatches::new(io::stdin().lock()) {
         let urls =
             batch.map_err(|source| InputError::Unreadable { input: Input::Stdin, source })?;
-        answer = answer.max(answer_each(&urls, &rules, args.common.format, output)?);
+        answer = answer.max(answer_each(&urls, &rules, args, output)?);
         output.flush()?;
     }
     Ok(answer)
@@ -64,7 +73,7 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
 fn answer_each(
     urls: &[String],
     rules: &AgentRules<'_>,
-    format: Format,
+    args: &Args,
     output: &mut Output,
 ) -> io::Result<Answer> {
     let mut answer = Answer::Yes;
@@ -75,10 +84,16 @@ fn answer_each(
             continue;
         }
         let decision = rules.decide(url);
+        let mut usage = rules.usage(url);
+        if decision.is_allowed() {
+            usage.add_headers(
+                args.header.iter().map(|(name, value)| (name.as_str(), value.as_str())),
+            );
+        }
         answer = answer.max(decision.is_allowed().into());
-        match format {
-            Format::Json => output.json_line(&render::decision::json(url, &decision))?,
-            Format::Text => render::decision::write(url, &decision, output)?,
+        match args.common.format {
+            Format::Json => output.json_line(&render::decision::json(url, &decision, &usage))?,
+            Format::Text => render::decision::write(url, &decision, &usage, output)?,
         }
     }
     Ok(answer)

@@ -1,0 +1,113 @@
+use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
+use gatepost_robots::{Robots, SomFormat};
+use serde_json::Value;
+use url::Url;
+
+use crate::visit::Visit;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "som-endpoint",
+    severity: Severity::Error,
+    summary: "the SOM endpoint is dead, or does not answer in the declared format",
+    explanation: r"
+On a live site, gatepost asks the endpoint for the target page, as an agent would:
+`GET {endpoint}?url={page}`. For `SOM/1.0` the answer must be JSON with `som_version` and `regions`,
+and be about that page. For `markdown` it must be text. No format may be an HTML page.
+
+An endpoint may refuse a page that robots.txt disallows, and may want the credentials that
+`SOM-Auth` announces. Where another host refuses us, this is a note.
+",
+    check,
+};
+
+fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
+    let Some((RobotsFile { file, policy }, answer)) =
+        evidence.present_robots().zip(evidence.som_answer.as_ref())
+    else {
+        return;
+    };
+    let Some((som, line)) =
+        policy.som().zip(directive(policy, "SOM-Endpoint").map(|(line, _)| line))
+    else {
+        return;
+    };
+    let url = &answer.request.url;
+    let page = url
+        .query_pairs()
+        .filter(|(name, _)| name == "url")
+        .last()
+        .map(|(_, page)| page.into_owned())
+        .unwrap_or_default();
+    let may_refuse = match answer.status() {
+        Some(400..500) if !policy.is_allowed("*", &page) => true,
+        Some(401 | 403) => directive(policy, "SOM-Auth")
+            .is_some_and(|(_, auth)| !auth.eq_ignore_ascii_case("none")),
+        _ => false,
+    };
+    // The owner chose the endpoint, so its errors count as the site's own wherever it is hosted.
+    let (severity, why) = match Visit::of(answer, None, true).outcome {
+        _ if may_refuse => return,
+        Outcome::NotChecked => return,
+        Outcome::Unconfirmed(why) => (Severity::Note, why),
+        Outcome::Refused(why) if !evidence.site.owns(url) => (Severity::Note, why),
+        Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Refused(why) => {
+            (Severity::Error, why)
+        }
+        Outcome::Fine => match mismatch(answer, som.format.as_ref(), &page) {
+            Some(why) => (Severity::Error, why),
+            None => return,
+        },
+    };
+    findings
+        .at_line(file, line, format!("the SOM endpoint, asked for {page}, {why}"))
+        .severity(severity)
+        .about(url.as_str())
+        .help(format!("make {url} answer in the declared format, or remove the directives"));
+}
+
+fn directive(policy: &Robots, name: &str) -> Option<(usize, String)> {
+    policy
+        .records()
+        .find(|record| record.name().eq_ignore_ascii_case(name))
+        .map(|record| (record.line(), record.value().into_owned()))
+}
+
+fn mismatch(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -> Option<String> {
+    let response = answer.success()?;
+    let content = Content::of(response);
+    let given = match (declared, content.format) {
+        (_, Format::Html) => "HTML",
+        (_, Format::Empty) => "nothing",
+        (Some(SomFormat::Som), Format::Json) if response.end == BodyEnd::Capped => return None,
+        (Some(SomFormat::Som), _) => return not_a_som(&content.text, page),
+        (Some(SomFormat::Markdown), Format::Json) => "JSON",
+        (Some(SomFormat::Markdown), Format::Xml | Format::Binary) => "something that is not text",
+        _ => return None,
+    };
+    Some(format!(
+        "answers with {given} instead of {}",
+        shorten(declared.map_or("the page", SomFormat::name), 40)
+    ))
+}
+
+fn not_a_som(text: &str, page: &str) -> Option<String> {
+    let som: Value = serde_json::from_str(text).unwrap_or_default();
+    if !som["som_version"].is_string() || !som["regions"].is_array() {
+        return Some(
+            "does not answer with SOM/1.0, which is JSON with `som_version` and `regions`"
+                .to_owned(),
+        );
+    }
+    // By path, since a staging site's endpoint may give the public host's name.
+    let path = |url: &str| {
+        Url::parse(url)
+            .ok()
+            .map(|url| url.path().trim_end_matches("index.html").trim_end_matches('/').to_owned())
+    };
+    let about = som["url"]
+        .as_str()
+        .filter(|about| path(about).is_some_and(|about| Some(about) != path(page)))?;
+    Some(format!("answers with the SOM of {}", shorten(about, 200)))
+}

@@ -1,0 +1,73 @@
+//! Which URLs are the owner's.
+
+use url::{Position, Url};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    /// The target's origin; for a folder, the directory that it is published as.
+    pub base: Url,
+    pub is_live: bool,
+    /// Where llms.txt is really served, if a redirect leads to another host.
+    pub moved_to: Option<Url>,
+}
+
+impl Site {
+    /// Stands in for the address of a file or folder that has no `--base-url`.
+    const NOWHERE: &str = "site.invalid";
+
+    pub(crate) fn published_at(base: Option<&Url>) -> Self {
+        let mut base = base.cloned().unwrap_or_else(|| {
+            Url::parse(&format!("https://{}/", Self::NOWHERE)).expect("a valid URL")
+        });
+        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
+        base.set_query(None);
+        Self { base, is_live: false, moved_to: None }
+    }
+
+    pub(crate) fn has_address(&self) -> bool {
+        self.base.host_str() != Some(Self::NOWHERE)
+    }
+
+    /// Whether the user named this host, so that we may ask it whatever its robots.txt says.
+    pub(crate) fn is_target(&self, url: &Url) -> bool {
+        is_same_site(url, &self.base)
+    }
+
+    /// Whether what is wrong at `url` is the owner's to mend.
+    pub(crate) fn owns(&self, url: &Url) -> bool {
+        self.is_target(url) || self.moved_to.as_ref().is_some_and(|moved| is_same_site(url, moved))
+    }
+
+    /// Whether `url` is on a host like `docs.` of the site, which is probably the owner's too.
+    pub(crate) fn has_subdomain(&self, url: &Url) -> bool {
+        bare_host(url)
+            .strip_suffix(bare_host(&self.base))
+            .is_some_and(|prefix| prefix.ends_with('.'))
+    }
+
+    /// Whether `url` names the machine of whoever follows it, on a site that is not there too.
+    pub(crate) fn leaks_localhost(&self, url: &Url) -> bool {
+        url.host_str() == Some("localhost")
+            && self.has_address()
+            && self.base.domain().is_some_and(|name| !name.ends_with("localhost"))
+    }
+
+    pub(crate) fn show(&self, url: &Url) -> String {
+        if url.host_str() == Some(Self::NOWHERE) {
+            &url[Position::BeforePath..]
+        } else {
+            url.as_str()
+        }
+        .to_owned()
+    }
+}
+
+/// The same host, with or without `www.`, on the same port or on the usual ports.
+fn is_same_site(one: &Url, other: &Url) -> bool {
+    bare_host(one) == bare_host(other) && one.port() == other.port()
+}
+
+fn bare_host(url: &Url) -> &str {
+    let host = url.host_str().unwrap_or_default();
+    host.strip_prefix("www.").unwrap_or(host)
+}

@@ -1,0 +1,43 @@
+//! `gatepost robots diff`
+
+use gatepost_audit::Target;
+
+use super::Common;
+use crate::commands::Answer;
+use crate::error::Error;
+use crate::flags::Format;
+use crate::output::Output;
+use crate::render;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The exit status is 1 if the files differ in effect.\n\nExample:\n  gatepost robots diff public/robots.txt https://example.com/robots.txt"
+)]
+pub(crate) struct Args {
+    /// A file, a URL, or - for standard input
+    old: String,
+    /// The same
+    new: String,
+    /// Name every crawler and list every change
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    if args.old == "-" && args.new == "-" {
+        return Err(Error::Usage("standard input can hold only one of the two files".to_owned()));
+    }
+    let registry = args.common.config.load(None)?.registry;
+    let diffs = registry.diff(&args.common.read(&args.old)?, &args.common.read(&args.new)?);
+    let origin = [&args.new, &args.old]
+        .into_iter()
+        .find_map(|file| Target::parse(file).ok()?.origin())
+        .unwrap_or_default();
+    match args.common.format {
+        Format::Json => output.json(&render::diff::json(&diffs, &origin))?,
+        Format::Text => render::diff::write(&diffs, &origin, args.verbose, output)?,
+    }
+    Ok(diffs.is_empty().into())
+}

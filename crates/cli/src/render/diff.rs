@@ -1,0 +1,112 @@
+//! Who gains and loses what between two files. `origin` turns example paths into URLs, and is
+//! empty if neither file came from a site.
+
+use std::io::{self, Write};
+
+use gatepost_crawlers::GroupDiff;
+use gatepost_robots::{Change, Effect, Preference};
+use gatepost_text::{grouped, join_some, printable, shorten};
+use serde_json::{Value, json};
+
+use super::table::{Cell, Table};
+use crate::output::{BAD, BOLD, GOOD, Output};
+
+const MOST_AGENTS: usize = 6;
+const MOST_CHANGES: usize = 40;
+
+/// The use, if it is about one, and the old and new answers.
+fn terms(change: &Change) -> (Option<&'static str>, &'static str, &'static str) {
+    match change.effect {
+        Effect::Usage { kind, old, new } => (Some(kind.label()), old.name(), new.name()),
+        Effect::Opened => (None, "disallow", "allow"),
+        _ => (None, "allow", "disallow"),
+    }
+}
+
+fn is_gain(change: &Change) -> bool {
+    match change.effect {
+        Effect::Usage { old, new, .. } => new == Preference::Allow || old == Preference::Disallow,
+        effect => effect == Effect::Opened,
+    }
+}
+
+pub(crate) fn json(diffs: &[GroupDiff], origin: &str) -> Value {
+    let change = |change: &Change| {
+        let (kind, old, new) = terms(change);
+        json!({
+            "change": if is_gain(change) { "gains" } else { "loses" },
+            "use": kind,
+            "pattern": change.pattern,
+            "url": format!("{origin}{}", change.example),
+            "old": old,
+            "new": new,
+            "old_line": change.old_line,
+            "new_line": change.new_line,
+        })
+    };
+    let group = |group: &GroupDiff| {
+        json!({
+            "agents": group.agents,
+            "old_access": group.old.name(),
+            "new_access": group.new.name(),
+            "complete": group.diff.is_complete,
+            "changes": Value::from_iter(group.diff.changes.iter().map(change)),
+        })
+    };
+    json!({ "differences": Value::from_iter(diffs.iter().map(group)) })
+}
+
+pub(crate) fn write(
+    diffs: &[GroupDiff],
+    origin: &str,
+    verbose: bool,
+    output: &mut Output,
+) -> io::Result<()> {
+    if diffs.is_empty() {
+        return writeln!(output, "No crawler gains or loses a path or a use.");
+    }
+    let (most_agents, most_changes) =
+        if verbose { (usize::MAX, usize::MAX) } else { (MOST_AGENTS, MOST_CHANGES) };
+    for (nth, GroupDiff { agents, old, new, diff }) in diffs.iter().enumerate() {
+        let names: Vec<&str> = agents
+            .iter()
+            .map(|agent| if agent == "*" { "* (any crawler not named)" } else { agent })
+            .collect();
+        let names = output.styled(BOLD, printable(&join_some(&names, most_agents)));
+        let stance = if old == new { String::new() } else { format!(": {old} to {new}") };
+        writeln!(output, "{}{names}{stance}", if nth == 0 { "" } else { "\n" })?;
+        let mut table = Table::default();
+        diff.changes.iter().take(most_changes).for_each(|change| table.row(row(change, origin)));
+        table.write(output)?;
+        if diff.changes.len() > most_changes {
+            writeln!(
+                output,
+                "  and {} more; --verbose lists them",
+                grouped(diff.changes.len() - most_changes)
+            )?;
+        }
+        if !diff.is_complete {
+            writeln!(
+                output,
+                "  the files have too many wildcard rules to compare in full; there may be more"
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn row(change: &Change, origin: &str) -> [Cell; 4] {
+    let what = match terms(change) {
+        (Some(kind), old, new) => format!("{kind} at {} ({old} to {new})", change.pattern),
+        _ => change.pattern.clone(),
+    };
+    let lines = [("old", change.old_line), ("new", change.new_line)]
+        .into_iter()
+        .filter_map(|(file, line)| Some(format!("{file} line {}", line?)));
+    [
+        if is_gain(change) { Cell::styled(GOOD, "  gains") } else { Cell::styled(BAD, "  loses") },
+        shorten(&what, 200).into(),
+        format!("e.g. {origin}{}", shorten(&change.example, 200)).into(),
+        lines.collect::<Vec<_>>().join(", ").into(),
+    ]
+}
