@@ -20,27 +20,27 @@ pub struct AgentRules<'r> {
 }
 
 impl<'r> AgentRules<'r> {
-    #[inline]
-    pub(crate) fn select<'t>(
-        robots: &'r Robots,
-        tokens: impl IntoIterator<Item = &'t str>,
-    ) -> Self {
-        let mut rules = Self { robots, selectors: SmallVec::new(), is_named: false };
-        let (text, matching) = (&robots.tables.text, robots.dialect().traits().agents);
+    #[inline(always)]
+    pub(crate) fn without_groups(robots: &'r Robots) -> Self {
+        Self { robots, selectors: SmallVec::new(), is_named: false }
+    }
+
+    /// Works in place: moving the result would stall a check for a tenth of its time.
+    #[inline(always)]
+    pub(crate) fn select<'t>(&mut self, tokens: impl IntoIterator<Item = &'t str>) -> &mut Self {
+        let (text, matching) = (&self.robots.tables.text, self.robots.dialect().traits().agents);
         for (nth, token) in tokens.into_iter().enumerate() {
             let initial = token.bytes().next().map_or(0, |byte| byte.to_ascii_lowercase());
-            rules.take_groups(|slot| {
-                (slot.initial == initial || matching == AgentMatch::Substring)
-                    && !slot.is_default
-                    && names(slot, text, token.as_bytes(), matching)
+            self.take_groups(|slot| {
+                (slot.initial == initial || matching == AgentMatch::Substring) && !slot.is_default && names(slot, text, token.as_bytes(), matching)
             });
-            if !rules.selectors.is_empty() {
-                rules.is_named = nth == 0;
-                return rules;
+            if !self.selectors.is_empty() {
+                self.is_named = nth == 0;
+                return self;
             }
         }
-        rules.take_groups(|slot| slot.is_default);
-        rules
+        self.take_groups(|slot| slot.is_default);
+        self
     }
 
     #[inline(always)]
@@ -70,29 +70,22 @@ impl<'r> AgentRules<'r> {
         let robots = self.robots;
         let traits = robots.dialect().traits();
         let path = Path::of(url.as_bytes(), traits);
-        let mut groups =
-            self.selectors.iter().map(|&agent| robots.tables.agents[agent as usize].group);
-        let mut search = Search::new(robots, &path);
-        groups.clone().for_each(|group| search.look_in(group));
-        let first_group = groups.next();
+        let group_of = |agent: &u32| robots.tables.agents[*agent as usize].group;
+        let (mut search, selectors) = (Search::new(robots, &path), self.selectors.as_slice());
+        for agent in selectors {
+            search.look_in(group_of(agent));
+        }
         let is_robots_txt = || path.bytes() == b"/robots.txt";
         let basis = match (robots.provenance, search.best()) {
             (Provenance::Unavailable, _) => Basis::Unavailable,
             (Provenance::Unreachable, _) if is_robots_txt() => Basis::RobotsTxt,
             (Provenance::Unreachable, _) => Basis::Unreachable,
             _ if traits.robots_txt_always_allowed && is_robots_txt() => Basis::RobotsTxt,
-            (_, Some((group, rule))) => {
-                return Decision {
-                    robots,
-                    basis: Basis::Rule,
-                    group: Some(group),
-                    rule: Some(rule),
-                };
-            }
-            _ if first_group.is_some() => Basis::NoRule,
-            _ => Basis::NoGroup,
+            (_, Some((group, rule))) => return Decision { robots, basis: Basis::Rule, group: Some(group), rule: Some(rule) },
+            _ if selectors.is_empty() => Basis::NoGroup,
+            _ => Basis::NoRule,
         };
-        Decision { robots, basis, group: first_group, rule: None }
+        Decision { robots, basis, group: selectors.first().map(group_of), rule: None }
     }
 
     /// The `User-agent` line that selects each of the crawler's groups.

@@ -5,8 +5,8 @@ use std::fmt;
 
 use crate::glob::{self, PairFilter};
 use crate::path::Path;
-use crate::table::Shape;
-use crate::{Group, Robots, Rule, index};
+use crate::table::{ANY_PATH, ANY_QUERY, Shape};
+use crate::{Group, Robots, Rule, index, scan};
 
 /// Whether a crawler may fetch a URL, and why.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ impl<'a> Search<'a> {
         self.best_group.map(|group| (group, self.best.2.0))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn look_in(&mut self, group: u32) {
         let (tables, path) = (&self.robots.tables, self.path.bytes());
         let rules = tables.rules_of(group as usize);
@@ -118,12 +118,9 @@ impl<'a> Search<'a> {
             return trie
                 .for_each_candidate(&tables.text, path, |rule| self.try_rule(group, rule, true));
         }
-        let second = path.get(1).copied().unwrap_or(0);
-        for (rule, slot) in rules.clone().zip(&tables.rules[rules]) {
-            if slot.second == second || slot.second == 0 {
-                self.try_rule(group, rule, false);
-            }
-        }
+        let second = path.get(1).copied().unwrap_or(ANY_PATH);
+        let wanted = [second, ANY_PATH, if self.path.may_have_query { ANY_QUERY } else { ANY_PATH }];
+        scan::for_each_of(&tables.tags()[rules.clone()], wanted, |nth| self.try_rule(group, rules.start + nth, false));
     }
 
     #[inline(always)]
@@ -137,7 +134,7 @@ impl<'a> Search<'a> {
         let pattern = slot.pattern.of(&tables.text);
         let matches = match slot.shape {
             Shape::Prefix => start_matches || glob::has_prefix(self.path.bytes(), pattern),
-            Shape::Glob => self.glob_matches(pattern, self.path.bytes()),
+            Shape::Glob | Shape::QueryGlob => self.glob_matches(pattern, self.path.bytes()),
             Shape::QuerySeparators => self.glob_matches(pattern, self.path.with_decoded_query()),
         };
         if matches {

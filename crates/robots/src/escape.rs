@@ -4,6 +4,7 @@
 //! literal `*` or `$`, or if it is reserved and was escaped as given.
 
 use crate::dialect::{Escapes, Traits};
+use crate::scan;
 
 /// Appends a rule's value in the form in which the dialect compares it.
 pub(crate) fn push_pattern(out: &mut Vec<u8>, value: &[u8], traits: &Traits) {
@@ -30,7 +31,11 @@ pub(crate) fn push_pattern(out: &mut Vec<u8>, value: &[u8], traits: &Traits) {
 
 /// Appends text that holds no wildcard, in the canonical form.
 pub(crate) fn push_canonical(out: &mut Vec<u8>, mut text: &[u8]) {
-    while let Some(&first) = text.first() {
+    loop {
+        let (plain, rest) = text.split_at(scan::special(text, 0));
+        out.extend_from_slice(plain);
+        text = rest;
+        let Some(&first) = text.first() else { return };
         let (byte, len) = unescape(text).map_or((first, 1), |byte| (byte, 3));
         let is_reserved_escape = len == 3 && b"%:/?#[]@!&'()+,;=".contains(&byte);
         if is_reserved_escape || !byte.is_ascii_graphic() || br#"*$"<>\^`{|}"#.contains(&byte) {

@@ -11,7 +11,7 @@ const SHORT_PATH: usize = 256;
 pub(crate) fn matches(pattern: &[u8], path: &[u8]) -> bool {
     let unanchored = pattern.strip_suffix(b"$");
     let (pattern, is_anchored) = (unanchored.unwrap_or(pattern), unanchored.is_some());
-    let mut star = scan::byte(pattern, 0, b'*');
+    let mut star = if pattern.starts_with(b"/*") { 1 } else { scan::byte(pattern, 0, b'*') };
     if !has_prefix(path, &pattern[..star]) {
         return false;
     }
@@ -36,23 +36,25 @@ pub(crate) fn matches(pattern: &[u8], path: &[u8]) -> bool {
 
 #[inline(always)]
 pub(crate) fn has_prefix(path: &[u8], prefix: &[u8]) -> bool {
-    // Neighbouring rules share their start, so the last byte is the likeliest to differ.
-    path.get(..prefix.len()).is_some_and(|start| start.last() == prefix.last() && start == prefix)
+    path.get(..prefix.len()).is_some_and(|start| scan::equal(start, prefix))
 }
 
 /// Where the first `run` in `path[from..]` ends.
 #[inline(always)]
 fn end_of_first(run: &[u8], path: &[u8], from: usize) -> Option<usize> {
-    let Some(&first) = run.first() else { return Some(from) };
     if path.len() - from > SHORT_PATH && run.len() > 1 {
         return memchr::memmem::find(&path[from..], run).map(|at| from + at + run.len());
     }
-    let mut at = scan::byte(path, from, first);
-    while at + run.len() <= path.len() {
-        if has_prefix(&path[at..], run) {
-            return Some(at + run.len());
+    // Look for a byte that is not a slash, which paths are full of.
+    let offset = usize::from(matches!(run, [b'/', _, ..]));
+    let Some(&needle) = run.get(offset) else { return Some(from) };
+    let mut start = from;
+    while start + run.len() <= path.len() {
+        start = scan::byte(path, start + offset, needle) - offset;
+        if has_prefix(&path[start..], run) {
+            return Some(start + run.len());
         }
-        at = scan::byte(path, at + 1, first);
+        start += 1;
     }
     None
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::dialect::{AgentMatch, Escapes, Traits};
 use crate::syntax::{self, Key, Line};
-use crate::table::{AgentSlot, GroupSlot, RecordSlot, RuleSlot, Shape, Span, Tables};
+use crate::table::{ANY_PATH, ANY_QUERY, AgentSlot, GroupSlot, RecordSlot, RuleSlot, Shape, Span, Tables};
 use crate::{escape, path, scan};
 
 pub(crate) fn parse(text: &[u8], traits: &'static Traits) -> Tables {
@@ -21,7 +21,7 @@ pub(crate) fn parse(text: &[u8], traits: &'static Traits) -> Tables {
     let mut start = 0;
     while start < text.len() {
         parser.line += 1;
-        let end = parser.plain_rule(start).unwrap_or_else(|| parser.any_line(start));
+        let end = parser.usual_line(start).unwrap_or_else(|| parser.any_line(start));
         start = syntax::next_line(text, end);
     }
     parser.finish()
@@ -45,47 +45,57 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Takes the line at `start` if it is a rule written the usual way that needs no rewriting,
+    /// Takes the line at `start` if it is written the usual way and needs no trimming or rewriting,
     /// as nine lines in ten are, and returns its end.
     #[inline(always)]
-    fn plain_rule(&mut self, start: usize) -> Option<usize> {
-        let (allows, from) = match self.text[start..].first_chunk::<10>()? {
-            b"Disallow: " => (false, start + 10),
-            [b'A', b'l', b'l', b'o', b'w', b':', b' ', ..] if self.traits.has_allow => {
-                (true, start + 7)
-            }
+    fn usual_line(&mut self, start: usize) -> Option<usize> {
+        let (key, name_len) = match self.text[start..].first_chunk::<12>()? {
+            line if line.starts_with(b"Disallow:") => (Key::Disallow, 8),
+            line if line.starts_with(b"Allow:") && self.traits.has_allow => (Key::Allow, 5),
+            line if line.starts_with(b"User-agent:") || line.starts_with(b"User-Agent:") => (Key::UserAgent, 10),
+            line if line.starts_with(b"Sitemap:") => (Key::Sitemap, 7),
+            [b'\n' | b'\r', ..] if !self.traits.blank_line_ends_group => return Some(start),
             _ => return None,
         };
-        let (end, shape) = self.plain_pattern(from)?;
-        if end - start > self.traits.max_line {
-            return None;
+        let from = start + name_len + 1 + usize::from(self.text[start + name_len + 1] == b' ');
+        let (end, shape) = self.plain_value(from).filter(|(end, _)| end - start <= self.traits.max_line)?;
+        match key {
+            Key::UserAgent => self.agents(from..end),
+            Key::Sitemap => self.record(key, start..start + name_len, from..end),
+            _ => self.push_rule(key == Key::Allow, Span::new(from..end), shape),
         }
-        self.push_rule(allows, Span::new(from..end), shape);
         Some(end)
     }
 
-    /// The end and shape of a pattern that runs to the end of its line and is fine as written.
+    /// The end of a value that runs to the end of its line and is fine as written, and its shape
+    /// as a pattern.
     #[inline(always)]
-    fn plain_pattern(&self, from: usize) -> Option<(usize, Shape)> {
+    fn plain_value(&self, from: usize) -> Option<(usize, Shape)> {
         let ends_line = |at: usize| matches!(self.text.get(at), None | Some(b'\n' | b'\r'));
-        let (mut shape, mut has_query) = (Shape::Prefix, false);
         let mut at = scan::special(self.text, from);
+        if ends_line(at) {
+            return Some((at, Shape::Prefix));
+        }
+        let mut marks = Marks::default();
         while !ends_line(at) {
             match self.text[at] {
-                b'*' if self.traits.has_wildcards => shape = Shape::Glob,
-                b'$' if self.traits.has_wildcards && ends_line(at + 1) => shape = Shape::Glob,
-                b'?' => has_query = true,
+                b'*' if self.traits.has_wildcards => marks.has_wildcard = true,
+                b'$' if self.traits.has_wildcards && ends_line(at + 1) => marks.has_wildcard = true,
+                b'?' => marks.query = marks.query.or(Some(at)),
+                b'&' => marks.has_ampersand = true,
                 byte if path::is_plain(byte) => {}
                 _ => return None,
             }
             at = scan::special(self.text, at + 1);
         }
-        Some((at, if has_query { shape_of(&self.text[from..at], self.traits) } else { shape }))
+        Some((at, marks.shape(&self.text[..at], self.traits)))
     }
 
+    #[inline(never)]
     fn any_line(&mut self, start: usize) -> usize {
         let end = scan::line_end(self.text, start);
-        if self.text[start] == b'#' {
+        // A comment, or a line of the HTML that many sites serve here.
+        if self.text[start..end].trim_ascii_start().first().is_some_and(u8::is_ascii_punctuation) {
             return end;
         }
         let line = Line::read(self.line as usize, &self.text[start..end], self.traits);
@@ -120,7 +130,7 @@ impl Parser<'_> {
         let written = &self.text[value.clone()];
         // A comma in a whole User-Agent string, as in "(KHTML, like Gecko)", separates nothing.
         if self.traits.agents != AgentMatch::Word
-            || !written.contains(&b',')
+            || scan::byte(&self.text[..value.end], value.start, b',') == value.end
             || written.contains(&b'(')
         {
             return self.push_agent(value);
@@ -176,13 +186,13 @@ impl Parser<'_> {
             return;
         }
         self.place = Place::AmongRules;
-        let second = second_byte(self.pattern(pattern));
+        let tag = tag(self.pattern(pattern), shape);
         self.tables.rules.push(RuleSlot {
             pattern,
             line: self.line,
             allows,
             shape,
-            second,
+            tag,
             is_implied: false,
         });
         if allows && self.traits.index_allows_directory {
@@ -200,13 +210,13 @@ impl Parser<'_> {
         let directory = [&index[..=slash], b"$"].concat();
         let start = self.rewritten.len();
         self.rewritten.extend(&directory);
-        let (pattern, second) = (self.rewritten_since(start), second_byte(&directory));
+        let (pattern, tag) = (self.rewritten_since(start), tag(&directory, Shape::Glob));
         self.tables.rules.push(RuleSlot {
             pattern,
             line: self.line,
             allows: true,
             shape: Shape::Glob,
-            second,
+            tag,
             is_implied: true,
         });
     }
@@ -260,7 +270,10 @@ impl Parser<'_> {
         }
         let mut tables = self.tables;
         tables.source_len = self.text.len();
-        tables.text = [self.text, &self.rewritten].concat();
+        tables.text.reserve_exact(self.text.len() + self.rewritten.len() + tables.rules.len());
+        tables.text.extend_from_slice(self.text);
+        tables.text.extend_from_slice(&self.rewritten);
+        tables.text.extend(tables.rules.iter().map(|rule| rule.tag));
         tables.groups.shrink_to_fit();
         tables.agents.shrink_to_fit();
         tables.rules.shrink_to_fit();
@@ -269,22 +282,40 @@ impl Parser<'_> {
     }
 }
 
-pub(crate) fn shape_of(pattern: &[u8], traits: &Traits) -> Shape {
-    let query = scan::byte(pattern, 0, b'?');
-    if traits.escapes == Escapes::Canonical && scan::any_of(pattern, query, *b"/::") < pattern.len()
-    {
-        Shape::QuerySeparators
-    } else if pattern.ends_with(b"$") || pattern.contains(&b'*') {
-        Shape::Glob
-    } else {
-        Shape::Prefix
+/// What a pattern's shape depends on.
+#[derive(Default)]
+struct Marks {
+    has_wildcard: bool,
+    has_ampersand: bool,
+    /// Where the first `?` is.
+    query: Option<usize>,
+}
+
+impl Marks {
+    /// `text` ends with the pattern.
+    #[inline(always)]
+    fn shape(&self, text: &[u8], traits: &Traits) -> Shape {
+        let has_separator = |query| scan::any_of(text, query, *b"/::") < text.len();
+        match self.query {
+            Some(query) if traits.escapes == Escapes::Canonical && has_separator(query) => Shape::QuerySeparators,
+            _ if !self.has_wildcard => Shape::Prefix,
+            None if !self.has_ampersand => Shape::Glob,
+            _ => Shape::QueryGlob,
+        }
     }
 }
 
+pub(crate) fn shape_of(pattern: &[u8], traits: &Traits) -> Shape {
+    let find = |byte| Some(scan::byte(pattern, 0, byte)).filter(|&at| at < pattern.len());
+    let has_wildcard = pattern.ends_with(b"$") || find(b'*').is_some();
+    Marks { has_wildcard, has_ampersand: find(b'&').is_some(), query: find(b'?') }.shape(pattern, traits)
+}
+
 #[inline(always)]
-fn second_byte(pattern: &[u8]) -> u8 {
-    match *pattern {
-        [b'/', second, ..] if !matches!(second, b'*' | b'$') => second,
-        _ => 0,
+fn tag(pattern: &[u8], shape: Shape) -> u8 {
+    match (pattern, shape) {
+        (&[b'/', second, ..], _) if !matches!(second, b'*' | b'$') => second,
+        (_, Shape::QueryGlob | Shape::QuerySeparators) => ANY_QUERY,
+        (_, Shape::Prefix | Shape::Glob) => ANY_PATH,
     }
 }

@@ -10,11 +10,13 @@ pub(crate) struct Path<'a> {
     bytes: Cow<'a, [u8]>,
     /// The same with `%2F` and `%3A` decoded in the query, if that differs.
     decoded: Option<Vec<u8>>,
+    /// False only if it holds neither `?` nor `&`.
+    pub may_have_query: bool,
 }
 
 impl<'a> Path<'a> {
     /// Takes a URL or a path. Nothing is validated: text that has no path stands for `/`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(url: &'a [u8], traits: &Traits) -> Self {
         let is_canonical = traits.escapes == Escapes::Canonical;
         let start = match url {
@@ -23,28 +25,30 @@ impl<'a> Path<'a> {
             [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => authority_end(url, 8, traits),
             _ => authority_end(url, scheme_len(url), traits),
         };
-        let mut needs_escaping = false;
+        let (mut needs_escaping, mut may_have_query) = (false, false);
         let mut end = scan::special(url, start);
         while let Some(&byte) = url.get(end).filter(|&&byte| byte != b'#') {
             needs_escaping |= is_canonical && !is_plain(byte);
+            may_have_query = true;
             end = scan::special(url, end + 1);
         }
         let given = &url[start..end];
         if !needs_escaping && given.starts_with(b"/") {
-            return Self { bytes: Cow::Borrowed(given), decoded: None };
+            return Self { bytes: Cow::Borrowed(given), decoded: None, may_have_query };
         }
         Self::rewritten(given, needs_escaping)
     }
 
+    #[cold]
     fn rewritten(given: &[u8], needs_escaping: bool) -> Self {
         let mut bytes = Vec::with_capacity(given.len() + 8);
         bytes.extend((!given.starts_with(b"/")).then_some(b'/'));
         if !needs_escaping {
             bytes.extend(given);
-            return Self { bytes: Cow::Owned(bytes), decoded: None };
+            return Self { bytes: Cow::Owned(bytes), decoded: None, may_have_query: true };
         }
         escape::push_canonical(&mut bytes, given);
-        Self { decoded: escape::with_query_separators_decoded(&bytes), bytes: Cow::Owned(bytes) }
+        Self { decoded: escape::with_query_separators_decoded(&bytes), bytes: Cow::Owned(bytes), may_have_query: true }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

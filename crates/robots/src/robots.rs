@@ -59,13 +59,13 @@ impl Robots {
     /// `url` is a whole URL or a path that starts with `/`, as it will be requested. Only its path
     /// and query are read, and it is not validated: text with no path stands for `/`.
     pub fn decide(&self, agent: &str, url: &str) -> Decision<'_> {
-        self.for_agent(agent).decide(url)
+        AgentRules::without_groups(self).select([agent]).decide(url)
     }
 
     /// The groups that name `agent`, or else those for `*`.
     #[inline]
     pub fn for_agent(&self, agent: &str) -> AgentRules<'_> {
-        AgentRules::select(self, [agent])
+        self.for_agent_or_fallback([agent])
     }
 
     /// The groups of the first of `tokens` that the file names, or else those for `*`. This serves
@@ -74,7 +74,9 @@ impl Robots {
         &self,
         tokens: impl IntoIterator<Item = &'t str>,
     ) -> AgentRules<'_> {
-        AgentRules::select(self, tokens)
+        let mut rules = AgentRules::without_groups(self);
+        rules.select(tokens);
+        rules
     }
 
     /// Every group, in file order.

@@ -2,7 +2,7 @@
 
 use wide::i8x16;
 
-pub(crate) const LANES: usize = 16;
+const LANES: usize = 16;
 
 #[inline(always)]
 fn load(bytes: &[u8; LANES]) -> i8x16 {
@@ -34,13 +34,41 @@ fn find(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16) -> usize {
     let found = match bytes.last_chunk() {
         // Read the last full chunk again, and shift out what came before the tail.
         Some(chunk) => marks(chunk) >> (LANES - tail.len()),
-        None => {
-            let mut padded = [0; LANES];
-            padded[..tail.len()].copy_from_slice(tail);
-            marks(&padded)
-        }
+        None => marks(&padded(tail).to_le_bytes()),
     };
     (at + found.trailing_zeros() as usize).min(bytes.len())
+}
+
+/// Fewer than 16 bytes and then zeros, from loads that overlap. Copying them into a buffer would
+/// stall the vector load that follows.
+#[inline(always)]
+fn padded(bytes: &[u8]) -> u128 {
+    let len = bytes.len();
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (len - 8))
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4))).into()
+    } else {
+        bytes.iter().rev().fold(0_u32, |word, &byte| word << 8 | u32::from(byte)).into()
+    }
+}
+
+/// `==` without a call to `memcmp`, which costs more than comparing a short text does.
+#[inline(always)]
+pub(crate) fn equal(one: &[u8], other: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends_equal<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        one.last_chunk::<N>() == other.last_chunk() && one.first_chunk::<N>() == other.first_chunk()
+    }
+    match one.len() {
+        len if len != other.len() => false,
+        0 => true,
+        1 => one[0] == other[0],
+        2..4 => ends_equal::<2>(one, other),
+        4..8 => ends_equal::<4>(one, other),
+        8..=16 => ends_equal::<8>(one, other),
+        _ => ends_equal::<16>(one, other) && one == other,
+    }
 }
 
 /// Finds a CR or LF.
@@ -74,9 +102,35 @@ pub(crate) fn any_of(bytes: &[u8], from: usize, [a, b, c]: [u8; 3]) -> usize {
     find(bytes, from, |lanes| is(lanes, a) | is(lanes, b) | is(lanes, c))
 }
 
+/// Calls `visit` with each position that holds any of three bytes.
+#[inline(always)]
+pub(crate) fn for_each_of(bytes: &[u8], [a, b, c]: [u8; 3], mut visit: impl FnMut(usize)) {
+    for (nth, chunk) in bytes.chunks(LANES).enumerate() {
+        let lanes = load(&chunk.try_into().unwrap_or_else(|_| padded(chunk).to_le_bytes()));
+        let mut marks = (is(lanes, a) | is(lanes, b) | is(lanes, c)).to_bitmask() & ((1 << chunk.len()) - 1);
+        while marks != 0 {
+            visit(nth * LANES + marks.trailing_zeros() as usize);
+            marks &= marks - 1;
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn texts_that_differ_in_any_one_byte_are_not_equal() {
+        for len in 0..50 {
+            let text = vec![b'a'; len];
+            assert!(equal(&text, &text));
+            for at in 0..len {
+                let mut other = text.clone();
+                other[at] = b'b';
+                assert!(!equal(&text, &other));
+            }
+        }
+    }
 
     #[test]
     fn finds_a_byte_at_every_offset_of_every_short_length() {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::Key;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,11 +26,12 @@ impl Span {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
-    /// The file, then the patterns that had to be rewritten.
+    /// The file, the patterns that had to be rewritten, and each rule's tag.
     pub text: Vec<u8>,
     pub source_len: usize,
-    pub groups: Vec<GroupSlot>,
-    pub agents: Vec<AgentSlot>,
+    /// Many files have one group, which then costs no allocation.
+    pub groups: SmallVec<[GroupSlot; 2]>,
+    pub agents: SmallVec<[AgentSlot; 1]>,
     pub rules: Vec<RuleSlot>,
     pub records: Vec<RecordSlot>,
 }
@@ -58,11 +61,15 @@ pub(crate) struct RuleSlot {
     pub line: u32,
     pub allows: bool,
     pub shape: Shape,
-    /// The byte that must follow the path's first slash, or 0 if any may.
-    pub second: u8,
+    /// The byte that must follow the path's first slash, or else [`ANY_PATH`] or [`ANY_QUERY`].
+    pub tag: u8,
     /// Not written in the file, but implied by the rule before it.
     pub is_implied: bool,
 }
+
+/// Tags that no ASCII byte has.
+pub(crate) const ANY_PATH: u8 = 0xFF;
+pub(crate) const ANY_QUERY: u8 = 0xFE;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Shape {
@@ -70,6 +77,8 @@ pub(crate) enum Shape {
     Prefix,
     /// Has a `*` or a closing `$`.
     Glob,
+    /// The same, with a `?` or `&`. Most globs are about queries, and most paths have none.
+    QueryGlob,
     /// Has a `/` or `:` in its query, which matches the escaped form too.
     QuerySeparators,
 }
@@ -84,6 +93,12 @@ pub(crate) struct RecordSlot {
 }
 
 impl Tables {
+    /// The tags side by side, so that one comparison tests sixteen rules.
+    #[inline(always)]
+    pub(crate) fn tags(&self) -> &[u8] {
+        &self.text[self.text.len() - self.rules.len()..]
+    }
+
     #[inline(always)]
     pub(crate) fn rules_of(&self, group: usize) -> Range<usize> {
         let end =

@@ -64,7 +64,7 @@ impl<'r> AgentRules<'r> {
         let path = Path::of(url.as_bytes(), traits);
         let matches = |pattern: &[u8]| match parse::shape_of(pattern, traits) {
             Shape::QuerySeparators => glob::matches(pattern, path.with_decoded_query()),
-            Shape::Prefix | Shape::Glob => glob::matches(pattern, path.bytes()),
+            _ => glob::matches(pattern, path.bytes()),
         };
         let matching: Vec<(Record<'_>, usize)> = self
             .usage_patterns()
