@@ -6,7 +6,7 @@ use crate::decision::Search;
 use crate::dialect::AgentMatch;
 use crate::path::Path;
 use crate::robots::Provenance;
-use crate::syntax;
+use crate::{scan, syntax};
 use crate::table::AgentSlot;
 use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
 
@@ -32,7 +32,9 @@ impl<'r> AgentRules<'r> {
         for (nth, token) in tokens.into_iter().enumerate() {
             let initial = token.bytes().next().map_or(0, |byte| byte.to_ascii_lowercase());
             self.take_groups(|slot| {
-                (slot.initial == initial || matching == AgentMatch::Substring) && !slot.is_default && names(slot, text, token.as_bytes(), matching)
+                (slot.initial == initial || matching == AgentMatch::Substring)
+                    && !slot.is_default
+                    && names(slot.value.of(text), token.as_bytes(), matching)
             });
             if !self.selectors.is_empty() {
                 self.is_named = nth == 0;
@@ -81,7 +83,14 @@ impl<'r> AgentRules<'r> {
             (Provenance::Unreachable, _) if is_robots_txt() => Basis::RobotsTxt,
             (Provenance::Unreachable, _) => Basis::Unreachable,
             _ if traits.robots_txt_always_allowed && is_robots_txt() => Basis::RobotsTxt,
-            (_, Some((group, rule))) => return Decision { robots, basis: Basis::Rule, group: Some(group), rule: Some(rule) },
+            (_, Some((group, rule))) => {
+                return Decision {
+                    robots,
+                    basis: Basis::Rule,
+                    group: Some(group),
+                    rule: Some(rule),
+                };
+            }
             _ if selectors.is_empty() => Basis::NoGroup,
             _ => Basis::NoRule,
         };
@@ -109,27 +118,29 @@ impl<'r> AgentRules<'r> {
     }
 }
 
-fn names(slot: &AgentSlot, text: &[u8], crawler: &[u8], matching: AgentMatch) -> bool {
-    let token_len = usize::from(slot.token_len);
-    let value = slot.value.of(text);
-    let versionless =
-        || crawler.split(|&byte| byte == b'/').next().unwrap_or(crawler).trim_ascii_end();
+fn names(value: &[u8], crawler: &[u8], matching: AgentMatch) -> bool {
+    let versionless = || crawler[..scan::byte(crawler, 0, b'/')].trim_ascii_end();
     match matching {
-        AgentMatch::CutToken => value[..token_len].eq_ignore_ascii_case(crawler),
+        AgentMatch::CutToken => matching.token(value).eq_ignore_ascii_case(crawler),
         AgentMatch::Word => {
-            let ends_word = |text: &[u8], at: usize| {
-                text.get(at).is_none_or(|&byte| !syntax::is_word_byte(byte))
-            };
-            ends_word(crawler, token_len) && {
-                let name = versionless();
-                !name.is_empty() && syntax::starts_with(value, name) && ends_word(value, name.len())
-            }
+            let name = versionless();
+            !name.is_empty() && value.get(name.len()).is_none_or(|&byte| !syntax::is_word_byte(byte)) && syntax::starts_with(value, name)
         }
         AgentMatch::Substring => {
-            token_len > 0
-                && versionless()
-                    .windows(token_len)
-                    .any(|part| part.eq_ignore_ascii_case(&value[..token_len]))
+            let token = matching.token(value);
+            !token.is_empty() && versionless().windows(token.len()).any(|part| part.eq_ignore_ascii_case(token))
         }
+    }
+}
+
+impl AgentMatch {
+    /// The product token at the start of a `User-agent` value.
+    pub(crate) fn token(self, value: &[u8]) -> &[u8] {
+        let in_token = |&&byte: &&u8| match self {
+            Self::Word => syntax::is_word_byte(byte),
+            Self::CutToken => syntax::is_word_byte(byte) && !byte.is_ascii_digit(),
+            Self::Substring => byte != b'/',
+        };
+        &value[..value.iter().take_while(in_token).count()]
     }
 }

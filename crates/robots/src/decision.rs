@@ -119,8 +119,11 @@ impl<'a> Search<'a> {
                 .for_each_candidate(&tables.text, path, |rule| self.try_rule(group, rule, true));
         }
         let second = path.get(1).copied().unwrap_or(ANY_PATH);
-        let wanted = [second, ANY_PATH, if self.path.may_have_query { ANY_QUERY } else { ANY_PATH }];
-        scan::for_each_of(&tables.tags()[rules.clone()], wanted, |nth| self.try_rule(group, rules.start + nth, false));
+        let wanted =
+            [second, ANY_PATH, if self.path.may_have_query { ANY_QUERY } else { ANY_PATH }];
+        scan::for_each_of(&tables.tags()[rules.clone()], wanted, |nth| {
+            self.try_rule(group, rules.start + nth, false)
+        });
     }
 
     #[inline(always)]

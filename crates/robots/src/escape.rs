@@ -32,7 +32,7 @@ pub(crate) fn push_pattern(out: &mut Vec<u8>, value: &[u8], traits: &Traits) {
 /// Appends text that holds no wildcard, in the canonical form.
 pub(crate) fn push_canonical(out: &mut Vec<u8>, mut text: &[u8]) {
     loop {
-        let (plain, rest) = text.split_at(scan::special(text, 0));
+        let (plain, rest) = text.split_at(scan::special(text, 0, |_| true));
         out.extend_from_slice(plain);
         text = rest;
         let Some(&first) = text.first() else { return };
@@ -72,6 +72,12 @@ fn push_non_ascii_escaped(out: &mut Vec<u8>, mut text: &[u8]) {
         }
         text = &text[if escaped.is_some() { 3 } else { 1 }..];
     }
+}
+
+/// Whether `text` starts with an escape that every dialect leaves as it is.
+#[inline(always)]
+pub(crate) fn is_settled(text: &[u8]) -> bool {
+    matches!(text, [b'%', b'2', b'0', ..] | [b'%', b'8' | b'9' | b'A'..=b'F', b'0'..=b'9' | b'A'..=b'F', ..])
 }
 
 /// The byte that a leading `%XX` stands for.

@@ -71,19 +71,33 @@ struct Node {
 
 impl Trie {
     fn build(tables: &Tables, group: Range<usize>) -> Self {
-        let mut entries: Vec<(&[u8], u32)> = group.map(|rule| (literal_start(&tables.rules[rule], &tables.text), rule as u32)).collect();
+        let mut entries: Vec<(&[u8], u32)> = group
+            .map(|rule| (literal_start(&tables.rules[rule], &tables.text), rule as u32))
+            .collect();
         entries.sort();
-        let mut trie = Self { nodes: Vec::new(), children: Vec::new(), rules: entries.iter().map(|entry| entry.1).collect() };
+        let mut trie = Self {
+            nodes: Vec::new(),
+            children: Vec::new(),
+            rules: entries.iter().map(|entry| entry.1).collect(),
+        };
         // For each node, the entries below it and how many bytes of them lead there.
         let mut pending = vec![(0..entries.len(), 0)];
         while let Some((below, depth)) = pending.get(trie.nodes.len()).cloned() {
             let ((first, first_rule), (last, _)) = (entries[below.start], entries[below.end - 1]);
-            let shared = depth + first[depth..].iter().zip(&last[depth..]).take_while(|(a, b)| a == b).count();
-            let ending = below.start + entries[below.clone()].partition_point(|entry| entry.0.len() == shared);
-            let (first_child, lowest_branch) = (trie.children.len(), entries[ending..below.end].first().map_or(0, |entry| entry.0[shared]));
+            let shared = depth
+                + first[depth..].iter().zip(&last[depth..]).take_while(|(a, b)| a == b).count();
+            let ending = below.start
+                + entries[below.clone()].partition_point(|entry| entry.0.len() == shared);
+            let (first_child, lowest_branch) = (
+                trie.children.len(),
+                entries[ending..below.end].first().map_or(0, |entry| entry.0[shared]),
+            );
             let mut start = ending;
-            for run in entries[ending..below.end].chunk_by(|one, other| one.0[shared] == other.0[shared]) {
-                trie.children.resize(first_child + usize::from(run[0].0[shared] - lowest_branch), 0);
+            for run in
+                entries[ending..below.end].chunk_by(|one, other| one.0[shared] == other.0[shared])
+            {
+                trie.children
+                    .resize(first_child + usize::from(run[0].0[shared] - lowest_branch), 0);
                 trie.children.push(pending.len() as u32);
                 pending.push((start..start + run.len(), shared + 1));
                 start += run.len();
@@ -104,7 +118,12 @@ impl Trie {
 
     /// Calls `visit` with each rule whose literal start is a prefix of `path`.
     #[inline(always)]
-    pub(crate) fn for_each_candidate(&self, text: &[u8], mut path: &[u8], mut visit: impl FnMut(usize)) {
+    pub(crate) fn for_each_candidate(
+        &self,
+        text: &[u8],
+        mut path: &[u8],
+        mut visit: impl FnMut(usize),
+    ) {
         let mut node = &self.nodes[0];
         loop {
             if node.label.len > 0 {
@@ -116,7 +135,11 @@ impl Trie {
             node.rules.clone().for_each(|at| visit(self.rules[at as usize] as usize));
             let Some((byte, rest)) = path.split_first() else { return };
             let branch = byte.wrapping_sub(node.lowest_branch);
-            let child = if branch < node.branches { self.children[node.first_child as usize + usize::from(branch)] } else { 0 };
+            let child = if branch < node.branches {
+                self.children[node.first_child as usize + usize::from(branch)]
+            } else {
+                0
+            };
             if child == 0 {
                 return;
             }

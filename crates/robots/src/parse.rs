@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::dialect::{AgentMatch, Escapes, Traits};
 use crate::syntax::{self, Key, Line};
-use crate::table::{ANY_PATH, ANY_QUERY, AgentSlot, GroupSlot, RecordSlot, RuleSlot, Shape, Span, Tables};
+use crate::table::{
+    ANY_PATH, ANY_QUERY, AgentSlot, GroupSlot, RecordSlot, RuleSlot, Shape, Span, Tables,
+};
 use crate::{escape, path, scan};
 
 pub(crate) fn parse(text: &[u8], traits: &'static Traits) -> Tables {
@@ -49,16 +51,22 @@ impl Parser<'_> {
     /// as nine lines in ten are, and returns its end.
     #[inline(always)]
     fn usual_line(&mut self, start: usize) -> Option<usize> {
-        let (key, name_len) = match self.text[start..].first_chunk::<12>()? {
-            line if line.starts_with(b"Disallow:") => (Key::Disallow, 8),
-            line if line.starts_with(b"Allow:") && self.traits.has_allow => (Key::Allow, 5),
-            line if line.starts_with(b"User-agent:") || line.starts_with(b"User-Agent:") => (Key::UserAgent, 10),
-            line if line.starts_with(b"Sitemap:") => (Key::Sitemap, 7),
-            [b'\n' | b'\r', ..] if !self.traits.blank_line_ends_group => return Some(start),
-            _ => return None,
+        let line = self.text[start..].first_chunk::<12>()?;
+        // Setting this bit lowers a letter's case, and makes no other byte a letter.
+        let word = u64::from_le_bytes(*line.first_chunk()?) | u64::from_le_bytes([0x20; 8]);
+        let (key, name_len) = match &word.to_le_bytes() {
+            b"disallow" => (Key::Disallow, 8),
+            [b'a', b'l', b'l', b'o', b'w', ..] if self.traits.has_allow => (Key::Allow, 5),
+            b"user-age" if line[4] == b'-' && line[8..10] == *b"nt" => (Key::UserAgent, 10),
+            [b's', b'i', b't', b'e', b'm', b'a', b'p', _] => (Key::Sitemap, 7),
+            _ => return (matches!(line[0], b'\n' | b'\r') && !self.traits.blank_line_ends_group).then_some(start),
         };
-        let from = start + name_len + 1 + usize::from(self.text[start + name_len + 1] == b' ');
-        let (end, shape) = self.plain_value(from).filter(|(end, _)| end - start <= self.traits.max_line)?;
+        if line[name_len] != b':' {
+            return None;
+        }
+        let from = start + name_len + 1 + usize::from(line[name_len + 1] == b' ');
+        let (end, shape) =
+            self.plain_value(from).filter(|(end, _)| end - start <= self.traits.max_line)?;
         match key {
             Key::UserAgent => self.agents(from..end),
             Key::Sitemap => self.record(key, start..start + name_len, from..end),
@@ -71,24 +79,21 @@ impl Parser<'_> {
     /// as a pattern.
     #[inline(always)]
     fn plain_value(&self, from: usize) -> Option<(usize, Shape)> {
-        let ends_line = |at: usize| matches!(self.text.get(at), None | Some(b'\n' | b'\r'));
-        let mut at = scan::special(self.text, from);
-        if ends_line(at) {
-            return Some((at, Shape::Prefix));
-        }
-        let mut marks = Marks::default();
-        while !ends_line(at) {
-            match self.text[at] {
-                b'*' if self.traits.has_wildcards => marks.has_wildcard = true,
-                b'$' if self.traits.has_wildcards && ends_line(at + 1) => marks.has_wildcard = true,
-                b'?' => marks.query = marks.query.or(Some(at)),
-                b'&' => marks.has_ampersand = true,
-                byte if path::is_plain(byte) => {}
-                _ => return None,
+        let (text, mut marks) = (self.text, Marks::default());
+        let ends_line = |at: usize| matches!(text.get(at), None | Some(b'\n' | b'\r'));
+        let end = scan::special(text, from, #[inline(always)] |at| {
+            let byte = text[at];
+            if byte < b' ' {
+                return true;
             }
-            at = scan::special(self.text, at + 1);
-        }
-        Some((at, marks.shape(&self.text[..at], self.traits)))
+            // Without branches, which would be mispredicted.
+            let is_wildcard = self.traits.has_wildcards & ((byte == b'*') | (byte == b'$') & ends_line(at + 1));
+            marks.has_wildcard |= is_wildcard;
+            marks.has_ampersand |= byte == b'&';
+            marks.query = marks.query.or((byte == b'?').then_some(at));
+            !(is_wildcard | path::is_plain(byte) || escape::is_settled(&text[at..]))
+        });
+        ends_line(end).then(|| (end, marks.shape(&text[..end], self.traits)))
     }
 
     #[inline(never)]
@@ -121,6 +126,11 @@ impl Parser<'_> {
     fn agents(&mut self, value: Range<usize>) {
         if self.place != Place::AmongAgents {
             let Tables { agents, rules, groups, .. } = &mut self.tables;
+            if groups.len() == groups.inline_size() {
+                // A file with a third group tends to have many.
+                groups.reserve(30);
+                agents.reserve(60);
+            }
             groups.push(GroupSlot {
                 first_agent: agents.len() as u32,
                 first_rule: rules.len() as u32,
@@ -142,13 +152,9 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(always)]
     fn push_agent(&mut self, value: Range<usize>) {
         let written = &self.text[value.clone()];
-        let in_token = |&&byte: &&u8| match self.traits.agents {
-            AgentMatch::Word => syntax::is_word_byte(byte),
-            AgentMatch::CutToken => syntax::is_word_byte(byte) && !byte.is_ascii_digit(),
-            AgentMatch::Substring => byte != b'/',
-        };
         let is_default = match written {
             [b'*'] => true,
             [b'*', b' ' | b'\t'..=b'\r', ..] => self.traits.agents != AgentMatch::Substring,
@@ -157,7 +163,6 @@ impl Parser<'_> {
             _ => false,
         };
         self.tables.agents.push(AgentSlot {
-            token_len: written.iter().take(u16::MAX.into()).take_while(in_token).count() as u16,
             initial: written.first().map_or(0, u8::to_ascii_lowercase),
             is_default,
             value: Span::new(value),
@@ -297,7 +302,9 @@ impl Marks {
     fn shape(&self, text: &[u8], traits: &Traits) -> Shape {
         let has_separator = |query| scan::any_of(text, query, *b"/::") < text.len();
         match self.query {
-            Some(query) if traits.escapes == Escapes::Canonical && has_separator(query) => Shape::QuerySeparators,
+            Some(query) if traits.escapes == Escapes::Canonical && has_separator(query) => {
+                Shape::QuerySeparators
+            }
             _ if !self.has_wildcard => Shape::Prefix,
             None if !self.has_ampersand => Shape::Glob,
             _ => Shape::QueryGlob,
@@ -308,7 +315,8 @@ impl Marks {
 pub(crate) fn shape_of(pattern: &[u8], traits: &Traits) -> Shape {
     let find = |byte| Some(scan::byte(pattern, 0, byte)).filter(|&at| at < pattern.len());
     let has_wildcard = pattern.ends_with(b"$") || find(b'*').is_some();
-    Marks { has_wildcard, has_ampersand: find(b'&').is_some(), query: find(b'?') }.shape(pattern, traits)
+    Marks { has_wildcard, has_ampersand: find(b'&').is_some(), query: find(b'?') }
+        .shape(pattern, traits)
 }
 
 #[inline(always)]

@@ -26,12 +26,11 @@ impl<'a> Path<'a> {
             _ => authority_end(url, scheme_len(url), traits),
         };
         let (mut needs_escaping, mut may_have_query) = (false, false);
-        let mut end = scan::special(url, start);
-        while let Some(&byte) = url.get(end).filter(|&&byte| byte != b'#') {
-            needs_escaping |= is_canonical && !is_plain(byte);
+        let end = scan::special(url, start, |at| {
+            needs_escaping |= is_canonical && url[at] != b'#' && !is_plain(url[at]);
             may_have_query = true;
-            end = scan::special(url, end + 1);
-        }
+            url[at] == b'#'
+        });
         let given = &url[start..end];
         if !needs_escaping && given.starts_with(b"/") {
             return Self { bytes: Cow::Borrowed(given), decoded: None, may_have_query };
@@ -48,7 +47,11 @@ impl<'a> Path<'a> {
             return Self { bytes: Cow::Owned(bytes), decoded: None, may_have_query: true };
         }
         escape::push_canonical(&mut bytes, given);
-        Self { decoded: escape::with_query_separators_decoded(&bytes), bytes: Cow::Owned(bytes), may_have_query: true }
+        Self {
+            decoded: escape::with_query_separators_decoded(&bytes),
+            bytes: Cow::Owned(bytes),
+            may_have_query: true,
+        }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

@@ -19,24 +19,38 @@ fn splat(byte: u8) -> i8x16 {
     i8x16::splat(byte.cast_signed())
 }
 
-/// The position of the first byte at or after `from` that `test` marks, or else the length.
+/// The position of the first byte at or after `from` that `test` marks and `accept` takes, or else
+/// the length.
 #[inline(always)]
-fn find(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16) -> usize {
+fn find_where(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16, mut accept: impl FnMut(usize) -> bool) -> usize {
     let marks = |chunk: &[u8; LANES]| test(load(chunk)).to_bitmask();
-    let mut at = from;
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        match marks(chunk) {
-            0 => at += LANES,
-            found => return at + found.trailing_zeros() as usize,
+    let (chunks, tail) = bytes.get(from..).unwrap_or_default().as_chunks();
+    let mut first_accepted = |mut marks: u32, start: usize| {
+        while marks != 0 {
+            let at = start + marks.trailing_zeros() as usize;
+            if accept(at) {
+                return Some(at);
+            }
+            marks &= marks - 1;
+        }
+        None
+    };
+    for (nth, chunk) in chunks.iter().enumerate() {
+        if let Some(at) = first_accepted(marks(chunk), from + nth * LANES) {
+            return at;
         }
     }
-    let tail = bytes.get(at..).unwrap_or_default();
-    let found = match bytes.last_chunk() {
+    let in_tail = match bytes.last_chunk() {
         // Read the last full chunk again, and shift out what came before the tail.
         Some(chunk) => marks(chunk) >> (LANES - tail.len()),
-        None => marks(&padded(tail).to_le_bytes()),
+        None => marks(&padded(tail).to_le_bytes()) & ((1 << tail.len()) - 1),
     };
-    (at + found.trailing_zeros() as usize).min(bytes.len())
+    first_accepted(in_tail, bytes.len() - tail.len()).unwrap_or(bytes.len())
+}
+
+#[inline(always)]
+fn find(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16) -> usize {
+    find_where(bytes, from, test, |_| true)
 }
 
 /// Fewer than 16 bytes and then zeros, from loads that overlap. Copying them into a buffer would
@@ -45,9 +59,12 @@ fn find(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16) -> usize {
 fn padded(bytes: &[u8]) -> u128 {
     let len = bytes.len();
     if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (len - 8))
+        u128::from(u64::from_le_bytes(first))
+            | u128::from(u64::from_le_bytes(last)) << (8 * (len - 8))
     } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4))).into()
+        (u64::from(u32::from_le_bytes(first))
+            | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4)))
+            .into()
     } else {
         bytes.iter().rev().fold(0_u32, |word, &byte| word << 8 | u32::from(byte)).into()
     }
@@ -74,20 +91,26 @@ pub(crate) fn equal(one: &[u8], other: &[u8]) -> bool {
 /// Finds a CR or LF.
 #[inline(always)]
 pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
-    find(bytes, from, |lanes| is(lanes, b'\n') | is(lanes, b'\r'))
+    // memchr is slower to start, and faster once it runs.
+    let near = bytes.len().min(from + 4 * LANES);
+    match find(&bytes[..near], from, |lanes| is(lanes, b'\n') | is(lanes, b'\r')) {
+        end if end < near => end,
+        _ => memchr::memchr2(b'\n', b'\r', &bytes[near..]).map_or(bytes.len(), |end| near + end),
+    }
 }
 
-/// Finds a byte that may not stand for itself in a path: a control, a space, anything non-ASCII,
-/// or one of ``!"#$%&'()*<>?\^`{|}~``.
+/// Finds the first that `accept` takes of the bytes that may not stand for themselves in a path:
+/// controls, the space, all of non-ASCII, and ``!"#$%&'()*<>?\^`{|}~``.
 #[inline(always)]
-pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
-    find(bytes, from, |lanes| {
+pub(crate) fn special(bytes: &[u8], from: usize, accept: impl FnMut(usize) -> bool) -> usize {
+    let is_special = |lanes: i8x16| {
         // As signed bytes, all of non-ASCII lies below the plus sign too.
         let outside = lanes.simd_lt(splat(b'+')) | lanes.simd_gt(splat(b'z'));
         // `<` and `>` differ in this bit alone, and so do `\` and `^`.
         let paired = lanes | splat(2);
         outside | is(paired, b'>') | is(paired, b'^') | is(lanes, b'?') | is(lanes, b'`')
-    })
+    };
+    find_where(bytes, from, is_special, accept)
 }
 
 /// Finds `byte`.
@@ -105,14 +128,11 @@ pub(crate) fn any_of(bytes: &[u8], from: usize, [a, b, c]: [u8; 3]) -> usize {
 /// Calls `visit` with each position that holds any of three bytes.
 #[inline(always)]
 pub(crate) fn for_each_of(bytes: &[u8], [a, b, c]: [u8; 3], mut visit: impl FnMut(usize)) {
-    for (nth, chunk) in bytes.chunks(LANES).enumerate() {
-        let lanes = load(&chunk.try_into().unwrap_or_else(|_| padded(chunk).to_le_bytes()));
-        let mut marks = (is(lanes, a) | is(lanes, b) | is(lanes, c)).to_bitmask() & ((1 << chunk.len()) - 1);
-        while marks != 0 {
-            visit(nth * LANES + marks.trailing_zeros() as usize);
-            marks &= marks - 1;
-        }
-    }
+    let visit_and_go_on = |at| {
+        visit(at);
+        false
+    };
+    find_where(bytes, 0, |lanes| is(lanes, a) | is(lanes, b) | is(lanes, c), visit_and_go_on);
 }
 
 #[cfg(test)]
@@ -136,11 +156,11 @@ mod tests {
     fn finds_a_byte_at_every_offset_of_every_short_length() {
         for len in 0..50 {
             for from in 0..=len {
-                assert_eq!(special(&vec![b'a'; len], from), len);
+                assert_eq!(special(&vec![b'a'; len], from, |_| true), len);
                 for at in 0..len {
                     let mut bytes = vec![b'a'; len];
                     bytes[at] = 0xC3;
-                    assert_eq!(special(&bytes, from), if at >= from { at } else { len });
+                    assert_eq!(special(&bytes, from, |_| true), if at >= from { at } else { len });
                 }
             }
         }

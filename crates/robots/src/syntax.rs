@@ -179,26 +179,23 @@ pub(crate) fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
 /// No-break space, zero-width space, and a byte-order mark that was once read as Latin-1.
 const INVISIBLES: [&[u8]; 3] = ["\u{A0}".as_bytes(), "\u{200B}".as_bytes(), "ï»¿".as_bytes()];
 
+#[inline]
 pub(crate) fn trim(text: &[u8], range: Range<usize>, traits: &Traits) -> Range<usize> {
-    let blank_len = |edge: u8, is_at_edge: &dyn Fn(&[u8]) -> bool| match edge {
-        b' ' | b'\t'..=b'\r' => Some(1),
-        0x80.. if traits.reads_editor_artefacts => {
-            INVISIBLES.iter().find(|mark| is_at_edge(mark)).map(|mark| mark.len())
-        }
-        _ => None,
-    };
+    let is_space = |byte: u8| matches!(byte, b' ' | b'\t'..=b'\r');
     let Range { mut start, mut end } = range;
-    while start < end
-        && let Some(len) = blank_len(text[start], &|mark| text[start..end].starts_with(mark))
-    {
-        start += len;
+    loop {
+        start += text[start..end].iter().take_while(|&&byte| is_space(byte)).count();
+        end -= text[start..end].iter().rev().take_while(|&&byte| is_space(byte)).count();
+        let rest = &text[start..end];
+        if rest.is_empty() || (rest[0] | rest[rest.len() - 1]).is_ascii() || !traits.reads_editor_artefacts {
+            return start..end;
+        }
+        match (INVISIBLES.iter().find(|mark| rest.starts_with(mark)), INVISIBLES.iter().find(|mark| rest.ends_with(mark))) {
+            (Some(mark), _) => start += mark.len(),
+            (None, Some(mark)) => end -= mark.len(),
+            (None, None) => return start..end,
+        }
     }
-    while start < end
-        && let Some(len) = blank_len(text[end - 1], &|mark| text[start..end].ends_with(mark))
-    {
-        end -= len;
-    }
-    start..end
 }
 
 /// Where the line after the one that ends at `end` starts. CR, LF and CRLF each end a line.

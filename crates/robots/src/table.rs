@@ -48,8 +48,6 @@ pub(crate) struct AgentSlot {
     pub value: Span,
     pub line: u32,
     pub group: u32,
-    /// The length of the value's leading token, as the dialect cuts it.
-    pub token_len: u16,
     /// The value's first byte in lower case, for a quick refusal.
     pub initial: u8,
     pub is_default: bool,

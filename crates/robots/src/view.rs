@@ -74,8 +74,8 @@ impl<'r> AgentLine<'r> {
 
     /// The product token that the dialect reads in the name, such as `FooBot`, or `*`.
     pub fn token(&self) -> Cow<'r, str> {
-        let len = if self.slot.is_default { 1 } else { self.slot.token_len.into() };
-        String::from_utf8_lossy(&self.slot.value.of(&self.robots.tables.text)[..len])
+        let token = self.robots.dialect().traits().agents.token(self.slot.value.of(&self.robots.tables.text));
+        if self.slot.is_default { "*".into() } else { String::from_utf8_lossy(token) }
     }
 
     /// Whether this is `*`, for crawlers that are not named.
