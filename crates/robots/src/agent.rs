@@ -6,9 +6,9 @@ use crate::decision::Search;
 use crate::dialect::AgentMatch;
 use crate::path::Path;
 use crate::robots::Provenance;
-use crate::{scan, syntax};
 use crate::table::AgentSlot;
 use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
+use crate::{scan, syntax};
 
 /// The groups that one crawler must obey. Keep it to ask about many URLs.
 #[derive(Clone, Debug)]
@@ -124,11 +124,14 @@ fn names(value: &[u8], crawler: &[u8], matching: AgentMatch) -> bool {
         AgentMatch::CutToken => matching.token(value).eq_ignore_ascii_case(crawler),
         AgentMatch::Word => {
             let name = versionless();
-            !name.is_empty() && value.get(name.len()).is_none_or(|&byte| !syntax::is_word_byte(byte)) && syntax::starts_with(value, name)
+            !name.is_empty()
+                && value.get(name.len()).is_none_or(|&byte| !syntax::is_word_byte(byte))
+                && syntax::starts_with(value, name)
         }
         AgentMatch::Substring => {
             let token = matching.token(value);
-            !token.is_empty() && versionless().windows(token.len()).any(|part| part.eq_ignore_ascii_case(token))
+            !token.is_empty()
+                && versionless().windows(token.len()).any(|part| part.eq_ignore_ascii_case(token))
         }
     }
 }

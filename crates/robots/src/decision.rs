@@ -121,9 +121,14 @@ impl<'a> Search<'a> {
         let second = path.get(1).copied().unwrap_or(ANY_PATH);
         let wanted =
             [second, ANY_PATH, if self.path.may_have_query { ANY_QUERY } else { ANY_PATH }];
-        scan::for_each_of(&tables.tags()[rules.clone()], wanted, |nth| {
-            self.try_rule(group, rules.start + nth, false)
-        });
+        let tags = tables.first_tag();
+        scan::for_each_of(
+            &tables.text[..tags + rules.end],
+            tags + rules.start,
+            wanted,
+            #[inline(always)]
+            |at| self.try_rule(group, at - tags, false),
+        );
     }
 
     #[inline(always)]

@@ -59,7 +59,10 @@ impl Parser<'_> {
             [b'a', b'l', b'l', b'o', b'w', ..] if self.traits.has_allow => (Key::Allow, 5),
             b"user-age" if line[4] == b'-' && line[8..10] == *b"nt" => (Key::UserAgent, 10),
             [b's', b'i', b't', b'e', b'm', b'a', b'p', _] => (Key::Sitemap, 7),
-            _ => return (matches!(line[0], b'\n' | b'\r') && !self.traits.blank_line_ends_group).then_some(start),
+            _ => {
+                return (matches!(line[0], b'\n' | b'\r') && !self.traits.blank_line_ends_group)
+                    .then_some(start);
+            }
         };
         if line[name_len] != b':' {
             return None;
@@ -81,18 +84,24 @@ impl Parser<'_> {
     fn plain_value(&self, from: usize) -> Option<(usize, Shape)> {
         let (text, mut marks) = (self.text, Marks::default());
         let ends_line = |at: usize| matches!(text.get(at), None | Some(b'\n' | b'\r'));
-        let end = scan::special(text, from, #[inline(always)] |at| {
-            let byte = text[at];
-            if byte < b' ' {
-                return true;
-            }
-            // Without branches, which would be mispredicted.
-            let is_wildcard = self.traits.has_wildcards & ((byte == b'*') | (byte == b'$') & ends_line(at + 1));
-            marks.has_wildcard |= is_wildcard;
-            marks.has_ampersand |= byte == b'&';
-            marks.query = marks.query.or((byte == b'?').then_some(at));
-            !(is_wildcard | path::is_plain(byte) || escape::is_settled(&text[at..]))
-        });
+        let end = scan::special(
+            text,
+            from,
+            #[inline(always)]
+            |at| {
+                let byte = text[at];
+                if byte < b' ' {
+                    return true;
+                }
+                // Without branches, which would be mispredicted.
+                let is_wildcard = self.traits.has_wildcards
+                    & ((byte == b'*') | (byte == b'$') & ends_line(at + 1));
+                marks.has_wildcard |= is_wildcard;
+                marks.has_ampersand |= byte == b'&';
+                marks.query = marks.query.or((byte == b'?').then_some(at));
+                !(is_wildcard | path::is_plain(byte) || escape::is_settled(&text[at..]))
+            },
+        );
         ends_line(end).then(|| (end, marks.shape(&text[..end], self.traits)))
     }
 

@@ -1,12 +1,12 @@
 //! Vectorised byte searches, inlined because most lines and paths fit in one or two steps.
 
-use wide::i8x16;
+use wide::{bytemuck, i8x16};
 
 const LANES: usize = 16;
 
 #[inline(always)]
 fn load(bytes: &[u8; LANES]) -> i8x16 {
-    i8x16::from_array(bytes.map(u8::cast_signed))
+    bytemuck::cast(*bytes)
 }
 
 #[inline(always)]
@@ -19,33 +19,42 @@ fn splat(byte: u8) -> i8x16 {
     i8x16::splat(byte.cast_signed())
 }
 
+/// A bit for each of the 16 bytes from `start`, or as many as there are, that `test` marks.
+#[inline(always)]
+fn marks_at(bytes: &[u8], start: usize, test: impl Fn(i8x16) -> i8x16) -> u32 {
+    let rest = &bytes[start..];
+    if let Some(chunk) = rest.first_chunk() {
+        test(load(chunk)).to_bitmask()
+    } else if let Some(chunk) = bytes.last_chunk() {
+        // Read the last full chunk, and shift out what came before.
+        test(load(chunk)).to_bitmask() >> (LANES - rest.len())
+    } else {
+        test(padded(rest)).to_bitmask() & ((1 << rest.len()) - 1)
+    }
+}
+
 /// The position of the first byte at or after `from` that `test` marks and `accept` takes, or else
 /// the length.
 #[inline(always)]
-fn find_where(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16, mut accept: impl FnMut(usize) -> bool) -> usize {
-    let marks = |chunk: &[u8; LANES]| test(load(chunk)).to_bitmask();
-    let (chunks, tail) = bytes.get(from..).unwrap_or_default().as_chunks();
-    let mut first_accepted = |mut marks: u32, start: usize| {
+fn find_where(
+    bytes: &[u8],
+    from: usize,
+    test: impl Fn(i8x16) -> i8x16,
+    mut accept: impl FnMut(usize) -> bool,
+) -> usize {
+    let mut start = from;
+    while start < bytes.len() {
+        let mut marks = marks_at(bytes, start, &test);
         while marks != 0 {
             let at = start + marks.trailing_zeros() as usize;
             if accept(at) {
-                return Some(at);
+                return at;
             }
             marks &= marks - 1;
         }
-        None
-    };
-    for (nth, chunk) in chunks.iter().enumerate() {
-        if let Some(at) = first_accepted(marks(chunk), from + nth * LANES) {
-            return at;
-        }
+        start += LANES;
     }
-    let in_tail = match bytes.last_chunk() {
-        // Read the last full chunk again, and shift out what came before the tail.
-        Some(chunk) => marks(chunk) >> (LANES - tail.len()),
-        None => marks(&padded(tail).to_le_bytes()) & ((1 << tail.len()) - 1),
-    };
-    first_accepted(in_tail, bytes.len() - tail.len()).unwrap_or(bytes.len())
+    bytes.len()
 }
 
 #[inline(always)]
@@ -56,9 +65,10 @@ fn find(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16) -> usize {
 /// Fewer than 16 bytes and then zeros, from loads that overlap. Copying them into a buffer would
 /// stall the vector load that follows.
 #[inline(always)]
-fn padded(bytes: &[u8]) -> u128 {
+fn padded(bytes: &[u8]) -> i8x16 {
     let len = bytes.len();
-    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+    let word: u128 = if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk())
+    {
         u128::from(u64::from_le_bytes(first))
             | u128::from(u64::from_le_bytes(last)) << (8 * (len - 8))
     } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
@@ -67,7 +77,8 @@ fn padded(bytes: &[u8]) -> u128 {
             .into()
     } else {
         bytes.iter().rev().fold(0_u32, |word, &byte| word << 8 | u32::from(byte)).into()
-    }
+    };
+    bytemuck::cast([(word as u64).to_le(), ((word >> 64) as u64).to_le()])
 }
 
 /// `==` without a call to `memcmp`, which costs more than comparing a short text does.
@@ -125,14 +136,24 @@ pub(crate) fn any_of(bytes: &[u8], from: usize, [a, b, c]: [u8; 3]) -> usize {
     find(bytes, from, |lanes| is(lanes, a) | is(lanes, b) | is(lanes, c))
 }
 
-/// Calls `visit` with each position that holds any of three bytes.
+/// Calls `visit` with each position from `from` on that holds any of three bytes.
 #[inline(always)]
-pub(crate) fn for_each_of(bytes: &[u8], [a, b, c]: [u8; 3], mut visit: impl FnMut(usize)) {
-    let visit_and_go_on = |at| {
-        visit(at);
-        false
-    };
-    find_where(bytes, 0, |lanes| is(lanes, a) | is(lanes, b) | is(lanes, c), visit_and_go_on);
+pub(crate) fn for_each_of(
+    bytes: &[u8],
+    from: usize,
+    [a, b, c]: [u8; 3],
+    mut visit: impl FnMut(usize),
+) {
+    find_where(
+        bytes,
+        from,
+        |lanes| is(lanes, a) | is(lanes, b) | is(lanes, c),
+        #[inline(always)]
+        |at| {
+            visit(at);
+            false
+        },
+    );
 }
 
 #[cfg(test)]

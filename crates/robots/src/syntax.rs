@@ -187,10 +187,16 @@ pub(crate) fn trim(text: &[u8], range: Range<usize>, traits: &Traits) -> Range<u
         start += text[start..end].iter().take_while(|&&byte| is_space(byte)).count();
         end -= text[start..end].iter().rev().take_while(|&&byte| is_space(byte)).count();
         let rest = &text[start..end];
-        if rest.is_empty() || (rest[0] | rest[rest.len() - 1]).is_ascii() || !traits.reads_editor_artefacts {
+        if rest.is_empty()
+            || (rest[0] | rest[rest.len() - 1]).is_ascii()
+            || !traits.reads_editor_artefacts
+        {
             return start..end;
         }
-        match (INVISIBLES.iter().find(|mark| rest.starts_with(mark)), INVISIBLES.iter().find(|mark| rest.ends_with(mark))) {
+        match (
+            INVISIBLES.iter().find(|mark| rest.starts_with(mark)),
+            INVISIBLES.iter().find(|mark| rest.ends_with(mark)),
+        ) {
             (Some(mark), _) => start += mark.len(),
             (None, Some(mark)) => end -= mark.len(),
             (None, None) => return start..end,

@@ -91,10 +91,11 @@ pub(crate) struct RecordSlot {
 }
 
 impl Tables {
-    /// The tags side by side, so that one comparison tests sixteen rules.
+    /// Where in the text the tags start. They lie side by side, so that one comparison tests
+    /// sixteen rules.
     #[inline(always)]
-    pub(crate) fn tags(&self) -> &[u8] {
-        &self.text[self.text.len() - self.rules.len()..]
+    pub(crate) fn first_tag(&self) -> usize {
+        self.text.len() - self.rules.len()
     }
 
     #[inline(always)]

@@ -74,7 +74,12 @@ impl<'r> AgentLine<'r> {
 
     /// The product token that the dialect reads in the name, such as `FooBot`, or `*`.
     pub fn token(&self) -> Cow<'r, str> {
-        let token = self.robots.dialect().traits().agents.token(self.slot.value.of(&self.robots.tables.text));
+        let token = self
+            .robots
+            .dialect()
+            .traits()
+            .agents
+            .token(self.slot.value.of(&self.robots.tables.text));
         if self.slot.is_default { "*".into() } else { String::from_utf8_lossy(token) }
     }
 
