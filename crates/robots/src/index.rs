@@ -1,6 +1,6 @@
 //! A radix trie over the literal starts of a large group's rules.
 //!
-//! Building one costs about as much as thirty plain scans, so a file gets its tries only once it
+//! Building one costs about as much as sixty plain scans, so a file gets its tries only once it
 //! has been asked that often. They are per group, not per agent, which keeps memory linear when
 //! many agents share many rules.
 
@@ -8,12 +8,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use smallvec::SmallVec;
+
 use crate::table::{RuleSlot, Shape, Span, Tables};
 use crate::{glob, scan};
 
 /// A smaller group is scanned as fast as its trie is walked.
 pub(crate) const MIN_RULES: usize = 24;
-const ASKS_BEFORE_BUILDING: u32 = 30;
+const ASKS_BEFORE_BUILDING: u32 = 60;
 
 #[derive(Default)]
 pub(crate) struct LazyIndex {
@@ -49,24 +51,24 @@ impl Clone for LazyIndex {
     }
 }
 
+/// A double array: a node's child for a byte lies at its `base` plus that byte, so each step down
+/// is one load. The children of different nodes interleave.
 pub(crate) struct Trie {
     /// The root first.
     nodes: Vec<Node>,
-    /// For each node, its child for every byte from its lowest branch to its highest; 0 for none.
-    /// Patterns are ASCII, so that is 128 entries at most.
-    children: Vec<u32>,
     /// Rule numbers, sorted by literal start.
     rules: Vec<u32>,
 }
 
+#[derive(Clone, Default)]
 struct Node {
+    /// One more than the parent's place; 0 for a free slot.
+    parent: u32,
+    base: u32,
     /// The bytes that must follow the one that leads here.
     label: Span,
     /// The rules whose literal start ends here.
     rules: Range<u32>,
-    first_child: u32,
-    lowest_branch: u8,
-    branches: u8,
 }
 
 impl Trie {
@@ -75,45 +77,50 @@ impl Trie {
             .map(|rule| (literal_start(&tables.rules[rule], &tables.text), rule as u32))
             .collect();
         entries.sort();
-        let mut trie = Self {
-            nodes: Vec::new(),
-            children: Vec::new(),
-            rules: entries.iter().map(|entry| entry.1).collect(),
-        };
-        // For each node, the entries below it and how many bytes of them lead there.
-        let mut pending = vec![(0..entries.len(), 0)];
-        while let Some((below, depth)) = pending.get(trie.nodes.len()).cloned() {
+        let root = Node { parent: u32::MAX, ..Node::default() };
+        let mut trie =
+            Self { nodes: vec![root], rules: entries.iter().map(|entry| entry.1).collect() };
+        // A node's place, the entries below it, and how many bytes of them lead there.
+        let mut pending = vec![(0, 0..entries.len(), 0)];
+        while let Some((place, below, depth)) = pending.pop() {
             let ((first, first_rule), (last, _)) = (entries[below.start], entries[below.end - 1]);
             let shared = depth
                 + first[depth..].iter().zip(&last[depth..]).take_while(|(a, b)| a == b).count();
             let ending = below.start
                 + entries[below.clone()].partition_point(|entry| entry.0.len() == shared);
-            let (first_child, lowest_branch) = (
-                trie.children.len(),
-                entries[ending..below.end].first().map_or(0, |entry| entry.0[shared]),
-            );
+            let runs =
+                entries[ending..below.end].chunk_by(|one, other| one.0[shared] == other.0[shared]);
+            let branches: SmallVec<[(u8, usize); 16]> =
+                runs.map(|run| (run[0].0[shared], run.len())).collect();
+            let base = trie.free_base(&branches);
             let mut start = ending;
-            for run in
-                entries[ending..below.end].chunk_by(|one, other| one.0[shared] == other.0[shared])
-            {
-                trie.children
-                    .resize(first_child + usize::from(run[0].0[shared] - lowest_branch), 0);
-                trie.children.push(pending.len() as u32);
-                pending.push((start..start + run.len(), shared + 1));
-                start += run.len();
+            for (byte, len) in branches {
+                let child = base + usize::from(byte);
+                trie.nodes.resize(trie.nodes.len().max(child + 1), Node::default());
+                trie.nodes[child].parent = place as u32 + 1;
+                pending.push((child, start..start + len, shared + 1));
+                start += len;
             }
-            let offset = tables.rules[first_rule as usize].pattern.start as usize;
-            trie.nodes.push(Node {
-                label: Span::new(offset + depth..offset + shared),
-                rules: below.start as u32..ending as u32,
-                first_child: first_child as u32,
-                lowest_branch,
-                branches: (trie.children.len() - first_child) as u8,
-            });
+            let (offset, node) =
+                (tables.rules[first_rule as usize].pattern.start as usize, &mut trie.nodes[place]);
+            (node.base, node.label, node.rules) = (
+                base as u32,
+                Span::new(offset + depth..offset + shared),
+                below.start as u32..ending as u32,
+            );
         }
         trie.nodes.shrink_to_fit();
-        trie.children.shrink_to_fit();
         trie
+    }
+
+    /// Looks only near the end, which keeps building linear and neighbours close.
+    fn free_base(&self, branches: &[(u8, usize)]) -> usize {
+        const WINDOW: usize = 160;
+        let is_free = |place: usize| self.nodes.get(place).is_none_or(|node| node.parent == 0);
+        let mut bases = self.nodes.len().saturating_sub(WINDOW)..self.nodes.len();
+        bases
+            .find(|base| branches.iter().all(|(byte, _)| is_free(base + usize::from(*byte))))
+            .unwrap_or(self.nodes.len())
     }
 
     /// Calls `visit` with each rule whose literal start is a prefix of `path`.
@@ -124,7 +131,7 @@ impl Trie {
         mut path: &[u8],
         mut visit: impl FnMut(usize),
     ) {
-        let mut node = &self.nodes[0];
+        let (mut place, mut node) = (0, &self.nodes[0]);
         loop {
             if node.label.len > 0 {
                 if !glob::has_prefix(path, node.label.of(text)) {
@@ -133,17 +140,14 @@ impl Trie {
                 path = &path[node.label.len as usize..];
             }
             node.rules.clone().for_each(|at| visit(self.rules[at as usize] as usize));
-            let Some((byte, rest)) = path.split_first() else { return };
-            let branch = byte.wrapping_sub(node.lowest_branch);
-            let child = if branch < node.branches {
-                self.children[node.first_child as usize + usize::from(branch)]
-            } else {
-                0
-            };
-            if child == 0 {
+            let Some((&byte, rest)) = path.split_first() else { return };
+            let next = node.base as usize + usize::from(byte);
+            let Some(child) =
+                self.nodes.get(next).filter(|child| child.parent as usize == place + 1)
+            else {
                 return;
-            }
-            (node, path) = (&self.nodes[child as usize], rest);
+            };
+            (place, node, path) = (next, child, rest);
         }
     }
 }

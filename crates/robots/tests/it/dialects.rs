@@ -60,6 +60,7 @@ fn each_difference_shows_in_its_dialect() {
         ("User-agent: * | Disallow: /%7Eu", "FooBot", "/~u", [NO, YES, NO]),
         ("User-agent: * | Disallow: /a b", "FooBot", "/a%20b", [NO, YES, NO]),
         ("User-agent: * | Disallow: /{a}", "FooBot", "/%7ba%7d", [NO, YES, NO]),
+        ("User-agent: * | Allow: /ab | Disallow: /*%7C", "FooBot", "/ab%7C", [NO, NO, YES]),
         ("User-agent: * | Disallow: /r?u=/x", "FooBot", "/r?u=%2Fx", [NO, YES, NO]),
         ("User-agent: * | Disallow: /*%2F", "FooBot", "/r?u=%2Fx", [NO, NO, YES]),
         ("User-agent: * | Disallow: /*//", "FooBot", "/r?u=a%3A%2F%2Fx", [YES, YES, YES]),

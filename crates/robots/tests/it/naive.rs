@@ -59,11 +59,11 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
 proptest! {
     #![proptest_config(seeded(200))]
 
-    /// Groups of up to 120 rules asked 60 times take the scan, the pair filter and the trie.
+    /// Groups of up to 120 rules asked 90 times take the scan, the pair filter and the trie.
     #[test]
     fn the_tuned_matcher_equals_the_naive_one(
         rules in rules("[/*][ab/?*]{0,7}\\$?", 120),
-        paths in prop::collection::vec("/[ab/?]{0,24}", 60),
+        paths in prop::collection::vec("/[ab/?]{0,24}", 90),
     ) {
         for dialect in [Dialect::Rfc9309, Dialect::Google] {
             let robots = Robots::parse_with(render(&rules), Options::new().dialect(dialect));
@@ -82,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn the_way_a_line_is_typed_changes_nothing(rules in rules("[/*][a/?*%2F:$&ü]{0,20}", 8)) {
+    fn the_way_a_line_is_typed_changes_nothing(rules in rules("[/*]([a/?*%2F:$&ü|~]|%C3|%c3|%20){0,20}", 8)) {
         let usual = render(&rules);
         let unusual = usual.replace("Disallow: ", " disallow\t:").replace("Allow: ", "ALLOW:  ").replace('\n', " # note\r\n");
         for &dialect in Dialect::ALL {
