@@ -111,7 +111,7 @@ fn rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'static Rule
 
 fn strictest<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Deny, D::Error> {
     let level = |word: &str| {
-        word.parse().map_err(|_| {
+        word.to_lowercase().parse().map_err(|_| {
             D::Error::custom(format!(
                 "deny takes \"errors\", \"warnings\" or \"notes\", not {word:?}"
             ))

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gatepost_robots::{Access, Diff, Robots};
+use gatepost_robots::{Access, AgentRules, Diff, Robots};
 
 use crate::{Registry, group_lines};
 
@@ -16,19 +16,62 @@ pub struct GroupDiff {
     pub diff: Diff,
 }
 
+#[derive(Debug, Default)]
+pub struct Differences {
+    pub groups: Vec<GroupDiff>,
+    /// How many crawlers were left when the [`Allowance`] ran out.
+    pub uncompared: usize,
+}
+
+impl Differences {
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty() && self.uncompared == 0
+    }
+}
+
+/// Bounds the comparisons over all crawlers: thousands of them can share thousands of rules.
+pub struct Allowance(usize);
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self(200_000_000)
+    }
+}
+
+impl Allowance {
+    /// Whether any is left. If so, the cost of comparing the two is taken from it.
+    pub fn spend_on(&mut self, readings: [&AgentRules<'_>; 2]) -> bool {
+        /// Sorting a rule costs about as much as this many comparisons.
+        const PER_RULE: usize = 100;
+        if self.0 == 0 {
+            return false;
+        }
+        let rules =
+            readings.iter().flat_map(|rules| rules.groups()).flat_map(|group| group.rules());
+        let (count, wildcards) = rules.fold((0_usize, 0), |(count, wildcards), rule| {
+            (count + 1, wildcards + rule.pattern().matches('*').count())
+        });
+        self.0 = self.0.saturating_sub(count.saturating_mul(PER_RULE + wildcards));
+        true
+    }
+}
+
 impl Registry {
     /// Compares for `*`, every crawler that either file names, the major ones, and those with a
     /// fallback. Crawlers for which nothing changes are left out.
-    pub fn diff(&self, old: &Robots, new: &Robots) -> Vec<GroupDiff> {
+    pub fn diff(&self, old: &Robots, new: &Robots) -> Differences {
         let named =
             [old, new].into_iter().flat_map(Robots::groups).flat_map(|group| group.agents());
-        let named = named.filter(|agent| !agent.is_default()).map(|agent| agent_name(&agent));
+        let named = named
+            .filter(|agent| !agent.is_default())
+            .flat_map(|agent| [agent_name(&agent), agent.token().into_owned()]);
         let known = self
             .iter()
             .filter(|crawler| crawler.major || crawler.fallback.is_some())
             .map(|crawler| crawler.token.to_string());
         let (mut seen, mut by_groups) = (HashSet::new(), HashMap::new());
-        let mut diffs: Vec<GroupDiff> = Vec::new();
+        let (mut diffs, mut uncompared) = (Vec::<GroupDiff>::new(), 0);
+        let mut allowance = Allowance::default();
         for agent in ["*".to_owned()]
             .into_iter()
             .chain(named)
@@ -36,7 +79,12 @@ impl Registry {
             .filter(|agent| !agent.is_empty() && seen.insert(agent.to_lowercase()))
         {
             let [old, new] = [old, new].map(|robots| self.rules_for(&agent, robots));
-            let place = *by_groups.entry([&old, &new].map(group_lines)).or_insert_with(|| {
+            let groups = [&old, &new].map(group_lines);
+            if !by_groups.contains_key(&groups) && !allowance.spend_on([&old, &new]) {
+                uncompared += 1;
+                continue;
+            }
+            let place = *by_groups.entry(groups).or_insert_with(|| {
                 diffs.push(GroupDiff {
                     agents: Vec::new(),
                     old: old.stance().access,
@@ -50,7 +98,7 @@ impl Registry {
                 .push(self.get(&agent).map_or(agent, |crawler| crawler.token.to_string()));
         }
         diffs.retain(|group| !group.diff.changes.is_empty() || !group.diff.is_complete);
-        diffs
+        Differences { groups: diffs, uncompared }
     }
 }
 

@@ -8,6 +8,6 @@ mod registry;
 mod stances;
 
 pub use crawler::{Crawler, Obedience, Purpose, Token};
-pub use diff::{GroupDiff, agent_name};
+pub use diff::{Allowance, Differences, GroupDiff, agent_name};
 pub use registry::Registry;
 pub use stances::{CrawlerStance, Stances, group_lines};

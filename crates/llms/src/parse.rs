@@ -9,6 +9,9 @@ use crate::lines::Lines;
 use crate::links::{self, Found, Syntax};
 use crate::{Departure, Link, LinkForm, LlmsTxt, Section};
 
+/// Every relative link is resolved against it, so a longer one would multiply a file's size.
+const MAX_BASE_URL_BYTES: usize = 2048;
+
 /// `text` has LF line ends and no byte-order mark.
 pub(crate) fn parse(text: &str) -> LlmsTxt {
     let mut builder = Builder::new(text);
@@ -162,9 +165,12 @@ impl<'a> Builder<'a> {
                 .enumerate()
                 .take_while(|(nth, line)| *nth == 0 || line.trim_start().starts_with('>'));
             let len: usize = quoted.map(|(_, line)| line.len()).sum();
-            let earlier = self.file.summary.take().unwrap_or_default();
             let lines = source[..len].lines().map(|line| line.trim_start_matches(['>', ' ']));
-            self.file.summary = on_one_line([earlier.as_str()].into_iter().chain(lines));
+            if let Some(paragraph) = on_one_line(lines) {
+                let summary = self.file.summary.get_or_insert_default();
+                summary.extend((!summary.is_empty()).then_some(' '));
+                summary.push_str(&paragraph);
+            }
             (self.details_from, self.expects_summary) =
                 (Some(block.span.start + len), len == source.len());
             return;
@@ -301,6 +307,7 @@ fn base_url(line: &str) -> Option<&str> {
     let (name, value) = line.split_once(':')?;
     let value = value.trim();
     (name.trim().eq_ignore_ascii_case("base url")
+        && value.len() <= MAX_BASE_URL_BYTES
         && value.starts_with("http")
         && !value.contains(' '))
     .then_some(value)

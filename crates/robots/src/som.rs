@@ -137,7 +137,7 @@ impl Robots {
             format: first("SOM-Format").map(|name| SomFormat::named(&name)),
             scope: first("SOM-Scope").and_then(|name| SomScope::named(&name)).unwrap_or_default(),
             freshness: Duration::from_secs(number("SOM-Freshness").unwrap_or(86_400)),
-            token_budget: number("SOM-Token-Budget"),
+            token_budget: number("SOM-Token-Budget").filter(|&tokens| tokens > 0),
         })
     }
 }

@@ -131,6 +131,10 @@ pub enum UsageProblem {
     InvalidValue(Use),
     /// This use follows a `;`, which makes it a parameter of the label before it.
     AfterSemicolon(Use),
+    /// This use's "no" is lost, since a later member of the same statement says "yes".
+    Overridden(Use),
+    /// A comma follows the path, and so is part of it.
+    CommaInPath,
 }
 
 /// A `Content-Usage` or `Content-Signal`, from a line of robots.txt or from a header.
@@ -190,6 +194,11 @@ impl Statement {
                 parameters.keys().filter_map(|name| Use::labelled(name.as_str(), self.field));
             self.problems.extend(misplaced.map(UsageProblem::AfterSemicolon));
         }
+        let refused = text
+            .split(',')
+            .filter_map(|member| Use::labelled(member.trim().strip_suffix("=n")?, self.field));
+        let lost = refused.filter(|&kind| self.preferences[kind as usize] == Preference::Allow);
+        self.problems.extend(lost.take(1).map(UsageProblem::Overridden));
     }
 
     /// Content-Signal has no grammar, so it is read as generously as its meaning stays plain.
@@ -244,11 +253,11 @@ impl<'r> Record<'r> {
         let field = UsageField::of(self.key())?;
         let (path, text) = self.path_and_preferences();
         let path = (!path.is_empty()).then(|| String::from_utf8_lossy(path).into_owned());
-        Some(Statement {
-            line: Some(self.line()),
-            path,
-            ..Statement::parse(field, &String::from_utf8_lossy(text))
-        })
+        let mut statement = Statement::parse(field, &String::from_utf8_lossy(text));
+        statement.problems.extend(
+            path.as_ref().filter(|path| path.ends_with(',')).map(|_| UsageProblem::CommaInPath),
+        );
+        Some(Statement { line: Some(self.line()), path, ..statement })
     }
 
     /// The path is empty unless the value starts with a slash.

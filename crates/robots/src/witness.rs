@@ -9,7 +9,8 @@ use crate::{AgentRules, Rule, glob};
 /// Bytes that stand for themselves in every dialect, the most readable first.
 const FILLERS: &str = "xzq~_XZQ!,;+@";
 
-/// How many pattern comparisons one question about a whole file may take.
+/// How many pattern comparisons one question about a whole file may take. A long pattern counts as
+/// several.
 pub(crate) const WORK_LIMIT: usize = 20_000_000;
 
 pub(crate) struct Witnesses {
@@ -24,13 +25,16 @@ impl Witnesses {
         let mut unindexed = 1;
         for pattern in patterns {
             pattern.bytes().for_each(|byte| is_used[usize::from(byte)] = true);
-            unindexed += usize::from(pattern.trim_end_matches('*').contains(['*', '?']));
+            if pattern.trim_end_matches('*').contains(['*', '?']) {
+                unindexed += 1 + pattern.len() / 64 + pattern.matches('*').count() / 2;
+            }
         }
         let filler = FILLERS.chars().find(|&filler| !is_used[filler as usize]).unwrap_or('~');
         Self { filler, budget: WORK_LIMIT / unindexed }
     }
 
-    /// Paths that `pattern` matches: the shortest, then the most general. Empty if it matches none.
+    /// The shortest and the most general path that `pattern` matches, the likelier URL first. Empty
+    /// if it matches none.
     pub(crate) fn of(&self, pattern: &str) -> impl Iterator<Item = String> + use<> {
         let filler = self.filler.to_string();
         let unanchored = pattern.strip_suffix('$');
@@ -40,7 +44,11 @@ impl Witnesses {
                 |path: String| if path.starts_with('/') { path } else { format!("/{path}") };
             let general =
                 body.replace('*', &filler) + if unanchored.is_some() { "" } else { &filler };
-            [rooted(body.replace('*', "")), rooted(general)]
+            let mut paths = [rooted(body.replace('*', "")), rooted(general)];
+            if paths[0].contains("//") {
+                paths.reverse();
+            }
+            paths
         });
         paths.into_iter().flatten().filter(|path| path != "/robots.txt")
     }
@@ -99,7 +107,7 @@ impl<'r> AgentRules<'r> {
 }
 
 impl Rule<'_> {
-    /// The shortest path that the rule matches, or `None` if it can match none.
+    /// A short path that the rule matches, or `None` if it can match none.
     pub fn example_path(&self) -> Option<String> {
         Witnesses { filler: 'x', budget: 1 }.of(self.pattern()).next()
     }

@@ -32,8 +32,17 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 // A plugin's banner is not the owner's to move, and parsers pass over it.
                 let is_banner = departure.kind == TextBeforeTitle
                     && matches!(file.verdict.kind, Some("yoast" | "aioseo" | "rankmath"));
-                let (message, severity) =
-                    (departure.kind.to_string(), if is_banner { Severity::Note } else { severity });
+                let (severity, help) = match departure.kind {
+                    _ if is_banner => {
+                        (Severity::Note, "the plugin writes this line, and agents pass over it")
+                    }
+                    MalformedLink if follows_html(file, departure.line) => (
+                        severity,
+                        "put a blank line below the HTML above it; Markdown takes every line up to one for HTML",
+                    ),
+                    _ => (severity, help),
+                };
+                let message = departure.kind.to_string();
                 findings
                     .at_line(file, departure.line, &message)
                     .topic(message)
@@ -42,6 +51,13 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Whether a tag stands above `line` with no blank line between.
+fn follows_html(file: &File, line: usize) -> bool {
+    const LOOK_BACK: usize = 500;
+    let above = (1..line).rev().take(LOOK_BACK).map(|number| file.line(number).trim());
+    above.take_while(|text| !text.is_empty()).any(|text| text.starts_with('<'))
 }
 
 fn advice(kind: DepartureKind) -> Option<(Severity, &'static str)> {

@@ -17,7 +17,7 @@ value that is not a path, and several directives or paths on one line:
     Disallow: /drafts /old
 
 Each of those should be `Disallow: /drafts`. A key that gatepost does not know is a note: extensions
-are legal, and disturb nothing.
+are legal.
 ",
     check,
 };
@@ -68,8 +68,8 @@ fn of_key(line: &Line<'_>, field: &Field) -> Option<Problem> {
     match field.key.name() {
         Some(_) if has_odd_space => Some(Problem::new(
             "odd space",
-            "this line has a no-break or invisible space, which most crawlers do not skip",
-            "retype it with plain spaces",
+            "this line has a no-break space or an invisible mark, which most crawlers do not skip",
+            "retype it in plain characters",
         )),
         Some(usual) if !name.eq_ignore_ascii_case(usual) => Some(Problem::new(
             "misspelt",
@@ -92,7 +92,14 @@ fn of_key(line: &Line<'_>, field: &Field) -> Option<Problem> {
                 ..Problem::new(
                     "unknown",
                     format!("`{name}` is not a key that major crawlers know"),
-                    "it does no harm; remove it unless some crawler of yours reads it",
+                    if ["allow", "disallow"]
+                        .iter()
+                        .any(|rule| name.to_lowercase().starts_with(rule))
+                    {
+                        "remove it: Google's matcher takes it for the rule that its name starts with"
+                    } else {
+                        "it does no harm; remove it unless some crawler of yours reads it"
+                    },
                 )
             },
         }),

@@ -34,7 +34,10 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for record in policy.records().filter(|record| record.key() == Key::Som) {
         let (name, value) = (record.name(), record.value());
         let directive = name.to_lowercase().split_off("som-".len());
-        let first = *firsts.entry(directive.clone()).or_insert(record);
+        let first = firsts.entry(directive.clone()).or_insert(record);
+        if first.value().is_empty() {
+            *first = record;
+        }
         if !first.value().eq_ignore_ascii_case(&value) && directive != "paywall" {
             findings
                 .at_line(
@@ -90,9 +93,10 @@ fn objection(directive: &str, value: &str) -> Option<(Severity, &'static str)> {
             "the scopes are full-page, main-content and article-body",
         ),
         "freshness" => (value.parse::<u64>().is_ok(), "give a whole number of seconds"),
-        "token-budget" => {
-            (value.parse::<u64>().is_ok_and(|tokens| tokens > 0), "give a whole number of tokens")
-        }
+        "token-budget" => (
+            value.parse::<u64>().is_ok_and(|tokens| tokens > 0),
+            "give a whole number of tokens, above 0",
+        ),
         "auth" => (
             ["none", "api-key", "bearer"].contains(&value.to_lowercase().as_str()),
             "the choices are none, api-key and bearer",

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use gatepost_robots::{Preference, Statement, Usage, Use};
+use gatepost_robots::{Preference, Robots, Statement, Usage, Use};
 
 use super::prelude::*;
 
@@ -15,35 +15,25 @@ only one of them gets an answer that you may not have chosen: some CDNs add
 your robots.txt.
 
 The headers of the target page, llms.txt and every linked page of the site are compared with what
-robots.txt says for that URL, to `*` and to each major AI crawler.
+robots.txt says for that URL, to `*` and to each major crawler.
 "#,
     check,
 };
 
-/// Paths of robots.txt's own statements that are tried, beside the pages seen.
+/// Of each kind of path that is tried beside the pages seen.
 const MAX_PATHS: usize = 200;
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     let Some(own) = evidence.present_robots() else { return };
-    let paths = own
-        .policy
-        .records()
-        .filter_map(|record| record.statement())
-        .take(MAX_PATHS)
-        .map(|statement| statement.path.unwrap_or("/".to_owned()));
-    let in_file = paths.filter_map(|path| {
-        Some((evidence.site.base.join(&path.replace(['*', '$'], "")).ok()?, Usage::default()))
-    });
+    let in_file = paths_to_try(&own.policy)
+        .into_iter()
+        .filter_map(|path| Some((evidence.site.base.join(&path).ok()?, Usage::default())));
     let mut reported = HashSet::new();
     for (url, from_headers) in in_file.chain(
         evidence.header_usages().into_iter().filter(|(_, usage)| !usage.statements().is_empty()),
     ) {
         let Some(RobotsFile { file, policy }) = evidence.robots_for(&url) else { continue };
-        let crawlers = evidence
-            .registry
-            .major()
-            .filter(|crawler| crawler.fetches_for_ai())
-            .map(|crawler| crawler.rules(policy));
+        let crawlers = evidence.registry.major().map(|crawler| crawler.rules(policy));
         for rules in
             [policy.for_agent("*")].into_iter().chain(crawlers.filter(|rules| rules.is_named()))
         {
@@ -77,6 +67,30 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Each statement's own path, what an `Allow` opens in a closed site, and where one's wildcard
+/// reaches into another's directory.
+fn paths_to_try(policy: &Robots) -> Vec<String> {
+    let statements = policy.records().filter_map(|record| record.statement()).take(MAX_PATHS);
+    let mut patterns: Vec<String> =
+        statements.map(|statement| statement.path.unwrap_or("/".to_owned())).collect();
+    if patterns.len() < 2 {
+        return Vec::new();
+    }
+    let endings: Vec<String> =
+        patterns.iter().filter_map(|pattern| Some(pattern.split_once('*')?.1.to_owned())).collect();
+    let openings = policy.groups().flat_map(|group| group.rules()).filter(|rule| rule.allows());
+    patterns.extend(openings.filter_map(|rule| rule.example_path()).take(MAX_PATHS));
+    let overlaps = endings
+        .iter()
+        .flat_map(|ending| patterns.iter().map(move |start| format!("{start}x{ending}")));
+    patterns
+        .iter()
+        .cloned()
+        .chain(overlaps.take(MAX_PATHS))
+        .map(|path| path.replace(['*', '$'], ""))
+        .collect()
 }
 
 /// For each use, a line of robots.txt and a statement that says the opposite.

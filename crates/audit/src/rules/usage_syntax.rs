@@ -93,6 +93,16 @@ fn problems(statement: &Statement) -> impl Iterator<Item = (Severity, String, St
             UsageProblem::AfterSemicolon(kind) => {
                 format!("`{kind}` follows a `;` instead of a comma, so it says nothing")
             }
+            UsageProblem::Overridden(kind) => {
+                format!("`{kind}` is given twice, and the later `y` undoes the `n`")
+            }
+            UsageProblem::CommaInPath => {
+                "the comma is read as part of the path; put only a space after a path".to_owned()
+            }
+            _ if field == UsageField::ContentSignal => format!(
+                "part of `{}` is not `label=value`, and says nothing",
+                shorten(&statement.text, 80)
+            ),
             _ => format!("`{}` does not parse as {}", shorten(&statement.text, 80), field.name()),
         };
         (Severity::Warning, message, example(field))

@@ -24,7 +24,7 @@ pub(crate) enum Command {
 
 pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
     let Command::Parse { file, format, network } = command;
-    let document = load(load_llms(&Target::parse(&file)?, network.into()))?;
+    let document = load(&file, load_llms(&Target::parse(&file)?, network.into()))?;
     match format {
         Format::Json => output.json(&document)?,
         Format::Text => render::llms::write(&document, output)?,

@@ -34,8 +34,11 @@ fn block_on<T>(job: impl Future<Output = Result<T, CheckError>>) -> Result<T, Er
     Ok(runtime.block_on(job)?)
 }
 
-fn load<T>(job: impl Future<Output = Result<Loaded<T>, CheckError>>) -> Result<T, Error> {
+fn load<T>(
+    name: &str,
+    job: impl Future<Output = Result<Loaded<T>, CheckError>>,
+) -> Result<T, Error> {
     let Loaded { file, caveat } = block_on(job)?;
-    caveat.iter().for_each(output::report_warning);
+    caveat.iter().for_each(|caveat| output::report_warning(&format!("{name}: {caveat}")));
     Ok(file)
 }

@@ -6,6 +6,7 @@ use gatepost_robots::{Basis, Decision, USAGE_VOCABULARY, Usage};
 use gatepost_text::printable;
 use serde_json::{Value, json};
 
+use super::written::Written;
 use crate::output::{BAD, GOOD, Output};
 
 pub(crate) fn json(url: &str, decision: &Decision<'_>, usage: &Usage) -> Value {
@@ -27,6 +28,7 @@ pub(crate) fn write(
     url: &str,
     decision: &Decision<'_>,
     usage: &Usage,
+    written: &Written<'_>,
     output: &mut Output,
 ) -> io::Result<()> {
     let verdict = if decision.is_allowed() {
@@ -34,9 +36,9 @@ pub(crate) fn write(
     } else {
         output.styled(BAD, "disallowed")
     };
-    let why = decision
-        .rule()
-        .map_or(basis(decision).1.to_owned(), |rule| format!("line {}: {rule}", rule.line()));
+    let why = decision.rule().map_or(basis(decision).1.to_owned(), |rule| {
+        format!("line {}: {}", rule.line(), written.rule(&rule))
+    });
     let wishes =
         super::usage::in_words(usage).map(|wishes| format!("  {wishes}")).unwrap_or_default();
     writeln!(output, "{verdict}  {}  ({}){wishes}", printable(url), printable(&why))

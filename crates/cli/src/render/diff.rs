@@ -3,9 +3,9 @@
 
 use std::io::{self, Write};
 
-use gatepost_crawlers::GroupDiff;
+use gatepost_crawlers::{Differences, GroupDiff};
 use gatepost_robots::{Change, Effect, Preference};
-use gatepost_text::{grouped, join_some, printable, shorten};
+use gatepost_text::{count, grouped, join_some, printable, shorten};
 use serde_json::{Value, json};
 
 use super::table::{Cell, Table};
@@ -30,7 +30,7 @@ fn is_gain(change: &Change) -> bool {
     }
 }
 
-pub(crate) fn json(diffs: &[GroupDiff], origin: &str) -> Value {
+pub(crate) fn json(diffs: &Differences, origin: &str) -> Value {
     let change = |change: &Change| {
         let (kind, old, new) = terms(change);
         json!({
@@ -53,11 +53,11 @@ pub(crate) fn json(diffs: &[GroupDiff], origin: &str) -> Value {
             "changes": Value::from_iter(group.diff.changes.iter().map(change)),
         })
     };
-    json!({ "differences": Value::from_iter(diffs.iter().map(group)) })
+    json!({ "differences": Value::from_iter(diffs.groups.iter().map(group)), "uncompared": diffs.uncompared })
 }
 
 pub(crate) fn write(
-    diffs: &[GroupDiff],
+    diffs: &Differences,
     origin: &str,
     verbose: bool,
     output: &mut Output,
@@ -67,7 +67,7 @@ pub(crate) fn write(
     }
     let (most_agents, most_changes) =
         if verbose { (usize::MAX, usize::MAX) } else { (MOST_AGENTS, MOST_CHANGES) };
-    for (nth, GroupDiff { agents, old, new, diff }) in diffs.iter().enumerate() {
+    for (nth, GroupDiff { agents, old, new, diff }) in diffs.groups.iter().enumerate() {
         let names: Vec<&str> = agents
             .iter()
             .map(|agent| if agent == "*" { "* (any crawler not named)" } else { agent })
@@ -91,6 +91,13 @@ pub(crate) fn write(
                 "  the files have too many wildcard rules to compare in full; there may be more"
             )?;
         }
+    }
+    if diffs.uncompared > 0 {
+        writeln!(
+            output,
+            "\nThe files are too large to compare for {} more.",
+            count(diffs.uncompared, "crawler")
+        )?;
     }
     Ok(())
 }

@@ -13,3 +13,4 @@ pub(crate) mod stances;
 pub(crate) mod summary;
 pub(crate) mod table;
 pub(crate) mod usage;
+pub(crate) mod written;

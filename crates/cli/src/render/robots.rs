@@ -7,6 +7,7 @@ use gatepost_robots::{Group, Key, Record, Robots, Som, SomFormat, USAGE_VOCABULA
 use gatepost_text::{printable, shorten};
 use serde_json::{Value, json};
 
+use super::written::Written;
 use crate::output::{BOLD, Output};
 
 /// Records that speak for the whole file, wherever they stand.
@@ -50,12 +51,13 @@ pub(crate) fn json(robots: &Robots, stances: &Stances) -> Value {
 }
 
 pub(crate) fn write(robots: &Robots, output: &mut Output) -> io::Result<()> {
+    let written = Written::of(robots);
     for group in robots.groups() {
         let agents = group.agents().map(|agent| match (agent.value(), agent.token()) {
             (value, token) if value == token => (agent.line(), format!("User-agent: {value}")),
             (value, token) => (agent.line(), format!("User-agent: {value}  (token \"{token}\")")),
         });
-        let rules = group.rules().map(|rule| (rule.line(), format!("  {rule}")));
+        let rules = group.rules().map(|rule| (rule.line(), format!("  {}", written.rule(&rule))));
         let records = group
             .records()
             .filter(|record| !is_global(record))

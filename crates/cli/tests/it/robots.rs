@@ -111,3 +111,32 @@ fn diff_follows_fallbacks_and_uses_and_ignores_order() {
     assert!(differences[0]["agents"].as_array().unwrap().contains(&json!("GPTBot")));
     assert_eq!(differences[1]["agents"], json!(["Googlebot", "Google-CloudVertexBot", "Applebot"]));
 }
+
+#[test]
+fn a_diff_too_large_for_every_crawler_counts_those_left_out() {
+    let lines = |count: usize, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let new = lines(300, |nth| format!("User-agent: bot{nth}\nDisallow: /own{nth}\n"))
+        + &lines(300, |nth| format!("User-agent: bot{nth}\n"))
+        + &lines(200, |nth| format!("Disallow: /{nth}/{}\n", "*a".repeat(500)));
+    let files = folder(&[("old", ""), ("new", &new)]);
+    let run = run_in(files.path(), &["robots", "diff", "old", "new", "--format=json"], b"");
+    let compared = run.json()["differences"].as_array().unwrap().len();
+    assert_eq!((run.code, compared > 0), (1, true));
+    assert_eq!(run.json()["uncompared"], 300 - compared);
+}
+
+#[test]
+fn a_diff_covers_the_first_word_of_a_name() {
+    let old = "User-agent: Foo Bar\nDisallow: /\n";
+    let files = folder(&[("old", old), ("new", &format!("{old}User-agent: Foo Baz\nAllow: /x"))]);
+    let run = run_in(files.path(), &["robots", "diff", "old", "new", "--format=json"], b"");
+    assert_eq!(run.json()["differences"][0]["agents"], json!(["Foo"]));
+}
+
+#[test]
+fn a_rule_is_shown_as_written_and_a_header_that_says_nothing_is_named() {
+    let args = ["robots", "test", "-", "--agent=A", "/~u", "--header=Content-Usage: search=n,"];
+    let run = run_in(&project(), &args, b"User-agent: *\nDisallow: /%7Eu");
+    assert_eq!(run.stdout, "disallowed  /~u  (line 2: Disallow: /%7Eu, compared as /~u)\n");
+    assert!(run.stderr.contains("search=n,"), "{}", run.stderr);
+}

@@ -146,6 +146,20 @@ fn each_departure_of_structure_is_placed() {
     }
 }
 
+#[test]
+fn a_summary_of_many_paragraphs_is_one_line() {
+    let file = LlmsTxt::parse(format!("# T\n{}", "> a\n>\n".repeat(20_000)));
+    assert_eq!(file.summary.unwrap(), vec!["a"; 20_000].join(" "));
+}
+
+#[test]
+fn an_endless_base_url_is_not_one() {
+    let base_url =
+        |path: &str| LlmsTxt::parse(format!("# T\nBase URL: https://a.test/{path}")).base_url;
+    assert_eq!(base_url("d").as_deref(), Some("https://a.test/d"));
+    assert_eq!(base_url(&"d".repeat(3000)), None);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 

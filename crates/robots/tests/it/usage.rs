@@ -45,7 +45,7 @@ fn content_usage_is_a_structured_dictionary_in_a_header_and_in_robots_txt() {
         ("train-ai = n", "???", vec![Malformed]),
         ("train-ai=n,", "???", vec![Malformed]),
         ("train-ai=n search=y", "???", vec![Malformed]),
-        ("train-ai=n, train-ai=y", "y??", vec![]),
+        ("train-ai=n, train-ai=y", "y??", vec![Overridden(Use::TrainAi)]),
         (
             "ai=n, bots=y, ai-output=n",
             "???",

@@ -51,11 +51,14 @@ struct Common {
 
 impl Common {
     fn read(&self, file: &str) -> Result<Robots, Error> {
-        load(load_robots(
-            &Target::parse(file)?,
-            self.dialect,
-            self.max_bytes as usize,
-            Settings::from(self.network.clone()),
-        ))
+        load(
+            file,
+            load_robots(
+                &Target::parse(file)?,
+                self.dialect,
+                self.max_bytes as usize,
+                Settings::from(self.network.clone()),
+            ),
+        )
     }
 }

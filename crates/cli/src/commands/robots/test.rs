@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use gatepost_audit::check_url_or_path;
-use gatepost_robots::AgentRules;
+use gatepost_robots::{AgentRules, Usage};
 use gatepost_text::{Input, InputError, LineBatches};
 
 use super::Common;
@@ -11,7 +11,7 @@ use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
 use crate::output::{self, Output};
-use crate::render;
+use crate::render::{self, written::Written};
 
 #[derive(clap::Args)]
 #[command(
@@ -57,22 +57,37 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let registry = args.common.config.load(None)?.registry;
     let robots = args.common.read(&args.file)?;
     let rules = registry.rules_for(&args.agent, &robots);
+    let written = Written::of(&robots);
+    warn_of_mute_headers(&args.header);
     if !args.urls.is_empty() {
-        return Ok(answer_each(&args.urls, &rules, args, output)?);
+        return Ok(answer_each(&args.urls, &rules, &written, args, output)?);
     }
     let mut answer = Answer::Yes;
     for batch in LineBatches::new(io::stdin().lock()) {
         let urls =
             batch.map_err(|source| InputError::Unreadable { input: Input::Stdin, source })?;
-        answer = answer.max(answer_each(&urls, &rules, args, output)?);
+        answer = answer.max(answer_each(&urls, &rules, &written, args, output)?);
         output.flush()?;
     }
     Ok(answer)
 }
 
+fn warn_of_mute_headers(headers: &[(String, String)]) {
+    for (name, value) in headers {
+        let mut usage = Usage::default();
+        usage.add_headers([(name.as_str(), value.as_str())]);
+        if usage.statements().first().is_none_or(|statement| !statement.problems.is_empty()) {
+            output::report_warning(&format!(
+                "`{name}:{value}` is not, or not wholly, a usage preference; `gatepost explain usage-syntax` shows the forms"
+            ));
+        }
+    }
+}
+
 fn answer_each(
     urls: &[String],
     rules: &AgentRules<'_>,
+    written: &Written<'_>,
     args: &Args,
     output: &mut Output,
 ) -> io::Result<Answer> {
@@ -93,7 +108,7 @@ fn answer_each(
         answer = answer.max(decision.is_allowed().into());
         match args.common.format {
             Format::Json => output.json_line(&render::decision::json(url, &decision, &usage))?,
-            Format::Text => render::decision::write(url, &decision, &usage, output)?,
+            Format::Text => render::decision::write(url, &decision, &usage, written, output)?,
         }
     }
     Ok(answer)
