@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gatepost_crawlers::Stances;
-use gatepost_evidence::{Reason, State, Verdict};
+use gatepost_evidence::{Failure, Reason, State, Verdict};
 use gatepost_text::{count, shorten};
 use serde::Serialize;
 use url::Url;
@@ -94,15 +94,12 @@ impl FileSummary {
         let served = exchange.response.as_ref().filter(|_| evidence.site.is_live);
         Self {
             status: served.map(|response| response.status),
-            error: exchange
-                .failure
-                .as_ref()
-                .map(|failure| format!("{}: {failure}", failure.cause.name())),
+            error: exchange.failure.as_ref().map(Failure::with_cause),
             final_url: served.map(|response| response.url.to_string()),
             url: Some(file.url.clone()),
             path: file.path.clone(),
             contents: if file.verdict.is_present() { contents } else { String::new() },
-            ..Self::judged(file.verdict)
+            ..Self::judged(file.verdict.of_a_live_site())
         }
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use clap::error::ErrorKind;
 use gatepost_audit::{CheckError, TargetError};
+use gatepost_census::{CensusError, StoreError};
 use gatepost_text::{InputError, SettingsError};
 
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +19,10 @@ pub(crate) enum Error {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     Check(Box<CheckError>),
+    #[error(transparent)]
+    Census(#[from] CensusError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
     #[error("cannot start the network runtime: {0}")]
     Runtime(io::Error),
     #[error("cannot write the output: {0}")]

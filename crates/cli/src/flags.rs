@@ -28,6 +28,17 @@ where
     PossibleValuesParser::new(words).try_map(|word| word.parse())
 }
 
+/// A parser for a number from 1 to `most`.
+pub(crate) fn count<T: FromStr>(most: usize) -> impl Fn(&str) -> Result<T, String> + Clone {
+    move |text| {
+        let is_within = text.parse().is_ok_and(|number: usize| number <= most);
+        text.parse()
+            .ok()
+            .filter(|_| is_within)
+            .ok_or_else(|| format!("expected a number from 1 to {most}"))
+    }
+}
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Network")]
 pub(crate) struct NetworkFlags {
@@ -65,11 +76,11 @@ impl From<NetworkFlags> for Settings {
             cacerts: flags.cacert,
             connect_to: flags.connect_to,
             allow_nets: flags.allow_net,
-            exempt: None,
             timeout: flags.timeout.unwrap_or(defaults.timeout),
             retries: flags.retries.unwrap_or(defaults.retries),
             user_agent: flags.user_agent.unwrap_or(defaults.user_agent),
             proxy: flags.proxy,
+            ..defaults
         }
     }
 }

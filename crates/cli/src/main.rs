@@ -6,12 +6,13 @@ mod error;
 mod flags;
 mod output;
 mod render;
+mod signals;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Answer, check, classify, explain, llms, robots};
+use crate::commands::{Answer, census, check, classify, explain, llms, robots};
 use crate::error::Error;
 use crate::output::Output;
 
@@ -39,6 +40,9 @@ enum Command {
     Llms(llms::Command),
     /// Say whether saved responses really are robots.txt or llms.txt
     Classify(classify::Args),
+    /// Measure many domains
+    #[command(subcommand)]
+    Census(census::Command),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +67,7 @@ fn run() -> Result<Answer, Error> {
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
         Command::Classify(args) => classify::run(&args, &mut output),
+        Command::Census(command) => census::run(command, &mut output),
     }?;
     std::io::Write::flush(&mut output)?;
     Ok(answer)

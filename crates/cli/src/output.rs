@@ -63,6 +63,10 @@ pub(crate) fn report_warning(warning: &impl Display) {
     report("warning", MIXED, warning);
 }
 
+pub(crate) fn report_progress(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
 fn report(level: &str, style: Style, message: &impl Display) {
     let style = style.bold();
     // With standard error gone, there is nowhere to say so.

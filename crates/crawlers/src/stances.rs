@@ -1,7 +1,5 @@
 //! What one robots.txt means for every known crawler.
 
-use std::collections::HashMap;
-
 use gatepost_robots::{AgentRules, Robots, Stance};
 use serde::{Serialize, Serializer};
 
@@ -21,17 +19,30 @@ pub struct CrawlerStance {
 
 impl Registry {
     pub fn stances(&self, robots: &Robots) -> Stances {
-        let mut by_groups: HashMap<Vec<usize>, Stance> = HashMap::new();
-        let describe = |crawler: &Crawler| {
-            let rules = crawler.rules(robots);
-            let mut stance =
-                *by_groups.entry(group_lines(&rules)).or_insert_with(|| rules.stance());
-            stance.is_named = rules.is_named();
-            let group =
-                rules.agent_lines().next().map(|agent| (agent.token().into_owned(), agent.line()));
+        let describe = |(crawler, stance): (&Crawler, Stance)| {
+            let first = crawler.rules(robots).agent_lines().next();
+            let group = first.map(|agent| (agent.token().into_owned(), agent.line()));
             CrawlerStance { crawler: crawler.clone(), stance, group }
         };
-        Stances(self.iter().map(describe).collect())
+        Stances(self.iter().zip(self.bare_stances(robots)).map(describe).collect())
+    }
+
+    /// Each crawler's, in the registry's order.
+    pub fn bare_stances(&self, robots: &Robots) -> Vec<Stance> {
+        let mut known: Vec<(Vec<usize>, Stance)> = Vec::new();
+        let stance_of = |crawler: &Crawler| {
+            let rules = crawler.rules(robots);
+            let is_alike = |lines: &[usize]| {
+                rules.groups().map(|group| group.line()).eq(lines.iter().copied())
+            };
+            let mut stance = match known.iter().find(|(lines, _)| is_alike(lines)) {
+                Some(&(_, stance)) => stance,
+                None => known.push_mut((group_lines(&rules), rules.stance())).1,
+            };
+            stance.is_named = rules.is_named();
+            stance
+        };
+        self.iter().map(stance_of).collect()
     }
 }
 

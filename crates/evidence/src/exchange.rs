@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use url::Url;
 
-use crate::{Failure, Headers};
+use crate::{Cause, Failure, Headers};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Method {
@@ -69,6 +69,15 @@ impl Response {
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
+
+    /// Keeps only the start of a body that has been judged.
+    pub fn trim(&mut self, max_bytes: usize) {
+        if self.body.len() > max_bytes {
+            self.body.truncate(max_bytes);
+            self.body.shrink_to_fit();
+            self.end = BodyEnd::Trimmed;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -80,6 +89,8 @@ pub enum BodyEnd {
     Capped,
     /// It broke off; the exchange's failure says why.
     Broken,
+    /// It was judged to be junk, and only its start was kept.
+    Trimmed,
 }
 
 /// A failure stands beside what was seen before it, so that a redirect that could not be followed
@@ -119,6 +130,20 @@ impl Exchange {
 
     pub fn status(&self) -> Option<u16> {
         self.response.as_ref().map(|response| response.status)
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        self.failure.as_ref().map(|failure| failure.cause)
+    }
+
+    /// Whether it met a failure or a status that the same request may not meet in a moment.
+    pub fn may_pass(&self) -> bool {
+        self.cause()
+            .map_or(matches!(self.status(), Some(408 | 429 | 500 | 502..=504)), Cause::is_transient)
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.response.as_ref()?.headers.retry_after(self.started_at)
     }
 
     /// The last URL that answered, or else the one requested.

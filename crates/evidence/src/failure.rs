@@ -13,6 +13,11 @@ impl Failure {
     pub fn new(cause: Cause, detail: impl Into<String>) -> Self {
         Self { cause, detail: detail.into() }
     }
+
+    /// As the `error` key of JSON has it.
+    pub fn with_cause(&self) -> String {
+        format!("{}: {self}", self.cause.name())
+    }
 }
 
 impl fmt::Display for Failure {

@@ -21,6 +21,6 @@ pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response};
 pub use failure::{Cause, Failure};
 pub use headers::Headers;
 pub use likeness::is_same_answer;
-pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe};
+pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe, permission};
 pub use state::{Reason, State, Verdict};
-pub use verdict::classify;
+pub use verdict::{ANALYSER_VERSION, classify};

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use gatepost_robots::{Fetch, MAX_REDIRECTS, Options, Robots};
+use gatepost_robots::{AgentRules, Fetch, MAX_REDIRECTS, Options, Robots};
 use url::Url;
 
-use crate::{BodyEnd, Exchange, Request};
+use crate::{BodyEnd, Cause, Exchange, Failure, Request};
 
 /// It must never name `text/markdown`: some servers then convert any HTML page, a "not found"
 /// page included, into Markdown that passes for an llms.txt.
@@ -19,6 +19,8 @@ pub const MAX_FILE_BYTES: usize = 8 << 20;
 pub enum FileKind {
     Robots,
     Llms,
+    /// A site's pages in one file.
+    LlmsFull,
 }
 
 impl FileKind {
@@ -26,7 +28,13 @@ impl FileKind {
         match self {
             Self::Robots => "robots.txt",
             Self::Llms => "llms.txt",
+            Self::LlmsFull => "llms-full.txt",
         }
+    }
+
+    /// Whether any text could pass for it, so that a made-up name must be asked too.
+    pub fn takes_control(self) -> bool {
+        self != Self::Robots
     }
 
     /// The file at the root of the origin of `url`.
@@ -64,7 +72,7 @@ impl Probe {
     }
 
     pub fn needs_control(&self) -> bool {
-        self.kind == FileKind::Llms && self.control.is_none() && self.verdict().is_present()
+        self.kind.takes_control() && self.control.is_none() && self.verdict().is_present()
     }
 
     /// The rules that this answer for robots.txt leaves a crawler with. Crawlers read whatever a
@@ -94,5 +102,32 @@ impl Probe {
                 _ => Fetch::Failed,
             };
         Robots::from_fetch(fetch, options)
+    }
+
+    /// The same for a host that a link or a redirect leads to. If it cannot be reached at all, that
+    /// is the reason to give, and not its robots.txt.
+    pub fn policy_of_another_host(&self, options: Options) -> Result<Robots, Failure> {
+        match &self.file.failure {
+            Some(failure) if self.file.response.is_none() && failure.cause.is_before_http() => {
+                Err(failure.clone())
+            }
+            _ => Ok(self.crawl_policy(options)),
+        }
+    }
+}
+
+/// Whether `rules` let us ask for `url`, or else the reason to give for not asking.
+pub fn permission(rules: &AgentRules<'_>, url: &Url) -> Result<(), Failure> {
+    let (decision, host) = (rules.decide(url.as_str()), url.host_str().unwrap_or_default());
+    match decision.line() {
+        _ if decision.is_allowed() => Ok(()),
+        Some(line) => Err(Failure::new(
+            Cause::Disallowed,
+            format!("line {line} of the robots.txt of {host} disallows it"),
+        )),
+        None => Err(Failure::new(
+            Cause::RobotsUnreachable,
+            format!("the robots.txt of {host} is unreachable, which disallows everything"),
+        )),
     }
 }

@@ -6,7 +6,19 @@ use crate::Cause;
 
 /// What a site does when asked for a file. It is not the crawl policy: a 403 on robots.txt is
 /// `Blocked`, and RFC 9309 then allows everything.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, strum::Display, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Eq,
+    Hash,
+    PartialEq,
+    strum::Display,
+    strum::EnumCount,
+    strum::EnumIter,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "kebab-case")]
 pub enum State {
     Present,
@@ -15,6 +27,13 @@ pub enum State {
     Error,
     Skipped,
     Unreachable,
+}
+
+impl State {
+    /// Whether it settles if the site has the file.
+    pub fn is_definite(self) -> bool {
+        matches!(self, Self::Present | Self::Absent)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, strum::EnumIter, strum::IntoStaticStr)]
@@ -46,6 +65,8 @@ pub enum Reason {
     ServerError,
     /// Any other status.
     Status,
+    /// Only the start of the body was kept, and that no longer looks like junk.
+    Trimmed,
     /// The target was a single file, and not this one.
     NotAsked,
     #[strum(disabled)]
@@ -102,6 +123,14 @@ impl Verdict {
 
     pub fn is_present(&self) -> bool {
         self.state == State::Present
+    }
+
+    /// On a site that has answered another request, silence is an error.
+    pub fn of_a_live_site(self) -> Self {
+        Self {
+            state: if self.state == State::Unreachable { State::Error } else { self.state },
+            ..self
+        }
     }
 }
 

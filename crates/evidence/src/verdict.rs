@@ -5,9 +5,12 @@ use url::Url;
 
 use crate::shape::{self, RobotsShape};
 use crate::{
-    Content, Exchange, FileKind, Format, Headers, Probe, Reason, State, Verdict, generators,
-    is_same_answer,
+    BodyEnd, Content, Exchange, FileKind, Format, Headers, Probe, Reason, State, Verdict,
+    generators, is_same_answer,
 };
+
+/// Stored with each verdict. Raise it with any change that can alter one.
+pub const ANALYSER_VERSION: u32 = 1;
 
 /// The verdict on a saved body, as if it had been served with status 200.
 pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
@@ -22,6 +25,11 @@ impl Probe {
             return verdict;
         }
         let verdict = content.map_or(absent(Reason::Empty), |content| of_content(*kind, &content));
+        let is_trimmed =
+            file.response.as_ref().is_some_and(|response| response.end == BodyEnd::Trimmed);
+        if verdict.is_present() && is_trimmed {
+            return Verdict::new(State::Error, Reason::Trimmed);
+        }
         if !verdict.is_present() || *kind == FileKind::Robots {
             return verdict;
         }
@@ -94,14 +102,18 @@ fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
     match kind {
         FileKind::Robots if lines.has_directives() => return present,
         FileKind::Robots if lines.is_comments_only() => return absent(Reason::CommentsOnly),
-        FileKind::Llms if lines.is_mainly_directives() => return absent(Reason::OtherFile),
+        FileKind::Llms | FileKind::LlmsFull if lines.is_mainly_directives() => {
+            return absent(Reason::OtherFile);
+        }
         _ if content.not_found_message().is_some() => return absent(Reason::SoftNotFound),
         _ => {}
     }
     let file = LlmsTxt::parse(&content.text);
     match (kind, shape::llms_objection(content, &file, &lines)) {
+        // Converted pages are what it is made of. One page for any name is a catch-all.
+        (FileKind::LlmsFull, Some(Reason::Converted)) => present,
         (_, Some(reason)) => absent(reason),
-        (FileKind::Llms, None) => {
+        (FileKind::Llms | FileKind::LlmsFull, None) => {
             Verdict { kind: generators::of_llms_txt(&content.text, &file), ..present }
         }
         (FileKind::Robots, None) if file.summary.is_some() || has_link_items(&file) => {

@@ -9,10 +9,15 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use tokio::time::{Instant, timeout_at};
 
+use crate::Gate;
+
 /// Not `deflate`, which servers disagree about. It is still read if it comes.
 pub(crate) const ACCEPT_ENCODING: &str = "gzip, br";
 const MAX_CODINGS: usize = 3;
+/// The sizes past which a body needs its gate's leave.
+pub const BODY_STEPS: [usize; 2] = [128 << 10, 1 << 20];
 
+#[derive(Clone)]
 pub(crate) struct Body {
     pub bytes: Vec<u8>,
     pub end: BodyEnd,
@@ -25,7 +30,8 @@ impl Body {
         mut incoming: Incoming,
         headers: &Headers,
         max_bytes: usize,
-        deadline: Instant,
+        mut deadline: Instant,
+        gate: &impl Gate,
     ) -> Self {
         let mut body = Self { bytes: Vec::new(), end: BodyEnd::Complete, failure: None };
         let is_framed =
@@ -34,7 +40,15 @@ impl Body {
             match timeout_at(deadline, incoming.frame()).await {
                 Ok(None) => return body,
                 Ok(Some(Ok(frame))) => {
-                    body.bytes.extend_from_slice(&frame.into_data().unwrap_or_default())
+                    let (data, len, asked) =
+                        (frame.into_data().unwrap_or_default(), body.bytes.len(), Instant::now());
+                    let is_crossed =
+                        |step: &usize| (len..len + data.len()).contains(&BODY_STEPS[*step]);
+                    for step in (0..BODY_STEPS.len()).filter(is_crossed) {
+                        gate.make_room(step).await;
+                    }
+                    deadline += asked.elapsed();
+                    body.bytes.extend_from_slice(&data);
                 }
                 Ok(Some(Err(error))) if !is_framed && is_abrupt_end(&error) => {
                     return Self { end: BodyEnd::Unconfirmed, ..body };
@@ -54,7 +68,28 @@ impl Body {
         }
     }
 
-    pub(crate) fn decompressed(self, headers: &Headers, max_bytes: usize) -> Self {
+    /// A little can unpack to a lot, so each step's size is tried before the gate is asked for more.
+    pub(crate) async fn decompressed(
+        self,
+        headers: &Headers,
+        max_bytes: usize,
+        gate: &impl Gate,
+    ) -> Self {
+        let is_packed = headers.get("content-encoding").is_some();
+        for (step, size) in
+            BODY_STEPS.into_iter().enumerate().filter(|&(_, size)| is_packed && size < max_bytes)
+        {
+            if let Some(body) = Some(self.clone().unpacked(headers, size))
+                .filter(|body| body.end != BodyEnd::Capped)
+            {
+                return body;
+            }
+            gate.make_room(step).await;
+        }
+        self.unpacked(headers, max_bytes)
+    }
+
+    fn unpacked(self, headers: &Headers, max_bytes: usize) -> Self {
         let codings = headers
             .all("content-encoding")
             .flat_map(|value| value.split(','))

@@ -1,29 +1,43 @@
 //! From a name to addresses, keeping the ways to fail apart.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::pin;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use futures_util::future::{Either, select};
 use gatepost_evidence::{Cause, Failure};
 use hickory_resolver::TokioResolver;
-use hickory_resolver::config::{LookupIpStrategy, NameServerConfig, ResolveHosts, ResolverConfig};
+use hickory_resolver::config::{NameServerConfig, ResolveHosts, ResolverConfig};
 use hickory_resolver::net::{NetError, runtime::TokioRuntimeProvider};
+use hickory_resolver::proto::rr::RecordType;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
 use url::Host;
 
-use crate::dial;
+use crate::{Settings, dial};
 
 /// Short enough for a lost packet to be sent again well within a request's deadline.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long IPv6 addresses are waited for once there are others, after RFC 8305.
+const IPV6_WAIT: Duration = Duration::from_millis(50);
 
 pub(crate) struct Resolver {
     servers: Vec<SocketAddr>,
+    timeout: Duration,
+    turns: Semaphore,
     /// Built at the first name, so that a machine with no DNS set up can still reach literals.
     inner: OnceLock<Result<TokioResolver, NetError>>,
 }
 
 impl Resolver {
-    pub(crate) fn new(servers: Vec<SocketAddr>) -> Self {
-        Self { servers, inner: OnceLock::new() }
+    pub(crate) fn new(settings: &Settings) -> Self {
+        Self {
+            servers: settings.resolvers.clone(),
+            timeout: settings.timeout,
+            turns: Semaphore::new(settings.max_lookups),
+            inner: OnceLock::new(),
+        }
     }
 
     /// Never empty.
@@ -41,9 +55,25 @@ impl Resolver {
         })?;
         // With a final dot, no search domain is tried. Only a one-word name can need them.
         let query = if name.contains('.') { format!("{name}.") } else { name.to_owned() };
-        let found = resolver.lookup_ip(query).await.map_err(|error| failure(name, &error))?;
-        let addresses: Vec<IpAddr> = found.iter().collect();
-        if addresses.is_empty() { Err(no_address(name)) } else { Ok(addresses) }
+        let _turn = self.turns.acquire().await;
+        let family = async |kind: RecordType| {
+            let found = timeout(self.timeout, resolver.lookup(query.as_str(), kind))
+                .await
+                .map_err(|_| timed_out(name))?;
+            let found = found.map_err(|error| failure(name, &error))?;
+            let addresses: Vec<IpAddr> =
+                found.answers().iter().filter_map(|record| record.data.ip_addr()).collect();
+            if addresses.is_empty() { Err(no_address(name)) } else { Ok(addresses) }
+        };
+        let (v4, v6) =
+            match select(pin!(family(RecordType::A)), pin!(family(RecordType::AAAA))).await {
+                Either::Left((v4 @ Ok(_), v6)) => {
+                    (v4, timeout(IPV6_WAIT, v6).await.unwrap_or(Ok(Vec::new())))
+                }
+                Either::Left((v4, v6)) => (v4, v6.await),
+                Either::Right((v6, v4)) => (v4.await, v6),
+            };
+        combine(v4, v6)
     }
 
     fn build(&self) -> Result<TokioResolver, NetError> {
@@ -63,9 +93,21 @@ impl Resolver {
             builder
         };
         let options = builder.options_mut();
-        (options.ip_strategy, options.timeout, options.attempts) =
-            (LookupIpStrategy::Ipv4AndIpv6, QUERY_TIMEOUT, 1);
+        (options.timeout, options.attempts) = (QUERY_TIMEOUT, 1);
         builder.build()
+    }
+}
+
+type Family = Result<Vec<IpAddr>, Failure>;
+
+/// A query that was lost never passes for a name without addresses.
+fn combine(v4: Family, v6: Family) -> Family {
+    match (v4, v6) {
+        (Ok(v4), v6) => Ok([v4, v6.unwrap_or_default()].concat()),
+        (Err(v4), _) if v4.cause == Cause::Local => Err(v4),
+        (Err(_), Ok(v6)) => Ok(v6),
+        (Err(v4), Err(v6)) if v4.cause == Cause::DnsNoAddress && v6.cause.is_transient() => Err(v6),
+        (Err(v4), Err(_)) => Err(v4),
     }
 }
 
@@ -98,4 +140,17 @@ pub(crate) fn timed_out(name: &str) -> Failure {
             "the look-up of {name} timed out; check the network, or name a resolver with --dns"
         ),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lost_query_is_not_a_name_without_addresses() {
+        let (lost, none) = (|| Err(timed_out("a.test")), || Err(no_address("a.test")));
+        assert_eq!([combine(lost(), none()), combine(none(), lost())], [lost(), lost()]);
+        let found = || Ok(vec![Ipv4Addr::LOCALHOST.into()]);
+        assert_eq!([combine(found(), lost()), combine(none(), found())], [found(), found()]);
+    }
 }

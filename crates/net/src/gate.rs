@@ -5,6 +5,8 @@ use std::time::Duration;
 use gatepost_evidence::{Exchange, Failure};
 use url::Url;
 
+use crate::Checked;
+
 /// Decides whether and when a URL may be requested: robots.txt and politeness live behind this.
 /// Time spent at the gate does not count against the request's deadline.
 pub trait Gate {
@@ -12,6 +14,17 @@ pub trait Gate {
     type Pass;
 
     fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Pass, Failure>>;
+
+    /// Where to connect, if the gate has already looked the host up.
+    fn addresses(_pass: &Self::Pass) -> Option<&Checked> {
+        None
+    }
+
+    /// Awaited before a body grows past the size that [`BODY_STEPS`](crate::BODY_STEPS) has at
+    /// `step`, so that many requests together can keep within some memory.
+    fn make_room(&self, _step: usize) -> impl Future<Output = ()> {
+        async {}
+    }
 
     /// Shown each attempt as it ends, with the pause that a retry would wait, so that other
     /// requests to a struggling host can hold back too.

@@ -11,6 +11,7 @@ mod dial;
 mod dns;
 mod gate;
 mod guard;
+mod issuers;
 mod pool;
 mod proxy;
 mod redirect;
@@ -18,12 +19,14 @@ mod retry;
 mod session;
 mod settings;
 mod tls;
+mod witness;
 
-pub use client::{Client, SetupError};
+pub use body::BODY_STEPS;
+pub use client::{Checked, Client, SetupError};
 pub use gate::{Gate, Open};
 pub use guard::Guard;
 pub use proxy::Proxy;
-pub use session::{Session, made_up_sibling};
+pub use session::{Session, control_request, made_up_sibling};
 pub use settings::{
     ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,

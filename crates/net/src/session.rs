@@ -14,12 +14,20 @@ use crate::body::{self, Body};
 use crate::connection::Connection;
 use crate::pool::Pool;
 use crate::redirect::{self, Chain};
-use crate::{Client, Gate, retry};
+use crate::{Checked, Client, Gate, retry};
 
 /// Requests that share connections. Dropping the session closes them.
 pub struct Session {
     client: Client,
     pool: Pool,
+}
+
+/// Where one hop goes, and by when.
+#[derive(Clone, Copy)]
+struct Leg<'a> {
+    url: &'a Url,
+    addresses: Option<&'a Checked>,
+    deadline: Instant,
 }
 
 /// One hop's answer.
@@ -42,9 +50,7 @@ impl Session {
     pub async fn probe(&self, kind: FileKind, url: Url, gate: &impl Gate) -> Probe {
         let mut probe = Probe::new(kind, self.fetch(Probe::request(url), gate).await);
         if probe.needs_control() {
-            probe.control = Some(
-                self.fetch(Probe::request(made_up_sibling(&probe.file.request.url)), gate).await,
-            );
+            probe.control = Some(self.fetch(control_request(&probe.file.request), gate).await);
         }
         probe
     }
@@ -71,10 +77,10 @@ impl Session {
         exchange
     }
 
-    async fn follow_redirects(
+    async fn follow_redirects<G: Gate>(
         &self,
         exchange: &mut Exchange,
-        gate: &impl Gate,
+        gate: &G,
     ) -> Result<(), Failure> {
         let (mut url, mut chain) = (exchange.request.url.clone(), Chain::default());
         loop {
@@ -82,7 +88,8 @@ impl Session {
             let started = Instant::now();
             let deadline =
                 started + self.client.settings().timeout.saturating_sub(exchange.elapsed);
-            let answer = self.ask(&exchange.request, &url, chain.cookie_for(&url), deadline).await;
+            let leg = Leg { url: &url, addresses: G::addresses(&pass), deadline };
+            let answer = self.ask(&exchange.request, leg, chain.cookie_for(&url), gate).await;
             exchange.elapsed += started.elapsed();
             drop(pass);
             let Answer { response, raw_headers, body_failure } = answer?;
@@ -99,10 +106,11 @@ impl Session {
     async fn ask(
         &self,
         request: &Request,
-        url: &Url,
+        leg: Leg<'_>,
         cookie: Option<HeaderValue>,
-        deadline: Instant,
+        gate: &impl Gate,
     ) -> Result<Answer, Failure> {
+        let Leg { url, deadline, .. } = leg;
         let user_agent = request.user_agent.as_ref().unwrap_or(&self.client.settings().user_agent);
         let mut headers = HeaderMap::new();
         headers.extend(
@@ -111,7 +119,7 @@ impl Session {
         headers.insert(ACCEPT, HeaderValue::from_static(request.accept));
         headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(body::ACCEPT_ENCODING));
         headers.extend(cookie.map(|value| (COOKIE, value)));
-        let (connection, response) = self.send(request, url, &headers, deadline).await?;
+        let (connection, response) = self.send(request, leg, &headers).await?;
 
         let (head, incoming) = response.into_parts();
         let status = head.status.as_u16();
@@ -126,12 +134,13 @@ impl Session {
         } else {
             deadline
         };
-        let body = Body::read(incoming, &headers, request.max_bytes, body_deadline).await;
+        let body = Body::read(incoming, &headers, request.max_bytes, body_deadline, gate).await;
         let address = connection.address();
         if body.end == BodyEnd::Complete && !connection.is_shared() {
             self.pool.put(url.origin(), connection);
         }
-        let Body { bytes, end, failure } = body.decompressed(&headers, request.max_bytes);
+        let Body { bytes, end, failure } =
+            body.decompressed(&headers, request.max_bytes, gate).await;
         let response = Response { url: url.clone(), address, status, headers, body: bytes, end };
         Ok(Answer { response, raw_headers: head.headers, body_failure: failure })
     }
@@ -139,16 +148,16 @@ impl Session {
     async fn send(
         &self,
         request: &Request,
-        url: &Url,
+        Leg { url, addresses, deadline }: Leg<'_>,
         headers: &HeaderMap,
-        deadline: Instant,
     ) -> Result<(Connection, hyper::Response<Incoming>), Failure> {
         let mut kept = self.pool.take(&url.origin());
         loop {
             let is_fresh = kept.is_none();
             let mut connection = match kept.take() {
                 Some(connection) => connection,
-                None => self.client.connect(url, deadline).await?,
+                // Boxed, since a handshake needs far more room than a request.
+                None => Box::pin(self.client.connect(url, addresses, deadline)).await?,
             };
             if is_fresh && let Some(shared) = connection.share() {
                 self.pool.put(url.origin(), shared);
@@ -173,6 +182,11 @@ impl Session {
             }
         }
     }
+}
+
+/// The same request as for a file, for a made-up name beside it.
+pub fn control_request(file: &Request) -> Request {
+    Request { url: made_up_sibling(&file.url), ..file.clone() }
 }
 
 /// A URL in the same directory, with the same extension, that no site has.

@@ -25,6 +25,10 @@ pub struct Settings {
     pub retries: u32,
     pub user_agent: String,
     pub proxy: Option<Proxy>,
+    /// Names being looked up at once.
+    pub max_lookups: usize,
+    /// Whether missing intermediate certificates are fetched, as by a browser and unlike a crawler.
+    pub completes_chains: bool,
 }
 
 impl Default for Settings {
@@ -39,6 +43,8 @@ impl Default for Settings {
             retries: 1,
             user_agent: concat!("gatepost/", env!("CARGO_PKG_VERSION")).to_owned(),
             proxy: None,
+            max_lookups: 64,
+            completes_chains: false,
         }
     }
 }
@@ -46,7 +52,7 @@ impl Default for Settings {
 /// What a value should have looked like.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 #[error("expected {0}")]
-pub struct InvalidSetting(pub(crate) &'static str);
+pub struct InvalidSetting(pub &'static str);
 
 pub fn parse_resolver(text: &str) -> Result<SocketAddr, InvalidSetting> {
     let on_port_53 = |_| text.parse().map(|address| SocketAddr::new(address, 53));

@@ -5,23 +5,34 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use gatepost_evidence::{Cause, Failure};
+use rustls::client::WebPkiServerVerifier;
 use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
 use rustls::{CertificateError, ClientConfig, RootCertStore};
 use tokio_rustls::{TlsConnector, client::TlsStream};
-use url::Host;
+use url::{Host, Url};
 
 use crate::SetupError;
 use crate::connection::Stream;
+use crate::issuers::{Completing, Issuers, MissingIssuer};
 
 pub(crate) struct Tls {
     given_roots: RootCertStore,
+    /// `None` unless chains are to be completed.
+    issuers: Option<Arc<Issuers>>,
     /// Built at the first handshake, since reading the system's roots takes milliseconds.
     connector: OnceLock<TlsConnector>,
+}
+
+pub(crate) struct Refusal {
+    pub failure: Failure,
+    /// A certificate with which the handshake might succeed.
+    pub missing_issuer: Option<Url>,
 }
 
 impl Tls {
     pub(crate) fn trusting<'a>(
         cacerts: impl Iterator<Item = &'a Path>,
+        completes_chains: bool,
     ) -> Result<Self, SetupError> {
         const MAX_BUNDLE_BYTES: usize = 16 << 20;
         let mut given_roots = RootCertStore::empty();
@@ -35,29 +46,40 @@ impl Tls {
                 return Err(SetupError::NoCertificate(path.to_owned()));
             }
         }
-        Ok(Self { given_roots, connector: OnceLock::new() })
+        Ok(Self {
+            given_roots,
+            issuers: completes_chains.then(Arc::default),
+            connector: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn add_issuer(&self, url: Url, certificate: &[u8]) {
+        if let Some(issuers) = &self.issuers {
+            issuers.add(url, certificate);
+        }
     }
 
     pub(crate) async fn handshake(
         &self,
         host: &Host,
         stream: Stream,
-    ) -> Result<TlsStream<Stream>, Failure> {
+    ) -> Result<TlsStream<Stream>, Refusal> {
         let name = match host {
             Host::Ipv4(address) => ServerName::from(*address),
             Host::Ipv6(address) => ServerName::from(*address),
-            Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| {
-                Failure::new(
+            Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| Refusal {
+                failure: Failure::new(
                     Cause::TlsHandshake,
                     format!("no certificate can be valid for the name {name}"),
-                )
+                ),
+                missing_issuer: None,
             })?,
         };
         self.connector
             .get_or_init(|| self.build())
             .connect(name, stream)
             .await
-            .map_err(|error| failure(host, &error))
+            .map_err(|error| refusal(host, &error))
     }
 
     fn build(&self) -> TlsConnector {
@@ -66,26 +88,45 @@ impl Tls {
         if roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs).0 == 0 {
             roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
         }
-        let mut config = ClientConfig::builder_with_provider(Arc::new(
-            rustls::crypto::aws_lc_rs::default_provider(),
-        ))
-        .with_safe_default_protocol_versions()
-        .expect("the default provider supports the default versions")
-        .with_root_certificates(roots)
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let verifier =
+            WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
+                .build()
+                .expect("there are roots");
+        let builder = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .expect("the default provider supports the default versions");
+        let mut config = match self.issuers.clone() {
+            None => builder.with_webpki_verifier(verifier),
+            Some(issuers) => builder
+                .dangerous()
+                .with_custom_certificate_verifier(Arc::new(Completing { verifier, issuers })),
+        }
         .with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config).into()
     }
 }
 
-fn failure(host: &Host, error: &io::Error) -> Failure {
-    let (cause, detail) = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-        Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) => (
-            Cause::TlsUnknownIssuer,
-            format!(
-                "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, and a private root needs --cacert"
-            ),
-        ),
+fn refusal(host: &Host, error: &io::Error) -> Refusal {
+    let tls_error = error.get_ref().and_then(|inner| inner.downcast_ref());
+    let missing_issuer = match tls_error {
+        Some(rustls::Error::InvalidCertificate(CertificateError::Other(other))) => {
+            other.0.downcast_ref().map(|MissingIssuer(url)| url.clone())
+        }
+        _ => None,
+    };
+    let (cause, detail) = match tls_error {
+        Some(rustls::Error::InvalidCertificate(problem))
+            if *problem == CertificateError::UnknownIssuer || missing_issuer.is_some() =>
+        {
+            (
+                Cause::TlsUnknownIssuer,
+                format!(
+                    "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, and a private root needs --cacert"
+                ),
+            )
+        }
         Some(rustls::Error::InvalidCertificate(CertificateError::NotValidForNameContext {
             ..
         })) => (Cause::TlsCertificate, format!("the certificate of {host} is for another name")),
@@ -100,5 +141,5 @@ fn failure(host: &Host, error: &io::Error) -> Failure {
         }
         _ => (Cause::TlsHandshake, format!("the TLS handshake with {host} failed: {error}")),
     };
-    Failure::new(cause, detail)
+    Refusal { failure: Failure::new(cause, detail), missing_issuer }
 }

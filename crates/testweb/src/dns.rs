@@ -25,14 +25,21 @@ pub struct Dns {
 impl Dns {
     pub fn start(names: &[(&str, Name)]) -> Self {
         let names: HashMap<String, Name> =
-            names.iter().map(|(name, answer)| (format!("{name}."), answer.clone())).collect();
+            names.iter().map(|(name, answer)| ((*name).to_owned(), answer.clone())).collect();
+        Self::answering(move |name| names.get(name).cloned())
+    }
+
+    /// `None` is NXDOMAIN.
+    pub fn answering(mut look_up: impl FnMut(&str) -> Option<Name> + Send + 'static) -> Self {
         let socket = std::net::UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         socket.set_nonblocking(true).unwrap();
+        // Room for a burst, as a real resolver has.
+        let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(4 << 20);
         let address = socket.local_addr().unwrap();
         let _server = Background::run(async move {
             let (socket, mut buffer) = (UdpSocket::from_std(socket).unwrap(), [0; 1500]);
             while let Ok((len, client)) = socket.recv_from(&mut buffer).await {
-                if let Some(answer) = answer(&names, &buffer[..len]) {
+                if let Some(answer) = answer(&mut look_up, &buffer[..len]) {
                     let _ = socket.send_to(&answer, client).await;
                 }
             }
@@ -41,11 +48,11 @@ impl Dns {
     }
 }
 
-fn answer(names: &HashMap<String, Name>, packet: &[u8]) -> Option<Vec<u8>> {
+fn answer(look_up: &mut impl FnMut(&str) -> Option<Name>, packet: &[u8]) -> Option<Vec<u8>> {
     let mut message = Message::from_vec(packet).ok()?.into_response();
     let query = message.queries.first()?.clone();
     message.metadata.recursion_available = true;
-    match names.get(&query.name().to_ascii().to_lowercase()) {
+    match &look_up(query.name().to_ascii().to_lowercase().trim_end_matches('.')) {
         None => message.metadata.response_code = ResponseCode::NXDomain,
         Some(Name::Servfail) => message.metadata.response_code = ResponseCode::ServFail,
         Some(Name::Silent) => return None,

@@ -12,6 +12,7 @@ mod raw;
 mod reply;
 mod site;
 mod tls;
+mod web;
 
 pub use dns::{Dns, Name};
 pub use nginx::Nginx;
@@ -19,3 +20,4 @@ pub use raw::Raw;
 pub use reply::Reply;
 pub use site::{Seen, Site, SiteBuilder};
 pub use tls::Authority;
+pub use web::{Counters, Score, Truth, Web, WebPlan};

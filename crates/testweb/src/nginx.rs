@@ -1,4 +1,4 @@
-//! The real nginx, serving a folder over TLS with HTTP/2.
+//! The real nginx, serving a folder over TLS.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
@@ -19,6 +19,14 @@ pub struct Nginx {
 impl Nginx {
     /// `directives` go into the server block.
     pub fn serve(host: &str, root: &Path, directives: &str) -> Self {
+        Self::start(host, root, directives, "ssl http2")
+    }
+
+    pub fn serve_without_http2(host: &str, root: &Path, directives: &str) -> Self {
+        Self::start(host, root, directives, "ssl")
+    }
+
+    fn start(host: &str, root: &Path, directives: &str, protocols: &str) -> Self {
         let (authority, prefix) = (Authority::generate(), tempfile::tempdir().unwrap());
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap();
         let (certificate, key) = authority.issue_pem(host);
@@ -26,12 +34,12 @@ impl Nginx {
             .map(|module| format!("{module}_temp_path tmp;"))
             .concat();
         let config = format!(
-            "daemon off; master_process off; pid nginx.pid; events {{}}
+            "daemon off; master_process off; pid nginx.pid; events {{ worker_connections 1000; }}
              http {{
                  access_log off; {temp_paths}
                  types {{ text/html html; text/plain txt; text/markdown md; }}
                  server {{
-                     listen {address} ssl http2;
+                     listen {address} {protocols};
                      ssl_certificate site.pem; ssl_certificate_key site.pem; ssl_protocols TLSv1.2 TLSv1.3;
                      root {root:?}; {directives}
                  }}

@@ -81,7 +81,7 @@ impl Raw {
 }
 
 /// Stops at once if what comes is not text, as a TLS greeting is not.
-async fn read_head(stream: &mut (impl AsyncRead + Unpin)) -> String {
+pub(crate) async fn read_head(stream: &mut (impl AsyncRead + Unpin)) -> String {
     let (mut head, mut buffer) = (Vec::new(), [0; 8192]);
     while !head.ends_with(b"\r\n\r\n")
         && head.is_ascii()

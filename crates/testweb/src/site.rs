@@ -131,13 +131,7 @@ impl State {
             tokio::time::sleep(reply.delay).await;
             self.in_flight.fetch_sub(1, SeqCst);
         }
-        let response = reply
-            .headers
-            .iter()
-            .fold(Response::builder().status(reply.status), |response, (name, value)| {
-                response.header(name, value.as_bytes())
-            });
-        Ok(response.body(Full::from(reply.body)).unwrap())
+        Ok(reply.into_response())
     }
 }
 

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, CustomExtension, DnType, IsCa, KeyPair,
+};
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use tempfile::NamedTempFile;
@@ -16,10 +18,11 @@ pub struct Authority {
 
 impl Authority {
     pub fn generate() -> Self {
-        let mut params = CertificateParams::default();
-        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        params.distinguished_name.push(DnType::CommonName, "testweb root");
-        let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        let issuer = CertifiedIssuer::self_signed(
+            authority_named("testweb root"),
+            KeyPair::generate().unwrap(),
+        )
+        .unwrap();
         let pem_file = NamedTempFile::new().unwrap();
         std::fs::write(&pem_file, issuer.pem()).unwrap();
         Self { issuer, pem_file }
@@ -37,28 +40,79 @@ impl Authority {
     }
 
     pub(crate) fn acceptor(&self, host: &str, protocol: &str) -> TlsAcceptor {
-        let (certificate, key) = self.issue(host);
-        let key = PrivatePkcs8KeyDer::from(key.serialize_der());
-        let mut config = ServerConfig::builder_with_provider(Arc::new(
-            rustls::crypto::aws_lc_rs::default_provider(),
-        ))
-        .with_safe_default_protocol_versions()
-        .unwrap()
-        .with_no_client_auth()
-        .with_single_cert(vec![certificate.into()], key.into())
-        .unwrap();
-        config.alpn_protocols = vec![protocol.into()];
-        TlsAcceptor::from(Arc::new(config))
+        self.server_config(host, protocol).into()
     }
 
-    fn issue(&self, host: &str) -> (rcgen::Certificate, KeyPair) {
-        let key = KeyPair::generate().unwrap();
-        (
-            CertificateParams::new([host.to_owned()])
-                .unwrap()
-                .signed_by(&key, &self.issuer)
-                .unwrap(),
-            key,
-        )
+    pub(crate) fn server_config(&self, host: &str, protocol: &str) -> Arc<ServerConfig> {
+        server_config(self.issue(host), protocol)
     }
+
+    /// An issuer below the root, whose certificates say that its own is at `url`.
+    pub(crate) fn intermediate(&self, url: &str) -> Intermediate {
+        let issuer = CertifiedIssuer::signed_by(
+            authority_named("testweb intermediate"),
+            KeyPair::generate().unwrap(),
+            &self.issuer,
+        )
+        .unwrap();
+        Intermediate { issuer, url: url.to_owned() }
+    }
+
+    fn issue(&self, host: &str) -> Issued {
+        sign(CertificateParams::new([host.to_owned()]).unwrap(), &self.issuer)
+    }
+}
+
+pub(crate) struct Intermediate {
+    issuer: CertifiedIssuer<'static, KeyPair>,
+    url: String,
+}
+
+impl Intermediate {
+    pub(crate) fn der(&self) -> Vec<u8> {
+        self.issuer.der().to_vec()
+    }
+
+    pub(crate) fn server_config_without_chain(&self, host: &str) -> Arc<ServerConfig> {
+        const AUTHORITY_INFO_ACCESS: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 1, 1];
+        const CA_ISSUERS: &[u8] = &[0x2B, 6, 1, 5, 5, 7, 0x30, 2];
+        let der = |tag: u8, content: &[u8]| [&[tag, content.len() as u8], content].concat();
+        let access = der(
+            0x30,
+            &der(0x30, &[der(0x06, CA_ISSUERS), der(0x86, self.url.as_bytes())].concat()),
+        );
+        let mut params = CertificateParams::new([host.to_owned()]).unwrap();
+        params
+            .custom_extensions
+            .push(CustomExtension::from_oid_content(AUTHORITY_INFO_ACCESS, access));
+        server_config(sign(params, &self.issuer), "http/1.1")
+    }
+}
+
+type Issued = (rcgen::Certificate, KeyPair);
+
+fn authority_named(name: &str) -> CertificateParams {
+    let mut params = CertificateParams::default();
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.distinguished_name.push(DnType::CommonName, name);
+    params
+}
+
+fn sign(params: CertificateParams, issuer: &CertifiedIssuer<'static, KeyPair>) -> Issued {
+    let key = KeyPair::generate().unwrap();
+    (params.signed_by(&key, issuer).unwrap(), key)
+}
+
+fn server_config((certificate, key): Issued, protocol: &str) -> Arc<ServerConfig> {
+    let key = PrivatePkcs8KeyDer::from(key.serialize_der());
+    let mut config = ServerConfig::builder_with_provider(Arc::new(
+        rustls::crypto::aws_lc_rs::default_provider(),
+    ))
+    .with_safe_default_protocol_versions()
+    .unwrap()
+    .with_no_client_auth()
+    .with_single_cert(vec![certificate.into()], key.into())
+    .unwrap();
+    config.alpn_protocols = vec![protocol.into()];
+    Arc::new(config)
 }

@@ -42,11 +42,9 @@ pub fn decode(bytes: &[u8], charset: Option<&str>) -> Decoded {
 }
 
 fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
-    match bytes {
-        [1..0x80, 0, 1..0x80, 0, ..] => return UTF_16LE,
-        [0, 1..0x80, 0, 1..0x80, ..] => return UTF_16BE,
-        _ if is_mostly_utf8(bytes) => return UTF_8,
-        _ => {}
+    if let Some(encoding) = unmarked_utf16(bytes).or_else(|| is_mostly_utf8(bytes).then_some(UTF_8))
+    {
+        return encoding;
     }
     let declared = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
     declared.filter(|encoding| *encoding != UTF_8 && encoding.is_ascii_compatible()).unwrap_or_else(
@@ -57,6 +55,14 @@ fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
             detector.guess(None, Utf8Detection::Deny)
         },
     )
+}
+
+pub(crate) fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    match bytes {
+        [1..0x80, 0, 1..0x80, 0, ..] => Some(UTF_16LE),
+        [0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),
+        _ => None,
+    }
 }
 
 /// A character cut at the end, or a few pasted in from elsewhere, leave a text UTF-8.

@@ -47,15 +47,19 @@ impl Input {
     /// The first `limit` bytes.
     pub fn read_start(&self, limit: usize) -> Result<Vec<u8>, InputError> {
         let mut bytes = Vec::new();
-        let read = match self {
-            Self::Stdin => io::stdin().lock().take(limit as u64).read_to_end(&mut bytes),
-            Self::File(path) if path.is_dir() => return Err(InputError::IsFolder(self.clone())),
-            Self::File(path) => {
-                File::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes))
-            }
+        let read = match self.open()? {
+            None => io::stdin().lock().take(limit as u64).read_to_end(&mut bytes),
+            Some(file) => file.take(limit as u64).read_to_end(&mut bytes),
         };
-        match read {
-            Ok(_) => Ok(bytes),
+        read.map(|_| bytes).map_err(|source| InputError::Unreadable { input: self.clone(), source })
+    }
+
+    /// `None` for standard input.
+    pub fn open(&self) -> Result<Option<File>, InputError> {
+        let Self::File(path) = self else { return Ok(None) };
+        match File::open(path) {
+            _ if path.is_dir() => Err(InputError::IsFolder(self.clone())),
+            Ok(file) => Ok(Some(file)),
             Err(source) if source.kind() == io::ErrorKind::NotFound => {
                 Err(InputError::NotFound(self.clone()))
             }

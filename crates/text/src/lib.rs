@@ -13,6 +13,6 @@ mod settings;
 pub use decode::{Decoded, decode};
 pub use display::{count, grouped, join_some, printable, shorten};
 pub use input::{Input, InputError, MAX_INPUT_BYTES};
-pub use lines::LineBatches;
+pub use lines::{LineBatches, NumberedLine};
 #[cfg(feature = "settings")]
 pub use settings::{SettingsError, Version, read_settings};

@@ -4,54 +4,92 @@ use std::io::{self, BufRead};
 
 use encoding_rs::{Decoder, UTF_8};
 
-const MAX_LINE_BYTES: usize = 1 << 20;
+use crate::decode::unmarked_utf16;
 
-/// Yields the non-blank lines, trimmed, of each read. A caller that answers a batch before it asks
-/// for the next can be driven a line at a time through a pipe.
+const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_BLANK_LINES: usize = 2_000_000;
+
+/// A line's number, from 1, and its text.
+pub type NumberedLine = (usize, String);
+
+/// Yields the non-blank lines of each read. A caller that answers a batch before it asks for the
+/// next can be driven a line at a time through a pipe.
 pub struct LineBatches<R> {
     reader: R,
-    /// `None` once the stream has ended.
+    /// `None` until the first bytes have shown the encoding.
     decoder: Option<Decoder>,
+    has_ended: bool,
     unfinished: String,
+    follows_cr: bool,
+    lines_read: usize,
+    blanks_in_a_row: usize,
 }
 
 impl<R: BufRead> LineBatches<R> {
-    /// UTF-8, or UTF-16 with a byte-order mark.
+    /// UTF-8 or UTF-16, with any line ends.
     pub fn new(reader: R) -> Self {
-        Self { reader, decoder: Some(UTF_8.new_decoder()), unfinished: String::new() }
+        Self {
+            reader,
+            decoder: None,
+            has_ended: false,
+            unfinished: String::new(),
+            follows_cr: false,
+            lines_read: 0,
+            blanks_in_a_row: 0,
+        }
     }
 
-    fn read(&mut self, mut decoder: Decoder) -> io::Result<Vec<String>> {
+    pub fn lines(self) -> impl Iterator<Item = io::Result<NumberedLine>> {
+        self.flat_map(|batch| {
+            batch.map_or_else(|error| vec![Err(error)], |lines| lines.into_iter().map(Ok).collect())
+        })
+    }
+
+    fn read(&mut self) -> io::Result<Vec<NumberedLine>> {
         let bytes = self.reader.fill_buf()?;
         let (len, is_end) = (bytes.len(), bytes.is_empty());
+        let decoder = self
+            .decoder
+            .get_or_insert_with(|| unmarked_utf16(bytes).unwrap_or(UTF_8).new_decoder());
         self.unfinished.reserve(decoder.max_utf8_buffer_length(len).unwrap_or_default());
         let _ = decoder.decode_to_string(bytes, &mut self.unfinished, is_end);
         self.reader.consume(len);
-        let finished = if is_end {
-            self.unfinished.len()
+        self.has_ended = is_end;
+        let lines = self.take_finished_lines();
+        if self.unfinished.len() > MAX_LINE_BYTES {
+            Err(io::Error::other("a line is longer than the limit of 1 MiB"))
+        } else if self.blanks_in_a_row > MAX_BLANK_LINES {
+            Err(io::Error::other("there are more than 2 million blank lines in a row"))
         } else {
-            self.unfinished.rfind(['\n', '\r']).unwrap_or(0)
-        };
-        if self.unfinished.len() - finished > MAX_LINE_BYTES {
-            return Err(io::Error::other("a line is longer than the limit of 1 MiB"));
+            Ok(lines)
         }
-        self.decoder = (!is_end).then_some(decoder);
-        let lines = self.unfinished.drain(..finished);
-        Ok(lines
-            .as_str()
-            .split(['\n', '\r'])
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .map(str::to_owned)
-            .collect())
+    }
+
+    fn take_finished_lines(&mut self) -> Vec<NumberedLine> {
+        let finished = match self.unfinished.rfind(['\n', '\r']) {
+            _ if self.has_ended => self.unfinished.len(),
+            last_end => last_end.map_or(0, |at| at + 1),
+        };
+        let mut lines = Vec::new();
+        for line in self.unfinished.drain(..finished).as_str().split_inclusive(['\n', '\r']) {
+            let completes_crlf = self.follows_cr && line == "\n";
+            self.follows_cr = line.ends_with('\r');
+            self.lines_read += usize::from(!completes_crlf);
+            self.blanks_in_a_row += 1;
+            if !line.trim().is_empty() {
+                self.blanks_in_a_row = 0;
+                lines.push((self.lines_read, line.trim_end_matches(['\n', '\r']).to_owned()));
+            }
+        }
+        lines
     }
 }
 
 impl<R: BufRead> Iterator for LineBatches<R> {
-    type Item = io::Result<Vec<String>>;
+    type Item = io::Result<Vec<NumberedLine>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.decoder.take().map(|decoder| self.read(decoder))
+        (!self.has_ended).then(|| self.read().inspect_err(|_| self.has_ended = true))
     }
 }
 
@@ -69,15 +107,20 @@ mod tests {
                 let batches =
                     LineBatches::new(io::BufReader::with_capacity(capacity, bytes.as_slice()));
                 assert_eq!(
-                    batches.flat_map(Result::unwrap).collect::<Vec<_>>(),
-                    ["/é", "/b", "/c"]
+                    batches.lines().map(Result::unwrap).collect::<Vec<_>>(),
+                    [(1, "/é"), (3, " /b "), (4, "/c")]
+                        .map(|(number, line)| (number, line.to_owned()))
                 );
             }
         }
     }
 
     #[test]
-    fn a_line_with_no_end_is_refused() {
-        assert!(LineBatches::new(io::BufReader::new(io::repeat(b'a'))).any(|batch| batch.is_err()));
+    fn an_endless_line_or_endless_blanks_are_refused() {
+        for byte in *b"a\n" {
+            assert!(
+                LineBatches::new(io::BufReader::new(io::repeat(byte))).any(|batch| batch.is_err())
+            );
+        }
     }
 }

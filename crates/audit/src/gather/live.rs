@@ -148,7 +148,9 @@ pub(super) async fn ask_as_crawlers(web: &Web, evidence: &mut Evidence<'_>) {
         };
         let probe = match file.kind() {
             FileKind::Robots => web.fetch_robots(request).await,
-            FileKind::Llms => Probe::new(FileKind::Llms, web.fetch(request).await),
+            FileKind::Llms | FileKind::LlmsFull => {
+                Probe::new(FileKind::Llms, web.fetch(request).await)
+            }
         };
         // Most answers are ours to the byte, and need not be kept.
         let body = |probe: &Probe| probe.file.success().map(|response| response.body.clone());

@@ -69,7 +69,7 @@ pub(super) fn start_at_file(
     let file = saved(kind, in_base(&site, kind), Some(body), &site, input.to_string());
     let (robots, llms) = match kind {
         FileKind::Robots => (Some(RobotsFile::new(file)), Vec::new()),
-        FileKind::Llms => (None, vec![LlmsFile::new(file)]),
+        FileKind::Llms | FileKind::LlmsFull => (None, vec![LlmsFile::new(file)]),
     };
     Ok(Start {
         source: Source::new(Web::new(site, settings, client), None),

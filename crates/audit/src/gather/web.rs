@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request};
+use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request, permission};
 use gatepost_net::{Client, Gate, Session};
 use gatepost_robots::{Options, Robots};
 use tokio::sync::OnceCell;
@@ -91,23 +91,8 @@ impl Web {
             .robots
             .as_ref()
             .map_err(Failure::clone)?;
-        let (rules, host) = (
-            policy.for_agent(self.session.client().product_token()),
-            url.host_str().unwrap_or_default(),
-        );
-        match rules.decide(url.as_str()) {
-            decision if decision.is_allowed() => Ok(rules.crawl_delay().unwrap_or_default()),
-            decision => Err(match decision.line() {
-                Some(line) => Failure::new(
-                    Cause::Disallowed,
-                    format!("line {line} of the robots.txt of {host} disallows it"),
-                ),
-                None => Failure::new(
-                    Cause::RobotsUnreachable,
-                    format!("the robots.txt of {host} is unreachable, which disallows everything"),
-                ),
-            }),
-        }
+        let rules = policy.for_agent(self.session.client().product_token());
+        permission(&rules, url).map(|()| rules.crawl_delay().unwrap_or_default())
     }
 
     /// The robots.txt of another of the owner's origins, fetched at most once.
@@ -121,12 +106,7 @@ impl Web {
 
     async fn read_policy(&self, url: &Url) -> HostPolicy {
         let probe = self.fetch_robots(Probe::request(FileKind::Robots.at_root_of(url))).await;
-        let robots = match &probe.file.failure {
-            Some(failure) if probe.file.response.is_none() && failure.cause.is_before_http() => {
-                Err(failure.clone())
-            }
-            _ => Ok(probe.crawl_policy(Options::new())),
-        };
+        let robots = probe.policy_of_another_host(Options::new());
         // Until llms.txt has been found, any host may turn out to be where the site has moved.
         let may_be_owners =
             !self.has_found_llms || self.site.owns(url) || self.site.has_subdomain(url);

@@ -41,7 +41,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 Severity::Warning,
                 format!("robots.txt {answer}, which crawlers read as \"no rules\""),
             ),
-            (FileKind::Llms, _) => {
+            (FileKind::Llms | FileKind::LlmsFull, _) => {
                 (Severity::Warning, format!("llms.txt {answer}, so agents cannot read it"))
             }
         };

@@ -56,7 +56,7 @@ fn meaning(probe: &Probe) -> Vec<String> {
                 .map(|line| String::from_utf8_lossy(&line.text[line.content]).into_owned())
                 .collect()
         }
-        FileKind::Llms => {
+        FileKind::Llms | FileKind::LlmsFull => {
             let document = probe
                 .file
                 .response

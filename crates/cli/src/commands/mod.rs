@@ -1,5 +1,6 @@
 //! One module a command: its arguments, and the call that does its job.
 
+pub(crate) mod census;
 pub(crate) mod check;
 pub(crate) mod classify;
 pub(crate) mod explain;
@@ -26,12 +27,12 @@ impl From<bool> for Answer {
     }
 }
 
-fn block_on<T>(job: impl Future<Output = Result<T, CheckError>>) -> Result<T, Error> {
+fn block_on<T, E: Into<Error>>(job: impl Future<Output = Result<T, E>>) -> Result<T, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .map_err(Error::Runtime)?;
-    Ok(runtime.block_on(job)?)
+    runtime.block_on(job).map_err(Into::into)
 }
 
 fn load<T>(

@@ -1,6 +1,7 @@
 //! Results as text, JSON, SARIF and workflow commands. Whatever came from a site passes through
 //! `printable` or a serialiser on its way out.
 
+pub(crate) mod census;
 pub(crate) mod decision;
 pub(crate) mod diff;
 pub(crate) mod findings;

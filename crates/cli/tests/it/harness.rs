@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use gatepost_testweb::{Dns, Reply, Site, SiteBuilder};
 use serde_json::Value;
@@ -12,6 +12,14 @@ pub(crate) struct Run {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), stdout, stderr }
+    }
 }
 
 impl Run {
@@ -53,10 +61,7 @@ pub(crate) fn command_in(folder: &Path, args: &[&str]) -> Command {
 pub(crate) fn run_in(folder: &Path, args: &[&str], stdin: &[u8]) -> Run {
     let mut child = command_in(folder, args).spawn().unwrap();
     let _ = child.stdin.take().unwrap().write_all(stdin);
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { code: output.status.code().unwrap(), stdout, stderr }
+    child.wait_with_output().unwrap().into()
 }
 
 pub(crate) fn run(args: &[&str]) -> Run {

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod census;
 mod commands;
 mod corpus;
 mod folders;

@@ -64,8 +64,9 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     }
     let mut answer = Answer::Yes;
     for batch in LineBatches::new(io::stdin().lock()) {
-        let urls =
+        let lines =
             batch.map_err(|source| InputError::Unreadable { input: Input::Stdin, source })?;
+        let urls: Vec<String> = lines.iter().map(|(_, url)| url.trim().to_owned()).collect();
         answer = answer.max(answer_each(&urls, &rules, &written, args, output)?);
         output.flush()?;
     }

@@ -1,0 +1,22 @@
+//! Why a census could not go on. Whatever a site does is a result, not this.
+
+use gatepost_evidence::Failure;
+use gatepost_net::SetupError;
+
+use crate::{ListError, StoreError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum CensusError {
+    #[error(transparent)]
+    List(#[from] ListError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("{0}")]
+    Machine(Failure),
+    #[error(
+        "this process may open only {0} files, which is too few; raise the limit with `ulimit -n 1024`"
+    )]
+    TooFewDescriptors(u64),
+}

@@ -1,0 +1,150 @@
+//! Where a list keeps its domains and ranks, inferred from its first rows.
+
+use super::Entry;
+use super::cell::{self, Problem};
+
+/// The likeliest first.
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+/// The most telling first, in lower case and without anything but letters.
+const DOMAIN_HEADINGS: [&str; 13] = [
+    "domain",
+    "domainname",
+    "domains",
+    "origin",
+    "hostname",
+    "host",
+    "fqdn",
+    "website",
+    "websites",
+    "site",
+    "sites",
+    "url",
+    "urls",
+];
+const RANK_HEADINGS: [&str; 5] = ["globalrank", "rank", "ranking", "position", "rang"];
+/// A header stands among this many rows, below any title.
+const HEADER_WITHIN: usize = 20;
+
+pub(super) struct Layout {
+    splitter: Splitter,
+    /// The header's line and text.
+    header: Option<(usize, String)>,
+    domain_column: usize,
+    rank_column: Option<usize>,
+}
+
+impl Layout {
+    pub(super) fn infer(lines: &[(usize, String)]) -> Self {
+        let has_domain = |row: &Vec<String>| row.iter().any(|cell| cell::domain(cell).is_ok());
+        let split_by = |separator: u8| {
+            let mut splitter = Splitter::new(separator);
+            let rows: Vec<Vec<String>> =
+                lines.iter().map(|(_, line)| splitter.split(line)).collect();
+            (splitter, rows)
+        };
+        let (splitter, rows) = (SEPARATORS.into_iter().rev().map(split_by))
+            .max_by_key(|(_, rows)| rows.iter().filter(|row| has_domain(row)).count())
+            .unwrap_or_else(|| split_by(b','));
+        let is_header = |row: &Vec<String>| {
+            column_headed(row, &DOMAIN_HEADINGS).or(column_headed(row, &RANK_HEADINGS)).is_some()
+        };
+        let header =
+            rows.iter().take(HEADER_WITHIN).position(|row| is_header(row) && !has_domain(row));
+        let headed = |names: &[&str]| column_headed(&rows[header?], names);
+
+        let data: Vec<&Vec<String>> = rows.iter().filter(|row| has_domain(row)).collect();
+        let cells = |column: usize| data.iter().filter_map(move |row| row.get(column));
+        let domains_in =
+            |column: &usize| cells(*column).filter(|cell| cell::domain(cell).is_ok()).count();
+        let columns = 0..data.iter().map(|row| row.len()).max().unwrap_or(1);
+        let domain_column = headed(&DOMAIN_HEADINGS)
+            .filter(|column| domains_in(column) > 0)
+            .or_else(|| columns.clone().rev().max_by_key(domains_in))
+            .unwrap_or(0);
+        // Other numbers, such as visits or a TTL, neither lead a bare row nor climb.
+        let holds_ranks = |&column: &usize| {
+            let ranks: Vec<u32> = cells(column).filter_map(|cell| cell::rank(cell).ok()).collect();
+            let leads = header.is_none() && column < domain_column;
+            2 * ranks.len() > data.len()
+                && (leads || ranks.len() > 1 && ranks.is_sorted_by(|a, b| a < b) && ranks[0] <= 1)
+        };
+        let rank_column = headed(&RANK_HEADINGS).or_else(|| columns.clone().find(holds_ranks));
+        Self { splitter, header: header.map(|nth| lines[nth].clone()), domain_column, rank_column }
+    }
+
+    /// Nothing for a comment, an empty row, the header or a title above it.
+    pub(super) fn read(&mut self, number: usize, line: &str) -> Result<Vec<Entry>, Problem> {
+        let row = self.splitter.split(line);
+        let filled = || row.iter().filter(|cell| !cell.is_empty());
+        if filled().next().is_none() || line.starts_with("sep=") {
+            return Ok(Vec::new());
+        }
+        // Typed by hand: names side by side, or one without the rank that the others have.
+        let is_typed = self.header.is_none() && self.rank_column.is_none() || row.len() == 1;
+        if is_typed
+            && let Ok(names) =
+                filled().map(|cell| cell::domain(cell)).collect::<Result<Vec<_>, _>>()
+        {
+            return Ok(names.into_iter().map(|name| Entry { name, rank: None }).collect());
+        }
+        let cell_in = |column: usize| row.get(column).map_or("", String::as_str);
+        let name = match (cell::domain(cell_in(self.domain_column)), &self.header) {
+            (Err(_), Some((header_line, header))) if number < *header_line || line == header => {
+                return Ok(Vec::new());
+            }
+            (name, _) => name?,
+        };
+        let rank = self.rank_column.map(cell_in).filter(|cell| !cell.is_empty());
+        Ok(vec![Entry { name, rank: rank.map(cell::rank).transpose()? }])
+    }
+}
+
+fn column_headed(row: &[String], names: &[&str]) -> Option<usize> {
+    let headings: Vec<String> = row
+        .iter()
+        .map(|cell| cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), ""))
+        .collect();
+    names.iter().find_map(|name| headings.iter().position(|heading| heading == name))
+}
+
+/// Splits one line at a time, so that a stray quote costs one row and not the rest of the list.
+struct Splitter {
+    separator: u8,
+    reader: csv_core::Reader,
+    field: Vec<u8>,
+}
+
+impl Splitter {
+    /// Far more than any list has. The rest of a row is not read.
+    const MAX_CELLS: usize = 10_000;
+
+    fn new(separator: u8) -> Self {
+        let reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        Self { separator, reader, field: Vec::new() }
+    }
+
+    fn split(&mut self, line: &str) -> Vec<String> {
+        let mut rest = without_comment(line).as_bytes();
+        self.reader.reset();
+        self.field.resize(rest.len() + 1, 0);
+        let mut cells = Vec::new();
+        while !rest.is_empty() && cells.len() < Self::MAX_CELLS {
+            let (_, read, written) = self.reader.read_field(rest, &mut self.field);
+            cells.push(cell::trimmed(&String::from_utf8_lossy(&self.field[..written])).to_owned());
+            rest = &rest[read.max(1)..];
+        }
+        if self.separator == b' ' {
+            cells.retain(|cell| !cell.is_empty());
+        }
+        cells
+    }
+}
+
+/// `#7` is a rank, and `#,Domain` a header.
+fn without_comment(line: &str) -> &str {
+    let starts_comment = |&(at, _): &(usize, &str)| {
+        (at == 0 || line[..at].ends_with([' ', '\t']))
+            && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit() || ",;\t".contains(c))
+    };
+    line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at])
+}

@@ -1,0 +1,133 @@
+//! Lists of domains, as they are published, saved and typed.
+
+mod cell;
+mod layout;
+mod source;
+
+use std::io;
+
+use gatepost_text::{Input, InputError, LineBatches, count, grouped, shorten};
+use serde::Serialize;
+
+use self::cell::Problem;
+use self::layout::Layout;
+pub(crate) use self::source::Source;
+
+/// How many rows show where the columns are.
+const ROWS_TO_INFER_FROM: usize = 200;
+/// Later bad rows are only counted.
+const BAD_ROWS_KEPT: usize = 1000;
+/// A text that goes this far without a domain is something else.
+const MAX_BARREN_LINES: usize = 100_000;
+/// Above all the registered domains that there are.
+const MAX_LINES: usize = 500_000_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ListError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("cannot read {input}: {source}; if it was downloaded, fetch it again")]
+    Damaged { input: Input, source: io::Error },
+    #[error("{input} is {what}; save the list as CSV or plain text, which may be in zip or gzip")]
+    Foreign { input: Input, what: &'static str },
+    #[error("{input} holds {names}; unpack the one that is the list")]
+    Archive { input: Input, names: String },
+    #[error("{input} has no domain{place}; a list has one on each line, or in a column")]
+    NoDomain { input: Input, place: String },
+    #[error("{0} is longer than the limit of 500 million lines; split it")]
+    TooLong(Input),
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) struct Entry {
+    /// In lower case and punycode, without a final dot.
+    pub name: String,
+    pub rank: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
+pub struct ListSummary {
+    pub name: String,
+    /// Of the bytes as given, compressed or not.
+    pub sha256: String,
+    /// Distinct domains, before any sample or shard is taken.
+    pub domains: usize,
+    pub duplicates: usize,
+    pub bad_rows: usize,
+    #[serde(skip)]
+    pub first_bad_rows: Vec<BadRow>,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct BadRow {
+    pub line: usize,
+    pub text: String,
+    pub problem: String,
+}
+
+impl ListSummary {
+    fn reject(&mut self, line: usize, text: &str, problem: Problem) {
+        self.bad_rows += 1;
+        if self.first_bad_rows.len() < BAD_ROWS_KEPT {
+            let text = shorten(text, 100).into_owned();
+            self.first_bad_rows.push(BadRow { line, text, problem: problem.to_string() });
+        }
+    }
+
+    fn no_domain(&self, input: &Input, place: String) -> ListError {
+        let example = self.first_bad_rows.first().filter(|_| self.domains == 0);
+        let example = example.map(|row| {
+            format!(" (line {}, {:?}: {})", row.line, shorten(&row.text, 40), row.problem)
+        });
+        ListError::NoDomain { input: input.clone(), place: place + &example.unwrap_or_default() }
+    }
+}
+
+/// Hands each entry to `take`, which says whether its name is new.
+pub(crate) fn read<E: From<ListError>>(
+    source: &mut Source,
+    mut take: impl FnMut(Entry) -> Result<bool, E>,
+) -> Result<ListSummary, E> {
+    let input = source.input.clone();
+    let mut summary = ListSummary { name: source.file_name(), ..ListSummary::default() };
+    source.with_text(|text| {
+        let mut lines = LineBatches::new(text)
+            .lines()
+            .map(|line| line.map_err(|source| ListError::Damaged { input: input.clone(), source }));
+        let first: Vec<(usize, String)> =
+            lines.by_ref().take(ROWS_TO_INFER_FROM).collect::<Result<_, _>>()?;
+        if first.iter().any(|(_, line)| line.matches('\0').count() > 8) {
+            return Err(ListError::Foreign { input: input.clone(), what: "not text" }.into());
+        }
+        let (mut layout, mut last_useful) = (Layout::infer(&first), 0);
+        for line in first.into_iter().map(Ok).chain(lines) {
+            let (number, line) = line?;
+            if number > MAX_LINES {
+                return Err(ListError::TooLong(input.clone()).into());
+            }
+            if number - last_useful > MAX_BARREN_LINES {
+                let place = format!(
+                    " in the {} from line {}",
+                    count(MAX_BARREN_LINES, "line"),
+                    grouped(last_useful + 1)
+                );
+                return Err(summary.no_domain(&input, place).into());
+            }
+            let entries = layout
+                .read(number, &line)
+                .inspect_err(|&problem| summary.reject(number, &line, problem));
+            for entry in entries.into_iter().flatten() {
+                last_useful = number;
+                *if take(entry)? { &mut summary.domains } else { &mut summary.duplicates } += 1;
+            }
+        }
+        Ok::<(), E>(())
+    })??;
+    if summary.domains == 0 {
+        return Err(summary.no_domain(&input, String::new()).into());
+    }
+    Ok(ListSummary { sha256: source.sha256()?, ..summary })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,119 @@
+//! A list's bytes: hashing them, and taking them out of zip or gzip.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+
+use flate2::read::MultiGzDecoder;
+use gatepost_text::{Input, InputError, join_some};
+use sha2::{Digest, Sha256};
+use zip::ZipArchive;
+
+use super::ListError;
+
+const BUFFER_BYTES: usize = 64 << 10;
+const MAX_BYTES: u64 = 32 << 30;
+
+const FOREIGN: [(&[u8], &str); 7] = [
+    (b"\xD0\xCF\x11\xE0", "a spreadsheet"),
+    (b"SQLite format 3", "a database"),
+    (b"PAR1", "a Parquet file"),
+    (b"\xFD7zXZ", "compressed with xz"),
+    (b"\x28\xB5\x2F\xFD", "compressed with zstd"),
+    (b"BZh91AY", "compressed with bzip2"),
+    (b"{\\rtf", "rich text"),
+];
+
+pub(crate) struct Source {
+    pub input: Input,
+    file: File,
+}
+
+impl Source {
+    /// A pipe is copied to a temporary file: a list is read twice, and a zip from its end.
+    pub(crate) fn open(input: &Input) -> Result<Self, ListError> {
+        let file = input.open()?;
+        let is_pipe =
+            !file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|about| about.is_file()));
+        let file = match file {
+            Some(file) if !is_pipe => Ok(file),
+            Some(pipe) => spool(pipe),
+            None => spool(io::stdin().lock()),
+        };
+        let file =
+            file.map_err(|source| InputError::Unreadable { input: input.clone(), source })?;
+        if file.metadata().is_ok_and(|about| about.len() > MAX_BYTES) {
+            return Err(
+                InputError::TooLarge { input: input.clone(), limit: MAX_BYTES as usize }.into()
+            );
+        }
+        Ok(Self { input: input.clone(), file })
+    }
+
+    /// Without its folder, since a census file is passed around.
+    pub(crate) fn file_name(&self) -> String {
+        match &self.input {
+            Input::File(path) => path.file_name().unwrap_or_default().display().to_string(),
+            Input::Stdin => "-".to_owned(),
+        }
+    }
+
+    pub(crate) fn sha256(&mut self) -> Result<String, ListError> {
+        let (mut hash, mut buffer) = (Sha256::new(), vec![0; BUFFER_BYTES]);
+        self.file.rewind().map_err(|error| self.damaged(error))?;
+        while let len @ 1.. = self.file.read(&mut buffer).map_err(|error| self.damaged(error))? {
+            hash.update(&buffer[..len]);
+        }
+        Ok(hex::encode(hash.finalize()))
+    }
+
+    pub(super) fn with_text<T>(
+        &mut self,
+        read: impl FnOnce(&mut dyn BufRead) -> T,
+    ) -> Result<T, ListError> {
+        let mut start = Vec::new();
+        let mut file = &self.file;
+        let peek = file.rewind().and_then(|()| file.take(16).read_to_end(&mut start));
+        peek.and_then(|_| file.rewind()).map_err(|error| self.damaged(error))?;
+        if let Some((_, what)) = FOREIGN.iter().find(|(mark, _)| start.starts_with(mark)) {
+            return Err(ListError::Foreign { input: self.input.clone(), what });
+        }
+        let read = |text: &mut dyn Read| read(&mut BufReader::with_capacity(BUFFER_BYTES, text));
+        Ok(match start[..] {
+            [0x1F, 0x8B, ..] => read(&mut MultiGzDecoder::new(file)),
+            [b'P', b'K', 3 | 5, ..] => {
+                let mut archive = ZipArchive::new(file).map_err(|error| self.damaged(error))?;
+                let name =
+                    self.list_among(archive.file_names().flatten().map(String::from).collect())?;
+                read(&mut archive.by_name(&name).map_err(|error| self.damaged(error))?)
+            }
+            _ => read(&mut file),
+        })
+    }
+
+    fn list_among(&self, mut names: Vec<String>) -> Result<String, ListError> {
+        let input = self.input.clone();
+        if names.iter().any(|name| name == "[Content_Types].xml" || name == "mimetype") {
+            return Err(ListError::Foreign { input, what: "a spreadsheet" });
+        }
+        let is_by_product = |name: &str| {
+            let last = name.rsplit('/').next().unwrap_or_default().to_lowercase();
+            last.is_empty() || [".", "readme", "licen"].iter().any(|start| last.starts_with(start))
+        };
+        names.retain(|name| !is_by_product(name));
+        match names.len() {
+            1 => Ok(names.remove(0)),
+            0 => Err(ListError::NoDomain { input, place: String::new() }),
+            _ => Err(ListError::Archive { input, names: join_some(&names, 4) }),
+        }
+    }
+
+    fn damaged(&self, error: impl Into<io::Error>) -> ListError {
+        ListError::Damaged { input: self.input.clone(), source: error.into() }
+    }
+}
+
+fn spool(pipe: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut pipe.take(MAX_BYTES + 1), &mut file)?;
+    Ok(file)
+}

@@ -1,0 +1,130 @@
+//! What a present file says, in brief.
+
+use std::collections::BTreeMap;
+
+use gatepost_evidence::{BodyEnd, Exchange, Response};
+use gatepost_llms::{DepartureKind, LlmsTxt};
+use gatepost_robots::{Robots, Som, SomFormat, Statement, USAGE_VOCABULARY, Use};
+use gatepost_text::shorten;
+use serde::Serialize;
+
+const MAX_TEXT_CHARS: usize = 300;
+const MAX_STATEMENTS: usize = 50;
+
+#[derive(Serialize)]
+pub(super) struct RobotsDetails {
+    size: usize,
+    /// Of `/`, for `*`.
+    usage: BTreeMap<&'static str, &'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    usage_statements: Vec<StatementDetails>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage_vocabulary: Option<&'static str>,
+    som: Option<SomDetails>,
+}
+
+#[derive(Serialize)]
+struct StatementDetails {
+    field: &'static str,
+    line: Option<usize>,
+    path: Option<String>,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct SomDetails {
+    endpoint: String,
+    format: Option<String>,
+    scope: &'static str,
+    freshness: u64,
+    token_budget: Option<u64>,
+}
+
+pub(super) fn of_robots(response: &Response, policy: &Robots) -> RobotsDetails {
+    let statement = |Statement { field, line, path, text, .. }| StatementDetails {
+        field: field.name(),
+        line,
+        path: path.as_deref().map(brief),
+        text: brief(&text),
+    };
+    let usage_statements: Vec<_> = policy
+        .records()
+        .filter_map(|record| record.statement())
+        .take(MAX_STATEMENTS)
+        .map(statement)
+        .collect();
+    let usage = policy.for_agent("*").usage("/");
+    let som = |som: Som| SomDetails {
+        endpoint: brief(&som.endpoint),
+        format: som.format.as_ref().map(SomFormat::name).map(brief),
+        scope: som.scope.name(),
+        freshness: som.freshness.as_secs(),
+        token_budget: som.token_budget,
+    };
+    RobotsDetails {
+        size: response.body.len(),
+        usage: Use::ALL.iter().map(|&kind| (kind.label(), usage.preference(kind).name())).collect(),
+        usage_vocabulary: (!usage_statements.is_empty()).then_some(USAGE_VOCABULARY),
+        usage_statements,
+        som: policy.som().map(som),
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct LlmsDetails {
+    title: Option<String>,
+    size: usize,
+    /// Whether the counts are of the whole file, and not only of the start that was read.
+    whole: bool,
+    links: usize,
+    tokens: usize,
+    grade: Grade,
+    departures: Vec<DepartureKind>,
+    /// Whether a made-up name beside it was answered, and otherwise.
+    controlled: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Grade {
+    /// It keeps to the format.
+    Strict,
+    /// It has the H1, which is all that the format requires, but departs from the rest.
+    Loose,
+    Untitled,
+}
+
+pub(super) fn of_llms(response: &Response, control: Option<&Exchange>) -> LlmsDetails {
+    let text = gatepost_text::decode(&response.body, response.headers.charset()).text;
+    let file = LlmsTxt::parse(&text);
+    let mut departures = Vec::new();
+    for departure in &file.departures {
+        if !departures.contains(&departure.kind) {
+            departures.push(departure.kind);
+        }
+    }
+    LlmsDetails {
+        title: file.title.as_deref().map(brief),
+        size: response.body.len(),
+        whole: response.end != BodyEnd::Capped,
+        links: file.links().count(),
+        tokens: estimate_tokens(&text),
+        grade: match file.title {
+            None => Grade::Untitled,
+            Some(_) if departures.is_empty() => Grade::Strict,
+            Some(_) => Grade::Loose,
+        },
+        departures,
+        controlled: control
+            .is_some_and(|control| control.response.is_some() && !control.may_pass()),
+    }
+}
+
+/// The usual rule of thumb, four bytes of UTF-8 to a token, which favours no model's tokeniser.
+fn estimate_tokens(text: &str) -> usize {
+    text.len().div_ceil(4)
+}
+
+fn brief(text: &str) -> String {
+    shorten(text, MAX_TEXT_CHARS).into_owned()
+}

@@ -1,0 +1,144 @@
+//! One attempt at one domain: which requests it takes, and in what order.
+
+mod gate;
+mod visit;
+
+use std::cell::RefCell;
+use std::net::IpAddr;
+
+use gatepost_evidence::{Cause, FileKind, Probe, Request};
+use gatepost_net::Client;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use self::gate::{Attempt, Halt, Obedient};
+pub(crate) use self::gate::{Lookups, Signs};
+pub(crate) use self::visit::{Judged, Visit};
+use crate::Plan;
+use crate::schedule::{Addresses, Task};
+
+/// How much of llms-full.txt is read.
+const FULL_START_BYTES: usize = 64 << 10;
+
+/// What all attempts share.
+pub(crate) struct Prober {
+    pub client: Client,
+    pub addresses: RefCell<Addresses<Task>>,
+    asks_for_full: bool,
+    ignores_robots: bool,
+    /// How many domains may at once hold a body past each of [`gatepost_net::BODY_STEPS`].
+    large_bodies: [Semaphore; 2],
+}
+
+pub(crate) enum Ending {
+    /// Every file was asked for, whatever came of it.
+    Through,
+    /// This address is full or wants a pause.
+    Postponed(IpAddr),
+    /// This machine ran out of something.
+    Shortage,
+}
+
+impl Prober {
+    pub(crate) fn new(client: Client, plan: &Plan, per_ip: usize) -> Self {
+        Self {
+            client,
+            addresses: RefCell::new(Addresses::new(per_ip)),
+            asks_for_full: plan.asks_for_full,
+            ignores_robots: plan.ignores_robots,
+            large_bodies: [Semaphore::new(64), Semaphore::new(4)],
+        }
+    }
+
+    /// Asks for whatever earlier attempts have left unsettled. The task comes with a seat at each of
+    /// its addresses, and leaves with none.
+    pub(crate) async fn attempt(&self, task: &mut Task) -> (Ending, Signs) {
+        let mut visit = task.visit.take().unwrap_or_default();
+        let attempt = Attempt::new(self, task, std::mem::take(&mut visit.policies));
+        let halt = self.ask(&attempt, task, &mut visit).await.err();
+        let signs = attempt.finish(task, &mut visit);
+        task.visit = (halt.is_none() || visit.robots.is_some()).then_some(visit);
+        (halt.map_or(Ending::Through, |Halt(ending)| ending), signs)
+    }
+
+    async fn ask(&self, attempt: &Attempt<'_>, task: &Task, visit: &mut Visit) -> Result<(), Halt> {
+        match &mut visit.robots {
+            None => visit.robots = find_origin(attempt, task, &mut visit.unanswered).await?,
+            Some(robots) if robots.is_worth_asking_again() => {
+                let again = attempt.robots(robots.probe.file.request.url.clone()).await?;
+                robots.update(again);
+            }
+            Some(_) => {}
+        }
+        let Some(robots) = &visit.robots else { return Ok(()) };
+        attempt.learn_policy(robots);
+        let request =
+            |kind: FileKind| Probe::request(kind.at_root_of(&robots.probe.file.request.url));
+        settle(attempt, FileKind::Llms, request(FileKind::Llms), &mut visit.llms).await?;
+        if self.asks_for_full {
+            let request = Request { max_bytes: FULL_START_BYTES, ..request(FileKind::LlmsFull) };
+            settle(attempt, FileKind::LlmsFull, request, &mut visit.full).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The robots.txt of the first origin that gives any HTTP response.
+async fn find_origin(
+    attempt: &Attempt<'_>,
+    task: &Task,
+    unanswered: &mut Vec<Probe>,
+) -> Result<Option<Judged>, Halt> {
+    unanswered.clear();
+    let name = &task.domain.name;
+    let prefixes = if name.starts_with("www.") { &[""][..] } else { &["", "www."] };
+    for prefix in prefixes {
+        for scheme in ["https", "http"] {
+            let Ok(url) = Url::parse(&format!("{scheme}://{prefix}{name}/robots.txt")) else {
+                continue;
+            };
+            if attempt.is_known_dead(&url).await {
+                continue;
+            }
+            let probe = attempt.robots(url).await?;
+            if probe.file.response.is_some() {
+                return Ok(Some(Judged::new(probe)));
+            }
+            unanswered.push(probe);
+        }
+        // The resolver may be at fault, and `www.` is only for a name that really gives nothing.
+        let is_lookup_lost = |probe: &Probe| {
+            matches!(probe.file.cause(), Some(Cause::DnsServfail | Cause::DnsTimeout))
+        };
+        if task.is_fresh() && unanswered.iter().all(is_lookup_lost) {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+/// Asks for a file, then for its control, unless that is settled.
+async fn settle(
+    attempt: &Attempt<'_>,
+    kind: FileKind,
+    request: Request,
+    kept: &mut Option<Judged>,
+) -> Result<(), Halt> {
+    let gate = Obedient(attempt);
+    let judged = match kept {
+        Some(judged) if !judged.is_worth_asking_again() && !judged.waits_for_robots() => judged,
+        _ => {
+            let probe = Probe::new(kind, attempt.fetch(request, &gate).await?);
+            match kept {
+                Some(judged) => judged.update(probe),
+                None => kept.insert(Judged::new(probe)),
+            }
+        }
+    };
+    if judged.lacks_control() {
+        let control =
+            attempt.fetch(gatepost_net::control_request(&judged.probe.file.request), &gate).await?;
+        judged.add_control(control);
+    }
+    Ok(())
+}

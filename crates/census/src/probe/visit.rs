@@ -1,0 +1,153 @@
+//! What has been seen of one domain, over however many attempts.
+
+use std::time::SystemTime;
+
+use gatepost_evidence::{Cause, Exchange, Failure, Probe, Reason, State, Verdict};
+use gatepost_robots::{Options, Robots};
+use url::Origin;
+
+/// How much is kept of a body that is not the file: enough to see what it is.
+const JUNK_BYTES: usize = 8 << 10;
+/// The same for an ordinary error page, whose status tells all.
+const ERROR_PAGE_BYTES: usize = 1 << 10;
+
+#[derive(Default)]
+pub(crate) struct Visit {
+    /// The request for robots.txt at each origin that gave no response.
+    pub unanswered: Vec<Probe>,
+    /// `None` if no origin did.
+    pub robots: Option<Judged>,
+    pub llms: Option<Judged>,
+    pub full: Option<Judged>,
+    /// Of other origins, to which a file redirects.
+    pub policies: Vec<Policy>,
+}
+
+pub(crate) struct Policy {
+    pub origin: Origin,
+    /// The rules, or why the origin cannot be asked at all.
+    pub robots: Result<Robots, Failure>,
+    /// `None` if it is the domain's own robots.txt.
+    pub exchange: Option<Exchange>,
+}
+
+impl Visit {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Judged> {
+        [&self.robots, &self.llms, &self.full].into_iter().flatten()
+    }
+
+    pub(crate) fn started_at(&self) -> SystemTime {
+        let first = self.unanswered.first().or(self.robots.as_ref().map(|robots| &robots.probe));
+        first.map_or_else(SystemTime::now, |probe| probe.file.started_at)
+    }
+
+    pub(crate) fn is_worth_another_try(&self) -> bool {
+        let is_passing = |probe: &Probe| probe.file.cause().is_some_and(Cause::is_transient);
+        let is_unsettled = |file: &Judged| file.is_worth_asking_again() || file.lacks_control();
+        match self.robots {
+            None => self.unanswered.iter().any(is_passing),
+            Some(_) => {
+                self.files().any(is_unsettled)
+                    || self
+                        .policies
+                        .iter()
+                        .flat_map(|policy| &policy.exchange)
+                        .any(is_passing_trouble)
+            }
+        }
+    }
+
+    /// Roughly the memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let of_files = self
+            .files()
+            .flat_map(|file| [Some(&file.probe.file), file.probe.control.as_ref()])
+            .flatten();
+        let exchanges = of_files.chain(self.policies.iter().flat_map(|policy| &policy.exchange));
+        let responses = exchanges.filter_map(|exchange| exchange.response.as_ref());
+        size_of::<Self>() + responses.map(|response| 2048 + response.body.capacity()).sum::<usize>()
+    }
+}
+
+/// A probe with its verdict, which was reached before any junk was trimmed.
+pub(crate) struct Judged {
+    pub probe: Probe,
+    pub verdict: Verdict,
+    /// For robots.txt whose body was trimmed, what crawlers make of the whole.
+    untrimmed_policy: Option<Robots>,
+}
+
+impl Judged {
+    pub(crate) fn new(probe: Probe) -> Self {
+        let mut judged =
+            Self { verdict: probe.verdict().of_a_live_site(), probe, untrimmed_policy: None };
+        judged.trim_junk();
+        judged
+    }
+
+    pub(crate) fn crawl_policy(&self) -> Robots {
+        self.untrimmed_policy.clone().unwrap_or_else(|| self.probe.crawl_policy(Options::new()))
+    }
+
+    /// Takes a later answer, unless that is silence, which says less than the answer before it.
+    pub(crate) fn update(&mut self, later: Probe) -> &mut Self {
+        if later.file.response.is_some() || self.probe.file.response.is_none() {
+            *self = Self::new(later);
+        }
+        self
+    }
+
+    pub(crate) fn add_control(&mut self, control: Exchange) {
+        // Only a 2xx can be the same answer as the file.
+        let may_overturn = control.success().is_some();
+        self.probe.control = Some(control);
+        if may_overturn {
+            self.verdict = self.probe.verdict();
+        }
+        self.trim_junk();
+    }
+
+    pub(crate) fn is_worth_asking_again(&self) -> bool {
+        !self.verdict.state.is_definite()
+            && self.verdict.reason != Reason::Challenge
+            && is_passing_trouble(&self.probe.file)
+    }
+
+    /// Whether it went unasked for want of a robots.txt, which a later attempt may get.
+    pub(crate) fn waits_for_robots(&self) -> bool {
+        self.verdict.reason == Reason::Failed(Cause::RobotsUnreachable)
+    }
+
+    pub(crate) fn lacks_control(&self) -> bool {
+        self.verdict.is_present()
+            && self.probe.kind.takes_control()
+            && self.probe.control.as_ref().is_none_or(is_passing_trouble)
+    }
+
+    fn trim_junk(&mut self) {
+        if let Some(control) = &mut self.probe.control {
+            trim(control, control.success().is_some());
+        }
+        if self.verdict.is_present() {
+            return;
+        }
+        let is_long = |response: &gatepost_evidence::Response| response.body.len() > JUNK_BYTES;
+        if !self.probe.kind.takes_control() && self.probe.file.success().is_some_and(is_long) {
+            self.untrimmed_policy = Some(self.probe.crawl_policy(Options::new()));
+        }
+        let is_telling =
+            self.verdict.state == State::Blocked || self.probe.file.success().is_some();
+        trim(&mut self.probe.file, is_telling);
+    }
+}
+
+pub(super) fn trim(exchange: &mut Exchange, is_telling: bool) {
+    if let Some(response) = &mut exchange.response {
+        response.trim(if is_telling { JUNK_BYTES } else { ERROR_PAGE_BYTES });
+    }
+}
+
+pub(super) fn is_passing_trouble(exchange: &Exchange) -> bool {
+    exchange.may_pass()
+        && exchange.retry_after().is_none_or(|pause| pause <= crate::schedule::MAX_PAUSE)
+}

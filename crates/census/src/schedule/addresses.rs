@@ -1,0 +1,215 @@
+//! Politeness by address, since thousands of names can share one server: seats, pauses after a 429,
+//! and a queue in which domains wait without holding up the others.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+/// The longest that an address is left alone at a time. A site that asks for longer is not asked
+/// again.
+pub(crate) const MAX_PAUSE: Duration = Duration::from_secs(30);
+/// Without a Retry-After, the pause doubles from the first to the last of these.
+const OWN_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(8)];
+/// An address that has answered nothing but 429 for this long is not waited for.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub(crate) struct Addresses<T> {
+    seats: usize,
+    /// Only those in use, waited for or paused.
+    known: HashMap<IpAddr, Address<T>>,
+    /// Those whose queue may be able to move.
+    stirred: VecDeque<IpAddr>,
+    pause_ends: BinaryHeap<Reverse<(Instant, IpAddr)>>,
+}
+
+struct Address<T> {
+    seated: usize,
+    queue: VecDeque<T>,
+    paused_until: Option<Instant>,
+    /// Since when it has answered only 429, and for how many pauses.
+    refusing: Option<(Instant, u32)>,
+}
+
+impl<T> Addresses<T> {
+    pub(crate) fn new(seats: usize) -> Self {
+        Self {
+            seats,
+            known: HashMap::new(),
+            stirred: VecDeque::new(),
+            pause_ends: BinaryHeap::new(),
+        }
+    }
+
+    pub(crate) fn is_paused(&self, address: IpAddr, now: Instant) -> bool {
+        self.known.get(&address).and_then(|known| known.paused_until).is_some_and(|end| now < end)
+    }
+
+    pub(crate) fn is_hopeless(&self, address: IpAddr, now: Instant) -> bool {
+        self.is_paused(address, now)
+            && self
+                .known
+                .get(&address)
+                .and_then(|known| known.refusing)
+                .is_some_and(|(since, _)| now - since > PATIENCE)
+    }
+
+    pub(crate) fn has_seat(&self, address: IpAddr, now: Instant) -> bool {
+        !self.is_paused(address, now)
+            && self.known.get(&address).is_none_or(|known| known.seated < self.seats)
+    }
+
+    pub(crate) fn try_seat(&mut self, address: IpAddr, now: Instant) -> bool {
+        let has_seat = self.has_seat(address, now);
+        if has_seat {
+            self.entry(address).seated += 1;
+        }
+        has_seat
+    }
+
+    pub(crate) fn leave(&mut self, address: IpAddr, now: Instant) {
+        self.entry(address).seated -= 1;
+        self.stir(address, now);
+    }
+
+    /// Takes note of a 429.
+    pub(crate) fn back_off(
+        &mut self,
+        address: IpAddr,
+        retry_after: Option<Duration>,
+        now: Instant,
+    ) {
+        // Requests that were under way together count as one refusal.
+        let is_new = !self.is_paused(address, now);
+        let known = self.entry(address);
+        let (_, pauses) = known.refusing.get_or_insert((now, 0));
+        *pauses += u32::from(is_new);
+        let own =
+            OWN_PAUSES[0].saturating_mul(1 << pauses.saturating_sub(1).min(8)).min(OWN_PAUSES[1]);
+        let end = now + retry_after.unwrap_or(own).clamp(OWN_PAUSES[0], MAX_PAUSE);
+        known.paused_until = known.paused_until.max(Some(end));
+        self.pause_ends.push(Reverse((end, address)));
+        self.stirred.push_back(address);
+    }
+
+    /// Takes note of any other answer.
+    pub(crate) fn forgive(&mut self, address: IpAddr) {
+        self.entry(address).refusing = None;
+    }
+
+    /// One that has begun goes first, so that a host's scarce requests finish domains.
+    pub(crate) fn wait(&mut self, address: IpAddr, waiter: T, has_begun: bool) {
+        let queue = &mut self.entry(address).queue;
+        if has_begun {
+            queue.push_front(waiter)
+        } else {
+            queue.push_back(waiter)
+        }
+        self.stirred.push_back(address);
+    }
+
+    /// One whose address has a seat for it now, or is hopeless. The seat is not taken.
+    pub(crate) fn next_waiter(&mut self, now: Instant) -> Option<T> {
+        while let Some(&Reverse((end, address))) = self.pause_ends.peek()
+            && end <= now
+        {
+            self.pause_ends.pop();
+            self.stir(address, now);
+        }
+        while let Some(address) = self.stirred.pop_front() {
+            if !self.has_seat(address, now) && !self.is_hopeless(address, now) {
+                continue;
+            }
+            if let Some(waiter) =
+                self.known.get_mut(&address).and_then(|known| known.queue.pop_front())
+            {
+                self.stirred.push_back(address);
+                return Some(waiter);
+            }
+            self.stir(address, now);
+        }
+        None
+    }
+
+    /// Lets its queue move or, if nothing is left to remember, forgets it.
+    fn stir(&mut self, address: IpAddr, now: Instant) {
+        match self.known.get(&address) {
+            Some(known) if !known.queue.is_empty() => self.stirred.push_back(address),
+            Some(known) if known.seated == 0 && !self.is_paused(address, now) => {
+                _ = self.known.remove(&address)
+            }
+            _ => {}
+        }
+    }
+
+    fn entry(&mut self, address: IpAddr) -> &mut Address<T> {
+        self.known.entry(address).or_insert_with(|| Address {
+            seated: 0,
+            queue: VecDeque::new(),
+            paused_until: None,
+            refusing: None,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::Ipv4Addr;
+
+    use super::*;
+
+    const A: IpAddr = IpAddr::V4(Ipv4Addr::new(127, 0, 0, 1));
+    const B: IpAddr = IpAddr::V4(Ipv4Addr::new(127, 0, 0, 2));
+
+    fn seconds(seconds: u64) -> Duration {
+        Duration::from_secs(seconds)
+    }
+
+    #[test]
+    fn a_full_address_queues_its_own_domains_and_is_forgotten_when_idle() {
+        let (mut addresses, now) = (Addresses::new(1), Instant::now());
+        assert_eq!([A, A, B].map(|address| addresses.try_seat(address, now)), [true, false, true]);
+        addresses.wait(A, "new", false);
+        addresses.wait(A, "begun", true);
+        assert_eq!(addresses.next_waiter(now), None);
+        addresses.leave(A, now);
+        addresses.leave(B, now);
+        assert_eq!(
+            [(); 3].map(|()| addresses.next_waiter(now)),
+            [Some("begun"), Some("new"), None]
+        );
+        assert!(addresses.known.is_empty());
+    }
+
+    #[test]
+    fn retry_after_is_honoured_within_its_bound() {
+        for (asked, kept) in [(0, 1), (5, 5), (86_400, 30)] {
+            let (mut addresses, now) = (Addresses::new(1), Instant::now());
+            addresses.back_off(A, Some(seconds(asked)), now);
+            addresses.wait(A, (), false);
+            let end = now + seconds(kept);
+            assert!(addresses.has_seat(B, now));
+            assert_eq!(addresses.next_waiter(end - Duration::from_millis(1)), None);
+            assert_eq!(addresses.next_waiter(end), Some(()));
+        }
+    }
+
+    #[test]
+    fn our_own_pauses_double_until_an_answer_and_end_in_giving_up() {
+        let (mut addresses, mut now) = (Addresses::<()>::new(1), Instant::now());
+        let pause = |addresses: &mut Addresses<()>, now: &mut Instant| {
+            addresses.back_off(A, None, *now);
+            addresses.back_off(A, None, *now);
+            let pause =
+                (1..).find(|&pause| !addresses.is_paused(A, *now + seconds(pause))).unwrap();
+            *now += seconds(pause);
+            pause
+        };
+        assert_eq!([(); 5].map(|()| pause(&mut addresses, &mut now)), [1, 2, 4, 8, 8]);
+        addresses.forgive(A);
+        assert_eq!(pause(&mut addresses, &mut now), 1);
+        addresses.back_off(A, None, now + PATIENCE);
+        addresses.wait(A, (), false);
+        assert_eq!(addresses.next_waiter(now + PATIENCE), Some(()));
+    }
+}

@@ -1,0 +1,84 @@
+//! The domains that are not under way: not yet begun, waiting for an address, or due again later.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::time::Instant;
+
+use super::{Addresses, Task};
+use crate::StoreError;
+use crate::store::Pending;
+
+/// With this much memory in waiting domains, about 100,000 that have not begun, no new one is taken.
+const MAX_BYTES: usize = 32 << 20;
+
+pub(super) struct Backlog<'a> {
+    unbegun: Pending,
+    addresses: &'a RefCell<Addresses<Task>>,
+    later: BTreeMap<(Instant, i64), Task>,
+    pub waiting: usize,
+    bytes: usize,
+}
+
+impl<'a> Backlog<'a> {
+    pub(super) fn new(unbegun: Pending, addresses: &'a RefCell<Addresses<Task>>) -> Self {
+        Self { unbegun, addresses, later: BTreeMap::new(), waiting: 0, bytes: 0 }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting == 0 && self.unbegun.is_exhausted()
+    }
+
+    pub(super) fn wait_until(&mut self, due: Instant, task: Task) {
+        self.count_in(&task);
+        self.later.insert((due, task.domain.id), task);
+    }
+
+    pub(super) fn wait_for(&mut self, address: IpAddr, mut task: Task) {
+        if !task.addresses.contains(&address) {
+            task.addresses.push(address);
+        }
+        self.count_in(&task);
+        let has_begun = task.visit.is_some();
+        self.addresses.borrow_mut().wait(address, task, has_begun);
+    }
+
+    /// A domain that can start now, seated at the addresses that it is known to need.
+    pub(super) fn next(&mut self, now: Instant) -> Result<Option<Task>, StoreError> {
+        while let Some(mut task) = self.next_waiter(now) {
+            let mut addresses = self.addresses.borrow_mut();
+            task.addresses.retain(|&address| !addresses.is_hopeless(address, now));
+            match task.addresses.iter().find(|&&address| !addresses.has_seat(address, now)) {
+                Some(&full) => {
+                    drop(addresses);
+                    self.wait_for(full, task);
+                }
+                None => {
+                    task.addresses.retain(|&address| addresses.try_seat(address, now));
+                    return Ok(Some(task));
+                }
+            }
+        }
+        if self.bytes > MAX_BYTES {
+            return Ok(None);
+        }
+        Ok(self.unbegun.next()?.map(Task::new))
+    }
+
+    fn next_waiter(&mut self, now: Instant) -> Option<Task> {
+        let due = self
+            .later
+            .first_entry()
+            .filter(|entry| entry.key().0 <= now)
+            .map(|entry| entry.remove());
+        let task = due.or_else(|| self.addresses.borrow_mut().next_waiter(now))?;
+        self.waiting -= 1;
+        self.bytes -= task.bytes();
+        Some(task)
+    }
+
+    fn count_in(&mut self, task: &Task) {
+        self.waiting += 1;
+        self.bytes += task.bytes();
+    }
+}

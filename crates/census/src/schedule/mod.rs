@@ -1,0 +1,274 @@
+//! The loop that starts attempts, and decides what becomes of each.
+
+mod addresses;
+mod backlog;
+mod descriptors;
+mod health;
+mod pace;
+mod task;
+mod witnesses;
+
+use std::pin::pin;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::{Fuse, FusedFuture};
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use tokio::time::MissedTickBehavior;
+
+pub(crate) use self::addresses::{Addresses, MAX_PAUSE};
+use self::backlog::Backlog;
+pub(crate) use self::descriptors::fit_concurrency;
+pub(crate) use self::health::Doubt;
+use self::health::{Blame, Health, Ticket, Try};
+use self::pace::Pace;
+pub(crate) use self::task::Task;
+use self::witnesses::Witnesses;
+use crate::probe::{Ending, Prober, Signs};
+use crate::store::{Pending, Recorder};
+use crate::{CensusError, Event, Notice, Progress};
+
+const TICK: Duration = Duration::from_millis(20);
+const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+/// A notice of the same kind is not repeated sooner.
+const NOTICE_EVERY: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+const SELF_TEST_PAUSE: Duration = Duration::from_secs(1);
+/// A failure that outlasts this many bad windows is the site's after all.
+const MAX_REDOS: u32 = 8;
+/// A failed look-up costs the site nothing, so it is repeated whatever `--retries` says.
+const MIN_DNS_RETRIES: u32 = 2;
+
+pub(crate) struct Limits {
+    pub concurrency: usize,
+    pub rate: f64,
+    pub retries: u32,
+}
+
+pub(crate) struct Scheduler<'a> {
+    prober: &'a Prober,
+    recorder: &'a Recorder,
+    tell: &'a mut dyn FnMut(Event<'_>),
+    backlog: Backlog<'a>,
+    health: Health<(Task, Signs)>,
+    witnesses: Witnesses,
+    pace: Pace,
+    retries: u32,
+    in_flight: usize,
+    /// Results that `health` holds.
+    held: usize,
+    /// What a self-test has found down.
+    outage: Option<Doubt>,
+    last_notice: Option<(&'static str, Instant)>,
+}
+
+impl<'a> Scheduler<'a> {
+    pub(crate) fn new(
+        prober: &'a Prober,
+        recorder: &'a Recorder,
+        pending: Pending,
+        limits: &Limits,
+        tell: &'a mut dyn FnMut(Event<'_>),
+    ) -> Result<Self, CensusError> {
+        Ok(Self {
+            prober,
+            recorder,
+            tell,
+            witnesses: Witnesses::new(&pending.spread_of_names()?, recorder.tally().domains),
+            backlog: Backlog::new(pending, &prober.addresses),
+            health: Health::new(),
+            pace: Pace::new(limits.rate, limits.concurrency, Instant::now()),
+            retries: limits.retries,
+            in_flight: 0,
+            held: 0,
+            outage: None,
+            last_notice: None,
+        })
+    }
+
+    /// Until every domain is with the recorder, or the recorder has failed. Dropping it is safe:
+    /// what is under way is simply not stored.
+    pub(crate) async fn run(
+        mut self,
+        notices: impl Iterator<Item = Notice>,
+    ) -> Result<(), CensusError> {
+        let prober = self.prober;
+        notices.for_each(|notice| self.notify(&notice));
+        self.report_progress();
+        if let Some(notice) =
+            self.witnesses.preflight(&prober.client).await.map_err(CensusError::Machine)?
+        {
+            self.notify(&notice);
+        }
+        let [mut ticks, mut progress] = [TICK, PROGRESS_EVERY].map(tokio::time::interval);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        progress.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let mut attempts = FuturesUnordered::new();
+        let mut self_test = pin!(Fuse::terminated());
+        while !self.is_finished() {
+            while let Some((mut task, ticket)) = self.next_start()? {
+                attempts.push(async move { (prober.attempt(&mut task).await, task, ticket) });
+            }
+            tokio::select! {
+                Some(((ending, signs), task, ticket)) = attempts.next() => self.conclude(task, ticket, ending, signs),
+                (doubt, is_working) = &mut self_test => self.take_self_test(doubt, is_working),
+                _ = progress.tick() => self.report_progress(),
+                _ = ticks.tick() => match self.outage.or(self.health.suspect(self.witnesses.has_any_answered())) {
+                    _ if !self_test.is_terminated() => {}
+                    Some(doubt) => {
+                        let pause = if self.outage.is_some() { SELF_TEST_PAUSE } else { Duration::ZERO };
+                        let test = self.witnesses.clone().vouch_for(doubt, &prober.client);
+                        self_test.set(tokio::time::sleep(pause).then(|()| test).map(move |works| (doubt, works)).fuse());
+                    }
+                    None => self.review(),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn is_finished(&self) -> bool {
+        self.in_flight == 0 && self.held == 0 && self.backlog.is_empty()
+            || self.recorder.has_failed()
+    }
+
+    fn next_start(&mut self) -> Result<Option<(Task, Ticket)>, CensusError> {
+        let now = Instant::now();
+        if self.outage.is_some()
+            || self.recorder.is_behind()
+            || !self.pace.allows_start(self.in_flight, now)
+        {
+            return Ok(None);
+        }
+        let Some(task) = self.backlog.next(now)? else { return Ok(None) };
+        self.pace.count_start(now);
+        self.in_flight += 1;
+        let ticket = self.health.begin(task.next_try, now);
+        Ok(Some((task, ticket)))
+    }
+
+    fn conclude(&mut self, mut task: Task, ticket: Ticket, ending: Ending, mut signs: Signs) {
+        let now = Instant::now();
+        self.in_flight -= 1;
+        if signs.has_resolved {
+            self.health.saw_working(Doubt::Dns);
+        }
+        if let Some(url) = signs.answered_at.take().filter(|_| signs.doubt.is_none()) {
+            self.health.saw_working(Doubt::Connect);
+            self.witnesses.add(url);
+        }
+        match (ending, signs.doubt) {
+            (Ending::Postponed(address), _) => {
+                self.health.withdraw(ticket);
+                task.postponements += 1;
+                self.backlog.wait_for(address, task);
+            }
+            (Ending::Shortage, _) => {
+                self.health.withdraw(ticket);
+                let concurrency = self.pace.make_do(self.in_flight, now);
+                self.notify(&Notice::Shortage { concurrency });
+                self.backlog.wait_until(now, task);
+            }
+            (Ending::Through, Some(doubt)) => {
+                self.held += 1;
+                self.health.end(ticket, Some((doubt, (task, signs))), now);
+            }
+            (Ending::Through, None) => {
+                self.health.end(ticket, None, now);
+                self.retry_or_record(task, &signs);
+            }
+        }
+    }
+
+    fn review(&mut self) {
+        let review =
+            self.health.review(self.in_flight == 0 && self.backlog.is_empty(), Instant::now());
+        if let Some(rate) = review.failed_at {
+            let rate = self.pace.slow_down(rate);
+            self.notify(&Notice::SlowedDown { rate });
+        } else if review.may_speed_up {
+            self.pace.speed_up();
+        }
+        self.held -= review.released.len();
+        for ((task, signs), blame) in review.released {
+            match (blame, signs.doubt) {
+                (Blame::Theirs, _) => self.retry_or_record(task, &signs),
+                (Blame::LikelyOurs, Some(doubt)) if task.redos >= MAX_REDOS => {
+                    self.health.accept(doubt);
+                    self.retry_or_record(task, &signs);
+                }
+                _ => self.redo(task, blame),
+            }
+        }
+    }
+
+    fn redo(&mut self, mut task: Task, blame: Blame) {
+        task.redos += u32::from(blame != Blame::Ours);
+        task.next_try = if blame == Blame::Ours { Try::First } else { Try::Redo };
+        // A fallback may have answered only because our fault hid the origin before it.
+        task.visit.take_if(|visit| {
+            visit.unanswered.iter().any(|probe| probe.file.cause().and_then(Doubt::about).is_some())
+        });
+        self.backlog.wait_until(Instant::now() + RETRY_PAUSE, task);
+    }
+
+    fn retry_or_record(&mut self, mut task: Task, signs: &Signs) {
+        let most = if signs.doubt == Some(Doubt::Dns) {
+            self.retries.max(MIN_DNS_RETRIES)
+        } else {
+            self.retries
+        };
+        let Some(visit) =
+            task.visit.take_if(|visit| task.retries >= most || !visit.is_worth_another_try())
+        else {
+            task.retries += 1;
+            task.next_try = Try::Retry;
+            return match signs.limited_by {
+                Some(address) => self.backlog.wait_for(address, task),
+                None => self.backlog.wait_until(Instant::now() + RETRY_PAUSE * task.retries, task),
+            };
+        };
+        self.recorder.record(task.domain.id, 1 + task.retries + task.redos, visit);
+    }
+
+    fn take_self_test(&mut self, doubt: Doubt, is_working: bool) {
+        match (is_working, self.outage) {
+            (true, None) => self.health.saw_working(doubt),
+            (true, Some(_)) => {
+                self.outage = None;
+                self.health.saw_working(doubt);
+                self.health.void_all();
+                // It may be our own load that brought it down.
+                self.pace.slow_down(f64::INFINITY);
+                self.notify(&Notice::NetworkBack);
+            }
+            (false, None) => {
+                self.outage = Some(doubt);
+                self.notify(if doubt == Doubt::Dns {
+                    &Notice::ResolverDown
+                } else {
+                    &Notice::NetworkDown
+                });
+            }
+            (false, Some(_)) => {}
+        }
+    }
+
+    fn notify(&mut self, notice: &Notice) {
+        let (kind, now) = (notice.into(), Instant::now());
+        if self.last_notice.is_none_or(|(last, at)| last != kind || now - at > NOTICE_EVERY) {
+            self.last_notice = Some((kind, now));
+            self.recorder.note(notice);
+            (self.tell)(Event::Notice(notice));
+        }
+    }
+
+    fn report_progress(&mut self) {
+        (self.tell)(Event::Progress(&Progress {
+            tally: self.recorder.tally(),
+            in_flight: self.in_flight,
+            waiting: self.backlog.waiting + self.held,
+            is_paused: self.outage.is_some(),
+        }));
+    }
+}

@@ -1,0 +1,53 @@
+//! A domain on its way through the run.
+
+use std::net::IpAddr;
+
+use super::health::Try;
+use crate::probe::{Lookups, Visit};
+use crate::store::Domain;
+
+/// Real domains are postponed once or twice. This stops one whose redirects find ever new hosts.
+const MAX_POSTPONEMENTS: u8 = 50;
+
+pub(crate) struct Task {
+    pub domain: Domain,
+    pub visit: Option<Box<Visit>>,
+    pub lookups: Lookups,
+    /// The addresses that it is known to need. It starts only when each has a seat for it.
+    pub addresses: Vec<IpAddr>,
+    /// Why the next attempt is made.
+    pub(super) next_try: Try,
+    /// Attempts repeated for the site's sake.
+    pub(super) retries: u32,
+    /// Attempts repeated because the fault may have been ours.
+    pub(super) redos: u32,
+    pub(super) postponements: u8,
+}
+
+impl Task {
+    pub(super) fn new(domain: Domain) -> Self {
+        Self {
+            domain,
+            visit: None,
+            lookups: Lookups::default(),
+            addresses: Vec::new(),
+            next_try: Try::First,
+            retries: 0,
+            redos: 0,
+            postponements: 0,
+        }
+    }
+
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.retries == 0
+    }
+
+    pub(crate) fn may_wait(&self) -> bool {
+        self.postponements < MAX_POSTPONEMENTS
+    }
+
+    /// Roughly the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        2 * size_of::<Self>() + self.visit.as_ref().map_or(0, |visit| visit.bytes())
+    }
+}

@@ -1,0 +1,163 @@
+//! Beginning a census: the schema, the plan and the domains, all in one transaction.
+
+use std::collections::{BinaryHeap, HashSet};
+use std::time::SystemTime;
+
+use rusqlite::functions::FunctionFlags;
+use rusqlite::{Connection, params};
+
+use super::{APPLICATION_ID, Census, SCHEMA_VERSION, milliseconds};
+use crate::list::{self, Entry, Source};
+use crate::sample::{BAND_NAMES, PerBand, allot, band_of, draw};
+use crate::{CensusError, ListSummary, Plan, Sample, Shard};
+
+impl Census {
+    /// Gives what was read of the list, and then of each control group.
+    pub(crate) fn begin(
+        &self,
+        plan: &Plan,
+        list: &mut Source,
+        controls: &mut [Source],
+    ) -> Result<Vec<ListSummary>, CensusError> {
+        let transaction =
+            self.connection.unchecked_transaction().map_err(|error| self.fault(error))?;
+        self.attempt(|connection| create(connection, plan))?;
+        let mut summaries = vec![self.import(list, None, add_listed)?];
+        self.attempt(|connection| {
+            plan.sample.map(|sample| keep_sample(connection, sample)).transpose()?;
+            plan.shard.map(|shard| keep_shard(connection, shard)).transpose()
+        })?;
+        for (control, source) in plan.controls.iter().zip(controls) {
+            let add = |connection: &Connection, entry: &Entry| {
+                add_control(connection, &control.name, entry, plan.shard)
+            };
+            summaries.push(self.import(source, Some(&control.name), add)?);
+        }
+        transaction.commit().map_err(|error| self.fault(error))?;
+        if plan.sample.is_some() || plan.shard.is_some() {
+            self.attempt(|connection| connection.execute_batch("VACUUM"))?;
+        }
+        Ok(summaries)
+    }
+
+    fn import(
+        &self,
+        source: &mut Source,
+        control: Option<&str>,
+        add: impl Fn(&Connection, &Entry) -> rusqlite::Result<bool>,
+    ) -> Result<ListSummary, CensusError> {
+        let summary = list::read(source, |entry| {
+            Ok::<_, CensusError>(self.attempt(|connection| add(connection, &entry))?)
+        })?;
+        let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = &summary;
+        self.attempt(|connection| {
+            let list = connection
+                .prepare("INSERT INTO lists VALUES (NULL, ?, ?, ?, ?, ?, ?)")?
+                .insert(params![control, name, sha256, domains, duplicates, bad_rows])?;
+            let mut insert = connection.prepare("INSERT INTO bad_rows VALUES (?, ?, ?, ?)")?;
+            first_bad_rows.iter().try_for_each(|row| {
+                insert.execute(params![list, row.line, row.text, row.problem]).map(drop)
+            })
+        })?;
+        Ok(summary)
+    }
+}
+
+fn create(connection: &Connection, plan: &Plan) -> rusqlite::Result<()> {
+    connection.execute_batch(include_str!("schema.sql"))?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    connection.pragma_update(None, "user_version", SCHEMA_VERSION)?;
+    let run = params![
+        milliseconds(SystemTime::now()),
+        plan.list_id,
+        plan.shard.map(|shard| shard.to_string()),
+        plan.sample.map(|sample| sample.size.get()),
+        plan.sample.map(|sample| sample.seed.to_string()),
+        plan.asks_for_full,
+        plan.ignores_robots,
+    ];
+    connection.execute("INSERT INTO run VALUES (1, ?, ?, ?, ?, ?, ?, ?)", run).map(drop)
+}
+
+/// Whether it is new. Of a domain's several ranks, the best is kept.
+fn add_listed(connection: &Connection, Entry { name, rank }: &Entry) -> rusqlite::Result<bool> {
+    let is_new = connection
+        .prepare_cached("INSERT OR IGNORE INTO domains VALUES (NULL, ?, ?, TRUE)")?
+        .execute(params![name, rank])?
+        == 1;
+    if !is_new && rank.is_some() {
+        connection
+            .prepare_cached(
+                "UPDATE domains SET rank = min(coalesce(rank, ?2), ?2) WHERE name = ?1",
+            )?
+            .execute(params![name, rank])?;
+    }
+    Ok(is_new)
+}
+
+fn add_control(
+    connection: &Connection,
+    control: &str,
+    entry: &Entry,
+    shard: Option<Shard>,
+) -> rusqlite::Result<bool> {
+    if shard.is_some_and(|shard| !shard.holds(&entry.name)) {
+        return Ok(true);
+    }
+    connection
+        .prepare_cached("INSERT OR IGNORE INTO domains VALUES (NULL, ?, NULL, FALSE)")?
+        .execute([&entry.name])?;
+    let mut join = connection.prepare_cached(
+        "INSERT OR IGNORE INTO controls SELECT id, ? FROM domains WHERE name = ?",
+    )?;
+    Ok(join.execute([control, &entry.name])? == 1)
+}
+
+fn keep_sample(connection: &Connection, Sample { size, seed }: Sample) -> rusqlite::Result<()> {
+    let mut populations = PerBand::default();
+    each_domain(connection, |_, _, rank| populations[band_of(rank)] += 1)?;
+    let shares = allot(size.get(), populations);
+    let mut lowest: PerBand<BinaryHeap<(u64, i64)>> = PerBand::default();
+    each_domain(connection, |id, name, rank| {
+        let band = band_of(rank);
+        lowest[band].push((draw(&seed.to_be_bytes(), name), id));
+        if lowest[band].len() > shares[band] {
+            lowest[band].pop();
+        }
+    })?;
+    for band in (0..BAND_NAMES.len()).filter(|&band| populations[band] > 0) {
+        connection.execute(
+            "INSERT INTO strata VALUES (?, ?, ?)",
+            params![BAND_NAMES[band], populations[band], shares[band]],
+        )?;
+    }
+    let drawn: HashSet<i64> = lowest.into_iter().flatten().map(|(_, id)| id).collect();
+    keep_only(connection, move |id, _| drawn.contains(&id))
+}
+
+fn keep_shard(connection: &Connection, shard: Shard) -> rusqlite::Result<()> {
+    keep_only(connection, move |_, name| shard.holds(name))
+}
+
+fn keep_only(
+    connection: &Connection,
+    is_kept: impl Fn(i64, &str) -> bool + Send + 'static,
+) -> rusqlite::Result<()> {
+    connection.create_scalar_function("is_kept", 2, FunctionFlags::SQLITE_UTF8, move |call| {
+        Ok(is_kept(call.get(0)?, call.get_raw(1).as_str()?))
+    })?;
+    connection.execute("DELETE FROM domains WHERE NOT is_kept(id, name)", [])?;
+    connection.remove_function("is_kept", 2)
+}
+
+fn each_domain(
+    connection: &Connection,
+    mut visit: impl FnMut(i64, &str, Option<u32>),
+) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare("SELECT id, name, rank FROM domains")?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        visit(row.get(0)?, row.get_ref(1)?.as_str()?, row.get(2)?);
+    }
+    Ok(())
+}

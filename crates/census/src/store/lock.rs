@@ -1,0 +1,34 @@
+//! One writing process to a census. SQLite's own locks last only for a transaction.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::{Fault, StoreError};
+
+/// A lock on a file beside the census, which the system releases however the process ends. On the
+/// census itself it would clash with SQLite's locks on macOS and Windows.
+pub(crate) struct Lock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Lock {
+    pub(crate) fn take(census: &Path) -> Result<Self, StoreError> {
+        let mut path = census.canonicalize().unwrap_or_else(|_| census.to_owned()).into_os_string();
+        path.push("-lock");
+        let path = PathBuf::from(path);
+        let file = File::create(&path).map_err(|error| Fault::from(error).at(census))?;
+        match file.try_lock() {
+            // Gone if its last holder removed it between our opening and locking it.
+            Ok(()) if path.exists() => Ok(Self { path, _file: file }),
+            Ok(()) | Err(TryLockError::WouldBlock) => Err(Fault::InUse.at(census)),
+            Err(TryLockError::Error(error)) => Err(Fault::from(error).at(census)),
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}

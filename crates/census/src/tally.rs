@@ -1,0 +1,45 @@
+//! Counts of states.
+
+use std::collections::BTreeMap;
+
+use gatepost_evidence::State;
+use serde::{Serialize, Serializer};
+use strum::{EnumCount, IntoEnumIterator};
+
+use crate::observation::File;
+
+#[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
+pub struct Tally {
+    pub domains: usize,
+    pub probed: usize,
+    /// By `robots`, `llms` and, in a run with `--full`, `llms_full`.
+    #[serde(flatten)]
+    pub files: BTreeMap<File, StateCounts>,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, file: File, state: State) {
+        self.files.entry(file).or_default().0[state as usize] += 1;
+        self.probed += usize::from(file == File::Robots);
+    }
+
+    pub fn llms(&self) -> StateCounts {
+        self.files.get(&File::Llms).copied().unwrap_or_default()
+    }
+}
+
+/// Serialised as a map from each state to its count.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct StateCounts([usize; State::COUNT]);
+
+impl StateCounts {
+    pub fn iter(self) -> impl Iterator<Item = (State, usize)> {
+        State::iter().zip(self.0)
+    }
+}
+
+impl Serialize for StateCounts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|(state, count)| (<&str>::from(state), count)))
+    }
+}

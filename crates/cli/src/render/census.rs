@@ -1,0 +1,170 @@
+//! A census run: its progress on standard error, and its closing summary.
+
+use std::collections::VecDeque;
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use gatepost_census::{Event, ListSummary, Progress, Summary, Tally};
+use gatepost_text::{count, grouped, printable};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::table::{Cell, Table};
+use crate::output::{self, BOLD, Output};
+
+const BAD_ROWS_SHOWN: usize = 10;
+/// Between plain lines, when standard error is not a terminal.
+const LINE_EVERY: Duration = Duration::from_secs(10);
+/// About how far back the rate looks.
+const RATE_SPAN: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Reporter {
+    bar: Option<ProgressBar>,
+    /// When how many were probed, over the last minute.
+    marks: VecDeque<(Instant, usize)>,
+    last_line: Option<Instant>,
+}
+
+impl Reporter {
+    pub(crate) fn report(&mut self, event: &Event<'_>) {
+        match (event, &self.bar) {
+            (Event::Listed(list), _) => describe(list),
+            (Event::Notice(notice), Some(bar)) => bar.suspend(|| output::report_warning(notice)),
+            (Event::Notice(notice), None) => output::report_warning(notice),
+            (Event::Progress(progress), _) => self.show(progress),
+        }
+    }
+
+    fn show(&mut self, progress: &Progress) {
+        let (Progress { tally, .. }, now) = (progress, Instant::now());
+        if self.marks.is_empty() && tally.probed > 0 {
+            output::report_progress(&format!(
+                "resuming: {} of {} are stored",
+                grouped(tally.probed),
+                count(tally.domains, "domain")
+            ));
+        }
+        let (since, before) = *self.marks.front().unwrap_or(&(now, tally.probed));
+        self.marks.pop_front_if(|(at, _)| now - *at > RATE_SPAN);
+        self.marks.push_back((now, tally.probed));
+        let rate = (tally.probed - before) as f64 / (now - since).as_secs_f64().max(0.001);
+        let (pace, states) = (pace(progress, rate), states(tally));
+        if io::stderr().is_terminal() {
+            let bar = self.bar.get_or_insert_with(|| new_bar(tally.domains));
+            bar.set_position(tally.probed as u64);
+            bar.set_prefix(pace);
+            bar.set_message(states);
+        } else if now - *self.last_line.get_or_insert(now) >= LINE_EVERY {
+            self.last_line = Some(now);
+            output::report_progress(&format!("{pace}; {states}"));
+        }
+    }
+}
+
+impl Drop for Reporter {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+fn new_bar(domains: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar:.green} {prefix}\n{wide_msg}");
+    ProgressBar::new(domains as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn describe(list: &ListSummary) {
+    let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = list;
+    let counts =
+        [count(*domains, "domain"), count(*duplicates, "duplicate"), count(*bad_rows, "bad row")];
+    output::report_progress(&format!("{name}: {}; SHA-256 {sha256}", counts.join(", ")));
+    for row in first_bad_rows.iter().take(BAD_ROWS_SHOWN) {
+        output::report_warning(&format!(
+            "{name}, line {}: {}: {}",
+            row.line, row.problem, row.text
+        ));
+    }
+    if *bad_rows > BAD_ROWS_SHOWN {
+        output::report_warning(&format!(
+            "and {} more; the census's `bad_rows` table has the first {}",
+            grouped(bad_rows - BAD_ROWS_SHOWN),
+            grouped(first_bad_rows.len())
+        ));
+    }
+}
+
+fn pace(Progress { tally, in_flight, waiting, is_paused }: &Progress, rate: f64) -> String {
+    let left = match Duration::try_from_secs_f64((tally.domains - tally.probed) as f64 / rate) {
+        _ if *is_paused => "paused".to_owned(),
+        Ok(left) => format!("{} left", roughly(left)),
+        Err(_) => "time left unknown".to_owned(),
+    };
+    let [probed, domains, rate, in_flight, waiting] =
+        [tally.probed, tally.domains, rate.round() as usize, *in_flight, *waiting].map(grouped);
+    format!("{probed}/{domains}, {rate}/s, {left}, {in_flight} in flight, {waiting} waiting")
+}
+
+fn states(tally: &Tally) -> String {
+    let counts: Vec<String> =
+        tally.llms().iter().map(|(state, count)| format!("{} {state}", grouped(count))).collect();
+    format!("llms.txt: {}", counts.join(", "))
+}
+
+fn roughly(time: Duration) -> String {
+    match time.as_secs() {
+        ..10 => format!("{:.1} s", time.as_secs_f64()),
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+pub(crate) fn write_summary(summary: &Summary, output: &mut Output) -> io::Result<()> {
+    let Summary { probed_now, seconds, tally, controls, .. } = summary;
+    let now = match probed_now {
+        0 => "none in this sitting".to_owned(),
+        _ => format!(
+            "{} in the last {}, {} a second",
+            grouped(*probed_now),
+            roughly(Duration::from_secs_f64(*seconds)),
+            grouped((*probed_now as f64 / seconds).round() as usize)
+        ),
+    };
+    writeln!(
+        output,
+        "{} of {} probed; {now}",
+        grouped(tally.probed),
+        count(tally.domains, "domain")
+    )?;
+    write_states(tally, output)?;
+    for (name, tally) in controls {
+        writeln!(
+            output,
+            "\nControl group {}, counted apart: {} of {} probed",
+            printable(name),
+            grouped(tally.probed),
+            grouped(tally.domains)
+        )?;
+        write_states(tally, output)?;
+    }
+    Ok(())
+}
+
+fn write_states(tally: &Tally, output: &mut Output) -> io::Result<()> {
+    if tally.files.is_empty() {
+        return Ok(());
+    }
+    let width = grouped(tally.probed).len();
+    let mut table = Table::default();
+    let headings =
+        tally.llms().iter().map(|(state, _)| Cell::styled(BOLD, format!("{state:>width$}")));
+    table.row([Cell::from("")].into_iter().chain(headings));
+    for (file, counts) in &tally.files {
+        let cells = counts.iter().map(|(state, count)| {
+            Cell::from(format!("{:>1$}", grouped(count), width.max(<&str>::from(state).len())))
+        });
+        table.row([Cell::from(file.file_name())].into_iter().chain(cells));
+    }
+    writeln!(output)?;
+    table.write(output)
+}

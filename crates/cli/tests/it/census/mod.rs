@@ -1,0 +1,151 @@
+//! `gatepost census`. A test that names a trap is about that one of a mass prober's traps.
+
+mod faults;
+mod lists;
+mod politeness;
+mod probing;
+mod resuming;
+mod store;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use gatepost_testweb::{Dns, Name, Reply, Score, Site, Web, WebPlan};
+use rusqlite::Connection;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::harness::*;
+
+/// A folder with a list, and the flags that lead to its sites.
+struct Study {
+    folder: TempDir,
+    flags: Vec<String>,
+    _dns: Option<Dns>,
+}
+
+impl Study {
+    fn of_web(web: &Web) -> Self {
+        Self { folder: folder(&[("list", &web.plan().list())]), flags: web.flags(), _dns: None }
+    }
+
+    /// Each site has only its own scheme and name. Every other name is unknown.
+    fn of_sites(list: &str, sites: &[&Site]) -> Self {
+        let dns = Dns::start(&[]);
+        let mut flags =
+            vec![format!("--dns={}", dns.address), "--allow-net=127.0.0.1/32".to_owned()];
+        flags.extend(sites.iter().map(|site| format!("--connect-to={}", site.connect_to())));
+        Self { folder: folder(&[("list", list)]), flags, _dns: Some(dns) }
+    }
+
+    fn args<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
+        let fixed = ["census", "run", "list", "--db=run.db", "--contact=me@census.test"];
+        fixed
+            .into_iter()
+            .chain(self.flags.iter().map(String::as_str))
+            .chain(flags.iter().copied())
+            .collect()
+    }
+
+    fn try_run(&self, flags: &[&str]) -> Run {
+        run_in(self.folder.path(), &self.args(flags), b"")
+    }
+
+    #[track_caller]
+    fn run(&self, flags: &[&str]) -> Run {
+        let run = self.try_run(flags);
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        run
+    }
+
+    fn spawn(&self, flags: &[&str]) -> Running {
+        Running(command_in(self.folder.path(), &self.args(flags)).spawn().unwrap())
+    }
+
+    /// After a line of bash, such as a `ulimit`.
+    fn run_after(&self, set_up: &str, flags: &[&str]) -> Run {
+        let mut bash = Command::new("bash");
+        bash.args(["-c", &format!("{set_up}; exec \"$@\""), "-", env!("CARGO_BIN_EXE_gatepost")]);
+        bash.args(self.args(flags)).current_dir(self.folder.path()).output().unwrap().into()
+    }
+
+    fn export(&self) -> Run {
+        run_in(self.folder.path(), &["census", "export", "--db=run.db", "--format=jsonl"], b"")
+    }
+
+    fn rows(&self) -> Vec<Value> {
+        self.export().json_lines()
+    }
+
+    /// Each domain's `robots.txt state reason, llms.txt state reason`.
+    fn verdicts(&self) -> Vec<String> {
+        let brief = |file: &Value| {
+            format!("{} {}", file["state"].as_str().unwrap(), file["reason"].as_str().unwrap())
+        };
+        self.rows()
+            .iter()
+            .map(|row| format!("{}, {}", brief(&row["robots"]), brief(&row["llms"])))
+            .collect()
+    }
+
+    #[track_caller]
+    fn assert_matches_truth(&self, web: &Web) {
+        assert_eq!(
+            Score::of(web.plan(), self.export().stdout.lines()),
+            Score::perfect(web.plan().domains)
+        );
+    }
+
+    fn path(&self) -> std::path::PathBuf {
+        self.folder.path().join("run.db")
+    }
+
+    fn db(&self) -> Connection {
+        Connection::open(self.path()).unwrap()
+    }
+
+    #[track_caller]
+    fn ask<T: rusqlite::types::FromSql>(&self, query: &str) -> T {
+        self.db().query_row(query, [], |row| row.get(0)).unwrap()
+    }
+
+    /// The first observation's.
+    fn exchanges(&self) -> Value {
+        let packed: Vec<u8> = self.ask("SELECT exchanges FROM observations");
+        serde_json::from_slice(&zstd::decode_all(packed.as_slice()).unwrap()).unwrap()
+    }
+}
+
+/// Killed when dropped, so that a test that fails leaves nothing running.
+struct Running(Child);
+
+impl Running {
+    #[track_caller]
+    fn wait_for_line(&mut self, text: &str) {
+        let mut lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(text)), "it ended without saying {text:?}");
+    }
+
+    fn exit_code(mut self) -> Option<i32> {
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+fn wait_until(is_so: impl Fn() -> bool) {
+    let mut checks = (0..1200).map(|_| std::thread::sleep(Duration::from_millis(50)));
+    assert!(checks.any(|()| is_so()), "it never happened");
+}
+
+fn plain(domains: usize) -> WebPlan {
+    WebPlan { plain: true, ..WebPlan::of(domains) }
+}

@@ -1,0 +1,69 @@
+//! Trap 15: many names, one server.
+
+use std::sync::atomic::AtomicUsize;
+
+use super::*;
+
+#[test]
+fn an_address_has_no_more_domains_at_once_than_per_ip() {
+    let web = Web::start(WebPlan { addresses: 2, latency: 50, ..plain(60) });
+    let study = Study::of_web(&web);
+    study.run(&["--per-ip=3"]);
+    assert_eq!(web.counters().most_at_one_address.load(Relaxed), 3);
+    study.assert_matches_truth(&web);
+}
+
+#[test]
+fn a_host_that_rate_limits_is_waited_for_without_holding_up_the_others() {
+    let web = Web::start(WebPlan { shared: 0.5, ..plain(200) });
+    let study = Study::of_web(&web);
+    study.run(&["--concurrency=8", "--retries=2"]);
+    study.assert_matches_truth(&web);
+    assert!((1..100).contains(&web.counters().rate_limited.load(Relaxed)));
+    let last: String = study.ask(
+        "SELECT name FROM observations o JOIN domains d ON d.id = domain_id ORDER BY o.id DESC",
+    );
+    let number = last.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
+    assert!(web.plan().truth(number).case.starts_with("Shared"), "{last}");
+}
+
+#[test]
+fn retry_after_is_honoured_and_what_is_settled_is_not_asked_again() {
+    let asked = AtomicUsize::new(0);
+    let limited = move |_: &_| match asked.fetch_add(1, Relaxed) {
+        0 => Reply::empty(429).header("retry-after", "2"),
+        _ => Reply::empty(404),
+    };
+    let site = healthy().handle("/llms.txt", limited).start();
+    let study = Study::of_sites("site.test", &[&site]);
+    study.run(&[]);
+    assert_eq!(site.requests(), ["GET /robots.txt", "GET /llms.txt", "GET /llms.txt"]);
+    assert_eq!(study.verdicts(), ["present ok, absent not-found"]);
+    let exchanges = study.exchanges();
+    let started = |role: &str| {
+        exchanges.as_array().unwrap().iter().find(|exchange| exchange["role"] == role).unwrap()["started_at"].as_u64().unwrap()
+    };
+    assert!(started("llms") - started("robots") >= 2000);
+}
+
+#[test]
+fn a_site_that_wants_a_day_is_not_asked_again() {
+    let site = healthy().at("/llms.txt", Reply::empty(429).header("retry-after", "86400")).start();
+    let study = Study::of_sites("site.test", &[&site]);
+    study.run(&["--retries=5"]);
+    assert_eq!(site.requests().len(), 2);
+    assert_eq!(study.verdicts(), ["present ok, blocked rate-limited"]);
+}
+
+#[test]
+fn a_catch_all_does_not_hide_behind_a_rate_limited_control() {
+    let (asked, text) = (AtomicUsize::new(0), || Reply::text(listing(&["/a.md"])));
+    let site = healthy()
+        .otherwise(
+            move |_| if asked.fetch_add(1, Relaxed) == 0 { Reply::empty(429) } else { text() },
+        )
+        .start();
+    let study = Study::of_sites("site.test", &[&site]);
+    study.run(&[]);
+    assert_eq!(study.verdicts(), ["present ok, absent catch-all"]);
+}
