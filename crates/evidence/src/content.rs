@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use gatepost_llms::LlmsTxt;
+
 use crate::html::Outline;
 use crate::{Headers, Response, walls};
 
@@ -25,6 +27,7 @@ pub struct Content<'a> {
     pub text: String,
     pub format: Format,
     outline: OnceCell<Outline>,
+    as_llms_txt: OnceCell<LlmsTxt>,
 }
 
 impl<'a> Content<'a> {
@@ -47,7 +50,11 @@ impl<'a> Content<'a> {
         } else {
             format_of(&text)
         };
-        Self { headers, text, format, outline: OnceCell::new() }
+        Self { headers, text, format, outline: OnceCell::new(), as_llms_txt: OnceCell::new() }
+    }
+
+    pub fn as_llms_txt(&self) -> &LlmsTxt {
+        self.as_llms_txt.get_or_init(|| LlmsTxt::parse(&self.text))
     }
 
     pub(crate) fn outline(&self) -> &Outline {

@@ -76,21 +76,23 @@ pub(crate) fn llms_objection(
     if is_converted_page(content, file) {
         return Some(Reason::Converted);
     }
-    let is_code = ["<?php", "RewriteRule ", "RewriteEngine ", "SetEnvIf", "<IfModule", "#!/"]
-        .iter()
-        .any(|start| text.lines().any(|line| line.starts_with(start)));
+    let is_code = || {
+        ["<?php", "RewriteRule ", "RewriteEngine ", "SetEnvIf", "<IfModule", "#!/"]
+            .iter()
+            .any(|start| text.lines().any(|line| line.starts_with(start)))
+    };
     let has_structure = file.summary.is_some() || !file.sections.is_empty();
     let links = file.links().filter(|link| link.url.contains(['/', '.'])).count();
     // Error messages are shorter, and a page stripped of its tags has few, endless lines.
     let is_write_up =
         lines.other_lines >= 8 && (600..500 * lines.other_lines).contains(&text.len());
     let is_plausible = match file.title {
-        Some(_) => has_structure || links > 0 || !is_code,
+        Some(_) => has_structure || links > 0 || !is_code(),
         None => {
             (has_structure && links > 0)
                 || lines.link_items > 0
                 || links > 2
-                || (is_write_up && !is_code)
+                || (is_write_up && !is_code())
         }
     };
     (!is_plausible).then_some(Reason::OtherText)

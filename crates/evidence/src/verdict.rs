@@ -19,12 +19,16 @@ pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
 
 impl Probe {
     pub fn verdict(&self) -> Verdict {
+        self.verdict_on(self.file.response.as_ref().map(Content::of).as_ref())
+    }
+
+    /// The same, for a caller that has further questions about the file's `content`.
+    pub fn verdict_on(&self, content: Option<&Content<'_>>) -> Verdict {
         let Self { kind, file, control } = self;
-        let content = file.response.as_ref().map(Content::of);
-        if let Some(verdict) = file.verdict_unless_served(content.as_ref()) {
+        if let Some(verdict) = file.verdict_unless_served(content) {
             return verdict;
         }
-        let verdict = content.map_or(absent(Reason::Empty), |content| of_content(*kind, &content));
+        let verdict = content.map_or(absent(Reason::Empty), |content| of_content(*kind, content));
         let is_trimmed =
             file.response.as_ref().is_some_and(|response| response.end == BodyEnd::Trimmed);
         if verdict.is_present() && is_trimmed {
@@ -108,15 +112,15 @@ fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
         _ if content.not_found_message().is_some() => return absent(Reason::SoftNotFound),
         _ => {}
     }
-    let file = LlmsTxt::parse(&content.text);
-    match (kind, shape::llms_objection(content, &file, &lines)) {
+    let file = content.as_llms_txt();
+    match (kind, shape::llms_objection(content, file, &lines)) {
         // Converted pages are what it is made of. One page for any name is a catch-all.
         (FileKind::LlmsFull, Some(Reason::Converted)) => present,
         (_, Some(reason)) => absent(reason),
         (FileKind::Llms | FileKind::LlmsFull, None) => {
-            Verdict { kind: generators::of_llms_txt(&content.text, &file), ..present }
+            Verdict { kind: generators::of_llms_txt(&content.text, file), ..present }
         }
-        (FileKind::Robots, None) if file.summary.is_some() || has_link_items(&file) => {
+        (FileKind::Robots, None) if file.summary.is_some() || has_link_items(file) => {
             absent(Reason::OtherFile)
         }
         (FileKind::Robots, None) => absent(Reason::OtherText),

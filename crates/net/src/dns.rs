@@ -100,11 +100,11 @@ impl Resolver {
 
 type Family = Result<Vec<IpAddr>, Failure>;
 
-/// A query that was lost never passes for a name without addresses.
+/// A query that was lost never passes for a name without addresses, or with IPv6 alone.
 fn combine(v4: Family, v6: Family) -> Family {
     match (v4, v6) {
         (Ok(v4), v6) => Ok([v4, v6.unwrap_or_default()].concat()),
-        (Err(v4), _) if v4.cause == Cause::Local => Err(v4),
+        (Err(v4), _) if v4.cause.is_transient() => Err(v4),
         (Err(_), Ok(v6)) => Ok(v6),
         (Err(v4), Err(v6)) if v4.cause == Cause::DnsNoAddress && v6.cause.is_transient() => Err(v6),
         (Err(v4), Err(_)) => Err(v4),
@@ -152,5 +152,6 @@ mod tests {
         assert_eq!([combine(lost(), none()), combine(none(), lost())], [lost(), lost()]);
         let found = || Ok(vec![Ipv4Addr::LOCALHOST.into()]);
         assert_eq!([combine(found(), lost()), combine(none(), found())], [found(), found()]);
+        assert_eq!(combine(lost(), found()), lost());
     }
 }

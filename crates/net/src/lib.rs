@@ -31,3 +31,4 @@ pub use settings::{
     ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
+pub use tls::crypto_provider;

@@ -6,8 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use gatepost_evidence::{Cause, Failure};
 use rustls::client::WebPkiServerVerifier;
+use rustls::crypto::CryptoProvider;
+use rustls::crypto::aws_lc_rs::{self, kx_group};
 use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
-use rustls::{CertificateError, ClientConfig, RootCertStore};
+use rustls::{CertificateError, CipherSuite, ClientConfig, RootCertStore};
 use tokio_rustls::{TlsConnector, client::TlsStream};
 use url::{Host, Url};
 
@@ -88,7 +90,7 @@ impl Tls {
         if roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs).0 == 0 {
             roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
         }
-        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let provider = Arc::new(crypto_provider());
         let verifier =
             WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
                 .build()
@@ -106,6 +108,18 @@ impl Tls {
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config).into()
     }
+}
+
+/// rustls's choices in the order that browsers have. Its own order makes a server without
+/// post-quantum keys pick P-384, which costs both ends several times what X25519 does.
+pub fn crypto_provider() -> CryptoProvider {
+    let mut provider = aws_lc_rs::default_provider();
+    provider.kx_groups =
+        vec![kx_group::X25519MLKEM768, kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+    provider
+        .cipher_suites
+        .sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
+    provider
 }
 
 fn refusal(host: &Host, error: &io::Error) -> Refusal {

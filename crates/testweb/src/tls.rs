@@ -18,11 +18,8 @@ pub struct Authority {
 
 impl Authority {
     pub fn generate() -> Self {
-        let issuer = CertifiedIssuer::self_signed(
-            authority_named("testweb root"),
-            KeyPair::generate().unwrap(),
-        )
-        .unwrap();
+        let issuer =
+            CertifiedIssuer::self_signed(authority_named("testweb root"), new_key()).unwrap();
         let pem_file = NamedTempFile::new().unwrap();
         std::fs::write(&pem_file, issuer.pem()).unwrap();
         Self { issuer, pem_file }
@@ -51,7 +48,7 @@ impl Authority {
     pub(crate) fn intermediate(&self, url: &str) -> Intermediate {
         let issuer = CertifiedIssuer::signed_by(
             authority_named("testweb intermediate"),
-            KeyPair::generate().unwrap(),
+            new_key(),
             &self.issuer,
         )
         .unwrap();
@@ -91,6 +88,11 @@ impl Intermediate {
 
 type Issued = (rcgen::Certificate, KeyPair);
 
+/// P-256, as most sites have. The default, P-384, would swamp a benchmark with its cost.
+fn new_key() -> KeyPair {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap()
+}
+
 fn authority_named(name: &str) -> CertificateParams {
     let mut params = CertificateParams::default();
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -99,7 +101,7 @@ fn authority_named(name: &str) -> CertificateParams {
 }
 
 fn sign(params: CertificateParams, issuer: &CertifiedIssuer<'static, KeyPair>) -> Issued {
-    let key = KeyPair::generate().unwrap();
+    let key = new_key();
     (params.signed_by(&key, issuer).unwrap(), key)
 }
 

@@ -76,7 +76,7 @@ impl Layout {
     pub(super) fn read(&mut self, number: usize, line: &str) -> Result<Vec<Entry>, Problem> {
         let row = self.splitter.split(line);
         let filled = || row.iter().filter(|cell| !cell.is_empty());
-        if filled().next().is_none() || line.starts_with("sep=") {
+        if filled().next().is_none() || line.starts_with("sep=") || line.starts_with("```") {
             return Ok(Vec::new());
         }
         // Typed by hand: names side by side, or one without the rank that the others have.
@@ -140,11 +140,14 @@ impl Splitter {
     }
 }
 
-/// `#7` is a rank, and `#,Domain` a header.
+/// `#7` is a rank, `#,Domain` a header, and `#N/A` a spreadsheet's error.
 fn without_comment(line: &str) -> &str {
+    const ERRORS: [&str; 6] = ["N/A", "REF!", "VALUE!", "DIV/0!", "NAME?", "NUM!"];
     let starts_comment = |&(at, _): &(usize, &str)| {
+        let rest = &line[at + 1..];
         (at == 0 || line[..at].ends_with([' ', '\t']))
-            && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit() || ",;\t".contains(c))
+            && !rest.starts_with(|c: char| c.is_ascii_digit() || ",;\t".contains(c))
+            && !ERRORS.iter().any(|error| rest.starts_with(error))
     };
     line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at])
 }

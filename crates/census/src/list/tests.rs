@@ -90,14 +90,14 @@ fn lists_saved_from_a_spreadsheet() {
 fn lists_as_typed() {
     assert_reads("# mine\n a.test  # shop\n\nhttps://B.test/x,y\n", "a.test b.test");
     assert_reads("a.test, b.test,\nc.test", "a.test b.test c.test");
-    assert_reads("- a.test\n- b.test", "a.test b.test");
+    assert_reads("```\n- a.test\n- b.test\n```", "a.test b.test");
     assert_reads("1.  a.test\n2. b.test\nc.test", "1:a.test 2:b.test c.test");
 }
 
 #[test]
 fn duplicates_and_bad_rows_are_counted_with_their_lines() {
     let (entries, summary) = read_bytes(
-        b"1,com\r\n2,a.test\r\n\r\n3,A.test.\r\n4,\"b\r\nx,c.test\r\n6,m\xFCnchen.test\r\n7,d.test",
+        b"1,com\r\n2,a.test\r\n\r\n3,A.test.\r\n4,\"b\r\n#N/A,c.test\r\n6,m\xFCnchen.test\r\n7,d.test",
     )
     .unwrap();
     assert_eq!(

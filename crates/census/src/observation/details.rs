@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gatepost_evidence::{BodyEnd, Exchange, Response};
-use gatepost_llms::{DepartureKind, LlmsTxt};
+use gatepost_evidence::{BodyEnd, Content, Exchange, Response};
+use gatepost_llms::DepartureKind;
 use gatepost_robots::{Robots, Som, SomFormat, Statement, USAGE_VOCABULARY, Use};
 use gatepost_text::shorten;
 use serde::Serialize;
@@ -71,7 +71,7 @@ pub(super) fn of_robots(response: &Response, policy: &Robots) -> RobotsDetails {
 }
 
 #[derive(Serialize)]
-pub(super) struct LlmsDetails {
+pub(crate) struct LlmsDetails {
     title: Option<String>,
     size: usize,
     /// Whether the counts are of the whole file, and not only of the start that was read.
@@ -80,6 +80,12 @@ pub(super) struct LlmsDetails {
     tokens: usize,
     grade: Grade,
     departures: Vec<DepartureKind>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Controlled<'d> {
+    #[serde(flatten)]
+    details: &'d LlmsDetails,
     /// Whether a made-up name beside it was answered, and otherwise.
     controlled: bool,
 }
@@ -94,29 +100,34 @@ enum Grade {
     Untitled,
 }
 
-pub(super) fn of_llms(response: &Response, control: Option<&Exchange>) -> LlmsDetails {
-    let text = gatepost_text::decode(&response.body, response.headers.charset()).text;
-    let file = LlmsTxt::parse(&text);
-    let mut departures = Vec::new();
-    for departure in &file.departures {
-        if !departures.contains(&departure.kind) {
-            departures.push(departure.kind);
+impl LlmsDetails {
+    pub(crate) fn of(response: &Response, content: &Content<'_>) -> Self {
+        let file = content.as_llms_txt();
+        let mut departures = Vec::new();
+        for departure in &file.departures {
+            if !departures.contains(&departure.kind) {
+                departures.push(departure.kind);
+            }
+        }
+        Self {
+            title: file.title.as_deref().map(brief),
+            size: response.body.len(),
+            whole: response.end != BodyEnd::Capped,
+            links: file.links().count(),
+            tokens: estimate_tokens(&content.text),
+            grade: match file.title {
+                None => Grade::Untitled,
+                Some(_) if departures.is_empty() => Grade::Strict,
+                Some(_) => Grade::Loose,
+            },
+            departures,
         }
     }
-    LlmsDetails {
-        title: file.title.as_deref().map(brief),
-        size: response.body.len(),
-        whole: response.end != BodyEnd::Capped,
-        links: file.links().count(),
-        tokens: estimate_tokens(&text),
-        grade: match file.title {
-            None => Grade::Untitled,
-            Some(_) if departures.is_empty() => Grade::Strict,
-            Some(_) => Grade::Loose,
-        },
-        departures,
-        controlled: control
-            .is_some_and(|control| control.response.is_some() && !control.may_pass()),
+
+    pub(super) fn with_control(&self, control: Option<&Exchange>) -> Controlled<'_> {
+        let controlled =
+            control.is_some_and(|control| control.response.is_some() && !control.may_pass());
+        Controlled { details: self, controlled }
     }
 }
 

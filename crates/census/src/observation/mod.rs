@@ -13,6 +13,7 @@ use gatepost_evidence::{Cause, Exchange, Probe, Reason, State, Verdict};
 use gatepost_robots::{Robots, Stance};
 use serde::Serialize;
 
+pub(crate) use self::details::LlmsDetails;
 pub(crate) use self::exchanges::Body;
 use self::exchanges::{Packer, Role};
 use crate::probe::{Judged, Visit};
@@ -145,7 +146,7 @@ impl Finding {
         let details = served.and_then(|response| match file {
             File::Robots => policy.map(|policy| to_json(&details::of_robots(response, policy))),
             File::Llms | File::LlmsFull => {
-                Some(to_json(&details::of_llms(response, probe.control.as_ref())))
+                Some(to_json(&judged.llms_details.as_ref()?.with_control(probe.control.as_ref())))
             }
         });
         Self { body, details, ..Self::bare(file, *verdict, &probe.file) }

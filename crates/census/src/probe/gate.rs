@@ -97,6 +97,13 @@ impl<'p> Attempt<'p> {
         Ok(Probe::new(FileKind::Robots, self.fetch(Probe::request(url), self).await?))
     }
 
+    /// Junk is trimmed once it is judged, and other domains may have the room that it took.
+    pub(super) fn free_room_of(&self, judged: &Judged) {
+        if !judged.verdict.is_present() {
+            self.room.take();
+        }
+    }
+
     /// Whether the name has already failed to resolve, or its address and port have been silent.
     pub(super) async fn is_known_dead(&self, url: &Url) -> bool {
         let Ok((host, port)) = self.prober.client.dialled(url) else { return false };

@@ -71,6 +71,7 @@ impl Prober {
             Some(_) => {}
         }
         let Some(robots) = &visit.robots else { return Ok(()) };
+        attempt.free_room_of(robots);
         attempt.learn_policy(robots);
         let request =
             |kind: FileKind| Probe::request(kind.at_root_of(&robots.probe.file.request.url));
@@ -140,5 +141,6 @@ async fn settle(
             attempt.fetch(gatepost_net::control_request(&judged.probe.file.request), &gate).await?;
         judged.add_control(control);
     }
+    attempt.free_room_of(judged);
     Ok(())
 }

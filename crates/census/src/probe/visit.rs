@@ -2,9 +2,14 @@
 
 use std::time::SystemTime;
 
-use gatepost_evidence::{Cause, Exchange, Failure, Probe, Reason, State, Verdict};
+use gatepost_evidence::{
+    Cause, Content, Exchange, Failure, FileKind, Probe, Reason, Response, State, Verdict,
+};
 use gatepost_robots::{Options, Robots};
 use url::Origin;
+
+use crate::observation::LlmsDetails;
+use crate::schedule::MAX_PAUSE;
 
 /// How much is kept of a body that is not the file: enough to see what it is.
 const JUNK_BYTES: usize = 8 << 10;
@@ -73,14 +78,24 @@ impl Visit {
 pub(crate) struct Judged {
     pub probe: Probe,
     pub verdict: Verdict,
+    /// Taken while the verdict had the file parsed.
+    pub llms_details: Option<LlmsDetails>,
     /// For robots.txt whose body was trimmed, what crawlers make of the whole.
     untrimmed_policy: Option<Robots>,
 }
 
 impl Judged {
     pub(crate) fn new(probe: Probe) -> Self {
-        let mut judged =
-            Self { verdict: probe.verdict().of_a_live_site(), probe, untrimmed_policy: None };
+        let content = probe.file.response.as_ref().map(Content::of);
+        let verdict = probe.verdict_on(content.as_ref()).of_a_live_site();
+        let served = probe
+            .file
+            .response
+            .as_ref()
+            .zip(content)
+            .filter(|_| verdict.is_present() && probe.kind != FileKind::Robots);
+        let llms_details = served.map(|(response, content)| LlmsDetails::of(response, &content));
+        let mut judged = Self { probe, verdict, llms_details, untrimmed_policy: None };
         judged.trim_junk();
         judged
     }
@@ -131,8 +146,8 @@ impl Judged {
         if self.verdict.is_present() {
             return;
         }
-        let is_long = |response: &gatepost_evidence::Response| response.body.len() > JUNK_BYTES;
-        if !self.probe.kind.takes_control() && self.probe.file.success().is_some_and(is_long) {
+        let is_long = |response: &Response| response.body.len() > JUNK_BYTES;
+        if self.probe.kind == FileKind::Robots && self.probe.file.success().is_some_and(is_long) {
             self.untrimmed_policy = Some(self.probe.crawl_policy(Options::new()));
         }
         let is_telling =
@@ -148,6 +163,5 @@ pub(super) fn trim(exchange: &mut Exchange, is_telling: bool) {
 }
 
 pub(super) fn is_passing_trouble(exchange: &Exchange) -> bool {
-    exchange.may_pass()
-        && exchange.retry_after().is_none_or(|pause| pause <= crate::schedule::MAX_PAUSE)
+    exchange.may_pass() && exchange.retry_after().is_none_or(|pause| pause <= MAX_PAUSE)
 }

@@ -19,7 +19,11 @@ pub(crate) fn run(address: SocketAddr, cacert: &str) {
     let mut roots = rustls::RootCertStore::empty();
     roots.add(CertificateDer::from_pem_file(cacert).unwrap()).unwrap();
     let mut config =
-        rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+        rustls::ClientConfig::builder_with_provider(gatepost_net::crypto_provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots)
+            .with_no_client_auth();
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     let tls = TlsConnector::from(Arc::new(config));
     let visits = stream::iter(0..DOMAINS)

@@ -49,8 +49,10 @@ fn compare_on(protocol: &str, nginx: &Nginx, folder: &Path) {
     let dns = Dns::answering(|_| Some(Name::Addresses(vec![[127, 0, 0, 1].into()])));
     let (address, cacert, at) =
         (nginx.address, nginx.authority.pem_file().display(), folder.display());
-    let urls =
-        |number| PATHS.map(|path| format!("url = https://{}{path}\n", host(number))).concat();
+    let port = address.port();
+    let urls = |number| {
+        PATHS.map(|path| format!("url = https://{}:{port}{path}\n", host(number))).concat()
+    };
     std::fs::write(
         folder.join("list"),
         String::from_iter((0..DOMAINS).map(|number| host(number) + "\n")),
@@ -66,11 +68,11 @@ fn compare_on(protocol: &str, nginx: &Nginx, folder: &Path) {
 
     let ours = words(&format!(
         "{GATEPOST} census run {at}/list --db={at}/run.db --format=json --concurrency={CONCURRENCY} --per-ip={CONCURRENCY} --rate=100000
-         --dns={} --connect-to=:443::{} --cacert={cacert} --allow-net=127.0.0.1", dns.address, address.port()));
-    // With the key exchange that the others use, and not a dearer post-quantum one.
+         --dns={} --connect-to=:443::{port} --cacert={cacert} --allow-net=127.0.0.1", dns.address));
+    // With the cipher that the others prefer, which is the cheapest.
     let mut curl = words(&format!(
-        "curl --silent --parallel --parallel-max {CONCURRENCY} --parallel-max-host 1 --curves X25519 --compressed
-         --connect-to ::{address} --cacert {cacert} --config {at}/urls --write-out %{{num_connects}} --header"));
+        "curl --silent --parallel --parallel-max {CONCURRENCY} --parallel-max-host 1 --tls13-ciphers TLS_AES_128_GCM_SHA256 --compressed
+         --resolve *:{port}:127.0.0.1 --cacert {cacert} --config {at}/urls --write-out %{{num_connects}} --header"));
     curl.push(format!("Accept: {ACCEPT}"));
     let bare =
         words(&format!("{} bare {address} {cacert}", std::env::current_exe().unwrap().display()));

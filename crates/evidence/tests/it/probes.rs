@@ -122,3 +122,30 @@ fn the_crawl_policy_follows_the_fetch_and_not_the_verdict() {
     assert_eq!(allows(failing(Cause::DnsTimeout, file(301))), [false, false]);
     assert_eq!(allows(failing(Cause::Truncated, file(200))), [false, false]);
 }
+
+#[test]
+fn a_trimmed_body_never_becomes_present() {
+    let trimmed = |body: &str| {
+        let mut file = answer("/llms.txt", 200, &[], body);
+        file.response.as_mut().unwrap().trim(30);
+        verdict(file, None)
+    };
+    assert_eq!(trimmed(INDEX), "error trimmed");
+    assert_eq!(trimmed("<!doctype html><title>Acme</title><p>Welcome"), "absent html");
+}
+
+#[test]
+fn llms_full_txt_may_be_made_of_converted_pages() {
+    let pages = "# Acme\n\n[Skip to content](#main)\n\nWelcome.\n";
+    let verdict = |kind, control| {
+        Probe { kind, file: answer("/llms-full.txt", 200, &[], pages), control }
+            .verdict()
+            .reason
+            .name()
+    };
+    assert_eq!(
+        [verdict(FileKind::Llms, None), verdict(FileKind::LlmsFull, None)],
+        ["converted", "ok"]
+    );
+    assert_eq!(verdict(FileKind::LlmsFull, Some(answer("/x.txt", 200, &[], pages))), "catch-all");
+}
