@@ -15,10 +15,15 @@ pub struct Tally {
     /// By `robots`, `llms` and, in a run with `--full`, `llms_full`.
     #[serde(flatten)]
     pub files: BTreeMap<File, StateCounts>,
+    /// Why llms.txt has no definite state.
+    pub unknown_reasons: BTreeMap<String, usize>,
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, file: File, state: State) {
+    pub(crate) fn add(&mut self, file: File, state: State, reason: &str) {
+        if file == File::Llms && !state.is_definite() {
+            *self.unknown_reasons.entry(reason.to_owned()).or_default() += 1;
+        }
         self.files.entry(file).or_default().0[state as usize] += 1;
         self.probed += usize::from(file == File::Robots);
     }

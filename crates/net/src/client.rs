@@ -35,11 +35,15 @@ struct Shared {
     tls: Tls,
 }
 
-/// Addresses that the guard has let through. Never empty.
+/// The addresses that may be dialled for a host, past the guard. Never empty.
 #[derive(Clone, Debug)]
 pub struct Checked(Vec<IpAddr>);
 
 impl Checked {
+    pub fn all(&self) -> &[IpAddr] {
+        &self.0
+    }
+
     /// One that stands for them all, in whatever order DNS gives them.
     pub fn lowest(&self) -> IpAddr {
         self.0.iter().copied().fold(self.0[0], IpAddr::min)
@@ -85,7 +89,8 @@ impl Client {
 
     /// It may wait its turn among other look-ups for longer than the timeout.
     pub async fn look_up(&self, host: &Host) -> Result<Checked, Failure> {
-        self.permitted(host, self.resolve(host).await?).map(Checked)
+        let permitted = self.permitted(host, self.resolve(host).await?)?;
+        Ok(Checked(dial::candidates(&permitted).collect()))
     }
 
     pub(crate) async fn connect(

@@ -13,9 +13,7 @@ const STAGGER: Duration = Duration::from_millis(250);
 const MAX_ADDRESSES: usize = 8;
 
 pub(crate) async fn first_to_answer(addresses: &[IpAddr], port: u16) -> io::Result<TcpStream> {
-    let mut waiting = alternate_families(addresses)
-        .take(MAX_ADDRESSES)
-        .map(|address| SocketAddr::new(address, port));
+    let mut waiting = candidates(addresses).map(|address| SocketAddr::new(address, port));
     let mut attempts = FuturesUnordered::new();
     let mut telling_error: Option<io::Error> = None;
     loop {
@@ -38,10 +36,14 @@ pub(crate) async fn first_to_answer(addresses: &[IpAddr], port: u16) -> io::Resu
     }
 }
 
-fn alternate_families(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
+/// In the order in which they are tried.
+pub(crate) fn candidates(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
     let (v4, v6): (Vec<IpAddr>, Vec<IpAddr>) =
         addresses.iter().partition(|address| address.is_ipv4());
-    (0..addresses.len()).flat_map(move |nth| [v4.get(nth).copied(), v6.get(nth).copied()]).flatten()
+    (0..addresses.len())
+        .flat_map(move |nth| [v4.get(nth).copied(), v6.get(nth).copied()])
+        .flatten()
+        .take(MAX_ADDRESSES)
 }
 
 pub(crate) fn failure(peer: &str, addresses: &[IpAddr], error: &io::Error) -> Failure {
@@ -91,7 +93,7 @@ mod tests {
     fn families_take_turns() {
         let addresses = ["::1", "::2", "::3", "127.0.0.1"].map(|address| address.parse().unwrap());
         assert_eq!(
-            alternate_families(&addresses).collect::<Vec<_>>(),
+            candidates(&addresses).collect::<Vec<_>>(),
             [3, 0, 1, 2].map(|nth| addresses[nth])
         );
     }

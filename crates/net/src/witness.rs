@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use gatepost_evidence::{Cause, Failure};
+use gatepost_evidence::Failure;
 use tokio::time::Instant;
 use url::{Host, Url};
 
@@ -15,17 +15,17 @@ impl Client {
         self.resolve(&self.dialled(url)?.0).await
     }
 
-    /// Whether the resolver gives addresses or says that there are none, past our cache and queue.
-    pub async fn resolver_answers(&self, name: &str) -> bool {
-        let outcome =
-            Resolver::new(self.settings()).addresses(&Host::Domain(name.to_owned())).await;
+    /// Whether the resolver can say anything of a made-up name below `zone`, which no cache can
+    /// answer for it. It does not wait behind other look-ups.
+    pub async fn resolver_reaches(&self, zone: &str) -> bool {
+        let name = Host::Domain(format!("gatepost-self-test-{:08x}.{zone}", fastrand::u32(..)));
+        let outcome = Resolver::new(self.settings()).addresses(&name).await;
         !outcome.is_err_and(|failure| failure.cause.is_transient())
     }
 
-    /// Whether the URL's host accepts or refuses a connection, as only one that we can reach does.
-    pub async fn host_answers(&self, url: &Url) -> bool {
-        let outcome = self.open_stream(url, None, Instant::now() + self.settings().timeout).await;
-        outcome.err().is_none_or(|failure| failure.cause == Cause::ConnectRefused)
+    /// Opens a connection to the URL's host, and closes it.
+    pub async fn knock(&self, url: &Url) -> Result<(), Failure> {
+        self.open_stream(url, None, Instant::now() + self.settings().timeout).await.map(drop)
     }
 
     /// True if there is no proxy.

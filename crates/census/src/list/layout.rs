@@ -31,6 +31,8 @@ pub(super) struct Layout {
     header: Option<(usize, String)>,
     domain_column: usize,
     rank_column: Option<usize>,
+    /// Whether the last line left a quoted cell open.
+    is_in_quotes: bool,
 }
 
 impl Layout {
@@ -61,15 +63,23 @@ impl Layout {
             .filter(|column| domains_in(column) > 0)
             .or_else(|| columns.clone().rev().max_by_key(domains_in))
             .unwrap_or(0);
-        // Other numbers, such as visits or a TTL, neither lead a bare row nor climb.
+        // Other numbers, such as visits or a TTL, neither lead a bare row nor count up from the top.
         let holds_ranks = |&column: &usize| {
             let ranks: Vec<u32> = cells(column).filter_map(|cell| cell::rank(cell).ok()).collect();
+            let steps =
+                ranks.windows(2).filter(|pair| pair[1].checked_sub(pair[0]) == Some(1)).count();
+            let counts_up = 2 * steps >= ranks.len() && ranks.first() <= Some(&1);
             let leads = header.is_none() && column < domain_column;
-            2 * ranks.len() > data.len()
-                && (leads || ranks.len() > 1 && ranks.is_sorted_by(|a, b| a < b) && ranks[0] <= 1)
+            2 * ranks.len() > data.len() && (leads || counts_up)
         };
         let rank_column = headed(&RANK_HEADINGS).or_else(|| columns.clone().find(holds_ranks));
-        Self { splitter, header: header.map(|nth| lines[nth].clone()), domain_column, rank_column }
+        Self {
+            splitter,
+            header: header.map(|nth| lines[nth].clone()),
+            domain_column,
+            rank_column,
+            is_in_quotes: false,
+        }
     }
 
     /// Nothing for a comment, an empty row, the header or a title above it.
@@ -79,13 +89,26 @@ impl Layout {
         if filled().next().is_none() || line.starts_with("sep=") || line.starts_with("```") {
             return Ok(Vec::new());
         }
+        let was_in_quotes = std::mem::replace(&mut self.is_in_quotes, false);
+        let is_rest_of_a_cell = was_in_quotes && row.len() <= self.domain_column.max(1);
+        self.is_in_quotes = (line.matches('"').count() % 2 == 1) != is_rest_of_a_cell;
+        if is_rest_of_a_cell && self.header.is_some() {
+            return Ok(Vec::new());
+        }
         // Typed by hand: names side by side, or one without the rank that the others have.
-        let is_typed = self.header.is_none() && self.rank_column.is_none() || row.len() == 1;
-        if is_typed
-            && let Ok(names) =
-                filled().map(|cell| cell::domain(cell)).collect::<Result<Vec<_>, _>>()
-        {
-            return Ok(names.into_iter().map(|name| Entry { name, rank: None }).collect());
+        if self.header.is_none() && self.rank_column.is_none() || row.len() == 1 {
+            let is_one_url =
+                line.matches("://").count() == 1 && !line.trim().contains(char::is_whitespace);
+            let names: Vec<String> = filled().filter_map(|cell| cell::domain(cell).ok()).collect();
+            let others = filled().count() - names.len();
+            match names.len() {
+                2.. if is_one_url => {}
+                _ if others == 0 => {
+                    return Ok(names.into_iter().map(|name| Entry { name, rank: None }).collect());
+                }
+                found if found > others => return Err(Problem::NotAName),
+                _ => {}
+            }
         }
         let cell_in = |column: usize| row.get(column).map_or("", String::as_str);
         let name = match (cell::domain(cell_in(self.domain_column)), &self.header) {

@@ -79,6 +79,8 @@ fn lists_saved_from_a_spreadsheet() {
         let text = format!("{mark}Rank\tDomain\r\n1\ta.test\r\n2\tb.test");
         assert_reads(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(), RANKED);
     }
+    assert_reads("Domain,Score\na.test,1\nb.test,7", "a.test b.test");
+    assert_reads("Domain,Notes\na.test,\"see\nc.test\nd.test\"\nb.test,", "a.test b.test");
     assert_reads("Domain,Visits\na.test,30\nb.test,40", "a.test b.test");
     assert_reads(
         zipped(&[("l/", ""), ("l/top.csv", "1,a.test\n2,b.test"), ("__MACOSX/l/._top.csv", "x")]),
@@ -88,9 +90,10 @@ fn lists_saved_from_a_spreadsheet() {
 
 #[test]
 fn lists_as_typed() {
-    assert_reads("# mine\n a.test  # shop\n\nhttps://B.test/x,y\n", "a.test b.test");
+    assert_reads("# mine\n a.test  # shop\n\nhttps://B.test/x,y.test\n", "a.test b.test");
     assert_reads("a.test, b.test,\nc.test", "a.test b.test c.test");
     assert_reads("```\n- a.test\n- b.test\n```", "a.test b.test");
+    assert_eq!(read_bytes("a.test\nb.test, c.test, oops").unwrap().1.bad_rows, 1);
     assert_reads("1.  a.test\n2. b.test\nc.test", "1:a.test 2:b.test c.test");
 }
 

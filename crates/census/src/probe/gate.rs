@@ -13,7 +13,7 @@ use url::{Host, Url};
 
 use super::visit::{Judged, Policy, is_passing_trouble, trim};
 use super::{Ending, Prober, Visit};
-use crate::schedule::{Doubt, Task};
+use crate::schedule::{Doubt, MAX_PAUSE, Task};
 
 /// How long a domain that waits its turn keeps its addresses.
 const LOOKUP_LIFE: Duration = Duration::from_secs(600);
@@ -27,10 +27,12 @@ pub(crate) struct Lookups(Vec<(Host, Result<Checked, Failure>, Instant)>);
 pub(crate) struct Signs {
     pub doubt: Option<Doubt>,
     pub has_resolved: bool,
-    /// A URL at which a server answered.
-    pub answered_at: Option<Url>,
+    /// Where a server answered.
+    pub answered_at: Option<(Url, IpAddr)>,
     /// The address that answered 429.
     pub limited_by: Option<IpAddr>,
+    /// The longest that any answer asked us to wait.
+    pub retry_after: Option<Duration>,
 }
 
 /// Ends an attempt early. The request that met it says nothing of the site, and is dropped.
@@ -163,7 +165,10 @@ impl<'p> Attempt<'p> {
         if self.may_wait && !addresses.is_hopeless(address, now) {
             self.halt.set(Some(Halt(Ending::Postponed(address))));
         }
-        Err(Failure::new(Cause::GaveUp, format!("{address} keeps asking us to wait")))
+        Err(Failure::new(
+            Cause::GaveUp,
+            format!("{address} stays silent, or keeps asking us to wait"),
+        ))
     }
 
     async fn read_policy(&self, url: &Url) -> Result<(), Failure> {
@@ -204,9 +209,16 @@ impl Gate for Attempt<'_> {
 
     async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
         self.dialled.set(None);
+        if self.signs.borrow().retry_after > Some(MAX_PAUSE) {
+            return Err(Failure::new(
+                Cause::GaveUp,
+                "the site has asked us to come back much later",
+            ));
+        }
         let (host, port) = self.prober.client.dialled(url)?;
         let found = self.look_up(host).await?;
-        self.take_seat(found.lowest())?;
+        // Any of them may be the one that answers.
+        found.all().iter().try_for_each(|&address| self.take_seat(address))?;
         self.dialled.set(Some((found.lowest(), port)));
         Ok(found)
     }
@@ -225,20 +237,27 @@ impl Gate for Attempt<'_> {
     fn observe(&self, exchange: &Exchange, _: Option<Duration>) {
         let mut signs = self.signs.borrow_mut();
         signs.doubt = signs.doubt.or(exchange.cause().and_then(Doubt::about));
-        if signs.answered_at.is_none() && exchange.response.is_some() {
-            signs.answered_at = Some(exchange.request.url.clone());
-        }
+        signs.retry_after =
+            signs.retry_after.max(exchange.retry_after().filter(|_| exchange.may_pass()));
         if exchange.cause() == Some(Cause::Local) {
             self.halt.set(Some(Halt(Ending::Shortage)));
         }
         let Some((address, port)) = self.dialled.take() else { return };
+        let answered = exchange.response.as_ref().filter(|_| !exchange.failed_on_a_hop());
+        if let Some(response) = answered.filter(|_| signs.answered_at.is_none()) {
+            signs.answered_at = Some((response.url.clone(), address));
+        }
         let mut addresses = self.prober.addresses.borrow_mut();
-        match (exchange.status(), exchange.cause()) {
+        match (answered.map(|response| response.status), exchange.cause()) {
             (Some(429), _) => {
+                let address = answered
+                    .and_then(|response| response.address)
+                    .map_or(address, |peer| peer.ip());
                 addresses.back_off(address, exchange.retry_after(), Instant::now());
                 signs.limited_by = Some(address);
             }
             (None, Some(Cause::ConnectTimeout | Cause::NoRoute)) => {
+                addresses.note_silence(address, Instant::now());
                 self.silent.borrow_mut().push((address, port))
             }
             // A page that hangs may be one name's, but not if the other port was silent too.
@@ -247,7 +266,7 @@ impl Gate for Attempt<'_> {
             {
                 self.silent.borrow_mut().push((address, port))
             }
-            (Some(_), _) => addresses.forgive(address),
+            (Some(_), _) => self.seats.borrow().iter().for_each(|&seat| addresses.forgive(seat)),
             _ => {}
         }
     }

@@ -13,9 +13,10 @@ use url::Url;
 
 use self::gate::{Attempt, Halt, Obedient};
 pub(crate) use self::gate::{Lookups, Signs};
+use self::visit::is_passing_trouble;
 pub(crate) use self::visit::{Judged, Visit};
 use crate::Plan;
-use crate::schedule::{Addresses, Task};
+use crate::schedule::{Addresses, Doubt, Task};
 
 /// How much of llms-full.txt is read.
 const FULL_START_BYTES: usize = 64 << 10;
@@ -56,12 +57,16 @@ impl Prober {
         let mut visit = task.visit.take().unwrap_or_default();
         let attempt = Attempt::new(self, task, std::mem::take(&mut visit.policies));
         let halt = self.ask(&attempt, task, &mut visit).await.err();
-        let signs = attempt.finish(task, &mut visit);
+        let mut signs = attempt.finish(task, &mut visit);
+        signs.doubt = signs.doubt.or(visit.was_turned_away().then_some(Doubt::Connect));
         task.visit = (halt.is_none() || visit.robots.is_some()).then_some(visit);
         (halt.map_or(Ending::Through, |Halt(ending)| ending), signs)
     }
 
     async fn ask(&self, attempt: &Attempt<'_>, task: &Task, visit: &mut Visit) -> Result<(), Halt> {
+        if visit.robots.is_some() && task.is_repeat() {
+            retry_earlier_origins(attempt, visit).await?;
+        }
         match &mut visit.robots {
             None => visit.robots = find_origin(attempt, task, &mut visit.unanswered).await?,
             Some(robots) if robots.is_worth_asking_again() => {
@@ -111,11 +116,30 @@ async fn find_origin(
         let is_lookup_lost = |probe: &Probe| {
             matches!(probe.file.cause(), Some(Cause::DnsServfail | Cause::DnsTimeout))
         };
-        if task.is_fresh() && unanswered.iter().all(is_lookup_lost) {
+        if !task.has_been_retried() && unanswered.iter().all(is_lookup_lost) {
             break;
         }
     }
     Ok(None)
+}
+
+/// A fallback may have answered only because of a passing failure before it, and is often another
+/// site: a server's default page on port 80, say.
+async fn retry_earlier_origins(attempt: &Attempt<'_>, visit: &mut Visit) -> Result<(), Halt> {
+    for nth in 0..visit.unanswered.len() {
+        let earlier = &visit.unanswered[nth].file;
+        if !is_passing_trouble(earlier) {
+            continue;
+        }
+        let probe = attempt.robots(earlier.request.url.clone()).await?;
+        if probe.file.response.is_some() {
+            visit.unanswered.truncate(nth);
+            (visit.robots, visit.llms, visit.full) = (Some(Judged::new(probe)), None, None);
+            break;
+        }
+        visit.unanswered[nth] = probe;
+    }
+    Ok(())
 }
 
 /// Asks for a file, then for its control, unless that is settled.

@@ -9,7 +9,7 @@ use gatepost_robots::{Options, Robots};
 use url::Origin;
 
 use crate::observation::LlmsDetails;
-use crate::schedule::MAX_PAUSE;
+use crate::schedule::{Doubt, MAX_PAUSE};
 
 /// How much is kept of a body that is not the file: enough to see what it is.
 const JUNK_BYTES: usize = 8 << 10;
@@ -47,19 +47,35 @@ impl Visit {
     }
 
     pub(crate) fn is_worth_another_try(&self) -> bool {
-        let is_passing = |probe: &Probe| probe.file.cause().is_some_and(Cause::is_transient);
-        let is_unsettled = |file: &Judged| file.is_worth_asking_again() || file.lacks_control();
-        match self.robots {
-            None => self.unanswered.iter().any(is_passing),
-            Some(_) => {
-                self.files().any(is_unsettled)
-                    || self
-                        .policies
-                        .iter()
-                        .flat_map(|policy| &policy.exchange)
-                        .any(is_passing_trouble)
-            }
-        }
+        let mut origins = self
+            .unanswered
+            .iter()
+            .map(|probe| &probe.file)
+            .chain(self.policies.iter().flat_map(|policy| &policy.exchange));
+        origins.any(is_passing_trouble)
+            || self.files().any(|file| file.is_worth_asking_again() || file.lacks_control())
+    }
+
+    /// How many of its requests need not be made again.
+    pub(crate) fn settled(&self) -> usize {
+        let definite = self.files().filter(|file| file.verdict.state.is_definite());
+        definite.map(|file| 1 + usize::from(!file.lacks_control())).sum()
+    }
+
+    /// Whether a file may yet turn out to be a catch-all, because we were going too fast to tell.
+    pub(crate) fn has_rate_limited_control(&self) -> bool {
+        self.files().any(|file| {
+            file.lacks_control()
+                && file.probe.control.as_ref().and_then(Exchange::status) == Some(429)
+        })
+    }
+
+    /// Whether every port refused or dropped us, as a firewall on our own side may make them.
+    pub(crate) fn was_turned_away(&self) -> bool {
+        self.robots.is_none()
+            && self.unanswered.iter().any(|probe| {
+                matches!(probe.file.cause(), Some(Cause::ConnectRefused | Cause::Reset))
+            })
     }
 
     /// Roughly the memory that it takes.
@@ -163,5 +179,6 @@ pub(super) fn trim(exchange: &mut Exchange, is_telling: bool) {
 }
 
 pub(super) fn is_passing_trouble(exchange: &Exchange) -> bool {
-    exchange.may_pass() && exchange.retry_after().is_none_or(|pause| pause <= MAX_PAUSE)
+    (exchange.may_pass() || exchange.cause().and_then(Doubt::about).is_some())
+        && exchange.retry_after().is_none_or(|pause| pause <= MAX_PAUSE)
 }

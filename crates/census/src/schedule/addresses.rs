@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 pub(crate) const MAX_PAUSE: Duration = Duration::from_secs(30);
 /// Without a Retry-After, the pause doubles from the first to the last of these.
 const OWN_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(8)];
-/// An address that has answered nothing but 429 for this long is not waited for.
-const PATIENCE: Duration = Duration::from_secs(600);
+/// An address that has given nothing but 429 or silence for this long is not waited for.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub(crate) struct Addresses<T> {
     seats: usize,
@@ -27,7 +27,7 @@ struct Address<T> {
     seated: usize,
     queue: VecDeque<T>,
     paused_until: Option<Instant>,
-    /// Since when it has answered only 429, and for how many pauses.
+    /// Since when it has given only 429 or silence, and for how many pauses.
     refusing: Option<(Instant, u32)>,
 }
 
@@ -46,7 +46,7 @@ impl<T> Addresses<T> {
     }
 
     pub(crate) fn is_hopeless(&self, address: IpAddr, now: Instant) -> bool {
-        self.is_paused(address, now)
+        !self.has_seat(address, now)
             && self
                 .known
                 .get(&address)
@@ -90,6 +90,16 @@ impl<T> Addresses<T> {
         known.paused_until = known.paused_until.max(Some(end));
         self.pause_ends.push(Reverse((end, address)));
         self.stirred.push_back(address);
+    }
+
+    /// Takes note of a connection that was neither accepted nor refused.
+    pub(crate) fn note_silence(&mut self, address: IpAddr, now: Instant) {
+        self.entry(address).refusing.get_or_insert((now, 0));
+    }
+
+    /// After an outage of ours, which was no address's silence.
+    pub(crate) fn forgive_all(&mut self) {
+        self.known.values_mut().for_each(|known| known.refusing = None);
     }
 
     /// Takes note of any other answer.
@@ -192,6 +202,18 @@ mod tests {
             assert_eq!(addresses.next_waiter(end - Duration::from_millis(1)), None);
             assert_eq!(addresses.next_waiter(end), Some(()));
         }
+    }
+
+    #[test]
+    fn the_queue_of_a_silent_address_is_let_go_in_the_end() {
+        let (mut addresses, now) = (Addresses::new(1), Instant::now());
+        addresses.try_seat(A, now);
+        addresses.note_silence(A, now);
+        assert!(!addresses.is_hopeless(A, now + PATIENCE));
+        addresses.wait(A, (), false);
+        assert_eq!(addresses.next_waiter(now + PATIENCE + seconds(1)), Some(()));
+        addresses.forgive_all();
+        assert!(!addresses.is_hopeless(A, now + PATIENCE + seconds(1)));
     }
 
     #[test]

@@ -47,7 +47,10 @@ impl<'a> Backlog<'a> {
     pub(super) fn next(&mut self, now: Instant) -> Result<Option<Task>, StoreError> {
         while let Some(mut task) = self.next_waiter(now) {
             let mut addresses = self.addresses.borrow_mut();
-            task.addresses.retain(|&address| !addresses.is_hopeless(address, now));
+            if task.addresses.iter().any(|&address| addresses.is_hopeless(address, now)) {
+                task.addresses.clear();
+                task.give_up_waiting();
+            }
             match task.addresses.iter().find(|&&address| !addresses.has_seat(address, now)) {
                 Some(&full) => {
                     drop(addresses);

@@ -46,8 +46,8 @@ pub(super) enum Try {
     First,
     /// After a failure in a bad window.
     Redo,
-    /// After a failure that seemed the site's. It says nothing of us, as most fail again.
-    Retry,
+    /// After a failure that seemed the site's. Most fail again, which says nothing of us.
+    Retry(Option<Doubt>),
 }
 
 /// Whose fault the failures of a window are.
@@ -140,7 +140,11 @@ impl<T> Health<T> {
         let Some(window) = self.windows.get_mut(&ticket.window) else { return };
         window.ended += 1;
         let Some((doubt, result)) = doubtful else {
-            self.last_cure = (ticket.kind == Try::Redo).then_some(now).or(self.last_cure);
+            match ticket.kind {
+                Try::Redo => self.last_cure = Some(now),
+                Try::Retry(Some(doubt)) => self.usual.take_back(doubt),
+                _ => {}
+            }
             return;
         };
         window.held.push(result);
@@ -148,7 +152,7 @@ impl<T> Health<T> {
         match ticket.kind {
             Try::First => window.failed_firsts[doubt as usize] += 1,
             Try::Redo => window.failed_redos[doubt as usize] += 1,
-            Try::Retry => {}
+            Try::Retry(_) => {}
         }
     }
 
@@ -251,15 +255,24 @@ impl Usual {
     /// A starting guess, which one window outweighs.
     const ON_THE_WEB: Self = Self { domains: 100.0, failed: [2.0, 10.0] };
 
+    /// What passing trouble on the way costs any run.
+    const LEAST: f64 = 0.02;
+
     /// Four standard deviations and a little more, so that chance alone hardly ever passes it.
     fn most(&self, doubt: Doubt, attempts: usize) -> f64 {
-        let expected = attempts as f64 * self.failed[doubt as usize] / self.domains;
+        let expected =
+            attempts as f64 * (self.failed[doubt as usize] / self.domains).max(Self::LEAST);
         expected + 4.0 * expected.sqrt() + 3.0
     }
 
     fn learn<T>(&mut self, window: &Window<T>) {
         let failed = [0, 1].map(|doubt| window.failed_firsts[doubt] + window.failed_redos[doubt]);
         self.add(window.firsts + window.failed_redos.iter().sum::<usize>(), failed);
+    }
+
+    /// A failure that a retry has cured must not let a resolver sink slowly and unnoticed.
+    fn take_back(&mut self, doubt: Doubt) {
+        self.failed[doubt as usize] = (self.failed[doubt as usize] - 1.0).max(0.0);
     }
 
     fn add(&mut self, domains: usize, failed: PerDoubt<usize>) {
@@ -306,8 +319,18 @@ mod tests {
             assert_eq!(bench.window(Try::First, failures, Doubt::Connect), THEIRS);
         }
         assert_eq!(bench.window(Try::First, 60, Doubt::Connect), LIKELY_OURS);
-        assert_eq!(bench.window(Try::First, 12, Doubt::Dns), LIKELY_OURS);
+        assert_eq!(bench.window(Try::First, 16, Doubt::Dns), LIKELY_OURS);
         assert!(bench.health.windows.is_empty());
+    }
+
+    #[test]
+    fn failures_that_creep_up_and_are_cured_do_not_become_usual() {
+        let mut bench = Bench::new();
+        for _ in 0..10 {
+            assert_eq!(bench.window(Try::First, 14, Doubt::Dns), THEIRS);
+            bench.window(Try::Retry(Some(Doubt::Dns)), 186, Doubt::Dns);
+        }
+        assert_eq!(bench.window(Try::First, 20, Doubt::Dns), LIKELY_OURS);
     }
 
     #[test]

@@ -36,8 +36,9 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const SELF_TEST_PAUSE: Duration = Duration::from_secs(1);
 /// A failure that outlasts this many bad windows is the site's after all.
 const MAX_REDOS: u32 = 8;
-/// A failed look-up costs the site nothing, so it is repeated whatever `--retries` says.
-const MIN_DNS_RETRIES: u32 = 2;
+/// Whatever `--retries` says, for a failed look-up, which costs the site nothing, and for a control
+/// request that met a 429, without which a catch-all would pass for a file.
+const MIN_OWN_RETRIES: u32 = 2;
 
 pub(crate) struct Limits {
     pub concurrency: usize,
@@ -153,10 +154,11 @@ impl<'a> Scheduler<'a> {
         if signs.has_resolved {
             self.health.saw_working(Doubt::Dns);
         }
-        if let Some(url) = signs.answered_at.take().filter(|_| signs.doubt.is_none()) {
+        if let Some((url, address)) = signs.answered_at.take().filter(|_| signs.doubt.is_none()) {
             self.health.saw_working(Doubt::Connect);
-            self.witnesses.add(url);
+            self.witnesses.add(url, address);
         }
+        task.attempts += u32::from(matches!(ending, Ending::Through));
         match (ending, signs.doubt) {
             (Ending::Postponed(address), _) => {
                 self.health.withdraw(ticket);
@@ -205,30 +207,29 @@ impl<'a> Scheduler<'a> {
     fn redo(&mut self, mut task: Task, blame: Blame) {
         task.redos += u32::from(blame != Blame::Ours);
         task.next_try = if blame == Blame::Ours { Try::First } else { Try::Redo };
-        // A fallback may have answered only because our fault hid the origin before it.
-        task.visit.take_if(|visit| {
-            visit.unanswered.iter().any(|probe| probe.file.cause().and_then(Doubt::about).is_some())
-        });
         self.backlog.wait_until(Instant::now() + RETRY_PAUSE, task);
     }
 
     fn retry_or_record(&mut self, mut task: Task, signs: &Signs) {
-        let most = if signs.doubt == Some(Doubt::Dns) {
-            self.retries.max(MIN_DNS_RETRIES)
-        } else {
-            self.retries
-        };
-        let Some(visit) =
-            task.visit.take_if(|visit| task.retries >= most || !visit.is_worth_another_try())
-        else {
-            task.retries += 1;
-            task.next_try = Try::Retry;
-            return match signs.limited_by {
-                Some(address) => self.backlog.wait_for(address, task),
-                None => self.backlog.wait_until(Instant::now() + RETRY_PAUSE * task.retries, task),
-            };
-        };
-        self.recorder.record(task.domain.id, 1 + task.retries + task.redos, visit);
+        let Some(visit) = task.visit.take() else { return };
+        if visit.settled() > task.settled {
+            (task.settled, task.retries) = (visit.settled(), 0);
+        }
+        let is_our_concern = signs.doubt == Some(Doubt::Dns) || visit.has_rate_limited_control();
+        let most = self.retries.max(if is_our_concern { MIN_OWN_RETRIES } else { 0 });
+        if task.retries >= most
+            || !visit.is_worth_another_try()
+            || signs.retry_after > Some(MAX_PAUSE)
+        {
+            return self.recorder.record(task.domain.id, task.attempts, visit);
+        }
+        (task.visit, task.retries, task.next_try) =
+            (Some(visit), task.retries + 1, Try::Retry(signs.doubt));
+        let pause = (RETRY_PAUSE * task.retries).max(signs.retry_after.unwrap_or_default());
+        match signs.limited_by {
+            Some(address) => self.backlog.wait_for(address, task),
+            None => self.backlog.wait_until(Instant::now() + pause, task),
+        }
     }
 
     fn take_self_test(&mut self, doubt: Doubt, is_working: bool) {
@@ -238,6 +239,7 @@ impl<'a> Scheduler<'a> {
                 self.outage = None;
                 self.health.saw_working(doubt);
                 self.health.void_all();
+                self.prober.addresses.borrow_mut().forgive_all();
                 // It may be our own load that brought it down.
                 self.pace.slow_down(f64::INFINITY);
                 self.notify(&Notice::NetworkBack);

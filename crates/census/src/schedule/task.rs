@@ -17,8 +17,12 @@ pub(crate) struct Task {
     pub addresses: Vec<IpAddr>,
     /// Why the next attempt is made.
     pub(super) next_try: Try,
-    /// Attempts repeated for the site's sake.
+    /// Attempts that have gone through.
+    pub(super) attempts: u32,
+    /// Attempts repeated for the site's sake, since one last settled a file.
     pub(super) retries: u32,
+    /// How many files were settled by then.
+    pub(super) settled: usize,
     /// Attempts repeated because the fault may have been ours.
     pub(super) redos: u32,
     pub(super) postponements: u8,
@@ -32,14 +36,24 @@ impl Task {
             lookups: Lookups::default(),
             addresses: Vec::new(),
             next_try: Try::First,
+            attempts: 0,
             retries: 0,
+            settled: 0,
             redos: 0,
             postponements: 0,
         }
     }
 
-    pub(crate) fn is_fresh(&self) -> bool {
-        self.retries == 0
+    pub(crate) fn is_repeat(&self) -> bool {
+        self.attempts > 0
+    }
+
+    pub(crate) fn has_been_retried(&self) -> bool {
+        self.retries > 0
+    }
+
+    pub(super) fn give_up_waiting(&mut self) {
+        self.postponements = MAX_POSTPONEMENTS;
     }
 
     pub(crate) fn may_wait(&self) -> bool {

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv4Addr};
 
-use futures_util::future::{join_all, select_ok};
+use futures_util::future::join_all;
+use futures_util::stream::{FuturesUnordered, StreamExt};
 use gatepost_evidence::{Cause, Failure};
 use gatepost_net::Client;
 use url::Url;
@@ -11,16 +12,16 @@ use url::Url;
 use super::Doubt;
 use crate::Notice;
 
-const KEPT: usize = 4;
-/// A name that any working resolver says does not exist.
-const NO_SUCH_NAME: &str = "gatepost-self-test.test";
+const KEPT: usize = 8;
+const PREFLIGHT_NAMES: usize = 4;
 /// A shorter list may really have no live host.
-const SURELY_SOME_ALIVE: usize = 500;
+const SURELY_SOME_ALIVE: usize = 100;
 
-/// The last sites that answered or, until one has, some from all over the list.
+/// Sites that have answered lately, and some from all over the list.
 #[derive(Clone)]
 pub(super) struct Witnesses {
-    answered: VecDeque<Url>,
+    /// One to an address, so that no single host can pass for the network.
+    answered: VecDeque<(Url, IpAddr)>,
     from_list: Vec<Url>,
     is_list_long: bool,
 }
@@ -32,9 +33,10 @@ impl Witnesses {
         Self { answered: VecDeque::new(), from_list, is_list_long: domains >= SURELY_SOME_ALIVE }
     }
 
-    pub(super) fn add(&mut self, url: Url) {
+    pub(super) fn add(&mut self, url: Url, address: IpAddr) {
+        self.answered.retain(|(_, known)| *known != address);
         self.answered.truncate(KEPT - 1);
-        self.answered.push_front(url);
+        self.answered.push_front((url, address));
     }
 
     pub(super) fn has_any_answered(&self) -> bool {
@@ -45,7 +47,7 @@ impl Witnesses {
     pub(super) async fn preflight(&self, client: &Client) -> Result<Option<Notice>, Failure> {
         let look_up =
             async |url: &Url| client.resolve_unchecked(url).await.map(|found| (url.clone(), found));
-        for outcome in join_all(self.from_list.iter().take(KEPT).map(look_up)).await {
+        for outcome in join_all(self.from_list.iter().take(PREFLIGHT_NAMES).map(look_up)).await {
             match outcome {
                 Err(failure) if failure.cause == Cause::Local => return Err(failure),
                 Ok((url, found))
@@ -63,33 +65,47 @@ impl Witnesses {
     }
 
     pub(super) async fn vouch_for(self, doubt: Doubt, client: &Client) -> bool {
-        let strangers =
-            self.from_list.iter().filter(|_| self.answered.is_empty() && self.is_list_long);
-        let urls: Vec<&Url> = self.answered.iter().chain(strangers).collect();
-        let as_result = |works: bool| works.then_some(()).ok_or(());
+        let answered = self.answered.iter().map(|(url, _)| url);
+        let strangers = self.from_list.iter().filter(|_| self.is_list_long);
+        let hosts: Vec<&Url> = answered.chain(strangers).collect();
         match doubt {
-            Doubt::Dns => {
-                let hosts: Vec<&str> = urls.iter().filter_map(|url| url.host_str()).collect();
-                let names = if hosts.is_empty() { vec![NO_SUCH_NAME] } else { hosts };
-                select_ok(names.into_iter().map(|name| {
-                    Box::pin(async move { as_result(client.resolver_answers(name).await) })
-                }))
-                .await
-                .is_ok()
+            Doubt::Dns if hosts.is_empty() => {
+                let top_levels =
+                    self.from_list.iter().filter_map(|url| url.host_str()?.rsplit('.').next());
+                any(&Vec::from_iter(top_levels), async |zone| client.resolver_reaches(zone).await)
+                    .await
             }
-            Doubt::Connect if urls.is_empty() => client.proxy_answers().await,
-            // One is nearly always enough, and the others are then spared a connection.
+            Doubt::Dns => {
+                any(&hosts, async |url| {
+                    client.resolver_reaches(url.host_str().unwrap_or_default()).await
+                })
+                .await
+            }
+            Doubt::Connect if hosts.is_empty() => client.proxy_answers().await,
             Doubt::Connect => {
-                client.host_answers(urls[0]).await
-                    || urls.len() > 1
-                        && select_ok(urls[1..].iter().map(|url| {
-                            Box::pin(async move { as_result(client.host_answers(url).await) })
-                        }))
-                        .await
-                        .is_ok()
+                // A refusal shows a way out, unless hosts were open: then it may be our firewall's.
+                let is_reached = async |url: &&Url| match client.knock(url).await {
+                    Ok(()) => true,
+                    Err(failure) => {
+                        failure.cause == Cause::ConnectRefused && self.answered.is_empty()
+                    }
+                };
+                any(&hosts, is_reached).await
             }
         }
     }
+}
+
+/// The first is nearly always enough, and the others are then spared.
+async fn any<T>(witnesses: &[T], says_yes: impl AsyncFn(&T) -> bool) -> bool {
+    let Some((first, others)) = witnesses.split_first() else { return true };
+    says_yes(first).await
+        || others
+            .iter()
+            .map(|other| says_yes(other))
+            .collect::<FuturesUnordered<_>>()
+            .any(std::future::ready)
+            .await
 }
 
 fn is_fake(address: IpAddr) -> bool {

@@ -133,10 +133,11 @@ impl Census {
             )?;
             let mut tally = Tally { domains, ..Tally::default() };
             // Counted here, since GROUP BY would sort every row first.
-            let mut statement = connection.prepare(&format!("SELECT file, state FROM {files}"))?;
+            let mut statement =
+                connection.prepare(&format!("SELECT file, state, reason FROM {files}"))?;
             let mut rows = statement.query(parameters)?;
             while let Some(row) = rows.next()? {
-                tally.add(word(row, 0)?, word(row, 1)?);
+                tally.add(word(row, 0)?, word(row, 1)?, row.get_ref(2)?.as_str()?);
             }
             Ok(tally)
         })

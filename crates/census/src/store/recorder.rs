@@ -113,10 +113,9 @@ fn store_all(
                 Ok(Message::Visit { domain, attempts, visit }) => {
                     let observation = analyser.observe(&visit);
                     writer.append(domain, attempts, &observation)?;
-                    observation
-                        .files
-                        .iter()
-                        .for_each(|found| tally.add(found.file, found.verdict.state));
+                    observation.files.iter().for_each(|found| {
+                        tally.add(found.file, found.verdict.state, found.verdict.reason.name())
+                    });
                     shared.queued_bytes.fetch_sub(visit.bytes(), Relaxed);
                 }
                 Ok(Message::Notice(notice, at)) => writer.note(&notice, at)?,

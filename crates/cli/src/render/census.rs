@@ -1,17 +1,19 @@
 //! A census run: its progress on standard error, and its closing summary.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use gatepost_census::{Event, ListSummary, Progress, Summary, Tally};
-use gatepost_text::{count, grouped, printable};
+use gatepost_text::{count, grouped, join_some, printable};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::table::{Cell, Table};
 use crate::output::{self, BOLD, Output};
 
 const BAD_ROWS_SHOWN: usize = 10;
+const REASONS_SHOWN: usize = 6;
 /// Between plain lines, when standard error is not a terminal.
 const LINE_EVERY: Duration = Duration::from_secs(10);
 /// About how far back the rate looks.
@@ -166,5 +168,29 @@ fn write_states(tally: &Tally, output: &mut Output) -> io::Result<()> {
         table.row([Cell::from(file.file_name())].into_iter().chain(cells));
     }
     writeln!(output)?;
-    table.write(output)
+    table.write(output)?;
+    write_reasons(tally, output)
+}
+
+fn write_reasons(tally: &Tally, output: &mut Output) -> io::Result<()> {
+    let mut reasons = Vec::from_iter(&tally.unknown_reasons);
+    reasons.sort_by_key(|&(_, count)| Reverse(count));
+    let reasons = Vec::from_iter(
+        reasons.iter().map(|&(reason, &count)| format!("{} {}", grouped(count), printable(reason))),
+    );
+    if !reasons.is_empty() {
+        writeln!(
+            output,
+            "\nReasons why llms.txt is unknown: {}",
+            join_some(&reasons, REASONS_SHOWN)
+        )?;
+    }
+    if let Some(&refused) = tally.unknown_reasons.get("guard") {
+        writeln!(
+            output,
+            "The guard refused {} for an address that is not public; --allow-net permits a range.",
+            count(refused, "domain")
+        )?;
+    }
+    Ok(())
 }

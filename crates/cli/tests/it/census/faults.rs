@@ -24,7 +24,7 @@ fn trap_1_a_shortage_of_descriptors_is_waited_out() {
 
 #[test]
 fn trap_3_a_saturated_resolver_slows_the_run_and_its_windows_are_redone() {
-    let web = Web::start(WebPlan { resolver_capacity: Some(200), ..plain(400) });
+    let web = Web::start(WebPlan { resolver_capacity: Some(60), ..plain(200) });
     let study = Study::of_web(&web);
     let run = study.run(&["--retries=0"]);
     assert!(web.counters().lost_queries.load(Relaxed) > 100);
@@ -50,7 +50,7 @@ fn an_outage_pauses_the_run_and_blames_no_site() {
 #[test]
 fn trap_2_when_no_connection_gets_out_nothing_is_stored() {
     let web = Web::start(plain(20));
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let closed = closed_port();
     let study = Study::of_web(&web);
     study
         .spawn(&["--retries=0", &format!("--proxy=http://{closed}")])
@@ -67,4 +67,46 @@ fn hosts_that_hang_are_their_own_fault() {
     let run = study.run(&["--retries=0", "--timeout=3"]);
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
     study.assert_matches_truth(&web);
+}
+
+#[test]
+fn an_outage_is_seen_through_a_resolver_that_answers_from_its_cache() {
+    let (mut cache, site) = (std::collections::HashSet::new(), healthy().start());
+    let dns = Dns::answering(move |name| {
+        cache.extend((cache.len() < 30).then(|| name.to_owned()));
+        if cache.contains(name) { at(&[1]) } else { Some(Name::Servfail) }
+    });
+    let study = Study::of_names(&names(90), dns, &site);
+    study.spawn(&["--rate=20"]).wait_for_line("the resolver does not answer");
+    assert!(study.verdicts().iter().all(|verdict| verdict == "present ok, present ok"));
+}
+
+#[test]
+fn trap_2_a_burst_of_refused_connections_is_redone() {
+    let study = Study::of_names(&names(40), Dns::answering(|_| at(&[9])), &healthy().start());
+    assert!(study.run(&["--retries=0", "--per-ip=40"]).stderr.contains("redoing that window"));
+    assert_eq!(
+        study.ask::<String>("SELECT DISTINCT attempts || ' ' || reason FROM observations, files"),
+        "2 connect-refused"
+    );
+}
+
+#[test]
+fn a_fallback_does_not_stand_in_for_https_that_failed_once() {
+    let (authority, asked) =
+        (gatepost_testweb::Authority::generate(), std::sync::atomic::AtomicBool::new(false));
+    let slow_once = move |_: &_| {
+        Reply::text(ROBOTS).after(Duration::from_secs(if asked.swap(true, Relaxed) {
+            0
+        } else {
+            60
+        }))
+    };
+    let (secure, default_host) = (
+        healthy().handle("/robots.txt", slow_once).https(&authority).start(),
+        Site::named("site.test").start(),
+    );
+    let study = Study::of_sites("site.test", &[&secure, &default_host]);
+    study.run(&["--timeout=3", "--cacert", authority.pem_file().to_str().unwrap()]);
+    assert_eq!(study.verdicts(), ["present ok, present ok"]);
 }

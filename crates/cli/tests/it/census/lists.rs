@@ -8,7 +8,7 @@ fn ranked(ranks: impl Iterator<Item = usize>) -> String {
     ranks.map(|rank| format!("{rank},d{rank}.test\n")).collect()
 }
 
-fn names(list: &str, flags: &[&str]) -> BTreeSet<String> {
+fn probed_names(list: &str, flags: &[&str]) -> BTreeSet<String> {
     let study = Study::of_sites(list, &[]);
     study.run(flags);
     study.rows().iter().map(|row| row["domain"].as_str().unwrap().to_owned()).collect()
@@ -49,10 +49,10 @@ fn a_list_that_is_refused_leaves_no_file() {
 #[test]
 fn shards_make_up_the_list() {
     let list = ranked(1..=60);
-    let shards = ["1/3", "2/3", "3/3"].map(|shard| names(&list, &["--shard", shard]));
+    let shards = ["1/3", "2/3", "3/3"].map(|shard| probed_names(&list, &["--shard", shard]));
     assert!(shards.iter().all(|shard| (10..30).contains(&shard.len())));
     assert_eq!(shards.iter().map(BTreeSet::len).sum::<usize>(), 60);
-    assert_eq!(shards.into_iter().flatten().collect::<BTreeSet<_>>(), names(&list, &[]));
+    assert_eq!(shards.into_iter().flatten().collect::<BTreeSet<_>>(), probed_names(&list, &[]));
 }
 
 #[test]
@@ -66,9 +66,9 @@ fn a_sample_follows_from_its_seed_and_is_stratified_by_rank() {
     );
     assert_eq!(study.rows().iter().filter(|row| row["rank"].as_u64() <= Some(1000)).count(), 10);
 
-    let drawn = names(&ranked(1..=2000), &["--sample=30", "--seed=7"]);
-    assert_eq!(drawn, names(&ranked((1..=2000).rev()), &["--sample=30", "--seed=7"]));
-    assert_ne!(drawn, names(&ranked(1..=2000), &["--sample=30", "--seed=8"]));
+    let drawn = probed_names(&ranked(1..=2000), &["--sample=30", "--seed=7"]);
+    assert_eq!(drawn, probed_names(&ranked((1..=2000).rev()), &["--sample=30", "--seed=7"]));
+    assert_ne!(drawn, probed_names(&ranked(1..=2000), &["--sample=30", "--seed=8"]));
 }
 
 #[test]

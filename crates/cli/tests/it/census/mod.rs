@@ -40,6 +40,18 @@ impl Study {
         Self { folder: folder(&[("list", list)]), flags, _dns: Some(dns) }
     }
 
+    /// Every name leads wherever `dns` says, and port 80 there to the site's own.
+    fn of_names(list: &str, dns: Dns, site: &Site) -> Self {
+        let closed = closed_port().port();
+        let flags = [
+            format!("--dns={}", dns.address),
+            "--allow-net=127.0.0.0/24".to_owned(),
+            format!("--connect-to=:80::{}", site.address.port()),
+            format!("--connect-to=:443::{closed}"),
+        ];
+        Self { folder: folder(&[("list", list)]), flags: flags.into(), _dns: Some(dns) }
+    }
+
     fn args<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
         let fixed = ["census", "run", "list", "--db=run.db", "--contact=me@census.test"];
         fixed
@@ -111,6 +123,14 @@ impl Study {
         self.db().query_row(query, [], |row| row.get(0)).unwrap()
     }
 
+    /// When the first observation's request with this role began, in milliseconds.
+    fn started(&self, role: &str) -> u64 {
+        let exchanges = self.exchanges();
+        let exchange =
+            exchanges.as_array().unwrap().iter().find(|exchange| exchange["role"] == role);
+        exchange.unwrap()["started_at"].as_u64().unwrap()
+    }
+
     /// The first observation's.
     fn exchanges(&self) -> Value {
         let packed: Vec<u8> = self.ask("SELECT exchanges FROM observations");
@@ -148,4 +168,16 @@ fn wait_until(is_so: impl Fn() -> bool) {
 
 fn plain(domains: usize) -> WebPlan {
     WebPlan { plain: true, ..WebPlan::of(domains) }
+}
+
+fn closed_port() -> std::net::SocketAddr {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
+}
+
+fn names(count: usize) -> String {
+    (0..count).map(|nth| format!("d{nth}.test\n")).collect()
+}
+
+fn at(last_bytes: &[u8]) -> Option<Name> {
+    Some(Name::Addresses(last_bytes.iter().map(|&last| [127, 0, 0, last].into()).collect()))
 }

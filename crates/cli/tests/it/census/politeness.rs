@@ -39,18 +39,14 @@ fn retry_after_is_honoured_and_what_is_settled_is_not_asked_again() {
     study.run(&[]);
     assert_eq!(site.requests(), ["GET /robots.txt", "GET /llms.txt", "GET /llms.txt"]);
     assert_eq!(study.verdicts(), ["present ok, absent not-found"]);
-    let exchanges = study.exchanges();
-    let started = |role: &str| {
-        exchanges.as_array().unwrap().iter().find(|exchange| exchange["role"] == role).unwrap()["started_at"].as_u64().unwrap()
-    };
-    assert!(started("llms") - started("robots") >= 2000);
+    assert!(study.started("llms") - study.started("robots") >= 2000);
 }
 
 #[test]
 fn a_site_that_wants_a_day_is_not_asked_again() {
     let site = healthy().at("/llms.txt", Reply::empty(429).header("retry-after", "86400")).start();
     let study = Study::of_sites("site.test", &[&site]);
-    study.run(&["--retries=5"]);
+    study.run(&["--retries=5", "--full"]);
     assert_eq!(site.requests().len(), 2);
     assert_eq!(study.verdicts(), ["present ok, blocked rate-limited"]);
 }
@@ -64,6 +60,25 @@ fn a_catch_all_does_not_hide_behind_a_rate_limited_control() {
         )
         .start();
     let study = Study::of_sites("site.test", &[&site]);
-    study.run(&[]);
+    study.run(&["--retries=0"]);
     assert_eq!(study.verdicts(), ["present ok, absent catch-all"]);
+}
+
+#[test]
+fn per_ip_holds_for_every_address_of_a_name() {
+    let site = Site::named("any.test")
+        .otherwise(|_| Reply::empty(404).after(Duration::from_millis(100)))
+        .start();
+    let dns = Dns::answering(|name| at(&[10 + name.len() as u8, 1]));
+    let list: String = (1..12).map(|len| "a".repeat(len) + ".test\n").collect();
+    Study::of_names(&list, dns, &site).run(&["--per-ip=2"]);
+    assert_eq!(site.most_in_flight(), 2);
+}
+
+#[test]
+fn a_503_has_its_retry_after_honoured_too() {
+    let site = healthy().at("/llms.txt", Reply::empty(503).header("retry-after", "3")).start();
+    let study = Study::of_sites("site.test", &[&site]);
+    study.run(&[]);
+    assert!(study.started("llms") - study.started("robots") >= 3000);
 }

@@ -122,7 +122,7 @@ fn robots_txt_is_obeyed_at_every_hop_unless_ignoring_it_is_recorded() {
 fn traps_10_and_11_a_redirect_that_fails_keeps_its_error_beside_its_status() {
     let site = healthy().at("/llms.txt", Reply::redirect(301, "http://127.0.0.2/llms.txt")).start();
     let study = Study::of_sites("site.test", &[&site]);
-    study.run(&[]);
+    assert!(study.run(&[]).stdout.contains("The guard refused 1 domain"));
     let llms = &study.rows()[0]["llms"];
     assert_eq!(
         json!([llms["state"], llms["reason"], llms["status"]]),
