@@ -1,6 +1,6 @@
 //! One attempt at one domain: which requests it takes, and in what order.
 
-mod gate;
+mod attempt;
 mod visit;
 
 use std::cell::RefCell;
@@ -11,8 +11,8 @@ use gatepost_net::Client;
 use tokio::sync::Semaphore;
 use url::Url;
 
-use self::gate::{Attempt, Halt, Obedient};
-pub(crate) use self::gate::{Lookups, Signs};
+use self::attempt::{Attempt, Halt, Obedient};
+pub(crate) use self::attempt::{Lookups, Signs};
 use self::visit::is_passing_trouble;
 pub(crate) use self::visit::{Judged, Visit};
 use crate::Plan;

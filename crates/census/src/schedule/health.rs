@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use gatepost_evidence::Cause;
 
+use super::usual::Usual;
+
 const WINDOW_STARTS: usize = 200;
 const WINDOW_TIME: Duration = Duration::from_secs(1);
-/// About how many domains the usual level is taken over.
-const MEMORY: f64 = 2000.0;
 /// Cures this long before a window still speak for it.
 const CURE_REACH: Duration = Duration::from_secs(2);
 /// This many failures of each kind in a row, with no success between, call for a self-test.
@@ -25,7 +25,7 @@ pub(crate) enum Doubt {
     Connect,
 }
 
-type PerDoubt<T> = [T; 2];
+pub(super) type PerDoubt<T> = [T; 2];
 
 impl Doubt {
     const ALL: PerDoubt<Self> = [Self::Dns, Self::Connect];
@@ -162,8 +162,9 @@ impl<T> Health<T> {
     }
 
     /// What has failed so often in a row that nothing is released until it is seen working.
-    pub(super) fn suspect(&self, is_proven: bool) -> Option<Doubt> {
-        let most = |doubt: Doubt| if is_proven { STREAKS[doubt as usize] } else { 1 };
+    /// With `is_strict`, one failure is enough.
+    pub(super) fn suspect(&self, is_strict: bool) -> Option<Doubt> {
+        let most = |doubt: Doubt| if is_strict { 1 } else { STREAKS[doubt as usize] };
         Doubt::ALL.into_iter().find(|&doubt| self.streaks[doubt as usize] >= most(doubt))
     }
 
@@ -186,7 +187,7 @@ impl<T> Health<T> {
                 match window.blame {
                     None => continue,
                     Some(Blame::Theirs) => {
-                        self.usual.learn(window);
+                        window.teach(&mut self.usual);
                         review.may_speed_up |= has_say && window.firsts > 0;
                     }
                     Some(_) if has_say && window.failures() > 2 => {
@@ -236,49 +237,17 @@ impl<T> Window<T> {
         })
     }
 
+    fn teach(&self, usual: &mut Usual) {
+        let failed = [0, 1].map(|doubt| self.failed_firsts[doubt] + self.failed_redos[doubt]);
+        usual.add(self.firsts + self.failed_redos.iter().sum::<usize>(), failed);
+    }
+
     fn failures(&self) -> usize {
         self.failed_firsts.iter().chain(&self.failed_redos).sum()
     }
 
     fn rate(&self) -> f64 {
         self.started as f64 / (self.last_start - self.opened).as_secs_f64().max(0.001)
-    }
-}
-
-/// The share of domains that fail by their own fault, as a fading count.
-struct Usual {
-    domains: f64,
-    failed: PerDoubt<f64>,
-}
-
-impl Usual {
-    /// A starting guess, which one window outweighs.
-    const ON_THE_WEB: Self = Self { domains: 100.0, failed: [2.0, 10.0] };
-
-    /// What passing trouble on the way costs any run.
-    const LEAST: f64 = 0.02;
-
-    /// Four standard deviations and a little more, so that chance alone hardly ever passes it.
-    fn most(&self, doubt: Doubt, attempts: usize) -> f64 {
-        let expected =
-            attempts as f64 * (self.failed[doubt as usize] / self.domains).max(Self::LEAST);
-        expected + 4.0 * expected.sqrt() + 3.0
-    }
-
-    fn learn<T>(&mut self, window: &Window<T>) {
-        let failed = [0, 1].map(|doubt| window.failed_firsts[doubt] + window.failed_redos[doubt]);
-        self.add(window.firsts + window.failed_redos.iter().sum::<usize>(), failed);
-    }
-
-    /// A failure that a retry has cured must not let a resolver sink slowly and unnoticed.
-    fn take_back(&mut self, doubt: Doubt) {
-        self.failed[doubt as usize] = (self.failed[doubt as usize] - 1.0).max(0.0);
-    }
-
-    fn add(&mut self, domains: usize, failed: PerDoubt<usize>) {
-        let fade = (MEMORY / (self.domains + domains as f64)).min(1.0);
-        self.domains = (self.domains + domains as f64) * fade;
-        self.failed = [0, 1].map(|doubt| (self.failed[doubt] + failed[doubt] as f64) * fade);
     }
 }
 
@@ -353,7 +322,7 @@ mod tests {
         let Bench { mut health, now } = Bench::new();
         let tickets = [(); 2].map(|()| health.begin(Try::First, now));
         health.end(tickets[0], Some((Doubt::Dns, ())), now);
-        assert_eq!(health.suspect(true), Some(Doubt::Dns));
+        assert_eq!(health.suspect(false), Some(Doubt::Dns));
         assert!(health.review(true, now).released.is_empty());
         health.void_all();
         health.end(tickets[1], Some((Doubt::Connect, ())), now);

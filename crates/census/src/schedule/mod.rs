@@ -6,6 +6,7 @@ mod descriptors;
 mod health;
 mod pace;
 mod task;
+mod usual;
 mod witnesses;
 
 use std::pin::pin;
@@ -114,7 +115,7 @@ impl<'a> Scheduler<'a> {
                 Some(((ending, signs), task, ticket)) = attempts.next() => self.conclude(task, ticket, ending, signs),
                 (doubt, is_working) = &mut self_test => self.take_self_test(doubt, is_working),
                 _ = progress.tick() => self.report_progress(),
-                _ = ticks.tick() => match self.outage.or(self.health.suspect(self.witnesses.has_any_answered())) {
+                _ = ticks.tick() => match self.suspect() {
                     _ if !self_test.is_terminated() => {}
                     Some(doubt) => {
                         let pause = if self.outage.is_some() { SELF_TEST_PAUSE } else { Duration::ZERO };
@@ -131,6 +132,12 @@ impl<'a> Scheduler<'a> {
     fn is_finished(&self) -> bool {
         self.in_flight == 0 && self.held == 0 && self.backlog.is_empty()
             || self.recorder.has_failed()
+    }
+
+    /// What a self-test must show working before any failure is stored.
+    fn suspect(&self) -> Option<Doubt> {
+        let has_no_success_in_sight = self.in_flight == 0 && !self.witnesses.has_any_answered();
+        self.outage.or(self.health.suspect(has_no_success_in_sight))
     }
 
     fn next_start(&mut self) -> Result<Option<(Task, Ticket)>, CensusError> {

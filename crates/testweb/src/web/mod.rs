@@ -33,7 +33,7 @@ pub struct WebPlan {
     /// The share of hosts that accept a connection and never answer
     #[arg(long, default_value_t = 0.0)]
     pub hanging: f64,
-    /// The share of sites on one address that answers 429 past 100 requests a second
+    /// The share of sites on one address that answers 429 past 40 requests a second
     #[arg(long, default_value_t = 0.0)]
     pub shared: f64,
     /// Past this many queries a second, the resolver drops some and fails the rest

@@ -26,7 +26,7 @@ use crate::raw::read_head;
 use crate::tls::Intermediate;
 
 pub(super) const ISSUER_HOST: &str = "issuer.test";
-const SHARED_HOST_RATE: usize = 100;
+const SHARED_HOST_RATE: usize = 40;
 
 struct Server {
     world: Arc<World>,

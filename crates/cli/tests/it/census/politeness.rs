@@ -15,11 +15,11 @@ fn an_address_has_no_more_domains_at_once_than_per_ip() {
 
 #[test]
 fn a_host_that_rate_limits_is_waited_for_without_holding_up_the_others() {
-    let web = Web::start(WebPlan { shared: 0.5, ..plain(200) });
+    let web = Web::start(WebPlan { shared: 0.5, ..plain(80) });
     let study = Study::of_web(&web);
     study.run(&["--concurrency=8", "--retries=2"]);
     study.assert_matches_truth(&web);
-    assert!((1..100).contains(&web.counters().rate_limited.load(Relaxed)));
+    assert!((1..80).contains(&web.counters().rate_limited.load(Relaxed)));
     let last: String = study.ask(
         "SELECT name FROM observations o JOIN domains d ON d.id = domain_id ORDER BY o.id DESC",
     );
