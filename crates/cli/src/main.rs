@@ -16,6 +16,10 @@ use crate::commands::{Answer, census, check, classify, explain, llms, robots};
 use crate::error::Error;
 use crate::output::Output;
 
+/// glibc's allocator would take an eighth of a census's CPU time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What does this site tell automated clients, and is that answer real?
 ///
 /// Exit status: 0 fine, 1 the answer is no, 2 the job could not be done.

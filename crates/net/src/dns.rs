@@ -19,6 +19,8 @@ use crate::{Settings, dial};
 
 /// Short enough for a lost packet to be sent again well within a request's deadline.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
+/// Enough for the hosts that many sites redirect to. Most names of a census are asked once.
+const CACHED_ANSWERS: u64 = 1024;
 /// How long IPv6 addresses are waited for once there are others, after RFC 8305.
 const IPV6_WAIT: Duration = Duration::from_millis(50);
 
@@ -94,6 +96,7 @@ impl Resolver {
         };
         let options = builder.options_mut();
         (options.timeout, options.attempts) = (QUERY_TIMEOUT, 1);
+        options.cache_size = CACHED_ANSWERS;
         builder.build()
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use gatepost_evidence::{Cause, Failure};
-use rustls::client::WebPkiServerVerifier;
+use rustls::client::{Resumption, WebPkiServerVerifier};
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::aws_lc_rs::{self, kx_group};
 use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
@@ -105,6 +105,8 @@ impl Tls {
                 .with_custom_certificate_verifier(Arc::new(Completing { verifier, issuers })),
         }
         .with_no_client_auth();
+        // Connections are kept rather than made again, so tickets would only cost time to store.
+        config.resumption = Resumption::disabled();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config).into()
     }

@@ -24,6 +24,7 @@ pub(crate) fn run(address: SocketAddr, cacert: &str) {
             .unwrap()
             .with_root_certificates(roots)
             .with_no_client_auth();
+    config.resumption = rustls::client::Resumption::disabled();
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     let tls = TlsConnector::from(Arc::new(config));
     let visits = stream::iter(0..DOMAINS)
