@@ -32,7 +32,7 @@ impl Args {
     fn census(&self, command: &str) -> Command {
         let mut gatepost = Command::new(self.gatepost.as_deref().unwrap_or("cargo".as_ref()));
         if self.gatepost.is_none() {
-            gatepost.args(["run", "--quiet", "--release", "--package=gatepost", "--"]);
+            gatepost.args(["run", "--release", "--package=gatepost", "--"]);
         }
         gatepost.args(["census", command]);
         gatepost
