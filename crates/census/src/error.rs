@@ -2,8 +2,9 @@
 
 use gatepost_evidence::Failure;
 use gatepost_net::SetupError;
+use gatepost_text::Input;
 
-use crate::{ListError, StoreError};
+use crate::{ListError, MergeError, StoreError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CensusError {
@@ -13,6 +14,12 @@ pub enum CensusError {
     Store(#[from] StoreError),
     #[error(transparent)]
     Setup(#[from] SetupError),
+    #[error(transparent)]
+    Merge(#[from] MergeError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error("nothing in {labels} could be compared: {why}")]
+    NothingCompared { labels: Input, why: String },
     #[error("{0}")]
     Machine(Failure),
     #[error(

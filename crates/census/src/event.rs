@@ -3,12 +3,12 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use gatepost_text::grouped;
+use gatepost_text::{count, grouped};
 
 use crate::{ListSummary, Tally};
 
 pub enum Event<'a> {
-    /// A list has been read into a new file.
+    /// A list has been read.
     Listed(&'a ListSummary),
     Notice(&'a Notice),
     /// Once before the first request, then a few times a second.
@@ -25,7 +25,7 @@ pub struct Progress {
     pub is_paused: bool,
 }
 
-/// Something on our side. Notices are stored with the run.
+/// Something on our side. Those that come while probing are stored with the sitting.
 #[derive(Clone, Debug, Eq, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Notice {
@@ -37,6 +37,7 @@ pub enum Notice {
     ResolverDown,
     NetworkDown,
     NetworkBack,
+    NotInCensus { domains: usize },
 }
 
 impl fmt::Display for Notice {
@@ -74,6 +75,11 @@ impl fmt::Display for Notice {
             Self::NetworkDown => {
                 write!(f, "our network is down: no host accepts a connection, {PAUSED} one does")
             }
+            Self::NotInCensus { domains } => write!(
+                f,
+                "the census has not probed {} of the list, which a recheck therefore leaves out",
+                count(*domains, "domain")
+            ),
             Self::NetworkBack => f.write_str("the network is back; redoing what failed meanwhile"),
         }
     }

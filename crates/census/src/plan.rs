@@ -39,7 +39,7 @@ impl Pacing {
     pub const RATE: NonZeroU32 = NonZeroU32::new(2000).unwrap();
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
 pub struct Sample {
     pub size: NonZeroUsize,
     pub seed: u64,
@@ -92,10 +92,6 @@ impl FromStr for Control {
     type Err = InvalidSetting;
 
     fn from_str(text: &str) -> Result<Self, InvalidSetting> {
-        let is_word = |name: &str| {
-            (1..=64).contains(&name.len())
-                && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-        };
         text.split_once('=')
             .filter(|(name, file)| is_word(name) && !["", "-"].contains(file))
             .map(|(name, file)| Self { name: name.to_owned(), list: Input::named(file) })
@@ -110,6 +106,15 @@ pub fn parse_contact(text: &str) -> Result<String, InvalidSetting> {
         && text.contains(['.', '@', ':'])
         && text.bytes().all(|byte| byte.is_ascii_graphic() && !b"()\\".contains(&byte));
     is_valid.then(|| text.to_owned()).ok_or(InvalidSetting("a URL or an e-mail address"))
+}
+
+/// It names a worker in reports and commands.
+pub fn parse_vantage(text: &str) -> Result<String, InvalidSetting> {
+    is_word(text).then(|| text.to_owned()).ok_or(InvalidSetting("one word, like frankfurt-1"))
+}
+
+fn is_word(name: &str) -> bool {
+    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
-//! Drawing a sample that is stratified by rank band. It depends on the names, their ranks and the
-//! seed, and not on their order or the machine.
+//! Drawing stratified samples. A draw depends on the names and the seed, and not on their order or
+//! the machine.
+
+use std::collections::BinaryHeap;
 
 use sha2::{Digest, Sha256};
 
@@ -14,18 +16,49 @@ pub(crate) fn band_of(rank: Option<u32>) -> usize {
     rank.map_or(BAND_NAMES.len() - 1, |rank| BAND_ENDS.partition_point(|&end| end < rank))
 }
 
-/// A name's lot. Those with the lowest in each band are the sample.
+/// A name's lot.
 pub(crate) fn draw(seed: &[u8], name: &str) -> u64 {
     let hash = Sha256::new().chain_update(seed).chain_update(name).finalize();
     hash.iter().take(8).fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-/// Equal shares, so that the top ranks can be told apart too. What a small band cannot take goes to
-/// the others.
-pub(crate) fn allot(size: usize, populations: PerBand<usize>) -> PerBand<usize> {
+/// Keeps the domains with the lowest lots.
+pub(crate) struct Lottery {
+    size: usize,
+    seed: Vec<u8>,
+    lowest: BinaryHeap<(u64, i64)>,
+}
+
+impl Lottery {
+    pub(crate) fn new(size: usize, seed: u64) -> Self {
+        Self { size, seed: seed.to_be_bytes().into(), lowest: BinaryHeap::new() }
+    }
+
+    /// For a draw from a census, which must owe nothing to the draw that chose its domains.
+    pub(crate) fn within_census(size: usize, seed: u64) -> Self {
+        let mut lottery = Self::new(size, seed);
+        lottery.seed.extend(b"within");
+        lottery
+    }
+
+    pub(crate) fn enter(&mut self, name: &str, id: i64) {
+        self.lowest.push((draw(&self.seed, name), id));
+        if self.lowest.len() > self.size {
+            self.lowest.pop();
+        }
+    }
+
+    /// The lowest lot first.
+    pub(crate) fn winners(self) -> impl Iterator<Item = i64> {
+        self.lowest.into_sorted_vec().into_iter().map(|(_, id)| id)
+    }
+}
+
+/// Equal shares, so that small strata can be told apart too. What one cannot take goes to the others.
+pub(crate) fn allot<const N: usize>(size: usize, populations: [usize; N]) -> [usize; N] {
     let mut smallest_first: Vec<usize> = (0..populations.len()).collect();
     smallest_first.sort_by_key(|&band| populations[band]);
-    let (mut shares, mut left) = (PerBand::default(), size);
+    let (mut shares, mut left) = ([0; N], size);
     for (nth, band) in smallest_first.into_iter().enumerate() {
         shares[band] = populations[band].min(left / (populations.len() - nth));
         left -= shares[band];

@@ -35,9 +35,13 @@ impl Tally {
 
 /// Serialised as a map from each state to its count.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct StateCounts([usize; State::COUNT]);
+pub struct StateCounts(pub(crate) [usize; State::COUNT]);
 
 impl StateCounts {
+    pub fn of(self, state: State) -> usize {
+        self.0[state as usize]
+    }
+
     pub fn iter(self) -> impl Iterator<Item = (State, usize)> {
         State::iter().zip(self.0)
     }

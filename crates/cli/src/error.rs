@@ -4,7 +4,7 @@ use std::io;
 
 use clap::error::ErrorKind;
 use gatepost_audit::{CheckError, TargetError};
-use gatepost_census::{CensusError, StoreError};
+use gatepost_census::{CensusError, StoreError, WriteError};
 use gatepost_text::{InputError, SettingsError};
 
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +23,8 @@ pub(crate) enum Error {
     Census(#[from] CensusError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
     #[error("cannot start the network runtime: {0}")]
     Runtime(io::Error),
     #[error("cannot write the output: {0}")]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use gatepost_net::{
     ConnectTo, Proxy, Settings, parse_network, parse_resolver, parse_timeout, parse_user_agent,
 };
@@ -20,12 +20,12 @@ pub(crate) enum Format {
 
 /// A parser for another crate's enum, which lists its words in help and errors.
 pub(crate) fn one_of<T>(
-    words: impl IntoIterator<Item = &'static str>,
+    words: impl IntoIterator<Item: Into<PossibleValue>>,
 ) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(words).try_map(|word| word.parse())
+    PossibleValuesParser::new(words).try_map(|word| word.to_lowercase().parse())
 }
 
 /// A parser for a number from 1 to `most`.
@@ -62,7 +62,7 @@ pub(crate) struct NetworkFlags {
     retries: Option<u32>,
     /// The User-Agent to send; its first word is the token that we obey robots.txt as
     #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]
-    user_agent: Option<String>,
+    pub user_agent: Option<String>,
     /// Connect through this http:// or socks5:// proxy
     #[arg(long, value_name = "URL")]
     proxy: Option<Proxy>,

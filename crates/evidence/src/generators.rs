@@ -100,6 +100,11 @@ pub(crate) fn of_junk(content: &Content<'_>) -> Option<&'static str> {
     }
 }
 
+/// Whether an answer of this kind shows a domain that is only for sale.
+pub fn is_parked(kind: &str) -> bool {
+    kind.ends_with("parked")
+}
+
 fn has_section(file: &LlmsTxt, name: &str) -> bool {
     file.sections.iter().any(|section| section.name == name)
 }

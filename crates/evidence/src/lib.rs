@@ -19,6 +19,7 @@ mod walls;
 pub use content::{Content, Format};
 pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response};
 pub use failure::{Cause, Failure};
+pub use generators::is_parked;
 pub use headers::Headers;
 pub use likeness::is_same_answer;
 pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe, permission};

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use strum::IntoEnumIterator;
+
 use crate::Cause;
 
 /// What a site does when asked for a file. It is not the crawl policy: a 403 on robots.txt is
@@ -12,13 +14,18 @@ use crate::Cause;
     Debug,
     Eq,
     Hash,
+    Ord,
     PartialEq,
+    PartialOrd,
+    serde::Deserialize,
+    serde::Serialize,
     strum::Display,
     strum::EnumCount,
     strum::EnumIter,
     strum::EnumString,
     strum::IntoStaticStr,
 )]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum State {
     Present,
@@ -74,6 +81,10 @@ pub enum Reason {
 }
 
 impl Reason {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::iter().chain(Cause::iter().map(Self::Failed))
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Failed(cause) => cause.name(),
@@ -136,8 +147,6 @@ impl Verdict {
 
 #[cfg(test)]
 mod tests {
-    use strum::IntoEnumIterator;
-
     use super::*;
 
     #[test]
@@ -145,7 +154,7 @@ mod tests {
         let docs =
             std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/states.md"))
                 .unwrap();
-        for reason in Reason::iter().chain(Cause::iter().map(Reason::Failed)) {
+        for reason in Reason::all() {
             assert!(docs.contains(&format!("`{reason}`")), "{reason}");
         }
     }

@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::Gate;
 
 /// Not `deflate`, which servers disagree about. It is still read if it comes.
-pub(crate) const ACCEPT_ENCODING: &str = "gzip, br";
+pub const ACCEPT_ENCODING: &str = "gzip, br";
 const MAX_CODINGS: usize = 3;
 /// The sizes past which a body needs its gate's leave.
 pub const BODY_STEPS: [usize; 2] = [128 << 10, 1 << 20];

@@ -13,6 +13,7 @@ use url::{Host, Url};
 use crate::connection::{Connection, Route, Stream};
 use crate::dns::{self, Resolver};
 use crate::issuers::{MAX_CERTIFICATE_BYTES, MAX_MISSING};
+use crate::program::Launcher;
 use crate::tls::{Refusal, Tls};
 use crate::{Gate, Guard, Proxy, Session, Settings, dial};
 
@@ -22,6 +23,12 @@ pub enum SetupError {
     Cacert(#[from] gatepost_text::InputError),
     #[error("--cacert {} holds no certificate; give a PEM file with a BEGIN CERTIFICATE block", .0.display())]
     NoCertificate(PathBuf),
+    #[error(
+        "cannot hand --cacert to the other client ({0}); set TMPDIR to a folder that may be written"
+    )]
+    Bundle(std::io::Error),
+    #[error("{} {problem}; install curl, or name a compatible program with --client", path.display())]
+    Program { path: PathBuf, problem: String },
 }
 
 /// Cheap to clone. It holds no connections: those belong to a [`Session`].
@@ -33,6 +40,7 @@ struct Shared {
     guard: Guard,
     resolver: Resolver,
     tls: Tls,
+    launcher: Option<Launcher>,
 }
 
 /// The addresses that may be dialled for a host, past the guard. Never empty.
@@ -59,6 +67,11 @@ impl Client {
                 settings.cacerts.iter().map(PathBuf::as_path),
                 settings.completes_chains,
             )?,
+            launcher: settings
+                .program
+                .as_ref()
+                .map(|program| Launcher::new(program, &settings))
+                .transpose()?,
             settings,
         })))
     }
@@ -69,6 +82,18 @@ impl Client {
 
     pub fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    /// Of the program that makes the requests, if another one does.
+    pub async fn program_version(&self) -> Result<Option<String>, SetupError> {
+        match self.launcher() {
+            Some(launcher) => launcher.version().await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub(crate) fn launcher(&self) -> Option<&Launcher> {
+        self.0.launcher.as_ref()
     }
 
     /// The name by which a robots.txt would address us.

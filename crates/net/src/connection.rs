@@ -16,8 +16,8 @@ use tokio::task::AbortHandle;
 use url::{Position, Url};
 
 /// hyper's default of 100 turns away real sites.
-const MAX_HEADERS: usize = 1000;
-const MAX_HEADER_BYTES: usize = 256 << 10;
+pub(crate) const MAX_HEADERS: usize = 1000;
+pub(crate) const MAX_HEADER_BYTES: usize = 256 << 10;
 
 pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}

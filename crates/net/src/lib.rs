@@ -13,6 +13,7 @@ mod gate;
 mod guard;
 mod issuers;
 mod pool;
+mod program;
 mod proxy;
 mod redirect;
 mod retry;
@@ -21,10 +22,11 @@ mod settings;
 mod tls;
 mod witness;
 
-pub use body::BODY_STEPS;
+pub use body::{ACCEPT_ENCODING, BODY_STEPS};
 pub use client::{Checked, Client, SetupError};
 pub use gate::{Gate, Open};
 pub use guard::Guard;
+pub use program::Program;
 pub use proxy::Proxy;
 pub use session::{Session, control_request, made_up_sibling};
 pub use settings::{

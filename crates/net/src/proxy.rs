@@ -10,7 +10,7 @@ use gatepost_evidence::{Cause, Failure};
 use http_body_util::Empty;
 use hyper::header::{HOST, HeaderValue, PROXY_AUTHORIZATION};
 use hyper_util::rt::TokioIo;
-use percent_encoding::percent_decode_str;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tokio::net::TcpStream;
 use tokio_socks::tcp::Socks5Stream;
 use url::{Host, Url};
@@ -64,6 +64,16 @@ impl Proxy {
             BASE64_STANDARD.encode(format!("{user}:{password}"))
         ))
         .ok()
+    }
+
+    pub(crate) fn url_with_credentials(&self) -> String {
+        let encoded = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
+        let credentials = self
+            .credentials
+            .as_ref()
+            .map(|(user, password)| format!("{}:{}@", encoded(user), encoded(password)));
+        let scheme = if self.is_socks { "socks5" } else { "http" };
+        format!("{scheme}://{}{}:{}", credentials.unwrap_or_default(), self.host, self.port)
     }
 
     /// The proxy is given the address that the guard checked, and never a name to resolve again.

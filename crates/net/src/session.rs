@@ -24,17 +24,17 @@ pub struct Session {
 
 /// Where one hop goes, and by when.
 #[derive(Clone, Copy)]
-struct Leg<'a> {
-    url: &'a Url,
-    addresses: Option<&'a Checked>,
-    deadline: Instant,
+pub(crate) struct Leg<'a> {
+    pub url: &'a Url,
+    pub addresses: Option<&'a Checked>,
+    pub deadline: Instant,
 }
 
 /// One hop's answer.
-struct Answer {
-    response: Response,
-    raw_headers: HeaderMap,
-    body_failure: Option<Failure>,
+pub(crate) struct Answer {
+    pub response: Response,
+    pub raw_headers: HeaderMap,
+    pub body_failure: Option<Failure>,
 }
 
 impl Session {
@@ -110,6 +110,9 @@ impl Session {
         cookie: Option<HeaderValue>,
         gate: &impl Gate,
     ) -> Result<Answer, Failure> {
+        if let Some(launcher) = self.client.launcher() {
+            return Box::pin(launcher.ask(&self.client, request, leg, cookie, gate)).await;
+        }
         let Leg { url, deadline, .. } = leg;
         let user_agent = request.user_agent.as_ref().unwrap_or(&self.client.settings().user_agent);
         let mut headers = HeaderMap::new();
@@ -123,11 +126,7 @@ impl Session {
 
         let (head, incoming) = response.into_parts();
         let status = head.status.as_u16();
-        let headers: Headers = head
-            .headers
-            .iter()
-            .map(|(name, value)| (name, String::from_utf8_lossy(value.as_bytes())))
-            .collect();
+        let headers = as_text(&head.headers);
         // A redirect's body is read only to keep the connection, which is not worth a wait.
         let body_deadline = if redirect::is_redirect(status) {
             deadline.min(Instant::now() + redirect::BODY_WAIT)
@@ -182,6 +181,10 @@ impl Session {
             }
         }
     }
+}
+
+pub(crate) fn as_text(headers: &HeaderMap) -> Headers {
+    headers.iter().map(|(name, value)| (name, String::from_utf8_lossy(value.as_bytes()))).collect()
 }
 
 /// The same request as for a file, for a made-up name beside it.

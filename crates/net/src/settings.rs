@@ -8,7 +8,7 @@ use std::time::Duration;
 use ipnet::IpNet;
 use url::{Host, Origin};
 
-use crate::Proxy;
+use crate::{Program, Proxy};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -29,6 +29,8 @@ pub struct Settings {
     pub max_lookups: usize,
     /// Whether missing intermediate certificates are fetched, as by a browser and unlike a crawler.
     pub completes_chains: bool,
+    /// Makes each request in our place, with its own headers.
+    pub program: Option<Program>,
 }
 
 impl Default for Settings {
@@ -45,6 +47,7 @@ impl Default for Settings {
             proxy: None,
             max_lookups: 64,
             completes_chains: false,
+            program: None,
         }
     }
 }

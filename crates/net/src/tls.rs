@@ -36,17 +36,9 @@ impl Tls {
         cacerts: impl Iterator<Item = &'a Path>,
         completes_chains: bool,
     ) -> Result<Self, SetupError> {
-        const MAX_BUNDLE_BYTES: usize = 16 << 20;
         let mut given_roots = RootCertStore::empty();
         for path in cacerts {
-            let bytes = gatepost_text::Input::named(path).read(MAX_BUNDLE_BYTES)?;
-            let pem = gatepost_text::decode(&bytes, None).text;
-            // A file that is not PEM may be one certificate in DER.
-            let certificates =
-                CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().chain([bytes.into()]);
-            if given_roots.add_parsable_certificates(certificates).0 == 0 {
-                return Err(SetupError::NoCertificate(path.to_owned()));
-            }
+            given_roots.add_parsable_certificates(certificates_in(path)?);
         }
         Ok(Self {
             given_roots,
@@ -110,6 +102,17 @@ impl Tls {
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config).into()
     }
+}
+
+pub(crate) fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>, SetupError> {
+    const MAX_BUNDLE_BYTES: usize = 16 << 20;
+    let bytes = gatepost_text::Input::named(path).read(MAX_BUNDLE_BYTES)?;
+    let pem = gatepost_text::decode(&bytes, None).text;
+    // A file that is not PEM may be one certificate in DER.
+    let found = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().chain([bytes.into()]);
+    let roots =
+        Vec::from_iter(found.filter(|root| RootCertStore::empty().add(root.clone()).is_ok()));
+    if roots.is_empty() { Err(SetupError::NoCertificate(path.to_owned())) } else { Ok(roots) }
 }
 
 /// rustls's choices in the order that browsers have. Its own order makes a server without

@@ -3,7 +3,7 @@
 use url::Host;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
-pub(super) enum Problem {
+pub(crate) enum Problem {
     #[error("not a domain name")]
     NotAName,
     #[error("a name without a dot is no site")]
@@ -19,7 +19,7 @@ pub(super) enum Problem {
 }
 
 /// The host of a name or URL, in lower case and punycode.
-pub(super) fn domain(cell: &str) -> Result<String, Problem> {
+pub(crate) fn domain(cell: &str) -> Result<String, Problem> {
     let cell = trimmed(cell);
     let after_scheme = cell
         .split_once("://")

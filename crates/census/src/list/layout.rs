@@ -1,12 +1,10 @@
 //! Where a list keeps its domains and ranks, inferred from its first rows.
 
-use super::Entry;
 use super::cell::{self, Problem};
+use super::{Entry, Splitter};
 
-/// The likeliest first.
-const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// The most telling first, in lower case and without anything but letters.
-const DOMAIN_HEADINGS: [&str; 13] = [
+pub(crate) const DOMAIN_HEADINGS: [&str; 13] = [
     "domain",
     "domainname",
     "domains",
@@ -23,7 +21,7 @@ const DOMAIN_HEADINGS: [&str; 13] = [
 ];
 const RANK_HEADINGS: [&str; 5] = ["globalrank", "rank", "ranking", "position", "rang"];
 /// A header stands among this many rows, below any title.
-const HEADER_WITHIN: usize = 20;
+pub(crate) const HEADER_WITHIN: usize = 20;
 
 pub(super) struct Layout {
     splitter: Splitter,
@@ -44,7 +42,7 @@ impl Layout {
                 lines.iter().map(|(_, line)| splitter.split(line)).collect();
             (splitter, rows)
         };
-        let (splitter, rows) = (SEPARATORS.into_iter().rev().map(split_by))
+        let (splitter, rows) = (Splitter::SEPARATORS.into_iter().rev().map(split_by))
             .max_by_key(|(_, rows)| rows.iter().filter(|row| has_domain(row)).count())
             .unwrap_or_else(|| split_by(b','));
         let is_header = |row: &Vec<String>| {
@@ -122,55 +120,10 @@ impl Layout {
     }
 }
 
-fn column_headed(row: &[String], names: &[&str]) -> Option<usize> {
+pub(crate) fn column_headed(row: &[String], names: &[&str]) -> Option<usize> {
     let headings: Vec<String> = row
         .iter()
         .map(|cell| cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), ""))
         .collect();
     names.iter().find_map(|name| headings.iter().position(|heading| heading == name))
-}
-
-/// Splits one line at a time, so that a stray quote costs one row and not the rest of the list.
-struct Splitter {
-    separator: u8,
-    reader: csv_core::Reader,
-    field: Vec<u8>,
-}
-
-impl Splitter {
-    /// Far more than any list has. The rest of a row is not read.
-    const MAX_CELLS: usize = 10_000;
-
-    fn new(separator: u8) -> Self {
-        let reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        Self { separator, reader, field: Vec::new() }
-    }
-
-    fn split(&mut self, line: &str) -> Vec<String> {
-        let mut rest = without_comment(line).as_bytes();
-        self.reader.reset();
-        self.field.resize(rest.len() + 1, 0);
-        let mut cells = Vec::new();
-        while !rest.is_empty() && cells.len() < Self::MAX_CELLS {
-            let (_, read, written) = self.reader.read_field(rest, &mut self.field);
-            cells.push(cell::trimmed(&String::from_utf8_lossy(&self.field[..written])).to_owned());
-            rest = &rest[read.max(1)..];
-        }
-        if self.separator == b' ' {
-            cells.retain(|cell| !cell.is_empty());
-        }
-        cells
-    }
-}
-
-/// `#7` is a rank, `#,Domain` a header, and `#N/A` a spreadsheet's error.
-fn without_comment(line: &str) -> &str {
-    const ERRORS: [&str; 6] = ["N/A", "REF!", "VALUE!", "DIV/0!", "NAME?", "NUM!"];
-    let starts_comment = |&(at, _): &(usize, &str)| {
-        let rest = &line[at + 1..];
-        (at == 0 || line[..at].ends_with([' ', '\t']))
-            && !rest.starts_with(|c: char| c.is_ascii_digit() || ",;\t".contains(c))
-            && !ERRORS.iter().any(|error| rest.starts_with(error))
-    };
-    line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at])
 }

@@ -3,22 +3,26 @@
 mod cell;
 mod layout;
 mod source;
+mod splitter;
 
 use std::io;
 
-use gatepost_text::{Input, InputError, LineBatches, count, grouped, shorten};
+use gatepost_text::{Input, InputError, LineBatches, NumberedLine, count, grouped, shorten};
 use serde::Serialize;
 
 use self::cell::Problem;
+pub(crate) use self::cell::domain;
 use self::layout::Layout;
-pub(crate) use self::source::Source;
+pub(crate) use self::layout::{DOMAIN_HEADINGS, HEADER_WITHIN, column_headed};
+pub(crate) use self::source::{Source, sha256_of};
+pub(crate) use self::splitter::Splitter;
 
 /// How many rows show where the columns are.
 const ROWS_TO_INFER_FROM: usize = 200;
 /// Later bad rows are only counted.
 const BAD_ROWS_KEPT: usize = 1000;
 /// A text that goes this far without a domain is something else.
-const MAX_BARREN_LINES: usize = 100_000;
+pub(crate) const MAX_BARREN_LINES: usize = 100_000;
 /// Above all the registered domains that there are.
 const MAX_LINES: usize = 500_000_000;
 
@@ -36,6 +40,16 @@ pub enum ListError {
     NoDomain { input: Input, place: String },
     #[error("{0} is longer than the limit of 500 million lines; split it")]
     TooLong(Input),
+    #[error("{input}, line {line}: a quoted cell does not end; close its quotation mark")]
+    OpenQuote { input: Input, line: usize },
+    #[error(
+        "{0} has no header that names its columns; begin it with a row like `domain,llms_state`, or `domain,GPTBot` for stances"
+    )]
+    NoHeader(Input),
+    #[error(
+        "{input} has no column that can be compared, only {found}; name them robots_state, llms_state, llms_kind, or after a crawler's token"
+    )]
+    NoLabels { input: Input, found: String },
 }
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -90,21 +104,10 @@ pub(crate) fn read<E: From<ListError>>(
 ) -> Result<ListSummary, E> {
     let input = source.input.clone();
     let mut summary = ListSummary { name: source.file_name(), ..ListSummary::default() };
-    source.with_text(|text| {
-        let mut lines = LineBatches::new(text)
-            .lines()
-            .map(|line| line.map_err(|source| ListError::Damaged { input: input.clone(), source }));
-        let first: Vec<(usize, String)> =
-            lines.by_ref().take(ROWS_TO_INFER_FROM).collect::<Result<_, _>>()?;
-        if first.iter().any(|(_, line)| line.matches('\0').count() > 8) {
-            return Err(ListError::Foreign { input: input.clone(), what: "not text" }.into());
-        }
+    with_lines(source, |first, rest| {
         let (mut layout, mut last_useful) = (Layout::infer(&first), 0);
-        for line in first.into_iter().map(Ok).chain(lines) {
+        for line in first.into_iter().map(Ok).chain(rest) {
             let (number, line) = line?;
-            if number > MAX_LINES {
-                return Err(ListError::TooLong(input.clone()).into());
-            }
             if number - last_useful > MAX_BARREN_LINES {
                 let place = format!(
                     " in the {} from line {}",
@@ -122,11 +125,34 @@ pub(crate) fn read<E: From<ListError>>(
             }
         }
         Ok::<(), E>(())
-    })??;
+    })?;
     if summary.domains == 0 {
         return Err(summary.no_domain(&input, String::new()).into());
     }
     Ok(ListSummary { sha256: source.sha256()?, ..summary })
+}
+
+/// Gives `read` the first lines, from which to learn the layout, and then the rest.
+pub(crate) fn with_lines<T, E: From<ListError>>(
+    source: &mut Source,
+    read: impl FnOnce(
+        Vec<NumberedLine>,
+        &mut dyn Iterator<Item = Result<NumberedLine, ListError>>,
+    ) -> Result<T, E>,
+) -> Result<T, E> {
+    let input = source.input.clone();
+    source.with_text(|text| {
+        let mut lines = LineBatches::new(text).lines().map(|line| match line {
+            Ok((number, _)) if number > MAX_LINES => Err(ListError::TooLong(input.clone())),
+            line => line.map_err(|source| ListError::Damaged { input: input.clone(), source }),
+        });
+        let first: Vec<NumberedLine> =
+            lines.by_ref().take(ROWS_TO_INFER_FROM).collect::<Result<_, _>>()?;
+        if first.iter().any(|(_, line)| line.matches('\0').count() > 8) {
+            return Err(ListError::Foreign { input: input.clone(), what: "not text" }.into());
+        }
+        read(first, &mut lines)
+    })?
 }
 
 #[cfg(test)]

@@ -58,12 +58,8 @@ impl Source {
     }
 
     pub(crate) fn sha256(&mut self) -> Result<String, ListError> {
-        let (mut hash, mut buffer) = (Sha256::new(), vec![0; BUFFER_BYTES]);
-        self.file.rewind().map_err(|error| self.damaged(error))?;
-        while let len @ 1.. = self.file.read(&mut buffer).map_err(|error| self.damaged(error))? {
-            hash.update(&buffer[..len]);
-        }
-        Ok(hex::encode(hash.finalize()))
+        let hash = self.file.rewind().and_then(|()| sha256_of(&self.file));
+        hash.map_err(|error| self.damaged(error))
     }
 
     pub(super) fn with_text<T>(
@@ -110,6 +106,14 @@ impl Source {
     fn damaged(&self, error: impl Into<io::Error>) -> ListError {
         ListError::Damaged { input: self.input.clone(), source: error.into() }
     }
+}
+
+pub(crate) fn sha256_of(mut file: impl Read) -> io::Result<String> {
+    let (mut hash, mut buffer) = (Sha256::new(), vec![0; BUFFER_BYTES]);
+    while let len @ 1.. = file.read(&mut buffer)? {
+        hash.update(&buffer[..len]);
+    }
+    Ok(hex::encode(hash.finalize()))
 }
 
 fn spool(pipe: impl Read) -> io::Result<File> {

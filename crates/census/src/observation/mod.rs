@@ -1,21 +1,24 @@
-//! From a visit to what is stored of it. Pure, and apart from the types that the rest of gatepost
-//! uses, since it must read the same in every later version.
+//! From a visit to what is stored of it, and back. Pure, and apart from the types that the rest of
+//! gatepost uses, since it must read the same in every later version.
 
 mod details;
 mod exchanges;
+mod replay;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use gatepost_crawlers::Registry;
-use gatepost_evidence::{Cause, Exchange, Probe, Reason, State, Verdict};
-use gatepost_robots::{Robots, Stance};
-use serde::Serialize;
+use gatepost_evidence::{Cause, Exchange, FileKind, Probe, Reason, State, Verdict};
+use gatepost_robots::{Options, Robots, Stance};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::details::LlmsDetails;
-pub(crate) use self::exchanges::Body;
-use self::exchanges::{Packer, Role};
+pub(crate) use self::exchanges::{Body, Evidence};
+pub use self::exchanges::{Role, StoredEnd, StoredExchange};
+pub(crate) use self::replay::replay;
+use crate::Time;
+use crate::history::{Answer, StoredVerdict};
 use crate::probe::{Judged, Visit};
 
 /// Distinct sets of stances whose JSON is kept at hand. A few dozen cover most of the web.
@@ -25,6 +28,8 @@ const STANCES_CACHED: usize = 512;
     Clone,
     Copy,
     Debug,
+    Default,
+    Deserialize,
     Eq,
     Ord,
     PartialEq,
@@ -37,43 +42,46 @@ const STANCES_CACHED: usize = 512;
 #[strum(serialize_all = "snake_case")]
 pub enum File {
     Robots,
+    #[default]
     Llms,
     LlmsFull,
 }
 
 impl File {
+    pub const ALL: [Self; 3] = [Self::Robots, Self::Llms, Self::LlmsFull];
+
+    pub(crate) fn asked(asks_for_full: bool) -> &'static [Self] {
+        &Self::ALL[..2 + usize::from(asks_for_full)]
+    }
+
     pub fn file_name(self) -> &'static str {
+        self.kind().file_name()
+    }
+
+    fn kind(self) -> FileKind {
         match self {
-            Self::Robots => "robots.txt",
-            Self::Llms => "llms.txt",
-            Self::LlmsFull => "llms-full.txt",
+            Self::Robots => FileKind::Robots,
+            Self::Llms => FileKind::Llms,
+            Self::LlmsFull => FileKind::LlmsFull,
         }
     }
 }
 
 pub(crate) struct Observation<'v> {
-    pub probed_at: SystemTime,
+    pub taken_at: Time,
+    pub probed_at: Time,
+    pub attempts: u32,
     /// The origin that answered.
     pub origin: Option<String>,
-    /// As JSON. `None` unless robots.txt's state is definite.
-    pub stances: Option<Arc<str>>,
-    pub files: Vec<Finding>,
-    /// As JSON, which names each body by its hash.
-    pub exchanges: Vec<u8>,
-    pub bodies: Vec<Body<'v>>,
+    pub judgement: Judgement,
+    pub evidence: Evidence<'v>,
 }
 
-/// What was found of one file.
-pub(crate) struct Finding {
-    pub file: File,
-    pub verdict: Verdict,
-    pub status: Option<u16>,
-    pub error: Option<String>,
-    pub final_url: Option<String>,
-    /// Its place among the observation's bodies.
-    pub body: Option<usize>,
-    /// As JSON, if it is present.
-    pub details: Option<String>,
+/// All that depends on the analyser's version.
+pub(crate) struct Judgement {
+    /// As JSON. `None` unless robots.txt's state is definite.
+    pub stances: Option<Arc<str>>,
+    pub answers: Vec<Answer>,
 }
 
 pub(crate) struct Analyser {
@@ -84,41 +92,38 @@ pub(crate) struct Analyser {
 
 impl Analyser {
     pub(crate) fn new(registry: Registry, asks_for_full: bool) -> Self {
-        let files = &[File::Robots, File::Llms, File::LlmsFull];
-        Self { registry, files: &files[..2 + usize::from(asks_for_full)], stances: HashMap::new() }
+        Self { registry, files: File::asked(asks_for_full), stances: HashMap::new() }
     }
 
-    pub(crate) fn observe<'v>(&mut self, visit: &'v Visit) -> Observation<'v> {
-        let mut packer = Packer::default();
-        visit.unanswered.iter().for_each(|probe| _ = packer.add(Role::Unanswered, &probe.file));
-        let policy = visit
-            .robots
-            .as_ref()
-            .filter(|robots| robots.verdict.state.is_definite())
-            .map(Judged::crawl_policy);
-        let find = |(&file, judged): (&File, &'v Option<Judged>)| match judged {
-            Some(judged) => Finding::of(file, judged, policy.as_ref(), &mut packer),
-            None => Finding::unanswered(file, &visit.unanswered),
-        };
-        let files =
-            self.files.iter().zip([&visit.robots, &visit.llms, &visit.full]).map(find).collect();
-        visit
-            .policies
-            .iter()
-            .flat_map(|policy| &policy.exchange)
-            .for_each(|exchange| _ = packer.add(Role::OtherRobots, exchange));
-        let (exchanges, bodies) = packer.finish();
+    pub(crate) fn observe<'v>(&mut self, visit: &'v Visit, attempts: u32) -> Observation<'v> {
+        let origin = |robots: &Judged| robots.probe.file.request.url.origin().ascii_serialization();
         Observation {
-            probed_at: visit.started_at(),
-            origin: visit
-                .robots
-                .as_ref()
-                .map(|robots| robots.probe.file.request.url.origin().ascii_serialization()),
-            stances: policy.map(|policy| self.stances_under(&policy)),
-            files,
-            exchanges,
-            bodies,
+            taken_at: visit.taken_at,
+            probed_at: visit.began_at,
+            attempts,
+            origin: visit.robots.as_ref().map(origin),
+            judgement: self.judge(visit),
+            evidence: Evidence::of(visit),
         }
+    }
+
+    pub(crate) fn judge(&mut self, visit: &Visit) -> Judgement {
+        let robots = visit.robots.as_ref().filter(|robots| robots.verdict.state.is_definite());
+        let policy = robots.map(|robots| robots.probe.crawl_policy(Options::new()));
+        let answer = |&file: &File| match visit.file(file) {
+            Some(judged) => answered(file, judged, policy.as_ref()),
+            None => unanswered(file, &visit.unanswered),
+        };
+        Judgement {
+            answers: self.files.iter().map(answer).collect(),
+            stances: policy.map(|policy| self.stances_under(&policy)),
+        }
+    }
+
+    /// The stances if robots.txt had this state.
+    pub(crate) fn stances_if(&mut self, state: State, visit: &Visit) -> Option<Arc<str>> {
+        let robots = visit.robots.as_ref().filter(|_| state.is_definite())?;
+        Some(self.stances_under(&robots.probe.crawl_policy(Options::new())))
     }
 
     fn stances_under(&mut self, policy: &Robots) -> Arc<str> {
@@ -130,64 +135,50 @@ impl Analyser {
     }
 }
 
-impl Finding {
-    fn of<'v>(
-        file: File,
-        judged: &'v Judged,
-        policy: Option<&Robots>,
-        packer: &mut Packer<'v>,
-    ) -> Self {
-        let Judged { probe, verdict, .. } = judged;
-        let body = packer.add(Role::of(file), &probe.file);
-        if let Some(control) = &probe.control {
-            packer.add(Role::control_of(file), control);
+fn answered(file: File, judged: &Judged, policy: Option<&Robots>) -> Answer {
+    let Judged { probe, verdict, .. } = judged;
+    let served = probe.file.response.as_ref().filter(|_| verdict.is_present());
+    let details = served.and_then(|response| match file {
+        File::Robots => policy.map(|policy| to_json(&details::of_robots(response, policy))),
+        File::Llms | File::LlmsFull => {
+            Some(to_json(&judged.llms_details.as_ref()?.with_control(probe.control.as_ref())))
         }
-        let served = probe.file.response.as_ref().filter(|_| verdict.is_present());
-        let details = served.and_then(|response| match file {
-            File::Robots => policy.map(|policy| to_json(&details::of_robots(response, policy))),
-            File::Llms | File::LlmsFull => {
-                Some(to_json(&judged.llms_details.as_ref()?.with_control(probe.control.as_ref())))
-            }
-        });
-        Self { body, details, ..Self::bare(file, *verdict, &probe.file) }
-    }
+    });
+    Answer { details, ..bare_answer(file, *verdict, Some(&probe.file)) }
+}
 
-    /// The reason is that of the origin that came nearest to answering, or the first of those.
-    fn unanswered(file: File, tried: &[Probe]) -> Self {
-        let nearness = |probe: &&Probe| match probe.file.cause() {
-            Some(Cause::DnsNxdomain) => 0,
-            Some(Cause::DnsNoAddress) => 1,
-            Some(Cause::DnsServfail | Cause::DnsTimeout) => 2,
-            Some(Cause::ConnectRefused) => 3,
-            _ => 4,
-        };
-        match tried.iter().rev().max_by_key(nearness) {
-            Some(probe) => Self::bare(file, probe.verdict(), &probe.file),
-            None => Self {
-                file,
-                verdict: Verdict::new(State::Skipped, Reason::NotAsked),
-                status: None,
-                error: None,
-                final_url: None,
-                body: None,
-                details: None,
-            },
-        }
-    }
-
-    fn bare(file: File, verdict: Verdict, exchange: &Exchange) -> Self {
-        Self {
-            file,
-            verdict,
-            status: exchange.status(),
-            error: exchange.failure.as_ref().map(|failure| failure.with_cause()),
-            final_url: exchange.response.as_ref().map(|response| response.url.to_string()),
-            body: None,
-            details: None,
-        }
+/// The reason is that of the origin that came nearest to answering, or the first of those.
+fn unanswered(file: File, tried: &[Probe]) -> Answer {
+    let nearness = |probe: &&Probe| match probe.file.cause() {
+        Some(Cause::DnsNxdomain) => 0,
+        Some(Cause::DnsNoAddress) => 1,
+        Some(Cause::DnsServfail | Cause::DnsTimeout) => 2,
+        Some(Cause::ConnectRefused) => 3,
+        _ => 4,
+    };
+    match tried.iter().rev().max_by_key(nearness) {
+        Some(probe) => bare_answer(file, probe.verdict(), Some(&probe.file)),
+        None => bare_answer(file, Verdict::new(State::Skipped, Reason::NotAsked), None),
     }
 }
 
-fn to_json(value: &impl Serialize) -> String {
+fn bare_answer(file: File, verdict: Verdict, exchange: Option<&Exchange>) -> Answer {
+    let response = exchange.and_then(|exchange| exchange.response.as_ref());
+    Answer {
+        file,
+        verdict: StoredVerdict {
+            state: verdict.state,
+            reason: verdict.reason.name().to_owned(),
+            kind: verdict.kind.map(str::to_owned),
+        },
+        status: response.map(|response| response.status),
+        error: exchange.and_then(|exchange| Some(exchange.failure.as_ref()?.with_cause())),
+        final_url: response.map(|response| response.url.as_str().to_owned()),
+        body: None,
+        details: None,
+    }
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("plain data with string keys")
 }

@@ -123,10 +123,11 @@ impl<'p> Attempt<'p> {
         let is_also_theirs = answered.origin() != asked.origin()
             && answered.path() == "/robots.txt"
             && robots.probe.file.failure.is_none();
+        let policy = robots.probe.crawl_policy(Options::new());
         for url in std::iter::once(asked).chain(is_also_theirs.then_some(answered)) {
             self.policies.borrow_mut().push(Policy {
                 origin: url.origin(),
-                robots: Ok(robots.crawl_policy()),
+                robots: Ok(policy.clone()),
                 exchange: None,
             });
         }

@@ -15,8 +15,8 @@ use self::attempt::{Attempt, Halt, Obedient};
 pub(crate) use self::attempt::{Lookups, Signs};
 use self::visit::is_passing_trouble;
 pub(crate) use self::visit::{Judged, Visit};
-use crate::Plan;
 use crate::schedule::{Addresses, Doubt, Task};
+use crate::{Terms, Time};
 
 /// How much of llms-full.txt is read.
 const FULL_START_BYTES: usize = 64 << 10;
@@ -41,12 +41,12 @@ pub(crate) enum Ending {
 }
 
 impl Prober {
-    pub(crate) fn new(client: Client, plan: &Plan, per_ip: usize) -> Self {
+    pub(crate) fn new(client: Client, terms: &Terms, per_ip: usize) -> Self {
         Self {
             client,
             addresses: RefCell::new(Addresses::new(per_ip)),
-            asks_for_full: plan.asks_for_full,
-            ignores_robots: plan.ignores_robots,
+            asks_for_full: terms.full,
+            ignores_robots: terms.ignore_robots,
             large_bodies: [Semaphore::new(64), Semaphore::new(4)],
         }
     }
@@ -54,7 +54,9 @@ impl Prober {
     /// Asks for whatever earlier attempts have left unsettled. The task comes with a seat at each of
     /// its addresses, and leaves with none.
     pub(crate) async fn attempt(&self, task: &mut Task) -> (Ending, Signs) {
-        let mut visit = task.visit.take().unwrap_or_default();
+        let mut visit = task.visit.take().unwrap_or_else(|| {
+            Box::new(Visit { taken_at: task.taken_at, began_at: Time::now(), ..Visit::default() })
+        });
         let attempt = Attempt::new(self, task, std::mem::take(&mut visit.policies));
         let halt = self.ask(&attempt, task, &mut visit).await.err();
         let mut signs = attempt.finish(task, &mut visit);

@@ -1,15 +1,14 @@
 //! What has been seen of one domain, over however many attempts.
 
-use std::time::SystemTime;
-
 use gatepost_evidence::{
-    Cause, Content, Exchange, Failure, FileKind, Probe, Reason, Response, State, Verdict,
+    Cause, Content, Exchange, Failure, FileKind, Probe, Reason, State, Verdict,
 };
 use gatepost_robots::{Options, Robots};
 use url::Origin;
 
 use crate::observation::LlmsDetails;
 use crate::schedule::{Doubt, MAX_PAUSE};
+use crate::{File, Time};
 
 /// How much is kept of a body that is not the file: enough to see what it is.
 const JUNK_BYTES: usize = 8 << 10;
@@ -18,6 +17,10 @@ const ERROR_PAGE_BYTES: usize = 1 << 10;
 
 #[derive(Default)]
 pub(crate) struct Visit {
+    /// When its turn in the list came, and its name was looked up. It may then wait for its address.
+    pub taken_at: Time,
+    /// When the first attempt began. Were it the last, failures would crowd at the end of a run.
+    pub began_at: Time,
     /// The request for robots.txt at each origin that gave no response.
     pub unanswered: Vec<Probe>,
     /// `None` if no origin did.
@@ -41,9 +44,16 @@ impl Visit {
         [&self.robots, &self.llms, &self.full].into_iter().flatten()
     }
 
-    pub(crate) fn started_at(&self) -> SystemTime {
-        let first = self.unanswered.first().or(self.robots.as_ref().map(|robots| &robots.probe));
-        first.map_or_else(SystemTime::now, |probe| probe.file.started_at)
+    pub(crate) fn file(&self, file: File) -> Option<&Judged> {
+        [&self.robots, &self.llms, &self.full][file as usize].as_ref()
+    }
+
+    pub(crate) fn file_mut(&mut self, file: File) -> &mut Option<Judged> {
+        match file {
+            File::Robots => &mut self.robots,
+            File::Llms => &mut self.llms,
+            File::LlmsFull => &mut self.full,
+        }
     }
 
     pub(crate) fn is_worth_another_try(&self) -> bool {
@@ -96,8 +106,6 @@ pub(crate) struct Judged {
     pub verdict: Verdict,
     /// Taken while the verdict had the file parsed.
     pub llms_details: Option<LlmsDetails>,
-    /// For robots.txt whose body was trimmed, what crawlers make of the whole.
-    untrimmed_policy: Option<Robots>,
 }
 
 impl Judged {
@@ -111,13 +119,9 @@ impl Judged {
             .zip(content)
             .filter(|_| verdict.is_present() && probe.kind != FileKind::Robots);
         let llms_details = served.map(|(response, content)| LlmsDetails::of(response, &content));
-        let mut judged = Self { probe, verdict, llms_details, untrimmed_policy: None };
+        let mut judged = Self { probe, verdict, llms_details };
         judged.trim_junk();
         judged
-    }
-
-    pub(crate) fn crawl_policy(&self) -> Robots {
-        self.untrimmed_policy.clone().unwrap_or_else(|| self.probe.crawl_policy(Options::new()))
     }
 
     /// Takes a later answer, unless that is silence, which says less than the answer before it.
@@ -159,12 +163,18 @@ impl Judged {
         if let Some(control) = &mut self.probe.control {
             trim(control, control.success().is_some());
         }
-        if self.verdict.is_present() {
+        // Crawlers obey whatever rules they find in it, so the stances rest on all of it.
+        let has_rules = || {
+            self.probe.kind == FileKind::Robots
+                && self
+                    .probe
+                    .file
+                    .success()
+                    .is_some_and(|response| response.body.len() > JUNK_BYTES)
+                && self.probe.crawl_policy(Options::new()).groups().len() > 0
+        };
+        if self.verdict.is_present() || has_rules() {
             return;
-        }
-        let is_long = |response: &Response| response.body.len() > JUNK_BYTES;
-        if self.probe.kind == FileKind::Robots && self.probe.file.success().is_some_and(is_long) {
-            self.untrimmed_policy = Some(self.probe.crawl_policy(Options::new()));
         }
         let is_telling =
             self.verdict.state == State::Blocked || self.probe.file.success().is_some();

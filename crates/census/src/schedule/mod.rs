@@ -76,7 +76,7 @@ impl<'a> Scheduler<'a> {
             prober,
             recorder,
             tell,
-            witnesses: Witnesses::new(&pending.spread_of_names()?, recorder.tally().domains),
+            witnesses: Witnesses::new(pending.witnesses()?, recorder.tally().domains),
             backlog: Backlog::new(pending, &prober.addresses),
             health: Health::new(),
             pace: Pace::new(limits.rate, limits.concurrency, Instant::now()),

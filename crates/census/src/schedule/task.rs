@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::health::Try;
+use crate::Time;
 use crate::probe::{Lookups, Visit};
 use crate::store::Domain;
 
@@ -11,6 +12,7 @@ const MAX_POSTPONEMENTS: u8 = 50;
 
 pub(crate) struct Task {
     pub domain: Domain,
+    pub taken_at: Time,
     pub visit: Option<Box<Visit>>,
     pub lookups: Lookups,
     /// The addresses that it is known to need. It starts only when each has a seat for it.
@@ -32,6 +34,7 @@ impl Task {
     pub(super) fn new(domain: Domain) -> Self {
         Self {
             domain,
+            taken_at: Time::now(),
             visit: None,
             lookups: Lookups::default(),
             addresses: Vec::new(),

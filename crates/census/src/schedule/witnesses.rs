@@ -27,9 +27,7 @@ pub(super) struct Witnesses {
 }
 
 impl Witnesses {
-    pub(super) fn new(names: &[String], domains: usize) -> Self {
-        let from_list =
-            names.iter().filter_map(|name| format!("https://{name}/").parse().ok()).collect();
+    pub(super) fn new(from_list: Vec<Url>, domains: usize) -> Self {
         Self { answered: VecDeque::new(), from_list, is_list_long: domains >= SURELY_SOME_ALIVE }
     }
 

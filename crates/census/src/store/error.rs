@@ -13,15 +13,23 @@ pub struct StoreError {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
+pub(crate) enum Fault {
     #[error("does not exist; check the path")]
     Missing,
     #[error("holds no census yet; `gatepost census run` makes one")]
     Unbegun,
-    #[error("is not a gatepost census; name another file with --db")]
+    #[error("is not a gatepost census; name one that `gatepost census run` made, or a new file")]
     Foreign,
     #[error("has format version {0}, which needs a newer gatepost")]
     Newer(i32),
+    #[error("was judged by analyser {0}, which is newer than this gatepost's; upgrade gatepost")]
+    NewerAnalyser(u32),
+    #[error("did not ask for llms-full.txt; that takes `census run --full`")]
+    NoFull,
+    #[error("has no domain {0}; `census export` lists those that it has")]
+    NoSuchDomain(String),
+    #[error("has not probed {0} yet; resume the run")]
+    Unprobed(String),
     #[error(
         "is in use by another `gatepost census` process; wait for it to end, or name another file with --db"
     )]
@@ -35,15 +43,21 @@ pub(super) enum Fault {
     )]
     Full(rusqlite::Error),
     #[error("is damaged ({0}); restore a copy, or rescue it with `sqlite3 FILE .recover`")]
-    Damaged(rusqlite::Error),
+    Damaged(String),
     #[error("cannot be opened ({0}); check that its folder exists and may be written")]
     Inaccessible(#[from] io::Error),
     #[error("cannot be used: {0}")]
     Other(rusqlite::Error),
 }
 
+impl StoreError {
+    pub(super) fn is_for_want_of_access(&self) -> bool {
+        matches!(self.fault, Fault::Inaccessible(_))
+    }
+}
+
 impl Fault {
-    pub(super) fn at(self, path: &Path) -> StoreError {
+    pub(crate) fn at(self, path: &Path) -> StoreError {
         StoreError { path: path.to_owned(), fault: self }
     }
 }
@@ -53,7 +67,10 @@ impl From<rusqlite::Error> for Fault {
         match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase) => Self::Foreign,
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Self::Full(error),
-            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error),
+            // The last two are a table or column that is gone, and a value that we never write.
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
+                Self::Damaged(error.to_string())
+            }
             Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
                 Self::Inaccessible(io::Error::other(error))
             }

@@ -1,15 +1,14 @@
 //! Beginning a census: the schema, the plan and the domains, all in one transaction.
 
-use std::collections::{BinaryHeap, HashSet};
-use std::time::SystemTime;
+use std::collections::HashSet;
 
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, params};
 
-use super::{APPLICATION_ID, Census, SCHEMA_VERSION, milliseconds};
+use super::{APPLICATION_ID, Census, SCHEMA_VERSION};
 use crate::list::{self, Entry, Source};
-use crate::sample::{BAND_NAMES, PerBand, allot, band_of, draw};
-use crate::{CensusError, ListSummary, Plan, Sample, Shard};
+use crate::sample::{BAND_NAMES, Lottery, PerBand, allot, band_of};
+use crate::{CensusError, ListSummary, Plan, Sample, Shard, Time};
 
 impl Census {
     /// Gives what was read of the list, and then of each control group.
@@ -19,21 +18,23 @@ impl Census {
         list: &mut Source,
         controls: &mut [Source],
     ) -> Result<Vec<ListSummary>, CensusError> {
-        let transaction =
-            self.connection.unchecked_transaction().map_err(|error| self.fault(error))?;
-        self.attempt(|connection| create(connection, plan))?;
-        let mut summaries = vec![self.import(list, None, add_listed)?];
-        self.attempt(|connection| {
-            plan.sample.map(|sample| keep_sample(connection, sample)).transpose()?;
-            plan.shard.map(|shard| keep_shard(connection, shard)).transpose()
+        let summaries = self.atomically(|| {
+            self.attempt(|connection| {
+                create(connection).and_then(|()| set_plan(connection, plan))
+            })?;
+            let mut summaries = vec![self.import(list, None, add_listed)?];
+            self.attempt(|connection| {
+                plan.sample.map(|sample| keep_sample(connection, sample)).transpose()?;
+                plan.shard.map(|shard| keep_shard(connection, shard)).transpose()
+            })?;
+            for (control, source) in plan.controls.iter().zip(controls) {
+                let add = |connection: &Connection, entry: &Entry| {
+                    add_control(connection, &control.name, entry, plan.shard)
+                };
+                summaries.push(self.import(source, Some(&control.name), add)?);
+            }
+            Ok::<_, CensusError>(summaries)
         })?;
-        for (control, source) in plan.controls.iter().zip(controls) {
-            let add = |connection: &Connection, entry: &Entry| {
-                add_control(connection, &control.name, entry, plan.shard)
-            };
-            summaries.push(self.import(source, Some(&control.name), add)?);
-        }
-        transaction.commit().map_err(|error| self.fault(error))?;
         if plan.sample.is_some() || plan.shard.is_some() {
             self.attempt(|connection| connection.execute_batch("VACUUM"))?;
         }
@@ -63,12 +64,16 @@ impl Census {
     }
 }
 
-fn create(connection: &Connection, plan: &Plan) -> rusqlite::Result<()> {
+pub(super) fn create(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch(include_str!("schema.sql"))?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     connection.pragma_update(None, "user_version", SCHEMA_VERSION)?;
+    connection.execute("INSERT INTO passes VALUES (0, 'run', ?, '{}')", [Time::now()]).map(drop)
+}
+
+fn set_plan(connection: &Connection, plan: &Plan) -> rusqlite::Result<()> {
     let run = params![
-        milliseconds(SystemTime::now()),
+        Time::now(),
         plan.list_id,
         plan.shard.map(|shard| shard.to_string()),
         plan.sample.map(|sample| sample.size.get()),
@@ -117,21 +122,15 @@ fn keep_sample(connection: &Connection, Sample { size, seed }: Sample) -> rusqli
     let mut populations = PerBand::default();
     each_domain(connection, |_, _, rank| populations[band_of(rank)] += 1)?;
     let shares = allot(size.get(), populations);
-    let mut lowest: PerBand<BinaryHeap<(u64, i64)>> = PerBand::default();
-    each_domain(connection, |id, name, rank| {
-        let band = band_of(rank);
-        lowest[band].push((draw(&seed.to_be_bytes(), name), id));
-        if lowest[band].len() > shares[band] {
-            lowest[band].pop();
-        }
-    })?;
+    let mut lotteries = shares.map(|share| Lottery::new(share, seed));
+    each_domain(connection, |id, name, rank| lotteries[band_of(rank)].enter(name, id))?;
     for band in (0..BAND_NAMES.len()).filter(|&band| populations[band] > 0) {
         connection.execute(
             "INSERT INTO strata VALUES (?, ?, ?)",
             params![BAND_NAMES[band], populations[band], shares[band]],
         )?;
     }
-    let drawn: HashSet<i64> = lowest.into_iter().flatten().map(|(_, id)| id).collect();
+    let drawn: HashSet<i64> = lotteries.into_iter().flat_map(Lottery::winners).collect();
     keep_only(connection, move |id, _| drawn.contains(&id))
 }
 

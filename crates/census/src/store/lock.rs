@@ -3,20 +3,18 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::{Fault, StoreError};
+use super::{Fault, StoreError, beside};
 
 /// A lock on a file beside the census, which the system releases however the process ends. On the
 /// census itself it would clash with SQLite's locks on macOS and Windows.
-pub(crate) struct Lock {
+pub(super) struct Lock {
     path: PathBuf,
     _file: File,
 }
 
 impl Lock {
-    pub(crate) fn take(census: &Path) -> Result<Self, StoreError> {
-        let mut path = census.canonicalize().unwrap_or_else(|_| census.to_owned()).into_os_string();
-        path.push("-lock");
-        let path = PathBuf::from(path);
+    pub(super) fn take(census: &Path) -> Result<Self, StoreError> {
+        let path = beside(census, "-lock");
         let file = File::create(&path).map_err(|error| Fault::from(error).at(census))?;
         match file.try_lock() {
             // Gone if its last holder removed it between our opening and locking it.

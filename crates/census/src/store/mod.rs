@@ -1,27 +1,42 @@
 //! The SQLite file: opening it, and telling it from any other.
 
+mod contents;
 mod error;
-mod export;
+mod histories;
 mod import;
 mod lock;
+mod merge;
+mod passes;
 mod pending;
+mod record;
 mod recorder;
-mod resume;
+mod tallies;
+mod terms;
 mod writer;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::str::FromStr;
+use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::types::Type;
+use rusqlite::{Connection, OpenFlags, Params, Row};
+use url::Url;
+use zstd::bulk::Decompressor;
 
-use self::error::Fault;
+pub(crate) use self::contents::StanceSet;
+pub use self::contents::StoredAccess;
+pub(crate) use self::error::Fault;
 pub use self::error::StoreError;
-pub use self::export::Row;
-pub(crate) use self::lock::Lock;
+pub(crate) use self::histories::Scope;
+use self::lock::Lock;
+pub(crate) use self::passes::PassRecord;
 pub(crate) use self::pending::{Domain, Pending};
-pub(crate) use self::recorder::Recorder;
-use crate::Tally;
+pub use self::record::{ListRecord, NoticeCount, Revision, Sitting};
+pub(crate) use self::recorder::{Heading, Recorder};
+pub use self::terms::Terms;
+pub(crate) use self::writer::Writer;
 
 /// "gpcs", in the file's header.
 const APPLICATION_ID: i32 = 0x6770_6373;
@@ -32,25 +47,50 @@ const CACHE_KIB: i32 = 16 << 10;
 pub struct Census {
     path: PathBuf,
     connection: Connection,
+    unpacker: RefCell<Decompressor<'static>>,
+    /// Held by the one process that may write. It goes after the connection has closed.
+    _lock: Option<Lock>,
 }
 
 impl Census {
-    /// For reading, which is safe while a run is under way.
+    /// For reading it as it stands now, whatever a run adds meanwhile.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
+        let census = Self::open_live(path)?;
+        census.attempt(|connection| connection.execute_batch("BEGIN"))?;
+        Ok(census)
+    }
+
+    /// For reading, with each query seeing the latest commit.
+    pub(crate) fn open_live(path: &Path) -> Result<Self, StoreError> {
+        let open = |name: &Path, flags| {
+            let census = Self::connect(path, name, flags)?;
+            census.attempt(|connection| connection.pragma_update(None, "query_only", true))?;
+            if census.is_new()? { Err(Fault::Unbegun.at(path)) } else { Ok(census) }
+        };
         if !path.exists() {
             return Err(Fault::Missing.at(path));
         }
         // Not read-only, which would leave the write-ahead log's files behind.
-        let census = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        census.attempt(|connection| connection.pragma_update(None, "query_only", true))?;
-        if census.is_new()? { Err(Fault::Unbegun.at(path)) } else { Ok(census) }
+        open(&plain_name(path), OpenFlags::SQLITE_OPEN_READ_WRITE).or_else(|error| {
+            let name = immutable_name(path).filter(|_| error.is_for_want_of_access());
+            open(&name.ok_or(error)?, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+        })
     }
 
-    /// Nothing is written to a file that is not ours.
-    pub(crate) fn open_to_write(path: &Path, _: &Lock) -> Result<Self, StoreError> {
-        let census =
-            Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
-        census.is_new()?;
+    /// For adding to a census that has been begun.
+    pub(crate) fn open_to_amend(path: &Path) -> Result<Self, StoreError> {
+        Self::open_live(path)?;
+        Self::open_to_write(path)
+    }
+
+    /// Nothing is written to a file that is not ours, or is damaged.
+    pub(crate) fn open_to_write(path: &Path) -> Result<Self, StoreError> {
+        let lock = Lock::take(path)?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+        let census = Self { _lock: Some(lock), ..Self::connect(path, &plain_name(path), flags)? };
+        if !census.is_new()? {
+            census.check_for_damage()?;
+        }
         census.attempt(|connection| {
             // With a write-ahead log, NORMAL survives any crash; a power cut may undo the last commits.
             connection.pragma_update(None, "journal_mode", "wal")?;
@@ -63,21 +103,20 @@ impl Census {
         Ok(census)
     }
 
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
-        if path.is_dir() {
+    fn connect(path: &Path, name: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
+        if path.exists() && !path.is_file() {
             return Err(Fault::Foreign.at(path));
         }
-        // SQLite gives names such as `:memory:` and `file:…` a meaning of their own.
-        let connection = Connection::open_with_flags(
-            Path::new(".").join(path),
-            flags | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        );
-        let census = Self {
-            path: path.to_owned(),
-            connection: connection.map_err(|error| Fault::from(error).at(path))?,
-        };
+        let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+            .map_err(|error| Fault::from(error).at(path))?;
+        let census =
+            Self { path: path.to_owned(), connection, unpacker: RefCell::default(), _lock: None };
         census.attempt(|connection| connection.busy_timeout(Duration::from_secs(30)))?;
         Ok(census)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Whether it holds nothing yet. Anything else that is not a census is an error.
@@ -93,54 +132,49 @@ impl Census {
         }
     }
 
-    /// Of every domain, be it in the list or only in a control group.
-    pub(crate) fn tally(&self) -> Result<Tally, StoreError> {
-        self.tally_of("domains", "files", [])
+    /// Reads the whole file.
+    pub(crate) fn check_for_damage(&self) -> Result<(), StoreError> {
+        match self.value::<String>("PRAGMA quick_check(1)", [])?.lines().last() {
+            Some("ok") | None => self.terms().map(drop),
+            Some(damage) => Err(self.fault(Fault::Damaged(damage.to_owned()))),
+        }
     }
 
-    pub(crate) fn tally_of_list(&self) -> Result<Tally, StoreError> {
-        let files = "observations o CROSS JOIN domains d ON d.id = domain_id AND listed CROSS JOIN files ON observation_id = o.id";
-        self.tally_of("domains WHERE listed", files, [])
-    }
-
-    pub(crate) fn tallies_of_controls(&self) -> Result<BTreeMap<String, Tally>, StoreError> {
-        let names: Vec<String> = self.attempt(|connection| {
-            connection
-                .prepare("SELECT control FROM lists WHERE control NOT NULL")?
-                .query_map([], |row| row.get(0))?
-                .collect()
-        })?;
-        let files = "controls CROSS JOIN observations o USING (domain_id) CROSS JOIN files ON observation_id = o.id WHERE name = ?";
-        names
-            .into_iter()
-            .map(|name| {
-                Ok((name.clone(), self.tally_of("controls WHERE name = ?", files, [name])?))
-            })
-            .collect()
-    }
-
-    fn tally_of(
+    /// All that `work` writes is kept, or none of it.
+    pub(crate) fn atomically<T, E: From<StoreError>>(
         &self,
-        domains: &str,
-        files: &str,
-        parameters: impl rusqlite::Params + Clone,
-    ) -> Result<Tally, StoreError> {
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let transaction =
+            self.connection.unchecked_transaction().map_err(|error| self.fault(error))?;
+        let outcome = work()?;
+        transaction.commit().map_err(|error| self.fault(error))?;
+        Ok(outcome)
+    }
+
+    fn value<T: rusqlite::types::FromSql>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+    ) -> Result<T, StoreError> {
         self.attempt(|connection| {
-            let domains = connection.query_row(
-                &format!("SELECT count(*) FROM {domains}"),
-                parameters.clone(),
-                |row| row.get(0),
-            )?;
-            let mut tally = Tally { domains, ..Tally::default() };
-            // Counted here, since GROUP BY would sort every row first.
-            let mut statement =
-                connection.prepare(&format!("SELECT file, state, reason FROM {files}"))?;
-            let mut rows = statement.query(parameters)?;
-            while let Some(row) = rows.next()? {
-                tally.add(word(row, 0)?, word(row, 1)?, row.get_ref(2)?.as_str()?);
-            }
-            Ok(tally)
+            connection.prepare_cached(query)?.query_row(parameters, |row| row.get(0))
         })
+    }
+
+    fn rows<T, C: FromIterator<T>>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<C, StoreError> {
+        self.attempt(|connection| {
+            connection.prepare_cached(query)?.query_map(parameters, read)?.collect()
+        })
+    }
+
+    fn execute(&self, statement: &str, parameters: impl Params) -> Result<usize, StoreError> {
+        self.attempt(|connection| connection.prepare_cached(statement)?.execute(parameters))
     }
 
     fn attempt<T>(
@@ -150,26 +184,45 @@ impl Census {
         work(&self.connection).map_err(|error| self.fault(error))
     }
 
-    fn fault(&self, fault: impl Into<Fault>) -> StoreError {
+    pub(crate) fn fault(&self, fault: impl Into<Fault>) -> StoreError {
         fault.into().at(&self.path)
+    }
+
+    /// For something stored that makes no sense.
+    pub(crate) fn damaged(&self, problem: impl ToString) -> StoreError {
+        self.fault(Fault::Damaged(problem.to_string()))
     }
 }
 
-fn word<T: std::str::FromStr<Err = strum::ParseError>>(
-    row: &rusqlite::Row<'_>,
-    column: usize,
-) -> rusqlite::Result<T> {
-    let text = row.get_ref(column)?.as_str()?;
-    text.parse().map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(
-            column,
-            rusqlite::types::Type::Text,
-            Box::new(error),
-        )
-    })
+/// SQLite gives names such as `:memory:` and `file:…` a meaning of their own.
+fn plain_name(path: &Path) -> PathBuf {
+    Path::new(".").join(path)
 }
 
-/// Times are stored as milliseconds since 1970.
-fn milliseconds(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
+/// The name by which a finished census is read where no file can be made beside it.
+fn immutable_name(path: &Path) -> Option<PathBuf> {
+    let url = Url::from_file_path(path.canonicalize().ok()?).ok()?;
+    (!beside(path, "-wal").exists()).then(|| format!("{url}?immutable=1").into())
+}
+
+/// A file that goes with the census, wherever a link to that leads.
+fn beside(census: &Path, suffix: &str) -> PathBuf {
+    let mut path = census.canonicalize().unwrap_or_else(|_| census.to_owned()).into_os_string();
+    path.push(suffix);
+    path.into()
+}
+
+fn word<T: FromStr<Err: Error + Send + Sync + 'static>>(
+    row: &Row<'_>,
+    column: usize,
+) -> rusqlite::Result<T> {
+    row.get_ref(column)?.as_str()?.parse().map_err(|error| unreadable(column, error))
+}
+
+fn json<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| unreadable(column, error))
+}
+
+fn unreadable(column: usize, error: impl Error + Send + Sync + 'static) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, Type::Text, Box::new(error))
 }

@@ -1,9 +1,12 @@
-//! The domains that have no observation yet, in the list's order, a page at a time.
+//! The domains that a pass has yet to probe, in the list's order, a page at a time.
+
+use url::Url;
 
 use super::{Census, StoreError};
+use crate::history::Pass;
 
 const PAGE: usize = 1000;
-/// How many names [`Pending::spread_of_names`] gives.
+/// How many sites [`Pending::witnesses`] gives.
 const SPREAD: usize = 16;
 
 pub(crate) struct Domain {
@@ -13,13 +16,15 @@ pub(crate) struct Domain {
 
 pub(crate) struct Pending {
     census: Census,
+    pass: Pass,
     /// Empty only when there are no more.
     page: std::vec::IntoIter<Domain>,
 }
 
 impl Pending {
-    pub(crate) fn of(census: Census) -> Result<Self, StoreError> {
-        Ok(Self { page: page_after(&census, 0)?.into_iter(), census })
+    pub(crate) fn of(census: Census, pass: Pass) -> Result<Self, StoreError> {
+        let mut pending = Self { census, pass, page: Default::default() };
+        pending.turn_page(0).map(|()| pending)
     }
 
     pub(crate) fn is_exhausted(&self) -> bool {
@@ -29,30 +34,44 @@ impl Pending {
     pub(crate) fn next(&mut self) -> Result<Option<Domain>, StoreError> {
         let domain = self.page.next();
         if let Some(last) = domain.as_ref().filter(|_| self.is_exhausted()) {
-            self.page = page_after(&self.census, last.id)?.into_iter();
+            self.turn_page(last.id)?;
         }
         Ok(domain)
     }
 
-    /// A few names from all over the list, probed or not.
-    pub(crate) fn spread_of_names(&self) -> Result<Vec<String>, StoreError> {
-        let query = "SELECT name FROM domains WHERE id > (SELECT max(id) FROM domains) * ? / ? ORDER BY id LIMIT 1";
-        let mut names: Vec<String> = self.census.attempt(|connection| {
-            let mut statement = connection.prepare(query)?;
-            (0..SPREAD).map(|nth| statement.query_row([nth, SPREAD], |row| row.get(0))).collect()
-        })?;
-        names.dedup();
-        Ok(names)
+    /// A few sites from all over the list. After the run they are sites that answered it, since a
+    /// recheck may well be of the dead alone.
+    pub(crate) fn witnesses(&self) -> Result<Vec<Url>, StoreError> {
+        let query = if self.pass == Pass::RUN {
+            "SELECT (SELECT 'https://' || name FROM domains
+                WHERE id > (SELECT max(id) FROM domains) * ? / ? ORDER BY id)"
+        } else {
+            "SELECT (SELECT origin FROM observations
+                WHERE id > (SELECT max(id) FROM observations) * ? / ? AND origin NOT NULL ORDER BY id)"
+        };
+        let mut sites = Vec::new();
+        for nth in 0..SPREAD {
+            let origin: Option<String> = self.census.value(query, [nth, SPREAD])?;
+            sites.extend(origin.and_then(|origin| Url::parse(&origin).ok()));
+        }
+        sites.dedup();
+        Ok(sites)
     }
-}
 
-fn page_after(census: &Census, id: i64) -> Result<Vec<Domain>, StoreError> {
-    let query = "SELECT id, name FROM domains d
-        WHERE id > ? AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = d.id) ORDER BY id LIMIT ?";
-    census.attempt(|connection| {
-        connection
-            .prepare_cached(query)?
-            .query_map((id, PAGE), |row| Ok(Domain { id: row.get(0)?, name: row.get(1)? }))?
-            .collect()
-    })
+    fn turn_page(&mut self, last: i64) -> Result<(), StoreError> {
+        let domains = if self.pass == Pass::RUN {
+            "SELECT id, name FROM domains"
+        } else {
+            "SELECT domain_id AS id, name FROM selected CROSS JOIN domains ON domains.id = domain_id WHERE pass_id = ?1"
+        };
+        let query = format!(
+            "SELECT id, name FROM ({domains}) d WHERE id > ?2
+            AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = d.id AND pass_id = ?1) ORDER BY id LIMIT ?3"
+        );
+        let page: Vec<Domain> = self.census.rows(&query, (self.pass.id, last, PAGE), |row| {
+            Ok(Domain { id: row.get(0)?, name: row.get(1)? })
+        })?;
+        self.page = page.into_iter();
+        Ok(())
+    }
 }

@@ -5,15 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant, SystemTime};
-
-use rusqlite::Connection;
+use std::time::{Duration, Instant};
 
 use super::writer::Writer;
 use super::{Census, StoreError};
+use crate::history::{Answer, Pass};
 use crate::observation::Analyser;
 use crate::probe::Visit;
-use crate::{Notice, Tally};
+use crate::{Notice, Tally, Time};
 
 /// What a crash can cost. Those domains are probed again.
 const COMMIT_EVERY: Duration = Duration::from_millis(500);
@@ -24,7 +23,15 @@ const MAX_QUEUED_BYTES: usize = 32 << 20;
 
 enum Message {
     Visit { domain: i64, attempts: u32, visit: Box<Visit> },
-    Notice(Notice, SystemTime),
+    Notice(Notice, Time),
+}
+
+/// What is stored with a sitting and its observations.
+pub(crate) struct Heading {
+    pub pass: Pass,
+    pub worker: String,
+    /// As JSON.
+    pub settings: String,
 }
 
 pub(crate) struct Recorder {
@@ -45,21 +52,17 @@ impl Shared {
 }
 
 impl Recorder {
-    /// `settings` is JSON, and is stored with the sitting.
     pub(crate) fn start(
         census: Census,
         analyser: Analyser,
-        settings: String,
+        heading: Heading,
     ) -> Result<Self, StoreError> {
-        let shared =
-            Arc::new(Shared { committed: Mutex::new(census.tally()?), queued_bytes: 0.into() });
+        let committed = Mutex::new(census.tally(heading.pass)?);
+        let shared = Arc::new(Shared { committed, queued_bytes: 0.into() });
         let (messages, inbox) = mpsc::channel();
         let theirs = Arc::clone(&shared);
         let thread = thread::spawn(move || {
-            census.attempt(|connection| {
-                store_all(connection, &inbox, analyser, &settings, &theirs)
-            })?;
-            Ok(census)
+            store_all(&census, &inbox, analyser, &heading, &theirs).map(|()| census)
         });
         Ok(Self { messages, shared, thread })
     }
@@ -71,7 +74,7 @@ impl Recorder {
     }
 
     pub(crate) fn note(&self, notice: &Notice) {
-        let _ = self.messages.send(Message::Notice(notice.clone(), SystemTime::now()));
+        let _ = self.messages.send(Message::Notice(notice.clone(), Time::now()));
     }
 
     pub(crate) fn is_behind(&self) -> bool {
@@ -96,35 +99,36 @@ impl Recorder {
 }
 
 fn store_all(
-    connection: &Connection,
+    census: &Census,
     inbox: &Receiver<Message>,
     mut analyser: Analyser,
-    settings: &str,
+    heading: &Heading,
     shared: &Shared,
-) -> rusqlite::Result<()> {
-    let (mut writer, mut tally) =
-        (Writer::begin_sitting(connection, settings)?, shared.committed().clone());
+) -> Result<(), StoreError> {
+    let (mut writer, mut tally) = (Writer::new(census)?, shared.committed().clone());
+    let sitting = writer.begin_sitting(heading.pass, &heading.settings)?;
     let mut is_open = true;
     while is_open {
-        let (transaction, due) =
-            (connection.unchecked_transaction()?, Instant::now() + COMMIT_EVERY);
-        while is_open && Instant::now() < due {
-            match inbox.try_recv() {
-                Ok(Message::Visit { domain, attempts, visit }) => {
-                    let observation = analyser.observe(&visit);
-                    writer.append(domain, attempts, &observation)?;
-                    observation.files.iter().for_each(|found| {
-                        tally.add(found.file, found.verdict.state, found.verdict.reason.name())
-                    });
-                    shared.queued_bytes.fetch_sub(visit.bytes(), Relaxed);
+        let due = Instant::now() + COMMIT_EVERY;
+        census.atomically::<_, StoreError>(|| {
+            while is_open && Instant::now() < due {
+                match inbox.try_recv() {
+                    Ok(Message::Visit { domain, attempts, visit }) => {
+                        let observation = analyser.observe(&visit, attempts);
+                        writer.append(&sitting, &heading.worker, domain, &observation)?;
+                        for Answer { file, verdict, .. } in &observation.judgement.answers {
+                            tally.add(*file, verdict.state, &verdict.reason);
+                        }
+                        shared.queued_bytes.fetch_sub(visit.bytes(), Relaxed);
+                    }
+                    Ok(Message::Notice(notice, at)) => writer.note(&sitting, &notice, at)?,
+                    Err(TryRecvError::Empty) => thread::sleep(NAP),
+                    Err(TryRecvError::Disconnected) => is_open = false,
                 }
-                Ok(Message::Notice(notice, at)) => writer.note(&notice, at)?,
-                Err(TryRecvError::Empty) => thread::sleep(NAP),
-                Err(TryRecvError::Disconnected) => is_open = false,
             }
-        }
-        transaction.commit()?;
+            Ok(())
+        })?;
         shared.committed().clone_from(&tally);
     }
-    writer.end_sitting()
+    writer.end_sitting(sitting)
 }

@@ -47,8 +47,29 @@ CREATE TABLE controls (
     PRIMARY KEY (domain_id, name)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE passes (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    selection TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE selected (
+    pass_id INTEGER NOT NULL REFERENCES passes,
+    domain_id INTEGER NOT NULL REFERENCES domains,
+    PRIMARY KEY (pass_id, domain_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE populations (
+    pass_id INTEGER NOT NULL REFERENCES passes,
+    state TEXT NOT NULL,
+    domains INTEGER NOT NULL,
+    PRIMARY KEY (pass_id, state)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE sittings (
     id INTEGER PRIMARY KEY,
+    pass_id INTEGER NOT NULL REFERENCES passes,
     started_at INTEGER NOT NULL,
     ended_at INTEGER,
     version TEXT NOT NULL,
@@ -78,7 +99,9 @@ CREATE TABLE bodies (
 CREATE TABLE observations (
     id INTEGER PRIMARY KEY,
     domain_id INTEGER NOT NULL REFERENCES domains,
+    pass_id INTEGER NOT NULL REFERENCES passes,
     sitting_id INTEGER NOT NULL REFERENCES sittings,
+    taken_at INTEGER NOT NULL,
     probed_at INTEGER NOT NULL,
     worker TEXT NOT NULL,
     analyser INTEGER NOT NULL,
@@ -88,11 +111,12 @@ CREATE TABLE observations (
     exchanges BLOB NOT NULL
 ) STRICT;
 
-CREATE UNIQUE INDEX observations_by_domain ON observations (domain_id);
+CREATE UNIQUE INDEX observations_by_domain ON observations (domain_id, pass_id);
 
 CREATE TABLE files (
     observation_id INTEGER NOT NULL REFERENCES observations,
     file TEXT NOT NULL,
+    is_current INTEGER NOT NULL,
     state TEXT NOT NULL,
     reason TEXT NOT NULL,
     kind TEXT,
@@ -104,14 +128,39 @@ CREATE TABLE files (
     PRIMARY KEY (observation_id, file)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER observations_stay BEFORE UPDATE ON observations
-BEGIN SELECT raise(ABORT, 'observations are only ever appended'); END;
+CREATE TABLE revisions (
+    observation_id INTEGER NOT NULL REFERENCES observations,
+    file TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    kind TEXT
+) STRICT;
+
+CREATE INDEX revisions_by_observation ON revisions (observation_id);
+
+CREATE TABLE comparisons (
+    id INTEGER PRIMARY KEY,
+    sha256 TEXT NOT NULL UNIQUE,
+    json TEXT NOT NULL
+) STRICT;
+
+CREATE TRIGGER observations_stay
+BEFORE UPDATE OF id, domain_id, pass_id, sitting_id, taken_at, probed_at, worker, attempts, origin, exchanges ON observations
+BEGIN SELECT raise(ABORT, 'evidence is only ever appended'); END;
 
 CREATE TRIGGER observations_remain BEFORE DELETE ON observations
-BEGIN SELECT raise(ABORT, 'observations are only ever appended'); END;
+BEGIN SELECT raise(ABORT, 'evidence is only ever appended'); END;
 
-CREATE TRIGGER files_stay BEFORE UPDATE ON files
-BEGIN SELECT raise(ABORT, 'observations are only ever appended'); END;
+CREATE TRIGGER files_stay BEFORE UPDATE OF observation_id, file, status, error, final_url, body_id ON files
+BEGIN SELECT raise(ABORT, 'evidence is only ever appended'); END;
 
 CREATE TRIGGER files_remain BEFORE DELETE ON files
-BEGIN SELECT raise(ABORT, 'observations are only ever appended'); END;
+BEGIN SELECT raise(ABORT, 'evidence is only ever appended'); END;
+
+CREATE TRIGGER verdicts_leave_a_trace AFTER UPDATE OF state, reason, kind ON files
+WHEN (old.state, old.reason, old.kind) IS NOT (new.state, new.reason, new.kind)
+BEGIN
+    INSERT INTO revisions
+    VALUES (old.observation_id, old.file, strftime('%s') * 1000, old.state, old.reason, old.kind);
+END;

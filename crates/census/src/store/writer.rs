@@ -1,140 +1,174 @@
-//! Appending a sitting's observations.
+//! Appending observations, and revising their verdicts.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use gatepost_evidence::ANALYSER_VERSION;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Params, params};
 use sha2::{Digest, Sha256};
 use zstd::bulk::Compressor;
 
-use super::milliseconds;
-use crate::Notice;
+use super::{Census, Scope, StoreError};
+use crate::history::{Answer, Pass};
 use crate::observation::{Body, Observation};
+use crate::{Notice, PassKind, Time};
 
 const COMPRESSION_LEVEL: i32 = 3;
 const STANCES_CACHED: usize = 512;
-/// The process that owns the file.
-const WORKER: &str = "local";
 
-pub(super) struct Writer<'c> {
-    connection: &'c Connection,
-    sitting: i64,
+/// A row of `sittings` that is still open.
+pub(super) struct OpenSitting {
+    id: i64,
+    pass: Pass,
+}
+
+pub(crate) struct Writer<'c> {
+    census: &'c Census,
     compressor: Compressor<'static>,
     stance_ids: HashMap<Arc<str>, i64>,
 }
 
 impl<'c> Writer<'c> {
+    pub(crate) fn new(census: &'c Census) -> Result<Self, StoreError> {
+        let compressor = Compressor::new(COMPRESSION_LEVEL).map_err(|error| census.fault(error))?;
+        Ok(Self { census, compressor, stance_ids: HashMap::new() })
+    }
+
     /// `settings` is JSON.
     pub(super) fn begin_sitting(
-        connection: &'c Connection,
+        &self,
+        pass: Pass,
         settings: &str,
-    ) -> rusqlite::Result<Self> {
-        let sitting = params![milliseconds(SystemTime::now()), env!("CARGO_PKG_VERSION"), settings];
-        Ok(Self {
-            connection,
-            sitting: connection
-                .prepare("INSERT INTO sittings VALUES (NULL, ?, NULL, ?, ?)")?
-                .insert(sitting)?,
-            compressor: Compressor::new(COMPRESSION_LEVEL).map_err(not_storable)?,
-            stance_ids: HashMap::new(),
-        })
+    ) -> Result<OpenSitting, StoreError> {
+        let row = (pass.id, Time::now(), env!("CARGO_PKG_VERSION"), settings);
+        let id = self.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
+        Ok(OpenSitting { id, pass })
     }
 
-    pub(super) fn end_sitting(self) -> rusqlite::Result<()> {
-        self.connection
-            .execute(
-                "UPDATE sittings SET ended_at = ? WHERE id = ?",
-                [milliseconds(SystemTime::now()), self.sitting],
-            )
-            .map(drop)
+    pub(super) fn end_sitting(self, sitting: OpenSitting) -> Result<(), StoreError> {
+        let end = "UPDATE sittings SET ended_at = ? WHERE id = ?";
+        self.census.execute(end, (Time::now(), sitting.id)).map(drop)
     }
 
-    pub(super) fn note(&self, notice: &Notice, at: SystemTime) -> rusqlite::Result<()> {
-        let row = params![self.sitting, milliseconds(at), <&str>::from(notice), notice.to_string()];
-        self.connection.execute("INSERT INTO notices VALUES (?, ?, ?, ?)", row).map(drop)
+    pub(super) fn note(
+        &self,
+        sitting: &OpenSitting,
+        notice: &Notice,
+        at: Time,
+    ) -> Result<(), StoreError> {
+        let row = (sitting.id, at, <&str>::from(notice), notice.to_string());
+        self.census.execute("INSERT INTO notices VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
     pub(super) fn append(
         &mut self,
+        sitting: &OpenSitting,
+        worker: &str,
         domain: i64,
-        attempts: u32,
         observation: &Observation<'_>,
-    ) -> rusqlite::Result<()> {
+    ) -> Result<(), StoreError> {
+        let Observation { judgement, evidence, .. } = observation;
         let body_ids: Vec<i64> =
-            observation.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
-        let stances = observation.stances.as_ref().map(|json| self.stances_id(json)).transpose()?;
-        let exchanges = self.compressor.compress(&observation.exchanges).map_err(not_storable)?;
+            evidence.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
         let row = params![
             domain,
-            self.sitting,
-            milliseconds(observation.probed_at),
-            WORKER,
+            sitting.pass.id,
+            sitting.id,
+            observation.taken_at,
+            observation.probed_at,
+            worker,
             ANALYSER_VERSION,
-            attempts,
+            observation.attempts,
             observation.origin,
-            stances,
-            exchanges,
+            judgement.stances.as_ref().map(|json| self.stances_id(json)).transpose()?,
+            self.compress(&evidence.exchanges)?,
         ];
-        let id = self
-            .connection
-            .prepare_cached("INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
-            .insert(row)?;
-        let mut insert = self
-            .connection
-            .prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        for found in &observation.files {
-            insert.execute(params![
+        let id = self.insert(
+            "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            row,
+        )?;
+        for answer in &judgement.answers {
+            let row = params![
                 id,
-                <&str>::from(found.file),
-                <&str>::from(found.verdict.state),
-                found.verdict.reason.name(),
-                found.verdict.kind,
-                found.status,
-                found.error,
-                found.final_url,
-                found.body.map(|place| body_ids[place]),
-                found.details,
-            ])?;
+                <&str>::from(answer.file),
+                sitting.pass == Pass::RUN,
+                <&str>::from(answer.verdict.state),
+                answer.verdict.reason,
+                answer.verdict.kind,
+                answer.status,
+                answer.error,
+                answer.final_url,
+                evidence.body_of[answer.file as usize].map(|place| body_ids[place]),
+                answer.details,
+            ];
+            self.census
+                .execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
+        }
+        if sitting.pass.kind == PassKind::Recheck {
+            let history = self.census.history(Scope::Id(domain))?;
+            history.iter().try_for_each(|history| self.census.mark_current(history))?;
         }
         Ok(())
     }
 
-    fn body_id(&mut self, body: &Body<'_>) -> rusqlite::Result<i64> {
-        if let Some(id) = self.find("SELECT id FROM bodies WHERE sha256 = ?", &body.sha256)? {
-            return Ok(id);
-        }
-        let packed = self.compressor.compress(body.bytes).map_err(not_storable)?;
-        self.connection
-            .prepare_cached("INSERT INTO bodies VALUES (NULL, ?, ?, ?)")?
-            .insert(params![body.sha256, body.bytes.len(), packed])
+    /// A trigger keeps the verdict that this replaces.
+    pub(crate) fn revise(&self, observation: i64, answer: &Answer) -> Result<(), StoreError> {
+        let Answer { file, verdict, details, .. } = answer;
+        let revise = "UPDATE files SET state = ?, reason = ?, kind = ?, details = ? WHERE observation_id = ? AND file = ?";
+        let state = <&str>::from(verdict.state);
+        let row =
+            (state, &verdict.reason, &verdict.kind, details, observation, <&str>::from(*file));
+        self.census.execute(revise, row).map(drop)
     }
 
-    fn stances_id(&mut self, json: &Arc<str>) -> rusqlite::Result<i64> {
-        if let Some(&id) = self.stance_ids.get(json) {
+    /// Marks an observation as judged by today's analyser.
+    pub(crate) fn set_stances(
+        &mut self,
+        observation: i64,
+        stances: Option<&Arc<str>>,
+    ) -> Result<(), StoreError> {
+        let stances = stances.map(|json| self.stances_id(json)).transpose()?;
+        let set = "UPDATE observations SET analyser = ?, stances_id = ? WHERE id = ?";
+        self.census.execute(set, (ANALYSER_VERSION, stances, observation)).map(drop)
+    }
+
+    fn stances_id(&mut self, json: &Arc<str>) -> Result<i64, StoreError> {
+        if let Some(id) = self.known_stances_id(json)? {
             return Ok(id);
         }
-        let sha256: [u8; 32] = Sha256::digest(json.as_bytes()).into();
-        let id = match self.find("SELECT id FROM stances WHERE sha256 = ?", &sha256)? {
-            Some(id) => id,
-            None => self
-                .connection
-                .prepare_cached("INSERT INTO stances VALUES (NULL, ?, ?)")?
-                .insert(params![sha256, json])?,
-        };
+        self.insert(
+            "INSERT INTO stances VALUES (NULL, ?, ?)",
+            (&Sha256::digest(json.as_bytes())[..], json),
+        )
+    }
+
+    pub(crate) fn known_stances_id(&mut self, json: &Arc<str>) -> Result<Option<i64>, StoreError> {
+        if let Some(&id) = self.stance_ids.get(json) {
+            return Ok(Some(id));
+        }
+        let find = "SELECT (SELECT id FROM stances WHERE sha256 = ?)";
+        let id: Option<i64> = self.census.value(find, [&Sha256::digest(json.as_bytes())[..]])?;
         if self.stance_ids.len() == STANCES_CACHED {
             self.stance_ids.clear();
         }
-        self.stance_ids.insert(Arc::clone(json), id);
+        self.stance_ids.extend(id.map(|id| (Arc::clone(json), id)));
         Ok(id)
     }
 
-    fn find(&self, query: &str, sha256: &[u8; 32]) -> rusqlite::Result<Option<i64>> {
-        self.connection.prepare_cached(query)?.query_row([sha256], |row| row.get(0)).optional()
+    fn body_id(&mut self, body: &Body<'_>) -> Result<i64, StoreError> {
+        let find = "SELECT (SELECT id FROM bodies WHERE sha256 = ?)";
+        if let Some(id) = self.census.value(find, [body.sha256])? {
+            return Ok(id);
+        }
+        let row = (body.sha256, body.bytes.len(), self.compress(body.bytes)?);
+        self.insert("INSERT INTO bodies VALUES (NULL, ?, ?, ?)", row)
     }
-}
 
-fn not_storable(error: std::io::Error) -> rusqlite::Error {
-    rusqlite::Error::ToSqlConversionFailure(error.into())
+    fn compress(&mut self, bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
+        self.compressor.compress(bytes).map_err(|error| self.census.fault(error))
+    }
+
+    fn insert(&self, statement: &str, row: impl Params) -> Result<i64, StoreError> {
+        self.census.attempt(|connection| connection.prepare_cached(statement)?.insert(row))
+    }
 }

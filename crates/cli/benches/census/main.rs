@@ -1,12 +1,14 @@
 //! `gatepost census run`: its CPU time beside curl's and a bare client's, and how well it keeps its
-//! slots busy. Give `cpu` or `slots` to run only that.
+//! slots busy. Give `cpu` or `slots` to run only that, or `reading` for the commands that read a
+//! census, which takes over half an hour.
 //!
-//! Needs nginx, curl 8.16 or later and GNU time on PATH.
+//! Needs nginx, curl 8.16 or later, sqlite3 and GNU time on PATH.
 
 #![allow(clippy::unwrap_used)]
 
 mod bare;
 mod cpu;
+mod reading;
 mod slots;
 
 use std::process::Command;
@@ -18,6 +20,8 @@ fn main() {
     match &Vec::from_iter(args.iter().map(String::as_str))[..] {
         ["bare", address, cacert] => bare::run(address.parse().unwrap(), cacert),
         ["cpu"] => cpu::compare(),
+        ["reading"] => reading::measure(tempfile::tempdir().unwrap().path()),
+        ["reading", folder] => reading::measure(folder.as_ref()),
         ["slots"] => slots::measure(),
         _ => {
             cpu::compare();

@@ -1,9 +1,10 @@
-//! Results as text, JSON, SARIF and workflow commands. Whatever came from a site passes through
+//! Results as text, JSON, HTML, SARIF and workflow commands. Whatever came from a site passes through
 //! `printable` or a serialiser on its way out.
 
 pub(crate) mod census;
 pub(crate) mod decision;
 pub(crate) mod diff;
+pub(crate) mod document;
 pub(crate) mod findings;
 pub(crate) mod github;
 pub(crate) mod llms;

@@ -46,7 +46,7 @@ pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Re
     table.write(output)
 }
 
-fn heading(purpose: Purpose) -> &'static str {
+pub(crate) fn heading(purpose: Purpose) -> &'static str {
     match purpose {
         Purpose::Training => "AI training",
         Purpose::Search => "AI search",

@@ -1,4 +1,4 @@
-//! Left-aligned columns.
+//! Columns of text.
 
 use std::io::{self, Write};
 
@@ -18,11 +18,16 @@ pub(crate) struct Table {
 pub(crate) struct Cell {
     text: String,
     style: Style,
+    is_flush_right: bool,
 }
 
 impl Cell {
     pub(crate) fn styled(style: Style, text: impl AsRef<str>) -> Self {
-        Self { text: printable(text.as_ref()).into_owned(), style }
+        Self { text: printable(text.as_ref()).into_owned(), style, is_flush_right: false }
+    }
+
+    pub(crate) fn flush_right(self, is_flush_right: bool) -> Self {
+        Self { is_flush_right, ..self }
     }
 }
 
@@ -42,14 +47,16 @@ impl Table {
         for row in &self.rows {
             widths.resize(widths.len().max(row.len()), 0);
             // A row's last cell may run on under the columns of others.
-            for (width, cell) in widths.iter_mut().zip(&row[..row.len().saturating_sub(1)]) {
+            let runs_on = row.last().is_some_and(|cell| !cell.is_flush_right);
+            for (width, cell) in widths.iter_mut().zip(&row[..row.len() - usize::from(runs_on)]) {
                 *width = (*width).max(cell.text.chars().count()).min(MAX_COLUMN_WIDTH);
             }
         }
         for row in &self.rows {
             let padded = |(cell, width): (&Cell, &usize)| {
-                output.styled(cell.style, &cell.text)
-                    + &" ".repeat(width.saturating_sub(cell.text.chars().count()))
+                let text = output.styled(cell.style, &cell.text);
+                let padding = " ".repeat(width.saturating_sub(cell.text.chars().count()));
+                if cell.is_flush_right { padding + &text } else { text + &padding }
             };
             let line = row.iter().zip(&widths).map(padded).collect::<Vec<_>>().join("  ");
             writeln!(output, "{}", line.trim_end())?;

@@ -23,6 +23,27 @@ impl From<Output> for Run {
 }
 
 impl Run {
+    #[track_caller]
+    pub(crate) fn succeeded(self) -> Self {
+        assert_eq!(self.code, 0, "{}", self.stderr);
+        self
+    }
+
+    /// Status 2, and one line that names the cause.
+    #[track_caller]
+    pub(crate) fn assert_refused(&self, cause: &str) {
+        let Self { code, stdout, stderr } = self;
+        assert_eq!((*code, stdout.as_str(), stderr.lines().count()), (2, "", 1), "{stderr}");
+        assert!(stderr.starts_with("error: ") && stderr.contains(cause), "{stderr}");
+    }
+
+    /// However the output is wrapped or aligned.
+    #[track_caller]
+    pub(crate) fn assert_says(&self, words: &str) {
+        let text = Vec::from_iter(self.stdout.split_whitespace()).join(" ");
+        assert!(text.contains(words), "{words:?} is not in:\n{}", self.stdout);
+    }
+
     pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|_| panic!("no JSON in {:?}: {}", self.stdout, self.stderr))

@@ -4,17 +4,6 @@ use gatepost_testweb::{Authority, Raw};
 
 use crate::harness::*;
 
-#[track_caller]
-fn assert_refused(run: &Run, cause: &str) {
-    assert_eq!(
-        (run.code, run.stdout.as_str(), run.stderr.lines().count()),
-        (2, "", 1),
-        "{}",
-        run.stderr
-    );
-    assert!(run.stderr.starts_with("error: ") && run.stderr.contains(cause), "{}", run.stderr);
-}
-
 #[test]
 fn a_mistyped_target_or_flag() {
     let table: [(&[&str], &str); 15] = [
@@ -35,29 +24,25 @@ fn a_mistyped_target_or_flag() {
         (&["robots", "test", "-", "--agent=A"], "standard input"),
     ];
     for (args, cause) in table {
-        assert_refused(&run(args), cause);
+        run(args).assert_refused(cause);
     }
 }
 
 #[test]
 fn a_dead_host() {
-    assert_refused(&run_against(&[], &["check", "gone.test"]), "gone.test does not exist");
+    run_against(&[], &["check", "gone.test"]).assert_refused("gone.test does not exist");
 
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    assert_refused(&run(&["check", &format!("http://{closed}")]), "refused the connection");
+    run(&["check", &format!("http://{closed}")]).assert_refused("refused the connection");
 
     let silent = Raw::answering("");
-    assert_refused(
-        &run(&["check", &format!("http://{}", silent.address), "--retries=0"]),
-        "without an answer",
-    );
-    assert_refused(
-        &run_against(&[&healthy().https(&Authority::generate()).start()], &["check", "site.test"]),
-        "--cacert",
-    );
+    run(&["check", &format!("http://{}", silent.address), "--retries=0"])
+        .assert_refused("without an answer");
+    run_against(&[&healthy().https(&Authority::generate()).start()], &["check", "site.test"])
+        .assert_refused("--cacert");
 
     let plain = Raw::answering("HTTP/1.1 400 Bad Request\r\n\r\n");
-    assert_refused(&run(&["check", &plain.address.to_string()]), "try http://");
+    run(&["check", &plain.address.to_string()]).assert_refused("try http://");
 }
 
 #[test]
@@ -67,10 +52,8 @@ fn a_mistake_in_gatepost_toml() {
         ("[check]\nmax_links = 1", "`max-links`"),
         ("version = 2", "upgrade"),
     ] {
-        assert_refused(
-            &run_in(folder(&[("gatepost.toml", toml)]).path(), &["check", "."], b""),
-            cause,
-        );
+        run_in(folder(&[("gatepost.toml", toml)]).path(), &["check", "."], b"")
+            .assert_refused(cause);
     }
 }
 
@@ -78,5 +61,5 @@ fn a_mistake_in_gatepost_toml() {
 fn a_file_past_the_limit() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(65 << 20).unwrap();
-    assert_refused(&run(&["check", file.path().to_str().unwrap()]), "64 MiB");
+    run(&["check", file.path().to_str().unwrap()]).assert_refused("64 MiB");
 }

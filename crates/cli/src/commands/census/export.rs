@@ -1,33 +1,52 @@
 //! `gatepost census export`
 
-use std::path::PathBuf;
+use std::io::{self, BufWriter, IsTerminal};
+use std::path::{Path, PathBuf};
 
-use gatepost_census::Census;
+use clap::builder::PossibleValue;
+use gatepost_census::{Census, Export, ExportFormat};
+use gatepost_text::count;
 
 use crate::commands::Answer;
 use crate::error::Error;
-use crate::output::Output;
+use crate::flags::one_of;
+use crate::output;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gatepost census export --db run.db > run.jsonl")]
+#[command(
+    after_help = "Examples:\n  gatepost census export --db run.db > run.jsonl\n  gatepost census export --db run.db --out run.parquet"
+)]
 pub(crate) struct Args {
     /// The census; it may still be running
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
-    #[arg(long, value_enum, default_value_t)]
-    format: ExportFormat,
+    /// [default: by the ending of --out, or else jsonl]
+    #[arg(long, value_parser = one_of::<ExportFormat>([PossibleValue::new("jsonl").alias("json"), "csv".into(), "parquet".into()]))]
+    format: Option<ExportFormat>,
+    /// Write to this file, or into this folder, with a SHA-256 manifest beside it
+    #[arg(short, long, value_name = "PATH", alias = "output")]
+    out: Option<PathBuf>,
+    /// Add the stored text of each file's answer
+    #[arg(long)]
+    bodies: bool,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum ExportFormat {
-    #[default]
-    #[value(alias = "json")]
-    Jsonl,
-}
-
-pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
-    Census::open(&args.db)?.export(|row| match args.format {
-        ExportFormat::Jsonl => output.json_line(row).map_err(Error::from),
-    })?;
+pub(super) fn run(args: &Args) -> Result<Answer, Error> {
+    let (census, out) =
+        (Census::open(&args.db)?, args.out.as_deref().filter(|&out| out != Path::new("-")));
+    let format = args.format.or(out.and_then(ExportFormat::of_file)).unwrap_or_default();
+    let export = Export { format, has_bodies: args.bodies };
+    if let Some(out) = out {
+        let done = census.export_to(export, out)?;
+        let [file, manifest] = [&done.file, &done.manifest].map(|path| path.display());
+        output::report_progress(&format!(
+            "{} in {file}; its SHA-256 is in {manifest}",
+            count(done.rows, "domain")
+        ));
+    } else if format == ExportFormat::Parquet && io::stdout().is_terminal() {
+        return Err(Error::Usage("Parquet is binary; name a file with --out".to_owned()));
+    } else {
+        census.export::<Error>(export, BufWriter::with_capacity(1 << 16, io::stdout()))?;
+    }
     Ok(Answer::Yes)
 }

@@ -1,19 +1,20 @@
 //! `gatepost census run`
 
 use std::collections::HashSet;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use gatepost_census::{Control, Job, Pacing, Plan, Sample, Shard, parse_contact};
+use gatepost_census::{Control, Plan, Sample, Shard, parse_contact};
 use gatepost_text::Input;
 
-use crate::commands::{Answer, block_on};
-use crate::config::ConfigFlags;
+use super::flags::ProbingFlags;
+use super::{ending, print, probe};
+use crate::commands::Answer;
 use crate::error::Error;
-use crate::flags::{Format, NetworkFlags, count};
-use crate::output::{self, Output};
-use crate::render::census::{self, Reporter};
-use crate::signals;
+use crate::flags::{Format, count};
+use crate::output::Output;
+use crate::render::census::summary;
+use crate::signals::asked_to_stop;
 
 #[derive(clap::Args)]
 #[command(
@@ -38,13 +39,9 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    config: ConfigFlags,
+    probing: ProbingFlags,
     #[command(flatten)]
     selection: SelectionFlags,
-    #[command(flatten)]
-    pacing: PacingFlags,
-    #[command(flatten)]
-    network: NetworkFlags,
 }
 
 #[derive(clap::Args)]
@@ -67,20 +64,6 @@ struct SelectionFlags {
     control: Vec<Control>,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Politeness")]
-struct PacingFlags {
-    /// Domains under way at once [default: 256, or what the limit on open files allows]
-    #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
-    concurrency: Option<NonZeroUsize>,
-    /// Domains under way at once on one IP address
-    #[arg(long, value_name = "N", default_value_t = Pacing::PER_IP, value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
-    per_ip: NonZeroUsize,
-    /// Domains started in a second, at most
-    #[arg(long, value_name = "N", default_value_t = Pacing::RATE, value_parser = count::<NonZeroU32>(1_000_000), allow_negative_numbers = true)]
-    rate: NonZeroU32,
-}
-
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let SelectionFlags { list_id, shard, sample, seed, control: controls } = args.selection;
     let mut names = HashSet::new();
@@ -90,37 +73,19 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
             twice.name
         )));
     }
-    let PacingFlags { concurrency, per_ip, rate } = args.pacing;
-    let job = Job {
-        db: args.db,
-        plan: Plan {
-            list: Input::named(args.list),
-            list_id,
-            shard,
-            sample: sample.map(|size| Sample { size, seed }),
-            controls,
-            asks_for_full: args.full,
-            ignores_robots: args.ignore_robots,
-        },
-        pacing: Pacing { concurrency, per_ip, rate },
-        contact: args.contact,
-        network: args.network.into(),
-        registry: args.config.load(None)?.registry,
+    let plan = Plan {
+        list: Input::named(args.list),
+        list_id,
+        shard,
+        sample: sample.map(|size| Sample { size, seed }),
+        controls,
+        asks_for_full: args.full,
+        ignores_robots: args.ignore_robots,
     };
-    let mut reporter = Reporter::default();
-    let outcome = block_on(async {
-        signals::survive_file_size_limit();
-        gatepost_census::run(job, signals::asked_to_stop(), &mut |event| reporter.report(&event))
-            .await
-    });
-    drop(reporter);
-    let summary = outcome?;
-    match args.format {
-        Format::Json => output.json(&summary)?,
-        Format::Text => census::write_summary(&summary, output)?,
-    }
-    if !summary.complete {
-        output::report_warning(&"stopped before the end; the same command carries on");
-    }
-    Ok(if summary.complete { Answer::Yes } else { Answer::Incomplete })
+    let probing = args.probing.load(args.contact)?;
+    let summary = probe(async |tell| {
+        gatepost_census::run(&args.db, &plan, probing, asked_to_stop(), tell).await
+    })?;
+    print(args.format, &summary, || summary::of_run(&summary), output)?;
+    Ok(ending(summary.complete))
 }

@@ -1,18 +1,30 @@
 //! `gatepost census`. A test that names a trap is about that one of a mass prober's traps.
 
+mod article;
+mod crosscheck;
+mod diff;
+mod export;
 mod faults;
+mod inspect;
+mod labels;
 mod lists;
+mod merge;
+mod page;
 mod politeness;
 mod probing;
+mod reanalyze;
+mod recheck;
+mod report;
 mod resuming;
 mod store;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use gatepost_testweb::{Dns, Name, Reply, Score, Site, Web, WebPlan};
+use gatepost_testweb::{Dns, Name, Reply, Score, Seen, Site, Web, WebPlan};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -24,11 +36,17 @@ struct Study {
     folder: TempDir,
     flags: Vec<String>,
     _dns: Option<Dns>,
+    site: Option<Site>,
 }
 
 impl Study {
     fn of_web(web: &Web) -> Self {
-        Self { folder: folder(&[("list", &web.plan().list())]), flags: web.flags(), _dns: None }
+        Self {
+            folder: folder(&[("list", &web.plan().list())]),
+            flags: web.flags(),
+            _dns: None,
+            site: None,
+        }
     }
 
     /// Each site has only its own scheme and name. Every other name is unknown.
@@ -37,7 +55,7 @@ impl Study {
         let mut flags =
             vec![format!("--dns={}", dns.address), "--allow-net=127.0.0.1/32".to_owned()];
         flags.extend(sites.iter().map(|site| format!("--connect-to={}", site.connect_to())));
-        Self { folder: folder(&[("list", list)]), flags, _dns: Some(dns) }
+        Self { folder: folder(&[("list", list)]), flags, _dns: Some(dns), site: None }
     }
 
     /// Every name leads wherever `dns` says, and port 80 there to the site's own.
@@ -49,7 +67,62 @@ impl Study {
             format!("--connect-to=:80::{}", site.address.port()),
             format!("--connect-to=:443::{closed}"),
         ];
-        Self { folder: folder(&[("list", list)]), flags: flags.into(), _dns: Some(dns) }
+        Self { folder: folder(&[("list", list)]), flags: flags.into(), _dns: Some(dns), site: None }
+    }
+
+    /// `d0.test` and so on, all served by `answer`, which is given the number in the name.
+    fn of_numbered(
+        count: usize,
+        answer: impl Fn(usize, &Seen) -> Reply + Send + Sync + 'static,
+    ) -> Self {
+        Self::of_numbered_with(count, Dns::answering(|_| at(&[1])), answer)
+    }
+
+    fn of_numbered_with(
+        count: usize,
+        dns: Dns,
+        answer: impl Fn(usize, &Seen) -> Reply + Send + Sync + 'static,
+    ) -> Self {
+        let site = Site::named("any.test")
+            .otherwise(move |seen| answer(number_in(seen.header("host")), seen))
+            .start();
+        let mut study = Self::of_names(&names(count), dns, &site);
+        study.flags.push("--per-ip=64".to_owned());
+        Self { site: Some(site), ..study }
+    }
+
+    /// A command that makes no request, on this study's file. `line` is split at spaces.
+    fn try_read(&self, line: &str) -> Run {
+        let args =
+            Vec::from_iter(["census"].into_iter().chain(line.split(' ')).chain(["--db=run.db"]));
+        run_in(self.folder.path(), &args, b"")
+    }
+
+    #[track_caller]
+    fn read(&self, line: &str) -> Run {
+        self.try_read(line).succeeded()
+    }
+
+    /// The same with the network flags.
+    fn try_probe(&self, line: &str) -> Run {
+        self.try_read(&format!("{line} {}", self.flags.join(" ")))
+    }
+
+    #[track_caller]
+    fn probe(&self, line: &str) -> Run {
+        self.try_probe(line).succeeded()
+    }
+
+    fn report(&self) -> Value {
+        self.read("report --format=json").json()
+    }
+
+    fn file(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn requests(&self) -> usize {
+        self.site.as_ref().unwrap().seen().len()
     }
 
     fn args<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
@@ -67,9 +140,7 @@ impl Study {
 
     #[track_caller]
     fn run(&self, flags: &[&str]) -> Run {
-        let run = self.try_run(flags);
-        assert_eq!(run.code, 0, "{}", run.stderr);
-        run
+        self.try_run(flags).succeeded()
     }
 
     fn spawn(&self, flags: &[&str]) -> Running {
@@ -111,7 +182,7 @@ impl Study {
     }
 
     fn path(&self) -> std::path::PathBuf {
-        self.folder.path().join("run.db")
+        self.file("run.db")
     }
 
     fn db(&self) -> Connection {
@@ -176,6 +247,42 @@ fn closed_port() -> std::net::SocketAddr {
 
 fn names(count: usize) -> String {
     (0..count).map(|nth| format!("d{nth}.test\n")).collect()
+}
+
+fn number_in(name: &str) -> usize {
+    name.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(0)
+}
+
+/// `llms` at /llms.txt, a robots.txt, and nothing else.
+fn serving(seen: &Seen, llms: Reply) -> Reply {
+    match seen.path.as_str() {
+        "/llms.txt" => llms,
+        "/robots.txt" => Reply::text(ROBOTS),
+        _ => Reply::empty(404),
+    }
+}
+
+fn llms_txt() -> Reply {
+    Reply::text(listing(&["/a.md"]))
+}
+
+/// The file for 200, and else only the status.
+fn with_status(status: u16) -> Reply {
+    if status == 200 { llms_txt() } else { Reply::empty(status) }
+}
+
+/// How far a test has got, for its servers to see: one handle for each.
+fn phase() -> [Arc<AtomicUsize>; 2] {
+    let phase = Arc::<AtomicUsize>::default();
+    [Arc::clone(&phase), phase]
+}
+
+/// Each of the objects with these keys alone, as an array.
+fn picked(objects: &Value, keys: &[&str]) -> Value {
+    let pick = |object: &Value| {
+        Value::from_iter(keys.iter().map(|key| object.pointer(&format!("/{key}")).cloned()))
+    };
+    objects.as_array().unwrap().iter().map(pick).collect()
 }
 
 fn at(last_bytes: &[u8]) -> Option<Name> {

@@ -71,7 +71,7 @@ fn what_the_files_say_is_exported() {
         row["llms"],
         json!({
             "state": "present", "reason": "ok", "status": 200, "error": null, "final_url": "http://site.test/llms.txt", "kind": null,
-            "title": "Acme", "size": 37, "whole": true, "links": 1, "tokens": 10, "grade": "loose", "departures": ["item-without-link"], "controlled": true,
+            "probed_at": row["probed_at"], "title": "Acme", "size": 37, "whole": true, "links": 1, "tokens": 10, "grade": "loose", "departures": ["item-without-link"], "controlled": true,
         })
     );
     assert_eq!(
@@ -188,6 +188,7 @@ fn trap_3_the_ways_in_which_a_look_up_fails_stay_apart() {
     ]);
     let flags = vec![format!("--dns={}", dns.address)];
     let study = Study {
+        site: None,
         folder: folder(&[("list", "none.test\nempty.test\nfail.test\nmute.test")]),
         flags,
         _dns: Some(dns),

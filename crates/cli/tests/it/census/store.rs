@@ -38,29 +38,67 @@ fn a_body_is_stored_once_and_of_long_junk_only_the_start() {
             ["llms_control", "complete"]
         ])
     );
-    assert!(study.db().execute("UPDATE files SET state = 'present'", []).is_err());
+    assert!(study.db().execute("UPDATE files SET status = 200", []).is_err());
     assert!(study.db().execute("DELETE FROM observations", []).is_err());
 }
 
 #[test]
-fn a_file_that_is_not_ours_or_is_newer_is_refused_and_left_untouched() {
-    let [text, database, newer] = ["a.test"; 3].map(|list| Study::of_sites(list, &[]));
-    std::fs::write(text.path(), "1,a.test\n".repeat(100)).unwrap();
-    database.db().execute_batch("CREATE TABLE notes (text)").unwrap();
-    newer.run(&[]);
-    newer.db().pragma_update(None, "user_version", 2).unwrap();
-    for (study, cause) in [
-        (text, "not a gatepost census"),
-        (database, "not a gatepost census"),
-        (newer, "needs a newer gatepost"),
-    ] {
-        let before = std::fs::read(study.path()).unwrap();
-        for run in [study.try_run(&[]), study.export()] {
-            assert!(run.code == 2 && run.stderr.contains(cause), "{}", run.stderr);
-        }
-        assert!(std::fs::read(study.path()).unwrap() == before);
+fn a_missing_foreign_damaged_or_newer_file_is_refused_and_left_untouched() {
+    let study = Study::of_sites(&names(300), &[]);
+    std::fs::write(study.file("labels"), "domain,state\nd0.test,absent").unwrap();
+    study.run(&[]);
+    let good = std::fs::read(study.path()).unwrap();
+    let after = |sql: &str| {
+        study.db().execute_batch(sql).unwrap();
+        let bytes = std::fs::read(study.path()).unwrap();
+        std::fs::write(study.path(), &good).unwrap();
+        bytes
+    };
+    let scrambled = [&good[..4096], &vec![0x55; good.len() - 4096]].concat();
+    let files = [
+        ("1,a.test\n".repeat(100).into_bytes(), "not a gatepost census"),
+        (after("PRAGMA application_id = 0"), "not a gatepost census"),
+        (after("PRAGMA user_version = 2"), "needs a newer gatepost"),
+        (after("PRAGMA foreign_keys = off; DROP TABLE files"), "is damaged"),
+        (good[..good.len() / 2].to_vec(), "is damaged"),
+        (scrambled, "is damaged"),
+    ];
+    let commands = || {
+        let reading = [
+            "report",
+            "export",
+            "show d0.test",
+            "sample",
+            "reanalyze",
+            "crosscheck --labels=labels",
+            "diff run.db",
+        ];
+        reading
+            .map(|command| study.try_read(command))
+            .into_iter()
+            .chain([study.try_probe("recheck --state=unreachable")])
+    };
+    for (bytes, cause) in files {
+        std::fs::write(study.path(), &bytes).unwrap();
+        commands().chain([study.try_run(&[])]).for_each(|run| run.assert_refused(cause));
+        assert!(std::fs::read(study.path()).unwrap() == bytes, "{cause}");
     }
-    assert!(Study::of_sites("", &[]).export().stderr.contains("does not exist"));
+    std::fs::remove_file(study.path()).unwrap();
+    commands().for_each(|run| run.assert_refused("does not exist"));
+    assert_eq!(std::fs::read_dir(study.folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_body_that_has_rotted_is_not_judged() {
+    let study = Study::of_numbered(1, |_, seen| serving(seen, llms_txt()));
+    study.run(&[]);
+    study
+        .db()
+        .execute("UPDATE bodies SET zstd = ?", [zstd::bulk::compress(b"rot", 1).unwrap()])
+        .unwrap();
+    for command in ["reanalyze", "report", "show d0.test"] {
+        study.try_read(command).assert_refused("does not match its hash");
+    }
 }
 
 #[test]

@@ -1,19 +1,16 @@
-//! A census run: its progress on standard error, and its closing summary.
+//! The progress of probing, on standard error.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use gatepost_census::{Event, ListSummary, Progress, Summary, Tally};
-use gatepost_text::{count, grouped, join_some, printable};
+use gatepost_census::{Event, ListSummary, Progress, Tally};
+use gatepost_text::{count, grouped};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::table::{Cell, Table};
-use crate::output::{self, BOLD, Output};
+use crate::output;
 
 const BAD_ROWS_SHOWN: usize = 10;
-const REASONS_SHOWN: usize = 6;
 /// Between plain lines, when standard error is not a terminal.
 const LINE_EVERY: Duration = Duration::from_secs(10);
 /// About how far back the rate looks.
@@ -88,7 +85,7 @@ fn describe(list: &ListSummary) {
     }
     if *bad_rows > BAD_ROWS_SHOWN {
         output::report_warning(&format!(
-            "and {} more; the census's `bad_rows` table has the first {}",
+            "and {} more; a run keeps the first {} in its `bad_rows` table",
             grouped(bad_rows - BAD_ROWS_SHOWN),
             grouped(first_bad_rows.len())
         ));
@@ -112,85 +109,11 @@ fn states(tally: &Tally) -> String {
     format!("llms.txt: {}", counts.join(", "))
 }
 
-fn roughly(time: Duration) -> String {
+pub(super) fn roughly(time: Duration) -> String {
     match time.as_secs() {
         ..10 => format!("{:.1} s", time.as_secs_f64()),
         seconds @ ..120 => format!("{seconds} s"),
         seconds @ ..7200 => format!("{} min", seconds / 60),
         seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
     }
-}
-
-pub(crate) fn write_summary(summary: &Summary, output: &mut Output) -> io::Result<()> {
-    let Summary { probed_now, seconds, tally, controls, .. } = summary;
-    let now = match probed_now {
-        0 => "none in this sitting".to_owned(),
-        _ => format!(
-            "{} in the last {}, {} a second",
-            grouped(*probed_now),
-            roughly(Duration::from_secs_f64(*seconds)),
-            grouped((*probed_now as f64 / seconds).round() as usize)
-        ),
-    };
-    writeln!(
-        output,
-        "{} of {} probed; {now}",
-        grouped(tally.probed),
-        count(tally.domains, "domain")
-    )?;
-    write_states(tally, output)?;
-    for (name, tally) in controls {
-        writeln!(
-            output,
-            "\nControl group {}, counted apart: {} of {} probed",
-            printable(name),
-            grouped(tally.probed),
-            grouped(tally.domains)
-        )?;
-        write_states(tally, output)?;
-    }
-    Ok(())
-}
-
-fn write_states(tally: &Tally, output: &mut Output) -> io::Result<()> {
-    if tally.files.is_empty() {
-        return Ok(());
-    }
-    let width = grouped(tally.probed).len();
-    let mut table = Table::default();
-    let headings =
-        tally.llms().iter().map(|(state, _)| Cell::styled(BOLD, format!("{state:>width$}")));
-    table.row([Cell::from("")].into_iter().chain(headings));
-    for (file, counts) in &tally.files {
-        let cells = counts.iter().map(|(state, count)| {
-            Cell::from(format!("{:>1$}", grouped(count), width.max(<&str>::from(state).len())))
-        });
-        table.row([Cell::from(file.file_name())].into_iter().chain(cells));
-    }
-    writeln!(output)?;
-    table.write(output)?;
-    write_reasons(tally, output)
-}
-
-fn write_reasons(tally: &Tally, output: &mut Output) -> io::Result<()> {
-    let mut reasons = Vec::from_iter(&tally.unknown_reasons);
-    reasons.sort_by_key(|&(_, count)| Reverse(count));
-    let reasons = Vec::from_iter(
-        reasons.iter().map(|&(reason, &count)| format!("{} {}", grouped(count), printable(reason))),
-    );
-    if !reasons.is_empty() {
-        writeln!(
-            output,
-            "\nReasons why llms.txt is unknown: {}",
-            join_some(&reasons, REASONS_SHOWN)
-        )?;
-    }
-    if let Some(&refused) = tally.unknown_reasons.get("guard") {
-        writeln!(
-            output,
-            "The guard refused {} for an address that is not public; --allow-net permits a range.",
-            count(refused, "domain")
-        )?;
-    }
-    Ok(())
 }

@@ -1,0 +1,175 @@
+//! How far the other client's answers agree with ours.
+
+use std::collections::BTreeMap;
+
+use gatepost_evidence::{Cause, Reason, State};
+use serde::Serialize;
+
+use super::Setup;
+use crate::estimate::{Design, Share};
+use crate::history::{Found, History, Pass};
+use crate::store::Scope;
+use crate::{Census, Excerpt, Extent, File, StoreError, Time, Transitions};
+
+/// Further ones are only counted.
+const DISAGREEMENTS_KEPT: usize = 200;
+const EXTENT: Extent = Extent::Lines(8);
+
+#[derive(Debug, Serialize)]
+pub struct Crosschecked {
+    pub created_at: Time,
+    #[serde(flatten)]
+    pub setup: Setup,
+    pub complete: bool,
+    pub selected: usize,
+    pub probed: usize,
+    /// For each file, by our state.
+    #[serde(flatten)]
+    pub files: BTreeMap<File, BTreeMap<State, Agreement>>,
+    /// From our state to the other client's.
+    pub transitions: BTreeMap<File, Transitions>,
+    /// `None` if no unreachable domain was asked.
+    pub unreachable: Option<Alive>,
+    /// Those that contradict a definite state come first.
+    pub disagreements: Vec<Disagreement>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Agreement {
+    pub sampled: usize,
+    pub agreed: usize,
+    pub disagreed: usize,
+    /// The other client was turned away, which says nothing against our answer.
+    pub refused: usize,
+    /// It met an error or silence, where we have a definite answer.
+    pub unanswered: usize,
+    /// Agreed, of agreed and disagreed.
+    pub agreement: Option<f64>,
+}
+
+/// How many of the domains that we could not reach answer the other client.
+#[derive(Debug, Serialize)]
+pub struct Alive {
+    pub population: usize,
+    pub sampled: usize,
+    pub answered: usize,
+    pub share: Share,
+    pub estimated_alive: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Disagreement {
+    pub domain: String,
+    pub file: File,
+    pub ours: Excerpt,
+    pub theirs: Excerpt,
+}
+
+impl Crosschecked {
+    pub(crate) fn of(census: &Census, pass: Pass) -> Result<Self, StoreError> {
+        let record = census.pass(pass)?;
+        let mut checked = Self {
+            created_at: record.created_at,
+            setup: record.selection,
+            complete: false,
+            selected: record.selected,
+            probed: 0,
+            files: BTreeMap::new(),
+            transitions: BTreeMap::new(),
+            unreachable: None,
+            disagreements: Vec::new(),
+        };
+        let (mut disagreements, mut answered) = (BTreeMap::new(), 0);
+        census.each_history::<StoreError>(Scope::SelectedBy(pass), |history| {
+            for [ours, theirs] in
+                File::ALL.into_iter().filter_map(|file| history.around(pass, file))
+            {
+                let file = ours.answer.file;
+                if file == checked.setup.draw.file {
+                    checked.probed += 1;
+                    answered += usize::from(
+                        ours.state() == State::Unreachable && theirs.observation.origin.is_some(),
+                    );
+                }
+                if checked.count(ours, theirs) {
+                    let order = (
+                        !ours.state().is_definite(),
+                        file != checked.setup.draw.file,
+                        history.id,
+                        file,
+                    );
+                    disagreements.insert(order, Disagreement::of(census, history, ours, theirs)?);
+                    if disagreements.len() > DISAGREEMENTS_KEPT {
+                        disagreements.pop_last();
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        let population = census.populations(pass)?.get(&State::Unreachable).copied();
+        let asked = checked
+            .files
+            .get(&checked.setup.draw.file)
+            .and_then(|states| states.get(&State::Unreachable));
+        Ok(Self {
+            complete: checked.probed == checked.selected,
+            unreachable: asked.and_then(|asked| Alive::of(population?, asked.sampled, answered)),
+            disagreements: disagreements.into_values().collect(),
+            ..checked
+        })
+    }
+
+    /// Gives whether they disagree.
+    fn count(&mut self, ours: Found<'_>, theirs: Found<'_>) -> bool {
+        let file = ours.answer.file;
+        self.transitions.entry(file).or_default().add(ours.state(), theirs.state());
+        let counts = self.files.entry(file).or_default().entry(ours.state()).or_default();
+        let disagreed = counts.disagreed;
+        counts.sampled += 1;
+        *match (ours.state(), theirs.state()) {
+            (ours, theirs) if ours == theirs => &mut counts.agreed,
+            (State::Unreachable, _) => &mut counts.disagreed,
+            _ if is_refusal(theirs) => &mut counts.refused,
+            (ours, theirs) if ours.is_definite() && !theirs.is_definite() => &mut counts.unanswered,
+            _ => &mut counts.disagreed,
+        } += 1;
+        let judged = counts.agreed + counts.disagreed;
+        counts.agreement = (judged > 0).then(|| counts.agreed as f64 / judged as f64);
+        counts.disagreed > disagreed
+    }
+}
+
+/// A file also goes unasked if robots.txt was refused with a 429, or itself says no.
+fn is_refusal(found: Found<'_>) -> bool {
+    let is_robots_blocked = found
+        .observation
+        .found(File::Robots)
+        .is_some_and(|robots| robots.state() == State::Blocked);
+    found.state() == State::Blocked
+        || found.state() == State::Skipped
+            && (is_robots_blocked || found.answer.is_for(Reason::Failed(Cause::Disallowed)))
+}
+
+impl Alive {
+    fn of(population: usize, sampled: usize, answered: usize) -> Option<Self> {
+        let share = Design::stratified([population], [sampled]).share([answered], [sampled])?;
+        let estimated_alive = (share.fraction * population as f64).round() as usize;
+        Some(Self { population, sampled, answered, share, estimated_alive })
+    }
+}
+
+impl Disagreement {
+    fn of(
+        census: &Census,
+        history: &History,
+        ours: Found<'_>,
+        theirs: Found<'_>,
+    ) -> Result<Self, StoreError> {
+        Ok(Self {
+            domain: history.name.clone(),
+            file: ours.answer.file,
+            ours: Excerpt::of(census, ours, EXTENT)?,
+            theirs: Excerpt::of(census, theirs, EXTENT)?,
+        })
+    }
+}

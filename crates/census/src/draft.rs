@@ -1,0 +1,75 @@
+//! Files that take their name only once they are whole.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, NamedTempFile};
+
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error("{} is a database, or part of one, and is left alone; name another file", .0.display())]
+    Database(PathBuf),
+    #[error("{} is not a regular file; name another", .0.display())]
+    NoFile(PathBuf),
+    #[error("cannot write {} ({source}); check that its folder exists, may be written and has room", path.display())]
+    Io { path: PathBuf, source: io::Error },
+}
+
+impl WriteError {
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+/// Removed if it is dropped, which leaves any earlier file of that name as it was.
+pub struct Draft {
+    file: NamedTempFile,
+    destination: PathBuf,
+}
+
+impl Draft {
+    pub fn of(path: &Path) -> Result<Self, WriteError> {
+        check_replaceable(path)?;
+        // In the same folder, so that it can be renamed, and as readable as any new file.
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        let file = Builder::new()
+            .prefix("gatepost-")
+            .suffix(".part")
+            .make_in(folder, |draft| File::create_new(draft));
+        Ok(Self { file: file.map_err(WriteError::at(path))?, destination: path.to_owned() })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub fn keep(self) -> Result<(), WriteError> {
+        let failed = WriteError::at(&self.destination);
+        self.file.as_file().sync_all().map_err(&failed)?;
+        self.file.persist(&self.destination).map(drop).map_err(|error| failed(error.error))
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.as_file_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_file_mut().flush()
+    }
+}
+
+/// A slip of the hand must not cost a census.
+fn check_replaceable(path: &Path) -> Result<(), WriteError> {
+    const SQLITE: &[u8] = b"SQLite format 3";
+    if path.exists() && !path.is_file() {
+        return Err(WriteError::NoFile(path.to_owned()));
+    }
+    let mut start = [0; SQLITE.len()];
+    let is_database = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == SQLITE;
+    let is_log = ["-wal", "-shm"].iter().any(|end| path.to_string_lossy().ends_with(end));
+    if is_database || is_log { Err(WriteError::Database(path.to_owned())) } else { Ok(()) }
+}

@@ -1,0 +1,74 @@
+//! CSV that is safe to open in a spreadsheet, or to print.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use gatepost_text::printable;
+
+use super::columns::{Cell, Columns};
+use super::row::Row;
+
+pub(super) struct Writer<W: Write> {
+    columns: Columns,
+    csv: csv::Writer<W>,
+}
+
+impl<W: Write> Writer<W> {
+    pub(super) fn new(columns: Columns, output: W) -> io::Result<Self> {
+        let mut csv = csv::Writer::from_writer(output);
+        csv.write_record(columns.0.iter().map(|column| &column.name)).map_err(as_io)?;
+        Ok(Self { columns, csv })
+    }
+
+    pub(super) fn write(&mut self, row: &Row<'_>) -> io::Result<()> {
+        for column in &self.columns.0 {
+            match (column.read)(row) {
+                None => self.csv.write_field(""),
+                Some(Cell::Text(text)) => self.csv.write_field(inert(&text).as_bytes()),
+                Some(Cell::Integer(number)) => self.csv.write_field(number.to_string()),
+                Some(Cell::Number(number)) => self.csv.write_field(number.to_string()),
+                Some(Cell::Flag(flag)) => self.csv.write_field(flag.to_string()),
+                Some(Cell::Time(time)) => self.csv.write_field(time.to_string()),
+            }
+            .map_err(as_io)?;
+        }
+        self.csv.write_record(None::<&[u8]>).map_err(as_io)
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.csv.flush()
+    }
+}
+
+/// Keeps the kind, by which a closed pipe is known.
+fn as_io(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+/// With an apostrophe before what a spreadsheet would take for a formula, and with controls escaped.
+fn inert(text: &str) -> Cow<'_, str> {
+    let text = if text.contains('\n') {
+        Vec::from_iter(text.split('\n').map(printable)).join("\n").into()
+    } else {
+        printable(text)
+    };
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}").into()
+    } else {
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_and_terminal_commands_stay_text() {
+        assert_eq!(["=1+1", "\t@A", "-x", "a=b"].map(inert), ["'=1+1", "' @A", "'-x", "a=b"]);
+        assert_eq!(inert("a\u{1b}[2J\nb"), "a\\u{1b}[2J\nb");
+    }
+}

@@ -1,0 +1,203 @@
+//! `census crosscheck --labels`: holding a census against a table that owes nothing to our analyser.
+
+mod columns;
+mod label;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use gatepost_text::{Input, NumberedLine, shorten};
+use serde::{Deserialize, Serialize};
+
+use self::columns::{Columns, Subject};
+use self::label::{Outcome, Side};
+use crate::list::{self, MAX_BARREN_LINES, Source, Splitter};
+use crate::store::Scope;
+use crate::{Census, CensusError, File, ListError, Time};
+
+/// Of each subject's disagreements, and of the table's problems. Further ones are only counted.
+const KEPT: usize = 20;
+/// Room for an export's row with its bodies.
+const MAX_RECORD_BYTES: usize = 32 << 20;
+
+/// It is stored in this form.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Comparison {
+    pub created_at: Time,
+    pub name: String,
+    pub sha256: String,
+    pub rows: usize,
+    /// Rows whose domain the census has not probed.
+    pub not_in_census: usize,
+    /// Rows without a domain, and cells that are no label.
+    pub unreadable: usize,
+    /// The first of those, each with its line.
+    pub problems: Vec<String>,
+    pub ignored_columns: Vec<String>,
+    /// By the name of the export's column.
+    pub subjects: BTreeMap<String, Compared>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Compared {
+    pub agreed: usize,
+    pub disagreed: usize,
+    /// One side has no definite answer, and the other has.
+    pub unknown: usize,
+    /// Agreed, of agreed and disagreed.
+    pub agreement: Option<f64>,
+    pub disagreements: Vec<Mismatch>,
+}
+
+/// One way in which the two differ.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Mismatch {
+    pub ours: String,
+    pub theirs: String,
+    pub count: usize,
+    pub domains: Vec<String>,
+}
+
+/// The result is kept for the report. A bare `state` or `kind` column is about `file`.
+pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Comparison, CensusError> {
+    let (mut source, census) = (Source::open(labels)?, Census::open_to_amend(db)?);
+    let mut comparison = Comparison {
+        created_at: Time::now(),
+        name: source.file_name(),
+        sha256: source.sha256()?,
+        ..Comparison::default()
+    };
+    let no_domain = |place| ListError::NoDomain { input: labels.clone(), place };
+    list::with_lines::<_, CensusError>(&mut source, |first, rest| {
+        let mut columns = Columns::find(labels, &first, census.crawler_tokens()?, file)?;
+        let header = columns.header.clone();
+        let mut lines = first.into_iter().filter(|line| line.0 > header.0).map(Ok).chain(rest);
+        let mut last_useful = 0;
+        while let Some((number, record)) = next_record(&mut lines, &columns.splitter, labels)? {
+            if record != header.1
+                && !record.starts_with("# ")
+                && comparison.add_row(&census, &mut columns, number, &record)?
+            {
+                last_useful = number;
+            } else if number - last_useful > MAX_BARREN_LINES {
+                return Err(no_domain(format!(" after line {last_useful}")).into());
+            }
+        }
+        comparison.ignored_columns = columns.ignored;
+        Ok(())
+    })?;
+    if comparison.rows == 0 {
+        return Err(no_domain(" below its header".to_owned()).into());
+    }
+    if comparison.subjects.is_empty() {
+        return Err(CensusError::NothingCompared {
+            labels: labels.clone(),
+            why: comparison.why_empty(),
+        });
+    }
+    census.keep_comparison(&comparison)?;
+    Ok(comparison)
+}
+
+/// A line, and those after it that a quoted cell runs on into.
+fn next_record(
+    lines: &mut impl Iterator<Item = Result<NumberedLine, ListError>>,
+    splitter: &Splitter,
+    input: &Input,
+) -> Result<Option<NumberedLine>, ListError> {
+    let Some((line, mut record)) = lines.next().transpose()? else { return Ok(None) };
+    let mut is_open = splitter.ends_in_quotes(&record, false);
+    while is_open {
+        let next = lines.next().transpose()?.filter(|_| record.len() < MAX_RECORD_BYTES);
+        let (_, next) = next.ok_or_else(|| ListError::OpenQuote { input: input.clone(), line })?;
+        is_open = splitter.ends_in_quotes(&next, true);
+        record.extend(["\n", &next]);
+    }
+    Ok(Some((line, record)))
+}
+
+impl Comparison {
+    /// Gives whether the row has a domain.
+    fn add_row(
+        &mut self,
+        census: &Census,
+        columns: &mut Columns,
+        number: usize,
+        record: &str,
+    ) -> Result<bool, CensusError> {
+        let row = columns.splitter.split_record(record);
+        let name = match list::domain(row.get(columns.domain).map_or("", String::as_str)) {
+            Ok(name) => name,
+            Err(_) if row.iter().all(|cell| cell.trim_matches(['-', ':']).is_empty()) => {
+                return Ok(false);
+            }
+            Err(problem) => {
+                self.complain(number, &problem.to_string());
+                return Ok(false);
+            }
+        };
+        self.rows += 1;
+        let Some(history) = census.history(Scope::Name(&name))? else {
+            self.not_in_census += 1;
+            return Ok(true);
+        };
+        let side = Side::of(census, &history);
+        for (subject, label) in columns.labels(&row) {
+            let outcome =
+                subject.as_ref().map(|subject| side.compare(subject, label)).transpose()?;
+            match subject.zip(outcome) {
+                None => self.complain(number, "the census has no stances of this crawler"),
+                Some((subject, Outcome::Unreadable(expected))) => {
+                    let label = shorten(label, 40);
+                    self.complain(
+                        number,
+                        &format!("{} is {label:?}, and not {expected}", subject.name()),
+                    );
+                }
+                Some((subject, outcome)) => self.count(&subject, &name, outcome),
+            }
+        }
+        Ok(true)
+    }
+
+    fn count(&mut self, subject: &Subject, domain: &str, outcome: Outcome) {
+        let compared = self.subjects.entry(subject.name()).or_default();
+        match outcome {
+            Outcome::Pair(ours, theirs) if ours == theirs => compared.agreed += 1,
+            Outcome::Pair(ours, theirs) => compared.disagree(domain, ours, theirs),
+            Outcome::Unknown | Outcome::Unreadable(_) => compared.unknown += 1,
+        }
+        let judged = compared.agreed + compared.disagreed;
+        compared.agreement = (judged > 0).then(|| compared.agreed as f64 / judged as f64);
+    }
+
+    fn complain(&mut self, line: usize, problem: &str) {
+        self.unreadable += 1;
+        self.problems
+            .extend((self.problems.len() < KEPT).then(|| format!("line {line}: {problem}")));
+    }
+
+    fn why_empty(&self) -> String {
+        match self.problems.first() {
+            _ if self.not_in_census == self.rows => {
+                "the census has probed none of its domains".to_owned()
+            }
+            Some(problem) => problem.clone(),
+            None => "its cells are empty".to_owned(),
+        }
+    }
+}
+
+impl Compared {
+    fn disagree(&mut self, domain: &str, ours: String, theirs: String) {
+        self.disagreed += 1;
+        let ways = &mut self.disagreements;
+        let way = match ways.iter().position(|way| way.ours == ours && way.theirs == theirs) {
+            Some(nth) => &mut ways[nth],
+            None if ways.len() == KEPT => return,
+            None => ways.push_mut(Mismatch { ours, theirs, count: 0, domains: Vec::new() }),
+        };
+        way.count += 1;
+        way.domains.extend((way.domains.len() < KEPT).then(|| domain.to_owned()));
+    }
+}

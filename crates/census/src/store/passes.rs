@@ -1,0 +1,91 @@
+//! Rechecks and cross-checks: which domains each has selected.
+
+use std::collections::BTreeMap;
+
+use gatepost_evidence::State;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Census, StoreError, json, word};
+use crate::history::Pass;
+use crate::observation::to_json;
+use crate::{PassKind, Time};
+
+pub(crate) struct PassRecord<S> {
+    pub pass: Pass,
+    pub created_at: Time,
+    pub selection: S,
+    pub selected: usize,
+}
+
+impl Census {
+    /// The unfinished pass that has this selection, or else a new one whose domains `select` names.
+    /// One that has selected nothing is not kept.
+    pub(crate) fn resume_or_begin<E: From<StoreError>>(
+        &self,
+        kind: PassKind,
+        selection: &impl Serialize,
+        select: impl FnOnce(Pass) -> Result<(), E>,
+    ) -> Result<Option<Pass>, E> {
+        let unfinished =
+            "SELECT max(id) FROM passes p WHERE kind = ? AND selection = ? AND EXISTS (
+            SELECT 1 FROM selected s WHERE pass_id = p.id AND NOT EXISTS (
+                SELECT 1 FROM observations WHERE domain_id = s.domain_id AND pass_id = p.id))";
+        let (name, selection) = (kind.to_string(), to_json(selection));
+        if let Some(id) = self.value(unfinished, [&name, &selection])? {
+            return Ok(Some(Pass { id, kind }));
+        }
+        self.atomically(|| {
+            let pass = Pass { id: self.value("SELECT max(id) + 1 FROM passes", [])?, kind };
+            select(pass)?;
+            let keep =
+                "INSERT INTO passes SELECT ?1, ?, ?, ? FROM selected WHERE pass_id = ?1 LIMIT 1";
+            Ok((self.execute(keep, (pass.id, name, Time::now(), selection))? == 1).then_some(pass))
+        })
+    }
+
+    pub(crate) fn select(&self, pass: Pass, domain: i64) -> Result<(), StoreError> {
+        self.execute("INSERT OR IGNORE INTO selected VALUES (?, ?)", [pass.id, domain]).map(drop)
+    }
+
+    /// The oldest first.
+    pub(crate) fn passes(&self, kind: PassKind) -> Result<Vec<Pass>, StoreError> {
+        let query = "SELECT id FROM passes WHERE kind = ? ORDER BY created_at, id";
+        self.rows(query, [kind.to_string()], |row| Ok(Pass { id: row.get(0)?, kind }))
+    }
+
+    pub(crate) fn pass<S: DeserializeOwned>(
+        &self,
+        pass: Pass,
+    ) -> Result<PassRecord<S>, StoreError> {
+        let query =
+            "SELECT created_at, selection, (SELECT count(*) FROM selected WHERE pass_id = id)
+            FROM passes WHERE id = ?";
+        self.attempt(|connection| {
+            connection.query_row(query, [pass.id], |row| {
+                Ok(PassRecord {
+                    pass,
+                    created_at: row.get(0)?,
+                    selection: json(row, 1)?,
+                    selected: row.get(2)?,
+                })
+            })
+        })
+    }
+
+    pub(crate) fn set_population(
+        &self,
+        pass: Pass,
+        state: State,
+        domains: usize,
+    ) -> Result<(), StoreError> {
+        let row = (pass.id, <&str>::from(state), domains);
+        self.execute("INSERT INTO populations VALUES (?, ?, ?)", row).map(drop)
+    }
+
+    /// How many domains had each state when a cross-check's sample was drawn.
+    pub(crate) fn populations(&self, pass: Pass) -> Result<BTreeMap<State, usize>, StoreError> {
+        let query = "SELECT state, domains FROM populations WHERE pass_id = ?";
+        self.rows(query, [pass.id], |row| Ok((word(row, 0)?, row.get(1)?)))
+    }
+}

@@ -1,0 +1,61 @@
+//! Counting the stored states.
+
+use std::collections::BTreeMap;
+
+use rusqlite::Params;
+
+use super::{Census, StoreError, word};
+use crate::Tally;
+use crate::history::Pass;
+
+impl Census {
+    /// What a pass has found so far, in the list or in a control group.
+    pub(crate) fn tally(&self, pass: Pass) -> Result<Tally, StoreError> {
+        if pass == Pass::RUN {
+            return self.tally_of("domains", "files WHERE is_current", []);
+        }
+        let files = "selected CROSS JOIN observations o USING (domain_id, pass_id)
+            CROSS JOIN files ON observation_id = o.id WHERE pass_id = ?";
+        self.tally_of("selected WHERE pass_id = ?", files, [pass.id])
+    }
+
+    pub(crate) fn tally_of_list(&self) -> Result<Tally, StoreError> {
+        let files = "observations o CROSS JOIN domains d ON d.id = domain_id AND listed
+            CROSS JOIN files ON observation_id = o.id AND is_current";
+        self.tally_of("domains WHERE listed", files, [])
+    }
+
+    pub(crate) fn tallies_of_controls(&self) -> Result<BTreeMap<String, Tally>, StoreError> {
+        let files = "controls CROSS JOIN observations o USING (domain_id)
+            CROSS JOIN files ON observation_id = o.id AND is_current WHERE name = ?";
+        let tally = |name: String| {
+            self.tally_of("controls WHERE name = ?", files, [&name]).map(|tally| (name, tally))
+        };
+        self.terms()?.controls.into_keys().map(tally).collect()
+    }
+
+    /// How many of the list's domains are to be probed.
+    pub(crate) fn count_listed(&self) -> Result<usize, StoreError> {
+        self.value("SELECT count(*) FROM domains WHERE listed", [])
+    }
+
+    fn tally_of(
+        &self,
+        domains: &str,
+        files: &str,
+        parameters: impl Params + Clone,
+    ) -> Result<Tally, StoreError> {
+        let domains = self.value(&format!("SELECT count(*) FROM {domains}"), parameters.clone())?;
+        let mut tally = Tally { domains, ..Tally::default() };
+        // Counted here, since GROUP BY would sort every row first.
+        self.rows::<(), ()>(
+            &format!("SELECT file, state, reason FROM {files}"),
+            parameters,
+            |row| {
+                tally.add(word(row, 0)?, word(row, 1)?, row.get_ref(2)?.as_str()?);
+                Ok(())
+            },
+        )?;
+        Ok(tally)
+    }
+}

@@ -1,0 +1,105 @@
+//! Moments, as they are stored, shown and typed.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use gatepost_net::InvalidSetting;
+use jiff::civil::{Date, DateTime};
+use jiff::{Timestamp, tz::Offset};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+const DAY: i64 = 86_400_000;
+
+/// Milliseconds since 1970. Shown and serialised as RFC 3339 in UTC.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Time(pub(crate) i64);
+
+impl Time {
+    pub(crate) fn now() -> Self {
+        SystemTime::now().into()
+    }
+
+    /// As the end of a span, where a date stands for the whole of its day.
+    pub fn parse_end(text: &str) -> Result<Self, InvalidSetting> {
+        let is_date = !text.trim().contains(['T', 't', ' ']);
+        text.parse().map(|Self(start)| Self(start + i64::from(is_date) * DAY))
+    }
+
+    /// For prose: `2026-12-25 16:42:53`.
+    pub fn to_the_second(self) -> String {
+        self.timestamp().strftime("%F %T").to_string()
+    }
+
+    fn timestamp(self) -> Timestamp {
+        Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX)
+    }
+}
+
+impl From<SystemTime> for Time {
+    fn from(time: SystemTime) -> Self {
+        Self(time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.3}", self.timestamp())
+    }
+}
+
+impl FromStr for Time {
+    type Err = InvalidSetting;
+
+    /// UTC, unless it has an offset.
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
+        let text = text.trim().trim_end_matches(" UTC");
+        let civil = || text.parse().or_else(|_| text.parse::<Date>().map(DateTime::from));
+        text.parse()
+            .or_else(|_| Offset::UTC.to_timestamp(civil()?))
+            .map(|moment| Self(moment.as_millisecond()))
+            .map_err(|_| InvalidSetting("a date or a time, like 2026-12-25 or 2026-12-25T14:30Z"))
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+impl ToSql for Time {
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(assign)
+    }
+}
+
+impl FromSql for Time {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let milliseconds = value.as_i64()?;
+        let is_valid = milliseconds >= 0 && Timestamp::from_millisecond(milliseconds).is_ok();
+        is_valid.then_some(Self(milliseconds)).ok_or(FromSqlError::OutOfRange(milliseconds))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_utc_unless_it_says_otherwise() {
+        for text in ["2026-12-25T14:30Z", "2026-12-25 14:30:00 UTC", "2026-12-25t15:30+01:00"] {
+            assert_eq!(text.parse::<Time>().unwrap().to_string(), "2026-12-25T14:30:00.000Z");
+            assert_eq!(Time::parse_end(text), text.parse());
+        }
+        assert_eq!(Time::parse_end("2026-12-25"), "2026-12-26T00:00".parse());
+        assert!(["yesterday", "25/12/2026", ""].iter().all(|text| text.parse::<Time>().is_err()));
+    }
+}

@@ -1,0 +1,52 @@
+//! `gatepost census diff`
+
+use std::path::PathBuf;
+
+use gatepost_census::{Census, diff};
+
+use crate::commands::Answer;
+use crate::error::Error;
+use crate::output::{self, Output};
+use crate::render::census::changes;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "gatepost census diff [OPTIONS] <A> <B>",
+    after_help = "Only absent to present is a gain, and only the reverse a loss.\n\nExample:\n  gatepost census diff june.db december.db"
+)]
+pub(crate) struct Args {
+    /// The earlier census, and the later
+    #[arg(value_name = "A B")]
+    files: Vec<PathBuf>,
+    /// Another way to name them, in that order
+    #[arg(long, value_name = "FILE")]
+    db: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// One line for each file whose state differs
+    Jsonl,
+}
+
+pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    let [a, b] = Vec::from_iter(args.db.iter().chain(&args.files))[..] else {
+        return Err(Error::Usage("name two census files, the earlier first".to_owned()));
+    };
+    let diff =
+        diff::<Error>(&Census::open(a)?, &Census::open(b)?, |difference| match args.format {
+            Format::Jsonl => Ok(output.json_line(difference)?),
+            Format::Text | Format::Json => Ok(()),
+        })?;
+    match args.format {
+        Format::Text => changes::of_diff(&diff).write_text(output)?,
+        Format::Json => output.json(&diff)?,
+        Format::Jsonl => diff.caveats.iter().for_each(output::report_warning),
+    }
+    Ok(Answer::Yes)
+}

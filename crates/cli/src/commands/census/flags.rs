@@ -1,0 +1,125 @@
+//! Flags that several `census` commands share.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use gatepost_census::{Extent, File, Filter, Pacing, Probing, Time, parse_vantage};
+use gatepost_evidence::{Reason, State};
+use gatepost_text::SettingsError;
+use strum::IntoEnumIterator;
+
+use crate::config::ConfigFlags;
+use crate::error::Error;
+use crate::flags::{Format, NetworkFlags, count, one_of};
+
+#[derive(clap::Args)]
+pub(super) struct ProbingFlags {
+    /// A name for this machine and its network, by which the report tells workers apart
+    #[arg(long, value_name = "NAME", value_parser = parse_vantage)]
+    vantage: Option<String>,
+    #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
+    pacing: PacingFlags,
+    #[command(flatten)]
+    pub network: NetworkFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Politeness")]
+struct PacingFlags {
+    /// Domains under way at once [default: 256, or what the limit on open files allows]
+    #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
+    concurrency: Option<NonZeroUsize>,
+    /// Domains under way at once on one IP address
+    #[arg(long, value_name = "N", default_value_t = Pacing::PER_IP, value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
+    per_ip: NonZeroUsize,
+    /// Domains started in a second, at most
+    #[arg(long, value_name = "N", default_value_t = Pacing::RATE, value_parser = count::<NonZeroU32>(1_000_000), allow_negative_numbers = true)]
+    rate: NonZeroU32,
+}
+
+impl ProbingFlags {
+    pub(super) fn load(self, contact: Option<String>) -> Result<Probing, SettingsError> {
+        let PacingFlags { concurrency, per_ip, rate } = self.pacing;
+        Ok(Probing {
+            pacing: Pacing { concurrency, per_ip, rate },
+            contact,
+            vantage: self.vantage,
+            network: self.network.into(),
+            registry: self.config.load(None)?.registry,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Selection (all that is given must hold)")]
+pub(super) struct FilterFlags {
+    /// The file that the state, reason and kind are about: llms, robots or llms-full
+    #[arg(long, value_name = "NAME", default_value = "llms", value_parser = parse_file)]
+    file: File,
+    /// Its current state is one of these
+    #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true, value_parser = one_of::<State>(State::iter().map(<&str>::from)))]
+    state: Vec<State>,
+    /// Its reason is one of these, such as dns-timeout or html
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_reason)]
+    reason: Vec<String>,
+    /// Its generator or wall is one of these, such as shopify
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    kind: Vec<String>,
+    /// The domain was probed at or after this date or time, in UTC unless it has an offset
+    #[arg(long, value_name = "TIME")]
+    since: Option<Time>,
+    /// It was probed before this time, or by the end of this date
+    #[arg(long, value_name = "TIME", value_parser = Time::parse_end)]
+    until: Option<Time>,
+    /// It was probed by one of these workers
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    worker: Vec<String>,
+}
+
+impl FilterFlags {
+    pub(super) fn load(self) -> Result<Filter, Error> {
+        let Self { file, state: states, reason: reasons, kind, since, until, worker: workers } =
+            self;
+        if since.zip(until).is_some_and(|(since, until)| since >= until) {
+            return Err(Error::Usage(
+                "--since is not before --until, so no time lies between".to_owned(),
+            ));
+        }
+        let kinds = kind.iter().map(|kind| kind.trim().to_lowercase()).collect();
+        Ok(Filter { file, states, reasons, kinds, since, until, workers })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct ExtentFlags {
+    /// Show this many lines of each body [default: 15, and all in JSON]
+    #[arg(long, value_name = "N")]
+    lines: Option<usize>,
+    /// Show all that is stored of each body
+    #[arg(long, conflicts_with = "lines")]
+    whole: bool,
+}
+
+impl ExtentFlags {
+    pub(super) fn extent(&self, format: Format) -> Extent {
+        let by_default = (format == Format::Text && !self.whole).then_some(15);
+        self.lines.or(by_default).map_or(Extent::Whole, Extent::Lines)
+    }
+}
+
+pub(super) fn parse_file(name: &str) -> Result<File, &'static str> {
+    let name = name.to_lowercase().replace('-', "_");
+    name.trim_end_matches(".txt").parse().map_err(|_| "expected llms, robots or llms-full")
+}
+
+fn parse_reason(name: &str) -> Result<String, String> {
+    let (name, known) =
+        (name.trim().to_lowercase(), Vec::from_iter(Reason::all().map(Reason::name)));
+    if known.contains(&name.as_str()) {
+        Ok(name)
+    } else {
+        Err(format!("expected one of {}", known.join(", ")))
+    }
+}

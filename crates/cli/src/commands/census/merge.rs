@@ -1,0 +1,36 @@
+//! `gatepost census merge`
+
+use std::path::PathBuf;
+
+use super::print;
+use crate::commands::Answer;
+use crate::error::Error;
+use crate::flags::Format;
+use crate::output::{self, Output};
+use crate::render::census::summary;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gatepost census merge --db run.db shard-*.db")]
+pub(crate) struct Args {
+    /// The files of `census run --shard`; they are only read
+    #[arg(required = true)]
+    shards: Vec<PathBuf>,
+    /// The file to make
+    #[arg(long, value_name = "FILE")]
+    db: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    let merged = gatepost_census::merge(&args.db, &args.shards)?;
+    print(args.format, &merged, || summary::of_merge(&merged), output)?;
+    if merged.shard.is_some() {
+        output::report_warning(&"some shards are missing; this file can be merged with them later");
+    } else if !merged.complete {
+        output::report_warning(
+            &"some domains are not probed; `census run` without --shard carries on in this file",
+        );
+    }
+    Ok(Answer::Yes)
+}

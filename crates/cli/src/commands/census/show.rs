@@ -1,0 +1,55 @@
+//! `gatepost census show`
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use gatepost_census::{Census, File};
+use gatepost_text::{decode, printable};
+
+use super::flags::{ExtentFlags, parse_file};
+use super::print;
+use crate::commands::Answer;
+use crate::error::Error;
+use crate::flags::Format;
+use crate::output::Output;
+use crate::render::census::evidence;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gatepost census show example.com --db run.db\n  gatepost census show example.com --db run.db --body robots > robots.txt"
+)]
+pub(crate) struct Args {
+    /// A domain of the census, or a URL on it
+    domain: String,
+    /// The census; it may still be running
+    #[arg(long, value_name = "FILE")]
+    db: PathBuf,
+    /// Also show each response's headers
+    #[arg(long)]
+    headers: bool,
+    /// Print only the stored body behind this file's current state: llms, robots or llms-full
+    #[arg(long, value_name = "NAME", value_parser = parse_file, conflicts_with_all = ["headers", "format", "lines"])]
+    body: Option<File>,
+    #[command(flatten)]
+    extent: ExtentFlags,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    let census = Census::open(&args.db)?;
+    match args.body.map(|file| census.current_body(&args.domain, file)).transpose()? {
+        Some(body) if io::stdout().is_terminal() => {
+            decode(&body, None)
+                .text
+                .lines()
+                .try_for_each(|line| writeln!(output, "{}", printable(line)))?;
+        }
+        Some(body) => output.write_all(&body)?,
+        None => {
+            let dossier = census.dossier(&args.domain, args.extent.extent(args.format))?;
+            print(args.format, &dossier, || evidence::of_dossier(&dossier, args.headers), output)?;
+        }
+    }
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,126 @@
+//! How states changed: by a recheck, by a reanalysis, or between two runs.
+
+use gatepost_census::{Diff, Effort, File, Reanalysis, Rechecked, Transitions};
+use gatepost_evidence::State;
+use gatepost_text::{count, grouped, join_some};
+use strum::IntoEnumIterator;
+
+use super::{summary, verdict};
+use crate::render::document::{Block, Document, Entry, percent};
+
+const CHANGES_SHOWN: usize = 20;
+
+pub(crate) fn of_recheck(rechecked: &Rechecked, effort: Effort) -> Document {
+    let mut document = Document::default();
+    if rechecked.selected == 0 {
+        document.say("No probed domain matches the selection, so nothing was asked.");
+        return document;
+    }
+    document.say(summary::progress(rechecked.probed, rechecked.selected, effort));
+    rechecked.files.keys().rev().for_each(|&file| add_effect(&mut document, rechecked, file));
+    document
+}
+
+pub(super) fn add_effect(document: &mut Document, rechecked: &Rechecked, file: File) {
+    let Some(effect) = rechecked.files.get(&file) else { return };
+    add_transitions(document, file, &effect.transitions);
+    let set_aside = Vec::from_iter(
+        effect.set_aside.iter().map(|(state, &count)| format!("{} {state}", grouped(count))),
+    );
+    if !set_aside.is_empty() {
+        document.say(format!(
+            "Kept in the history only, since the answers before them say more: {}.",
+            join_some(&set_aside, set_aside.len())
+        ));
+    }
+}
+
+/// A row for each state before, and a column for each state after.
+fn add_transitions(document: &mut Document, file: File, transitions: &Transitions) {
+    let after =
+        Vec::from_iter(State::iter().filter(|&state| transitions.count(|_, to| to == state) > 0));
+    let before = State::iter().filter(|&state| transitions.count(|from, _| from == state) > 0);
+    let headings = Vec::from_iter(after.iter().map(|state| format!("to {state}")));
+    let row = |from: State| {
+        let counts = after.iter().map(|&to| transitions.between(from, to).into());
+        [Entry::from(format!("from {from}"))].into_iter().chain(counts).collect()
+    };
+    document.grid(
+        &Vec::from_iter([file.file_name()].into_iter().chain(headings.iter().map(String::as_str))),
+        before.map(row),
+    );
+}
+
+pub(crate) fn of_reanalysis(reanalysis: &Reanalysis) -> Document {
+    let Reanalysis {
+        analyser, verdicts_changed, details_changed, stances_changed, doubtful, ..
+    } = *reanalysis;
+    let mut document = Document::default();
+    let changed = match verdicts_changed + details_changed + stances_changed {
+        0 => "nothing".to_owned(),
+        _ => format!(
+            "{}, the details of {}, and the stances of {}",
+            count(verdicts_changed, "verdict"),
+            count(details_changed, "other file"),
+            count(stances_changed, "observation")
+        ),
+    };
+    document.say(format!(
+        "Analyser {analyser} judged {} again, and {} {changed}.",
+        count(reanalysis.observations, "observation"),
+        if reanalysis.dry_run { "without --dry-run would change" } else { "changed" }
+    ));
+    for (&file, transitions) in
+        reanalysis.transitions.iter().rev().filter(|(_, transitions)| transitions.changed() > 0)
+    {
+        add_transitions(&mut document, file, transitions);
+    }
+    let changes = reanalysis.changes.iter().map(|change| {
+        vec![
+            change.domain.as_str().into(),
+            change.file.file_name().into(),
+            verdict(&change.from).into(),
+            verdict(&change.to).into(),
+        ]
+    });
+    document.long_grid(CHANGES_SHOWN, &["Domain", "File", "Was", "Is"], changes);
+    if doubtful > 0 {
+        document.say(format!(
+            "Left standing: {} on bodies of which only the start was kept, and now reads otherwise. \
+            `--doubtful FILE` lists those domains for `census recheck --list FILE`.",
+            count(doubtful, "verdict")
+        ));
+    }
+    document
+}
+
+pub(crate) fn of_diff(diff: &Diff) -> Document {
+    let mut document = Document::default();
+    let [only_in_a, only_in_b] = [diff.only_in_a, diff.only_in_b].map(grouped);
+    document.say(format!(
+        "{} in both runs, {only_in_a} only in A, {only_in_b} only in B",
+        count(diff.in_both, "domain")
+    ));
+    diff.caveats.iter().for_each(|caveat| document.add(Block::Warning(caveat.clone())));
+    for (&file, changes) in diff.files.iter().rev() {
+        let [gained, lost, kept, unknown] =
+            [changes.gained, changes.lost, changes.kept, changes.unknown].map(grouped);
+        document.heading(file.file_name());
+        document.say(format!("{gained} gained, {lost} lost, {kept} kept. Unknown in one run or both, and so neither gained nor lost: {unknown}."));
+        if let Some([before, after]) = changes.adoption.map(|shares| shares.map(percent)) {
+            let definite = count(diff.in_both - changes.unknown, "domain");
+            document.say(format!("Of the {definite} with a definite answer in both runs, {before} had it in A and {after} in B."));
+        }
+        add_transitions(&mut document, file, &changes.transitions);
+    }
+    if !diff.stances.is_empty() {
+        let mut stances = Vec::from_iter(&diff.stances);
+        stances.sort_by_key(|(_, changes)| std::cmp::Reverse(changes.tightened + changes.loosened));
+        let rows = stances.into_iter().map(|(token, changes)| {
+            vec![token.as_str().into(), changes.tightened.into(), changes.loosened.into()]
+        });
+        document.heading("Stances");
+        document.long_grid(CHANGES_SHOWN, &["Crawler", "Tightened", "Loosened"], rows);
+    }
+    document
+}

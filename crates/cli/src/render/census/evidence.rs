@@ -1,0 +1,113 @@
+//! Stored exchanges and bodies, for reading.
+
+use gatepost_census::{Dossier, Excerpt, Probed, Role, Specimen, StoredEnd, StoredExchange};
+use gatepost_text::{count, grouped, join_some};
+
+use super::verdict;
+use crate::render::document::{Block, Document};
+
+pub(crate) fn of_dossier(dossier: &Dossier, has_headers: bool) -> Document {
+    let mut document = Document::default();
+    document.add(Block::Title(dossier.domain.clone()));
+    let states = dossier
+        .files
+        .iter()
+        .map(|(file, answer)| (file.file_name(), Some(verdict(&answer.verdict))));
+    let stances = dossier.stances.as_object().into_iter().flatten();
+    let blocked = Vec::from_iter(
+        stances.filter(|(_, stance)| stance["access"] == "blocked").map(|(token, _)| token),
+    );
+    let others = [
+        ("blocks", (!blocked.is_empty()).then(|| join_some(&blocked, 8))),
+        ("rank", dossier.rank.map(|rank| grouped(rank as usize))),
+        ("control groups", (!dossier.controls.is_empty()).then(|| dossier.controls.join(", "))),
+    ];
+    document.add(Block::Facts(
+        states.chain(others).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
+    ));
+    dossier.history.iter().for_each(|probed| add_observation(&mut document, probed, has_headers));
+    document
+}
+
+fn add_observation(document: &mut Document, probed: &Probed, has_headers: bool) {
+    let Probed { pass, probed_at, worker, .. } = probed;
+    document.heading(format!(
+        "{pass} at {probed_at}, by {worker}, in {}",
+        count(probed.attempts as usize, "attempt")
+    ));
+    document.add(Block::Facts(
+        probed.exchanges.iter().flat_map(|exchange| steps(exchange, has_headers)).collect(),
+    ));
+    for (file, excerpt) in &probed.files {
+        let standing = if probed.current.contains(file) { " (current)" } else { "" };
+        document.add(quote(&format!("{}{standing}", file.file_name()), excerpt));
+    }
+    for revision in &probed.revisions {
+        let (file, was) = (revision.file.file_name(), verdict(&revision.verdict));
+        document.say(format!(
+            "Until it was judged again on {} UTC, {file} was {was}.",
+            revision.replaced_at.to_the_second()
+        ));
+    }
+}
+
+/// Each hop, the last response, and the error beside it.
+fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, String)> {
+    let purpose = match exchange.role {
+        Role::LlmsControl | Role::LlmsFullControl => ", a made-up name",
+        Role::OtherRobots => ", for a redirect",
+        _ => "",
+    };
+    let mut steps = vec![(
+        "GET".to_owned(),
+        format!("{} ({} ms{purpose})", exchange.url, grouped(exchange.elapsed as usize)),
+    )];
+    for hop in &exchange.hops {
+        steps.push((
+            format!("  {}", hop.status),
+            format!("to {}", hop.target.as_deref().unwrap_or("nowhere")),
+        ));
+    }
+    if let Some(response) = &exchange.response {
+        let content_type = response.headers.iter().find(|(name, _)| name == "content-type");
+        let notes = [
+            content_type.map(|(_, value)| value.to_string()),
+            response.address.map(|address| format!("from {address}")),
+            (response.end != StoredEnd::Complete).then(|| format!("body {}", response.end)),
+        ];
+        let is_last_hop = exchange.error.is_some()
+            && exchange.hops.last().is_some_and(|hop| hop.status == response.status);
+        if !is_last_hop {
+            steps.push((
+                format!("  {}", response.status),
+                Vec::from_iter(notes.into_iter().flatten()).join(", "),
+            ));
+        }
+        let headers = response.headers.iter().filter(|_| has_headers);
+        steps.extend(headers.map(|(name, value)| (String::new(), format!("{name}: {value}"))));
+    }
+    steps.extend(
+        exchange
+            .error
+            .iter()
+            .map(|error| ("  error".to_owned(), format!("{}: {}", error.cause, error.detail))),
+    );
+    steps
+}
+
+pub(crate) fn of_specimen(Specimen { domain, file, excerpt, .. }: &Specimen) -> Document {
+    let mut document = Document::default();
+    document.add(quote(&format!("{domain}/{}", file.file_name()), excerpt));
+    document
+}
+
+pub(super) fn quote(subject: &str, Excerpt { answer, body, lines_left_out }: &Excerpt) -> Block {
+    let notes = [
+        Some(verdict(&answer.verdict)),
+        answer.status.map(|status| format!("status {status}")),
+        answer.error.clone(),
+        (*lines_left_out > 0).then(|| format!("{} not shown", count(*lines_left_out, "line"))),
+    ];
+    let caption = format!("{subject}: {}", Vec::from_iter(notes.into_iter().flatten()).join(", "));
+    Block::Quote { caption, text: body.clone().unwrap_or_default() }
+}

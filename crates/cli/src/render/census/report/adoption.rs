@@ -1,0 +1,201 @@
+//! States, adoption, and who wrote the files.
+
+use gatepost_census::File;
+use gatepost_census::report::{Adoption, Cause, Cluster, FileReport, Portion, Report, Slice};
+use gatepost_evidence::State;
+use gatepost_text::{count, grouped};
+use strum::IntoEnumIterator;
+
+use super::{counted, share};
+use crate::render::document::{Block, Document, Entry, Part, Tone};
+
+const REASONS_SHOWN: usize = 10;
+const TLDS_SHOWN: usize = 15;
+const GENERATORS_SHOWN: usize = 12;
+const CLUSTERS_SHOWN: usize = 8;
+const CLUSTERS_QUOTED: usize = 3;
+pub(super) const ADOPTION_HEADINGS: [&str; 2] = ["Of definite answers", "Of reachable domains"];
+
+pub(super) fn add_states(document: &mut Document, report: &Report) {
+    for file in [File::Llms, File::Robots, File::LlmsFull] {
+        if let Some(found) = report.files.get(&file) {
+            add_file(document, file, found);
+        }
+    }
+}
+
+fn add_file(document: &mut Document, file: File, found: &FileReport) {
+    let (name, adoption) = (file.file_name(), found.standing.adoption);
+    let [of_definite, of_reachable] = adoption.portions().map(share);
+    document.heading(format!("States of {name}"));
+    document.say(format!(
+        "Present on {}: {of_definite} of the {} with a definite answer, and {of_reachable} of the {} that were reachable.",
+        count(adoption.present, "domain"), grouped(adoption.definite), grouped(adoption.reachable)
+    ));
+    let shares = found.shares.iter();
+    let part = |(&state, portion): (&State, &Portion)| Part {
+        label: state.to_string(),
+        fraction: portion.fraction.unwrap_or(0.0),
+        tone: tone(state),
+    };
+    document.add(Block::Stack(shares.clone().map(part).collect()));
+    let rows = shares.map(|(&state, &portion)| {
+        vec![
+            state.to_string().into(),
+            meaning(state).into(),
+            portion.count.into(),
+            Entry::Percent(share(portion)),
+        ]
+    });
+    document.grid(&["State", "Meaning", "Domains", "Of probed"], rows);
+    let row = |Cause { state, reason, portion }: &Cause| {
+        let name = if *state == State::Present {
+            format!("a real {name}")
+        } else {
+            format!("{state}: {reason}")
+        };
+        counted(name, *portion, tone(*state))
+    };
+    if found.status_200 > 0 {
+        document.subheading(format!(
+            "What the {} with status 200 really were",
+            count(found.status_200, "answer")
+        ));
+        document.long_grid(
+            REASONS_SHOWN,
+            &["The body", "Answers", "Of the 200s"],
+            found.status_200_were.iter().map(row),
+        );
+    }
+    let reasons =
+        Vec::from_iter(found.reasons.iter().filter(|cause| cause.state != State::Present).map(row));
+    if !reasons.is_empty() {
+        document.subheading("Reasons for the other states");
+        document.long_grid(REASONS_SHOWN, &["Reason", "Domains", "Of probed"], reasons);
+    }
+}
+
+pub(super) fn add_slices(document: &mut Document, report: &Report) {
+    let headings = |name| [name, "Probed", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]];
+    let row = |slice: &Slice, name: String, adoption| adoption_row(name, slice.probed, adoption);
+    let of_llms = |slice: &Slice| row(slice, slice.name.clone(), slice.llms.adoption);
+    document.heading("By rank and TLD");
+    document.subheading("Adoption of llms.txt");
+    document.grid(
+        &headings("Ranks"),
+        report.bands.iter().map(|band| row(band, ranks(&band.name), band.llms.adoption)),
+    );
+    document.long_grid(TLDS_SHOWN, &headings("TLD"), report.tlds.iter().map(of_llms));
+    document.subheading("Adoption of robots.txt");
+    document.grid(
+        &headings("Ranks"),
+        report.bands.iter().map(|band| row(band, ranks(&band.name), band.robots.adoption)),
+    );
+    if !report.controls.is_empty() {
+        let rows = report.controls.iter().map(|group| {
+            [group.name.as_str().into()]
+                .into_iter()
+                .chain(group.llms.states.iter().map(|(_, count)| count.into()))
+                .collect()
+        });
+        document.subheading("llms.txt in the control groups, which are counted apart");
+        document.grid(
+            &Vec::from_iter(["Group"].into_iter().chain(State::iter().map(Into::into))),
+            rows,
+        );
+    }
+}
+
+pub(super) fn add_authors(document: &mut Document, report: &Report) {
+    let (authors, adoption) = (&report.authors, report.files[&File::Llms].standing.adoption);
+    document.heading("Who wrote the files");
+    if adoption.present == 0 {
+        return document.say("No llms.txt was found.");
+    }
+    document.say(format!(
+        "A headline can be one vendor's rollout. Without a vendor, its files count as absent. \
+        Parked domains leave both sides of the fraction; {} were seen.",
+        grouped(authors.parked_domains)
+    ));
+    let largest = authors.largest.as_ref();
+    let variants = [
+        Some(("all files".to_owned(), adoption)),
+        largest.map(|name| (format!("without {name}, the largest"), authors.without_largest)),
+        Some(("without parked domains".to_owned(), authors.without_parked)),
+        largest.map(|_| ("without either".to_owned(), authors.without_either)),
+    ];
+    let rows = variants
+        .into_iter()
+        .flatten()
+        .map(|(name, adoption)| adoption_row(name, adoption.present, adoption));
+    document.grid(&["Adoption", "Files", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]], rows);
+
+    document.subheading("By generator");
+    let generators = authors
+        .generators
+        .iter()
+        .map(|generator| counted(generator.kind.as_str(), generator.portion, Tone::Blue));
+    let rows = [counted("no known mark", authors.no_known_generator, Tone::Grey)]
+        .into_iter()
+        .chain(generators);
+    document.long_grid(GENERATORS_SHOWN, &["Generator", "Files", "Of the files"], rows);
+
+    document.subheading("By clusters of near-identical files");
+    if authors.clusters.is_empty() {
+        return document.say("No three files are nearly the same.");
+    }
+    let name = |cluster: &Cluster| {
+        format!("{} ({})", cluster.name, cluster.kind.as_deref().unwrap_or("unknown generator"))
+    };
+    let rows =
+        authors.clusters.iter().map(|cluster| counted(name(cluster), cluster.portion, Tone::Blue));
+    document.long_grid(CLUSTERS_SHOWN, &["Cluster", "Files", "Of the files"], rows);
+    for cluster in
+        authors.clusters.iter().filter(|cluster| cluster.kind.is_none()).take(CLUSTERS_QUOTED)
+    {
+        let caption = format!("{}, as on {}", name(cluster), cluster.examples.join(", "));
+        document.add(Block::Quote { caption, text: cluster.excerpt.clone() });
+    }
+}
+
+pub(super) fn adoption_row(name: impl Into<Entry>, count: usize, adoption: Adoption) -> Vec<Entry> {
+    let [of_definite, of_reachable] = adoption.portions().map(share);
+    vec![
+        name.into(),
+        count.into(),
+        Entry::Bar(of_definite, Tone::Blue),
+        Entry::Percent(of_reachable),
+    ]
+}
+
+/// `1,001 to 10,000`, for the band that is stored as `1001-10000`.
+pub(super) fn ranks(band: &str) -> String {
+    let bounds = Vec::from_iter(band.split('-').filter_map(|rank| rank.parse().ok()).map(grouped));
+    match &bounds[..] {
+        [first, last] => format!("{first} to {last}"),
+        [first] => format!("{first} and on"),
+        _ => band.to_owned(),
+    }
+}
+
+fn meaning(state: State) -> &'static str {
+    match state {
+        State::Present => "the body is the file",
+        State::Absent => "not found, or not the file",
+        State::Blocked => "unknown: we were refused",
+        State::Error => "unknown: the request failed",
+        State::Skipped => "unknown: we did not ask",
+        State::Unreachable => "unknown: no response at all",
+    }
+}
+
+fn tone(state: State) -> Tone {
+    match state {
+        State::Present => Tone::Blue,
+        State::Absent => Tone::Grey,
+        State::Blocked => Tone::Orange,
+        State::Error => Tone::Red,
+        State::Skipped => Tone::Purple,
+        State::Unreachable => Tone::Pale,
+    }
+}

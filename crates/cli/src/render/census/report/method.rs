@@ -1,0 +1,131 @@
+//! How the census was made, and what it cannot tell.
+
+use gatepost_census::report::{Method, Report};
+use gatepost_census::{PassKind, Sitting};
+use gatepost_text::{count, grouped, join_some};
+use serde_json::Value;
+
+use super::adoption::ranks;
+use crate::render::document::{Block, Document};
+
+const SITTINGS_SHOWN: usize = 8;
+/// Each stored setting, with its name here.
+const SETTINGS: [(&str, &str); 12] = [
+    ("user_agent", "User-Agent"),
+    ("accept", "Accept"),
+    ("accept_encoding", "Accept-Encoding"),
+    ("timeout", "Timeout, seconds"),
+    ("retries", "Retries"),
+    ("concurrency", "Concurrency"),
+    ("per_ip", "Per address"),
+    ("rate", "Starts a second"),
+    ("dns", "Resolvers"),
+    ("allow_net", "Opened ranges"),
+    ("proxy", "Proxy"),
+    ("connect_to", "Rerouted"),
+];
+
+pub(super) fn add_method(document: &mut Document, report: &Report) {
+    let method = &report.method;
+    document.heading("Method");
+    document.say(format!(
+        "Each domain was asked for /robots.txt over HTTPS, then HTTP, then both with www., and the first origin to answer for /llms.txt. \
+        Each answer was judged by its body, and an llms.txt also against a made-up name beside it. robots.txt was {}.",
+        if method.terms.ignore_robots { "not obeyed" } else { "obeyed" }
+    ));
+    document.add(Block::Facts(facts(method)));
+    let strata = method.strata.iter().map(|stratum| {
+        let probed = report
+            .bands
+            .iter()
+            .find(|band| band.name == stratum.band)
+            .map_or(0, |band| band.probed);
+        vec![ranks(stratum.band).into(), stratum.population.into(), probed.into()]
+    });
+    document.grid(&["Stratum", "In the list", "Probed"], strata);
+    let sittings =
+        method.sittings.iter().map(|Sitting { pass, started_at, ended_at, version, .. }| {
+            let ended = ended_at.map_or("did not end".to_owned(), |time| time.to_the_second());
+            vec![
+                pass.to_string().into(),
+                started_at.to_the_second().into(),
+                ended.into(),
+                version.as_str().into(),
+            ]
+        });
+    document.long_grid(SITTINGS_SHOWN, &["Sitting", "From (UTC)", "To", "Version"], sittings);
+    let notices = Vec::from_iter(method.notices.iter().map(|notice| {
+        format!(
+            "{} UTC, {} in all: {}",
+            notice.first_at.to_the_second(),
+            count(notice.times, "time"),
+            notice.text
+        )
+    }));
+    if !notices.is_empty() {
+        document.subheading("What gatepost noticed of its own side");
+        document.add(Block::Bullets(notices));
+    }
+    document.heading("What this cannot tell");
+    document.add(Block::Bullets(report.caveats.clone()));
+}
+
+pub(super) fn dates(method: &Method) -> String {
+    match [method.first_probed_at, method.last_probed_at].map(|time| Some(time?.to_the_second())) {
+        [Some(first), Some(last)] => format!("from {first} to {last} UTC"),
+        _ => "not yet".to_owned(),
+    }
+}
+
+fn facts(method: &Method) -> Vec<(String, String)> {
+    let Method { list, terms, .. } = method;
+    let counts = [
+        count(list.domains, "domain"),
+        count(list.duplicates, "duplicate"),
+        count(list.bad_rows, "bad row"),
+    ];
+    let analysers = Vec::from_iter(method.analysers.iter().map(u32::to_string)).join(" and ");
+    let revised = (method.verdicts_revised > 0).then(|| count(method.verdicts_revised, "verdict"));
+    let fixed = [
+        ("List", Some(format!("{}: {}", list.name, counts.join(", ")))),
+        ("List id", terms.list_id.clone()),
+        ("List SHA-256", Some(terms.list_sha256.clone())),
+        (
+            "Sample",
+            terms
+                .sample
+                .map(|sample| format!("{}, seed {}", grouped(sample.size.get()), sample.seed)),
+        ),
+        ("Shard", terms.shard.clone()),
+        ("Probed", Some(dates(method))),
+        ("Software", Some(format!("gatepost {}, analyser {analysers}", method.reported_by))),
+        ("Judged anew", revised),
+    ];
+    let settings = SETTINGS.map(|(key, name)| (name, setting(&method.sittings, key)));
+    fixed
+        .into_iter()
+        .chain(settings)
+        .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+        .collect()
+}
+
+/// Each value that it had in the run and its rechecks.
+fn setting(sittings: &[Sitting], key: &str) -> Option<String> {
+    let own = sittings.iter().filter(|sitting| sitting.pass != PassKind::Crosscheck);
+    let mut values = Vec::new();
+    for value in own.filter_map(|sitting| sitting.settings.get(key)).map(in_words) {
+        if !values.contains(&value) && !value.is_empty() {
+            values.push(value);
+        }
+    }
+    (!values.is_empty()).then(|| join_some(&values, 6))
+}
+
+fn in_words(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Bool(is_so) => if *is_so { "yes" } else { "no" }.to_owned(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(in_words)).join(" "),
+        other => other.as_f64().map(|number| number.to_string()).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,146 @@
+//! Why the run may be trusted, or may not: its bad windows, rechecks and cross-checks.
+
+use std::collections::BTreeMap;
+
+use gatepost_census::File;
+use gatepost_census::report::{Anomaly, Rate, Report, Sign, Status, Window};
+use gatepost_text::{count, grouped, shorten};
+
+use super::adoption::{ADOPTION_HEADINGS, adoption_row};
+use crate::render::census::{changes, checks};
+use crate::render::document::{Block, Document, Entry, Point, Series, percent};
+
+const WORKERS_SHOWN: usize = 20;
+const DISAGREEMENTS_SHOWN: usize = 3;
+
+pub(super) fn add_quality(document: &mut Document, report: &Report) {
+    let quality = &report.quality;
+    document.heading("Quality of the run");
+    if quality.windows.is_empty() {
+        return document.say("No probe was refused, and none failed.");
+    }
+    document.say(
+        "Why llms.txt was unknown at the first probe, over time, in windows of about as many domains each. \
+        Failed look-ups and silent hosts are shares of all domains, and the rest of those that answered.",
+    );
+    for (&sign, windows) in &quality.windows {
+        document.add(Block::Series(series(sign, windows, &quality.anomalies)));
+    }
+    if quality.anomalies.is_empty() {
+        document.say("No window of time and no worker stands out from the rest.");
+    }
+    quality.anomalies.iter().for_each(|anomaly| add_anomaly(document, anomaly));
+    if quality
+        .anomalies
+        .iter()
+        .any(|anomaly| anomaly.worker.is_none() && anomaly.status != Status::Mended)
+    {
+        document.say(
+            "Domains are probed in the list's order, so a window may also show how ranks differ. \
+            A recheck tells which: it can only make a state more definite. Add the run's network flags to it.",
+        );
+    }
+    let signs = || quality.windows.keys();
+    let row = |(worker, rates): (&String, &BTreeMap<Sign, Rate>)| {
+        let domains = rates.values().map(|rate| rate.domains).max().unwrap_or(0);
+        let shares =
+            signs().map(|sign| Entry::Percent(rates.get(sign).map(|rate| rate.share()).into()));
+        [worker.as_str().into(), domains.into()].into_iter().chain(shares).collect()
+    };
+    let headings = Vec::from_iter(
+        ["Worker", "Domains"].into_iter().chain(signs().map(|sign| sign.describe())),
+    );
+    document.long_grid(WORKERS_SHOWN, &headings, quality.workers.iter().map(row));
+}
+
+fn series(sign: Sign, windows: &[Window], anomalies: &[Anomaly]) -> Series {
+    let flagged = anomalies
+        .iter()
+        .filter(|anomaly| anomaly.sign == sign)
+        .filter_map(|anomaly| anomaly.since.zip(anomaly.until));
+    let point = |window: &Window| Point {
+        label: window.since.to_the_second(),
+        fraction: window.rate.share(),
+        is_flagged: flagged
+            .clone()
+            .any(|(since, until)| since < window.until && window.since < until),
+    };
+    let ends = [windows.first().map(|first| first.since), windows.last().map(|last| last.until)];
+    Series {
+        label: sign.describe().to_owned(),
+        ends: ends.map(|time| time.unwrap_or_default().to_the_second()),
+        points: windows.iter().map(point).collect(),
+    }
+}
+
+fn add_anomaly(document: &mut Document, anomaly: &Anomaly) {
+    let place = match (anomaly.since.zip(anomaly.until), &anomaly.worker) {
+        (Some((since, until)), _) => {
+            format!("From {} to {} UTC", since.to_the_second(), until.to_the_second())
+        }
+        (None, worker) => format!("On worker {}", worker.as_deref().unwrap_or_default()),
+    };
+    let [share, usual, now] = [anomaly.share, anomaly.usual_share, anomaly.share_now].map(percent);
+    let found = format!(
+        "{place}, {} left {share} of {} unknown, against {usual} in the rest of the run.",
+        anomaly.sign.describe(),
+        count(anomaly.rate.domains, "domain")
+    );
+    document.add(match anomaly.status {
+        Status::Open => Block::Warning(format!("{found} This probes them again:")),
+        Status::Persists => Block::Warning(format!("{found} After a recheck it is {now}, so it is the sites' own doing, or our fault lasted. This probes them again:")),
+        Status::Mended => Block::Paragraph(format!("{found} That is mended: after a recheck it is {now}.")),
+    });
+    anomaly.recheck.iter().for_each(|command| document.add(Block::Command(command.clone())));
+}
+
+pub(super) fn add_rechecks(document: &mut Document, report: &Report) {
+    document.heading("Rechecks");
+    if report.rechecks.is_empty() {
+        return document.say("There has been none.");
+    }
+    document.say("A later definite answer replaces an earlier one, and no other state replaces a definite one.");
+    for file in [File::Llms, File::Robots] {
+        let found = &report.files[&file];
+        let Some(before) = found.before_rechecks else { continue };
+        let rows = [("before", before), ("after", found.standing)].map(|(when, standing)| {
+            adoption_row(when, standing.adoption.present, standing.adoption)
+        });
+        document
+            .grid(&[file.file_name(), "Present", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]], rows);
+        let states = before.states.iter().map(|(state, count)| {
+            vec![state.to_string().into(), count.into(), found.standing.states.of(state).into()]
+        });
+        document.grid(&["State", "Before", "After"], states.filter(|_| file == File::Llms));
+    }
+    for recheck in &report.rechecks {
+        let list = recheck
+            .selection
+            .list_sha256
+            .as_ref()
+            .map(|hash| format!("--list with SHA-256 {}", shorten(hash, 16)));
+        let flags = format!("{} {}", recheck.selection.filter.flags(), list.unwrap_or_default());
+        document.subheading(format!("On {} UTC", recheck.created_at.to_the_second()));
+        document.say(format!(
+            "{} probed of {}, selected by `{}`.",
+            grouped(recheck.probed),
+            count(recheck.selected, "domain"),
+            flags.trim()
+        ));
+        changes::add_effect(document, recheck, recheck.selection.filter.file);
+    }
+}
+
+pub(super) fn add_crosschecks(document: &mut Document, report: &Report) {
+    document.heading("Cross-checks");
+    if report.crosschecks.is_empty() && report.labels.is_empty() {
+        document.say(
+            "There has been none. `census crosscheck` has another client fetch a sample again.",
+        );
+    }
+    for checked in &report.crosschecks {
+        checks::add_agreement(document, checked);
+        checks::add_disagreements(document, checked, DISAGREEMENTS_SHOWN);
+    }
+    report.labels.iter().for_each(|labels| checks::add_comparison(document, labels));
+}

@@ -1,0 +1,102 @@
+//! What robots.txt files say.
+
+use std::collections::BTreeMap;
+
+use gatepost_census::File;
+use gatepost_census::report::{CrawlerStances, Report};
+use gatepost_crawlers::Purpose;
+use gatepost_text::{count, grouped, join_some};
+
+use super::{counted, share};
+use crate::render::document::{Document, Entry, Tone};
+use crate::render::stances::heading;
+
+pub(super) fn add_stances(document: &mut Document, report: &Report) {
+    document.heading("Stances on AI crawlers");
+    document.say(format!(
+        "Of the {} whose robots.txt is present or absent. Blocked means every page, be it by name or by `*`; \
+        partial means some; the rest allow all. Named means that the file has a group for it.",
+        count(report.stances.domains, "domain")
+    ));
+    let is_ai = |crawler: &&CrawlerStances| {
+        !matches!(crawler.purpose, Some(Purpose::ClassicSearch | Purpose::Other | Purpose::Legacy))
+    };
+    let mut crawlers = Vec::from_iter(&report.stances.crawlers);
+    crawlers.sort_by_key(|crawler| !(crawler.major && is_ai(crawler)));
+    let rows = crawlers.iter().map(|crawler| {
+        vec![
+            crawler.token.as_str().into(),
+            crawler.purpose.map_or("", heading).into(),
+            Entry::Bar(share(crawler.blocked), Tone::Red),
+            Entry::Percent(share(crawler.partial)),
+            Entry::Percent(share(crawler.named)),
+        ]
+    });
+    let shown = crawlers.iter().filter(|crawler| crawler.major && is_ai(crawler)).count();
+    document.long_grid(shown, &["Crawler", "Purpose", "Blocked", "Partial", "Named"], rows);
+}
+
+pub(super) fn add_preferences(document: &mut Document, report: &Report) {
+    let Report { usage, som, .. } = report;
+    let files = count(report.files[&File::Robots].standing.adoption.present, "robots.txt file");
+    document.heading("Usage preferences and SOM");
+    let fields = Vec::from_iter(
+        usage
+            .fields
+            .iter()
+            .map(|(field, portion)| format!(" {field} is in {}.", grouped(portion.count))),
+    );
+    document.say(format!(
+        "Of {files}, usage preferences are stated in {}: {}.{}",
+        grouped(usage.stated.count),
+        share(usage.stated),
+        fields.concat()
+    ));
+    let rows = usage.preferences.iter().filter(|_| usage.stated.count > 0).map(|(name, wishes)| {
+        let entries = [wishes.allow, wishes.disallow]
+            .map(|portion| [portion.count.into(), Entry::Percent(share(portion))]);
+        [name.as_str().into()].into_iter().chain(entries.into_iter().flatten()).collect()
+    });
+    document.grid(&["Use of /, for *", "Allow", "Of files", "Disallow", "Of files"], rows);
+    let listed = |name: &str, counts: &BTreeMap<String, usize>| {
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let counts = Vec::from_iter(
+            counts.into_iter().map(|(value, &count)| format!("{value} in {}", grouped(count))),
+        );
+        if counts.is_empty() {
+            String::new()
+        } else {
+            format!(" The {name} is {}.", join_some(&counts, 5))
+        }
+    };
+    document.say(format!(
+        "A SOM endpoint is named in {}: {}.{}{}",
+        grouped(som.declared.count),
+        share(som.declared),
+        listed("format", &som.formats),
+        listed("scope", &som.scopes)
+    ));
+}
+
+pub(super) fn add_closed_links(document: &mut Document, report: &Report) {
+    let closed = &report.closed_links;
+    document.heading("Links that robots.txt closes");
+    document.say(
+        "llms.txt files that link to a page of their own host which its robots.txt disallows. \
+        Each counts once, in the first row that applies.",
+    );
+    let rows = [
+        ("every crawler that is not named", closed.to_everyone),
+        ("a major AI search or user-fetch crawler", closed.to_answer_engines),
+        ("only major training crawlers", closed.to_training_only),
+    ];
+    document.grid(
+        &["Closed to", "Files", "Of the files"],
+        rows.map(|(whom, portion)| counted(whom, portion, Tone::Orange)),
+    );
+    let examples = closed.examples.iter().map(|link| {
+        vec![link.url.as_str().into(), link.agent.as_str().into(), link.line.unwrap_or(0).into()]
+    });
+    document.long_grid(3, &["Such as", "Closed to", "By line"], examples);
+}

@@ -1,0 +1,81 @@
+//! The counts with which a run or a merge ends.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use gatepost_census::{Effort, Merged, Summary, Tally};
+use gatepost_text::{count, grouped, join_some};
+
+use super::progress::roughly;
+use crate::render::document::{Document, Entry};
+
+const REASONS_SHOWN: usize = 6;
+
+pub(crate) fn of_run(Summary { effort, tally, controls, .. }: &Summary) -> Document {
+    let mut document = Document::default();
+    document.say(progress(tally.probed, tally.domains, *effort));
+    add_states(&mut document, tally);
+    for (name, tally) in controls {
+        let [probed, domains] = [tally.probed, tally.domains].map(grouped);
+        document.say(format!("Control group {name}, counted apart: {probed} of {domains} probed"));
+        add_states(&mut document, tally);
+    }
+    document
+}
+
+pub(crate) fn of_merge(Merged { shard, tally, .. }: &Merged) -> Document {
+    let mut document = Document::default();
+    let shards = shard.as_ref().map_or("All shards".to_owned(), |shard| format!("Shards {shard}"));
+    document.say(format!(
+        "{shards} merged; {} of {} probed",
+        grouped(tally.probed),
+        count(tally.domains, "domain")
+    ));
+    add_states(&mut document, tally);
+    document
+}
+
+pub(super) fn progress(
+    probed: usize,
+    domains: usize,
+    Effort { probed_now, seconds }: Effort,
+) -> String {
+    let now = match probed_now {
+        0 => "none in this sitting".to_owned(),
+        _ => format!(
+            "{} in the last {}, {} a second",
+            grouped(probed_now),
+            roughly(Duration::from_secs_f64(seconds)),
+            grouped((probed_now as f64 / seconds).round() as usize)
+        ),
+    };
+    format!("{} of {} probed; {now}", grouped(probed), count(domains, "domain"))
+}
+
+fn add_states(document: &mut Document, tally: &Tally) {
+    let states = tally.llms().iter().map(|(state, _)| state.into());
+    let rows = tally.files.iter().map(|(file, counts)| {
+        [Entry::from(file.file_name())]
+            .into_iter()
+            .chain(counts.iter().map(|(_, count)| count.into()))
+            .collect()
+    });
+    document.grid(&Vec::from_iter([""].into_iter().chain(states)), rows);
+    let mut reasons = Vec::from_iter(&tally.unknown_reasons);
+    reasons.sort_by_key(|&(_, count)| Reverse(count));
+    let reasons = Vec::from_iter(
+        reasons.iter().map(|&(reason, &count)| format!("{} {reason}", grouped(count))),
+    );
+    if !reasons.is_empty() {
+        document.say(format!(
+            "Reasons why llms.txt is unknown: {}",
+            join_some(&reasons, REASONS_SHOWN)
+        ));
+    }
+    if let Some(&refused) = tally.unknown_reasons.get("guard") {
+        document.say(format!(
+            "The guard refused {} for an address that is not public; --allow-net permits a range.",
+            count(refused, "domain")
+        ));
+    }
+}

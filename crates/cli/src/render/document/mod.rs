@@ -1,0 +1,211 @@
+//! A report as blocks, which are then written as text or as HTML. Blocks hold plain text, and each
+//! writer makes it safe in its own way.
+
+mod html;
+mod text;
+
+#[derive(Default)]
+pub(crate) struct Document {
+    blocks: Vec<Block>,
+}
+
+pub(crate) enum Block {
+    Title(String),
+    Heading(String),
+    Subheading(String),
+    Paragraph(String),
+    Warning(String),
+    Bullets(Vec<String>),
+    Figures(Vec<Figure>),
+    Facts(Vec<(String, String)>),
+    Grid(Grid),
+    /// To be pasted into a shell.
+    Command(String),
+    /// What a site sent.
+    Quote {
+        caption: String,
+        text: String,
+    },
+    /// One bar that divides a whole. It repeats a grid, so text leaves it out.
+    Stack(Vec<Part>),
+    Series(Series),
+}
+
+/// A number that the reader should not miss.
+pub(crate) struct Figure {
+    pub value: String,
+    pub label: String,
+    pub note: String,
+}
+
+pub(crate) struct Grid {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<Entry>>,
+    /// Further rows are folded away in HTML, and only counted in text.
+    pub shown: usize,
+}
+
+pub(crate) enum Entry {
+    Text(String),
+    Number(String),
+    Percent(Percent),
+    /// A percentage that HTML also draws, on a scale that its column shares.
+    Bar(Percent, Tone),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Percent {
+    pub fraction: Option<f64>,
+    pub interval: Option<[f64; 2]>,
+}
+
+pub(crate) struct Part {
+    pub label: String,
+    pub fraction: f64,
+    pub tone: Tone,
+}
+
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Tone {
+    Blue,
+    Grey,
+    Orange,
+    Red,
+    Purple,
+    Pale,
+}
+
+/// A fraction over time.
+pub(crate) struct Series {
+    pub label: String,
+    /// What to call the first and the last point.
+    pub ends: [String; 2],
+    pub points: Vec<Point>,
+}
+
+pub(crate) struct Point {
+    pub label: String,
+    pub fraction: f64,
+    pub is_flagged: bool,
+}
+
+impl Document {
+    pub(crate) fn add(&mut self, block: Block) {
+        self.blocks.push(block);
+    }
+
+    pub(crate) fn heading(&mut self, text: impl Into<String>) {
+        self.add(Block::Heading(text.into()));
+    }
+
+    pub(crate) fn subheading(&mut self, text: impl Into<String>) {
+        self.add(Block::Subheading(text.into()));
+    }
+
+    pub(crate) fn say(&mut self, text: impl Into<String>) {
+        self.add(Block::Paragraph(text.into()));
+    }
+
+    pub(crate) fn grid(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Entry>>) {
+        self.long_grid(usize::MAX, headings, rows);
+    }
+
+    /// One without rows is left out.
+    pub(crate) fn long_grid(
+        &mut self,
+        shown: usize,
+        headings: &[&str],
+        rows: impl IntoIterator<Item = Vec<Entry>>,
+    ) {
+        let (headings, rows) =
+            (headings.iter().map(ToString::to_string).collect(), Vec::from_iter(rows));
+        if !rows.is_empty() {
+            self.add(Block::Grid(Grid { headings, shown: shown.min(rows.len()), rows }));
+        }
+    }
+}
+
+impl Grid {
+    fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().all(|row| !matches!(row.get(column), Some(Entry::Text(_))))
+    }
+}
+
+impl Series {
+    fn highest(&self) -> f64 {
+        self.points.iter().map(|point| point.fraction).fold(0.0, f64::max)
+    }
+}
+
+impl From<&str> for Entry {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Entry {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<usize> for Entry {
+    fn from(number: usize) -> Self {
+        Self::Number(gatepost_text::grouped(number))
+    }
+}
+
+impl From<Option<f64>> for Percent {
+    fn from(fraction: Option<f64>) -> Self {
+        Self { fraction, interval: None }
+    }
+}
+
+impl Percent {
+    pub(crate) fn value(self) -> String {
+        self.fraction.map_or("-".to_owned(), percent)
+    }
+
+    /// `12.1% to 14.5%`
+    pub(crate) fn range(self) -> Option<String> {
+        self.interval.map(|[low, high]| format!("{} to {}", percent(low), percent(high)))
+    }
+
+    /// `12.1–14.5`, to stand beside the value.
+    fn brief_range(self) -> Option<String> {
+        self.range().map(|range| range.replace('%', "").replace(" to ", "–"))
+    }
+}
+
+impl std::fmt::Display for Percent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.value())?;
+        self.brief_range().map_or(Ok(()), |range| write!(f, " ({range})"))
+    }
+}
+
+/// To one decimal, but never rounded to none or to all.
+pub(crate) fn percent(fraction: f64) -> String {
+    match 100.0 * fraction {
+        0.0 => "0%".to_owned(),
+        ..0.005 => "<0.01%".to_owned(),
+        percent @ ..0.095 => format!("{percent:.2}%"),
+        percent @ ..99.95 => format!("{percent:.1}%"),
+        ..100.0 => ">99.9%".to_owned(),
+        _ => "100%".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_are_not_none_and_nearly_all_are_not_all() {
+        assert_eq!(
+            [0.0, 1e-6, 0.0003, 0.13304, 0.99999, 1.0].map(percent),
+            ["0%", "<0.01%", "0.03%", "13.3%", ">99.9%", "100%"]
+        );
+    }
+}
