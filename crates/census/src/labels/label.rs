@@ -32,7 +32,7 @@ impl<'a> Side<'a> {
     }
 
     pub(super) fn compare(&self, subject: &Subject, label: &str) -> Result<Outcome, StoreError> {
-        let label = label.to_lowercase();
+        let label = label.trim_end_matches('.').to_lowercase();
         if ["unknown", "n/a", "#n/a", "na", "nan", "null", "?", "-"].contains(&label.as_str()) {
             return Ok(Outcome::Unknown);
         }

@@ -31,7 +31,7 @@ fn real_bodies_are_judged_again_as_they_were_judged_whole() {
 
     let authors = &study.report()["authors"];
     let kinds = picked(&authors["clusters"], &["kind"]);
-    for vendor in ["shopify", "godaddy-parked", "gitbook"] {
+    for vendor in ["shopify-app", "wix", "godaddy-parked", "gitbook"] {
         assert!(kinds.as_array().unwrap().contains(&json!([vendor])), "{vendor}: {kinds}");
     }
 }
