@@ -1,10 +1,13 @@
 //! Why a census could not go on. Whatever a site does is a result, not this.
 
+use std::io;
+use std::net::SocketAddr;
+
 use gatepost_evidence::Failure;
 use gatepost_net::SetupError;
 use gatepost_text::Input;
 
-use crate::{ListError, MergeError, StoreError, WriteError};
+use crate::{ListError, MergeError, QueueError, StoreError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CensusError {
@@ -18,6 +21,10 @@ pub enum CensusError {
     Merge(#[from] MergeError),
     #[error(transparent)]
     Write(#[from] WriteError),
+    #[error(transparent)]
+    Queue(#[from] QueueError),
+    #[error("cannot serve metrics on {address} ({source}); name a free port with --metrics")]
+    Metrics { address: SocketAddr, source: io::Error },
     #[error("nothing in {labels} could be compared: {why}")]
     NothingCompared { labels: Input, why: String },
     #[error("{0}")]

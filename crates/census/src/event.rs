@@ -3,9 +3,10 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use gatepost_text::{count, grouped};
+use gatepost_text::{count, grouped, join_some};
+use serde::{Deserialize, Serialize};
 
-use crate::{ListSummary, Tally};
+use crate::{ListSummary, Tally, Time};
 
 pub enum Event<'a> {
     /// A list has been read.
@@ -23,10 +24,40 @@ pub struct Progress {
     /// Domains that wait for their address, or for another try.
     pub waiting: usize,
     pub is_paused: bool,
+    /// On a coordinator or a worker.
+    pub queue: Option<QueueState>,
+}
+
+/// A worker knows only whether it is connected.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct QueueState {
+    #[serde(skip)]
+    pub is_connected: bool,
+    /// Batches that wait for a worker, and that one is working on.
+    pub ready: usize,
+    pub leased: usize,
+    /// Batches of results that wait for their commit.
+    pub results: usize,
+    /// Those that hold a batch.
+    pub workers: usize,
+}
+
+/// A notice as it is stored.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Note {
+    pub at: Time,
+    pub kind: String,
+    pub text: String,
+}
+
+impl From<&Notice> for Note {
+    fn from(notice: &Notice) -> Self {
+        Self { at: Time::now(), kind: <&str>::from(notice).to_owned(), text: notice.to_string() }
+    }
 }
 
 /// Something on our side. Those that come while probing are stored with the sitting.
-#[derive(Clone, Debug, Eq, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Debug, Eq, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Notice {
     NoContact,
@@ -38,6 +69,17 @@ pub enum Notice {
     NetworkDown,
     NetworkBack,
     NotInCensus { domains: usize },
+    QueueLost { problem: String },
+    QueueBack,
+    QueueEmptied,
+    NoWorker,
+    LeaseExpired { batches: usize },
+    SetAside { domains: Vec<String> },
+    BadResults { problem: String },
+    Incompatible { problem: String },
+    Frozen { seconds: u64 },
+    Draining,
+    FromWorker { worker: String, text: String },
 }
 
 impl fmt::Display for Notice {
@@ -80,6 +122,38 @@ impl fmt::Display for Notice {
                 "the census has not probed {} of the list, which a recheck therefore leaves out",
                 count(*domains, "domain")
             ),
+            Self::QueueLost { problem } => {
+                write!(f, "{problem}. Nothing is lost, and this goes on by itself once it answers")
+            }
+            Self::QueueBack => f.write_str("Redis is back"),
+            Self::QueueEmptied => f.write_str(
+                "Redis has lost this run's streams; what is not stored is handed out again",
+            ),
+            Self::NoWorker => f.write_str(
+                "no worker is taking work; start `gatepost census worker` with the same --queue",
+            ),
+            Self::LeaseExpired { batches } => write!(
+                f,
+                "a worker has gone silent for longer than --lease; the rest of its work is handed out again (batches: {})",
+                grouped(*batches)
+            ),
+            Self::SetAside { domains } => write!(
+                f,
+                "workers kept dying on {}, so that is set aside; the same command tries it again",
+                join_some(domains, 10)
+            ),
+            Self::BadResults { problem } => {
+                write!(f, "a batch of results {problem}; its domains are handed out again")
+            }
+            Self::Incompatible { problem } => write!(f, "{problem}; it is left to other workers"),
+            Self::Frozen { seconds } => write!(
+                f,
+                "this process stood still for {seconds} s, so what was under way is given back, and no site is blamed"
+            ),
+            Self::Draining => {
+                f.write_str("finishing the domains under way, and giving the rest back")
+            }
+            Self::FromWorker { worker, text } => write!(f, "worker {worker}: {text}"),
             Self::NetworkBack => f.write_str("the network is back; redoing what failed meanwhile"),
         }
     }

@@ -52,7 +52,7 @@ pub fn reanalyze<E: From<StoreError>>(
     let mut judge = Judge {
         census: &census,
         analyser: Analyser::new(registry, census.terms()?.full),
-        writer: Writer::new(&census)?,
+        writer: Writer::new(&census),
         summary: Reanalysis { dry_run, analyser: ANALYSER_VERSION, ..Reanalysis::default() },
     };
     let mut judge_all = || {

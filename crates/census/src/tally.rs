@@ -6,7 +6,7 @@ use gatepost_evidence::State;
 use serde::{Serialize, Serializer};
 use strum::{EnumCount, IntoEnumIterator};
 
-use crate::observation::File;
+use crate::observation::{File, Observation};
 
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
 pub struct Tally {
@@ -26,6 +26,13 @@ impl Tally {
         }
         self.files.entry(file).or_default().0[state as usize] += 1;
         self.probed += usize::from(file == File::Robots);
+    }
+
+    pub(crate) fn count(&mut self, observation: &Observation) {
+        observation
+            .findings
+            .iter()
+            .for_each(|found| self.add(found.file, found.state, &found.reason));
     }
 
     pub fn llms(&self) -> StateCounts {

@@ -56,10 +56,10 @@ pub(crate) struct NetworkFlags {
     allow_net: Vec<IpNet>,
     /// Deadline for one whole request, body included [default: 15]
     #[arg(long, value_name = "SECONDS", value_parser = parse_timeout, allow_negative_numbers = true)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// How often to ask again after a timeout, a 429 or a 5xx [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=10), allow_negative_numbers = true)]
-    retries: Option<u32>,
+    pub retries: Option<u32>,
     /// The User-Agent to send; its first word is the token that we obey robots.txt as
     #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]
     pub user_agent: Option<String>,

@@ -3,7 +3,7 @@
 #[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
 
-/// Ends at Ctrl-C, or at the SIGTERM with which a service is stopped.
+/// Ends at Ctrl-C, or at the SIGTERM with which a service is stopped. It listens once it is polled.
 pub(crate) async fn asked_to_stop() {
     let terminated = async {
         #[cfg(unix)]

@@ -2,11 +2,12 @@
 
 use gatepost_robots::{AgentRules, Robots};
 use gatepost_text::{Input, SettingsError, Version, read_settings};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Crawler;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(transparent)]
 pub struct Registry {
     crawlers: Vec<Crawler>,
 }

@@ -33,4 +33,4 @@ pub use settings::{
     ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
-pub use tls::crypto_provider;
+pub use tls::{crypto_provider, roots_as_pem};

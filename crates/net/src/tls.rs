@@ -1,9 +1,10 @@
 //! TLS. Certificates are always verified.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use gatepost_evidence::{Cause, Failure};
 use rustls::client::{Resumption, WebPkiServerVerifier};
 use rustls::crypto::CryptoProvider;
@@ -104,14 +105,31 @@ impl Tls {
     }
 }
 
-pub(crate) fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>, SetupError> {
+/// The system's roots and those of `cacerts`, for a client whose own would be replaced by the latter.
+pub fn roots_as_pem(cacerts: &[PathBuf]) -> Result<String, SetupError> {
+    let mut certificates = rustls_native_certs::load_native_certs().certs;
+    certificates.retain(is_root);
+    for path in cacerts {
+        certificates.extend(certificates_in(path)?);
+    }
+    let block = |certificate: &CertificateDer<'_>| {
+        let lines = Vec::from_iter(certificate.chunks(48).map(|line| BASE64_STANDARD.encode(line)));
+        format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", lines.join("\n"))
+    };
+    Ok(certificates.iter().map(block).collect())
+}
+
+fn is_root(certificate: &CertificateDer<'_>) -> bool {
+    RootCertStore::empty().add(certificate.clone()).is_ok()
+}
+
+fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>, SetupError> {
     const MAX_BUNDLE_BYTES: usize = 16 << 20;
     let bytes = gatepost_text::Input::named(path).read(MAX_BUNDLE_BYTES)?;
     let pem = gatepost_text::decode(&bytes, None).text;
     // A file that is not PEM may be one certificate in DER.
     let found = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().chain([bytes.into()]);
-    let roots =
-        Vec::from_iter(found.filter(|root| RootCertStore::empty().add(root.clone()).is_ok()));
+    let roots = Vec::from_iter(found.filter(is_root));
     if roots.is_empty() { Err(SetupError::NoCertificate(path.to_owned())) } else { Ok(roots) }
 }
 

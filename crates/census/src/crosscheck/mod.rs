@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use gatepost_evidence::State;
-use gatepost_net::Program;
+use gatepost_net::{Client, Program};
 use serde::{Deserialize, Serialize};
 use strum::{EnumCount, IntoEnumIterator};
 
@@ -54,11 +54,12 @@ pub async fn crosscheck(
     probing.network.program = Some(program.clone());
     probing.pacing.concurrency.get_or_insert(PROCESSES);
     let (vantage, proxy) = (probing.vantage.clone(), probing.network.proxy.is_some());
+    let client_version = Client::new(probing.network.clone())?.program_version().await?;
     let equipped = probing.equip()?;
     let setup = Setup {
         draw,
         client: program.path.file_name().unwrap_or_default().display().to_string(),
-        client_version: equipped.client().program_version().await?.unwrap_or_default(),
+        client_version: client_version.unwrap_or_default(),
         user_agent: program.user_agent,
         vantage,
         proxy,

@@ -128,7 +128,11 @@ impl Comparison {
         let row = columns.splitter.split_record(record);
         let name = match list::domain(row.get(columns.domain).map_or("", String::as_str)) {
             Ok(name) => name,
-            Err(_) if row.iter().all(|cell| cell.starts_with("```") || cell.trim_matches(['-', ':']).is_empty()) => {
+            Err(_)
+                if row.iter().all(|cell| {
+                    cell.starts_with("```") || cell.trim_matches(['-', ':']).is_empty()
+                }) =>
+            {
                 return Ok(false);
             }
             Err(problem) => {

@@ -106,17 +106,13 @@ pub enum StoredEnd {
     Trimmed,
 }
 
-pub(crate) struct Body<'v> {
-    pub sha256: [u8; 32],
-    pub bytes: &'v [u8],
-}
-
 /// One observation's exchanges, with their bodies apart.
 #[derive(Default)]
-pub(crate) struct Evidence<'v> {
+pub(super) struct Evidence<'v> {
     /// As JSON, which names each body by its hash.
     pub exchanges: Vec<u8>,
-    pub bodies: Vec<Body<'v>>,
+    /// Each with its SHA-256.
+    pub bodies: Vec<([u8; 32], &'v [u8])>,
     /// The place of each file's body, unless that is empty.
     pub body_of: [Option<usize>; File::ALL.len()],
 }
@@ -149,7 +145,7 @@ impl<'v> Evidence<'v> {
             status: hop.status,
             target: hop.target.as_ref().map(|target| target.as_str().into()),
         };
-        let hash = body.map(|place| hex::encode(self.bodies[place].sha256));
+        let hash = body.map(|place| hex::encode(self.bodies[place].0));
         StoredExchange {
             role,
             url: exchange.request.url.as_str().into(),
@@ -165,8 +161,8 @@ impl<'v> Evidence<'v> {
     }
 
     fn place_of(&mut self, bytes: &'v [u8]) -> usize {
-        self.bodies.iter().position(|body| body.bytes == bytes).unwrap_or_else(|| {
-            self.bodies.push(Body { sha256: Sha256::digest(bytes).into(), bytes });
+        self.bodies.iter().position(|(_, known)| *known == bytes).unwrap_or_else(|| {
+            self.bodies.push((Sha256::digest(bytes).into(), bytes));
             self.bodies.len() - 1
         })
     }

@@ -3,6 +3,7 @@
 
 mod details;
 mod exchanges;
+mod packed;
 mod replay;
 
 use std::collections::HashMap;
@@ -14,10 +15,10 @@ use gatepost_robots::{Options, Robots, Stance};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::details::LlmsDetails;
-pub(crate) use self::exchanges::{Body, Evidence};
 pub use self::exchanges::{Role, StoredEnd, StoredExchange};
+use self::packed::Packer;
+pub(crate) use self::packed::{Body, Observation};
 pub(crate) use self::replay::replay;
-use crate::Time;
 use crate::history::{Answer, StoredVerdict};
 use crate::probe::{Judged, Visit};
 
@@ -67,16 +68,6 @@ impl File {
     }
 }
 
-pub(crate) struct Observation<'v> {
-    pub taken_at: Time,
-    pub probed_at: Time,
-    pub attempts: u32,
-    /// The origin that answered.
-    pub origin: Option<String>,
-    pub judgement: Judgement,
-    pub evidence: Evidence<'v>,
-}
-
 /// All that depends on the analyser's version.
 pub(crate) struct Judgement {
     /// As JSON. `None` unless robots.txt's state is definite.
@@ -88,23 +79,22 @@ pub(crate) struct Analyser {
     registry: Registry,
     files: &'static [File],
     stances: HashMap<Vec<Stance>, Arc<str>>,
+    packer: Packer,
 }
 
 impl Analyser {
     pub(crate) fn new(registry: Registry, asks_for_full: bool) -> Self {
-        Self { registry, files: File::asked(asks_for_full), stances: HashMap::new() }
+        Self {
+            registry,
+            files: File::asked(asks_for_full),
+            stances: HashMap::new(),
+            packer: Packer::new(),
+        }
     }
 
-    pub(crate) fn observe<'v>(&mut self, visit: &'v Visit, attempts: u32) -> Observation<'v> {
-        let origin = |robots: &Judged| robots.probe.file.request.url.origin().ascii_serialization();
-        Observation {
-            taken_at: visit.taken_at,
-            probed_at: visit.began_at,
-            attempts,
-            origin: visit.robots.as_ref().map(origin),
-            judgement: self.judge(visit),
-            evidence: Evidence::of(visit),
-        }
+    pub(crate) fn observe(&mut self, domain: i64, attempts: u32, visit: &Visit) -> Observation {
+        let judgement = self.judge(visit);
+        self.packer.pack(domain, attempts, visit, judgement)
     }
 
     pub(crate) fn judge(&mut self, visit: &Visit) -> Judgement {

@@ -254,7 +254,8 @@ impl Gate for Attempt<'_> {
                 let address = answered
                     .and_then(|response| response.address)
                     .map_or(address, |peer| peer.ip());
-                addresses.back_off(address, exchange.retry_after(), Instant::now());
+                let pause = addresses.back_off(address, exchange.retry_after(), Instant::now());
+                (self.prober.on_back_off)(address, pause);
                 signs.limited_by = Some(address);
             }
             (None, Some(Cause::ConnectTimeout | Cause::NoRoute)) => {

@@ -5,6 +5,7 @@ mod visit;
 
 use std::cell::RefCell;
 use std::net::IpAddr;
+use std::time::Duration;
 
 use gatepost_evidence::{Cause, FileKind, Probe, Request};
 use gatepost_net::Client;
@@ -15,8 +16,9 @@ use self::attempt::{Attempt, Halt, Obedient};
 pub(crate) use self::attempt::{Lookups, Signs};
 use self::visit::is_passing_trouble;
 pub(crate) use self::visit::{Judged, Visit};
+use crate::Time;
+use crate::manner::Manner;
 use crate::schedule::{Addresses, Doubt, Task};
-use crate::{Terms, Time};
 
 /// How much of llms-full.txt is read.
 const FULL_START_BYTES: usize = 64 << 10;
@@ -25,6 +27,8 @@ const FULL_START_BYTES: usize = 64 << 10;
 pub(crate) struct Prober {
     pub client: Client,
     pub addresses: RefCell<Addresses<Task>>,
+    /// Told of each address that has answered 429, and for how long it is left alone.
+    pub on_back_off: Box<dyn Fn(IpAddr, Duration)>,
     asks_for_full: bool,
     ignores_robots: bool,
     /// How many domains may at once hold a body past each of [`gatepost_net::BODY_STEPS`].
@@ -41,12 +45,13 @@ pub(crate) enum Ending {
 }
 
 impl Prober {
-    pub(crate) fn new(client: Client, terms: &Terms, per_ip: usize) -> Self {
+    pub(crate) fn new(client: Client, manner: &Manner) -> Self {
         Self {
             client,
-            addresses: RefCell::new(Addresses::new(per_ip)),
-            asks_for_full: terms.full,
-            ignores_robots: terms.ignore_robots,
+            addresses: RefCell::new(Addresses::new(manner.per_ip.get())),
+            on_back_off: Box::new(|_, _| {}),
+            asks_for_full: manner.full,
+            ignores_robots: manner.ignore_robots,
             large_bodies: [Semaphore::new(64), Semaphore::new(4)],
         }
     }

@@ -72,13 +72,13 @@ impl<T> Addresses<T> {
         self.stir(address, now);
     }
 
-    /// Takes note of a 429.
+    /// Takes note of a 429, and gives the pause that it costs.
     pub(crate) fn back_off(
         &mut self,
         address: IpAddr,
         retry_after: Option<Duration>,
         now: Instant,
-    ) {
+    ) -> Duration {
         // Requests that were under way together count as one refusal.
         let is_new = !self.is_paused(address, now);
         let known = self.entry(address);
@@ -86,7 +86,14 @@ impl<T> Addresses<T> {
         *pauses += u32::from(is_new);
         let own =
             OWN_PAUSES[0].saturating_mul(1 << pauses.saturating_sub(1).min(8)).min(OWN_PAUSES[1]);
-        let end = now + retry_after.unwrap_or(own).clamp(OWN_PAUSES[0], MAX_PAUSE);
+        let pause = retry_after.unwrap_or(own).clamp(OWN_PAUSES[0], MAX_PAUSE);
+        self.pause(address, pause, now);
+        pause
+    }
+
+    /// Also for a 429 that another worker met.
+    pub(crate) fn pause(&mut self, address: IpAddr, length: Duration, now: Instant) {
+        let (known, end) = (self.entry(address), now + length.min(MAX_PAUSE));
         known.paused_until = known.paused_until.max(Some(end));
         self.pause_ends.push(Reverse((end, address)));
         self.stirred.push_back(address);

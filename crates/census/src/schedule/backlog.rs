@@ -7,13 +7,22 @@ use std::time::Instant;
 
 use super::{Addresses, Task};
 use crate::StoreError;
-use crate::store::Pending;
+use crate::store::Domain;
 
 /// With this much memory in waiting domains, about 100,000 that have not begun, no new one is taken.
 const MAX_BYTES: usize = 32 << 20;
 
+/// Where domains come from: the file, or a queue.
+pub(crate) trait Supply {
+    /// `None` if there is none just now.
+    fn next(&mut self) -> Result<Option<Domain>, StoreError>;
+
+    /// Whether none will come any more.
+    fn is_exhausted(&self) -> bool;
+}
+
 pub(super) struct Backlog<'a> {
-    unbegun: Pending,
+    unbegun: &'a mut dyn Supply,
     addresses: &'a RefCell<Addresses<Task>>,
     later: BTreeMap<(Instant, i64), Task>,
     pub waiting: usize,
@@ -21,7 +30,10 @@ pub(super) struct Backlog<'a> {
 }
 
 impl<'a> Backlog<'a> {
-    pub(super) fn new(unbegun: Pending, addresses: &'a RefCell<Addresses<Task>>) -> Self {
+    pub(super) fn new(
+        unbegun: &'a mut dyn Supply,
+        addresses: &'a RefCell<Addresses<Task>>,
+    ) -> Self {
         Self { unbegun, addresses, later: BTreeMap::new(), waiting: 0, bytes: 0 }
     }
 

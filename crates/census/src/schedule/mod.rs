@@ -4,6 +4,7 @@ mod addresses;
 mod backlog;
 mod descriptors;
 mod health;
+mod mail;
 mod pace;
 mod task;
 mod usual;
@@ -19,14 +20,15 @@ use tokio::time::MissedTickBehavior;
 
 pub(crate) use self::addresses::{Addresses, MAX_PAUSE};
 use self::backlog::Backlog;
+pub(crate) use self::backlog::Supply;
 pub(crate) use self::descriptors::fit_concurrency;
 pub(crate) use self::health::Doubt;
 use self::health::{Blame, Health, Ticket, Try};
+pub(crate) use self::mail::{Delivery, Inbox, Outbox, mail};
 use self::pace::Pace;
 pub(crate) use self::task::Task;
-use self::witnesses::Witnesses;
+pub(crate) use self::witnesses::Witnesses;
 use crate::probe::{Ending, Prober, Signs};
-use crate::store::{Pending, Recorder};
 use crate::{CensusError, Event, Notice, Progress};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -49,7 +51,7 @@ pub(crate) struct Limits {
 
 pub(crate) struct Scheduler<'a> {
     prober: &'a Prober,
-    recorder: &'a Recorder,
+    outbox: Outbox,
     tell: &'a mut dyn FnMut(Event<'_>),
     backlog: Backlog<'a>,
     health: Health<(Task, Signs)>,
@@ -67,17 +69,18 @@ pub(crate) struct Scheduler<'a> {
 impl<'a> Scheduler<'a> {
     pub(crate) fn new(
         prober: &'a Prober,
-        recorder: &'a Recorder,
-        pending: Pending,
+        supply: &'a mut dyn Supply,
+        outbox: Outbox,
+        witnesses: Witnesses,
         limits: &Limits,
         tell: &'a mut dyn FnMut(Event<'_>),
-    ) -> Result<Self, CensusError> {
-        Ok(Self {
+    ) -> Self {
+        Self {
             prober,
-            recorder,
+            outbox,
             tell,
-            witnesses: Witnesses::new(pending.witnesses()?, recorder.tally().domains),
-            backlog: Backlog::new(pending, &prober.addresses),
+            witnesses,
+            backlog: Backlog::new(supply, &prober.addresses),
             health: Health::new(),
             pace: Pace::new(limits.rate, limits.concurrency, Instant::now()),
             retries: limits.retries,
@@ -85,10 +88,10 @@ impl<'a> Scheduler<'a> {
             held: 0,
             outage: None,
             last_notice: None,
-        })
+        }
     }
 
-    /// Until every domain is with the recorder, or the recorder has failed. Dropping it is safe:
+    /// Until every domain is in the outbox, or that is abandoned. Dropping it is safe:
     /// what is under way is simply not stored.
     pub(crate) async fn run(
         mut self,
@@ -131,7 +134,7 @@ impl<'a> Scheduler<'a> {
 
     fn is_finished(&self) -> bool {
         self.in_flight == 0 && self.held == 0 && self.backlog.is_empty()
-            || self.recorder.has_failed()
+            || self.outbox.is_abandoned()
     }
 
     /// What a self-test must show working before any failure is stored.
@@ -143,7 +146,7 @@ impl<'a> Scheduler<'a> {
     fn next_start(&mut self) -> Result<Option<(Task, Ticket)>, CensusError> {
         let now = Instant::now();
         if self.outage.is_some()
-            || self.recorder.is_behind()
+            || self.outbox.is_behind()
             || !self.pace.allows_start(self.in_flight, now)
         {
             return Ok(None);
@@ -228,7 +231,7 @@ impl<'a> Scheduler<'a> {
             || !visit.is_worth_another_try()
             || signs.retry_after > Some(MAX_PAUSE)
         {
-            return self.recorder.record(task.domain.id, task.attempts, visit);
+            return self.outbox.record(task.domain.id, task.attempts, visit);
         }
         (task.visit, task.retries, task.next_try) =
             (Some(visit), task.retries + 1, Try::Retry(signs.doubt));
@@ -267,17 +270,18 @@ impl<'a> Scheduler<'a> {
         let (kind, now) = (notice.into(), Instant::now());
         if self.last_notice.is_none_or(|(last, at)| last != kind || now - at > NOTICE_EVERY) {
             self.last_notice = Some((kind, now));
-            self.recorder.note(notice);
+            self.outbox.note(notice);
             (self.tell)(Event::Notice(notice));
         }
     }
 
     fn report_progress(&mut self) {
         (self.tell)(Event::Progress(&Progress {
-            tally: self.recorder.tally(),
+            tally: self.outbox.tally(),
             in_flight: self.in_flight,
             waiting: self.backlog.waiting + self.held,
             is_paused: self.outage.is_some(),
+            queue: None,
         }));
     }
 }

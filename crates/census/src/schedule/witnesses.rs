@@ -19,7 +19,7 @@ const SURELY_SOME_ALIVE: usize = 100;
 
 /// Sites that have answered lately, and some from all over the list.
 #[derive(Clone)]
-pub(super) struct Witnesses {
+pub(crate) struct Witnesses {
     /// One to an address, so that no single host can pass for the network.
     answered: VecDeque<(Url, IpAddr)>,
     from_list: Vec<Url>,
@@ -27,7 +27,7 @@ pub(super) struct Witnesses {
 }
 
 impl Witnesses {
-    pub(super) fn new(from_list: Vec<Url>, domains: usize) -> Self {
+    pub(crate) fn new(from_list: Vec<Url>, domains: usize) -> Self {
         Self { answered: VecDeque::new(), from_list, is_list_long: domains >= SURELY_SOME_ALIVE }
     }
 

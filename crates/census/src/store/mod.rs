@@ -34,9 +34,9 @@ use self::lock::Lock;
 pub(crate) use self::passes::PassRecord;
 pub(crate) use self::pending::{Domain, Pending};
 pub use self::record::{ListRecord, NoticeCount, Revision, Sitting};
-pub(crate) use self::recorder::{Heading, Recorder};
+pub(crate) use self::recorder::record;
 pub use self::terms::Terms;
-pub(crate) use self::writer::Writer;
+pub(crate) use self::writer::{Heading, OpenSitting, Writer};
 
 /// "gpcs", in the file's header.
 const APPLICATION_ID: i32 = 0x6770_6373;

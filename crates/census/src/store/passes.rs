@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use gatepost_evidence::State;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
-use super::{Census, StoreError, json, word};
+use super::{Census, StoreError, beside, json, word};
 use crate::history::Pass;
 use crate::observation::to_json;
 use crate::{PassKind, Time};
@@ -42,6 +43,31 @@ impl Census {
                 "INSERT INTO passes SELECT ?1, ?, ?, ? FROM selected WHERE pass_id = ?1 LIMIT 1";
             Ok((self.execute(keep, (pass.id, name, Time::now(), selection))? == 1).then_some(pass))
         })
+    }
+
+    /// Names a pass of this very file, the same at every sitting.
+    pub(crate) fn fingerprint(&self, pass: Pass) -> Result<String, StoreError> {
+        let created_at: Time =
+            self.value("SELECT created_at FROM passes WHERE id = ?", [pass.id])?;
+        let traits =
+            format!("{:?} {} {created_at} {:?}", beside(&self.path, ""), pass.id, self.terms()?);
+        Ok(hex::encode(&Sha256::digest(traits)[..8]))
+    }
+
+    /// The one that was last sat on.
+    pub(crate) fn latest_pass(&self) -> Result<Pass, StoreError> {
+        let query = "SELECT id, kind FROM passes
+            WHERE id = coalesce((SELECT pass_id FROM sittings ORDER BY started_at DESC, id DESC), 0)";
+        self.attempt(|connection| {
+            connection.query_row(query, [], |row| Ok(Pass { id: row.get(0)?, kind: word(row, 1)? }))
+        })
+    }
+
+    /// The notices of it, from the pass's latest coordinator.
+    pub(crate) fn set_aside(&self, pass: Pass) -> Result<Vec<String>, StoreError> {
+        let query = "SELECT text FROM notices WHERE kind = 'set-aside'
+            AND sitting_id = (SELECT max(id) FROM sittings WHERE pass_id = ? AND settings -> 'lease' NOT NULL)";
+        self.rows(query, [pass.id], |row| row.get(0))
     }
 
     pub(crate) fn select(&self, pass: Pass, domain: i64) -> Result<(), StoreError> {

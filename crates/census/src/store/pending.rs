@@ -1,14 +1,17 @@
 //! The domains that a pass has yet to probe, in the list's order, a page at a time.
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Census, StoreError};
 use crate::history::Pass;
+use crate::schedule::Supply;
 
 const PAGE: usize = 1000;
 /// How many sites [`Pending::witnesses`] gives.
 const SPREAD: usize = 16;
 
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Domain {
     pub id: i64,
     pub name: String,
@@ -27,16 +30,9 @@ impl Pending {
         pending.turn_page(0).map(|()| pending)
     }
 
-    pub(crate) fn is_exhausted(&self) -> bool {
-        self.page.len() == 0
-    }
-
-    pub(crate) fn next(&mut self) -> Result<Option<Domain>, StoreError> {
-        let domain = self.page.next();
-        if let Some(last) = domain.as_ref().filter(|_| self.is_exhausted()) {
-            self.turn_page(last.id)?;
-        }
-        Ok(domain)
+    /// Back to the first domain that is still without an observation.
+    pub(crate) fn rewind(&mut self) -> Result<(), StoreError> {
+        self.turn_page(0)
     }
 
     /// A few sites from all over the list. After the run they are sites that answered it, since a
@@ -73,5 +69,28 @@ impl Pending {
         })?;
         self.page = page.into_iter();
         Ok(())
+    }
+}
+
+impl Supply for Pending {
+    fn is_exhausted(&self) -> bool {
+        self.page.len() == 0
+    }
+
+    fn next(&mut self) -> Result<Option<Domain>, StoreError> {
+        let domain = self.page.next();
+        if let Some(last) = domain.as_ref().filter(|_| self.is_exhausted()) {
+            self.turn_page(last.id)?;
+        }
+        Ok(domain)
+    }
+}
+
+impl Census {
+    /// Whether the pass is to probe this domain, and has no observation of it yet.
+    pub(crate) fn awaits(&self, pass: Pass, domain: i64) -> Result<bool, StoreError> {
+        let query = "SELECT iif(?1, EXISTS (SELECT 1 FROM selected WHERE pass_id = ?1 AND domain_id = ?2), EXISTS (SELECT 1 FROM domains WHERE id = ?2))
+            AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = ?2 AND pass_id = ?1)";
+        self.value(query, [pass.id, domain])
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use gatepost_evidence::State;
 use rusqlite::Params;
 
 use super::{Census, StoreError, word};
-use crate::Tally;
 use crate::history::Pass;
+use crate::{Tally, Time};
 
 impl Census {
     /// What a pass has found so far, in the list or in a control group.
@@ -32,6 +33,24 @@ impl Census {
             self.tally_of("controls WHERE name = ?", files, [&name]).map(|tally| (name, tally))
         };
         self.terms()?.controls.into_keys().map(tally).collect()
+    }
+
+    pub(crate) fn count_domains(&self, pass: Pass) -> Result<usize, StoreError> {
+        self.value("SELECT iif(?1, (SELECT count(*) FROM selected WHERE pass_id = ?1), (SELECT count(*) FROM domains))", [pass.id])
+    }
+
+    /// Gives each observation's worker, time, and state of llms.txt.
+    pub(crate) fn each_probe(
+        &self,
+        pass: Pass,
+        mut take: impl FnMut(String, Time, State),
+    ) -> Result<(), StoreError> {
+        let query = "SELECT worker, probed_at, state FROM observations o
+            CROSS JOIN files ON observation_id = o.id AND file = 'llms' WHERE pass_id = ?";
+        self.rows(query, [pass.id], |row| {
+            take(row.get(0)?, row.get(1)?, word(row, 2)?);
+            Ok(())
+        })
     }
 
     /// How many of the list's domains are to be probed.

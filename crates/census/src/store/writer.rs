@@ -5,107 +5,124 @@ use std::sync::Arc;
 
 use gatepost_evidence::ANALYSER_VERSION;
 use rusqlite::{Params, params};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use zstd::bulk::Compressor;
 
 use super::{Census, Scope, StoreError};
+use crate::event::Note;
 use crate::history::{Answer, Pass};
 use crate::observation::{Body, Observation};
-use crate::{Notice, PassKind, Time};
+use crate::{PassKind, Time};
 
-const COMPRESSION_LEVEL: i32 = 3;
 const STANCES_CACHED: usize = 512;
 
+/// What is stored with a sitting and its observations.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub(crate) struct Heading {
+    pub worker: String,
+    /// Of gatepost, and of its verdict.
+    pub version: String,
+    pub analyser: u32,
+    /// As JSON.
+    pub settings: String,
+}
+
+impl Heading {
+    pub(crate) fn new(worker: String, settings: String) -> Self {
+        Self {
+            worker,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            analyser: ANALYSER_VERSION,
+            settings,
+        }
+    }
+}
+
 /// A row of `sittings` that is still open.
-pub(super) struct OpenSitting {
+pub(crate) struct OpenSitting {
     id: i64,
     pass: Pass,
+    heading: Heading,
 }
 
 pub(crate) struct Writer<'c> {
     census: &'c Census,
-    compressor: Compressor<'static>,
     stance_ids: HashMap<Arc<str>, i64>,
 }
 
 impl<'c> Writer<'c> {
-    pub(crate) fn new(census: &'c Census) -> Result<Self, StoreError> {
-        let compressor = Compressor::new(COMPRESSION_LEVEL).map_err(|error| census.fault(error))?;
-        Ok(Self { census, compressor, stance_ids: HashMap::new() })
+    pub(crate) fn new(census: &'c Census) -> Self {
+        Self { census, stance_ids: HashMap::new() }
     }
 
-    /// `settings` is JSON.
-    pub(super) fn begin_sitting(
+    pub(crate) fn begin_sitting(
         &self,
         pass: Pass,
-        settings: &str,
+        heading: Heading,
     ) -> Result<OpenSitting, StoreError> {
-        let row = (pass.id, Time::now(), env!("CARGO_PKG_VERSION"), settings);
+        let row = (pass.id, Time::now(), &heading.version, &heading.settings);
         let id = self.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
-        Ok(OpenSitting { id, pass })
+        Ok(OpenSitting { id, pass, heading })
     }
 
-    pub(super) fn end_sitting(self, sitting: OpenSitting) -> Result<(), StoreError> {
+    pub(crate) fn end_sitting(&self, sitting: &OpenSitting) -> Result<(), StoreError> {
         let end = "UPDATE sittings SET ended_at = ? WHERE id = ?";
         self.census.execute(end, (Time::now(), sitting.id)).map(drop)
     }
 
-    pub(super) fn note(
+    pub(crate) fn note(
         &self,
         sitting: &OpenSitting,
-        notice: &Notice,
-        at: Time,
+        Note { at, kind, text }: &Note,
     ) -> Result<(), StoreError> {
-        let row = (sitting.id, at, <&str>::from(notice), notice.to_string());
-        self.census.execute("INSERT INTO notices VALUES (?, ?, ?, ?)", row).map(drop)
+        self.census
+            .execute("INSERT INTO notices VALUES (?, ?, ?, ?)", (sitting.id, at, kind, text))
+            .map(drop)
     }
 
-    pub(super) fn append(
+    pub(crate) fn append(
         &mut self,
         sitting: &OpenSitting,
-        worker: &str,
-        domain: i64,
-        observation: &Observation<'_>,
+        observation: &Observation,
     ) -> Result<(), StoreError> {
-        let Observation { judgement, evidence, .. } = observation;
         let body_ids: Vec<i64> =
-            evidence.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
+            observation.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
         let row = params![
-            domain,
+            observation.domain,
             sitting.pass.id,
             sitting.id,
             observation.taken_at,
             observation.probed_at,
-            worker,
-            ANALYSER_VERSION,
+            sitting.heading.worker,
+            sitting.heading.analyser,
             observation.attempts,
             observation.origin,
-            judgement.stances.as_ref().map(|json| self.stances_id(json)).transpose()?,
-            self.compress(&evidence.exchanges)?,
+            observation.stances.as_ref().map(|json| self.stances_id(json)).transpose()?,
+            observation.exchanges,
         ];
         let id = self.insert(
             "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         )?;
-        for answer in &judgement.answers {
+        for found in &observation.findings {
             let row = params![
                 id,
-                <&str>::from(answer.file),
+                <&str>::from(found.file),
                 sitting.pass == Pass::RUN,
-                <&str>::from(answer.verdict.state),
-                answer.verdict.reason,
-                answer.verdict.kind,
-                answer.status,
-                answer.error,
-                answer.final_url,
-                evidence.body_of[answer.file as usize].map(|place| body_ids[place]),
-                answer.details,
+                <&str>::from(found.state),
+                found.reason,
+                found.kind,
+                found.status,
+                found.error,
+                found.final_url,
+                found.body.and_then(|place| body_ids.get(place)),
+                found.details,
             ];
             self.census
                 .execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
         }
         if sitting.pass.kind == PassKind::Recheck {
-            let history = self.census.history(Scope::Id(domain))?;
+            let history = self.census.history(Scope::Id(observation.domain))?;
             history.iter().try_for_each(|history| self.census.mark_current(history))?;
         }
         Ok(())
@@ -155,17 +172,15 @@ impl<'c> Writer<'c> {
         Ok(id)
     }
 
-    fn body_id(&mut self, body: &Body<'_>) -> Result<i64, StoreError> {
+    fn body_id(&self, body: &Body) -> Result<i64, StoreError> {
         let find = "SELECT (SELECT id FROM bodies WHERE sha256 = ?)";
         if let Some(id) = self.census.value(find, [body.sha256])? {
             return Ok(id);
         }
-        let row = (body.sha256, body.bytes.len(), self.compress(body.bytes)?);
-        self.insert("INSERT INTO bodies VALUES (NULL, ?, ?, ?)", row)
-    }
-
-    fn compress(&mut self, bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
-        self.compressor.compress(bytes).map_err(|error| self.census.fault(error))
+        self.insert(
+            "INSERT INTO bodies VALUES (NULL, ?, ?, ?)",
+            (body.sha256, body.size, &body.zstd),
+        )
     }
 
     fn insert(&self, statement: &str, row: impl Params) -> Result<i64, StoreError> {

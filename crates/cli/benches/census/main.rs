@@ -1,13 +1,14 @@
 //! `gatepost census run`: its CPU time beside curl's and a bare client's, and how well it keeps its
-//! slots busy. Give `cpu` or `slots` to run only that, or `reading` for the commands that read a
+//! slots busy. Give `cpu`, `slots` or `fleet` to run only that, or `reading` for the commands that read a
 //! census, which takes over half an hour.
 //!
-//! Needs nginx, curl 8.16 or later, sqlite3 and GNU time on PATH.
+//! Needs nginx, curl 8.16 or later, sqlite3, redis-server and GNU time on PATH.
 
 #![allow(clippy::unwrap_used)]
 
 mod bare;
 mod cpu;
+mod fleet;
 mod reading;
 mod slots;
 
@@ -22,10 +23,12 @@ fn main() {
         ["cpu"] => cpu::compare(),
         ["reading"] => reading::measure(tempfile::tempdir().unwrap().path()),
         ["reading", folder] => reading::measure(folder.as_ref()),
+        ["fleet"] => fleet::measure(),
         ["slots"] => slots::measure(),
         _ => {
             cpu::compare();
             slots::measure();
+            fleet::measure();
         }
     }
 }

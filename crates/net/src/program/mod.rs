@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use gatepost_evidence::{Cause, Failure, Request};
 use hyper::header::HeaderValue;
 use tempfile::NamedTempFile;
@@ -174,18 +173,7 @@ fn not_started(error: std::io::Error) -> Failure {
 }
 
 fn bundle(cacerts: &[PathBuf]) -> Result<NamedTempFile, SetupError> {
-    let mut certificates = rustls_native_certs::load_native_certs().certs;
-    for path in cacerts {
-        certificates.extend(tls::certificates_in(path)?);
-    }
-    let mut pem = String::new();
-    for certificate in certificates {
-        let lines = Vec::from_iter(certificate.chunks(48).map(|line| BASE64_STANDARD.encode(line)));
-        pem += &format!(
-            "-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n",
-            lines.join("\n")
-        );
-    }
+    let pem = tls::roots_as_pem(cacerts)?;
     let mut file = NamedTempFile::new().map_err(SetupError::Bundle)?;
     file.write_all(pem.as_bytes()).map_err(SetupError::Bundle)?;
     Ok(file)

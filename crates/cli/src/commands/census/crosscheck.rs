@@ -62,7 +62,7 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let labels =
         args.labels.map(|labels| compare_labels(&db, &Input::named(labels), file)).transpose()?;
     let fetch = |sample| {
-        probe(async |tell| {
+        probe(None, async |tell| {
             crosscheck(&db, Draw { file, sample, seed }, program, probing, asked_to_stop(), tell)
                 .await
         })
@@ -73,5 +73,5 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         labels: labels.as_ref(),
     };
     print(args.format, &json, || checks::of_crosscheck(checked.as_ref(), labels.as_ref()), output)?;
-    Ok(ending(checked.is_none_or(|(result, _)| result.complete)))
+    Ok(checked.map_or(Answer::Yes, |(result, effort)| ending(result.complete, effort)))
 }

@@ -1,15 +1,21 @@
 //! Flags that several `census` commands share.
 
+use std::net::SocketAddr;
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::time::Duration;
 
-use gatepost_census::{Extent, File, Filter, Pacing, Probing, Time, parse_vantage};
+use gatepost_census::{
+    CensusError, Coordination, Extent, File, Filter, Pacing, Probing, Queue, Time, parse_vantage,
+};
 use gatepost_evidence::{Reason, State};
-use gatepost_text::SettingsError;
+use gatepost_net::parse_timeout;
+use gatepost_text::{SettingsError, join_some};
 use strum::IntoEnumIterator;
 
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{Format, NetworkFlags, count, one_of};
+use crate::output;
 
 #[derive(clap::Args)]
 pub(super) struct ProbingFlags {
@@ -47,8 +53,95 @@ impl ProbingFlags {
             vantage: self.vantage,
             network: self.network.into(),
             registry: self.config.load(None)?.registry,
+            coordination: None,
         })
     }
+}
+
+#[derive(clap::Args)]
+pub(super) struct QueueFlag {
+    /// Redis or Valkey, as redis://HOST:PORT or rediss://…; the password may be in GATEPOST_QUEUE_PASSWORD
+    #[arg(long, value_name = "URL", env = "GATEPOST_QUEUE", hide_env_values = true)]
+    queue: Option<String>,
+}
+
+impl QueueFlag {
+    /// Read here and not by clap, whose errors would repeat the password.
+    pub(super) fn load(&self) -> Result<Option<Queue>, CensusError> {
+        let (url, password) = (
+            self.queue.as_deref().filter(|url| !url.is_empty()),
+            std::env::var("GATEPOST_QUEUE_PASSWORD"),
+        );
+        Ok(url.map(|url| Queue::new(url, password.as_deref().ok())).transpose()?)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct MetricsFlag {
+    /// Serve Prometheus metrics, /healthz and /readyz on this address, like 127.0.0.1:9090 or :9090
+    #[arg(long = "metrics", value_name = "ADDR", value_parser = parse_listener)]
+    pub address: Option<SocketAddr>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Across machines")]
+pub(super) struct FleetFlags {
+    #[command(flatten)]
+    queue: QueueFlag,
+    /// With --queue, how long a worker may be silent before its work goes to another
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_lease, allow_negative_numbers = true)]
+    lease: Duration,
+    #[command(flatten)]
+    pub metrics: MetricsFlag,
+}
+
+impl FleetFlags {
+    pub(super) fn apply(&self, probing: Probing) -> Result<Probing, CensusError> {
+        let coordination =
+            self.queue.load()?.map(|queue| Coordination { queue, lease: self.lease });
+        let Probing { pacing, vantage, network, .. } = &probing;
+        let workers_own = [
+            ("--concurrency", pacing.concurrency.is_some()),
+            ("--vantage", vantage.is_some()),
+            ("--dns", !network.resolvers.is_empty()),
+            ("--connect-to", !network.connect_to.is_empty()),
+            ("--proxy", network.proxy.is_some()),
+            ("--allow-net", !network.allow_nets.is_empty()),
+        ];
+        if coordination.is_some() {
+            warn_unused(&workers_own, "a coordinator probes nothing, so give each worker its own");
+        }
+        Ok(Probing { coordination, ..probing })
+    }
+}
+
+pub(super) fn warn_unused(flags: &[(&str, bool)], why: &str) {
+    let given =
+        Vec::from_iter(flags.iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag));
+    if !given.is_empty() {
+        output::report_warning(&format!(
+            "{} will have no effect: {why}",
+            join_some(&given, given.len())
+        ));
+    }
+}
+
+fn parse_lease(text: &str) -> Result<Duration, &'static str> {
+    parse_timeout(text)
+        .ok()
+        .filter(|lease| lease.as_secs() >= 1)
+        .ok_or("expected seconds, from 1 to 86400")
+}
+
+/// `:9090` is every address, and a bare port is loopback.
+fn parse_listener(text: &str) -> Result<SocketAddr, &'static str> {
+    let address = match text.rsplit_once(':') {
+        None => format!("127.0.0.1:{text}"),
+        Some(("localhost", port)) => format!("127.0.0.1:{port}"),
+        Some(("", port)) => format!("0.0.0.0:{port}"),
+        Some(_) => text.to_owned(),
+    };
+    address.parse().map_err(|_| "expected an IP address and a port, like 127.0.0.1:9090")
 }
 
 #[derive(clap::Args)]

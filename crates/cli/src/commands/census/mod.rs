@@ -11,8 +11,13 @@ mod report;
 mod run;
 mod sample;
 mod show;
+mod status;
+mod worker;
 
-use gatepost_census::{CensusError, Effort, Event};
+use std::net::SocketAddr;
+
+use gatepost_census::{CensusError, Effort, Event, Metrics};
+use gatepost_text::count;
 use serde::Serialize;
 
 use super::{Answer, block_on};
@@ -27,6 +32,10 @@ use crate::signals;
 pub(crate) enum Command {
     /// Probe every domain of a list into one SQLite file; the same command resumes it
     Run(Box<run::Args>),
+    /// Probe for the runs on a queue, until stopped
+    Worker(Box<worker::Args>),
+    /// Show a run's progress, and each worker's rate and share of errors
+    Status(status::Args),
     /// Say what a census found, how it was made, and how far it may be trusted
     Report(report::Args),
     /// Probe some domains again; a definite state gives way only to another
@@ -50,6 +59,8 @@ pub(crate) enum Command {
 pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
     match command {
         Command::Run(args) => run::run(*args, output),
+        Command::Worker(args) => worker::run(*args, output),
+        Command::Status(args) => status::run(&args, output),
         Command::Report(args) => report::run(&args, output),
         Command::Recheck(args) => recheck::run(*args, output),
         Command::Reanalyze(args) => reanalyze::run(&args, output),
@@ -64,12 +75,21 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
 
 /// Runs a job that probes, with its progress on standard error.
 fn probe<T>(
+    metrics: Option<SocketAddr>,
     job: impl AsyncFnOnce(&mut dyn FnMut(Event<'_>)) -> Result<T, CensusError>,
 ) -> Result<T, Error> {
+    let (metrics, address) = metrics.map(Metrics::serve).transpose()?.unzip();
+    address.iter().for_each(|address| {
+        output::report_progress(&format!("metrics are at http://{address}/metrics"))
+    });
     let mut reporter = Reporter::default();
+    let mut tell = |event: Event<'_>| {
+        metrics.iter().for_each(|metrics| metrics.observe(&event));
+        reporter.report(&event);
+    };
     block_on(async {
         signals::survive_file_size_limit();
-        job(&mut |event| reporter.report(&event)).await
+        job(&mut tell).await
     })
 }
 
@@ -94,10 +114,14 @@ fn print(
     }
 }
 
-fn ending(is_complete: bool) -> Answer {
-    if is_complete {
-        return Answer::Yes;
+fn ending(is_complete: bool, effort: Effort) -> Answer {
+    match effort.set_aside {
+        _ if is_complete => return Answer::Yes,
+        0 => output::report_warning(&"stopped before the end; the same command carries on"),
+        domains => output::report_warning(&format!(
+            "{} set aside, which `census status` names; the same command tries again",
+            count(domains, "domain")
+        )),
     }
-    output::report_warning(&"stopped before the end; the same command carries on");
     Answer::Incomplete
 }

@@ -7,7 +7,7 @@ use gatepost_census::{Choice, count_chosen, parse_contact, recheck};
 use gatepost_text::{Input, count};
 use serde_json::json;
 
-use super::flags::{FilterFlags, ProbingFlags};
+use super::flags::{FilterFlags, FleetFlags, ProbingFlags};
 use super::{WithEffort, ending, print, probe};
 use crate::commands::Answer;
 use crate::error::Error;
@@ -39,27 +39,30 @@ pub(crate) struct Args {
     #[command(flatten)]
     probing: ProbingFlags,
     #[command(flatten)]
+    fleet: FleetFlags,
+    #[command(flatten)]
     filter: FilterFlags,
 }
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let choice = Choice { filter: args.filter.load()?, list: args.list.map(Input::named) };
     if args.dry_run {
-        let selected = probe(async |tell| count_chosen(&args.db, &choice, tell))?;
+        let selected = probe(None, async |tell| count_chosen(&args.db, &choice, tell))?;
         match args.format {
             Format::Json => output.json(&json!({ "selected": selected }))?,
             Format::Text => writeln!(output, "{} would be probed", count(selected, "domain"))?,
         }
         return Ok(Answer::Yes);
     }
-    let probing = args.probing.load(args.contact)?;
-    let (result, effort) =
-        probe(async |tell| recheck(&args.db, choice, probing, asked_to_stop(), tell).await)?;
+    let probing = args.fleet.apply(args.probing.load(args.contact)?)?;
+    let (result, effort) = probe(args.fleet.metrics.address, async |tell| {
+        recheck(&args.db, choice, probing, asked_to_stop(), tell).await
+    })?;
     print(
         args.format,
         &WithEffort { result: &result, effort },
         || changes::of_recheck(&result, effort),
         output,
     )?;
-    Ok(ending(result.complete))
+    Ok(ending(result.complete, effort))
 }

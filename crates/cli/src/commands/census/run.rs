@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use gatepost_census::{Control, Plan, Sample, Shard, parse_contact};
 use gatepost_text::Input;
 
-use super::flags::ProbingFlags;
+use super::flags::{FleetFlags, ProbingFlags};
 use super::{ending, print, probe};
 use crate::commands::Answer;
 use crate::error::Error;
@@ -40,6 +40,8 @@ pub(crate) struct Args {
     format: Format,
     #[command(flatten)]
     probing: ProbingFlags,
+    #[command(flatten)]
+    fleet: FleetFlags,
     #[command(flatten)]
     selection: SelectionFlags,
 }
@@ -82,10 +84,10 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         asks_for_full: args.full,
         ignores_robots: args.ignore_robots,
     };
-    let probing = args.probing.load(args.contact)?;
-    let summary = probe(async |tell| {
+    let probing = args.fleet.apply(args.probing.load(args.contact)?)?;
+    let summary = probe(args.fleet.metrics.address, async |tell| {
         gatepost_census::run(&args.db, &plan, probing, asked_to_stop(), tell).await
     })?;
     print(args.format, &summary, || summary::of_run(&summary), output)?;
-    Ok(ending(summary.complete))
+    Ok(ending(summary.complete, summary.effort))
 }

@@ -5,6 +5,7 @@ pub(crate) mod checks;
 pub(crate) mod evidence;
 pub(crate) mod progress;
 pub(crate) mod report;
+pub(crate) mod status;
 pub(crate) mod summary;
 
 use gatepost_census::StoredVerdict;

@@ -48,7 +48,12 @@ impl Reporter {
         self.marks.push_back((now, tally.probed));
         let rate = (tally.probed - before) as f64 / (now - since).as_secs_f64().max(0.001);
         let (pace, states) = (pace(progress, rate), states(tally));
-        if io::stderr().is_terminal() {
+        // A worker has no end in sight, and says nothing while it waits.
+        let is_worker = tally.domains == 0;
+        if is_worker && progress.in_flight + progress.waiting == 0 {
+            return;
+        }
+        if io::stderr().is_terminal() && !is_worker {
             let bar = self.bar.get_or_insert_with(|| new_bar(tally.domains));
             bar.set_position(tally.probed as u64);
             bar.set_prefix(pace);
@@ -92,15 +97,30 @@ fn describe(list: &ListSummary) {
     }
 }
 
-fn pace(Progress { tally, in_flight, waiting, is_paused }: &Progress, rate: f64) -> String {
-    let left = match Duration::try_from_secs_f64((tally.domains - tally.probed) as f64 / rate) {
-        _ if *is_paused => "paused".to_owned(),
-        Ok(left) => format!("{} left", roughly(left)),
-        Err(_) => "time left unknown".to_owned(),
-    };
+fn pace(Progress { tally, in_flight, waiting, is_paused, queue }: &Progress, rate: f64) -> String {
+    let left =
+        match Duration::try_from_secs_f64(tally.domains.saturating_sub(tally.probed) as f64 / rate)
+        {
+            _ if *is_paused || queue.is_some_and(|queue| !queue.is_connected) => {
+                "paused".to_owned()
+            }
+            _ if tally.domains == 0 => "working".to_owned(),
+            Ok(left) => format!("{} left", roughly(left)),
+            Err(_) => "time left unknown".to_owned(),
+        };
     let [probed, domains, rate, in_flight, waiting] =
         [tally.probed, tally.domains, rate.round() as usize, *in_flight, *waiting].map(grouped);
-    format!("{probed}/{domains}, {rate}/s, {left}, {in_flight} in flight, {waiting} waiting")
+    match queue {
+        Some(_) if tally.domains == 0 => format!(
+            "{probed} delivered, {rate}/s, {left}, {in_flight} in flight, {waiting} waiting"
+        ),
+        Some(queue) => {
+            format!("{probed}/{domains}, {rate}/s, {left}, {}", count(queue.workers, "busy worker"))
+        }
+        None => format!(
+            "{probed}/{domains}, {rate}/s, {left}, {in_flight} in flight, {waiting} waiting"
+        ),
+    }
 }
 
 fn states(tally: &Tally) -> String {

@@ -1,4 +1,4 @@
-//! The counts with which a run or a merge ends.
+//! The counts with which a run, a worker or a merge ends.
 
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -35,10 +35,17 @@ pub(crate) fn of_merge(Merged { shard, tally, .. }: &Merged) -> Document {
     document
 }
 
+pub(crate) fn of_worker(tally: &Tally) -> Document {
+    let mut document = Document::default();
+    document.say(format!("{} delivered", count(tally.probed, "domain")));
+    add_states(&mut document, tally);
+    document
+}
+
 pub(super) fn progress(
     probed: usize,
     domains: usize,
-    Effort { probed_now, seconds }: Effort,
+    Effort { probed_now, seconds, .. }: Effort,
 ) -> String {
     let now = match probed_now {
         0 => "none in this sitting".to_owned(),

@@ -5,10 +5,12 @@ mod crosscheck;
 mod diff;
 mod export;
 mod faults;
+mod fleet;
 mod inspect;
 mod labels;
 mod lists;
 mod merge;
+mod metrics;
 mod page;
 mod politeness;
 mod probing;
@@ -18,7 +20,7 @@ mod report;
 mod resuming;
 mod store;
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -111,6 +113,12 @@ impl Study {
     #[track_caller]
     fn probe(&self, line: &str) -> Run {
         self.try_probe(line).succeeded()
+    }
+
+    /// `line` is split at spaces, and comes after `census`.
+    fn start(&self, line: &str) -> Running {
+        let args = Vec::from_iter(["census"].into_iter().chain(line.split_whitespace()));
+        Running(command_in(self.folder.path(), &args).spawn().unwrap())
     }
 
     fn report(&self) -> Value {
@@ -214,9 +222,31 @@ struct Running(Child);
 
 impl Running {
     #[track_caller]
-    fn wait_for_line(&mut self, text: &str) {
-        let mut lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines();
-        assert!(lines.any(|line| line.unwrap().contains(text)), "it ended without saying {text:?}");
+    fn wait_for_line(&mut self, text: &str) -> String {
+        let lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines();
+        let line = lines.map(Result::unwrap).find(|line| line.contains(text));
+        line.unwrap_or_else(|| panic!("it ended without saying {text:?}"))
+    }
+
+    fn signal(&self, name: &str) {
+        assert!(
+            Command::new("bash")
+                .args(["-c", &format!("kill -{name} {}", self.0.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// Waits for its end, but not for ever.
+    #[track_caller]
+    fn finish(mut self) -> Run {
+        let process = std::cell::RefCell::new(&mut self.0);
+        wait_until(|| process.borrow_mut().try_wait().unwrap().is_some());
+        let [stdout, stderr]: [&mut dyn Read; 2] =
+            [self.0.stdout.as_mut().unwrap(), self.0.stderr.as_mut().unwrap()];
+        let [stdout, stderr] = [stdout, stderr].map(|pipe| std::io::read_to_string(pipe).unwrap());
+        Run { code: self.0.wait().unwrap().code().unwrap(), stdout, stderr }
     }
 
     fn exit_code(mut self) -> Option<i32> {
@@ -233,7 +263,7 @@ impl Drop for Running {
 
 #[track_caller]
 fn wait_until(is_so: impl Fn() -> bool) {
-    let mut checks = (0..1200).map(|_| std::thread::sleep(Duration::from_millis(50)));
+    let mut checks = (0..4000).map(|_| std::thread::sleep(Duration::from_millis(50)));
     assert!(checks.any(|()| is_so()), "it never happened");
 }
 

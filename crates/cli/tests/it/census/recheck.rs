@@ -95,12 +95,10 @@ fn a_killed_recheck_carries_on_with_the_domains_that_it_selected() {
     });
     study.run(&[]);
     phase.store(1, Relaxed);
-    let line = format!(
-        "census recheck --db=run.db --state=error,blocked --rate=40 {}",
+    let running = study.start(&format!(
+        "recheck --db=run.db --state=error,blocked --rate=40 {}",
         study.flags.join(" ")
-    );
-    let running =
-        Running(command_in(study.folder.path(), &Vec::from_iter(line.split(' '))).spawn().unwrap());
+    ));
     let rechecked = || study.ask::<usize>("SELECT count(*) FROM observations WHERE pass_id > 0");
     wait_until(|| rechecked() > 0);
     study.try_probe("recheck --state=error").assert_refused("in use");

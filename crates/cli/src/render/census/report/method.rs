@@ -44,10 +44,11 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
     });
     document.grid(&["Stratum", "In the list", "Probed"], strata);
     let sittings =
-        method.sittings.iter().map(|Sitting { pass, started_at, ended_at, version, .. }| {
+        method.sittings.iter().map(|Sitting { pass, started_at, ended_at, version, settings }| {
+            let worker = settings.get("worker").map_or("coordinator".to_owned(), in_words);
             let ended = ended_at.map_or("did not end".to_owned(), |time| time.to_the_second());
             vec![
-                pass.to_string().into(),
+                format!("{pass}, {worker}").into(),
                 started_at.to_the_second().into(),
                 ended.into(),
                 version.as_str().into(),

@@ -1,0 +1,59 @@
+//! `gatepost census status`
+
+use std::path::PathBuf;
+
+use gatepost_census::{Census, QueuedRun, Status};
+use serde::Serialize;
+
+use super::flags::QueueFlag;
+use super::print;
+use crate::commands::Answer;
+use crate::error::Error;
+use crate::flags::Format;
+use crate::output::{self, Output};
+use crate::render::census::status;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With --queue it also shows the batches of each run on that queue.\n\nExample:\n  gatepost census status --db run.db"
+)]
+pub(crate) struct Args {
+    /// The census; it may still be running
+    #[arg(long, value_name = "FILE", required_unless_present = "queue")]
+    db: Option<PathBuf>,
+    #[command(flatten)]
+    queue: QueueFlag,
+    /// Also trust the root certificates in this PEM file, for rediss://
+    #[arg(long, value_name = "FILE")]
+    cacert: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Json {
+    #[serde(flatten)]
+    status: Option<Status>,
+    queue: Option<Vec<QueuedRun>>,
+}
+
+pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    let status = args.db.as_deref().map(|db| Census::open(db)?.status()).transpose()?;
+    let runs = args.queue.load()?.map(|queue| queue.runs(&args.cacert)).transpose();
+    // The file is the truth, and is worth showing while Redis is away.
+    let queue = match runs {
+        Err(error) if status.is_some() => {
+            output::report_warning(&error);
+            None
+        }
+        runs => runs?,
+    };
+    let json = Json { status, queue };
+    print(
+        args.format,
+        &json,
+        || status::of_status(json.status.as_ref(), json.queue.as_deref()),
+        output,
+    )?;
+    Ok(Answer::Yes)
+}
