@@ -10,7 +10,7 @@ use tempfile::{Builder, NamedTempFile};
 pub enum WriteError {
     #[error("{} is a database, or part of one, and is left alone; name another file", .0.display())]
     Database(PathBuf),
-    #[error("{} is not a regular file; name another", .0.display())]
+    #[error("{} is a link, a folder or a device, and is left alone; name a regular file", .0.display())]
     NoFile(PathBuf),
     #[error("cannot write {} ({source}); check that its folder exists, may be written and has room", path.display())]
     Io { path: PathBuf, source: io::Error },
@@ -64,7 +64,8 @@ impl Write for Draft {
 /// A slip of the hand must not cost a census.
 fn check_replaceable(path: &Path) -> Result<(), WriteError> {
     const SQLITE: &[u8] = b"SQLite format 3";
-    if path.exists() && !path.is_file() {
+    // A rename would replace a link itself, such as /dev/stdout, and not what it leads to.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
         return Err(WriteError::NoFile(path.to_owned()));
     }
     let mut start = [0; SQLITE.len()];
@@ -72,4 +73,20 @@ fn check_replaceable(path: &Path) -> Result<(), WriteError> {
         && start == SQLITE;
     let is_log = ["-wal", "-shm"].iter().any(|end| path.to_string_lossy().ends_with(end));
     if is_database || is_log { Err(WriteError::Database(path.to_owned())) } else { Ok(()) }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_is_never_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("file"), "kept").unwrap();
+        for target in ["file", "nothing"] {
+            let link = folder.path().join(format!("to-{target}"));
+            std::os::unix::fs::symlink(target, &link).unwrap();
+            assert!(matches!(Draft::of(&link), Err(WriteError::NoFile(_))), "{target}");
+        }
+    }
 }
