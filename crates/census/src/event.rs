@@ -67,6 +67,7 @@ pub enum Notice {
     SlowedDown { rate: usize },
     ResolverDown,
     NetworkDown,
+    ProxyDown,
     NetworkBack,
     NotInCensus { domains: usize },
     QueueLost { problem: String },
@@ -117,6 +118,10 @@ impl fmt::Display for Notice {
             Self::NetworkDown => {
                 write!(f, "our network is down: no host accepts a connection, {PAUSED} one does")
             }
+            Self::ProxyDown => write!(
+                f,
+                "our network is down: no host can be reached through --proxy, {PAUSED} one can (check the proxy's address and password)"
+            ),
             Self::NotInCensus { domains } => write!(
                 f,
                 "the census has not probed {} of the list, which a recheck therefore leaves out",

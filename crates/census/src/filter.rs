@@ -13,6 +13,8 @@ pub struct Filter {
     pub states: Vec<State>,
     pub reasons: Vec<String>,
     pub kinds: Vec<String>,
+    /// Only files that are present though the made-up name beside them could not be asked.
+    pub uncontrolled: bool,
     /// With `until` and `workers`, of any one probe of the domain, so that a recheck can be repeated.
     pub since: Option<Time>,
     pub until: Option<Time>,
@@ -31,6 +33,7 @@ impl Filter {
         allows(&self.states, Some(&verdict.state))
             && allows(&self.reasons, Some(&verdict.reason))
             && allows(&self.kinds, verdict.kind.as_ref())
+            && (!self.uncontrolled || current.answer.lacks_control())
             && history.own_observations().any(is_in_window)
     }
 
@@ -56,7 +59,8 @@ impl Filter {
             ("worker", joined(&self.workers)),
         ];
         let flag = |(name, value): (&str, Option<String>)| Some(flag(name, &value?));
-        Vec::from_iter(values.into_iter().filter_map(flag)).join(" ")
+        let switch = self.uncontrolled.then(|| "--uncontrolled".to_owned());
+        Vec::from_iter(switch.into_iter().chain(values.into_iter().filter_map(flag))).join(" ")
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Effect {
     pub transitions: Transitions,
     /// New answers that the merge rule turned down, by their state.
     pub set_aside: BTreeMap<State, usize>,
+    /// Why new answers were not definite, whether or not they were turned down.
+    pub unknown_reasons: BTreeMap<String, usize>,
 }
 
 /// Needs a Tokio runtime, as a run does.
@@ -137,6 +139,10 @@ impl Rechecked {
             effect.transitions.add(before.state(), after.state());
             if after.observation.id != found.observation.id {
                 *effect.set_aside.entry(found.state()).or_default() += 1;
+            }
+            if !found.state().is_definite() {
+                *effect.unknown_reasons.entry(found.answer.verdict.reason.clone()).or_default() +=
+                    1;
             }
             self.probed += usize::from(file == File::Robots);
         }

@@ -6,6 +6,7 @@ use gatepost_evidence::{Cause, Reason, State};
 use serde::Serialize;
 
 use super::Setup;
+use super::reach::Reach;
 use crate::estimate::{Design, Share};
 use crate::history::{Found, History, Pass};
 use crate::store::Scope;
@@ -23,12 +24,14 @@ pub struct Crosschecked {
     pub complete: bool,
     pub selected: usize,
     pub probed: usize,
+    /// Why it shows nothing, if the other client failed on most of the domains that answer us.
+    pub problem: Option<String>,
     /// For each file, by our state.
     #[serde(flatten)]
     pub files: BTreeMap<File, BTreeMap<State, Agreement>>,
     /// From our state to the other client's.
     pub transitions: BTreeMap<File, Transitions>,
-    /// `None` if no unreachable domain was asked.
+    /// `None` if no unreachable domain was asked, or there is a problem.
     pub unreachable: Option<Alive>,
     /// Those that contradict a definite state come first.
     pub disagreements: Vec<Disagreement>,
@@ -74,12 +77,13 @@ impl Crosschecked {
             complete: false,
             selected: record.selected,
             probed: 0,
+            problem: None,
             files: BTreeMap::new(),
             transitions: BTreeMap::new(),
             unreachable: None,
             disagreements: Vec::new(),
         };
-        let (mut disagreements, mut answered) = (BTreeMap::new(), 0);
+        let (mut disagreements, mut reach) = (BTreeMap::new(), Reach::default());
         census.each_history::<StoreError>(Scope::SelectedBy(pass), |history| {
             for [ours, theirs] in
                 File::ALL.into_iter().filter_map(|file| history.around(pass, file))
@@ -87,9 +91,7 @@ impl Crosschecked {
                 let file = ours.answer.file;
                 if file == checked.setup.draw.file {
                     checked.probed += 1;
-                    answered += usize::from(
-                        ours.state() == State::Unreachable && theirs.observation.origin.is_some(),
-                    );
+                    reach.add(ours, theirs);
                 }
                 if checked.count(ours, theirs) {
                     let order = (
@@ -111,9 +113,13 @@ impl Crosschecked {
             .files
             .get(&checked.setup.draw.file)
             .and_then(|states| states.get(&State::Unreachable));
+        let problem = reach.problem();
+        let asked = asked.filter(|_| problem.is_none());
         Ok(Self {
+            problem,
             complete: checked.probed == checked.selected,
-            unreachable: asked.and_then(|asked| Alive::of(population?, asked.sampled, answered)),
+            unreachable: asked
+                .and_then(|asked| Alive::of(population?, asked.sampled, reach.revived)),
             disagreements: disagreements.into_values().collect(),
             ..checked
         })

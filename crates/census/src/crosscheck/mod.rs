@@ -1,6 +1,7 @@
 //! `census crosscheck`: having another client fetch a sample again.
 
 mod agreement;
+mod reach;
 
 use std::num::NonZeroUsize;
 use std::path::Path;

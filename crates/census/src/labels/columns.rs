@@ -80,7 +80,17 @@ impl Columns {
         for (column, heading) in
             headings.iter().enumerate().filter(|&(column, _)| !is_taken(column))
         {
-            match subject_of(heading, tokens, default) {
+            // Beside a state, as in an export, a status is HTTP's.
+            let is_state = |subject: &Subject| {
+                headings
+                    .iter()
+                    .all(|other| subject_of(other, tokens, default).as_ref() != Some(subject))
+            };
+            let as_state = || {
+                subject_of(&heading.to_lowercase().replace("status", "state"), tokens, default)
+                    .filter(is_state)
+            };
+            match subject_of(heading, tokens, default).or_else(as_state) {
                 Some(subject) => subjects.push((column, subject)),
                 None => ignored.extend(Some(heading.clone()).filter(|heading| !heading.is_empty())),
             }
@@ -100,16 +110,22 @@ impl Columns {
         self.subjects.len() + usize::from(self.long_form.is_some())
     }
 
-    /// The row's cells that are not empty, each with its subject unless that is an unknown crawler.
-    pub(super) fn labels<'r>(&self, row: &'r [String]) -> Vec<(Option<Subject>, &'r str)> {
+    /// In a table with a row for each crawler, this row's.
+    pub(super) fn crawler(&self, row: &[String]) -> Option<String> {
+        row.get(self.long_form?.0).map(|token| squeezed(token))
+    }
+
+    /// The row's cells that are not empty, each with its subject or else the unknown crawler.
+    pub(super) fn labels<'r>(&self, row: &'r [String]) -> Vec<(Result<Subject, &'r str>, &'r str)> {
         let cell =
             |column: usize| row.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
         let wide = self
             .subjects
             .iter()
-            .filter_map(|(column, subject)| Some((Some(subject.clone()), cell(*column)?)));
+            .filter_map(|(column, subject)| Some((Ok(subject.clone()), cell(*column)?)));
         let long = self.long_form.and_then(|(token, access)| {
-            Some((stance_of(&squeezed(cell(token)?), &self.tokens), cell(access)?))
+            let token = cell(token)?;
+            Some((stance_of(&squeezed(token), &self.tokens).ok_or(token), cell(access)?))
         });
         wide.chain(long).collect()
     }
@@ -124,6 +140,7 @@ fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject
         ("", default),
     ];
     let of_file = |(prefix, file): (&str, File)| match heading
+        .trim_start_matches("has")
         .strip_prefix(prefix)?
         .trim_start_matches("txt")
     {

@@ -3,7 +3,7 @@
 mod columns;
 mod label;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use gatepost_text::{Input, NumberedLine, shorten};
@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use self::columns::{Columns, Subject};
 use self::label::{Outcome, Side};
+use crate::history::History;
 use crate::list::{self, MAX_BARREN_LINES, Source, Splitter};
 use crate::store::Scope;
-use crate::{Census, CensusError, File, ListError, Time};
+use crate::{Census, CensusError, File, ListError, StoreError, Time};
 
 /// Of each subject's disagreements, and of the table's problems. Further ones are only counted.
 const KEPT: usize = 20;
@@ -29,6 +30,10 @@ pub struct Comparison {
     pub rows: usize,
     /// Rows whose domain the census has not probed.
     pub not_in_census: usize,
+    /// The first of those.
+    pub strangers: Vec<String>,
+    /// Rows that were passed over, since an earlier one is about the same.
+    pub repeated: usize,
     /// Rows without a domain, and cells that are no label.
     pub unreadable: usize,
     /// The first of those, each with its line.
@@ -72,11 +77,11 @@ pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Compariso
         let mut columns = Columns::find(labels, &first, census.crawler_tokens()?, file)?;
         let header = columns.header.clone();
         let mut lines = first.into_iter().filter(|line| line.0 > header.0).map(Ok).chain(rest);
-        let mut last_useful = 0;
+        let (mut last_useful, mut seen) = (0, HashSet::new());
         while let Some((number, record)) = next_record(&mut lines, &columns.splitter, labels)? {
             if record != header.1
                 && !record.starts_with("# ")
-                && comparison.add_row(&census, &mut columns, number, &record)?
+                && comparison.add_row(&census, &mut columns, &mut seen, number, &record)?
             {
                 last_useful = number;
             } else if number - last_useful > MAX_BARREN_LINES {
@@ -97,6 +102,15 @@ pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Compariso
     }
     census.keep_comparison(&comparison)?;
     Ok(comparison)
+}
+
+/// Tables of URLs often have a `www.` that the list has not, or the reverse.
+fn history_of(census: &Census, name: &str) -> Result<Option<History>, StoreError> {
+    let other = name.strip_prefix("www.").map_or_else(|| format!("www.{name}"), str::to_owned);
+    match census.history(Scope::Name(name))? {
+        None => census.history(Scope::Name(&other)),
+        found => Ok(found),
+    }
 }
 
 /// A line, and those after it that a quoted cell runs on into.
@@ -122,6 +136,7 @@ impl Comparison {
         &mut self,
         census: &Census,
         columns: &mut Columns,
+        seen: &mut HashSet<(i64, Option<String>)>,
         number: usize,
         record: &str,
     ) -> Result<bool, CensusError> {
@@ -141,24 +156,36 @@ impl Comparison {
             }
         };
         self.rows += 1;
-        let Some(history) = census.history(Scope::Name(&name))? else {
+        let Some(history) = history_of(census, &name)? else {
             self.not_in_census += 1;
+            self.strangers.extend((self.strangers.len() < KEPT).then_some(name));
             return Ok(true);
         };
+        if !seen.insert((history.id, columns.crawler(&row))) {
+            self.repeated += 1;
+            return Ok(true);
+        }
         let side = Side::of(census, &history);
         for (subject, label) in columns.labels(&row) {
-            let outcome =
-                subject.as_ref().map(|subject| side.compare(subject, label)).transpose()?;
-            match subject.zip(outcome) {
-                None => self.complain(number, "the census has no stances of this crawler"),
-                Some((subject, Outcome::Unreadable(expected))) => {
+            let subject = match subject {
+                Ok(subject) => subject,
+                Err(token) => {
+                    self.complain(number, &format!(
+                        "the census has no stances of {:?}; add that crawler to gatepost.toml and run `census reanalyze`",
+                        shorten(token, 40)
+                    ));
+                    continue;
+                }
+            };
+            match side.compare(&subject, label)? {
+                Outcome::Unreadable(expected) => {
                     let label = shorten(label, 40);
                     self.complain(
                         number,
                         &format!("{} is {label:?}, and not {expected}", subject.name()),
                     );
                 }
-                Some((subject, outcome)) => self.count(&subject, &name, outcome),
+                outcome => self.count(&subject, &history.name, outcome),
             }
         }
         Ok(true)

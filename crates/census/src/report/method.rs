@@ -75,8 +75,10 @@ impl Counter {
 /// What must be done before the figures are quoted.
 pub(super) fn warnings(report: &Report) -> Vec<String> {
     let Report { method, domains, probed, .. } = report;
-    let open =
-        report.quality.anomalies.iter().filter(|anomaly| anomaly.status == Status::Open).count();
+    let [open, persisting] = [Status::Open, Status::Persists]
+        .map(|status| report.quality.anomalies.iter().filter(|it| it.status == status).count());
+    let llms = &report.files[&File::Llms];
+    let is_much_uncontrolled = llms.uncontrolled * 100 > llms.standing.adoption.present;
     let is_unsampled = |band: &str| report.bands.iter().all(|slice| slice.name != band);
     let unsampled: usize = method
         .strata
@@ -91,6 +93,12 @@ pub(super) fn warnings(report: &Report) -> Vec<String> {
         method.terms.shard.as_ref().map(|shard| format!("This is shard {shard} of the run; `census merge` joins the shards.")),
         (unsampled > 0).then(|| format!("The shares leave out {} in rank bands of which none was probed.", count(unsampled, "domain"))),
         (open > 0).then(|| format!("The run has {} not yet rechecked; see its quality below.", count(open, "abnormal window"))),
+        (persisting > 0).then(|| format!(
+            "Rechecks have not mended {}. Make sure that the fault is not on your side, and say so when you quote.", count(persisting, "abnormal window"))),
+        is_much_uncontrolled.then(|| format!(
+            "A catch-all is not ruled out for {}; `census recheck --uncontrolled` asks again.", count(llms.uncontrolled, "present file"))),
+        report.crosschecks.iter().any(|checked| !checked.complete).then(|| "A cross-check is not finished; the same command carries on.".to_owned()),
+        report.crosschecks.last().filter(|checked| checked.problem.is_some()).map(|_| "The last cross-check shows nothing, since the other client did not get through.".to_owned()),
         report.rechecks.iter().any(|recheck| !recheck.complete).then(|| "A recheck is not finished; the same command carries on.".to_owned()),
         method.analysers.iter().any(|&version| version < ANALYSER_VERSION).then(|| "An older analyser reached some verdicts; `census reanalyze` judges them again.".to_owned()),
     ];
@@ -113,7 +121,7 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
         Some("Stances and preferences are what robots.txt says, and not what a firewall does or a crawler obeys.".to_owned()),
         (llms.uncontrolled > 0).then(|| format!(
             "For {}, the made-up name beside it could not be asked, so a catch-all is not ruled out.", count(llms.uncontrolled, "present file"))),
-        report.crosschecks.is_empty().then(|| "No other client has checked this run. Runs of one client share its faults, however well they agree.".to_owned()),
+        report.crosschecks.iter().all(|checked| checked.problem.is_some()).then(|| "No other client has checked this run. Runs of one client share its faults, however well they agree.".to_owned()),
         report.method.terms.sample.map(|_| "The intervals allow for the chance of the draw, and for none of the above.".to_owned()),
     ];
     found.into_iter().flatten().collect()

@@ -256,10 +256,10 @@ impl<'a> Scheduler<'a> {
             }
             (false, None) => {
                 self.outage = Some(doubt);
-                self.notify(if doubt == Doubt::Dns {
-                    &Notice::ResolverDown
-                } else {
-                    &Notice::NetworkDown
+                self.notify(&match doubt {
+                    Doubt::Dns => Notice::ResolverDown,
+                    _ if self.prober.client.settings().proxy.is_some() => Notice::ProxyDown,
+                    Doubt::Connect => Notice::NetworkDown,
                 });
             }
             (false, Some(_)) => {}

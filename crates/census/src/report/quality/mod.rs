@@ -15,6 +15,7 @@ use strum::IntoEnumIterator;
 
 pub use self::scan::Rate;
 use self::scan::{Stretch, abnormal_stretches};
+use self::sign::Answers;
 pub use self::sign::Sign;
 use self::timeline::Timeline;
 use crate::filter::flag;
@@ -54,7 +55,7 @@ pub struct Anomaly {
     pub share: f64,
     /// In the rest of the run.
     pub usual_share: f64,
-    /// After any rechecks.
+    /// Those of them that any rechecks have left unknown, for whatever reason.
     pub share_now: f64,
     pub status: Status,
     /// The command that probes them again, unless it is mended.
@@ -66,14 +67,16 @@ pub struct Anomaly {
 pub enum Status {
     Open,
     Mended,
-    /// Each was rechecked, and too many fared the same.
+    /// Nearly all were rechecked, and too many are still unknown.
     Persists,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
     rate: Rate,
-    /// Of the troubled: those that still are, those never probed again, and when all were probed.
+    /// Those that were at first as unknown as the troubled, for any reason.
+    unsettled: usize,
+    /// Of the troubled: those still unknown, those with no later answer, and when all were probed.
     still: usize,
     unrechecked: usize,
     probed: Option<(Time, Time)>,
@@ -91,19 +94,23 @@ pub(super) struct Counter(BTreeMap<Sign, Track>);
 
 impl Counter {
     pub(super) fn add(&mut self, history: &History) {
-        let Some((first, current)) = history.first(File::Llms).zip(history.current(File::Llms))
-        else {
+        let answers =
+            |[llms, robots]: [Option<_>; 2]| Some(Answers { llms: llms?, robots: robots? });
+        let files = [File::Llms, File::Robots];
+        let first = answers(files.map(|file| history.first(file)));
+        let Some((first, now)) = first.zip(answers(files.map(|file| history.current(file)))) else {
             return;
         };
-        let (had, observation) = (Sign::of(first), first.observation);
-        for sign in
-            Sign::iter().filter(|sign| sign.is_silence() || first.state() != State::Unreachable)
-        {
+        let (had, observation) = (Sign::of(first), first.llms.observation);
+        let has_answered = first.llms.state() != State::Unreachable;
+        for sign in Sign::iter().filter(|sign| sign.is_silence() || has_answered) {
             let is_troubled = had == Some(sign);
             let cell = Cell {
                 rate: Rate { troubled: is_troubled.into(), domains: 1 },
-                still: (is_troubled && Sign::of(current) == had).into(),
-                unrechecked: (is_troubled && history.own_observations().count() == 1).into(),
+                unsettled: sign.is_unsettled(first).into(),
+                still: (is_troubled && sign.is_unsettled(now)).into(),
+                unrechecked: (is_troubled && sign.subject(now).observation.id == observation.id)
+                    .into(),
                 probed: is_troubled.then_some((observation.probed_at, observation.probed_at)),
             };
             // Live domains wait for their address and dead ones do not, so by the time of the probe
@@ -117,15 +124,20 @@ impl Counter {
         let mut quality = Quality::default();
         for (sign, Track { timeline, workers }) in self.0 {
             let (times, cells): (Vec<[Time; 2]>, Vec<Cell>) = timeline.into_cells().unzip();
-            let all = cells.iter().sum::<Cell>().rate;
+            let Cell { rate: all, unsettled, .. } = cells.iter().sum();
             if all.troubled > 0 {
                 quality.windows.insert(sign, windows(&times, &cells, all.domains));
                 quality.anomalies.extend(abnormal_windows(sign, &times, &cells, db));
             }
             for (worker, cell) in workers {
-                if cell.rate.is_abnormal(all - cell.rate) {
+                let rest = Cell {
+                    rate: all - cell.rate,
+                    unsettled: unsettled - cell.unsettled,
+                    ..Cell::default()
+                };
+                if cell.rate.is_abnormal(rest.rate) {
                     let filter = Filter { workers: vec![worker.clone()], ..sign.filter() };
-                    let anomaly = Anomaly::of(sign, cell, all - cell.rate, &filter, db);
+                    let anomaly = Anomaly::of(sign, cell, rest, &filter, db);
                     quality.anomalies.push(Anomaly { worker: Some(worker.clone()), ..anomaly });
                 }
                 quality.workers.entry(worker).or_default().insert(sign, cell.rate);
@@ -168,7 +180,7 @@ fn abnormal_windows(sign: Sign, times: &[[Time; 2]], cells: &[Cell], db: &Path) 
         Anomaly {
             since: Some(times[likeliest.start][0]),
             until: Some(times[likeliest.end - 1][1]),
-            ..Anomaly::of(sign, cells[likeliest.clone()].iter().sum(), usual.rate, &filter, db)
+            ..Anomaly::of(sign, cells[likeliest.clone()].iter().sum(), usual, &filter, db)
         }
     };
     stretches.iter().map(describe).collect()
@@ -178,16 +190,23 @@ impl Anomaly {
     fn of(
         sign: Sign,
         Cell { rate, still, unrechecked, .. }: Cell,
-        usual: Rate,
+        usual: Cell,
         filter: &Filter,
         db: &Path,
     ) -> Self {
         let now = Rate { troubled: still, ..rate };
-        let status = match unrechecked {
-            _ if still < rate.troubled && now.is_near(usual.share()) => Status::Mended,
-            0 => Status::Persists,
-            _ => Status::Open,
+        // Of the domains that a fault hid, the usual share turns out unknown in some other way.
+        let unsettled = Rate { troubled: usual.unsettled, ..usual.rate }.share();
+        let expected = usual.rate.share() + (rate.share() - usual.rate.share()) * unsettled;
+        let status = if still < rate.troubled && now.is_near(expected) {
+            Status::Mended
+        } else if unrechecked <= rate.troubled / 10 {
+            Status::Persists
+        } else {
+            Status::Open
         };
+        // A recheck may have traded one unknown state for another.
+        let filter = if unrechecked < rate.troubled { &sign.widen(filter.clone()) } else { filter };
         let command = || {
             format!(
                 "gatepost census recheck {} {}",
@@ -202,7 +221,7 @@ impl Anomaly {
             worker: None,
             rate,
             share: rate.share(),
-            usual_share: usual.share(),
+            usual_share: usual.rate.share(),
             share_now: now.share(),
             status,
             recheck: (status != Status::Mended).then(command),
@@ -215,6 +234,7 @@ impl AddAssign for Cell {
         let spans = self.probed.into_iter().chain(other.probed);
         *self = Self {
             rate: self.rate + other.rate,
+            unsettled: self.unsettled + other.unsettled,
             still: self.still + other.still,
             unrechecked: self.unrechecked + other.unrechecked,
             probed: spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1))),

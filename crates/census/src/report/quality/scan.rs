@@ -10,6 +10,8 @@ const MARGIN: f64 = 2.0;
 /// A stretch whose log-likelihood is within this of the best may just as well be the true one.
 const PLAUSIBLE_WITHIN: f64 = 5.0;
 const MAX_FINDINGS: usize = 5;
+/// A sliver of the run, such as the top of the list, is no measure of what is usual.
+const MIN_REST: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Rate {
@@ -31,33 +33,84 @@ pub(super) fn abnormal_stretches(mut cells: Vec<Rate>) -> Vec<Stretch> {
         cells[stretch.widest.clone()].fill(Rate::default());
         found.push(stretch);
     }
+    if found.is_empty() {
+        found.extend(bad_ends(&cells).into_iter().flatten());
+    }
     found.sort_by_key(|stretch| stretch.likeliest.start);
     found
 }
 
 fn worst_stretch(cells: &[Rate]) -> Option<Stretch> {
-    let mut sums = vec![Rate::default()];
-    cells.iter().for_each(|&cell| sums.push(sums[sums.len() - 1] + cell));
-    let (all, within) =
-        (sums[cells.len()], |range: &Range<usize>| sums[range.end] - sums[range.start]);
-    let score = |range: &Range<usize>| within(range).surprise(all - within(range));
-    // The likeliest stretch begins and ends with trouble.
-    let edges = Vec::from_iter((0..cells.len()).filter(|&nth| cells[nth].troubled > 0));
-    let ranges = edges
-        .iter()
-        .enumerate()
-        .flat_map(|(nth, &start)| edges[nth..].iter().map(move |&last| start..last + 1));
-    let (best, likeliest) = ranges
-        .filter(|range| within(range).is_abnormal(all - within(range)))
-        .map(|range| (score(&range), range))
-        .max_by(|one, other| one.0.total_cmp(&other.0))?;
-    let is_plausible = |range: Range<usize>| score(&range) >= best - PLAUSIBLE_WITHIN;
+    let sums = Sums::of(cells);
+    let split = |range: &Range<usize>| sums.inside_and_outside(range);
+    let (least, likeliest) =
+        likeliest(troubled_pairs(cells).map(|(first, last)| first..last + 1), split)?;
+    let is_plausible = |range| score(split(&range)) >= least;
     let start = (0..likeliest.start).find(|&start| is_plausible(start..likeliest.end));
     let end = (likeliest.end..=cells.len()).rfind(|&end| is_plausible(likeliest.start..end));
     Some(Stretch {
         widest: start.unwrap_or(likeliest.start)..end.unwrap_or(likeliest.end),
         likeliest,
     })
+}
+
+/// Each of two bad ends hides the other by raising the rest, so the calm between them is looked for.
+fn bad_ends(cells: &[Rate]) -> Option<[Stretch; 2]> {
+    let sums = Sums::of(cells);
+    let split = |calm: &Range<usize>| {
+        let (inside, outside) = sums.inside_and_outside(calm);
+        (outside, inside)
+    };
+    let gaps = troubled_pairs(cells).filter(|(first, last)| first < last);
+    let (least, calm) = likeliest(gaps.map(|(first, last)| first + 1..last), split)?;
+    let is_plausible = |range| score(split(&range)) >= least;
+    let start = calm.clone().rfind(|&start| is_plausible(start..calm.end))?;
+    let end = (start..=calm.end).find(|&end| is_plausible(calm.start..end))?;
+    Some([
+        Stretch { likeliest: 0..calm.start, widest: 0..start },
+        Stretch { likeliest: calm.end..cells.len(), widest: end..cells.len() },
+    ])
+}
+
+/// Trouble likeliest begins and ends in a troubled cell.
+fn troubled_pairs(cells: &[Rate]) -> impl Iterator<Item = (usize, usize)> {
+    let from = |start| (start..cells.len()).filter(|&nth| cells[nth].troubled > 0);
+    from(0).flat_map(move |first| from(first).map(move |last| (first, last)))
+}
+
+/// The range that best splits the run into an abnormal part and the rest, after the least score
+/// that is as plausible.
+fn likeliest(
+    ranges: impl Iterator<Item = Range<usize>>,
+    split: impl Fn(&Range<usize>) -> (Rate, Rate),
+) -> Option<(f64, Range<usize>)> {
+    let stands_out = |(part, rest): (Rate, Rate)| {
+        rest.domains as f64 >= MIN_REST * (part + rest).domains as f64 && part.is_abnormal(rest)
+    };
+    ranges
+        .filter(|range| stands_out(split(range)))
+        .map(|range| (score(split(&range)) - PLAUSIBLE_WITHIN, range))
+        .max_by(|one, other| one.0.total_cmp(&other.0))
+}
+
+fn score((part, rest): (Rate, Rate)) -> f64 {
+    part.surprise(rest)
+}
+
+/// Of the cells before each place.
+struct Sums(Vec<Rate>);
+
+impl Sums {
+    fn of(cells: &[Rate]) -> Self {
+        let mut sums = vec![Rate::default()];
+        cells.iter().for_each(|&cell| sums.push(sums[sums.len() - 1] + cell));
+        Self(sums)
+    }
+
+    fn inside_and_outside(&self, range: &Range<usize>) -> (Rate, Rate) {
+        let inside = self.0[range.end] - self.0[range.start];
+        (inside, self.0[self.0.len() - 1] - inside)
+    }
 }
 
 impl Rate {
@@ -138,6 +191,27 @@ mod tests {
         };
         let covered = (0..100).filter(covers).count();
         assert!(covered >= 95, "{covered}");
+    }
+
+    #[test]
+    fn two_bad_ends_are_both_flagged() {
+        let has_both = |seed: &u64| {
+            let found = run(*seed, 3000, |nth| if (35..65).contains(&nth) { 0.01 } else { 0.053 });
+            let covers = |nth| found.iter().any(|stretch| stretch.widest.contains(&nth));
+            covers(10) && covers(90)
+        };
+        let flagged = (0..100).filter(has_both).count();
+        assert!(flagged >= 85, "{flagged}");
+    }
+
+    #[test]
+    fn a_calm_sliver_condemns_no_run_but_a_fault_through_most_of_it_shows() {
+        assert_eq!(run(1, 3000, |nth| if nth < 2 { 0.0 } else { 0.4 }), []);
+        let found = run(1, 3000, |nth| if nth < 6 { 0.01 } else { 0.9 });
+        assert!(
+            matches!(&found[..], [only] if only.widest.end == 100 && only.widest.start <= 6),
+            "{found:?}"
+        );
     }
 
     #[test]

@@ -2,11 +2,12 @@
 
 use gatepost_evidence::{Cause, Reason, State};
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use crate::history::Found;
 use crate::{File, Filter};
 
-/// Why a domain's llms.txt is unknown. A domain has one sign at most.
+/// Why a domain's llms.txt is unknown, or else what is unknown beside it. It has one sign at most.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize, strum::EnumIter)]
 #[serde(rename_all = "snake_case")]
 pub enum Sign {
@@ -18,12 +19,42 @@ pub enum Sign {
     RateLimited,
     Blocked,
     Errors,
+    /// llms.txt passes for a file, but the made-up name beside it could not be asked.
+    Uncontrolled,
+    /// llms.txt is settled, and robots.txt is not.
+    RobotsUnknown,
+}
+
+/// A domain's two answers, at first or now.
+#[derive(Clone, Copy)]
+pub(super) struct Answers<'h> {
+    pub llms: Found<'h>,
+    pub robots: Found<'h>,
 }
 
 const LOOKUP_FAILURES: [Cause; 3] = [Cause::DnsServfail, Cause::DnsTimeout, Cause::Guard];
 
 impl Sign {
-    pub(super) fn of(llms: Found<'_>) -> Option<Self> {
+    pub(super) fn of(answers: Answers<'_>) -> Option<Self> {
+        let lesser = [Self::Uncontrolled, Self::RobotsUnknown];
+        Self::of_llms(answers.llms).or(lesser.into_iter().find(|sign| sign.is_unsettled(answers)))
+    }
+
+    /// Whether what this sign leaves unknown is unknown, for whatever reason.
+    pub(super) fn is_unsettled(self, Answers { llms, robots }: Answers<'_>) -> bool {
+        match self {
+            Self::Uncontrolled => llms.answer.lacks_control(),
+            Self::RobotsUnknown => !robots.state().is_definite(),
+            _ => Self::of_llms(llms).is_some(),
+        }
+    }
+
+    /// The answer that it is about.
+    pub(super) fn subject(self, answers: Answers<'_>) -> Found<'_> {
+        if self == Self::RobotsUnknown { answers.robots } else { answers.llms }
+    }
+
+    fn of_llms(llms: Found<'_>) -> Option<Self> {
         let is_for = |found: Found<'_>, cause| found.answer.is_for(Reason::Failed(cause));
         // Where it went unasked for want of robots.txt, the trouble is that file's.
         let robots =
@@ -61,9 +92,23 @@ impl Sign {
                 (&[State::Blocked, State::Skipped], &[Reason::RateLimited, unasked[0], unasked[1]])
             }
             Self::Blocked => (&[State::Blocked, State::Skipped], &[]),
+            Self::Uncontrolled => return Filter { uncontrolled: true, ..Filter::default() },
+            Self::RobotsUnknown => {
+                let states = vec![State::Blocked, State::Error];
+                return Filter { file: File::Robots, states, ..Filter::default() };
+            }
         };
         let reasons = reasons.iter().map(|reason| reason.name().to_owned()).collect();
         Filter { states: states.into(), reasons, ..Filter::default() }
+    }
+
+    /// To all that is still unsettled.
+    pub(super) fn widen(self, filter: Filter) -> Filter {
+        if self == Self::Uncontrolled {
+            return filter;
+        }
+        let states = State::iter().filter(|state| !state.is_definite()).collect();
+        Filter { states, reasons: Vec::new(), ..filter }
     }
 
     pub fn describe(self) -> &'static str {
@@ -74,6 +119,8 @@ impl Sign {
             Self::RateLimited => "rate limits",
             Self::Blocked => "refusals",
             Self::Errors => "other errors",
+            Self::Uncontrolled => "failed controls",
+            Self::RobotsUnknown => "robots.txt failures",
         }
     }
 }

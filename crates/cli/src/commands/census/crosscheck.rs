@@ -73,5 +73,9 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         labels: labels.as_ref(),
     };
     print(args.format, &json, || checks::of_crosscheck(checked.as_ref(), labels.as_ref()), output)?;
-    Ok(checked.map_or(Answer::Yes, |(result, effort)| ending(result.complete, effort)))
+    Ok(match checked {
+        None => Answer::Yes,
+        Some((result, _)) if result.complete && result.problem.is_some() => Answer::Incomplete,
+        Some((result, effort)) => ending(result.complete, effort),
+    })
 }

@@ -160,6 +160,9 @@ pub(super) struct FilterFlags {
     /// Its generator or wall is one of these, such as shopify
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     kind: Vec<String>,
+    /// It counts as present, but the made-up name beside it could not be asked
+    #[arg(long)]
+    uncontrolled: bool,
     /// The domain was probed at or after this date or time, in UTC unless it has an offset
     #[arg(long, value_name = "TIME")]
     since: Option<Time>,
@@ -173,15 +176,23 @@ pub(super) struct FilterFlags {
 
 impl FilterFlags {
     pub(super) fn load(self) -> Result<Filter, Error> {
-        let Self { file, state: states, reason: reasons, kind, since, until, worker: workers } =
-            self;
+        let Self {
+            file,
+            state: states,
+            reason: reasons,
+            kind,
+            uncontrolled,
+            since,
+            until,
+            worker: workers,
+        } = self;
         if since.zip(until).is_some_and(|(since, until)| since >= until) {
             return Err(Error::Usage(
                 "--since is not before --until, so no time lies between".to_owned(),
             ));
         }
         let kinds = kind.iter().map(|kind| kind.trim().to_lowercase()).collect();
-        Ok(Filter { file, states, reasons, kinds, since, until, workers })
+        Ok(Filter { file, states, reasons, kinds, uncontrolled, since, until, workers })
     }
 }
 

@@ -18,7 +18,7 @@ use crate::signals::asked_to_stop;
 
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("selection").required(true).multiple(true).args(["state", "reason", "kind", "since", "until", "worker", "list"]),
+    group = clap::ArgGroup::new("selection").required(true).multiple(true).args(["state", "reason", "kind", "uncontrolled", "since", "until", "worker", "list"]),
     after_help = "A later definite answer replaces an earlier one, and no other state replaces a definite one. The same command resumes a recheck that was stopped.\n\nExample:\n  gatepost census recheck --db run.db --state error,unreachable --until 2026-12-25T14:00"
 )]
 pub(crate) struct Args {

@@ -18,6 +18,11 @@ pub(crate) fn of_recheck(rechecked: &Rechecked, effort: Effort) -> Document {
     }
     document.say(summary::progress(rechecked.probed, rechecked.selected, effort));
     rechecked.files.keys().rev().for_each(|&file| add_effect(&mut document, rechecked, file));
+    let file = rechecked.selection.filter.file;
+    if let Some(effect) = rechecked.files.get(&file) {
+        let lead = format!("Reasons why {} had no definite answer this time", file.file_name());
+        summary::add_reasons(&mut document, &lead, &effect.unknown_reasons);
+    }
     document
 }
 

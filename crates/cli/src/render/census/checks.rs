@@ -38,6 +38,9 @@ pub(super) fn add_agreement(document: &mut Document, checked: &Crosschecked) {
         Agreement leaves out the times that it was refused, or got no answer where the run has one.",
         checked.created_at.to_the_second(), grouped(checked.probed), count(checked.selected, "domain"), draw.seed, draw.file.file_name()
     ));
+    if let Some(problem) = &checked.problem {
+        return document.add(Block::Warning(problem.clone()));
+    }
     for (file, states) in checked.files.iter().rev() {
         let rows = states.iter().map(|(state, counts)| {
             let counted = [
@@ -140,6 +143,16 @@ pub(super) fn add_comparison(document: &mut Document, labels: &Comparison) {
         &["Column", "Ours", "Theirs", "Domains", "Such as"],
         rows,
     );
+    if !labels.strangers.is_empty() {
+        let some = &labels.strangers[..EXAMPLES_SHOWN.min(labels.strangers.len())];
+        document.say(format!("Among those not in the census: {}.", some.join(", ")));
+    }
+    if labels.repeated > 0 {
+        let rows = count(labels.repeated, "row");
+        document.add(Block::Warning(format!(
+            "Left out for repeating an earlier row's domain: {rows}."
+        )));
+    }
     if labels.unreadable > 0 {
         let problems = labels.problems[..EXAMPLES_SHOWN.min(labels.problems.len())].join("; ");
         document.add(Block::Warning(format!(

@@ -1,6 +1,7 @@
 //! The counts with which a run, a worker or a merge ends.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use gatepost_census::{Effort, Merged, Summary, Tally};
@@ -68,18 +69,19 @@ fn add_states(document: &mut Document, tally: &Tally) {
             .collect()
     });
     document.grid(&Vec::from_iter([""].into_iter().chain(states)), rows);
-    let mut reasons = Vec::from_iter(&tally.unknown_reasons);
+    add_reasons(document, "Reasons why llms.txt is unknown", &tally.unknown_reasons);
+}
+
+pub(super) fn add_reasons(document: &mut Document, lead: &str, counts: &BTreeMap<String, usize>) {
+    let mut reasons = Vec::from_iter(counts);
     reasons.sort_by_key(|&(_, count)| Reverse(count));
     let reasons = Vec::from_iter(
         reasons.iter().map(|&(reason, &count)| format!("{} {reason}", grouped(count))),
     );
     if !reasons.is_empty() {
-        document.say(format!(
-            "Reasons why llms.txt is unknown: {}",
-            join_some(&reasons, REASONS_SHOWN)
-        ));
+        document.say(format!("{lead}: {}", join_some(&reasons, REASONS_SHOWN)));
     }
-    if let Some(&refused) = tally.unknown_reasons.get("guard") {
+    if let Some(&refused) = counts.get("guard") {
         document.say(format!(
             "The guard refused {} for an address that is not public; --allow-net permits a range.",
             count(refused, "domain")

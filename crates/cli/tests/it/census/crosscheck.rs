@@ -75,7 +75,7 @@ fn a_proxy_is_given_the_checked_address_and_its_password_is_kept_nowhere() {
     write_client(&study, "echo \"$@\" >> calls; exec curl \"$@\"");
     let site = study.site.as_ref().unwrap().address;
     let present_through = |proxy: String| {
-        let checked = study.probe(&format!(
+        let checked = study.try_probe(&format!(
             "crosscheck --sample=1 --client=./client --retries=0 --format=json --proxy={proxy}"
         ));
         checked.json()["llms"]["present"]["agreed"] == 1
@@ -158,4 +158,20 @@ fn a_client_that_is_missing_or_unlike_curl_is_refused_before_anything_is_stored(
         .assert_refused("does not take curl's flags (unknown option)");
     study.try_probe("crosscheck").assert_refused("--sample");
     assert!(std::fs::read(study.path()).unwrap() == before);
+}
+
+#[test]
+fn a_client_that_gets_through_to_nothing_estimates_nothing() {
+    let dns = Dns::answering(|name| at(&[1]).filter(|_| number_in(name) < 4));
+    let study = Study::of_numbered_with(6, dns, |_, seen| serving(seen, llms_txt()));
+    study.run(&[]);
+    write_client(&study, "[[ $* == *--version ]] && exec echo 1; echo 'tunnel: 407' >&2; exit 56");
+    let checked = study.try_probe("crosscheck --sample=6 --client=./client --retries=0");
+    assert_eq!(checked.code, 2);
+    checked.assert_says(
+        "no response from 4 of the 4 domains that answered gatepost (reset: tunnel: 407)",
+    );
+    let report = study.report();
+    assert_eq!(report["crosschecks"][0]["unreachable"], json!(null));
+    assert!(report["warnings"].to_string().contains("did not get through"));
 }

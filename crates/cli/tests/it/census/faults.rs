@@ -54,7 +54,7 @@ fn trap_2_when_no_connection_gets_out_nothing_is_stored() {
     let study = Study::of_web(&web);
     study
         .spawn(&["--retries=0", &format!("--proxy=http://{closed}")])
-        .wait_for_line("no host accepts a connection");
+        .wait_for_line("no host can be reached through --proxy");
     assert!(study.rows().is_empty());
     study.run(&[]);
     study.assert_matches_truth(&web);

@@ -62,13 +62,13 @@ fn states_kinds_and_stances_are_compared_however_the_table_was_saved() {
 
 #[test]
 fn yes_or_no_is_the_answer_for_the_root_and_a_crawler_may_have_a_row_of_its_own() {
-    let table = "site,agent,allowed\nd0.test,gptbot,False\nd1.test,GPTBot,True\nd1.test,NoBot,True\nd1.test,GPTBot,maybe\n";
+    let table = "site,agent,allowed\nd0.test,gptbot,False\nd1.test,GPTBot,True\nd1.test,NoBot,True\nd1.test,CCBot,maybe\n";
     let run = compare(&study(), table);
     assert_eq!(
         run.json()["labels"]["problems"],
         json!([
-            "line 4: the census has no stances of this crawler",
-            "line 5: stance_GPTBot is \"maybe\", and not allowed, partial, blocked, yes or no"
+            "line 4: the census has no stances of \"NoBot\"; add that crawler to gatepost.toml and run `census reanalyze`",
+            "line 5: stance_CCBot is \"maybe\", and not allowed, partial, blocked, yes or no"
         ])
     );
     assert_eq!(counts(run), json!({"stance_GPTBot": [2, 0, 0]}));
@@ -117,4 +117,27 @@ fn the_documented_script_makes_labels_with_pythons_parser() {
         counts(compare(&study, labels.stdout)),
         json!({"stance_CCBot": [2, 0, 0], "stance_GPTBot": [2, 0, 0]})
     );
+}
+
+#[test]
+fn a_table_of_urls_with_repeats_and_strangers_counts_each_domain_once() {
+    let study = Study::of_numbered(2, |nth, seen| serving(seen, with_status([200, 404][nth])));
+    study.run(&[]);
+    for heading in ["Has llms.txt", "Status"] {
+        let rows = "https://www.d0.test/,yes\nd1.test,no\nD0.test,no\nother.test,yes";
+        std::fs::write(study.file("labels"), format!("URL,{heading}\n{rows}")).unwrap();
+        let compared = &study.read("crosscheck --labels=labels --format=json").json()["labels"];
+        assert_eq!(
+            picked(
+                &json!([compared]),
+                &[
+                    "subjects/llms_state/agreed",
+                    "subjects/llms_state/disagreed",
+                    "repeated",
+                    "strangers"
+                ]
+            ),
+            json!([[2, 0, 1, ["other.test"]]])
+        );
+    }
 }

@@ -14,6 +14,7 @@ mod metrics;
 mod page;
 mod politeness;
 mod probing;
+mod quality;
 mod reanalyze;
 mod recheck;
 mod report;
@@ -223,9 +224,17 @@ struct Running(Child);
 impl Running {
     #[track_caller]
     fn wait_for_line(&mut self, text: &str) -> String {
-        let lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines();
-        let line = lines.map(Result::unwrap).find(|line| line.contains(text));
-        line.unwrap_or_else(|| panic!("it ended without saying {text:?}"))
+        let mut stderr = self.0.stderr.take().unwrap();
+        let (wanted, (sender, receiver)) = (text.to_owned(), std::sync::mpsc::channel());
+        std::thread::spawn(move || {
+            let mut lines = BufReader::with_capacity(1, &mut stderr).lines().map(Result::unwrap);
+            let line = lines.find(|line| line.contains(&wanted));
+            sender.send(line.map(|line| (line, stderr)))
+        });
+        let said = receiver.recv_timeout(Duration::from_secs(200)).ok().flatten();
+        let (line, stderr) = said.unwrap_or_else(|| panic!("it never said {text:?}"));
+        self.0.stderr = Some(stderr);
+        line
     }
 
     fn signal(&self, name: &str) {

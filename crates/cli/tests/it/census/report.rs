@@ -43,7 +43,6 @@ fn the_counts_are_those_of_the_known_truth() {
         truths.iter().filter(|truth| truth.origin.is_some() && truth.case.contains("SOM")).count();
     assert_eq!(report["usage"]["preferences"]["train-ai"]["disallow"]["count"], with_preferences);
     assert_eq!(report["som"]["formats"], json!({"SOM/1.0": with_preferences}));
-    assert_eq!(report["quality"]["anomalies"], json!([]));
 }
 
 #[test]

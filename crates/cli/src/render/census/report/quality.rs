@@ -20,7 +20,7 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
         return document.say("No probe was refused, and none failed.");
     }
     document.say(
-        "Why llms.txt was unknown at the first probe, over time, in windows of about as many domains each. \
+        "What left a file unknown at the first probe, over time, in windows of about as many domains each. \
         Failed look-ups and silent hosts are shares of all domains, and the rest of those that answered.",
     );
     for (&sign, windows) in &quality.windows {
@@ -88,8 +88,8 @@ fn add_anomaly(document: &mut Document, anomaly: &Anomaly) {
     );
     document.add(match anomaly.status {
         Status::Open => Block::Warning(format!("{found} This probes them again:")),
-        Status::Persists => Block::Warning(format!("{found} After a recheck it is {now}, so it is the sites' own doing, or our fault lasted. This probes them again:")),
-        Status::Mended => Block::Paragraph(format!("{found} That is mended: after a recheck it is {now}.")),
+        Status::Persists => Block::Warning(format!("{found} After a recheck {now} are still unknown, so it is the sites' own doing, or our fault lasted. This probes them again:")),
+        Status::Mended => Block::Paragraph(format!("{found} That is mended: after a recheck {now} are unknown, about what the rest of the run would lead one to expect.")),
     });
     anomaly.recheck.iter().for_each(|command| document.add(Block::Command(command.clone())));
 }

@@ -1,0 +1,63 @@
+//! Bad windows that the report must neither miss nor call mended too soon.
+
+use super::*;
+
+const DOMAINS: usize = 400;
+
+fn is_in_window(nth: usize) -> bool {
+    (150..250).contains(&nth)
+}
+
+fn anomalies(study: &Study) -> Value {
+    picked(&study.report()["quality"]["anomalies"], &["sign", "status"])
+}
+
+fn suggested(study: &Study) -> String {
+    let report = study.report();
+    let command = report["quality"]["anomalies"][0]["recheck"].as_str().unwrap();
+    command.replace("gatepost census ", "").replace(" --db run.db", "") + " --retries=0"
+}
+
+#[test]
+fn a_window_is_not_mended_by_failing_in_another_way_or_on_our_side() {
+    let [phase, seen_phase] = phase();
+    let study = Study::of_numbered(DOMAINS, move |nth, seen| {
+        let status =
+            if is_in_window(nth) { [500, 403, 200][seen_phase.load(Relaxed)] } else { 404 };
+        serving(seen, with_status(status))
+    });
+    study.run(&["--retries=0", "--concurrency=8"]);
+    let recheck = suggested(&study);
+    let without_allow_net = study.read(&format!("{recheck} {}", study.flags[0]));
+    without_allow_net.assert_says("The guard refused 100 domains");
+    assert_eq!(anomalies(&study), json!([["errors", "open"]]));
+
+    phase.store(1, Relaxed);
+    study.probe(&recheck);
+    assert_eq!(anomalies(&study), json!([["errors", "persists"]]));
+    assert!(study.report()["warnings"].to_string().contains("have not mended"));
+
+    phase.store(2, Relaxed);
+    study.probe(&suggested(&study));
+    assert_eq!(anomalies(&study), json!([["errors", "mended"]]));
+}
+
+#[test]
+fn trouble_with_only_the_control_or_robots_txt_is_flagged_and_mended() {
+    for (sign, is_robots, status) in [("uncontrolled", false, 503), ("robots_unknown", true, 403)] {
+        let [phase, seen_phase] = phase();
+        let study = Study::of_numbered(DOMAINS, move |nth, seen| {
+            let is_hit = seen.path != "/llms.txt" && (seen.path == "/robots.txt") == is_robots;
+            match seen_phase.load(Relaxed) {
+                0 if is_hit && is_in_window(nth) => Reply::empty(status),
+                _ => serving(seen, llms_txt()),
+            }
+        });
+        study.run(&["--retries=0", "--concurrency=8"]);
+        assert_eq!(anomalies(&study), json!([[sign, "open"]]));
+        phase.store(1, Relaxed);
+        study.probe(&suggested(&study));
+        assert_eq!(anomalies(&study), json!([[sign, "mended"]]));
+        assert_eq!(study.report()["warnings"], json!([]));
+    }
+}
