@@ -68,6 +68,7 @@ pub enum Notice {
     ResolverDown,
     NetworkDown,
     ProxyDown,
+    AllRefused { domains: usize },
     NetworkBack,
     NotInCensus { domains: usize },
     QueueLost { problem: String },
@@ -121,6 +122,11 @@ impl fmt::Display for Notice {
             Self::ProxyDown => write!(
                 f,
                 "our network is down: no host can be reached through --proxy, {PAUSED} one can (check the proxy's address and password)"
+            ),
+            Self::AllRefused { domains } => write!(
+                f,
+                "the guard has refused {} in a row, which are stored as unreachable; check the resolver and --allow-net, then `census recheck --reason guard`",
+                count(*domains, "domain")
             ),
             Self::NotInCensus { domains } => write!(
                 f,

@@ -41,6 +41,8 @@ pub(crate) struct Stored {
     pub id: i64,
     pub pass: Pass,
     pub taken_at: Time,
+    /// In milliseconds, how long after its turn in the list it was taken.
+    pub late_by: i64,
     pub probed_at: Time,
     pub worker: String,
     pub analyser: u32,
@@ -173,6 +175,7 @@ mod tests {
                 id: nth as i64,
                 pass: Pass { id: nth as i64, kind },
                 taken_at: Time(0),
+                late_by: 0,
                 probed_at: Time(0),
                 worker: String::new(),
                 analyser: 1,

@@ -61,12 +61,15 @@ impl Coordinator {
         let is_finished = loop {
             let Some(pause) = desk.round()? else { break true };
             tokio::select! {
-                () = tokio::time::sleep(pause) => {}
+                biased;
                 () = &mut stop => break false,
+                () = tokio::time::sleep(pause) => {}
             }
         };
         // Should Redis be away, the keys expire by themselves.
-        let _ = desk.link.call(|redis| desk.streams.close(redis, is_finished));
+        if desk.link.is_connected() {
+            let _ = desk.link.call(|redis| desk.streams.close(redis, is_finished));
+        }
         desk.ledger.close()?;
         Ok(Effort {
             probed_now: desk.ledger.tally.probed - before,

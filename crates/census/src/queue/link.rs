@@ -11,7 +11,8 @@ use redis::{
 
 use crate::{CensusError, Notice};
 
-const TIMEOUT: Duration = Duration::from_secs(10);
+/// A few of these must fit the 30 seconds in which a container is to stop.
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueueError {
@@ -145,6 +146,9 @@ impl Link {
             }
             ErrorKind::Io if cause.contains("certificate") => {
                 QueueError::Certificate { address, cause }
+            }
+            ErrorKind::Io if error.is_timeout() => {
+                QueueError::Unreachable { address, cause: "it does not answer in time".to_owned() }
             }
             ErrorKind::Io | ErrorKind::Parse => QueueError::Unreachable { address, cause },
             _ => QueueError::Refused { address, cause },

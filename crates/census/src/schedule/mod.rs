@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use futures_util::future::{Fuse, FusedFuture};
 use futures_util::stream::{FuturesUnordered, StreamExt};
+use gatepost_evidence::Cause;
 use tokio::time::MissedTickBehavior;
 
 pub(crate) use self::addresses::{Addresses, MAX_PAUSE};
@@ -28,7 +29,7 @@ pub(crate) use self::mail::{Delivery, Inbox, Outbox, mail};
 use self::pace::Pace;
 pub(crate) use self::task::Task;
 pub(crate) use self::witnesses::Witnesses;
-use crate::probe::{Ending, Prober, Signs};
+use crate::probe::{Ending, Prober, Signs, Visit};
 use crate::{CensusError, Event, Notice, Progress};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -42,6 +43,8 @@ const MAX_REDOS: u32 = 8;
 /// Whatever `--retries` says, for a failed look-up, which costs the site nothing, and for a control
 /// request that met a 429, without which a catch-all would pass for a file.
 const MIN_OWN_RETRIES: u32 = 2;
+/// So many domains that the guard refuses, with none between that answers, point to our settings.
+const SUSPECT_REFUSALS: usize = 100;
 
 pub(crate) struct Limits {
     pub concurrency: usize,
@@ -63,6 +66,7 @@ pub(crate) struct Scheduler<'a> {
     held: usize,
     /// What a self-test has found down.
     outage: Option<Doubt>,
+    refused_in_a_row: usize,
     last_notice: Option<(&'static str, Instant)>,
 }
 
@@ -87,6 +91,7 @@ impl<'a> Scheduler<'a> {
             in_flight: 0,
             held: 0,
             outage: None,
+            refused_in_a_row: 0,
             last_notice: None,
         }
     }
@@ -231,6 +236,7 @@ impl<'a> Scheduler<'a> {
             || !visit.is_worth_another_try()
             || signs.retry_after > Some(MAX_PAUSE)
         {
+            self.mind_refusals(&visit);
             return self.outbox.record(task.domain.id, task.attempts, visit);
         }
         (task.visit, task.retries, task.next_try) =
@@ -239,6 +245,17 @@ impl<'a> Scheduler<'a> {
         match signs.limited_by {
             Some(address) => self.backlog.wait_for(address, task),
             None => self.backlog.wait_until(Instant::now() + pause, task),
+        }
+    }
+
+    fn mind_refusals(&mut self, visit: &Visit) {
+        if visit.robots.is_some() {
+            self.refused_in_a_row = 0;
+        } else if visit.unanswered.iter().any(|probe| probe.file.cause() == Some(Cause::Guard)) {
+            self.refused_in_a_row += 1;
+            if self.refused_in_a_row.is_multiple_of(SUSPECT_REFUSALS) {
+                self.notify(&Notice::AllRefused { domains: self.refused_in_a_row });
+            }
         }
     }
 

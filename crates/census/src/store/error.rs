@@ -18,7 +18,7 @@ pub(crate) enum Fault {
     Missing,
     #[error("holds no census yet; `gatepost census run` makes one")]
     Unbegun,
-    #[error("is not a gatepost census; name one that `gatepost census run` made, or a new file")]
+    #[error("is not a gatepost census; name one that `gatepost census run` made")]
     Foreign,
     #[error("has format version {0}, which needs a newer gatepost")]
     Newer(i32),

@@ -19,7 +19,7 @@ macro_rules! histories {
         concat!(
             "SELECT d.id, name, rank, listed,
                 o.id, o.pass_id, p.kind, probed_at, worker, analyser, attempts, origin, stances_id,
-                file, state, reason, f.kind, status, error, final_url, body_id, details, taken_at
+                file, state, reason, f.kind, status, error, final_url, body_id, details, taken_at, late_by
             FROM ", $domains, " CROSS JOIN observations o ON o.domain_id = d.id
                 CROSS JOIN passes p ON p.id = o.pass_id CROSS JOIN files f ON observation_id = o.id ",
             $condition
@@ -116,6 +116,7 @@ fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
             id,
             pass: Pass { id: row.get(5)?, kind: word(row, 6)? },
             taken_at: row.get(22)?,
+            late_by: row.get(23)?,
             probed_at: row.get(7)?,
             worker: row.get(8)?,
             analyser: row.get(9)?,

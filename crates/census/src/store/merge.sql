@@ -38,7 +38,7 @@ INSERT OR IGNORE INTO bodies SELECT NULL, sha256, size, zstd FROM shard.bodies O
 
 INSERT INTO observations
 SELECT id + used.observations, new, iif(pass_id, pass_id + used.passes, 0), sitting_id + used.sittings,
-    taken_at, probed_at, iif(worker = 'local', (SELECT worker FROM unnamed), worker), analyser, attempts, origin,
+    taken_at, late_by, probed_at, iif(worker = 'local', (SELECT worker FROM unnamed), worker), analyser, attempts, origin,
     (SELECT kept.id FROM shard.stances given JOIN main.stances kept USING (sha256) WHERE given.id = stances_id),
     exchanges
 FROM used CROSS JOIN shard.observations CROSS JOIN domain_ids ON old = domain_id;

@@ -102,6 +102,7 @@ CREATE TABLE observations (
     pass_id INTEGER NOT NULL REFERENCES passes,
     sitting_id INTEGER NOT NULL REFERENCES sittings,
     taken_at INTEGER NOT NULL,
+    late_by INTEGER NOT NULL,
     probed_at INTEGER NOT NULL,
     worker TEXT NOT NULL,
     analyser INTEGER NOT NULL,
@@ -146,7 +147,7 @@ CREATE TABLE comparisons (
 ) STRICT;
 
 CREATE TRIGGER observations_stay
-BEFORE UPDATE OF id, domain_id, pass_id, sitting_id, taken_at, probed_at, worker, attempts, origin, exchanges ON observations
+BEFORE UPDATE OF id, domain_id, pass_id, sitting_id, taken_at, late_by, probed_at, worker, attempts, origin, exchanges ON observations
 BEGIN SELECT raise(ABORT, 'evidence is only ever appended'); END;
 
 CREATE TRIGGER observations_remain BEFORE DELETE ON observations

@@ -80,6 +80,19 @@ impl<'c> Writer<'c> {
             .map(drop)
     }
 
+    /// A domain that was under way when a process died is taken again, after later ones of the list.
+    fn lateness(&self, pass: Pass, observation: &Observation) -> Result<i64, StoreError> {
+        const BEHIND_THE_NEXT: &str =
+            "SELECT max(0, coalesce(?2 - (SELECT taken_at - late_by FROM observations
+            WHERE domain_id > ?1 AND +pass_id = 0 ORDER BY domain_id LIMIT 1), 0))";
+        match pass {
+            Pass::RUN => {
+                self.census.value(BEHIND_THE_NEXT, (observation.domain, observation.taken_at))
+            }
+            _ => Ok(0),
+        }
+    }
+
     pub(crate) fn append(
         &mut self,
         sitting: &OpenSitting,
@@ -92,6 +105,7 @@ impl<'c> Writer<'c> {
             sitting.pass.id,
             sitting.id,
             observation.taken_at,
+            self.lateness(sitting.pass, observation)?,
             observation.probed_at,
             sitting.heading.worker,
             sitting.heading.analyser,
@@ -101,7 +115,7 @@ impl<'c> Writer<'c> {
             observation.exchanges,
         ];
         let id = self.insert(
-            "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         )?;
         for found in &observation.findings {

@@ -116,6 +116,8 @@ impl Counter {
             // Live domains wait for their address and dead ones do not, so by the time of the probe
             // the dead would seem to come in bursts.
             let at = if sign.is_silence() { observation.taken_at } else { observation.probed_at };
+            // An interruption catches the slow and the retried, which are then probed together.
+            let at = Time(at.0 - observation.late_by);
             self.0.entry(sign).or_default().add(at, &observation.worker, cell);
         }
     }

@@ -125,7 +125,7 @@ fn adoption_is_given_over_both_denominators() {
     study.run(&[]);
     let counts = "
         WITH RECURSIVE numbers (id) AS (SELECT 2 UNION ALL SELECT id + 1 FROM numbers LIMIT 92631 + 603639 + 77579 + 24691)
-        INSERT INTO observations SELECT id, id, 0, 1, 0, 0, 'local', 1, 1, 'https://a.test', NULL, x'' FROM numbers;
+        INSERT INTO observations SELECT id, id, 0, 1, 0, 0, 0, 'local', 1, 1, 'https://a.test', NULL, x'' FROM numbers;
         INSERT INTO domains SELECT id, format('%07d.test', id), NULL, TRUE FROM observations WHERE id > 1;
         INSERT INTO files (observation_id, file, is_current, state, reason)
         SELECT id, 'llms', TRUE, CASE

@@ -61,3 +61,26 @@ fn trouble_with_only_the_control_or_robots_txt_is_flagged_and_mended() {
         assert_eq!(study.report()["warnings"], json!([]));
     }
 }
+
+#[test]
+fn slow_domains_that_are_redone_after_a_kill_make_no_window() {
+    let [phase, seen_phase] = phase();
+    let study = Study::of_numbered(DOMAINS, move |nth, seen| match nth % 10 {
+        0 if seen_phase.load(Relaxed) == 0 => Reply::empty(500).after(Duration::from_secs(100)),
+        0 => serving(seen, Reply::empty(500)),
+        _ => serving(seen, Reply::empty(404)),
+    });
+    let first = study.spawn(&["--rate=200", "--timeout=100"]);
+    wait_until(|| study.rows().len() == DOMAINS / 10 * 9);
+    drop(first);
+    phase.store(1, Relaxed);
+    study.run(&["--retries=0"]);
+    assert_eq!((&study.report()["llms"]["error"], anomalies(&study)), (&json!(40), json!([])));
+}
+
+#[test]
+fn a_run_that_the_guard_refuses_whole_says_so_while_it_goes() {
+    let mut study = Study::of_numbered(150, |_, _| Reply::empty(404));
+    study.flags.retain(|flag| !flag.starts_with("--allow-net"));
+    assert!(study.run(&[]).stderr.contains("the guard has refused 100 domains in a row"));
+}
