@@ -30,7 +30,8 @@ pub async fn check(
     network: Settings,
 ) -> Result<Report, CheckError> {
     let named = if let Target::Site(url) = target { Some(url) } else { settings.base_url.as_ref() };
-    let client = Client::new(Settings { exempt: named.map(Url::origin), ..network })?;
+    let exempt = named.filter(|_| settings.visitor.is_none()).map(Url::origin);
+    let client = Client::new(Settings { exempt, ..network })?;
     let evidence = gather::gather(target, settings, registry, &client).await?;
     Ok(Report::new(&evidence, rules::apply(&evidence)))
 }

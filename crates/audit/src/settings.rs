@@ -10,6 +10,9 @@ use crate::{Rule, Severity, base_url};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CheckSettings {
+    /// For a stranger's site, the token to obey its robots.txt as. The guard then holds for it too.
+    #[serde(skip)]
+    pub visitor: Option<String>,
     pub format: ReportFormat,
     #[serde(deserialize_with = "rules")]
     pub ignore: Vec<&'static Rule>,
@@ -30,6 +33,7 @@ pub struct CheckSettings {
 impl Default for CheckSettings {
     fn default() -> Self {
         Self {
+            visitor: None,
             format: ReportFormat::Text,
             ignore: Vec::new(),
             deny: Deny::Errors,

@@ -117,6 +117,7 @@ impl Machine {
         settings["dns"] = json!(network.resolvers);
         settings["allow_net"] = network.allow_nets.iter().map(ToString::to_string).collect();
         settings["proxy"] = json!(network.proxy.is_some());
+        settings["signature_agent"] = json!(network.signer.as_ref().map(|signer| &signer.agent));
         settings["connect_to"] = json!(!network.connect_to.is_empty());
         Heading::new(self.name.clone(), settings.to_string())
     }

@@ -20,6 +20,10 @@ pub(crate) enum Error {
     #[error(transparent)]
     Check(Box<CheckError>),
     #[error(transparent)]
+    Agent(#[from] gatepost_agent::Error),
+    #[error(transparent)]
+    Key(#[from] gatepost_net::KeyError),
+    #[error(transparent)]
     Census(#[from] CensusError),
     #[error(transparent)]
     Store(#[from] StoreError),

@@ -7,9 +7,12 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use gatepost_net::{
-    ConnectTo, Proxy, Settings, parse_network, parse_resolver, parse_timeout, parse_user_agent,
+    ConnectTo, KeyError, Proxy, Settings, SignatureForm, Signer, SigningKey, parse_network,
+    parse_resolver, parse_signature_agent, parse_timeout, parse_user_agent,
 };
+use gatepost_text::Input;
 use ipnet::IpNet;
+use strum::VariantNames;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -66,11 +69,24 @@ pub(crate) struct NetworkFlags {
     /// Connect through this http:// or socks5:// proxy
     #[arg(long, value_name = "URL")]
     proxy: Option<Proxy>,
+    /// Sign each request by Web Bot Auth with this key, from `gatepost keys new`
+    #[arg(long, value_name = "FILE", value_parser = read_key, requires = "signature_agent")]
+    sign_key: Option<SigningKey>,
+    /// The URL of the key directory; for Cloudflare, its origin
+    #[arg(long, value_name = "URL", value_parser = parse_signature_agent, requires = "sign_key")]
+    signature_agent: Option<String>,
+    /// Whose form of signature to send [default: draft]
+    #[arg(long, value_name = "FORM", value_parser = one_of::<SignatureForm>(SignatureForm::VARIANTS.iter().copied()), requires = "sign_key")]
+    signature_form: Option<SignatureForm>,
+}
+
+pub(crate) fn read_key(path: &str) -> Result<SigningKey, KeyError> {
+    SigningKey::read(&Input::named(path))
 }
 
 impl From<NetworkFlags> for Settings {
     fn from(flags: NetworkFlags) -> Self {
-        let defaults = Self::default();
+        let (defaults, form) = (Self::default(), flags.signature_form.unwrap_or_default());
         Self {
             resolvers: flags.dns,
             cacerts: flags.cacert,
@@ -80,6 +96,11 @@ impl From<NetworkFlags> for Settings {
             retries: flags.retries.unwrap_or(defaults.retries),
             user_agent: flags.user_agent.unwrap_or(defaults.user_agent),
             proxy: flags.proxy,
+            signer: flags.sign_key.zip(flags.signature_agent).map(|(key, agent)| Signer {
+                key,
+                agent,
+                form,
+            }),
             ..defaults
         }
     }

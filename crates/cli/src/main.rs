@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Answer, census, check, classify, explain, llms, robots};
+use crate::commands::{Answer, census, check, classify, explain, fetch, keys, llms, mcp, robots};
 use crate::error::Error;
 use crate::output::Output;
 
@@ -42,6 +42,13 @@ enum Command {
     /// Read an llms.txt
     #[command(subcommand)]
     Llms(llms::Command),
+    /// Get a page as Markdown, if the site allows it
+    Fetch(fetch::Args),
+    /// Serve fetch, llms.txt, permissions and check to an MCP client
+    Mcp(mcp::Args),
+    /// Make and publish the keys that sign requests
+    #[command(subcommand)]
+    Keys(keys::Command),
     /// Say whether saved responses really are robots.txt or llms.txt
     Classify(classify::Args),
     /// Measure many domains
@@ -55,6 +62,10 @@ fn main() -> ExitCode {
         Ok(Answer::No) => ExitCode::from(1),
         Ok(Answer::Incomplete) => ExitCode::from(2),
         Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(Error::Agent(gatepost_agent::Error::Refused(refusal))) => {
+            output::report_refusal(&refusal);
+            ExitCode::from(1)
+        }
         Err(error) => {
             output::report_error(&error);
             ExitCode::from(2)
@@ -70,6 +81,9 @@ fn run() -> Result<Answer, Error> {
         Command::Explain(args) => explain::run(&args, &mut output),
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
+        Command::Fetch(args) => fetch::run(args, &mut output),
+        Command::Mcp(args) => mcp::run(args),
+        Command::Keys(command) => keys::run(command, &mut output),
         Command::Classify(args) => classify::run(&args, &mut output),
         Command::Census(command) => census::run(command, &mut output),
     }?;

@@ -14,7 +14,8 @@ pub(crate) const MIXED: Style = AnsiColor::Yellow.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 
 pub(crate) struct Output {
-    writer: BufWriter<AutoStream<io::StdoutLock<'static>>>,
+    /// Not locked, since the MCP server writes from another thread.
+    writer: BufWriter<AutoStream<io::Stdout>>,
     has_colour: bool,
 }
 
@@ -23,7 +24,7 @@ impl Output {
         let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         // Without colour nothing styled is written, so there is nothing to strip.
         let choice = if has_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
-        Self { writer: BufWriter::new(AutoStream::new(io::stdout().lock(), choice)), has_colour }
+        Self { writer: BufWriter::new(AutoStream::new(io::stdout(), choice)), has_colour }
     }
 
     pub(crate) fn has_colour(&self) -> bool {
@@ -57,6 +58,10 @@ impl Write for Output {
 
 pub(crate) fn report_error(error: &impl Display) {
     report("error", BAD, error);
+}
+
+pub(crate) fn report_refusal(refusal: &impl Display) {
+    report("refused", BAD, refusal);
 }
 
 pub(crate) fn report_warning(warning: &impl Display) {

@@ -78,33 +78,36 @@ impl Probe {
     /// The rules that this answer for robots.txt leaves a crawler with. Crawlers read whatever a
     /// 2xx holds, so the verdict plays no part.
     pub fn crawl_policy(&self, options: Options) -> Robots {
-        let fetch =
-            match (&self.file.response, &self.file.failure, self.file.hops.get(MAX_REDIRECTS)) {
-                (_, _, Some(one_too_many)) => {
-                    Fetch::Response { status: one_too_many.status, body: &[] }
-                }
-                (Some(response), None, _) if response.end == BodyEnd::Capped => {
-                    let whole_lines = response
-                        .body
-                        .iter()
-                        .rposition(|byte| matches!(byte, b'\n' | b'\r'))
-                        .unwrap_or(0);
-                    Fetch::Response { status: response.status, body: &response.body[..whole_lines] }
-                }
-                (Some(response), None, _) => {
-                    Fetch::Response { status: response.status, body: &response.body }
-                }
-                (Some(response), Some(failure), _)
-                    if failure.cause.is_bad_redirect() || response.status >= 400 =>
-                {
-                    Fetch::Response { status: response.status, body: &[] }
-                }
-                _ => Fetch::Failed,
-            };
-        Robots::from_fetch(fetch, options)
+        Robots::from_fetch(self.as_robots_fetch(), options)
     }
 
-    /// The same for a host that a link or a redirect leads to. If it cannot be reached at all, that
+    /// How the request ended, in the terms of RFC 9309.
+    pub fn as_robots_fetch(&self) -> Fetch<'_> {
+        match (&self.file.response, &self.file.failure, self.file.hops.get(MAX_REDIRECTS)) {
+            (_, _, Some(one_too_many)) => {
+                Fetch::Response { status: one_too_many.status, body: &[] }
+            }
+            (Some(response), None, _) if response.end == BodyEnd::Capped => {
+                let whole_lines = response
+                    .body
+                    .iter()
+                    .rposition(|byte| matches!(byte, b'\n' | b'\r'))
+                    .unwrap_or(0);
+                Fetch::Response { status: response.status, body: &response.body[..whole_lines] }
+            }
+            (Some(response), None, _) => {
+                Fetch::Response { status: response.status, body: &response.body }
+            }
+            (Some(response), Some(failure), _)
+                if failure.cause.is_bad_redirect() || response.status >= 400 =>
+            {
+                Fetch::Response { status: response.status, body: &[] }
+            }
+            _ => Fetch::Failed,
+        }
+    }
+
+    /// The crawl policy of a host that a link or a redirect leads to. If it cannot be reached at all, that
     /// is the reason to give, and not its robots.txt.
     pub fn policy_of_another_host(&self, options: Options) -> Result<Robots, Failure> {
         match &self.file.failure {

@@ -1,4 +1,4 @@
-//! The link relations by which a page announces its twin and its llms.txt.
+//! The link relations by which a page announces its other forms, its llms.txt and its licence.
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use url::Url;
@@ -22,6 +22,10 @@ pub struct Relations {
     pub twins: Vec<Url>,
     /// Targets of `rel="describedby"` that are named like an llms.txt. The relation has other uses.
     pub llms_txt: Vec<Url>,
+    /// Targets of `rel="alternate"` with `type="application/som+json"`.
+    pub som: Vec<Url>,
+    /// Targets of `rel="license"` with `type="application/rsl+xml"`.
+    pub licenses: Vec<Url>,
 }
 
 /// A page has one twin and one llms.txt, or a few in several languages.
@@ -76,7 +80,7 @@ impl Relations {
         }
     }
 
-    /// Whether the page announces neither.
+    /// Whether the page announces neither a twin nor an llms.txt.
     pub fn is_empty(&self) -> bool {
         self.twins.is_empty() && self.llms_txt.is_empty()
     }
@@ -85,10 +89,8 @@ impl Relations {
         let has = |wanted: &str| {
             relations.split_ascii_whitespace().any(|relation| relation.eq_ignore_ascii_case(wanted))
         };
-        let is_markdown = media_type
-            .split(';')
-            .next()
-            .is_some_and(|essence| essence.trim().eq_ignore_ascii_case("text/markdown"));
+        let essence = media_type.split(';').next().unwrap_or_default().trim();
+        let is = |wanted: &str| essence.eq_ignore_ascii_case(wanted) && !target.is_empty();
         let name = target
             .split(['?', '#'])
             .next()
@@ -97,8 +99,12 @@ impl Relations {
             .trim();
         let list = if has("describedby") && name.starts_with("llms") && name.ends_with(".txt") {
             &mut self.llms_txt
-        } else if has("alternate") && is_markdown && !target.is_empty() {
+        } else if has("alternate") && is("text/markdown") {
             &mut self.twins
+        } else if has("alternate") && is("application/som+json") {
+            &mut self.som
+        } else if has("license") && is("application/rsl+xml") {
+            &mut self.licenses
         } else {
             return;
         };

@@ -19,6 +19,7 @@ mod redirect;
 mod retry;
 mod session;
 mod settings;
+mod sign;
 mod tls;
 mod witness;
 
@@ -32,5 +33,9 @@ pub use session::{Session, control_request, made_up_sibling};
 pub use settings::{
     ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
+};
+pub use sign::{
+    DIRECTORY_PATH, KeyError, SignatureForm, Signer, SigningKey, directory, directory_headers,
+    parse_signature_agent,
 };
 pub use tls::{crypto_provider, roots_as_pem};

@@ -6,7 +6,9 @@ use gatepost_evidence::{
     BodyEnd, Cause, Exchange, Failure, FileKind, Headers, Hop, Probe, Request, Response,
 };
 use hyper::body::Incoming;
-use hyper::header::{ACCEPT, ACCEPT_ENCODING, COOKIE, HeaderMap, HeaderValue, USER_AGENT};
+use hyper::header::{
+    ACCEPT, ACCEPT_ENCODING, COOKIE, HeaderMap, HeaderName, HeaderValue, USER_AGENT,
+};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
@@ -70,7 +72,8 @@ impl Session {
         exchange
     }
 
-    async fn attempt(&self, request: Request, gate: &impl Gate) -> Exchange {
+    /// Without a retry.
+    pub async fn attempt(&self, request: Request, gate: &impl Gate) -> Exchange {
         let mut exchange = Exchange::begun(request, SystemTime::now());
         exchange.failure = self.follow_redirects(&mut exchange, gate).await.err();
         gate.observe(&exchange, retry::pause_after(&exchange, 0));
@@ -122,6 +125,12 @@ impl Session {
         headers.insert(ACCEPT, HeaderValue::from_static(request.accept));
         headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(body::ACCEPT_ENCODING));
         headers.extend(cookie.map(|value| (COOKIE, value)));
+        for (name, value) in self.client.settings().signer.iter().flat_map(|it| it.headers_for(url))
+        {
+            headers.extend(
+                HeaderValue::try_from(value).map(|value| (HeaderName::from_static(name), value)),
+            );
+        }
         let (connection, response) = self.send(request, leg, &headers).await?;
 
         let (head, incoming) = response.into_parts();

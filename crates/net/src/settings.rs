@@ -1,5 +1,6 @@
 //! What the network flags set, and how their values are read.
 
+use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use ipnet::IpNet;
 use url::{Host, Origin};
 
-use crate::{Program, Proxy};
+use crate::{Program, Proxy, Signer};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -25,6 +26,8 @@ pub struct Settings {
     pub retries: u32,
     pub user_agent: String,
     pub proxy: Option<Proxy>,
+    /// Signs each hop.
+    pub signer: Option<Signer>,
     /// Names being looked up at once.
     pub max_lookups: usize,
     /// Whether missing intermediate certificates are fetched, as by a browser and unlike a crawler.
@@ -45,6 +48,7 @@ impl Default for Settings {
             retries: 1,
             user_agent: concat!("gatepost/", env!("CARGO_PKG_VERSION")).to_owned(),
             proxy: None,
+            signer: None,
             max_lookups: 64,
             completes_chains: false,
             program: None,
@@ -95,6 +99,16 @@ impl ConnectTo {
         let matches = self.from.0.as_ref().is_none_or(|from| from == host)
             && self.from.1.is_none_or(|from| from == port);
         matches.then(|| (self.to.0.as_ref().unwrap_or(host).clone(), self.to.1.unwrap_or(port)))
+    }
+}
+
+impl fmt::Display for ConnectTo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [from, to] = [&self.from, &self.to].map(|(host, port)| {
+            let parts = [host.as_ref().map(Host::to_string), port.map(|port| port.to_string())];
+            parts.map(Option::unwrap_or_default).join(":")
+        });
+        write!(f, "{from}:{to}")
     }
 }
 

@@ -37,6 +37,15 @@ impl Usage {
         }
     }
 
+    /// Adds the statements about another URL of the same content, such as a page's Markdown copy.
+    pub fn merge(&mut self, other: Self) {
+        for statement in other.statements {
+            if !self.statements.contains(&statement) {
+                self.statements.push(statement);
+            }
+        }
+    }
+
     /// Disallowed if any statement disallows the use, else allowed if any allows it.
     pub fn preference(&self, kind: Use) -> Preference {
         self.statements.iter().map(|statement| statement.preference(kind)).max().unwrap_or_default()

@@ -23,6 +23,21 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// The same for a whole document, which keeps its tabs, its line ends and its direction.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |at: usize, c: char| {
+        c.is_control() && !matches!(c, '\t' | '\n') && !text[at..].starts_with("\r\n")
+    };
+    if !text.char_indices().any(|(at, c)| is_unsafe(at, c)) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        if is_unsafe(at, c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    Cow::Owned(shown)
+}
+
 /// At most `max_chars` of `text`, then an ellipsis if there was more.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(max_chars) {

@@ -11,7 +11,7 @@ mod lines;
 mod settings;
 
 pub use decode::{Decoded, decode};
-pub use display::{count, grouped, join_some, printable, shorten};
+pub use display::{count, grouped, join_some, printable, printable_lines, shorten};
 pub use input::{Input, InputError, MAX_INPUT_BYTES};
 pub use lines::{LineBatches, NumberedLine};
 #[cfg(feature = "settings")]

@@ -66,7 +66,7 @@ impl Throttle {
     pub(super) fn observe(&self, attempt: &Exchange, is_target: bool, pause: Option<Duration>) {
         let host = self.host(attempt.final_url(), is_target);
         let mut pace = lock(&host.pace);
-        match (attempt.status(), attempt.failure.as_ref().map(|failure| failure.cause)) {
+        match (attempt.status(), attempt.cause()) {
             (None, Some(Cause::Timeout | Cause::ConnectTimeout)) => pace.misses_in_a_row += 1,
             (None, _) => {}
             (Some(429), _) => pace.slow_down(attempt.elapsed, pause.unwrap_or_default()),

@@ -26,6 +26,7 @@ pub(super) struct Web {
     pub site: Site,
     session: Session,
     may_leave: bool,
+    visitor: Option<String>,
     has_found_llms: bool,
     throttle: Throttle,
     policies: Mutex<HashMap<Origin, Arc<OnceCell<HostPolicy>>>>,
@@ -35,6 +36,7 @@ impl Web {
     pub(super) fn new(site: Site, settings: &CheckSettings, client: &Client) -> Self {
         Self {
             may_leave: settings.external.unwrap_or(site.is_live),
+            visitor: settings.visitor.clone(),
             has_found_llms: !site.is_live,
             site,
             session: client.session(),
@@ -91,7 +93,8 @@ impl Web {
             .robots
             .as_ref()
             .map_err(Failure::clone)?;
-        let rules = policy.for_agent(self.session.client().product_token());
+        let rules = policy
+            .for_agent(self.visitor.as_deref().unwrap_or(self.session.client().product_token()));
         permission(&rules, url).map(|()| rules.crawl_delay().unwrap_or_default())
     }
 
@@ -137,8 +140,11 @@ impl Gate for Obedient<'_> {
     async fn admit(&self, url: &Url) -> Result<Turn, Failure> {
         let (web, is_target) = (self.0, self.0.site.is_target(url));
         web.check_reach(url)?;
-        let crawl_delay =
-            if is_target { Duration::ZERO } else { Box::pin(web.permission(url)).await? };
+        let crawl_delay = if is_target && web.visitor.is_none() {
+            Duration::ZERO
+        } else {
+            Box::pin(web.permission(url)).await?
+        };
         web.throttle.wait_for_turn(url, is_target, crawl_delay).await
     }
 

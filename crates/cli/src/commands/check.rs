@@ -65,6 +65,7 @@ impl Args {
     /// A flag outranks `gatepost.toml`; ignored rules add up.
     fn over(&self, file: CheckSettings) -> CheckSettings {
         CheckSettings {
+            visitor: None,
             format: self.format.unwrap_or(file.format),
             ignore: [file.ignore, self.ignore.clone()].concat(),
             deny: self.deny.unwrap_or(file.deny),

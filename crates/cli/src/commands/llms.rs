@@ -18,12 +18,17 @@ pub(crate) enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
         #[command(flatten)]
-        network: NetworkFlags,
+        network: Box<NetworkFlags>,
     },
+    /// Fetch the pages that it lists, and join them into one context for a model
+    Context(Box<super::context::Args>),
 }
 
 pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
-    let Command::Parse { file, format, network } = command;
+    let (file, format, network) = match command {
+        Command::Parse { file, format, network } => (file, format, *network),
+        Command::Context(args) => return super::context::run(*args, output),
+    };
     let document = load(&file, load_llms(&Target::parse(&file)?, network.into()))?;
     match format {
         Format::Json => output.json(&document)?,

@@ -1,10 +1,15 @@
 //! One module a command: its arguments, and the call that does its job.
 
+mod agent;
 pub(crate) mod census;
 pub(crate) mod check;
 pub(crate) mod classify;
+mod context;
 pub(crate) mod explain;
+pub(crate) mod fetch;
+pub(crate) mod keys;
 pub(crate) mod llms;
+pub(crate) mod mcp;
 pub(crate) mod robots;
 
 use gatepost_audit::{CheckError, Loaded};
@@ -32,7 +37,10 @@ fn block_on<T, E: Into<Error>>(job: impl Future<Output = Result<T, E>>) -> Resul
         .enable_all()
         .build()
         .map_err(Error::Runtime)?;
-    runtime.block_on(job).map_err(Into::into)
+    let outcome = runtime.block_on(job).map_err(Into::into);
+    // A thread that waits on standard input would otherwise keep the process.
+    runtime.shutdown_background();
+    outcome
 }
 
 fn load<T>(

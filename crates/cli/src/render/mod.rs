@@ -8,6 +8,7 @@ pub(crate) mod document;
 pub(crate) mod findings;
 pub(crate) mod github;
 pub(crate) mod llms;
+pub(crate) mod page;
 pub(crate) mod robots;
 pub(crate) mod rules;
 pub(crate) mod sarif;

@@ -129,6 +129,11 @@ pub(crate) fn check(sites: &[&Site], flags: &[&str]) -> Run {
     )
 }
 
+/// A command that reads the web as an agent, with nothing kept on disk.
+pub(crate) fn as_agent(site: &Site, args: &[&str]) -> Run {
+    run_against(&[site], &[args, &["--allow-net=127.0.0.1/32", "--no-cache"]].concat())
+}
+
 pub(crate) const ROBOTS: &str = "User-agent: *\nDisallow: /cart\n";
 
 /// An llms.txt whose first link is on line 4.

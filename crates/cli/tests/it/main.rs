@@ -4,11 +4,15 @@
 
 mod census;
 mod commands;
+mod context;
 mod corpus;
+mod fetch;
 mod folders;
 mod formats;
 mod harness;
 mod hosts;
+mod keys;
+mod mcp;
 mod nginx;
 mod owner_reports;
 mod robots;

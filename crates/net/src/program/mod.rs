@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use crate::session::{Answer, Leg};
-use crate::{Client, Gate, Proxy, Settings, SetupError, dial, tls};
+use crate::{Client, Gate, Proxy, Settings, SetupError, Signer, dial, tls};
 
 /// How long past its own deadline the program may take to end.
 const GRACE: Duration = Duration::from_secs(3);
@@ -34,6 +34,7 @@ pub struct Program {
 pub(crate) struct Launcher {
     program: Program,
     proxy: Option<Proxy>,
+    signer: Option<Signer>,
     /// curl's `--cacert` replaces its roots where ours adds to them, so it is given both.
     roots: Option<NamedTempFile>,
 }
@@ -42,7 +43,12 @@ impl Launcher {
     pub(crate) fn new(program: &Program, settings: &Settings) -> Result<Self, SetupError> {
         let roots =
             (!settings.cacerts.is_empty()).then(|| bundle(&settings.cacerts)).transpose()?;
-        Ok(Self { program: program.clone(), proxy: settings.proxy.clone(), roots })
+        Ok(Self {
+            program: program.clone(),
+            proxy: settings.proxy.clone(),
+            signer: settings.signer.clone(),
+            roots,
+        })
     }
 
     /// The first line of its `--version`, which also shows that it takes our flags.
@@ -110,6 +116,9 @@ impl Launcher {
                 "--header",
                 &format!("Cookie: {}", String::from_utf8_lossy(cookie.as_bytes())),
             ]);
+        }
+        for (name, value) in self.signer.iter().flat_map(|signer| signer.headers_for(leg.url)) {
+            command.args(["--header", &format!("{name}: {value}")]);
         }
         command.args(["--url", without_credentials(leg.url).as_str()]);
         command

@@ -106,6 +106,7 @@ impl FleetFlags {
             ("--dns", !network.resolvers.is_empty()),
             ("--connect-to", !network.connect_to.is_empty()),
             ("--proxy", network.proxy.is_some()),
+            ("--sign-key", network.signer.is_some()),
             ("--allow-net", !network.allow_nets.is_empty()),
         ];
         if coordination.is_some() {

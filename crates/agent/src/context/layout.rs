@@ -1,0 +1,105 @@
+//! A context's text, as XML in the shape of `llms_txt2ctx`, or as Markdown.
+
+use gatepost_llms::{Link, LlmsTxt};
+use url::Url;
+
+use super::ContextFormat;
+
+/// For links that stand above the first section, or under a heading with no letter in it.
+const UNNAMED: &str = "docs";
+
+impl ContextFormat {
+    /// `sections` has the name of each, and its documents as [`Self::document`] wrote them.
+    pub(super) fn whole(self, file: &LlmsTxt, sections: &[(Option<&str>, String)]) -> String {
+        let details = file.details.as_deref().unwrap_or_default();
+        let sections = sections.iter().map(|(name, documents)| match self {
+            Self::Xml => format!("<{0}>{documents}</{0}>", tag(name.unwrap_or(UNNAMED))),
+            Self::Markdown => format!(
+                "{}{documents}",
+                name.map(|name| format!("\n## {name}\n")).unwrap_or_default()
+            ),
+        });
+        let sections = String::from_iter(sections);
+        match self {
+            Self::Xml => {
+                let attributes =
+                    attribute("title", Some(file.title.as_deref().unwrap_or_default()))
+                        + &attribute("summary", file.summary.as_deref());
+                format!("<project{attributes}>{}{sections}</project>\n", text(details))
+            }
+            Self::Markdown => {
+                let head = [
+                    file.title.as_ref().map(|it| format!("# {it}\n")),
+                    file.summary.as_ref().map(|it| format!("> {it}\n")),
+                    file.details.as_ref().map(|it| format!("{it}\n")),
+                ];
+                Vec::from_iter(head.into_iter().flatten()).join("\n") + &sections
+            }
+        }
+    }
+
+    pub(super) fn document(self, link: &Link, url: &Url, body: &str) -> String {
+        let (title, body) = (&link.title, body.trim_end_matches(['\n', '\r']));
+        match self {
+            Self::Xml => format!(
+                "<doc{}{}>{}</doc>",
+                attribute("title", Some(title)),
+                attribute("desc", link.notes.as_deref()),
+                text(body)
+            ),
+            Self::Markdown => {
+                let notes =
+                    link.notes.as_ref().map(|notes| format!("{notes}\n\n")).unwrap_or_default();
+                format!("\n### {title}\n\nSource: <{url}>\n\n{notes}{body}\n")
+            }
+        }
+    }
+}
+
+/// Parsers differ over which letters a name may have beyond these.
+fn tag(name: &str) -> String {
+    let is_safe = |c: char| {
+        c.is_ascii_alphanumeric()
+            || c.is_alphabetic()
+                && matches!(c, 'À'..='ı' | 'а'..='я' | 'ぁ'..='ゔ' | 'ァ'..='ヺ' | '一'..='龥' | '가'..='힣')
+    };
+    let name = name.to_lowercase();
+    let name =
+        Vec::from_iter(name.split(|c| !is_safe(c)).filter(|word| !word.is_empty())).join("-");
+    match name.chars().next() {
+        None => UNNAMED.to_owned(),
+        Some('0'..='9') => format!("_{name}"),
+        _ if ["doc", "project"].contains(&name.as_str()) => format!("{name}-section"),
+        _ => name,
+    }
+}
+
+fn attribute(name: &str, value: Option<&str>) -> String {
+    let escaped = value.map(|value| {
+        legal(value).replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+    });
+    escaped.map(|value| format!(r#" {name}="{value}""#)).unwrap_or_default()
+}
+
+/// CDATA leaves code as a model expects it. A body that could pass for our own tags is escaped instead.
+fn text(text: &str) -> String {
+    let text = legal(text);
+    if ["]]>", "</doc", "</project"].iter().any(|mark| text.contains(mark)) {
+        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    } else if text.contains(['<', '&']) {
+        format!("<![CDATA[{text}]]>")
+    } else {
+        text
+    }
+}
+
+/// XML has no way to write the others.
+fn legal(text: &str) -> String {
+    text.replace(
+        |c: char| {
+            c.is_control() && !matches!(c, '\t' | '\n' | '\r')
+                || matches!(c, '\u{FFFE}' | '\u{FFFF}')
+        },
+        "",
+    )
+}

@@ -1,0 +1,107 @@
+//! A part of a page: its outline, a section, or as much as fits.
+
+use std::borrow::Cow;
+
+use gatepost_page::{count_tokens, find_section, fitting_start, headings};
+use gatepost_text::{count, grouped, join_some, shorten};
+
+use crate::{Error, Page};
+
+/// Which part of a page is wanted. The section is taken first, then its outline, then the cuts.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// A heading's title or anchor, in any case, or some of its words.
+    pub section: Option<String>,
+    /// Only the headings, each with the tokens of its section.
+    pub outline: bool,
+    /// How many characters to skip.
+    pub start_index: usize,
+    /// Cut between blocks; or, if not even one fits, between lines or words.
+    pub max_tokens: Option<usize>,
+    /// Cut after exactly this many characters.
+    pub max_chars: Option<usize>,
+}
+
+/// A part of a page. The parts of one selection join to the whole, with nothing lost or repeated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Excerpt {
+    /// The text.
+    pub content: String,
+    /// Its tokens.
+    pub tokens: usize,
+    /// If it was cut, the `start_index` of the next part.
+    pub next_index: Option<usize>,
+}
+
+impl Page {
+    /// It is an error to name a section that the page lacks, or to start past its end.
+    pub fn excerpt(&self, selection: &Selection) -> Result<Excerpt, Error> {
+        let text = selection
+            .section
+            .as_ref()
+            .map_or(Ok(self.content.as_str()), |name| self.section(name))?;
+        let text = if selection.outline { Cow::Owned(outline(text)) } else { text.into() };
+        let after = |text: &str, chars: usize| text.char_indices().nth(chars).map(|(at, _)| at);
+        let start = after(&text, selection.start_index)
+            .or((selection.start_index == 0).then_some(0))
+            .ok_or_else(|| {
+                let length = count(text.chars().count(), "character");
+                Error::Invalid(format!(
+                    "there is no more content: it has {length}, so start below that"
+                ))
+            })?;
+        let rest = &text[start..];
+        let by_chars = selection.max_chars.and_then(|chars| after(rest, chars.max(1)));
+        let by_tokens = selection
+            .max_tokens
+            .or(self.token_budget)
+            .map(|tokens| fitting_start(&text, start, tokens));
+        let content = &rest[..by_chars.into_iter().chain(by_tokens).min().unwrap_or(rest.len())];
+        Ok(Excerpt {
+            tokens: if content == self.content { self.tokens() } else { count_tokens(content) },
+            next_index: (content.len() < rest.len())
+                .then(|| selection.start_index + content.chars().count()),
+            content: content.to_owned(),
+        })
+    }
+
+    fn section(&self, name: &str) -> Result<&str, Error> {
+        let headings = headings(&self.content);
+        find_section(&headings, name)
+            .map(|heading| &self.content[heading.section.clone()])
+            .ok_or_else(|| {
+                let titles = Vec::from_iter(
+                    headings.iter().map(|heading| format!("{:?}", shorten(&heading.title, 40))),
+                );
+                let has = if titles.is_empty() {
+                    "no headings".to_owned()
+                } else {
+                    join_some(&titles, 8)
+                };
+                Error::Invalid(format!("no heading matches {name:?}; the page has {has}"))
+            })
+    }
+}
+
+fn outline(text: &str) -> String {
+    let headings = headings(text);
+    let ends = headings.iter().skip(1).map(|next| next.section.start).chain([text.len()]);
+    let own = Vec::from_iter(
+        headings
+            .iter()
+            .zip(ends)
+            .map(|(it, end)| count_tokens(&text[it.section.start..end.max(it.section.start)])),
+    );
+    let line = |(nth, heading): (usize, &gatepost_page::Heading)| {
+        let below = headings[nth + 1..].iter().take_while(|it| it.level > heading.level).count();
+        let tokens = grouped(own[nth..=nth + below].iter().sum());
+        format!("{} {} ({tokens} tokens)\n", "#".repeat(heading.level), heading.title)
+    };
+    if headings.is_empty() {
+        "The page has no headings.\n".to_owned()
+    } else {
+        headings.iter().enumerate().map(line).collect()
+    }
+}

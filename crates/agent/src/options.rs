@@ -1,0 +1,51 @@
+//! What a caller may ask of one fetch.
+
+use gatepost_page::Coverage;
+use gatepost_robots::Use;
+
+/// How to fetch a page. Start from the default, and set fields.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub struct FetchOptions {
+    /// What the page is for. It is refused if the site disallows that use, and the page itself is
+    /// always requested, so that its headers are seen.
+    pub purpose: Option<Use>,
+    /// Which form to try first. By default: a Markdown endpoint, the publisher's Markdown, the site's
+    /// SOM, and last our own extraction.
+    pub prefer: Option<Prefer>,
+    /// Keep navigation, sidebars and footer, and pass over forms that lack them.
+    pub full_page: bool,
+    /// What [`Page::content`](crate::Page::content) is to be.
+    pub form: Form,
+}
+
+/// The form of a page to try first.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum Prefer {
+    /// The publisher's own Markdown.
+    Markdown,
+    /// The site's Semantic Object Model.
+    Som,
+    /// Our extraction from the HTML, and no other.
+    Html,
+}
+
+/// What an HTML page is given as.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum Form {
+    /// Markdown, from whichever source.
+    #[default]
+    Markdown,
+    /// The HTML as it came, decoded.
+    Raw,
+    /// A Semantic Object Model that we compile from the HTML, as JSON.
+    Som,
+}
+
+impl FetchOptions {
+    pub(crate) fn coverage(self) -> Coverage {
+        if self.full_page { Coverage::FullPage } else { Coverage::MainContent }
+    }
+}

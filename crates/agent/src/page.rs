@@ -1,0 +1,168 @@
+//! A page as it is handed to the caller.
+
+use std::fmt;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use gatepost_page::count_tokens;
+use gatepost_text::count;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Terms;
+
+/// Counting more HTML than this would take longer than the fetch.
+const MAX_COUNTED_HTML_BYTES: usize = 4 << 20;
+
+/// A page, and how it was come by.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Page {
+    /// As it was asked for, without its fragment.
+    pub url: Url,
+    /// The page's own URL after redirects.
+    pub final_url: Url,
+    /// Where the content came from: the page, its Markdown copy, or an endpoint.
+    pub content_url: Url,
+    /// The form that the site gave.
+    pub source: Source,
+    /// How that form was found.
+    pub route: Route,
+    /// Markdown, unless the page is other text or another [`Form`](crate::Form) was asked for.
+    pub content: String,
+    /// What the site says about using it.
+    pub terms: Terms,
+    /// The llms.txt that covers it.
+    pub llms_txt: Option<Url>,
+    /// The `SOM-Token-Budget` of the endpoint that gave it. An excerpt keeps to that by default.
+    pub token_budget: Option<usize>,
+    /// Forms that were passed over and why, and anything else to know.
+    pub notes: Vec<String>,
+    pub(crate) original: Original,
+    /// How long a copy may be kept, if the site says.
+    pub(crate) freshness: Option<Duration>,
+    /// It came with status 200, but says that there is no such page.
+    pub(crate) is_not_found: bool,
+    pub(crate) counts: Counts,
+}
+
+/// The form that a site gave.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Source {
+    /// The publisher's Markdown, untouched.
+    Markdown,
+    /// The site's Semantic Object Model, which we wrote out as Markdown.
+    Som,
+    /// HTML.
+    Html,
+    /// Any other text, untouched.
+    Text,
+    /// No text at all. The content only names its type and size.
+    Binary,
+}
+
+/// How a form of the page was found.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Route {
+    /// It is the answer to the page's own URL.
+    Page,
+    /// By `SOM-Endpoint` in robots.txt.
+    Endpoint,
+    /// The page links to it, or names it in JSON-LD.
+    Link,
+    /// llms.txt lists it.
+    LlmsTxt,
+}
+
+/// What is known of the HTML that the content stands for.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Original {
+    #[default]
+    Unknown,
+    Html(String),
+    /// As the server says.
+    Tokens(usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Counts {
+    content: OnceLock<usize>,
+    original: OnceLock<usize>,
+}
+
+impl Page {
+    /// Of the content as it was fetched, by `cl100k_base`. They are counted at the first call.
+    pub fn tokens(&self) -> usize {
+        *self.counts.content.get_or_init(|| count_tokens(&self.content))
+    }
+
+    /// How many more the HTML has, if that was fetched or the server tells.
+    pub fn tokens_saved(&self) -> Option<usize> {
+        let original = match &self.original {
+            Original::Html(html) if html.len() <= MAX_COUNTED_HTML_BYTES => {
+                *self.counts.original.get_or_init(|| count_tokens(html))
+            }
+            Original::Tokens(tokens) => *tokens,
+            _ => return None,
+        };
+        Some(original.saturating_sub(self.tokens()))
+    }
+
+    /// A few lines for a reader: the form, the tokens, the terms and the llms.txt.
+    pub fn summary(&self) -> Vec<String> {
+        let from = if self.route == Route::Page {
+            String::new()
+        } else {
+            format!(" from {}", self.content_url)
+        };
+        let saved = self
+            .tokens_saved()
+            .filter(|&saved| saved > 0)
+            .map(|saved| format!(", {} saved", gatepost_text::grouped(saved)));
+        let lines = [
+            Some(format!(
+                "source: {}{from}; {}{}",
+                self.source,
+                count(self.tokens(), "token"),
+                saved.unwrap_or_default()
+            )),
+            (self.final_url != self.url).then(|| format!("redirected to: {}", self.final_url)),
+            Some(self.terms.to_string())
+                .filter(|terms| !terms.is_empty())
+                .map(|terms| format!("terms: {terms}")),
+            self.llms_txt.as_ref().map(|url| format!("llms.txt: {url}")),
+        ];
+        lines
+            .into_iter()
+            .flatten()
+            .chain(self.notes.iter().map(|note| format!("note: {note}")))
+            .collect()
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Markdown => "markdown",
+            Self::Som => "som",
+            Self::Html => "html",
+            Self::Text => "text",
+            Self::Binary => "binary",
+        })
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Page => "page",
+            Self::Endpoint => "endpoint",
+            Self::Link => "link",
+            Self::LlmsTxt => "llms-txt",
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! The files that speak for many pages, llms.txt and tdmrep.json. Their absence is remembered too.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use gatepost_evidence::{Content, FileKind, Probe, Request, State};
+use gatepost_llms::{LlmsTxt, twins};
+use gatepost_net::control_request;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::shelf::Outcome;
+use super::{Errand, Patience, Web};
+use crate::Error;
+use crate::terms::TdmRules;
+
+/// Of a page's directories, beside the top one and the root.
+const NEAREST_DIRECTORIES: usize = 4;
+const MAX_TDM_BYTES: usize = 512 << 10;
+
+/// An llms.txt.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Guide {
+    /// After redirects.
+    pub url: Url,
+    pub text: String,
+    #[serde(skip)]
+    links: OnceLock<HashSet<Url>>,
+}
+
+impl Guide {
+    pub(crate) fn twin_of(&self, page: &Url) -> Option<Url> {
+        let links = self.links.get_or_init(|| {
+            let file = LlmsTxt::parse(&self.text);
+            let urls = file.links().filter_map(|link| file.resolve(link, &self.url).ok());
+            urls.filter(|url| url.path().ends_with(".md")).collect()
+        });
+        // Many sites serve a page both with and without its final slash.
+        let mut other = page.clone();
+        other.set_path(
+            &page
+                .path()
+                .strip_suffix('/')
+                .map_or_else(|| format!("{}/", page.path()), str::to_owned),
+        );
+        twins(page).into_iter().chain(twins(&other)).find(|twin| links.contains(twin))
+    }
+}
+
+impl Web {
+    /// The first of `announced`, or else of the page's directories from the nearest up, that has one.
+    /// It is an error if none has, and for the last that is unknown.
+    pub(crate) async fn find_guide(
+        &self,
+        page: &Url,
+        announced: Option<&Url>,
+        patience: Patience,
+        max_age: Duration,
+    ) -> Result<Option<Arc<Guide>>, Error> {
+        let mut outcome = Ok(None);
+        for url in announced.cloned().into_iter().chain(directories(page)) {
+            outcome = self.guide_at(&url, patience, max_age).await;
+            if let Ok(Some(_)) | Err(Error::TooSoon { .. }) = outcome {
+                break;
+            }
+        }
+        outcome
+    }
+
+    pub(crate) async fn guide_at(
+        &self,
+        url: &Url,
+        patience: Patience,
+        max_age: Duration,
+    ) -> Result<Option<Arc<Guide>>, Error> {
+        self.guides.look_up(self, url, patience, max_age, self.fetch_guide(url, patience)).await
+    }
+
+    /// The nearest that is known already. It makes no request.
+    pub(crate) async fn known_guide(&self, page: &Url) -> Option<Arc<Guide>> {
+        for url in directories(page) {
+            if let Some(guide) = self.guides.recall(self, &url, Duration::MAX).await {
+                return Some(guide);
+            }
+        }
+        None
+    }
+
+    pub(crate) async fn tdm_rules(&self, page: &Url, patience: Patience) -> Option<Arc<TdmRules>> {
+        let url = page.join(TdmRules::PATH).ok()?;
+        let fetch = async {
+            let request =
+                Request { accept: "application/json", ..Request::get(url.clone(), MAX_TDM_BYTES) };
+            let exchange = self.get(request, Errand { purpose: None, patience }).await?;
+            let rules = exchange
+                .success()
+                .and_then(|it| Some((TdmRules::parse(&Content::of(it).text)?, it.body.len())));
+            Ok(if exchange.may_pass() { Err(String::new()) } else { Ok(rules) })
+        };
+        self.tdm_rules.look_up(self, &url, patience, Duration::MAX, fetch).await.ok()?
+    }
+
+    async fn fetch_guide(
+        &self,
+        url: &Url,
+        patience: Patience,
+    ) -> Result<Outcome<(Guide, usize)>, Error> {
+        let errand = Errand { purpose: None, patience };
+        let mut probe =
+            Probe::new(FileKind::Llms, self.get(Probe::request(url.clone()), errand).await?);
+        if probe.needs_control() {
+            probe.control = self.get(control_request(&probe.file.request), errand).await.ok();
+        }
+        let verdict = probe.verdict();
+        Ok(match (verdict.state, probe.file.response, probe.file.failure) {
+            (State::Present, Some(response), _) => {
+                let text = Content::of(&response).text;
+                Ok(Some((
+                    Guide { url: response.url, text, links: OnceLock::new() },
+                    response.body.len(),
+                )))
+            }
+            (State::Absent, ..) => Ok(None),
+            (_, _, Some(failure)) if failure.cause.is_on_our_side() => {
+                return Err(Error::network(url, &failure));
+            }
+            (_, _, Some(failure)) => Err(failure.detail),
+            (state, ..) => Err(format!("it is {state} ({})", verdict.reason)),
+        })
+    }
+}
+
+/// Where the page's llms.txt may be, from the nearest up.
+fn directories(page: &Url) -> Vec<Url> {
+    let mut candidates = gatepost_llms::candidates(page);
+    let top_two = candidates.len().saturating_sub(2);
+    candidates.drain(NEAREST_DIRECTORIES.min(top_two)..top_two);
+    candidates
+}

@@ -1,0 +1,61 @@
+//! The flags of the commands that read the web as an agent.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use etcetera::BaseStrategy;
+use gatepost_agent::{Client, ClientBuilder, Use};
+
+use crate::error::Error;
+use crate::flags::NetworkFlags;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Politeness")]
+pub(crate) struct AgentFlags {
+    /// The product token to obey robots.txt as; it also begins the User-Agent [default: gatepost]
+    #[arg(long, value_name = "TOKEN")]
+    agent: Option<String>,
+    /// Refuse what the site disallows for this use
+    #[arg(long, value_name = "USE", ignore_case = true, value_parser = parse_use())]
+    pub purpose: Option<Use>,
+    /// The longest pause to sit out for Crawl-delay or Retry-After [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(..=86_400), allow_negative_numbers = true)]
+    max_wait: Option<u64>,
+    /// Where robots.txt, llms.txt and each site's pace are kept [default: gatepost in the user's cache folder]
+    #[arg(long, value_name = "FOLDER", env = "GATEPOST_CACHE_DIR", hide_env_values = true)]
+    cache_dir: Option<PathBuf>,
+    /// Read nothing from that folder, and write nothing to it
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+impl AgentFlags {
+    pub(crate) fn client(self) -> Result<Client, Error> {
+        let mut builder = ClientBuilder::on(self.network.into());
+        let users_own =
+            || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("gatepost"));
+        if let Some(folder) = self.cache_dir.or_else(users_own).filter(|_| !self.no_cache) {
+            builder = builder.cache_dir(folder);
+        }
+        if let Some(token) = self.agent {
+            builder = builder.agent(&token);
+        }
+        if let Some(seconds) = self.max_wait {
+            builder = builder.max_wait(Duration::from_secs(seconds));
+        }
+        Ok(builder.build()?)
+    }
+}
+
+fn parse_use() -> impl TypedValueParser<Value = Use> {
+    PossibleValuesParser::new(Use::ALL.iter().map(|kind| kind.label())).try_map(|label| {
+        Use::ALL
+            .iter()
+            .copied()
+            .find(|kind| kind.label().eq_ignore_ascii_case(&label))
+            .ok_or("no such use")
+    })
+}

@@ -1,0 +1,62 @@
+"""Drives the server that the arguments start, against the site of `it/mcp.rs`."""
+
+import asyncio
+import json
+import re
+import sys
+
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+SITE = "http://site.test"
+
+
+async def drive(session):
+    async def call(tool, url, *, fails=False, **arguments):
+        result = await session.call_tool(tool, {"url": url, **arguments})
+        assert result.is_error == fails, result
+        return result.content[0].text
+
+    tools = {tool.name: tool for tool in (await session.list_tools()).tools}
+    assert set(tools) == {"fetch", "get_llms_txt", "get_permissions", "check_site"}
+    schema = tools["fetch"].input_schema
+    assert {"url", "max_length", "start_index", "raw"} <= set(schema["properties"])
+    assert schema["required"] == ["url"]
+
+    async def read(**arguments):
+        text = await call("fetch", f"{SITE}/long", **arguments)
+        content, _, rest = text.split(":\n", 1)[1].partition("\n\n[Truncated")
+        return content, rest and int(re.search(r"start_index of (\d+)", rest)[1])
+
+    first, index = await read()
+    assert (len(first), index) == (5000, 5000)
+    second, index = await read(start_index=index)
+    whole, _ = await read(max_length=100_000)
+    assert first + second == whole and not index
+    assert (await read(section="end"))[0] == "## End\n\nBye\n"
+    assert (await read(raw=True, max_length=4))[0] == "<h1>"
+
+    assert "Disallow: /cart" in await call("fetch", f"{SITE}/cart", fails=True)
+    assert "train-ai" in await call("fetch", SITE, purpose="train-ai", fails=True)
+    assert "404" in await call("fetch", f"{SITE}/gone", fails=True)
+    assert "--allow-net" in await call("fetch", f"{SITE}/inward", fails=True)
+    for tool in tools:
+        assert "--allow-net" in await call(tool, "http://127.0.0.2:9/", fails=True)
+        await call(tool, "file:///README.md", fails=True)
+
+    assert "# Acme" in await call("get_llms_txt", f"{SITE}/docs/page")
+    permitted = json.loads(await call("get_permissions", f"{SITE}/long"))
+    assert permitted["allowed"] and permitted["usage"]["train-ai"] == "disallow"
+    assert not json.loads(await call("get_permissions", f"{SITE}/cart"))["allowed"]
+    findings = await call("check_site", SITE)
+    assert "link-broken" in findings and "link-disallowed" in findings, findings
+
+
+async def main():
+    server = StdioServerParameters(command=sys.argv[1], args=sys.argv[2:])
+    async with stdio_client(server) as streams, ClientSession(*streams) as session:
+        await session.initialize()
+        await asyncio.wait_for(drive(session), 120)
+
+
+asyncio.run(main())

@@ -1,0 +1,56 @@
+//! Where to cut a Markdown text so that its start fits a number of tokens.
+
+use pulldown_cmark::{Event, Tag};
+
+use crate::count_tokens;
+use crate::outline::parser;
+
+/// No token is longer, so nothing further on can matter.
+const MAX_TOKEN_BYTES: usize = 128;
+
+/// How many bytes of `markdown` from `start` on fit: whole blocks if any does, or else lines, words or
+/// characters. It is at least one character, so that a reader always gets on.
+pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
+    let rest = &markdown[start..];
+    let near = &rest[..rest.floor_char_boundary(max_tokens.saturating_mul(MAX_TOKEN_BYTES))];
+    let after = |mark: char| Vec::from_iter(near.match_indices(mark).map(|(at, _)| at + 1));
+    let blocks = block_starts(&markdown[..start + near.len()])
+        .into_iter()
+        .filter(|&at| at > start)
+        .map(|at| at - start);
+    let blocks = Vec::from_iter(blocks.chain((near.len() == rest.len()).then_some(rest.len())));
+    let longest = |ends: Vec<usize>| {
+        let fits = |&end: &usize| count_tokens(&rest[..end]) <= max_tokens;
+        // From the near end, since counting takes as long as the text is.
+        let doubled = std::iter::successors(Some(1_usize), |count| count.checked_mul(2));
+        let within =
+            doubled.take_while(|&count| count < ends.len()).find(|&count| !fits(&ends[count]));
+        let fitting = ends[..within.unwrap_or(ends.len())].partition_point(fits);
+        ends[..fitting].last().copied()
+    };
+    longest(blocks)
+        .or_else(|| longest(after('\n')))
+        .or_else(|| longest(after(' ')))
+        .or_else(|| longest(near.char_indices().skip(1).map(|(at, _)| at).collect()))
+        .unwrap_or(rest.ceil_char_boundary(1))
+}
+
+/// Of top-level blocks and list items.
+fn block_starts(markdown: &str) -> Vec<usize> {
+    let (mut starts, mut depth) = (Vec::new(), 0);
+    for (event, range) in parser(markdown).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                let is_block =
+                    depth == 0 && !matches!(tag, Tag::List(_)) || depth == 1 && tag == Tag::Item;
+                if is_block {
+                    starts.push(markdown[..range.start].rfind('\n').map_or(0, |at| at + 1));
+                }
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    starts
+}

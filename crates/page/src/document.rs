@@ -1,0 +1,52 @@
+//! A parsed page, and the forms that it can be given in.
+
+use scraper::Html;
+use url::Url;
+
+use crate::tree::{self, Unseen};
+use crate::{Head, PageError, Som, extract, markdown, parse, som};
+
+/// How much of a page is wanted.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub enum Coverage {
+    #[default]
+    MainContent,
+    /// With its navigation, sidebars and footer.
+    FullPage,
+}
+
+pub struct Document {
+    html: Html,
+    url: Url,
+    html_bytes: usize,
+    pub head: Head,
+}
+
+impl Document {
+    pub fn parse(text: &str, url: &Url) -> Result<Self, PageError> {
+        let html = parse::parse(text)?;
+        Ok(Self { head: Head::of(&html, url), html, url: url.clone(), html_bytes: text.len() })
+    }
+
+    /// Empty if the page has no text.
+    pub fn to_markdown(&self, coverage: Coverage) -> String {
+        let mut body = tree::body(&self.html, Unseen::Dropped);
+        if body.size.text == 0 {
+            body = tree::body(&self.html, Unseen::NoscriptKept);
+        }
+        let content = match coverage {
+            Coverage::MainContent => extract::main_content(body, &self.head),
+            Coverage::FullPage => body,
+        };
+        markdown::write(&content, &self.head.base, &self.url)
+    }
+
+    pub fn to_som(&self) -> Som {
+        som::compile(
+            &tree::body(&self.html, Unseen::Dropped),
+            &self.head,
+            &self.url,
+            self.html_bytes,
+        )
+    }
+}

@@ -1,0 +1,103 @@
+//! What a page says about itself.
+
+use scraper::{ElementRef, Html};
+use serde_json::Value;
+use url::Url;
+
+use crate::tree::collapsed;
+
+/// Every link is written with it, so a longer one is no real base.
+const MAX_BASE_BYTES: usize = 2048;
+
+#[derive(Clone, Debug)]
+pub struct Head {
+    pub title: String,
+    pub language: Option<String>,
+    /// What its links are relative to.
+    pub base: Url,
+    /// Each `name` or `property` in lower case, with its content.
+    pub metas: Vec<(String, String)>,
+    pub links: Vec<HeadLink>,
+    /// Objects alone; a script's array is taken apart.
+    pub json_ld: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HeadLink {
+    /// In lower case.
+    pub rel: String,
+    pub href: String,
+    pub media_type: Option<String>,
+    pub language: Option<String>,
+}
+
+impl Head {
+    pub(crate) fn of(html: &Html, url: &Url) -> Self {
+        let root = html.root_element();
+        let (mut title, mut base) = (None, None);
+        let (mut metas, mut links, mut json_ld) = (Vec::new(), Vec::new(), Vec::new());
+        for element in root.descendent_elements() {
+            let attribute = |name| element.attr(name).map(|value| value.trim().to_owned());
+            match element.value().name() {
+                "title" if title.is_none() && !is_in_svg(element) => {
+                    title = Some(collapsed(&String::from_iter(element.text())));
+                }
+                "base" if base.is_none() => base = attribute("href"),
+                "meta" => metas.extend(match attribute("charset") {
+                    Some(charset) => Some(("charset".to_owned(), charset)),
+                    None => (attribute("name").or_else(|| attribute("property")))
+                        .map(|name| name.to_lowercase())
+                        .zip(attribute("content")),
+                }),
+                "link" => {
+                    links.extend(attribute("rel").zip(attribute("href")).map(|(rel, href)| {
+                        HeadLink {
+                            rel: rel.to_lowercase(),
+                            href,
+                            media_type: attribute("type"),
+                            language: attribute("hreflang"),
+                        }
+                    }))
+                }
+                "script"
+                    if element
+                        .attr("type")
+                        .is_some_and(|it| it.eq_ignore_ascii_case("application/ld+json")) =>
+                {
+                    json_ld.extend(objects(&String::from_iter(element.text())));
+                }
+                _ => {}
+            }
+        }
+        let base =
+            base.filter(|base| base.len() < MAX_BASE_BYTES).and_then(|base| url.join(&base).ok());
+        Self {
+            title: title.unwrap_or_default(),
+            language: root.attr("lang").map(collapsed).filter(|language| !language.is_empty()),
+            base: base.unwrap_or_else(|| url.clone()),
+            metas,
+            links,
+            json_ld,
+        }
+    }
+
+    /// The contents of those with this name, which is given in lower case.
+    pub fn meta<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.metas
+            .iter()
+            .filter(move |(found, _)| found == name)
+            .map(|(_, content)| content.as_str())
+    }
+}
+
+fn is_in_svg(element: ElementRef<'_>) -> bool {
+    element.value().name.ns == html5ever::ns!(svg)
+}
+
+fn objects(json: &str) -> impl Iterator<Item = Value> + use<> {
+    let values = match serde_json::from_str(json).unwrap_or_default() {
+        Value::Array(values) => values,
+        value => vec![value],
+    };
+    values.into_iter().filter(Value::is_object)
+}

@@ -1,0 +1,229 @@
+//! From elements to Markdown.
+
+pub(crate) mod code;
+mod escape;
+pub(crate) mod table;
+mod writer;
+
+use url::Url;
+
+pub(crate) use self::writer::{Gap, Writer};
+use crate::tree::{Element, Node, collapsed};
+
+/// A longer target is data, not an address.
+const MAX_URL_BYTES: usize = 2048;
+/// Past this much output, links lose their targets, which could otherwise multiply a page's size.
+const TARGETS_UNTIL_BYTES: usize = 24 << 20;
+
+pub(crate) fn write(root: &Element<'_>, base: &Url, page: &Url) -> String {
+    let mut renderer =
+        Renderer { writer: Writer::default(), base, page, language: None, list_depth: 0 };
+    renderer.element(root);
+    renderer.writer.finish()
+}
+
+struct Renderer<'a, 'h> {
+    writer: Writer,
+    base: &'a Url,
+    page: &'a Url,
+    /// As the nearest wrapper names it.
+    language: Option<&'h str>,
+    list_depth: usize,
+}
+
+impl<'h> Renderer<'_, 'h> {
+    fn children(&mut self, element: &Element<'h>) {
+        for child in &element.children {
+            match child {
+                Node::Text(text) => self.writer.text(text),
+                Node::Element(element) => self.element(element),
+            }
+        }
+    }
+
+    fn element(&mut self, element: &Element<'h>) {
+        let has_lines = !self.writer.is_on_one_line();
+        match element.name {
+            "input" | "select" | "textarea" => {}
+            "td" | "div" if code::is_line_numbers(element) => {}
+            "br" => self.writer.line_break(),
+            "a" => self.link(element),
+            "img" if !self.writer.is_in_span("[") => self.image(element),
+            "math" => self.math(element),
+            "b" | "strong" => self.emphasis(element, "**"),
+            "i" | "em" => self.emphasis(element, "*"),
+            "s" | "del" | "strike" => self.emphasis(element, "~~"),
+            "sup"
+                if element.size.links == 0
+                    && element.text().starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                self.writer.markup("^");
+                self.children(element);
+            }
+            "pre" | "code" if has_lines && code::is_block(element) => self.code_block(element),
+            "code" | "pre" | "kbd" | "samp" | "tt" => self.code_span(element),
+            "ul" | "ol" | "menu" if has_lines => self.list(element),
+            "table" if has_lines => self.table(element),
+            "blockquote" if has_lines => {
+                self.writer.begin_quote();
+                self.children(element);
+                self.writer.end_container();
+                self.writer.gap(Gap::Paragraph);
+            }
+            _ => {
+                match element.heading_level().filter(|_| has_lines && element.size.code_blocks == 0)
+                {
+                    Some(level) => {
+                        self.writer.begin_heading(level);
+                        self.content(element);
+                        self.writer.end_heading();
+                    }
+                    None => self.wrapper(element),
+                }
+            }
+        }
+    }
+
+    fn wrapper(&mut self, element: &Element<'h>) {
+        let outer = self.language;
+        if element.size.code_blocks == 1 {
+            self.language = code::language(element).or(outer);
+        }
+        let gap = match element.name {
+            "td" | "th" | "button" | "label" => Gap::Space,
+            _ if element.is_block() => Gap::Paragraph,
+            _ => Gap::None,
+        };
+        self.writer.gap(gap);
+        self.content(element);
+        self.writer.gap(gap);
+        self.language = outer;
+    }
+
+    fn content(&mut self, element: &Element<'h>) {
+        if code::is_signature(element) { self.code_span(element) } else { self.children(element) }
+    }
+
+    fn emphasis(&mut self, element: &Element<'h>, mark: &'static str) {
+        if self.writer.is_in_span(mark) {
+            return self.children(element);
+        }
+        self.writer.begin_span(mark, mark.to_owned());
+        self.children(element);
+        self.writer.end_span();
+    }
+
+    fn link(&mut self, link: &Element<'h>) {
+        let href = link.attribute("href").unwrap_or_default().trim();
+        let target = self.absolute(href).filter(|url| {
+            url[..url::Position::AfterQuery] != self.page[..url::Position::AfterQuery]
+        });
+        match target.filter(|_| !self.writer.is_in_span("[")) {
+            // An enlargement is no place to go, and a thumbnail's link comes again with its title.
+            Some(url) if link.size.text == 0 => {
+                if [".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg"]
+                    .iter()
+                    .any(|end| url.path().ends_with(end))
+                {
+                    self.children(link);
+                }
+            }
+            Some(url) => {
+                self.writer.begin_link(&url);
+                self.children(link);
+                self.writer.end_span();
+            }
+            None if href.starts_with('#') && is_permalink_mark(link) => {}
+            None => self.children(link),
+        }
+    }
+
+    fn image(&mut self, image: &Element<'h>) {
+        let mut sources = ["data-src", "src"].into_iter().filter_map(|name| image.attribute(name));
+        if let Some(url) = sources.find_map(|source| self.absolute(source)) {
+            self.writer.image(image.attribute("alt").unwrap_or_default(), &url);
+        }
+    }
+
+    fn absolute(&self, reference: &str) -> Option<Url> {
+        absolute(self.base, reference).filter(|_| self.writer.len() < TARGETS_UNTIL_BYTES)
+    }
+
+    /// As TeX, where the page has that.
+    fn math(&mut self, math: &Element<'h>) {
+        let annotation = math.descendants().find(|it| it.name == "annotation").map(Element::text);
+        match annotation.or(math.attribute("alttext").map(collapsed)) {
+            Some(tex) => self.writer.markup(&format!("${tex}$")),
+            None => self.children(math),
+        }
+    }
+
+    fn code_span(&mut self, element: &Element<'h>) {
+        let code = code::text(element);
+        if code.starts_with(char::is_whitespace) {
+            self.writer.gap(Gap::Space);
+        }
+        if !code.trim().is_empty() {
+            self.writer.markup(&escape::code_span(&collapsed(&code)));
+        }
+    }
+
+    fn code_block(&mut self, element: &Element<'h>) {
+        let code = code::text(element);
+        let language =
+            element.elements().chain([element]).find_map(code::language).or(self.language);
+        self.writer.code_block(&code, language.unwrap_or_default());
+    }
+
+    fn list(&mut self, list: &Element<'h>) {
+        self.writer.gap(if self.list_depth == 0 { Gap::Paragraph } else { Gap::Line });
+        self.list_depth += 1;
+        let mut number =
+            list.attribute("start").and_then(|start| start.parse().ok()).unwrap_or(1_usize);
+        let start = self.writer.len();
+        for child in &list.children {
+            match child {
+                Node::Element(item) if item.name == "li" => {
+                    if self.writer.len() > start {
+                        self.writer.tighten();
+                    }
+                    self.writer.begin_item((list.name == "ol").then_some(number));
+                    self.children(item);
+                    self.writer.end_container();
+                    number = number.saturating_add(1);
+                }
+                Node::Element(other) => self.element(other),
+                Node::Text(text) => self.writer.text(text),
+            }
+        }
+        self.list_depth -= 1;
+        self.writer.gap(Gap::Paragraph);
+    }
+
+    fn table(&mut self, element: &Element<'h>) {
+        let Some(grid) = table::grid(element) else { return self.wrapper(element) };
+        element
+            .elements()
+            .filter(|child| child.name == "caption")
+            .for_each(|caption| self.wrapper(caption));
+        let text = |cell: Option<&Element<'h>>| {
+            let mut renderer = Renderer { writer: Writer::for_one_line(), ..*self };
+            cell.into_iter().for_each(|cell| renderer.children(cell));
+            renderer.writer.finish()
+        };
+        let rows = grid.into_iter().map(|row| row.into_iter().map(text).collect()).collect();
+        self.writer.lines(table::lines(rows).iter().map(String::as_str));
+    }
+}
+
+/// `None` for a script, or for data.
+pub(crate) fn absolute(base: &Url, reference: &str) -> Option<Url> {
+    let url =
+        (1..MAX_URL_BYTES).contains(&reference.len()).then(|| base.join(reference).ok())??;
+    matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "ftp").then_some(url)
+}
+
+/// `#`, `¶`, `§` or an icon beside a heading.
+fn is_permalink_mark(link: &Element<'_>) -> bool {
+    link.size.text <= 4 && !link.text().contains(char::is_alphanumeric)
+}

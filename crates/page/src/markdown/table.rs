@@ -1,0 +1,69 @@
+//! Tables of data as a grid of cells. Those that only lay a page out are none.
+
+use crate::tree::Element;
+
+const MAX_COLUMNS: usize = 100;
+const MAX_ROW_SPAN: usize = 100;
+/// A cell with more text than this is a column of the page.
+const MAX_CELL_BYTES: usize = 2000;
+
+/// A cell that spans others stands in the first of them.
+pub(crate) type Row<'e, 'h> = Vec<Option<&'e Element<'h>>>;
+
+pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
+    let rows = table.elements().flat_map(|group| group.elements()).filter(|row| row.name == "tr");
+    let is_layout = |cell: &Element<'_>| {
+        cell.size.code_blocks + cell.size.titles > 0
+            || cell.size.text > MAX_CELL_BYTES
+            || cell.size.blocks > 3 && cell.descendants().any(|inner| inner.name == "table")
+    };
+    if table.has_role(&["presentation", "none"])
+        || rows.clone().flat_map(Element::elements).any(is_layout)
+    {
+        return None;
+    }
+    // For each column, how many more rows a cell above takes up.
+    let mut taken = [0; MAX_COLUMNS];
+    let mut grid = Vec::new();
+    for source in rows {
+        let mut row = Row::new();
+        for cell in source.elements() {
+            while taken.get(row.len()).is_some_and(|&rows| rows > 0) {
+                row.push(None);
+            }
+            let span = |name, most| {
+                cell.attribute(name)
+                    .and_then(|it| it.trim().parse().ok())
+                    .unwrap_or(1)
+                    .clamp(1, most)
+            };
+            let columns = span("colspan", MAX_COLUMNS.saturating_sub(row.len()).max(1));
+            taken
+                .iter_mut()
+                .skip(row.len())
+                .take(columns)
+                .for_each(|rows| *rows = span("rowspan", MAX_ROW_SPAN));
+            row.extend((0..columns).map(|nth| (nth == 0).then_some(cell)));
+        }
+        taken.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
+        grid.extend((source.size.text > 0).then_some(row));
+    }
+    let has_headings = grid.iter().flatten().flatten().any(|cell| cell.name == "th");
+    (has_headings && !grid.is_empty() || grid.len() > 1 && grid.iter().any(|row| row.len() > 1))
+        .then_some(grid)
+}
+
+/// The first row is the header, since Markdown has no table without one.
+pub(crate) fn lines(mut rows: Vec<Vec<String>>) -> Vec<String> {
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let Some(header) = rows.first_mut().filter(|_| width > 0) else { return Vec::new() };
+    header.resize(width, String::new());
+    rows.insert(1, vec!["---".to_owned(); width]);
+    let line = |row: Vec<String>| {
+        format!(
+            "| {} |",
+            Vec::from_iter(row.iter().map(|cell| cell.replace('|', "\\|"))).join(" | ")
+        )
+    };
+    rows.into_iter().map(line).collect()
+}

@@ -1,0 +1,271 @@
+//! From a page to its SOM, with no budget: every visible word is kept.
+
+use std::collections::HashMap;
+
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use super::attributes::{self, Inherited};
+use super::{Item, Meta, Region, Som, roles, structured};
+use crate::Head;
+use crate::markdown::code;
+use crate::tree::{Element, Node, collapsed};
+
+/// Many controls may share one label, so it is no place for a long text.
+const MAX_LABEL_BYTES: usize = 500;
+
+pub(crate) fn compile(body: &Element<'_>, head: &Head, url: &Url, html_bytes: usize) -> Som {
+    let mut compiler = Compiler::new(body, url);
+    compiler.children(body, Place::default());
+    compiler.end_paragraph(Place::default());
+    let mut regions = compiler.regions;
+    regions.retain(|region| !region.elements.is_empty() || region.role == "main");
+    let mut counts = HashMap::new();
+    for region in &mut regions {
+        region.id = numbered(format!("r_{}", region.role), &mut counts, 0);
+    }
+    let items = regions.iter().flat_map(|region| &region.elements);
+    let dialogs = regions.iter().filter(|region| region.role == "dialog").count();
+    let meta = Meta {
+        html_bytes,
+        som_bytes: 0,
+        element_count: items.clone().count(),
+        interactive_count: items.filter(|item| can_be_acted_on(item)).count() + dialogs,
+    };
+    let mut som = Som {
+        som_version: "0.1".to_owned(),
+        url: url.to_string(),
+        title: Some(head.title.clone()),
+        lang: head.language.clone().unwrap_or("en".to_owned()),
+        regions,
+        meta,
+        structured_data: structured::of(head),
+    };
+    som.meta.som_bytes = serde_json::to_vec(&som).map_or(0, |json| json.len());
+    som
+}
+
+/// SOM's fixtures count a dialog as interactive, and not what is inert or a link that leads nowhere.
+fn can_be_acted_on(item: &Item) -> bool {
+    let leads_nowhere = item.role == "link" && item.attrs["href"].is_null();
+    !item.actions.is_empty() && item.attrs["inert"].is_null() && !leads_nowhere
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place<'e, 'h> {
+    /// `None` outside any landmark.
+    region: Option<usize>,
+    inherited: Inherited,
+    label: Option<&'e Element<'h>>,
+    /// An element around has the text already, so only controls and images are looked for.
+    is_told: bool,
+}
+
+struct Compiler<'e, 'h> {
+    origin: String,
+    regions: Vec<Region>,
+    last_form: Option<usize>,
+    by_id: HashMap<&'h str, &'e Element<'h>>,
+    labels: HashMap<&'h str, &'e Element<'h>>,
+    /// Child indices from the body.
+    path: Vec<usize>,
+    ids: HashMap<String, usize>,
+    /// The run of text so far, whether any of it is outside a control, and the controls in it.
+    text: String,
+    has_own_words: bool,
+    inline: Vec<Item>,
+}
+
+impl<'e, 'h> Compiler<'e, 'h> {
+    fn new(body: &'e Element<'h>, url: &Url) -> Self {
+        let by = |name| body.descendants().filter_map(move |it| Some((it.attribute(name)?, it)));
+        let by_id: HashMap<_, _> = by("id").collect();
+        Self {
+            origin: url.origin().ascii_serialization(),
+            regions: Vec::new(),
+            last_form: None,
+            labels: by("for")
+                .filter(|(id, it)| it.name == "label" && by_id.contains_key(id))
+                .collect(),
+            by_id,
+            path: Vec::new(),
+            ids: HashMap::new(),
+            text: String::new(),
+            has_own_words: false,
+            inline: Vec::new(),
+        }
+    }
+
+    fn children(&mut self, parent: &'e Element<'h>, place: Place<'e, 'h>) {
+        for (nth, child) in parent.children.iter().enumerate() {
+            match child {
+                Node::Text(_) if place.is_told => {}
+                Node::Text(text) => {
+                    self.has_own_words |= text.contains(char::is_alphanumeric);
+                    self.text.push_str(text);
+                }
+                Node::Element(element) => {
+                    self.path.push(nth);
+                    self.element(element, place);
+                    self.path.pop();
+                }
+            }
+        }
+    }
+
+    fn element(&mut self, element: &'e Element<'h>, place: Place<'e, 'h>) {
+        let mut inner = Place { inherited: place.inherited.within(element), ..place };
+        let is_block = element.size.blocks > 0 && !place.is_told;
+        if is_block {
+            self.end_paragraph(place);
+        }
+        let role = roles::item(element)
+            .filter(|&role| !place.is_told || role == "image" || !roles::actions(role).is_empty());
+        if let Some(role) = roles::region(element, place.region.is_some()).filter(|_| is_block) {
+            inner.region = Some(self.begin_region(element, role));
+        } else if let Some(role) = role {
+            // These stand before what they hold, as does a link around whole blocks.
+            let is_container =
+                matches!(role, "details" | "group") || role == "link" && element.size.blocks > 1;
+            let item = self.item(element, role, place, is_container);
+            if !is_block && !place.is_told && matches!(role, "link" | "button") {
+                self.text.extend(item.text.as_deref());
+            }
+            self.inline.push(item);
+            inner.is_told |= !is_container;
+            if is_block {
+                self.end_paragraph(place);
+            }
+        } else if element.name == "label" && self.is_label_of_a_control(element) {
+            (inner.label, inner.is_told) = (Some(element), true);
+        } else if element.name == "br" {
+            self.text.push(' ');
+        }
+        // A legend or a summary is among its parent's attributes.
+        inner.is_told |= matches!(element.name, "legend" | "summary");
+        if element.name != "pre" {
+            self.children(element, inner);
+        }
+        if is_block {
+            self.end_paragraph(inner);
+        }
+    }
+
+    fn is_label_of_a_control(&self, label: &Element<'_>) -> bool {
+        let is_control = |it: &Element<'_>| {
+            roles::item(it).is_some_and(|role| !matches!(roles::actions(role), [] | ["click"]))
+        };
+        let named = label.attribute("for").and_then(|id| self.by_id.get(id));
+        label.size.text < MAX_LABEL_BYTES
+            && (named.is_some_and(|it| is_control(it)) || label.descendants().any(is_control))
+    }
+
+    fn begin_region(&mut self, element: &Element<'h>, role: &str) -> usize {
+        let mut details = serde_json::Map::from_iter(
+            self.aria_label(element).map(|label| ("label".to_owned(), label.into())),
+        );
+        details.extend(attributes::of_form(element).filter(|_| role == "form"));
+        if role == "form" {
+            self.last_form = Some(self.regions.len());
+        }
+        self.regions.push(Region { role: role.to_owned(), details, ..Region::default() });
+        self.regions.len() - 1
+    }
+
+    fn item(
+        &mut self,
+        element: &Element<'h>,
+        role: &str,
+        place: Place<'_, 'h>,
+        is_container: bool,
+    ) -> Item {
+        let text = match role {
+            _ if is_container => None,
+            "paragraph" => Some(code::text(element)),
+            "button" if element.name == "input" => element.attribute("value").map(collapsed),
+            "list" | "table" | "select" | "textarea" => None,
+            _ => Some(element.text()),
+        };
+        let text = text.filter(|text| !text.is_empty());
+        let label = self.label(element, place).filter(|label| Some(label) != text.as_ref());
+        Item {
+            id: self.id(role, label.as_ref().or(text.as_ref())),
+            role: role.to_owned(),
+            html_id: element.attribute("id").map(str::to_owned),
+            actions: roles::actions(role),
+            attrs: attributes::of(element, role, place.inherited),
+            hints: attributes::hints(element),
+            text,
+            label,
+            ..Item::default()
+        }
+    }
+
+    fn label(&self, element: &Element<'h>, place: Place<'_, 'h>) -> Option<String> {
+        let by_for = element.attribute("id").and_then(|id| self.labels.get(id).copied());
+        let own = element.elements().find(|child| matches!(child.name, "legend" | "caption"));
+        let attribute = |name| element.attribute(name).map(collapsed);
+        let labelling = by_for.or(place.label).filter(|label| label.size.text < MAX_LABEL_BYTES);
+        let labels = [
+            self.aria_label(element),
+            labelling.or(own).map(Element::text),
+            attribute("title"),
+            attribute("placeholder"),
+        ];
+        labels.into_iter().flatten().find(|label| !label.is_empty())
+    }
+
+    fn aria_label(&self, element: &Element<'h>) -> Option<String> {
+        let ids = element.attribute("aria-labelledby").unwrap_or_default().split_ascii_whitespace();
+        let named = ids
+            .take(4)
+            .filter_map(|id| self.by_id.get(id))
+            .filter(|it| it.size.text < MAX_LABEL_BYTES);
+        let labels = [
+            Vec::from_iter(named.map(|it| it.text())).join(" "),
+            collapsed(element.attribute("aria-label").unwrap_or_default()),
+        ];
+        labels.into_iter().find(|label| !label.is_empty())
+    }
+
+    /// A sentence is one paragraph, and its links follow it. Links alone make no paragraph.
+    fn end_paragraph(&mut self, place: Place<'_, '_>) {
+        let text = collapsed(&std::mem::take(&mut self.text));
+        let is_paragraph =
+            std::mem::take(&mut self.has_own_words) || self.inline.is_empty() && !text.is_empty();
+        let paragraph = is_paragraph.then(|| Item {
+            id: self.id("paragraph", Some(&text)),
+            role: "paragraph".to_owned(),
+            text: Some(text),
+            ..Item::default()
+        });
+        if paragraph.is_none() && self.inline.is_empty() {
+            return;
+        }
+        // So that the regions keep the page's order, what follows a form begins another.
+        let region = place
+            .region
+            .filter(|&region| self.regions[region].role != "main" || self.last_form < Some(region));
+        if region.is_none() && self.regions.last().is_none_or(|last| last.role != "content") {
+            self.regions.push(Region { role: "content".to_owned(), ..Region::default() });
+        }
+        let region = region.unwrap_or(self.regions.len() - 1);
+        self.regions[region].elements.extend(paragraph.into_iter().chain(self.inline.drain(..)));
+    }
+
+    fn id(&mut self, role: &str, name: Option<&String>) -> String {
+        let name =
+            String::from_iter(name.map_or("", |name| name.trim()).chars().take(100)).to_lowercase();
+        let path = Vec::from_iter(self.path.iter().map(usize::to_string)).join("/");
+        let digest = Sha256::digest(format!("{}|{role}|{name}|{path}", self.origin));
+        numbered(format!("e_{}", hex::encode(&digest[..6])), &mut self.ids, 1)
+    }
+}
+
+/// The first is as it is, and the next has the number after `first`.
+fn numbered(id: String, counts: &mut HashMap<String, usize>, first: usize) -> String {
+    match *counts.entry(id.clone()).and_modify(|repeats| *repeats += 1).or_default() {
+        0 => id,
+        repeats => format!("{id}_{}", first + repeats),
+    }
+}
