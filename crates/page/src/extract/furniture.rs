@@ -180,7 +180,7 @@ fn is_any(word: &str, wanted: &[&str]) -> bool {
 }
 
 /// `site-nav`, `site_nav` and `siteNav` have the same.
-fn words(name: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
     let parts = name.split(|c: char| !c.is_ascii_alphanumeric());
     parts.flat_map(|mut rest| {
         std::iter::from_fn(move || {

@@ -2,6 +2,7 @@
 //! drop the lists of links that are left. No step drops a code block.
 
 mod furniture;
+mod images;
 
 use crate::Head;
 use crate::markdown::code::is_signature;
@@ -31,6 +32,7 @@ pub(crate) fn main_content<'h>(mut body: Element<'h>, head: &Head) -> Element<'h
     let narrowest = narrowest(&body);
     let mut content = narrowest.clone();
     drop_link_lists(&mut content);
+    images::drop_decoration(&mut content);
     content.children.splice(0..0, lead(&body, narrowest).into_iter().cloned().map(Node::Element));
     if content.size.text == 0 { whole } else { content }
 }

@@ -5,19 +5,29 @@ mod escape;
 pub(crate) mod table;
 mod writer;
 
+use std::collections::VecDeque;
+
 use url::Url;
 
 pub(crate) use self::writer::{Gap, Writer};
 use crate::tree::{Element, Node, collapsed};
 
+/// A link to where one of the last few led is written as text.
+const RECENT_TARGETS: usize = 4;
 /// A longer target is data, not an address.
 const MAX_URL_BYTES: usize = 2048;
 /// Past this much output, links lose their targets, which could otherwise multiply a page's size.
 const TARGETS_UNTIL_BYTES: usize = 24 << 20;
 
 pub(crate) fn write(root: &Element<'_>, base: &Url, page: &Url) -> String {
-    let mut renderer =
-        Renderer { writer: Writer::default(), base, page, language: None, list_depth: 0 };
+    let mut renderer = Renderer {
+        writer: Writer::default(),
+        base,
+        page,
+        language: None,
+        list_depth: 0,
+        recent_targets: VecDeque::new(),
+    };
     renderer.element(root);
     renderer.writer.finish()
 }
@@ -29,6 +39,7 @@ struct Renderer<'a, 'h> {
     /// As the nearest wrapper names it.
     language: Option<&'h str>,
     list_depth: usize,
+    recent_targets: VecDeque<Url>,
 }
 
 impl<'h> Renderer<'_, 'h> {
@@ -128,13 +139,15 @@ impl<'h> Renderer<'_, 'h> {
                     self.children(link);
                 }
             }
-            Some(url) => {
+            Some(url) if !self.recent_targets.contains(&url) => {
                 self.writer.begin_link(&url);
+                self.recent_targets.truncate(RECENT_TARGETS - 1);
+                self.recent_targets.push_front(url);
                 self.children(link);
                 self.writer.end_span();
             }
             None if href.starts_with('#') && is_permalink_mark(link) => {}
-            None => self.children(link),
+            _ => self.children(link),
         }
     }
 
@@ -207,7 +220,11 @@ impl<'h> Renderer<'_, 'h> {
             .filter(|child| child.name == "caption")
             .for_each(|caption| self.wrapper(caption));
         let text = |cell: Option<&Element<'h>>| {
-            let mut renderer = Renderer { writer: Writer::for_one_line(), ..*self };
+            let mut renderer = Renderer {
+                writer: Writer::for_one_line(),
+                recent_targets: VecDeque::new(),
+                ..*self
+            };
             cell.into_iter().for_each(|cell| renderer.children(cell));
             renderer.writer.finish()
         };

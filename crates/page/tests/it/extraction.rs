@@ -50,3 +50,16 @@ fn no_code_block_is_dropped_whatever_surrounds_it() {
     ));
     assert!(text.contains("```\nkept()\n```"), "{text}");
 }
+
+#[test]
+fn an_illustration_stays_and_ornaments_and_galleries_go() {
+    let figure = "<figure><img src=f.png alt=F><figcaption>Caption</figcaption></figure>";
+    let images = |more: &str| {
+        main_content(&format!(
+            "<p>Text<img src=a.png alt=A><img src=/icons/b.svg alt=B>{figure}{more}"
+        ))
+        .matches("![")
+        .count()
+    };
+    assert_eq!([images(""), images(&"<img src=c.png alt=C>".repeat(9))], [2, 1]);
+}

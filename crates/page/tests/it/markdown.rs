@@ -38,6 +38,10 @@ fn links_are_absolute() {
             "![D](https://b.test/c/d.png)",
         ),
         ("<a href='javascript:go()'>a</a> <a href='#b'>b</a> <a href=/c></a>", "a b"),
+        (
+            "<a href=/c><img src=t.png alt=T></a><a href=/c>C</a> <a href=/c>More</a>",
+            "[C](https://a.test/c) More",
+        ),
         ("<a href=/c><h3>Card</h3><p>Text</p></a>", "### [Card](https://a.test/c)\n\nText"),
     ]);
 }
