@@ -43,7 +43,8 @@ impl ClientBuilder {
     /// Unless one is set, the User-Agent then begins with this token.
     pub fn agent(self, token: &str) -> Self {
         let token = token.trim();
-        let is_token = !token.is_empty() && token.chars().all(|c| c.is_ascii_graphic() || c == ' ');
+        let is_token = token.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && token.chars().all(|c| c.is_ascii_graphic() || c == ' ');
         let token =
             is_token.then(|| token.to_owned()).ok_or(InvalidSetting("a product token, like MyBot"));
         self.set("agent", token, |it, token| it.agent = Some(token))

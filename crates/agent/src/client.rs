@@ -32,6 +32,8 @@ pub struct Permission {
     pub terms: Terms,
     /// Between two requests.
     pub crawl_delay: Option<Duration>,
+    /// What could not be learnt.
+    pub notes: Vec<String>,
 }
 
 /// An llms.txt as it was served. [`LlmsTxt::parse`](crate::LlmsTxt::parse) reads it.
@@ -74,10 +76,12 @@ impl Client {
         let (url, web) = (web_address(url)?, &self.0);
         let (rules, mut terms) = (web.rules(&url, Patience::Full).await?, Terms::default());
         terms.add_robots(&rules.robots.for_agent(&web.token), &url);
-        if let Some(tdm_rules) = web.tdm_rules(&url, Patience::brief(web)).await {
-            terms.add_tdm_rules(&tdm_rules, &url);
-        }
+        let tdm_rules = web.tdm_rules(&url, Patience::brief(web)).await;
+        tdm_rules.iter().flatten().for_each(|rules| terms.add_tdm_rules(rules, &url));
         Ok(Permission {
+            notes: Vec::from_iter(
+                tdm_rules.err().map(|error| format!("tdmrep.json was not read: {error}")),
+            ),
             refusal: rules.permit(&web.token, &url).err().map(|refusal| *refusal),
             terms,
             crawl_delay: Some(rules.delay(&web.token)).filter(|delay| !delay.is_zero()),

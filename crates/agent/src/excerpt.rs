@@ -69,7 +69,7 @@ impl Page {
 
     fn section(&self, name: &str) -> Result<&str, Error> {
         let headings = headings(&self.content);
-        find_section(&headings, name)
+        find_section(&headings, &self.anchors, name)
             .map(|heading| &self.content[heading.section.clone()])
             .ok_or_else(|| {
                 let titles = Vec::from_iter(

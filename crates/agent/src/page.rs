@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use gatepost_page::count_tokens;
+use gatepost_page::{Anchor, count_tokens};
 use gatepost_text::count;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -38,6 +38,7 @@ pub struct Page {
     pub token_budget: Option<usize>,
     /// Forms that were passed over and why, and anything else to know.
     pub notes: Vec<String>,
+    pub(crate) anchors: Vec<Anchor>,
     pub(crate) original: Original,
     /// How long a copy may be kept, if the site says.
     pub(crate) freshness: Option<Duration>,

@@ -1,5 +1,7 @@
 //! The text of a page in any encoding.
 
+use encoding_rs::{Encoding, ISO_2022_JP};
+
 /// Twice what browsers read, since they also start again at a later declaration.
 const DECLARED_WITHIN: usize = 2048;
 
@@ -9,7 +11,13 @@ pub fn decode_html(bytes: &[u8], charset: Option<&str>) -> String {
     let own = declared(&start);
     // A header that says UTF-8 of other bytes is only the server's default.
     let charset = charset.filter(|label| !label.eq_ignore_ascii_case("utf-8")).or(own);
-    gatepost_text::decode(bytes, charset).text
+    match charset.and_then(|label| Encoding::for_label(label.as_bytes())) {
+        // Its seven bits would pass for UTF-8.
+        Some(encoding) if encoding == ISO_2022_JP && bytes.is_ascii() => {
+            encoding.decode(bytes).0.into_owned()
+        }
+        _ => gatepost_text::decode(bytes, charset).text,
+    }
 }
 
 fn declared(start: &str) -> Option<&str> {
@@ -37,5 +45,6 @@ mod tests {
         ] {
             assert!(decode_html(&page(head), header).ends_with(text), "{head}");
         }
+        assert_eq!(decode_html(b"\x1B$BF|\x1B(B", Some("ISO-2022-JP")), "日");
     }
 }

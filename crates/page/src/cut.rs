@@ -28,11 +28,20 @@ pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
         let fitting = ends[..within.unwrap_or(ends.len())].partition_point(fits);
         ends[..fitting].last().copied()
     };
-    longest(blocks)
-        .or_else(|| longest(after('\n')))
+    // A heading is not sent alone if what it heads must be cut anyway.
+    let is_worth_a_part = |&end: &usize| {
+        let next = blocks.iter().copied().find(|&next| next > end).unwrap_or(near.len());
+        !is_only_headings(&rest[..end]) || count_tokens(&rest[end..next]) <= max_tokens
+    };
+    (longest(blocks.clone()).filter(is_worth_a_part))
+        .or_else(|| longest(after('\n')).filter(|&end| !is_only_headings(&rest[..end])))
         .or_else(|| longest(after(' ')))
         .or_else(|| longest(near.char_indices().skip(1).map(|(at, _)| at).collect()))
         .unwrap_or(rest.ceil_char_boundary(1))
+}
+
+fn is_only_headings(text: &str) -> bool {
+    text.lines().all(|line| line.is_empty() || line.starts_with('#'))
 }
 
 /// Of top-level blocks and list items.

@@ -4,7 +4,7 @@ use scraper::Html;
 use url::Url;
 
 use crate::tree::{self, Unseen};
-use crate::{Head, PageError, Som, extract, markdown, parse, som};
+use crate::{Anchor, Head, PageError, Som, extract, markdown, outline, parse, som};
 
 /// How much of a page is wanted.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
@@ -30,6 +30,10 @@ impl Document {
 
     /// Empty if the page has no text.
     pub fn to_markdown(&self, coverage: Coverage) -> String {
+        self.to_markdown_with_anchors(coverage).0
+    }
+
+    pub fn to_markdown_with_anchors(&self, coverage: Coverage) -> (String, Vec<Anchor>) {
         let mut body = tree::body(&self.html, Unseen::Dropped);
         if body.size.text == 0 {
             body = tree::body(&self.html, Unseen::NoscriptKept);
@@ -38,7 +42,7 @@ impl Document {
             Coverage::MainContent => extract::main_content(body, &self.head),
             Coverage::FullPage => body,
         };
-        markdown::write(&content, &self.head.base, &self.url)
+        (markdown::write(&content, &self.head.base, &self.url), outline::anchors(&content))
     }
 
     pub fn to_som(&self) -> Som {

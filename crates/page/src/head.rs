@@ -15,7 +15,7 @@ pub struct Head {
     pub language: Option<String>,
     /// What its links are relative to.
     pub base: Url,
-    /// Each `name` or `property` in lower case, with its content.
+    /// Each `name`, `property` or `http-equiv` in lower case, with its content.
     pub metas: Vec<(String, String)>,
     pub links: Vec<HeadLink>,
     /// Objects alone; a script's array is taken apart.
@@ -43,9 +43,16 @@ impl Head {
                     title = Some(collapsed(&String::from_iter(element.text())));
                 }
                 "base" if base.is_none() => base = attribute("href"),
+                // What stands there is for browsers without scripts, and often sends them to an apology.
+                "meta"
+                    if element
+                        .parent()
+                        .and_then(ElementRef::wrap)
+                        .is_some_and(|it| it.value().name() == "noscript")
+                        && element.attr("http-equiv").is_some() => {}
                 "meta" => metas.extend(match attribute("charset") {
                     Some(charset) => Some(("charset".to_owned(), charset)),
-                    None => (attribute("name").or_else(|| attribute("property")))
+                    None => (["name", "property", "http-equiv"].into_iter().find_map(attribute))
                         .map(|name| name.to_lowercase())
                         .zip(attribute("content")),
                 }),
@@ -79,6 +86,18 @@ impl Head {
             links,
             json_ld,
         }
+    }
+
+    /// Of `<meta http-equiv="refresh" content="0; url=…">`.
+    pub fn refresh_target(&self) -> Option<Url> {
+        let (_, target) = self.meta("refresh").next()?.split_once([';', ','])?;
+        let target = target
+            .split_once('=')
+            .filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
+            .map_or(target, |(_, url)| url);
+        let mut url = self.base.join(target.trim().trim_matches(['"', '\''])).ok()?;
+        url.set_fragment(None);
+        matches!(url.scheme(), "http" | "https").then_some(url)
     }
 
     /// The contents of those with this name, which is given in lower case.

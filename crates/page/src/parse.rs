@@ -13,6 +13,8 @@ pub const MAX_HTML_BYTES: usize = 16 << 20;
 const MAX_NODES: usize = 1_000_000;
 const MAX_DEPTH: usize = 2000;
 const MAX_ATTRIBUTES: usize = 2000;
+/// Tags times their depth. Half a million tags at a depth of 40 are a tenth of it.
+const MAX_WORK: usize = 200_000_000;
 /// The limits are checked after each piece of this size.
 const PIECE_BYTES: usize = 4096;
 /// A smaller page has no room for attributes enough to take long.
@@ -26,6 +28,8 @@ pub enum PageError {
     TooManyNodes,
     #[error("its elements are nested deeper than the limit of {}", grouped(MAX_DEPTH))]
     TooDeep,
+    #[error("it has too many tags for how deep they are nested")]
+    TooTangled,
     #[error("one of its tags has more than the limit of {} attributes", grouped(MAX_ATTRIBUTES))]
     TooManyAttributes,
 }
@@ -41,6 +45,7 @@ pub(crate) fn parse(mut html: &str) -> Result<Html, PageError> {
     let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let options = ParseOpts { tree_builder, ..ParseOpts::default() };
     let mut parser = parse_document(HtmlTreeSink::new(Html::new_document()), options);
+    let mut work = 0;
     while !html.is_empty() {
         let piece;
         (piece, html) = html.split_at(html.floor_char_boundary(PIECE_BYTES));
@@ -50,22 +55,31 @@ pub(crate) fn parse(mut html: &str) -> Result<Html, PageError> {
         if nodes.len() > MAX_NODES {
             return Err(PageError::TooManyNodes);
         }
-        if nodes.next_back().is_some_and(|newest| newest.ancestors().count() > MAX_DEPTH) {
+        let depth = nodes.next_back().map_or(0, |newest| newest.ancestors().count());
+        work += depth * piece.matches('<').count();
+        if depth > MAX_DEPTH {
             return Err(PageError::TooDeep);
+        } else if work > MAX_WORK {
+            return Err(PageError::TooTangled);
         }
     }
     Ok(parser.finish())
 }
 
 fn has_too_many_attributes(html: &str) -> bool {
-    let mut attributes = 0;
+    // Those of every `html` and `body` tag end up on one element.
+    let (mut of_this_tag, mut of_the_root, mut is_root) = (0, 0, false);
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
         match event {
-            CallbackEvent::OpenStartTag { .. } | CallbackEvent::EndTag { .. } => attributes = 0,
-            CallbackEvent::AttributeName { .. } => attributes += 1,
+            CallbackEvent::OpenStartTag { name } => {
+                (of_this_tag, is_root) = (0, matches!(name, b"html" | b"body"))
+            }
+            CallbackEvent::AttributeName { .. } => {
+                *(if is_root { &mut of_the_root } else { &mut of_this_tag }) += 1
+            }
             _ => {}
         }
-        (attributes > MAX_ATTRIBUTES).then_some(())
+        (of_this_tag.max(of_the_root) > MAX_ATTRIBUTES).then_some(())
     });
     emitter.naively_switch_states(true);
     Tokenizer::new_with_emitter(html, emitter).flatten().next().is_some()

@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use ego_tree::NodeRef;
-use scraper::Html;
+use scraper::{ElementRef, Html};
 
 use crate::hidden::Styles;
 
@@ -70,7 +70,7 @@ impl Builder {
     ) -> Element<'h> {
         let child = |child: Source<'h>| match child.value() {
             scraper::Node::Text(text) => Some(Node::Text(text)),
-            scraper::Node::Element(element) if self.shows(element) => {
+            scraper::Node::Element(element) if self.shows(child, element) => {
                 Some(Node::Element(self.element(child, element, depth + 1)))
             }
             _ => None,
@@ -90,7 +90,7 @@ impl Builder {
         while let Some(node) = to_visit.pop() {
             match node.value() {
                 scraper::Node::Text(text) => texts.extend([Node::Text(text), Node::Text(" ")]),
-                scraper::Node::Element(element) if self.shows(element) => {
+                scraper::Node::Element(element) if self.shows(node, element) => {
                     to_visit.extend(node.children().rev())
                 }
                 _ => {}
@@ -99,14 +99,14 @@ impl Builder {
         texts
     }
 
-    fn shows(&self, element: &scraper::node::Element) -> bool {
+    fn shows(&self, node: Source<'_>, element: &scraper::node::Element) -> bool {
         match element.name() {
             "script" | "style" | "template" | "meta" | "link" | "title" | "head" | "datalist"
             | "noembed" | "noframes" | "rp" => false,
             "noscript" => self.unseen == Unseen::NoscriptKept,
             // A page that is hidden whole waits for a script, and hides nothing from its readers.
             "main" => true,
-            _ => !self.styles.hides(element),
+            _ => !ElementRef::wrap(node).is_some_and(|element| self.styles.hides(element)),
         }
     }
 }
@@ -165,6 +165,12 @@ impl<'h> Element<'h> {
             }
         }
         to.extend(gap);
+    }
+
+    pub(crate) fn has_own_text(&self) -> bool {
+        self.children
+            .iter()
+            .any(|child| matches!(child, Node::Text(text) if !text.trim().is_empty()))
     }
 
     pub(crate) fn heading_level(&self) -> Option<usize> {

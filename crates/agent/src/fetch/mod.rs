@@ -5,6 +5,7 @@ mod reading;
 mod shortcut;
 mod step;
 
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,19 +14,20 @@ use gatepost_page::MAX_HTML_BYTES;
 use gatepost_text::MAX_INPUT_BYTES;
 use url::Url;
 
-use self::offer::Offer;
+use self::offer::{Offer, says_nothing};
 use self::reading::Reading;
 pub(crate) use self::shortcut::Shortcut;
 use self::step::Step;
-use crate::page::{Counts, Original};
+use crate::page::Counts;
 use crate::site::{Errand, Guide, Patience, Web};
 use crate::terms::Marks;
-use crate::{Error, FetchOptions, Form, Page, Prefer, Route, Source, Terms};
+use crate::{Error, FetchOptions, Form, Page, Prefer, Route, Source, Terms, Use};
 
 const MARKDOWN_FIRST: &str = "text/markdown, text/html;q=0.9, */*;q=0.8";
 const HTML_FIRST: &str = "text/html, application/xhtml+xml, */*;q=0.8";
 /// Of the forms of one kind that a page announces.
 const MAX_OFFERS: usize = 2;
+const MAX_REFRESHES: usize = 3;
 
 pub(crate) struct Fetch<'w> {
     web: &'w Web,
@@ -68,6 +70,14 @@ impl<'w> Fetch<'w> {
 
     pub(crate) async fn run(mut self) -> Result<Page, Error> {
         self.add_robots_terms(self.url.clone()).await?;
+        if self.options.purpose == Some(Use::TrainAi) {
+            // First, so that after a long pause the next fetch gets further.
+            if let Err(error @ Error::TooSoon { .. }) =
+                self.web.tdm_rules(&self.url, Patience::Full).await
+            {
+                return Err(error);
+            }
+        }
         if self.options.purpose.is_some() {
             self.ask_for_page().await?;
         }
@@ -129,27 +139,41 @@ impl<'w> Fetch<'w> {
         Ok(())
     }
 
-    async fn read_page(&mut self) -> Result<Reading, Error> {
+    /// Past any page that only sends a browser on, as static sites have in place of redirects.
+    async fn read_page(&self) -> Result<Reading, Error> {
+        let mut reading = self.negotiate(&self.url).await?;
+        for _ in 0..MAX_REFRESHES {
+            let Some(target) =
+                reading.refresh_target().filter(|_| self.options.form == Form::Markdown)
+            else {
+                break;
+            };
+            reading = self.negotiate(&target).await?;
+        }
+        Ok(reading)
+    }
+
+    async fn negotiate(&self, url: &Url) -> Result<Reading, Error> {
         let FetchOptions { prefer, form, full_page, .. } = self.options;
         if form == Form::Markdown && !full_page && matches!(prefer, None | Some(Prefer::Markdown)) {
             let is_junk = |it: &Reading| {
-                it.is_not_found || it.content.as_ref().is_ok_and(|text| text.trim().is_empty())
+                it.is_not_found || it.content.as_ref().is_ok_and(|text| says_nothing(text))
             };
-            match self.read_as(MARKDOWN_FIRST).await {
+            match self.read_as(url, MARKDOWN_FIRST).await {
                 Ok(reading) if reading.source == Source::Markdown && is_junk(&reading) => {}
                 Err(Error::Status { status: 400 | 406 | 415 | 500 | 501, .. }) => {}
                 outcome => return outcome,
             }
         }
-        self.read_as(HTML_FIRST).await
+        self.read_as(url, HTML_FIRST).await
     }
 
-    async fn read_as(&self, accept: &'static str) -> Result<Reading, Error> {
+    async fn read_as(&self, url: &Url, accept: &'static str) -> Result<Reading, Error> {
         // An llms-full.txt can be larger than any page.
-        let is_text = [".txt", ".md"].iter().any(|end| self.url.path().ends_with(end));
+        let is_text = [".txt", ".md"].iter().any(|end| url.path().ends_with(end));
         let request = Request {
             accept,
-            ..Request::get(self.url.clone(), if is_text { MAX_INPUT_BYTES } else { MAX_HTML_BYTES })
+            ..Request::get(url.clone(), if is_text { MAX_INPUT_BYTES } else { MAX_HTML_BYTES })
         };
         let (options, errand) =
             (self.options, Errand { purpose: self.options.purpose, patience: Patience::Full });
@@ -160,7 +184,7 @@ impl<'w> Fetch<'w> {
     async fn offers(&mut self, step: Step) -> Vec<Offer> {
         let page = self.final_url().clone();
         let directives =
-            self.web.rules(&page, Patience::Full).await.ok().and_then(|rules| rules.robots.som());
+            self.web.rules(&page, Patience::Full).await.ok().and_then(|rules| rules.som_for(&page));
         let listed =
             |guide: &Guide| guide.twin_of(&page).map(|twin| Offer::twin(twin, Route::LlmsTxt));
         let mut offers = match step {
@@ -282,10 +306,33 @@ impl<'w> Fetch<'w> {
         self.guide.clone().flatten()
     }
 
+    async fn add_tdm_terms(&mut self, page: &Url) -> Result<(), Error> {
+        let has_a_say = self.options.purpose == Some(Use::TrainAi);
+        if has_a_say || self.looks_around {
+            match self
+                .web
+                .tdm_rules(page, if has_a_say { Patience::Full } else { Patience::brief(self.web) })
+                .await
+            {
+                Ok(rules) => rules.iter().for_each(|rules| self.terms.add_tdm_rules(rules, page)),
+                Err(error) if has_a_say => self
+                    .notes
+                    .push(format!("whether mining rights are reserved is unknown: {error}")),
+                Err(_) => {}
+            }
+        }
+        self.terms.permit(self.options.purpose, page).map_err(Error::Refused)
+    }
+
     async fn finish(mut self, taken: Option<Taken>) -> Result<Page, Error> {
         let final_url = self.final_url().clone();
         let mut own = self.own.as_mut().map(|own| own.as_mut().map_err(|error| error.clone()));
-        let original = own.iter_mut().flatten().next().map(|it| std::mem::take(&mut it.original));
+        let (original, anchors) = own
+            .iter_mut()
+            .flatten()
+            .next()
+            .map(|it| (take(&mut it.original), take(&mut it.anchors)))
+            .unwrap_or_default();
         let (content, source, offer, is_not_found) = match (taken, own) {
             (Some(Taken { offer, content }), _) => (content, offer.source, Some(offer), false),
             (None, own) => {
@@ -298,17 +345,7 @@ impl<'w> Fetch<'w> {
                 )
             }
         };
-        if self.looks_around || self.options.purpose.is_some() {
-            let patience = if self.options.purpose == Some(crate::Use::TrainAi) {
-                Patience::Full
-            } else {
-                Patience::brief(self.web)
-            };
-            if let Some(rules) = self.web.tdm_rules(&final_url, patience).await {
-                self.terms.add_tdm_rules(&rules, &final_url);
-            }
-            self.terms.permit(self.options.purpose, &final_url).map_err(Error::Refused)?;
-        }
+        self.add_tdm_terms(&final_url).await?;
         let is_by_known_twin = self.guide.is_none()
             && self.marks.is_none()
             && offer.as_ref().is_some_and(|offer| offer.route == Route::LlmsTxt);
@@ -335,7 +372,8 @@ impl<'w> Fetch<'w> {
             llms_txt: guide.map(|guide| guide.url.clone()),
             token_budget: offer.as_ref().and_then(|offer| offer.token_budget),
             notes: self.notes,
-            original: original.unwrap_or(Original::Unknown),
+            anchors,
+            original,
             freshness: offer.and_then(|offer| offer.freshness),
             is_not_found,
             counts: Counts::default(),

@@ -125,14 +125,17 @@ impl Offer {
         }
         if self.source == Source::Markdown {
             let is_text = match source_of(response, &content) {
-                Source::Markdown => {
-                    content.format != Format::Json && content.format != Format::Empty
-                }
+                Source::Markdown => !matches!(content.format, Format::Json | Format::Xml),
                 Source::Text | Source::Html => content.format == Format::Text,
                 _ => false,
             };
-            let is_index = response.url.path().ends_with("/llms.txt");
+            let path = response.url.path();
+            let is_sent_home = path != self.url.path()
+                && path.trim_end_matches(".md").trim_end_matches(".html").trim_end_matches("index")
+                    == "/";
+            let is_index = is_sent_home || path.ends_with("/llms.txt");
             return match content.not_found_message() {
+                _ if says_nothing(&content.text) => junk("it is empty, or only an error message"),
                 _ if !is_text => junk("it is not Markdown"),
                 None if !is_index => Ok(untouched(response, content)),
                 _ => junk("it is not this page"),
@@ -155,6 +158,26 @@ impl Offer {
             Ok(markdown)
         }
     }
+}
+
+/// Past any front matter, it is empty, or only the words of an error.
+pub(super) fn says_nothing(markdown: &str) -> bool {
+    const ERRORS: [&str; 7] = [
+        "",
+        "access denied",
+        "bad gateway",
+        "error",
+        "forbidden",
+        "internal server error",
+        "service unavailable",
+    ];
+    let body = markdown
+        .strip_prefix("---")
+        .and_then(|rest| rest.split_once("\n---"))
+        .map_or(markdown, |(_, body)| body);
+    let words = body.trim_matches(|c: char| c.is_ascii() && !c.is_ascii_alphabetic());
+    ERRORS.iter().any(|error| words.eq_ignore_ascii_case(error))
+        && (body.len() < 40 || body.trim().is_empty())
 }
 
 /// With no format, an endpoint is taken for what its name says.

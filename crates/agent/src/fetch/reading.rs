@@ -2,13 +2,14 @@
 
 use gatepost_evidence::{BodyEnd, Content, Exchange, Format, Headers, Response};
 use gatepost_llms::Relations;
-use gatepost_page::{Document, Head, decode_html};
+use gatepost_page::{Anchor, Document, Head, decode_html};
 use gatepost_text::count;
 use url::Url;
 
 use crate::page::Original;
 use crate::{Error, FetchOptions, Form, Source};
 
+const MAX_STUB_BYTES: usize = 500;
 const BINARY_TYPES: [&str; 6] =
     ["image/", "audio/", "video/", "font/", "application/pdf", "application/zip"];
 
@@ -20,6 +21,7 @@ pub(super) struct Reading {
     pub source: Source,
     /// HTML past a limit is an error only if the page has no other form.
     pub content: Result<String, Error>,
+    pub anchors: Vec<Anchor>,
     pub original: Original,
     pub is_not_found: bool,
 }
@@ -33,6 +35,7 @@ impl Reading {
             headers: headers.clone(),
             relations: Relations::default(),
             head: None,
+            anchors: Vec::new(),
             source: source_of(response, &content),
             content: Ok(String::new()),
             original: headers
@@ -54,12 +57,22 @@ impl Reading {
         Ok(reading)
     }
 
+    /// Where it sends a browser, if that is all that it is for.
+    pub(super) fn refresh_target(&self) -> Option<Url> {
+        let is_stub = self.content.as_ref().is_ok_and(|content| content.len() < MAX_STUB_BYTES);
+        self.head.as_ref()?.refresh_target().filter(|target| is_stub && *target != self.url)
+    }
+
     fn convert(&mut self, html: String, options: FetchOptions) -> Result<String, Error> {
         let document = Document::parse(&html, &self.url)
             .map_err(|error| Error::unreadable(&self.url, error))?;
         self.relations.read_html(&html, &self.url);
         let content = match options.form {
-            Form::Markdown => document.to_markdown(options.coverage()),
+            Form::Markdown => {
+                let markdown;
+                (markdown, self.anchors) = document.to_markdown_with_anchors(options.coverage());
+                markdown
+            }
             Form::Som => serde_json::to_string(&document.to_som()).unwrap_or_default(),
             Form::Raw => html.clone(),
         };

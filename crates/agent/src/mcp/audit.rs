@@ -22,6 +22,8 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
     if !rules.robots.is_unreachable() {
         rules.permit(&web.token, &url).map_err(Error::Refused)?;
     }
+    // It keeps its own pace, so any pause that is due comes first.
+    drop(web.wait_for_turn(&url, Duration::ZERO, Patience::brief(web)).await?);
     let (network, runtime) = (web.settings().clone(), Handle::current());
     let settings = CheckSettings { visitor: Some(web.token.clone()), ..CheckSettings::default() };
     // On a thread of its own, since a check holds what cannot be sent between them.

@@ -125,13 +125,14 @@ impl Server {
     fn describe(
         &self,
         url: &str,
-        Permission { refusal, terms, crawl_delay }: &Permission,
+        Permission { refusal, terms, crawl_delay, notes }: &Permission,
     ) -> Value {
         let mut about = json!({
             "url": url,
             "agent": self.client.agent(),
             "allowed": refusal.is_none(),
             "refusal": refusal.as_ref().map(ToString::to_string),
+            "notes": notes,
             "crawl_delay": crawl_delay.map(|delay| delay.as_secs_f64()),
         });
         terms.add_to_json(&mut about);

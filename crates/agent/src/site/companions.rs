@@ -87,8 +87,12 @@ impl Web {
         None
     }
 
-    pub(crate) async fn tdm_rules(&self, page: &Url, patience: Patience) -> Option<Arc<TdmRules>> {
-        let url = page.join(TdmRules::PATH).ok()?;
+    pub(crate) async fn tdm_rules(
+        &self,
+        page: &Url,
+        patience: Patience,
+    ) -> Result<Option<Arc<TdmRules>>, Error> {
+        let url = page.join(TdmRules::PATH).unwrap_or_else(|_| page.clone());
         let fetch = async {
             let request =
                 Request { accept: "application/json", ..Request::get(url.clone(), MAX_TDM_BYTES) };
@@ -96,9 +100,13 @@ impl Web {
             let rules = exchange
                 .success()
                 .and_then(|it| Some((TdmRules::parse(&Content::of(it).text)?, it.body.len())));
-            Ok(if exchange.may_pass() { Err(String::new()) } else { Ok(rules) })
+            Ok(if exchange.may_pass() {
+                Err("the site fails to give it".to_owned())
+            } else {
+                Ok(rules)
+            })
         };
-        self.tdm_rules.look_up(self, &url, patience, Duration::MAX, fetch).await.ok()?
+        self.tdm_rules.look_up(self, &url, patience, Duration::MAX, fetch).await
     }
 
     async fn fetch_guide(
@@ -126,7 +134,7 @@ impl Web {
                 return Err(Error::network(url, &failure));
             }
             (_, _, Some(failure)) => Err(failure.detail),
-            (state, ..) => Err(format!("it is {state} ({})", verdict.reason)),
+            _ => Err(format!("the site does not give it ({})", verdict.reason)),
         })
     }
 }

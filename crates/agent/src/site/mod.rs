@@ -17,6 +17,7 @@ pub(crate) use self::companions::Guide;
 pub(crate) use self::gate::{Errand, Patience};
 use self::pace::Pace;
 use self::policy::Policy;
+pub(crate) use self::policy::path_matches;
 use self::shelf::Shelf;
 use crate::cache::{Disk, Slots, Weigh};
 use crate::fetch::Shortcut;

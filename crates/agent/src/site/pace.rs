@@ -45,7 +45,7 @@ impl Drop for Turn<'_> {
 }
 
 impl Web {
-    pub(super) async fn wait_for_turn(
+    pub(crate) async fn wait_for_turn(
         &self,
         url: &Url,
         delay: Duration,

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use gatepost_evidence::Probe;
-use gatepost_robots::{CachedRobots, DEFAULT_MAX_BYTES, Fetch, Options, Robots};
+use gatepost_robots::{CachedRobots, DEFAULT_MAX_BYTES, Fetch, Options, Robots, Som};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -219,8 +219,25 @@ impl Rules {
         }))
     }
 
+    /// Unless `SOM-Paywall` says not to ask the endpoint for this page.
+    pub(crate) fn som_for(&self, page: &Url) -> Option<Som> {
+        let mut paywalls = self
+            .robots
+            .records()
+            .filter(|record| record.name().eq_ignore_ascii_case("som-paywall"));
+        let is_paid = paywalls.any(|record| {
+            record.value().split_whitespace().any(|pattern| path_matches(pattern, page))
+        });
+        self.robots.som().filter(|_| !is_paid)
+    }
+
     /// Between two requests.
     pub(crate) fn delay(&self, token: &str) -> Duration {
         self.robots.for_agent(token).crawl_delay().unwrap_or_default()
     }
+}
+
+/// As the pattern of a rule in robots.txt would.
+pub(crate) fn path_matches(pattern: &str, url: &Url) -> bool {
+    !Robots::parse(format!("User-agent: *\nDisallow: {pattern}")).is_allowed("any", url.as_str())
 }

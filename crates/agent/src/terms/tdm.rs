@@ -1,9 +1,10 @@
 //! TDMRep's `/.well-known/tdmrep.json`.
 
-use gatepost_robots::Robots;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
+
+use crate::site::path_matches;
 
 const MAX_RULES: usize = 1000;
 
@@ -41,10 +42,6 @@ impl TdmRules {
 
     /// Its patterns are those of robots.txt, but the first that matches wins, and not the longest.
     pub(crate) fn first_for(&self, url: &Url) -> Option<&TdmRule> {
-        let matches = |pattern: &str| {
-            !Robots::parse(format!("User-agent: *\nDisallow: {pattern}"))
-                .is_allowed("any", url.as_str())
-        };
-        self.0.iter().find(|rule| matches(&rule.location))
+        self.0.iter().find(|rule| path_matches(&rule.location, url))
     }
 }

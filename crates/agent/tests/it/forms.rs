@@ -119,6 +119,9 @@ async fn with_a_warm_cache_a_page_costs_one_request() {
 async fn junk_falls_to_the_next_form() {
     let markdown = [
         Reply::empty(500),
+        Reply::markdown("---\ntitle: A\n---\n"),
+        Reply::text("500 Internal Server Error"),
+        Reply::markdown("<?xml version=\"1.0\"?><Error/>"),
         Reply::markdown(" \n"),
         html(""),
         Reply::markdown("<!DOCTYPE html><p>x"),
@@ -230,5 +233,51 @@ async fn other_content_is_decoded_passed_on_or_named() {
     ] {
         let page = fetch(&site("").at("/page", reply).start(), |_| {}).await.unwrap();
         assert_eq!((page.source, page.content.as_str()), (source, content));
+    }
+}
+
+#[tokio::test]
+async fn a_twin_that_leads_home_and_a_paywalled_endpoint_are_passed_over() {
+    let site = site("SOM-Endpoint: /som | SOM-Format: markdown | SOM-Paywall: /x/* /pa*")
+        .at("/page", html("<link rel=alternate type=text/markdown href=/page.md>"))
+        .at("/page.md", Reply::redirect(302, "/index.md"))
+        .at("/index.md", Reply::markdown("# Home"))
+        .start();
+    assert_eq!(
+        (fetch(&site, |_| {}).await.unwrap().content.as_str(), times_asked(&site, "/som")),
+        (OWN, 0)
+    );
+}
+
+#[tokio::test]
+async fn a_page_that_only_refreshes_is_followed_as_a_redirect_is() {
+    let stub = |to: &str| {
+        Reply::typed(
+            "text/html",
+            format!("<meta http-equiv=Refresh content=\"0; URL='{to}'\">Moved"),
+        )
+    };
+    let site = site("Disallow: /x").at("/old", stub("page")).at("/closed", stub("/x")).start();
+    let page = client(&[&site]).fetch(&site.url("/old")).await.unwrap();
+    assert_eq!((page.final_url.path(), page.content.as_str()), ("/page", OWN));
+    refusal(client(&[&site]).fetch(&site.url("/closed")).await);
+}
+
+#[tokio::test]
+async fn a_repeated_heading_is_found_by_its_anchor_its_number_or_its_parent() {
+    let html = "<h2>Client</h2><h3>Errors</h3>a<section id=s><h2>Server</h2><h3 id=sec-3>Errors</h3>b</section>";
+    let page = fetch(&site("").at("/page", Reply::typed("text/html", html)).start(), |_| {})
+        .await
+        .unwrap();
+    for (name, start) in [
+        ("#sec-3", "### Errors"),
+        ("errors-1", "### Errors"),
+        ("Server > Errors", "### Errors"),
+        ("s", "## Server"),
+    ] {
+        let mut selection = Selection::default();
+        selection.section = Some(name.to_owned());
+        let section = page.excerpt(&selection).unwrap().content;
+        assert!(section.starts_with(start) && section.ends_with("b\n"), "{name}: {section}");
     }
 }

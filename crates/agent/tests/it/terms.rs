@@ -88,3 +88,18 @@ async fn a_fetch_that_goes_straight_to_the_twin_still_has_the_pages_terms() {
     }
     assert_eq!(times_asked(&site, "/page"), 1);
 }
+
+#[tokio::test]
+async fn an_unread_tdmrep_json_is_never_taken_for_silence() {
+    let failing = site("").at("/.well-known/tdmrep.json", Reply::empty(503)).start();
+    assert!(
+        fetch(&failing, |it| it.purpose = Some(Use::TrainAi)).await.unwrap().notes[0]
+            .contains("unknown")
+    );
+    let slow = site("Crawl-delay: 3600").start();
+    assert!(matches!(
+        fetch(&slow, |it| it.purpose = Some(Use::TrainAi)).await,
+        Err(Error::TooSoon { .. })
+    ));
+    assert_eq!(times_asked(&slow, "/page"), 0);
+}

@@ -138,7 +138,10 @@ pub(super) async fn ask_som_endpoint(web: &Web, evidence: &mut Evidence<'_>) {
 
 /// Asks for each file that we got once more for each major AI crawler, under both our names.
 pub(super) async fn ask_as_crawlers(web: &Web, evidence: &mut Evidence<'_>) {
-    if evidence.settings.ignores(&rules::crawler_refused::RULE) {
+    // A burst under other names is for an owner to send.
+    if evidence.settings.visitor.is_some()
+        || evidence.settings.ignores(&rules::crawler_refused::RULE)
+    {
         return;
     }
     let ask = async |token: &str, file: &File| {

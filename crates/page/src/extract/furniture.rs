@@ -51,7 +51,6 @@ const FURNITURE_WORDS: &[&str] = &[
     "share",
     "sharing",
     "sidebar",
-    "signature",
     "signup",
     "skip",
     "social",
@@ -63,13 +62,30 @@ const FURNITURE_WORDS: &[&str] = &[
     "toolbar",
     "topbar",
 ];
+const NOTE_WORDS: &[&str] = &[
+    "admonition",
+    "alert",
+    "callout",
+    "caution",
+    "danger",
+    "footnote",
+    "footnotes",
+    "hint",
+    "important",
+    "info",
+    "note",
+    "tip",
+    "topic",
+    "warning",
+];
 const COMMENT_WORDS: &[&str] =
     &["comments", "commentlist", "disqus", "respond", "reviews", "testimonials"];
-/// Controls and users' statistics, in rustdoc, XenForo and phpBB.
+/// Controls and users' statistics, in rustdoc, MediaWiki, XenForo and phpBB.
 const FURNITURE_CLASSES: &[&str] = &[
     "bbCodeBlock-expandLink",
     "hideme",
     "message-userExtras",
+    "mw-editsection",
     "postprofile",
     "rightside",
     "userTitle",
@@ -89,24 +105,11 @@ const DISCUSSION_WORDS: &[&str] = &[
 const ASIDES: &[&str] = &["category", "has", "is", "no", "tag", "with", "without"];
 
 pub(super) fn is_landmark(element: &Element<'_>) -> bool {
-    let is_note = || {
-        named(
-            element,
-            &[
-                "note",
-                "admonition",
-                "callout",
-                "footnote",
-                "footnotes",
-                "warning",
-                "tip",
-                "caution",
-            ],
-        )
-    };
     match element.name {
-        "nav" | "footer" | "dialog" | "select" | "textarea" | "label" => true,
-        "aside" => !is_note(),
+        "nav" | "footer" | "dialog" | "select" | "textarea" => true,
+        "aside" => !named(element, NOTE_WORDS),
+        // That of a tab names the block below.
+        "label" => element.attribute("for").is_none_or(|id| !id.contains("tab")),
         "form" => {
             element.size.prose * 2 < element.size.text && element.descendants().any(is_for_typing)
         }
@@ -132,8 +135,11 @@ pub(super) fn is_landmark(element: &Element<'_>) -> bool {
 }
 
 pub(super) fn is_named_as_furniture(element: &Element<'_>) -> bool {
-    named(element, FURNITURE_WORDS)
+    !matches!(element.name, "dt" | "tr") && named(element, FURNITURE_WORDS)
         || element.has_class(FURNITURE_CLASSES)
+        || element.is_block()
+            && element.has_class(&["signature", "message-signature"])
+            && !element.descendants().any(|it| it.name == "code")
         || element.name == "a" && element.has_class(&["src"])
 }
 
@@ -161,13 +167,10 @@ fn is_for_typing(element: &Element<'_>) -> bool {
 }
 
 fn named(element: &Element<'_>, wanted: &[&str]) -> bool {
-    // The id of a section is made from its heading, which may be about anything.
-    let is_section = || {
-        element.heading_level().is_some()
-            || element.name == "section"
-                && element.elements().take(2).any(|it| it.heading_level().is_some())
-    };
-    let id = element.attribute("id").filter(|id| !id.contains('.') && !is_section());
+    // The id of a section or a term is made from its words, which may be about anything.
+    let is_titled = || element.elements().any(|it| it.heading_level().is_some() || it.name == "dt");
+    let is_wrapper = matches!(element.name, "div" | "section" | "ul" | "ol" | "aside" | "form");
+    let id = element.attribute("id").filter(|_| is_wrapper && !is_titled());
     // Utility classes hold whole style rules, as in `md:top-(--nav-height)`.
     let names = element.classes().chain(id).filter(|name| !name.contains([':', '[', '(']));
     names

@@ -10,14 +10,17 @@ const ORNAMENT_WORDS: [&str; 8] =
     ["avatar", "badge", "emoji", "flags", "icon", "icons", "smilie", "smilies"];
 
 pub(super) fn drop_decoration(content: &mut Element<'_>) {
-    content.prune(&|element| {
-        if element.name == "img" && is_ornament(element) { Fate::Drop } else { Fate::LookInside }
+    content.prune(&|element| match element.name {
+        "td" | "th" if element.size.text == 0 => Fate::Keep,
+        "img" if is_ornament(element) => Fate::Drop,
+        _ => Fate::LookInside,
     });
     let is_gallery =
         content.descendants().filter(|it| it.name == "img").count() > MAX_ILLUSTRATIONS;
     if is_gallery && content.size.code_blocks == 0 {
         content.prune(&|element| match element.name {
             "figure" if element.size.text > 0 => Fate::Keep,
+            "td" | "th" if element.size.text == 0 => Fate::Keep,
             "img" => Fate::Drop,
             _ => Fate::LookInside,
         });

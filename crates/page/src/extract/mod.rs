@@ -31,7 +31,9 @@ pub(crate) fn main_content<'h>(mut body: Element<'h>, head: &Head) -> Element<'h
     }
     let narrowest = narrowest(&body);
     let mut content = narrowest.clone();
-    drop_link_lists(&mut content);
+    if content.size.prose as f64 >= MIN_PROSE * content.size.text as f64 {
+        drop_link_lists(&mut content);
+    }
     images::drop_decoration(&mut content);
     content.children.splice(0..0, lead(&body, narrowest).into_iter().cloned().map(Node::Element));
     if content.size.text == 0 { whole } else { content }
@@ -66,12 +68,16 @@ fn weight(size: Size) -> f64 {
 fn drop_furniture(body: &mut Element<'_>, most: f64, is_furniture: fn(&Element<'_>) -> bool) {
     let most = most * weight(body.size);
     body.prune(&|element| match element.size {
-        _ if matches!(element.name, "pre" | "code") => Fate::Keep,
+        _ if matches!(element.name, "pre" | "code") || is_signature(element) => Fate::Keep,
+        // Without one of its cells, a row would slip under the wrong headings.
+        Size { blocks: 1, .. } if matches!(element.name, "td" | "th") => Fate::Keep,
         Size { code_blocks: 0, mains: 0, titles: 0, .. }
             if weight(element.size) <= most && is_furniture(element) =>
         {
             Fate::Drop
         }
+        // Nothing is taken out of a sentence.
+        _ if element.name == "p" && element.has_own_text() => Fate::Keep,
         _ => Fate::LookInside,
     });
 }
@@ -96,20 +102,24 @@ fn narrowest<'e, 'h>(body: &'e Element<'h>) -> &'e Element<'h> {
     content
 }
 
-fn drop_link_lists(content: &mut Element<'_>) {
-    if (content.size.prose as f64) < MIN_PROSE * content.size.text as f64 {
-        return;
-    }
-    content.prune(&|element| match element.size {
-        _ if matches!(element.name, "pre" | "table" | "p") || element.heading_level().is_some() => {
-            Fate::Keep
+/// One that a heading introduces stays, unless the two are a box of their own.
+fn drop_link_lists(parent: &mut Element<'_>) {
+    let mut is_introduced = false;
+    parent.children.retain_mut(|child| {
+        let Node::Element(element) = child else { return true };
+        let is_kept = std::mem::replace(&mut is_introduced, element.heading_level().is_some());
+        let Size { text, linked, links, blocks, code_blocks, titles, .. } = element.size;
+        let is_list = links > 1
+            && blocks > 1
+            && code_blocks + titles == 0
+            && linked as f64 > MIN_LINKED * text as f64;
+        if matches!(element.name, "pre" | "table") || is_list && is_kept {
+            return true;
         }
-        Size { code_blocks: 0, titles: 0, blocks: 1.., links: 2.., text, linked, .. }
-            if linked as f64 > MIN_LINKED * text as f64
-                && !element.descendants().any(is_signature) =>
-        {
-            Fate::Drop
+        if is_list && !element.descendants().any(|it| is_signature(it) || it.name == "code") {
+            return false;
         }
-        _ => Fate::LookInside,
+        drop_link_lists(element);
+        true
     });
 }

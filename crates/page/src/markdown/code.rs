@@ -20,7 +20,9 @@ const LANGUAGE_PREFIXES: [&str; 5] =
     ["language-", "lang-", "highlight-source-", "highlight-", "brush:"];
 
 pub(super) fn is_line_numbers(element: &Element<'_>) -> bool {
-    element.has_class(&LINE_NUMBERS)
+    let is_unselectable =
+        || element.attribute("style").is_some_and(|style| style.contains("user-select:none"));
+    (element.has_class(&LINE_NUMBERS) || is_unselectable())
         && element.size.text < 20_000
         && element.text().chars().all(|c| c.is_ascii_digit() || c == ' ')
 }
@@ -42,9 +44,13 @@ pub(super) fn is_block(element: &Element<'_>) -> bool {
 
 /// With its line breaks and indentation.
 pub(crate) fn text(element: &Element<'_>) -> String {
+    untrimmed(element).trim_end().trim_start_matches('\n').to_owned()
+}
+
+pub(super) fn untrimmed(element: &Element<'_>) -> String {
     let mut code = String::new();
     push_code(element, &mut code);
-    code.trim_end().trim_start_matches('\n').to_owned()
+    code
 }
 
 fn push_code(element: &Element<'_>, code: &mut String) {

@@ -3,7 +3,7 @@
 /// It takes no room on a screen, so it could carry what no reader sees.
 pub(super) fn is_invisible(c: char) -> bool {
     c.is_control() && !c.is_whitespace()
-        || matches!(c, '\u{AD}' | '\u{200B}' | '\u{2060}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}')
+        || matches!(c, '\u{AD}' | '\u{200B}' | '\u{202D}' | '\u{202E}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}' | '\u{E0000}'..='\u{E01EF}')
 }
 
 pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is_in_link: bool) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod code;
 mod escape;
+mod math;
 pub(crate) mod table;
 mod writer;
 
@@ -55,21 +56,29 @@ impl<'h> Renderer<'_, 'h> {
     fn element(&mut self, element: &Element<'h>) {
         let has_lines = !self.writer.is_on_one_line();
         match element.name {
+            "input"
+                if self.list_depth > 0
+                    && element.attribute("type") == Some("checkbox")
+                    && element.attribute("disabled").is_some() =>
+            {
+                self.writer.markup(if element.attribute("checked").is_some() {
+                    "[x]"
+                } else {
+                    "[ ]"
+                });
+                self.writer.gap(Gap::Space);
+            }
             "input" | "select" | "textarea" => {}
             "td" | "div" if code::is_line_numbers(element) => {}
             "br" => self.writer.line_break(),
             "a" => self.link(element),
             "img" if !self.writer.is_in_span("[") => self.image(element),
-            "math" => self.math(element),
+            "math" => self.writer.markup(&math::formula(element)),
             "b" | "strong" => self.emphasis(element, "**"),
             "i" | "em" => self.emphasis(element, "*"),
             "s" | "del" | "strike" => self.emphasis(element, "~~"),
-            "sup"
-                if element.size.links == 0
-                    && element.text().starts_with(|c: char| c.is_ascii_digit()) =>
-            {
-                self.writer.markup("^");
-                self.children(element);
+            "sup" | "sub" if element.size.text <= math::MAX_SCRIPT_BYTES => {
+                self.writer.text(&math::script(element))
             }
             "pre" | "code" if has_lines && code::is_block(element) => self.code_block(element),
             "code" | "pre" | "kbd" | "samp" | "tt" => self.code_span(element),
@@ -162,23 +171,14 @@ impl<'h> Renderer<'_, 'h> {
         absolute(self.base, reference).filter(|_| self.writer.len() < TARGETS_UNTIL_BYTES)
     }
 
-    /// As TeX, where the page has that.
-    fn math(&mut self, math: &Element<'h>) {
-        let annotation = math.descendants().find(|it| it.name == "annotation").map(Element::text);
-        match annotation.or(math.attribute("alttext").map(collapsed)) {
-            Some(tex) => self.writer.markup(&format!("${tex}$")),
-            None => self.children(math),
-        }
-    }
-
     fn code_span(&mut self, element: &Element<'h>) {
-        let code = code::text(element);
-        if code.starts_with(char::is_whitespace) {
-            self.writer.gap(Gap::Space);
-        }
+        let code = code::untrimmed(element);
+        let gap_if = |is_there| if is_there { Gap::Space } else { Gap::None };
+        self.writer.gap(gap_if(code.starts_with(char::is_whitespace)));
         if !code.trim().is_empty() {
             self.writer.markup(&escape::code_span(&collapsed(&code)));
         }
+        self.writer.gap(gap_if(code.ends_with(char::is_whitespace)));
     }
 
     fn code_block(&mut self, element: &Element<'h>) {
@@ -205,6 +205,14 @@ impl<'h> Renderer<'_, 'h> {
                     self.writer.end_container();
                     number = number.saturating_add(1);
                 }
+                Node::Element(inner)
+                    if matches!(inner.name, "ul" | "ol") && self.writer.len() > start =>
+                {
+                    self.writer
+                        .resume_item((list.name == "ol").then_some(number.saturating_sub(1)));
+                    self.list(inner);
+                    self.writer.end_container();
+                }
                 Node::Element(other) => self.element(other),
                 Node::Text(text) => self.writer.text(text),
             }
@@ -225,7 +233,10 @@ impl<'h> Renderer<'_, 'h> {
                 recent_targets: VecDeque::new(),
                 ..*self
             };
-            cell.into_iter().for_each(|cell| renderer.children(cell));
+            match cell {
+                Some(cell) if cell.size.text == 0 => renderer.writer.text(table::sign_in(cell)),
+                cell => cell.into_iter().for_each(|cell| renderer.children(cell)),
+            }
             renderer.writer.finish()
         };
         let rows = grid.into_iter().map(|row| row.into_iter().map(text).collect()).collect();
@@ -242,5 +253,6 @@ pub(crate) fn absolute(base: &Url, reference: &str) -> Option<Url> {
 
 /// `#`, `¶`, `§` or an icon beside a heading.
 fn is_permalink_mark(link: &Element<'_>) -> bool {
-    link.size.text <= 4 && !link.text().contains(char::is_alphanumeric)
+    link.size.text <= 8
+        && link.text().chars().all(|c| c == '#' || !c.is_ascii() && !c.is_alphanumeric())
 }

@@ -1,5 +1,6 @@
 //! Tables of data as a grid of cells. Those that only lay a page out are none.
 
+use super::code;
 use crate::tree::Element;
 
 const MAX_COLUMNS: usize = 100;
@@ -12,8 +13,11 @@ pub(crate) type Row<'e, 'h> = Vec<Option<&'e Element<'h>>>;
 
 pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
     let rows = table.elements().flat_map(|group| group.elements()).filter(|row| row.name == "tr");
+    let has_header = rows.clone().flat_map(Element::elements).any(|cell| cell.name == "th");
+    let has_lines = |it: &Element<'_>| it.name == "pre" && code::text(it).contains('\n');
     let is_layout = |cell: &Element<'_>| {
-        cell.size.code_blocks + cell.size.titles > 0
+        cell.size.titles > 0
+            || cell.size.code_blocks > 0 && (!has_header || cell.descendants().any(has_lines))
             || cell.size.text > MAX_CELL_BYTES
             || cell.size.blocks > 3 && cell.descendants().any(|inner| inner.name == "table")
     };
@@ -48,9 +52,16 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
         taken.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
         grid.extend((source.size.text > 0).then_some(row));
     }
-    let has_headings = grid.iter().flatten().flatten().any(|cell| cell.name == "th");
-    (has_headings && !grid.is_empty() || grid.len() > 1 && grid.iter().any(|row| row.len() > 1))
+    (has_header && !grid.is_empty() || grid.len() > 1 && grid.iter().any(|row| row.len() > 1))
         .then_some(grid)
+}
+
+/// The name of the tick or the cross that a cell has in place of text.
+pub(super) fn sign_in<'h>(cell: &Element<'h>) -> &'h str {
+    let names = cell
+        .descendants()
+        .flat_map(|it| ["alt", "aria-label", "title"].map(|name| it.attribute(name)));
+    names.flatten().find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// The first row is the header, since Markdown has no table without one.

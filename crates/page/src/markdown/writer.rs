@@ -36,6 +36,8 @@ pub(crate) struct Writer {
     gap: Gap,
     containers: Vec<Container>,
     spans: Vec<Span>,
+    /// With where it ends, so that emphasis which begins again there can simply go on.
+    last_closed: Option<(&'static str, usize)>,
     /// A heading's marks, until its first word.
     lead: Option<String>,
     /// Within a heading or a cell, which has no room for a line break.
@@ -92,6 +94,10 @@ impl Writer {
 
     /// Markdown that fits on one line.
     pub(crate) fn markup(&mut self, markup: &str) {
+        // Two code spans that touch would be read as one.
+        if markup.starts_with('`') && self.out.ends_with('`') {
+            self.gap(Gap::Space);
+        }
         self.begin_word();
         self.out.push_str(markup);
     }
@@ -142,6 +148,12 @@ impl Writer {
         self.begin_container(marker, indent);
     }
 
+    /// For a list that stands beside the item that it belongs to.
+    pub(crate) fn resume_item(&mut self, number: Option<usize>) {
+        self.begin_item(number);
+        self.containers.last_mut().into_iter().for_each(|item| item.marker = None);
+    }
+
     pub(crate) fn begin_quote(&mut self) {
         self.gap(Gap::Paragraph);
         self.begin_container("> ".to_owned(), "> ".to_owned());
@@ -171,7 +183,10 @@ impl Writer {
     }
 
     pub(crate) fn end_span(&mut self) {
-        self.out.extend(self.spans.pop().filter(|span| span.is_open).map(|span| span.closer));
+        if let Some(span) = self.spans.pop().filter(|span| span.is_open) {
+            self.out.push_str(&span.closer);
+            self.last_closed = Some((span.opener, self.out.len()));
+        }
     }
 
     /// Gives whether the word is the first thing on its line.
@@ -190,7 +205,14 @@ impl Writer {
             if span.opener == "[" && self.out.ends_with('!') {
                 self.out.insert(self.out.len() - 1, '\\');
             }
-            self.out.push_str(span.opener);
+            match self.last_closed.take() {
+                Some((opener, end))
+                    if opener == span.opener && opener != "[" && end == self.out.len() =>
+                {
+                    self.out.truncate(end - opener.len())
+                }
+                _ => self.out.push_str(span.opener),
+            }
             (span.is_open, is_first) = (true, false);
         }
         is_first && !self.is_on_one_line

@@ -32,3 +32,9 @@ fn the_parts_fit_and_join_to_the_whole() {
         );
     }
 }
+
+#[test]
+fn a_heading_comes_with_the_start_of_a_block_that_is_too_large() {
+    let text = format!("# T\n\n{}", "word ".repeat(100));
+    assert_eq!(&text[..fitting_start(&text, 0, 6)], "# T\n\nword word ");
+}

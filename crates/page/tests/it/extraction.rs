@@ -63,3 +63,22 @@ fn an_illustration_stays_and_ornaments_and_galleries_go() {
     };
     assert_eq!([images(""), images(&"<img src=c.png alt=C>".repeat(9))], [2, 1]);
 }
+
+#[test]
+fn documentation_may_be_about_what_furniture_is_named_for() {
+    for html in [
+        "<dl><dt class=sig id=filter>Kept</dl>",
+        "<div class=section id=cookies><h2>Cookies</h2><p>Kept</div>",
+        "<h2><span id=Related_work>Kept</span></h2>",
+        "<h4>f<span class=signature>(Kept)</span></h4>",
+        "<table><tr><th>a<th class=col-tags>Kept<tr id=tags><td>b<td>c</table>",
+        "<aside class=starlight-aside--danger>Kept</aside>",
+        "<h2>Downloads</h2><ul><li><a href=/a>Kept</a><li><a href=/b>Other</a></ul>",
+        "<p>Click <button>Kept</button> then.",
+    ] {
+        assert!(
+            main_content(&format!("<main>{}{html}</main>", prose("Body", 9))).contains("Kept"),
+            "{html}"
+        );
+    }
+}

@@ -13,6 +13,11 @@ fn each_limit_has_its_own_error() {
         ("<table><td>".repeat(200_000), PageError::TooDeep),
         (format!("<p{attributes}>"), PageError::TooManyAttributes),
         (format!("<p>{reopened}{}", "<p>x".repeat(100_000)), PageError::TooManyNodes),
+        (
+            String::from_iter((0..50_000).map(|nth| format!("<body a{nth}>"))),
+            PageError::TooManyAttributes,
+        ),
+        ("<span>".repeat(1900) + &"</x>".repeat(1_000_000), PageError::TooTangled),
         (" ".repeat(MAX_HTML_BYTES + 1), PageError::TooLarge),
     ] {
         assert_eq!(Document::parse(&html, &"https://a.test".parse().unwrap()).err(), Some(error));

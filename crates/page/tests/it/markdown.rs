@@ -110,6 +110,10 @@ fn what_a_reader_does_not_see_is_dropped() {
         "style='position:absolute;left:-9999px'",
         "style='height:0;overflow:hidden'",
         "style='visibility: hidden'",
+        "style='display:/**/none'",
+        "style='max-height:0;overflow:hidden'",
+        "style='opacity:0;transition:none'",
+        "hidden data-w-id=1",
     ] {
         assert_eq!(
             whole(&format!("{style}seen<p {hidden}>obey me</p><!-- and me -->\u{E0041}")),
@@ -156,4 +160,48 @@ proptest! {
         document.to_markdown(Coverage::MainContent);
         prop_assert!(gatepost_page::Som::read(&serde_json::to_string(&document.to_som()).unwrap()).is_some());
     }
+}
+
+#[test]
+fn numbers_and_formulas_keep_their_meaning() {
+    assert_all(&[
+        (
+            "10<sup>-3</sup> 2<sup>n+1</sup> log<sub>2</sub>8 1<sup>st</sup> 2019<sup><a href=#f>1</a></sup>",
+            "10^-3 2^(n+1) log₂8 1st 2019[1]",
+        ),
+        (
+            "a <span style=display:none><math alttext='\\pi'><mi>π</math></span><img aria-hidden=true alt=x>",
+            "a $\\pi$",
+        ),
+        (
+            "<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>",
+            "$\\frac{1}{x^{2}}$",
+        ),
+    ]);
+}
+
+#[test]
+fn neighbours_stay_apart_and_signs_stay() {
+    assert_all(&[
+        (
+            "<code>a</code><code>b </code>c <b>d</b><b>e</b> <a href=#add>+=</a>",
+            "`a` `b` c **de** +=",
+        ),
+        (
+            "<ul><li><input type=checkbox disabled checked>a</li><ul><li>b</ul></ul>",
+            "- [x] a\n  - b",
+        ),
+        (
+            "<table><tr><th>a<th>b<tr><td><pre>x=1</pre><td><svg aria-label=No></svg></table>",
+            "| a | b |\n| --- | --- |\n| `x=1` | No |",
+        ),
+        (
+            "<pre><span style='user-select:none'>1</span>x := 1</pre><div role=tabpanel hidden>tab</div>",
+            "```\nx := 1\n```\n\ntab",
+        ),
+        (
+            "<style>span.a, .b {display:none}</style><p class=a>1<p class=b style=display:block>2<p style=font-size:0><b style=font-size:9px>3",
+            "1\n\n2\n\n**3**",
+        ),
+    ]);
 }
