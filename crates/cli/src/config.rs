@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use gatepost_audit::CheckSettings;
 use gatepost_crawlers::Registry;
+use gatepost_publish::Policy;
 use gatepost_text::{Input, SettingsError, Version, read_settings};
 use serde::Deserialize;
 
-const FILE_NAME: &str = "gatepost.toml";
+pub(crate) const FILE_NAME: &str = "gatepost.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,11 +18,13 @@ struct ConfigFile {
     /// Relative to this file.
     crawlers: Vec<PathBuf>,
     check: CheckSettings,
+    policy: Policy,
 }
 
 pub(crate) struct Config {
     pub registry: Registry,
     pub check: CheckSettings,
+    pub policy: Policy,
 }
 
 #[derive(clap::Args)]
@@ -59,6 +62,6 @@ impl ConfigFlags {
         {
             registry.extend_from(&Input::named(crawlers))?;
         }
-        Ok(Config { registry, check: file.check })
+        Ok(Config { registry, check: file.check, policy: file.policy })
     }
 }

@@ -24,6 +24,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Key(#[from] gatepost_net::KeyError),
     #[error(transparent)]
+    Publish(#[from] gatepost_publish::PublishError),
+    #[error(transparent)]
     Census(#[from] CensusError),
     #[error(transparent)]
     Store(#[from] StoreError),

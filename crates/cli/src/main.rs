@@ -12,7 +12,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Answer, census, check, classify, explain, fetch, keys, llms, mcp, robots};
+use crate::commands::{
+    Answer, census, check, classify, explain, fetch, generate, init, keys, llms, mcp, robots,
+};
 use crate::error::Error;
 use crate::output::Output;
 
@@ -36,6 +38,10 @@ enum Command {
     Check(check::Args),
     /// Explain a rule of `check`, or list them all
     Explain(explain::Args),
+    /// Write a first gatepost.toml, which says what crawlers may do
+    Init(init::Args),
+    /// Make robots.txt, llms.txt and Markdown twins for a built site
+    Generate(generate::Args),
     /// Read a robots.txt
     #[command(subcommand)]
     Robots(robots::Command),
@@ -79,6 +85,8 @@ fn run() -> Result<Answer, Error> {
     let answer = match command {
         Command::Check(args) => check::run(args, &mut output),
         Command::Explain(args) => explain::run(&args, &mut output),
+        Command::Init(args) => init::run(args, &mut output),
+        Command::Generate(args) => generate::run(args, &mut output),
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
         Command::Fetch(args) => fetch::run(args, &mut output),

@@ -79,7 +79,7 @@ impl Crawler {
 }
 
 /// A product token, safe to put in a header or a robots.txt.
-#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(try_from = "String")]
 pub struct Token(String);
 

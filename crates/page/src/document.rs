@@ -45,6 +45,23 @@ impl Document {
         (markdown::write(&content, &self.head.base, &self.url), outline::anchors(&content))
     }
 
+    /// The links in its lists, hidden or not, each with how many lists it is in: its table of contents, if it has one.
+    pub fn listed_links(&self) -> Vec<(usize, Url)> {
+        let links =
+            self.html.root_element().descendent_elements().filter(|it| it.value().name() == "a");
+        let listed = links.filter_map(|link| {
+            let depth = link
+                .ancestors()
+                .filter(|it| it.value().as_element().is_some_and(|it| it.name() == "li"))
+                .count();
+            Some((
+                depth,
+                markdown::absolute(&self.head.base, link.attr("href").filter(|_| depth > 0)?)?,
+            ))
+        });
+        listed.collect()
+    }
+
     pub fn to_som(&self) -> Som {
         som::compile(
             &tree::body(&self.html, Unseen::Dropped),

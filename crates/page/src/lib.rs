@@ -20,6 +20,7 @@ pub use charset::decode_html;
 pub use cut::fitting_start;
 pub use document::{Coverage, Document};
 pub use head::{Head, HeadLink};
+pub use markdown::{as_inline_text, destination};
 pub use outline::{Anchor, Heading, find_section, headings};
 pub use parse::{MAX_HTML_BYTES, PageError};
 pub use som::Som;

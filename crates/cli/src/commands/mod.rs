@@ -7,6 +7,8 @@ pub(crate) mod classify;
 mod context;
 pub(crate) mod explain;
 pub(crate) mod fetch;
+pub(crate) mod generate;
+pub(crate) mod init;
 pub(crate) mod keys;
 pub(crate) mod llms;
 pub(crate) mod mcp;

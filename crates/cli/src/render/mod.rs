@@ -6,6 +6,7 @@ pub(crate) mod decision;
 pub(crate) mod diff;
 pub(crate) mod document;
 pub(crate) mod findings;
+pub(crate) mod generated;
 pub(crate) mod github;
 pub(crate) mod llms;
 pub(crate) mod page;

@@ -65,6 +65,6 @@ fn longest_run_of_ticks(code: &str) -> usize {
 }
 
 /// As the destination of a link.
-pub(super) fn destination(url: &url::Url) -> String {
+pub fn destination(url: &url::Url) -> String {
     url.as_str().replace('(', "%28").replace(')', "%29").replace(' ', "%20")
 }

@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 
 use url::Url;
 
+pub use self::escape::destination;
 pub(crate) use self::writer::{Gap, Writer};
 use crate::tree::{Element, Node, collapsed};
 
@@ -242,6 +243,17 @@ impl<'h> Renderer<'_, 'h> {
         let rows = grid.into_iter().map(|row| row.into_iter().map(text).collect()).collect();
         self.writer.lines(table::lines(rows).iter().map(String::as_str));
     }
+}
+
+/// On one line, and safe between the brackets of a link.
+pub fn as_inline_text(text: &str) -> String {
+    let mut inline = String::new();
+    for word in text.split_whitespace() {
+        let is_first = inline.is_empty();
+        inline.extend((!is_first).then_some(' '));
+        escape::push_word(&mut inline, word, is_first, true);
+    }
+    inline
 }
 
 /// `None` for a script, or for data.

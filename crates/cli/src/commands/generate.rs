@@ -1,0 +1,88 @@
+//! `gatepost generate`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use gatepost_audit::{Target, base_url};
+use gatepost_publish::{Job, draft, generate};
+use url::Url;
+
+use super::{Answer, block_on};
+use crate::config::ConfigFlags;
+use crate::error::Error;
+use crate::flags::{Format, NetworkFlags};
+use crate::output::{self, Output};
+use crate::render;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gatepost generate dist --base-url https://example.com\n  gatepost generate dist --base-url https://example.com --check\n  gatepost generate https://example.com > llms.txt"
+)]
+pub(crate) struct Args {
+    /// The folder of a built site; or a live site, for which a draft llms.txt is printed
+    target: String,
+    /// Where the folder will be published
+    #[arg(long, value_name = "URL", value_parser = base_url)]
+    base_url: Option<Url>,
+    /// Write into this folder, whose files are to be published beside the site's
+    #[arg(short, long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Write nothing, and exit with 1 if anything would change
+    #[arg(long)]
+    check: bool,
+    /// Also replace files that gatepost did not write, or that were edited since
+    #[arg(long)]
+    force: bool,
+    /// Write no Markdown copies, and link to the pages themselves
+    #[arg(long)]
+    no_twins: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
+    let usage = |message: &str| Error::Usage(message.to_owned());
+    let folder = match Target::parse(&args.target)? {
+        Target::Folder(folder) => folder,
+        Target::File(..) => {
+            return Err(usage("that is a file; name the folder that your site was built into"));
+        }
+        Target::Site(_) if args.check || args.out.is_some() || args.format == Format::Json => {
+            return Err(usage(
+                "for a live site a draft is printed, so --check, --out and --format do not apply",
+            ));
+        }
+        Target::Site(url) => {
+            let config = args.config.load(None)?;
+            let drafted =
+                block_on(draft(&url, &config.policy, &config.registry, args.network.into()))?;
+            drafted.notes.iter().for_each(output::report_warning);
+            write!(output, "{}", drafted.text)?;
+            return Ok(Answer::Yes);
+        }
+    };
+    let config = args.config.load(Some(&folder))?;
+    let base = args
+        .base_url
+        .or(config.check.base_url)
+        .ok_or_else(|| usage("--base-url must say where the folder will be published"))?;
+    let generated = generate(&Job {
+        folder: &folder,
+        out: args.out.as_deref(),
+        base: &base,
+        policy: &config.policy,
+        registry: &config.registry,
+        has_twins: !args.no_twins,
+        force: args.force,
+        check: args.check,
+    })?;
+    match args.format {
+        Format::Json => output.json(&generated)?,
+        Format::Text => render::generated::write(&generated, args.check, output)?,
+    }
+    Ok((!args.check || generated.changes.is_empty()).into())
+}

@@ -1,0 +1,71 @@
+//! `gatepost init`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use gatepost_audit::{Target, load_robots};
+use gatepost_crawlers::Registry;
+use gatepost_publish::{Preset, Starter};
+use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
+use strum::VariantNames;
+
+use super::{Answer, load};
+use crate::config::FILE_NAME;
+use crate::error::Error;
+use crate::flags::{NetworkFlags, one_of};
+use crate::output::{self, Output};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gatepost init --preset no-training\n  gatepost init --from dist/robots.txt"
+)]
+pub(crate) struct Args {
+    /// What to start from; neutral states nothing [default: neutral]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Preset>(Preset::VARIANTS.iter().copied()))]
+    preset: Option<Preset>,
+    /// Start from this robots.txt: a file, a folder or a site
+    #[arg(long, value_name = "ROBOTS", conflicts_with = "preset")]
+    from: Option<String>,
+    /// The file to write; - is standard output
+    #[arg(short, long, value_name = "FILE", default_value = FILE_NAME)]
+    out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
+    let starter = match &args.from {
+        Some(name) => {
+            let robots = load(
+                name,
+                load_robots(
+                    &Target::parse(name)?,
+                    Dialect::Rfc9309,
+                    DEFAULT_MAX_BYTES,
+                    args.network.into(),
+                ),
+            )?;
+            if robots.is_unreachable() {
+                return Err(Error::Usage(format!(
+                    "{name} gives no robots.txt just now; try again, or name a copy of it"
+                )));
+            }
+            Starter::of_robots(&robots, &Registry::builtin())
+        }
+        None => Starter::of_preset(args.preset.unwrap_or_default()),
+    };
+    if args.out == Path::new("-") {
+        write!(output, "{}", starter.text())?;
+    } else {
+        starter.write(&args.out, args.force)?;
+        output::report_progress(&format!(
+            "wrote {}; edit it, then run `gatepost generate`",
+            args.out.display()
+        ));
+    }
+    starter.losses.iter().for_each(output::report_warning);
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,193 @@
+//! `gatepost generate`
+
+use std::path::Path;
+
+use gatepost_testweb::Reply;
+use serde_json::json;
+
+use crate::harness::*;
+
+fn generate(folder: &Path, flags: &[&str]) -> Run {
+    let has_base = flags.iter().any(|flag| flag.starts_with("--base-url"));
+    let base: &[&str] = if has_base { &[] } else { &["--base-url=https://a.test"] };
+    run_in(folder, &[&["generate", ".", "--format=json"], base, flags].concat(), b"")
+}
+
+fn read(folder: &Path, name: &str) -> String {
+    std::fs::read_to_string(folder.join(name)).unwrap()
+}
+
+fn html(title: &str, more: &str) -> String {
+    format!(
+        "<title>{title} | Acme</title><nav><a href=/>Home</a></nav><main><h1>{title}</h1><p>All that there is to know about {title}, in brief. More follows.{more}</main>"
+    )
+}
+
+#[test]
+fn a_site_with_no_config_is_indexed_by_its_folders_and_passes_check() {
+    let site = folder(&[
+        ("index.html", &html("Home", "")),
+        ("guides/index.html", &html("How to", "")),
+        ("guides/a b.html", &html("Tea [hot]", "")),
+        ("tags/x.html", &html("Tag", "")),
+        ("404.html", &html("Lost", "")),
+        ("old.html", "<meta http-equiv=refresh content='0; url=/'>"),
+        ("draft.html", &html("Draft", "<meta name=robots content='NoIndex, follow'>")),
+        ("print.html", &html("One", "<h1>Two</h1>")),
+        (".git/x.html", &html("Secret", "")),
+    ]);
+    let skipped = json!({"noindex": ["draft.html"], "redirect": ["old.html"], "print-all": ["print.html"], "error": ["404.html"]});
+    assert_eq!(generate(site.path(), &[]).json()["skipped"], skipped);
+    let link = |title: &str, path: &str| {
+        format!(
+            "- [{title}](https://a.test/{path}.html.md): All that there is to know about {title}, in brief.\n"
+        )
+    };
+    let expected = format!(
+        "# Acme\n\n> All that there is to know about Home, in brief.\n\n## Overview\n\n{}\n## How to\n\n{}{}\n## Optional\n\n{}\
+        - [Full text](https://a.test/llms-full.txt): the pages above in one file\n",
+        link("Home", "index"),
+        link("How to", "guides/index"),
+        link(r"Tea \[hot\]", "guides/a%20b"),
+        link("Tag", "tags/x"),
+    );
+    assert_eq!(read(site.path(), "llms.txt"), expected);
+    run_in(site.path(), &["check", ".", "--base-url=https://a.test", "--deny=warnings"], b"")
+        .succeeded();
+}
+
+#[test]
+fn reports_9_to_11_twins_go_by_the_published_url_and_links_only_to_what_exists() {
+    let site = folder(&[
+        (
+            "setup/index.html",
+            &html("Setup", " <a href='../faq/#top'>FAQ</a> <a href=../gone/>Gone</a>"),
+        ),
+        ("faq/index.html", &html("FAQ", "")),
+        ("start/index.html", &html("Start", "<link rel=canonical href=/docs/start>")),
+    ]);
+    generate(site.path(), &["--base-url=https://a.test/docs"]).succeeded();
+    assert!(read(site.path(), "setup/index.html.md").contains(
+        "[FAQ](https://a.test/docs/faq/index.html.md#top) [Gone](https://a.test/docs/gone/)"
+    ));
+    assert!(
+        read(site.path(), "llms.txt").contains("(https://a.test/docs/start.md)")
+            && site.path().join("start.md").exists()
+    );
+    generate(site.path(), &["--no-twins"]).succeeded();
+    assert!(
+        !read(site.path(), "llms.txt").contains(".md") && !site.path().join("start.md").exists()
+    );
+}
+
+#[test]
+fn the_owners_files_are_kept_and_obeyed_and_check_sees_what_is_stale() {
+    let site = folder(&[
+        ("a.html", &html("A", "")),
+        ("b.html", &html("B", "")),
+        ("c.html", &html("C", "")),
+        ("a.md", "Mine"),
+        ("robots.txt", "User-agent: *\nDisallow: /b"),
+    ]);
+    let path = site.path();
+    assert_eq!((generate(path, &["--check"]).code, path.join("llms.txt").exists()), (1, false));
+    let first = generate(path, &[]).json();
+    assert_eq!(
+        (&first["kept"], &first["skipped"]),
+        (&json!(["robots.txt", "a.md"]), &json!({"disallowed": ["b.html"]}))
+    );
+    generate(path, &["--check"]).succeeded();
+
+    std::fs::remove_file(path.join("c.html")).unwrap();
+    std::fs::write(path.join("llms.txt"), "# Edited").unwrap();
+    assert_eq!(
+        generate(path, &[]).json()["changes"],
+        json!({"c.html.md": "removed", "llms-full.txt": "changed"})
+    );
+    assert_eq!(read(path, "llms.txt"), "# Edited");
+    generate(path, &["--force", "--out=out"]).succeeded();
+    assert!(
+        read(path, "out/llms.txt").contains("b.html.md") && read(path, "llms.txt") == "# Edited"
+    );
+}
+
+#[test]
+fn a_large_site_gets_a_short_file_and_one_for_each_long_section() {
+    let pages = Vec::from_iter((0..400).map(|nth| {
+        (
+            format!("{}/p{nth}.html", ["api", "blog", "news", "news"][nth % 4]),
+            html(&format!("P{nth}"), ""),
+        )
+    }));
+    let policy = "[policy.llms]\ntitle = 'Mine'\noptional = ['/blog/']\nsections = [{ name = 'Latest', paths = ['/news/'] }]";
+    let site = folder(&Vec::from_iter(
+        pages
+            .iter()
+            .map(|(name, html)| (name.as_str(), html.as_str()))
+            .chain([("gatepost.toml", policy)]),
+    ));
+    generate(site.path(), &[]).succeeded();
+    let links = |name: &str| read(site.path(), name).matches("\n- [").count();
+    assert_eq!(
+        ["llms.txt", "llms-latest.txt", "llms-api.txt", "llms-other.txt"].map(links),
+        [152, 200, 100, 100]
+    );
+    assert!(read(site.path(), "llms.txt").starts_with("# Mine\n\n## Latest\n"));
+}
+
+#[test]
+fn a_live_sites_sitemap_gives_a_draft() {
+    let entries = |paths: &[&str]| {
+        String::from_iter(
+            paths.iter().map(|path| format!("<url><loc> http://site.test{path} </loc></url>")),
+        )
+    };
+    let site = with_robots("User-agent: * | Disallow: /cart | Sitemap: http://site.test/all.xml")
+        .at(
+            "/all.xml",
+            Reply::text(format!("<sitemapindex>{}", entries(&["/pages.xml", "/all.xml"]))),
+        )
+        .at("/pages.xml", Reply::text(entries(&["/a", "/b", "/cart", "/gone"])))
+        .at(
+            "/a",
+            Reply::typed(
+                "text/html",
+                html("A", "<link rel=alternate type=text/markdown href=/a.md>"),
+            ),
+        )
+        .at(
+            "/b",
+            Reply::typed(
+                "text/html",
+                html("B", "<link rel=alternate type=text/markdown href=/gone.md>"),
+            ),
+        )
+        .start();
+    let draft = run_against(&[&site], &["generate", &site.url("/")]).succeeded().stdout;
+    let urls =
+        Vec::from_iter(gatepost_llms::LlmsTxt::parse(&draft).links().map(|link| link.url.clone()));
+    assert_eq!(urls, ["http://site.test/a.md", "http://site.test/b"]);
+    assert!(!site.requests().concat().contains("/cart"));
+}
+
+#[test]
+#[ignore = "needs the toolchain's rust-docs component"]
+fn rusts_books_are_indexed_by_their_chapters_and_pass_check() {
+    let sysroot =
+        std::process::Command::new("rustc").args(["--print", "sysroot"]).output().unwrap().stdout;
+    let docs = Path::new(str::from_utf8(&sysroot).unwrap().trim()).join("share/doc/rust/html");
+    for (book, chapter) in
+        [("book", "\n## Understanding Ownership\n"), ("reference", "\n## Lexical structure\n")]
+    {
+        let (out, source) = (folder(&[]), docs.join(book));
+        run_in(
+            out.path(),
+            &["generate", source.to_str().unwrap(), "--base-url=a.test", "--out=."],
+            b"",
+        )
+        .succeeded();
+        assert!(read(out.path(), "llms.txt").contains(chapter));
+        run_in(out.path(), &["check", ".", "--base-url=a.test", "--deny=warnings"], b"")
+            .succeeded();
+    }
+}

@@ -1,0 +1,41 @@
+//! Why nothing could be published.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use gatepost_evidence::Failure;
+use gatepost_net::SetupError;
+use gatepost_text::InputError;
+use url::Url;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PublishError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("cannot read the folder ({0}); check its permissions")]
+    Walk(#[from] walkdir::Error),
+    #[error("cannot write {} ({source}); check that its folder may be written and has room", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("{} exists, and is left alone; --force replaces it, and `--out -` prints instead", .0.display())]
+    Exists(PathBuf),
+    #[error("{} has no HTML page; name the folder that your site was built into", .0.display())]
+    NoPages(PathBuf),
+    #[error("{} has more than the limit of {} pages; generate for each part of it", .0.display(), gatepost_text::grouped(*.1))]
+    TooManyPages(PathBuf, usize),
+    #[error("{} is damaged, or from a newer gatepost; upgrade, or remove it and use --force", .0.display())]
+    Manifest(PathBuf),
+    #[error("cannot reach {url}: {failure}")]
+    Unreachable { url: Box<Url>, failure: Failure },
+    #[error(
+        "no sitemap of {0} leads to a page that may be listed; publish /sitemap.xml, or name the built folder"
+    )]
+    NoSitemap(Box<Url>),
+}
+
+impl PublishError {
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        |source| Self::Write { path: path.to_owned(), source }
+    }
+}
