@@ -105,3 +105,14 @@ impl From<NetworkFlags> for Settings {
         }
     }
 }
+
+/// `:9090` is every address, and a bare port is loopback.
+pub(crate) fn parse_listener(text: &str) -> Result<SocketAddr, &'static str> {
+    let address = match text.rsplit_once(':') {
+        None => format!("127.0.0.1:{text}"),
+        Some(("localhost", port)) => format!("127.0.0.1:{port}"),
+        Some(("", port)) => format!("0.0.0.0:{port}"),
+        Some(_) => text.to_owned(),
+    };
+    address.parse().map_err(|_| "expected an IP address and a port, like 127.0.0.1:9090")
+}

@@ -13,7 +13,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    Answer, census, check, classify, explain, fetch, generate, init, keys, llms, mcp, robots,
+    Answer, census, check, classify, edge, explain, fetch, generate, init, keys, llms, mcp, robots,
+    serve,
 };
 use crate::error::Error;
 use crate::output::Output;
@@ -42,6 +43,10 @@ enum Command {
     Init(init::Args),
     /// Make robots.txt, llms.txt and Markdown twins for a built site
     Generate(generate::Args),
+    /// Print a server's configuration for those files
+    Edge(edge::Args),
+    /// Serve a folder or stand in front of a site, with twins, SOM and signatures
+    Serve(serve::Args),
     /// Read a robots.txt
     #[command(subcommand)]
     Robots(robots::Command),
@@ -87,6 +92,8 @@ fn run() -> Result<Answer, Error> {
         Command::Explain(args) => explain::run(&args, &mut output),
         Command::Init(args) => init::run(args, &mut output),
         Command::Generate(args) => generate::run(args, &mut output),
+        Command::Edge(args) => edge::run(&args, &mut output),
+        Command::Serve(args) => serve::run(args),
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
         Command::Fetch(args) => fetch::run(args, &mut output),

@@ -5,8 +5,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use gatepost_evidence::{Cause, Failure, Method};
-use http_body_util::Empty;
+use gatepost_evidence::{Cause, Failure};
+use http_body_util::combinators::UnsyncBoxBody;
 use hyper::body::Incoming;
 use hyper::client::conn::{http1, http2};
 use hyper::header::{HOST, HeaderMap, HeaderValue, PROXY_AUTHORIZATION};
@@ -18,6 +18,8 @@ use url::{Position, Url};
 /// hyper's default of 100 turns away real sites.
 pub(crate) const MAX_HEADERS: usize = 1000;
 pub(crate) const MAX_HEADER_BYTES: usize = 256 << 10;
+
+pub type RelayedBody = UnsyncBoxBody<Bytes, Box<dyn std::error::Error + Send + Sync>>;
 
 pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
@@ -40,8 +42,8 @@ pub(crate) struct Connection {
 }
 
 enum Sender {
-    Http1(http1::SendRequest<Empty<Bytes>>),
-    Http2(http2::SendRequest<Empty<Bytes>>),
+    Http1(http1::SendRequest<RelayedBody>),
+    Http2(http2::SendRequest<RelayedBody>),
 }
 
 /// Closes the socket when the last handle goes, even if the server is still sending.
@@ -115,9 +117,10 @@ impl Connection {
 
     pub(crate) async fn send(
         &mut self,
-        method: Method,
+        method: hyper::Method,
         url: &Url,
         headers: &HeaderMap,
+        body: RelayedBody,
     ) -> Result<hyper::Response<Incoming>, Failure> {
         let authority = &url[Position::BeforeHost..Position::AfterPort];
         let path = percent_encoding::utf8_percent_encode(
@@ -125,20 +128,18 @@ impl Connection {
             NOT_IN_URI,
         );
         let is_absolute = self.is_shared() || matches!(self.route, Route::Forwarded { .. });
-        let mut request = hyper::Request::builder()
-            .method(if method == Method::Head { hyper::Method::HEAD } else { hyper::Method::GET })
-            .uri(if is_absolute {
-                format!("{}://{authority}{path}", url.scheme())
-            } else {
-                path.to_string()
-            });
+        let mut request = hyper::Request::builder().method(method).uri(if is_absolute {
+            format!("{}://{authority}{path}", url.scheme())
+        } else {
+            path.to_string()
+        });
         if !self.is_shared() {
             request = request.header(HOST, authority);
         }
         if let Route::Forwarded { authorization: Some(value) } = &self.route {
             request = request.header(PROXY_AUTHORIZATION, value);
         }
-        let mut request = request.body(Empty::new()).map_err(|error| {
+        let mut request = request.body(body).map_err(|error| {
             Failure::new(Cause::Protocol, format!("the URL cannot be requested: {error}"))
         })?;
         request.headers_mut().extend(headers.clone());

@@ -16,6 +16,7 @@ mod pool;
 mod program;
 mod proxy;
 mod redirect;
+mod relay;
 mod retry;
 mod session;
 mod settings;
@@ -25,17 +26,19 @@ mod witness;
 
 pub use body::{ACCEPT_ENCODING, BODY_STEPS};
 pub use client::{Checked, Client, SetupError};
+pub use connection::RelayedBody;
 pub use gate::{Gate, Open};
 pub use guard::Guard;
 pub use program::Program;
 pub use proxy::Proxy;
+pub use relay::Relay;
 pub use session::{Session, control_request, made_up_sibling};
 pub use settings::{
     ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
 pub use sign::{
-    DIRECTORY_PATH, KeyError, SignatureForm, Signer, SigningKey, directory, directory_headers,
-    parse_signature_agent,
+    Claim, DIRECTORY_PATH, KeyError, KeySet, SignatureForm, SignedRequest, Signer, SigningKey,
+    directory, directory_headers, parse_signature_agent,
 };
 pub use tls::{crypto_provider, roots_as_pem};

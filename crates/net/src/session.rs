@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use gatepost_evidence::{
-    BodyEnd, Cause, Exchange, Failure, FileKind, Headers, Hop, Probe, Request, Response,
+    BodyEnd, Cause, Exchange, Failure, FileKind, Headers, Hop, Method, Probe, Request, Response,
 };
 use hyper::body::Incoming;
 use hyper::header::{
@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use crate::body::{self, Body};
-use crate::connection::Connection;
+use crate::connection::{Connection, RelayedBody};
 use crate::pool::Pool;
 use crate::redirect::{self, Chain};
 use crate::{Checked, Client, Gate, retry};
@@ -159,6 +159,8 @@ impl Session {
         Leg { url, addresses, deadline }: Leg<'_>,
         headers: &HeaderMap,
     ) -> Result<(Connection, hyper::Response<Incoming>), Failure> {
+        let method =
+            if request.method == Method::Head { hyper::Method::HEAD } else { hyper::Method::GET };
         let mut kept = self.pool.take(&url.origin());
         loop {
             let is_fresh = kept.is_none();
@@ -170,19 +172,23 @@ impl Session {
             if is_fresh && let Some(shared) = connection.share() {
                 self.pool.put(url.origin(), shared);
             }
-            let failure =
-                match timeout_at(deadline, connection.send(request.method, url, headers)).await {
-                    Ok(Ok(response)) => return Ok((connection, response)),
-                    Ok(Err(failure)) => failure,
-                    Err(_) => Failure::new(
-                        Cause::Timeout,
-                        format!(
-                            "{} did not answer within {:?}",
-                            url.host_str().unwrap_or_default(),
-                            self.client.settings().timeout
-                        ),
+            let failure = match timeout_at(
+                deadline,
+                connection.send(method.clone(), url, headers, RelayedBody::default()),
+            )
+            .await
+            {
+                Ok(Ok(response)) => return Ok((connection, response)),
+                Ok(Err(failure)) => failure,
+                Err(_) => Failure::new(
+                    Cause::Timeout,
+                    format!(
+                        "{} did not answer within {:?}",
+                        url.host_str().unwrap_or_default(),
+                        self.client.settings().timeout
                     ),
-                };
+                ),
+            };
             self.pool.discard(&connection);
             // A server may close an idle connection just as we use it. That is no failure of its.
             if is_fresh || failure.cause == Cause::Timeout {

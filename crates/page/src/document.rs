@@ -1,9 +1,9 @@
 //! A parsed page, and the forms that it can be given in.
 
-use scraper::Html;
+use scraper::{Html, Selector};
 use url::Url;
 
-use crate::tree::{self, Unseen};
+use crate::tree::{self, Element, Unseen};
 use crate::{Anchor, Head, PageError, Som, extract, markdown, outline, parse, som};
 
 /// How much of a page is wanted.
@@ -11,8 +11,24 @@ use crate::{Anchor, Head, PageError, Som, extract, markdown, outline, parse, som
 pub enum Coverage {
     #[default]
     MainContent,
+    /// Of that, the article alone, if it marks one.
+    ArticleBody,
     /// With its navigation, sidebars and footer.
     FullPage,
+}
+
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct CssSelector(Selector);
+
+impl TryFrom<String> for CssSelector {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Selector::parse(&text).map(Self).map_err(|_| {
+            format!(r#"{text:?} is no CSS selector; write one like ".price, #comments""#)
+        })
+    }
 }
 
 pub struct Document {
@@ -34,14 +50,7 @@ impl Document {
     }
 
     pub fn to_markdown_with_anchors(&self, coverage: Coverage) -> (String, Vec<Anchor>) {
-        let mut body = tree::body(&self.html, Unseen::Dropped);
-        if body.size.text == 0 {
-            body = tree::body(&self.html, Unseen::NoscriptKept);
-        }
-        let content = match coverage {
-            Coverage::MainContent => extract::main_content(body, &self.head),
-            Coverage::FullPage => body,
-        };
+        let content = self.content(coverage);
         (markdown::write(&content, &self.head.base, &self.url), outline::anchors(&content))
     }
 
@@ -62,12 +71,27 @@ impl Document {
         listed.collect()
     }
 
-    pub fn to_som(&self) -> Som {
-        som::compile(
-            &tree::body(&self.html, Unseen::Dropped),
-            &self.head,
-            &self.url,
-            self.html_bytes,
-        )
+    pub fn to_som(&self, coverage: Coverage) -> Som {
+        som::compile(&self.content(coverage), coverage, &self.head, &self.url, self.html_bytes)
+    }
+
+    pub fn exclude(&mut self, selectors: &[CssSelector]) {
+        let found =
+            selectors.iter().flat_map(|selector| self.html.root_element().select(&selector.0));
+        for id in Vec::from_iter(found.map(|element| element.id())) {
+            self.html.tree.get_mut(id).into_iter().for_each(|mut node| node.detach());
+        }
+    }
+
+    fn content(&self, coverage: Coverage) -> Element<'_> {
+        let mut body = tree::body(&self.html, Unseen::Dropped);
+        if body.size.text == 0 {
+            body = tree::body(&self.html, Unseen::NoscriptKept);
+        }
+        match coverage {
+            Coverage::FullPage => body,
+            Coverage::MainContent => extract::main_content(body, &self.head),
+            Coverage::ArticleBody => extract::article(extract::main_content(body, &self.head)),
+        }
     }
 }

@@ -18,7 +18,7 @@ mod tree;
 
 pub use charset::decode_html;
 pub use cut::fitting_start;
-pub use document::{Coverage, Document};
+pub use document::{Coverage, CssSelector, Document};
 pub use head::{Head, HeadLink};
 pub use markdown::{as_inline_text, destination};
 pub use outline::{Anchor, Heading, find_section, headings};

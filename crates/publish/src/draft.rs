@@ -56,7 +56,7 @@ pub async fn draft(
         urls.truncate(MAX_PAGES);
     }
     let read: Vec<_> = stream::iter(&urls)
-        .map(|url| read_page(&session, url, &readers))
+        .map(|url| read_page(&session, url, &readers, policy))
         .buffered(AT_ONCE)
         .collect()
         .await;
@@ -128,6 +128,7 @@ async fn read_page(
     session: &Session,
     url: &Url,
     readers: &Readers<'_>,
+    policy: &Policy,
 ) -> Option<(Summary, Contents)> {
     let get = async |url: &Url| {
         let exchange = session
@@ -141,7 +142,7 @@ async fn read_page(
     let response = get(url).await?;
     let content = Some(Content::of(&response))
         .filter(|it| it.format == Format::Html && it.wall().is_none())?;
-    let (summary, contents) = Summary::of(&response);
+    let (summary, contents) = Summary::of(&response, policy);
     let (mut summary, mut relations) = (summary.ok()?, Relations::default());
     response.headers.all("link").for_each(|link| relations.read_header(link, &response.url));
     relations.read_html(&content.text, &response.url);

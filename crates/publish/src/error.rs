@@ -26,6 +26,12 @@ pub enum PublishError {
     TooManyPages(PathBuf, usize),
     #[error("{} is damaged, or from a newer gatepost; upgrade, or remove it and use --force", .0.display())]
     Manifest(PathBuf),
+    #[error(
+        "{0:?} cannot be written into a server's configuration; use a path of letters, digits, spaces and /._-+@"
+    )]
+    UnsafePath(String),
+    #[error("cannot listen on {address} ({source}); name a free port")]
+    Listen { address: std::net::SocketAddr, source: io::Error },
     #[error("cannot reach {url}: {failure}")]
     Unreachable { url: Box<Url>, failure: Failure },
     #[error(

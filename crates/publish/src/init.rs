@@ -119,8 +119,17 @@ impl Starter {
                 })))
             };
         // A closed path has no preference, so an open one is asked.
-        let sample = rules.rules().filter(|rule| rule.allows()).map(|rule| rule.pattern().trim_end_matches('$'));
-        let usage = rules.usage(["/", "/any"].into_iter().chain(sample).find(|path| rules.is_allowed(path)).unwrap_or("/"));
+        let sample = rules
+            .rules()
+            .filter(|rule| rule.allows())
+            .map(|rule| rule.pattern().trim_end_matches('$'));
+        let usage = rules.usage(
+            ["/", "/any"]
+                .into_iter()
+                .chain(sample)
+                .find(|path| rules.is_allowed(path))
+                .unwrap_or("/"),
+        );
         let usage =
             [Use::TrainAi, Use::AiUse, Use::Search].map(|kind| match usage.preference(kind) {
                 Preference::Unknown => None,

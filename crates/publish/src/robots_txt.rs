@@ -52,18 +52,14 @@ fn group(tokens: &[&str], access: Access, policy: &Policy) -> String {
         lines.extend(policy.closed.iter().map(|path| format!("Disallow: {}", &**path)));
         // Without a rule, Google would join it to the next group.
         lines.extend(policy.closed.is_empty().then(|| "Allow: /".to_owned()));
-        lines.extend(statement(policy, UsageField::ContentUsage, ["y", "n"]));
-        lines.extend(statement(policy, UsageField::ContentSignal, ["yes", "no"]));
+        let statement = |field: UsageField| {
+            Some(format!("{}: {}", field.name(), policy.usage.statement(field)?))
+        };
+        lines.extend(
+            [UsageField::ContentUsage, UsageField::ContentSignal].into_iter().filter_map(statement),
+        );
     }
     lines.join("\n") + "\n"
-}
-
-fn statement(policy: &Policy, field: UsageField, words: [&str; 2]) -> Option<String> {
-    let stated = policy.usage.stated().into_iter();
-    let pairs = Vec::from_iter(
-        stated.map(|(kind, access)| format!("{}={}", kind.label_in(field), words[access as usize])),
-    );
-    (!pairs.is_empty()).then(|| format!("{}: {}", field.name(), pairs.join(", ")))
 }
 
 fn directives(som: &Som, base: &Url) -> String {

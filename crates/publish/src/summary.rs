@@ -7,6 +7,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 use url::Url;
 
+use crate::Policy;
+
 const MAX_TITLE_CHARS: usize = 120;
 const MAX_DESCRIPTION_CHARS: usize = 160;
 /// A shorter paragraph is a byline or a label.
@@ -48,12 +50,16 @@ pub(crate) type Contents = Vec<(usize, Url)>;
 
 impl Summary {
     /// A page that is skipped may still be the site's table of contents.
-    pub(crate) fn of(response: &Response) -> (Result<Self, Skip>, Contents) {
+    pub(crate) fn of(response: &Response, policy: &Policy) -> (Result<Self, Skip>, Contents) {
         match Document::parse(
             &decode_html(&response.body, response.headers.charset()),
             &response.url,
         ) {
-            Ok(document) => (Self::of_document(response, &document), document.listed_links()),
+            Ok(mut document) => {
+                let contents = document.listed_links();
+                document.exclude(policy.excluded());
+                (Self::of_document(response, &document), contents)
+            }
             Err(_) => (Err(Skip::Unreadable), Vec::new()),
         }
     }
@@ -136,18 +142,20 @@ fn first_words(markdown: &str) -> (Option<String>, Option<String>) {
             Event::Text(words) | Event::Code(words) => text.push_str(&words),
             Event::SoftBreak => text.push(' '),
             Event::End(TagEnd::Heading(_)) => _ = heading.get_or_insert_with(|| text.clone()),
-            Event::End(TagEnd::Paragraph)
-                if depth == 0
-                    && text.len() >= MIN_OPENING_BYTES
-                    && text.contains(['.', '!', '?', ':', '。'])
-                    && text.contains([' ', '。']) =>
-            {
+            Event::End(TagEnd::Paragraph) if depth == 0 && is_prose(&text) => {
                 return (heading, Some(text));
             }
             _ => {}
         }
     }
     (heading, None)
+}
+
+/// And not a byline, a formula or a rule of grammar.
+fn is_prose(text: &str) -> bool {
+    let ends_as_a_sentence =
+        text.trim_end_matches(['"', '”', ')']).ends_with(['.', '!', '?', ':', '。']);
+    text.len() >= MIN_OPENING_BYTES && ends_as_a_sentence && !text.contains(['→', '|'])
 }
 
 fn first_sentence(text: &str) -> String {

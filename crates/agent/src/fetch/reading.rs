@@ -2,7 +2,7 @@
 
 use gatepost_evidence::{BodyEnd, Content, Exchange, Format, Headers, Response};
 use gatepost_llms::Relations;
-use gatepost_page::{Anchor, Document, Head, decode_html};
+use gatepost_page::{Anchor, Coverage, Document, Head, decode_html};
 use gatepost_text::count;
 use url::Url;
 
@@ -73,7 +73,7 @@ impl Reading {
                 (markdown, self.anchors) = document.to_markdown_with_anchors(options.coverage());
                 markdown
             }
-            Form::Som => serde_json::to_string(&document.to_som()).unwrap_or_default(),
+            Form::Som => document.to_som(Coverage::FullPage).to_json(),
             Form::Raw => html.clone(),
         };
         (self.head, self.original) = (Some(document.head), Original::Html(html));

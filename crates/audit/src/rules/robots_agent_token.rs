@@ -64,7 +64,10 @@ fn judge(
         ));
     }
     if token.len() < value.len() {
+        // Its operator chose the name, so the owner has nothing to mend.
+        let is_known = evidence.registry.get(value).is_some();
         let help = match value[token.len()..].chars().next() {
+            _ if is_known => "the crawler itself answers to this name, so keep it".to_owned(),
             Some(',') => "give each crawler a `User-agent` line of its own".to_owned(),
             Some('/' | '*') if !token.is_empty() => format!("write `User-agent: {token}`"),
             _ => "check in the operator's documentation that the crawler answers to this name"
@@ -72,7 +75,7 @@ fn judge(
         };
         return Some((
             "cut",
-            Severity::Warning,
+            if is_known { Severity::Note } else { Severity::Warning },
             format!("strict parsers, Google's among them, read `{shown}` as {read_as}"),
             help,
         ));

@@ -5,6 +5,7 @@ pub(crate) mod census;
 pub(crate) mod check;
 pub(crate) mod classify;
 mod context;
+pub(crate) mod edge;
 pub(crate) mod explain;
 pub(crate) mod fetch;
 pub(crate) mod generate;
@@ -13,6 +14,7 @@ pub(crate) mod keys;
 pub(crate) mod llms;
 pub(crate) mod mcp;
 pub(crate) mod robots;
+pub(crate) mod serve;
 
 use gatepost_audit::{CheckError, Loaded};
 

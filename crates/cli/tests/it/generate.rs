@@ -173,13 +173,14 @@ fn a_live_sites_sitemap_gives_a_draft() {
 #[test]
 #[ignore = "needs the toolchain's rust-docs component"]
 fn rusts_books_are_indexed_by_their_chapters_and_pass_check() {
-    let sysroot =
-        std::process::Command::new("rustc").args(["--print", "sysroot"]).output().unwrap().stdout;
-    let docs = Path::new(str::from_utf8(&sysroot).unwrap().trim()).join("share/doc/rust/html");
-    for (book, chapter) in
-        [("book", "\n## Understanding Ownership\n"), ("reference", "\n## Lexical structure\n")]
-    {
-        let (out, source) = (folder(&[]), docs.join(book));
+    for (book, chapter) in [
+        (
+            "book",
+            "- [What is Ownership?](https://a.test/ch04-01-what-is-ownership.html.md): Ownership is",
+        ),
+        ("reference", "\n## Lexical structure\n"),
+    ] {
+        let (out, source) = (folder(&[]), rust_docs().join(book));
         run_in(
             out.path(),
             &["generate", source.to_str().unwrap(), "--base-url=a.test", "--out=."],

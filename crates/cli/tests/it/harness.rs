@@ -101,6 +101,11 @@ pub(crate) fn shared(path: &str) -> PathBuf {
     project().join("../shared/data").join(path)
 }
 
+pub(crate) fn rust_docs() -> PathBuf {
+    let sysroot = Command::new("rustc").args(["--print", "sysroot"]).output().unwrap().stdout;
+    Path::new(str::from_utf8(&sysroot).unwrap().trim()).join("share/doc/rust/html")
+}
+
 pub(crate) fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {

@@ -73,10 +73,8 @@ impl SigningKey {
         ))
     }
 
-    /// Its JWK thumbprint (RFC 7638).
     pub fn id(&self) -> String {
-        let members = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{}"}}"#, self.public());
-        BASE64_URL.encode(digest(&SHA256, members.as_bytes()))
+        thumbprint(&self.public())
     }
 
     pub(super) fn public_jwk(&self) -> Value {
@@ -90,6 +88,14 @@ impl SigningKey {
     fn public(&self) -> String {
         BASE64_URL.encode(self.0.public_key())
     }
+}
+
+/// Of a public key in Base64, by RFC 7638.
+pub(super) fn thumbprint(public: &str) -> String {
+    BASE64_URL.encode(digest(
+        &SHA256,
+        format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{public}"}}"#).as_bytes(),
+    ))
 }
 
 impl fmt::Debug for SigningKey {

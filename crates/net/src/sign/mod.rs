@@ -3,6 +3,7 @@
 mod key;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use std::time::{Duration, SystemTime};
 
@@ -13,6 +14,7 @@ use serde_json::json;
 use url::{Position, Url};
 
 pub use self::key::{KeyError, SigningKey};
+pub use self::verify::{Claim, KeySet, SignedRequest};
 use crate::InvalidSetting;
 
 pub const DIRECTORY_PATH: &str = "/.well-known/http-message-signatures-directory";

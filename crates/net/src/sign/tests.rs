@@ -5,8 +5,7 @@ use super::*;
 #[test]
 #[ignore = "needs ../shared"]
 fn signatures_match_the_published_vectors() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/bot-auth-vectors.json");
-    let published: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let published = vectors();
     let key = SigningKey::parse(
         &json!({"crv": "Ed25519", "d": published["ed25519_test_private_d"]}).to_string(),
     )
@@ -71,4 +70,49 @@ fn an_agent_cannot_break_out_of_its_header() {
     ] {
         assert!(parse_signature_agent(text).is_err(), "{text}");
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_published_requests_verify_unless_they_are_expired_or_altered() {
+    let published = vectors();
+    let keys =
+        json!({"keys": Vec::from_iter(published["public_keys"].as_object().unwrap().values())});
+    let keys = KeySet::parse(keys.to_string().as_bytes()).unwrap();
+    let verdict = |name: &str, url: &str, (from, to): (&str, &str), at: u64| {
+        let vector =
+            published["vectors"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+        let header = |(name, value): (&String, &Value)| {
+            (name.parse().unwrap(), value.as_str().unwrap().replacen(from, to, 1).parse().unwrap())
+        };
+        let (headers, now) = (
+            vector["headers"].as_object().unwrap().iter().map(header).collect(),
+            SystemTime::UNIX_EPOCH + Duration::from_secs(at),
+        );
+        let claim = SignedRequest { method: "GET", url: &url.parse().unwrap(), headers: &headers }
+            .claims(now)
+            .remove(0);
+        claim.map(|claim| keys.verifies(&claim, now))
+    };
+    let (site, same, now) = ("https://example.com/a", ("", ""), 1_735_689_660);
+    for name in
+        ["ed25519-dictionary", "ed25519-legacy-string", "ed25519-member-key-differs-from-label"]
+    {
+        assert_eq!(verdict(name, site, same, now), Ok(Some(true)), "{name}");
+        assert_eq!(verdict(name, "https://other.test", same, now), Ok(Some(false)));
+        assert_eq!(verdict(name, site, ("agent.test", "other.test"), now), Ok(Some(false)));
+        assert_eq!(verdict(name, site, ("expires=", "expires=1"), now), Ok(Some(false)));
+        assert_eq!(verdict(name, site, same, 5_000_000_000), Err("it has expired"));
+        assert_eq!(verdict(name, site, same, now - 1000), Err("it was made in the future"));
+    }
+    assert_eq!(
+        verdict("ed25519-no-signature-agent", site, same, now),
+        Err("it does not cover Signature-Agent")
+    );
+    assert_eq!(verdict("rsa-dictionary", site, same, now), Ok(None));
+}
+
+fn vectors() -> Value {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/bot-auth-vectors.json");
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }

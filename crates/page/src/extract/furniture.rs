@@ -147,6 +147,10 @@ pub(super) fn is_named_as_comments(element: &Element<'_>) -> bool {
     named(element, COMMENT_WORDS)
 }
 
+pub(super) fn is_site_name(title: &Element<'_>) -> bool {
+    named(title, &["brand", "logo", "menu", "navbar", "site"])
+}
+
 /// Whether comments are what the page is for.
 pub(super) fn is_discussion(head: &Head) -> bool {
     let says_so = |object: &Value| {

@@ -35,8 +35,29 @@ pub(crate) fn main_content<'h>(mut body: Element<'h>, head: &Head) -> Element<'h
         drop_link_lists(&mut content);
     }
     images::drop_decoration(&mut content);
-    content.children.splice(0..0, lead(&body, narrowest).into_iter().cloned().map(Node::Element));
+    // If the content begins with the page's title at a lower level, a title before it is the site's.
+    let heading =
+        narrowest.descendants().find(|it| it.heading_level().is_some()).map(Element::text);
+    if heading.is_none_or(|heading| {
+        heading.is_empty() || !head.title.replace('`', "").starts_with(&heading)
+    }) {
+        content
+            .children
+            .splice(0..0, lead(&body, narrowest).into_iter().cloned().map(Node::Element));
+    }
     if content.size.text == 0 { whole } else { content }
+}
+
+/// The largest that it marks as one, or else all of it.
+pub(crate) fn article(content: Element<'_>) -> Element<'_> {
+    let is_marked =
+        |it: &&Element<'_>| it.name == "article" || it.attribute("itemprop") == Some("articleBody");
+    content
+        .descendants()
+        .filter(is_marked)
+        .max_by_key(|it| it.size.text)
+        .cloned()
+        .unwrap_or(content)
 }
 
 /// The last title before `content`, if that has none, and the prose between: a standfirst, or a question.
@@ -46,7 +67,7 @@ fn lead<'e, 'h>(body: &'e Element<'h>, content: &Element<'h>) -> Vec<&'e Element
         to_visit.pop().filter(|&it| !std::ptr::eq(it, content) && content.size.titles == 0)
     {
         if element.name == "h1" && element.size.text > 0 {
-            lead = vec![element];
+            lead = Vec::from_iter((!furniture::is_site_name(element)).then_some(element));
         } else if element.size.titles > 0
             || element.descendants().any(|it| std::ptr::eq(it, content))
         {

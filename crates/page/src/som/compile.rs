@@ -7,42 +7,53 @@ use url::Url;
 
 use super::attributes::{self, Inherited};
 use super::{Item, Meta, Region, Som, roles, structured};
-use crate::Head;
 use crate::markdown::code;
 use crate::tree::{Element, Node, collapsed};
+use crate::{Coverage, Head};
 
 /// Many controls may share one label, so it is no place for a long text.
 const MAX_LABEL_BYTES: usize = 500;
 
-pub(crate) fn compile(body: &Element<'_>, head: &Head, url: &Url, html_bytes: usize) -> Som {
+pub(crate) fn compile(
+    body: &Element<'_>,
+    coverage: Coverage,
+    head: &Head,
+    url: &Url,
+    html_bytes: usize,
+) -> Som {
     let mut compiler = Compiler::new(body, url);
-    compiler.children(body, Place::default());
-    compiler.end_paragraph(Place::default());
+    let region = (coverage != Coverage::FullPage).then(|| compiler.begin_region(body, "main"));
+    let place = Place { region, ..Place::default() };
+    compiler.children(body, place);
+    compiler.end_paragraph(place);
     let mut regions = compiler.regions;
     regions.retain(|region| !region.elements.is_empty() || region.role == "main");
     let mut counts = HashMap::new();
     for region in &mut regions {
         region.id = numbered(format!("r_{}", region.role), &mut counts, 0);
     }
-    let items = regions.iter().flat_map(|region| &region.elements);
-    let dialogs = regions.iter().filter(|region| region.role == "dialog").count();
-    let meta = Meta {
-        html_bytes,
-        som_bytes: 0,
-        element_count: items.clone().count(),
-        interactive_count: items.filter(|item| can_be_acted_on(item)).count() + dialogs,
-    };
     let mut som = Som {
         som_version: "0.1".to_owned(),
         url: url.to_string(),
         title: Some(head.title.clone()),
         lang: head.language.clone().unwrap_or("en".to_owned()),
         regions,
-        meta,
+        meta: Meta { html_bytes, ..Meta::default() },
         structured_data: structured::of(head),
     };
-    som.meta.som_bytes = serde_json::to_vec(&som).map_or(0, |json| json.len());
+    som.measure();
     som
+}
+
+impl Som {
+    pub(super) fn measure(&mut self) {
+        let items = self.regions.iter().flat_map(|region| &region.elements);
+        let dialogs = self.regions.iter().filter(|region| region.role == "dialog").count();
+        self.meta.element_count = items.clone().count();
+        self.meta.interactive_count = items.filter(|item| can_be_acted_on(item)).count() + dialogs;
+        self.meta.som_bytes = 0;
+        self.meta.som_bytes = self.to_json().len();
+    }
 }
 
 /// SOM's fixtures count a dialog as interactive, and not what is inert or a link that leads nowhere.

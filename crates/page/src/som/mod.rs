@@ -5,6 +5,7 @@ mod compile;
 mod read;
 mod roles;
 mod structured;
+mod write;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -38,7 +38,7 @@ print(len([validator.validate(json.loads(line)) for line in sys.stdin.buffer]))"
     let (mut kept, mut visible) = (0, 0);
     for page in real_pages() {
         let document = document(&page);
-        let json = serde_json::to_string(&document.to_som()).unwrap();
+        let json = serde_json::to_string(&document.to_som(Coverage::FullPage)).unwrap();
         writeln!(python.stdin.as_ref().unwrap(), "{json}").unwrap();
         let read_back = Som::read(&json).unwrap().to_markdown(Coverage::FullPage, &page.url);
         let [_, all, shared] =
@@ -61,8 +61,9 @@ fn fixtures() -> impl Iterator<Item = (String, Value, Value)> {
             serde_json::from_slice(&std::fs::read(path.with_extension("expected.json")).unwrap())
                 .unwrap();
         let url = expected["url"].as_str().unwrap().parse().unwrap();
-        let ours =
-            Document::parse(&std::fs::read_to_string(&path).unwrap(), &url).unwrap().to_som();
+        let ours = Document::parse(&std::fs::read_to_string(&path).unwrap(), &url)
+            .unwrap()
+            .to_som(Coverage::FullPage);
         (
             path.file_stem().unwrap().display().to_string(),
             serde_json::to_value(ours).unwrap(),

@@ -82,3 +82,12 @@ fn documentation_may_be_about_what_furniture_is_named_for() {
         );
     }
 }
+
+#[test]
+fn the_sites_own_name_is_not_taken_for_the_title() {
+    let html = format!(
+        "<title>Install - Book</title><h1>Book</h1><main><h2>Install</h2>{}</main>",
+        prose("Body", 3)
+    );
+    assert!(main_content(&html).starts_with("## Install"));
+}

@@ -30,6 +30,8 @@ fn nesting_within_the_limit_keeps_its_text_and_the_stack() {
         let document = parse(&format!("{}deep <script>no</script>", tag.repeat(450)));
         let markdown = document.to_markdown(Coverage::MainContent);
         assert!(markdown.contains("deep") && markdown.len() < 100, "{markdown}");
-        assert!(serde_json::to_string(&document.to_som()).unwrap().contains("deep"));
+        assert!(
+            serde_json::to_string(&document.to_som(Coverage::FullPage)).unwrap().contains("deep")
+        );
     }
 }

@@ -158,7 +158,7 @@ proptest! {
     fn no_tag_soup_panics(html in r"(</?(a href=x|b|p|li|ol|ul|pre|code|table|tr|td colspan=3|th rowspan=2|h1|main|form|label|input|details|summary|blockquote|math|svg|br|nav)>|word |é){0,40}") {
         let document = parse(&html);
         document.to_markdown(Coverage::MainContent);
-        prop_assert!(gatepost_page::Som::read(&serde_json::to_string(&document.to_som()).unwrap()).is_some());
+        prop_assert!(gatepost_page::Som::read(&serde_json::to_string(&document.to_som(Coverage::FullPage)).unwrap()).is_some());
     }
 }
 

@@ -19,7 +19,7 @@ fn our_own_loses_no_text_and_reads_back() {
     let html = format!(
         "<nav><a href=/>Home</a></nav><main><h1>T</h1><p>See <a href=/x>this</a>.<p>{long}<ul>{items}</ul><pre>a\n  b</pre></main>"
     );
-    let json = serde_json::to_value(parse(&html).to_som()).unwrap();
+    let json = serde_json::to_value(parse(&html).to_som(Coverage::FullPage)).unwrap();
     assert_eq!(
         (&json["regions"][1]["id"], &json["meta"]["interactive_count"]),
         (&json!("r_main"), &json!(2))

@@ -1,7 +1,7 @@
 //! `gatepost generate FOLDER`: robots.txt, llms.txt and twins for a built site.
 
 mod output;
-mod scan;
+pub(crate) mod scan;
 mod twins;
 
 use std::collections::{BTreeMap, HashMap};
@@ -54,7 +54,7 @@ pub struct Generated {
 
 pub fn generate(job: &Job<'_>) -> Result<Generated, PublishError> {
     let base = directory(job.base);
-    let scan = Scan::of(job.folder, &base)?;
+    let scan = Scan::of(job.folder, &base, job.policy)?;
     let folders = [Folder::open(job.out.unwrap_or(job.folder))?, Folder::open(job.folder)?];
     let mut plan = Plan {
         job,

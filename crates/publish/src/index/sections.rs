@@ -57,7 +57,9 @@ impl<'p> Arrangement<'p> {
         // Of pages that are the same, such as a book's first chapter and its index, one is enough.
         let mut seen = HashSet::new();
         let [listed, unlisted] = [listed, unlisted].map(|mut pages| {
-            pages.retain(|(_, page)| seen.insert(&page.markdown));
+            pages.retain(|(_, page)| {
+                seen.insert((&page.title, page.opening.as_ref().unwrap_or(&page.markdown)))
+            });
             pages
         });
         let bytes = |pages: &[(usize, &Summary)]| {
@@ -120,16 +122,18 @@ impl<'p> Arrangement<'p> {
     }
 }
 
-/// An entry with others below it is a section. Those with none are gathered before and after.
+/// Each top entry is a section, but single pages at the start and at the end are gathered.
 fn by_outline<'p>(pages: &[(usize, &'p Summary)]) -> Vec<Section<'p>> {
     let top = pages.iter().map(|(depth, _)| *depth).min().unwrap_or(0);
     let [mut first, mut more] =
         [FIRST, MORE].map(|name| Section { name: name.to_owned(), pages: Vec::new() });
     let mut chapters = Vec::new();
+    let mut deeper_to_come = pages.iter().filter(|(depth, _)| *depth > top).count();
     for chapter in pages.chunk_by(|_, next| next.0 > top) {
+        deeper_to_come -= chapter.iter().filter(|(depth, _)| *depth > top).count();
         match chapter {
             [alone] if chapters.is_empty() => first.pages.push(*alone),
-            [alone] => more.pages.push(*alone),
+            [alone] if deeper_to_come == 0 => more.pages.push(*alone),
             _ => {
                 chapters.push(Section { name: chapter[0].1.title.clone(), pages: chapter.to_vec() })
             }

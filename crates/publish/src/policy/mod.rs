@@ -5,8 +5,9 @@ mod values;
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 
-use gatepost_crawlers::{Crawler, Purpose, Token};
-use gatepost_robots::Use;
+use gatepost_crawlers::{Crawler, Purpose, Registry, Token};
+use gatepost_page::CssSelector;
+use gatepost_robots::{UsageField, Use};
 use serde::Deserialize;
 
 pub(crate) use self::values::{Access, Address, Line, PathPattern, SomFormatName, SomScopeName};
@@ -23,6 +24,9 @@ pub struct Policy {
     /// Within the closed ones.
     pub(crate) open: Vec<PathPattern>,
     pub(crate) sitemaps: Vec<Address>,
+    /// Whether servers refuse the crawlers that are blocked.
+    pub enforce: bool,
+    pub(crate) require_signature: Vec<PathPattern>,
     pub(crate) exceptions: BTreeMap<Token, Access>,
     pub(crate) usage: Usage,
     pub(crate) som: Option<Som>,
@@ -47,6 +51,9 @@ pub(crate) struct Som {
     /// In seconds.
     pub freshness: Option<u32>,
     pub token_budget: Option<NonZeroU32>,
+    /// Left out of every twin and SOM.
+    #[serde(default)]
+    pub exclude: Vec<CssSelector>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -74,8 +81,30 @@ impl Policy {
         has_access || self.closed.len() + self.exceptions.len() + self.usage.stated().len() > 0
     }
 
+    pub(crate) fn excluded(&self) -> &[CssSelector] {
+        self.som.as_ref().map_or(&[], |som| &som.exclude)
+    }
+
     pub(crate) fn for_others(&self) -> Access {
         self.others.unwrap_or(Access::Allow)
+    }
+
+    /// Those that a server is to refuse. A control token is in no request.
+    pub(crate) fn refused_tokens<'a>(&'a self, registry: &'a Registry) -> Vec<&'a str> {
+        let known = registry.iter().filter(|it| {
+            it.purpose != Purpose::ControlToken
+                && self.stated_for(it).unwrap_or(self.for_others()) == Access::Block
+        });
+        let strangers = self
+            .exceptions
+            .iter()
+            .filter(|(token, access)| **access == Access::Block && registry.get(token).is_none());
+        known
+            .map(|crawler| &crawler.token)
+            .chain(strangers.map(|(token, _)| token))
+            .filter(|_| self.enforce)
+            .map(|token| &**token)
+            .collect()
     }
 
     pub(crate) fn exception_for(&self, token: &str) -> Option<Access> {
@@ -97,6 +126,16 @@ impl Policy {
 }
 
 impl Usage {
+    /// The value of a record or a header.
+    pub(crate) fn statement(&self, field: UsageField) -> Option<String> {
+        let words = if field == UsageField::ContentUsage { ["y", "n"] } else { ["yes", "no"] };
+        let pairs = self
+            .stated()
+            .into_iter()
+            .map(|(kind, access)| format!("{}={}", kind.label_in(field), words[access as usize]));
+        pairs.reduce(|one, other| format!("{one}, {other}"))
+    }
+
     pub(crate) fn stated(&self) -> Vec<(Use, Access)> {
         let all =
             [(Use::TrainAi, self.train_ai), (Use::AiUse, self.ai_use), (Use::Search, self.search)];

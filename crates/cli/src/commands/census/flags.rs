@@ -14,7 +14,7 @@ use strum::IntoEnumIterator;
 
 use crate::config::ConfigFlags;
 use crate::error::Error;
-use crate::flags::{Format, NetworkFlags, count, one_of};
+use crate::flags::{Format, NetworkFlags, count, one_of, parse_listener};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -132,17 +132,6 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
         .ok()
         .filter(|lease| lease.as_secs() >= 1)
         .ok_or("expected seconds, from 1 to 86400")
-}
-
-/// `:9090` is every address, and a bare port is loopback.
-fn parse_listener(text: &str) -> Result<SocketAddr, &'static str> {
-    let address = match text.rsplit_once(':') {
-        None => format!("127.0.0.1:{text}"),
-        Some(("localhost", port)) => format!("127.0.0.1:{port}"),
-        Some(("", port)) => format!("0.0.0.0:{port}"),
-        Some(_) => text.to_owned(),
-    };
-    address.parse().map_err(|_| "expected an IP address and a port, like 127.0.0.1:9090")
 }
 
 #[derive(clap::Args)]

@@ -170,7 +170,7 @@ fn robots_dialects_differ() {
     );
     expect(
         with_robots("User-agent: AI2Bot | Disallow: /x"),
-        &["warning robots-agent-token:1", "note robots-dialects-differ:2"],
+        &["note robots-agent-token:1", "note robots-dialects-differ:2"],
     );
     expect(with_robots("User-agent: * |  | Disallow: /x"), &["note robots-dialects-differ:3"]);
     expect(

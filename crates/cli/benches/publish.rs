@@ -1,0 +1,151 @@
+//! `serve` beside nginx, and how `generate` grows. Needs nginx, wrk, curl and GNU time on PATH.
+
+#![allow(clippy::unwrap_used)]
+
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+const GATEPOST: &str = env!("CARGO_BIN_EXE_gatepost");
+const ROUNDS: usize = 3;
+
+fn main() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("gatepost.toml"),
+        "[policy]\ntraining = 'block'\nsom.endpoint = '/som'",
+    )
+    .unwrap();
+    for (name, pages) in [("small", 1000), ("large", 10_000)] {
+        build_site(&folder.path().join(name), pages);
+        let time = |round| {
+            let line = format!(
+                "time -f %e,%U,%S,%M {GATEPOST} generate {name} --base-url=a.test --out={name}-{round}"
+            );
+            let figures = run(folder.path(), &line)[1]
+                .trim()
+                .split(',')
+                .map(|figure| figure.parse().unwrap())
+                .collect::<Vec<f64>>();
+            [figures[0], (figures[1] + figures[2]) / figures[0], figures[3] / 1e3]
+        };
+        let [seconds, cores, peak] = median((0..ROUNDS).map(time));
+        println!("generate, {pages} pages: {seconds:.2} s on {cores:.2} cores, {peak:.0} MB");
+    }
+    compare_serving(folder.path());
+}
+
+fn build_site(folder: &Path, pages: usize) {
+    for nth in 0..pages {
+        let section = folder.join(format!("s{}", nth % 20));
+        let link = |to: usize| format!("<li><a href=/s{}/p{to}.html>Page {to}</a>", to % 20);
+        let paragraph = |part| {
+            format!(
+                "<h2>Part {part}</h2><p>Page {nth} says this in part {part}. {}",
+                "It goes on in <b>plain</b> words for a while. ".repeat(8)
+            )
+        };
+        let (links, text) = (
+            String::from_iter((nth..nth + 40).map(|to| link(to % pages))),
+            String::from_iter((0..20).map(paragraph)),
+        );
+        std::fs::create_dir_all(&section).unwrap();
+        std::fs::write(section.join(format!("p{nth}.html")), format!("<title>Page {nth}</title><nav><ul>{links}</ul></nav><main><h1>Page {nth}</h1>{text}</main>")).unwrap();
+    }
+}
+
+/// Neither writes a log, and each has a thread or a worker for every core.
+fn compare_serving(folder: &Path) {
+    let [ours, theirs] = [(); 2]
+        .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
+        .map(|listener| listener.local_addr().unwrap());
+    run(folder, &format!("{GATEPOST} generate small --base-url=http://{ours}"));
+    let config = format!(
+        "daemon off; user root; worker_processes auto; pid pid; events {{}}
+        http {{ access_log off; sendfile on; tcp_nopush on; open_file_cache max=100; keepalive_requests 1000000; server {{ listen {theirs}; root small; }} }}"
+    );
+    std::fs::write(folder.join("nginx.conf"), config).unwrap();
+    let _servers = [
+        Server::start(folder, &format!("{GATEPOST} serve small --no-log --listen={ours}"), ours),
+        Server::start(
+            folder,
+            &format!("nginx -c nginx.conf -e error.log -p {}", folder.display()),
+            theirs,
+        ),
+    ];
+    let som = format!("/som?url=http://{ours}/s1/p1.html");
+    run(folder, &format!("curl --fail --noproxy * -o small/som.json http://{ours}{som}"));
+    for (path, file) in
+        [("/robots.txt", "robots.txt"), ("/llms.txt", "llms.txt"), (som.as_str(), "som.json")]
+    {
+        let rate = |url: String| {
+            let [report, _] = run(folder, &format!("wrk -t1 -c32 -d3s {url}"));
+            assert!(!report.contains("Non-2xx"), "{report}");
+            report
+                .split("Requests/sec:")
+                .nth(1)
+                .unwrap()
+                .split_whitespace()
+                .next()
+                .unwrap()
+                .parse::<f64>()
+                .unwrap()
+        };
+        let round = |_| {
+            let [ours, theirs] =
+                [format!("http://{ours}{path}"), format!("http://{theirs}/{file}")].map(rate);
+            [ours / theirs, ours, theirs]
+        };
+        let ([ratio, ours, theirs], bytes) = (
+            median((0..ROUNDS).map(round)),
+            folder.join("small").join(file).metadata().unwrap().len(),
+        );
+        println!(
+            "{file}, {bytes} bytes: {ours:.0} requests a second, nginx {theirs:.0}, {ratio:.2}x"
+        );
+    }
+}
+
+/// By the first figure.
+fn median(rounds: impl Iterator<Item = [f64; 3]>) -> [f64; 3] {
+    let mut rounds = Vec::from_iter(rounds);
+    rounds.sort_by(|one, other| one[0].total_cmp(&other[0]));
+    rounds[rounds.len() / 2]
+}
+
+/// `line` is split at spaces.
+fn command(folder: &Path, line: &str) -> Command {
+    let mut words = line.split(' ');
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).current_dir(folder);
+    command
+}
+
+fn run(folder: &Path, line: &str) -> [String; 2] {
+    let output = command(folder, line).output().unwrap();
+    assert!(output.status.success(), "{line}: {output:?}");
+    [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+}
+
+struct Server(Child);
+
+impl Server {
+    fn start(folder: &Path, line: &str, address: SocketAddr) -> Self {
+        let server = Self(command(folder, line).spawn().unwrap());
+        assert!((0..500).any(|_| {
+            TcpStream::connect(address)
+                .inspect_err(|_| std::thread::sleep(Duration::from_millis(20)))
+                .is_ok()
+        }));
+        server
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // So that nginx takes its workers with it.
+        let _ = Command::new("bash").args(["-c", &format!("kill {}", self.0.id())]).status();
+        let _ = self.0.wait();
+    }
+}

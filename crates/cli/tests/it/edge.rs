@@ -1,0 +1,236 @@
+//! `gatepost edge`: one table of requests, for every server.
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::harness::*;
+use crate::server::*;
+
+const POLICY: &str = "[policy]\ntraining = 'block'\nenforce = true\nexceptions.Odd-Bot = 'block'\nusage.train-ai = 'no'";
+const CACHE: &str = "public, max-age=300, stale-while-revalidate=600, stale-if-error=86400";
+
+fn built_site(address: SocketAddr) -> TempDir {
+    let page = |title: &str| format!("<!doctype html><title>{title}</title><h1>{title}</h1>");
+    let pages = [
+        ("index.html", page("Довідка")),
+        ("a/index.html", page("A")),
+        ("a/b c.html", page("B")),
+        ("bare.html", page("Bare") + "<meta name=robots content=noindex>"),
+    ];
+    let pages = pages.map(|(name, html)| (format!("my site/{name}"), html));
+    let others =
+        [("gatepost.toml", POLICY), ("my site/.env", "secret"), ("my site/.well-known/x.txt", "x")];
+    let site = folder(&Vec::from_iter(
+        pages.iter().map(|(name, html)| (name.as_str(), html.as_str())).chain(others),
+    ));
+    // Apache gives up root before it reads.
+    assert!(Command::new("chmod").arg("a+rx").arg(site.path()).status().unwrap().success());
+    run_in(site.path(), &["generate", "my site", &format!("--base-url=http://{address}")], b"")
+        .succeeded();
+    site
+}
+
+fn config(site: &Path, server: &str, address: SocketAddr, more: &[&str]) -> String {
+    run_in(
+        site,
+        &[
+            &["edge", server, "--root=my site", "--log=files.log", &format!("--listen={address}")],
+            more,
+        ]
+        .concat(),
+        b"",
+    )
+    .succeeded()
+    .stdout
+}
+
+fn assert_the_table(server: &Server) {
+    let agents = [
+        ("Baiduspider/2.0", 200),
+        ("Acme Test Spider", 200),
+        ("Code/1.105.0 Chrome/138.0", 200),
+        ("NotGPTBot/1", 200),
+        ("Odd-Bot-Two", 200),
+        ("Mozilla/5.0 (compatible; OAI-SearchBot/1.0; +https://a.test/gptbot)", 200),
+        ("Google-Extended", 200),
+        ("Bytespider", 403),
+        ("odd-bot/2", 403),
+        ("Mozilla/5.0 (KHTML, like Gecko; compatible; GPTBot/1.1)", 403),
+    ];
+    for (agent, status) in agents {
+        let statuses = ["/a/", "/robots.txt", "/llms.txt"]
+            .map(|path| server.get(path, &[&format!("User-Agent: {agent}")]).status);
+        assert_eq!(statuses, [status, 200, 200], "{agent}");
+    }
+    for (path, status, content_type, twin) in [
+        ("/robots.txt", 200, "text/plain; charset=utf-8", ""),
+        ("/llms.txt?x", 200, "text/plain; charset=utf-8", ""),
+        ("/index.html.md", 200, "text/markdown; charset=utf-8", ""),
+        ("/", 200, "text/html", "/index.html.md"),
+        ("/a/?q=1", 200, "text/html", "/a/index.html.md"),
+        ("/a/b%20c.html", 200, "text/html", "/a/b%20c.html.md"),
+        ("/bare.html", 200, "text/html", ""),
+        ("/bare", 200, "text/html", ""),
+        ("/.well-known/x.txt", 200, "text/plain; charset=utf-8", ""),
+        ("/gone.md", 404, "", ""),
+        ("/.env", 404, "", ""),
+    ] {
+        let answer = server.get(path, &[]);
+        let link = answer
+            .header("link")
+            .split_once(r#">; rel="alternate"; type="text/markdown""#)
+            .map(|(link, _)| link[1..].replace(&server.url(""), ""));
+        let is_file = path.starts_with("/robots.txt") || path.starts_with("/llms.txt");
+        assert_eq!(answer.status, status, "{path}: {answer:?}");
+        // Our own server makes the twins that the folder lacks.
+        let is_right = link.map_or(twin.is_empty(), |link| {
+            link.ends_with(twin) && server.get(&link, &[]).status == 200
+        });
+        assert!(is_right, "{path}: {answer:?}");
+        assert_eq!(
+            (answer.header("content-usage").as_str(), answer.header("cache-control") == CACHE),
+            ("train-ai=n", is_file),
+            "{path}: {answer:?}"
+        );
+        assert!(answer.header("content-type").starts_with(content_type), "{path}: {answer:?}");
+    }
+    let check = run(&["check", &server.url("/"), "--deny=warnings"]);
+    assert_eq!(check.code, 0, "{}", check.stdout);
+}
+
+/// `start` is given the folder, in which `site.conf` is what `edge` printed.
+fn assert_serves(name: &str, start: impl FnOnce(&Path, SocketAddr) -> Command) {
+    let address = free_address();
+    let site = built_site(address);
+    std::fs::write(site.path().join("site.conf"), config(site.path(), name, address, &[])).unwrap();
+    let mut server = Server::other(start(site.path(), address).current_dir(site.path()), address);
+    assert_the_table(&server);
+    server.stop();
+    let log = std::fs::read_to_string(site.path().join("files.log")).unwrap();
+    assert!(
+        log.contains("Bytespider")
+            && log.lines().all(|line| line.contains("/robots.txt") || line.contains("/llms.txt")),
+        "{log}"
+    );
+}
+
+fn command(line: &str, path: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut words = line.split(' ');
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).arg(path);
+    command
+}
+
+fn nginx(folder: &Path, servers: &str) -> Command {
+    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|module| format!("{module}_temp_path tmp;"))
+        .concat();
+    let config = format!(
+        "daemon off; master_process off; pid pid; events {{}} http {{ {temporary} access_log off; {servers} }}"
+    );
+    std::fs::write(folder.join("main.conf"), config).unwrap();
+    command("nginx -c main.conf -e error.log -p", folder)
+}
+
+#[test]
+fn our_own_server_answers_the_table() {
+    let address = free_address();
+    let site = built_site(address);
+    let mut serve =
+        command_in(site.path(), &["serve", "my site", "--no-log", &format!("--listen={address}")]);
+    assert_the_table(&Server::other(&mut serve, address));
+}
+
+#[test]
+#[ignore = "needs nginx"]
+fn nginx_answers_the_table() {
+    assert_serves("nginx", |folder, _| nginx(folder, "include site.conf;"));
+}
+
+#[test]
+#[ignore = "needs Caddy"]
+fn caddy_answers_the_table() {
+    assert_serves("caddy", |folder, _| {
+        std::fs::write(folder.join("main.conf"), "{\n\tadmin off\n}\nimport site.conf\n").unwrap();
+        let mut caddy = command("caddy run --adapter caddyfile --config", "main.conf");
+        caddy.envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, folder)));
+        caddy
+    });
+}
+
+#[test]
+#[ignore = "needs Apache"]
+fn apache_answers_the_table() {
+    assert_serves("apache", |folder, address| {
+        let modules = ["mpm_event", "authz_core", "dir", "headers", "mime", "rewrite", "setenvif"];
+        let modules = modules
+            .map(|name| {
+                format!("LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n")
+            })
+            .concat();
+        let rest = "ServerName site.test\nUser nobody\nGroup nogroup\nPidFile pid\nErrorLog error.log\nTypesConfig types\nInclude site.conf";
+        std::fs::write(folder.join("types"), "text/html html").unwrap();
+        std::fs::write(folder.join("main.conf"), format!("{modules}Listen {address}\n{rest}"))
+            .unwrap();
+        command("apache2 -X -f main.conf -d", folder)
+    });
+}
+
+#[test]
+#[ignore = "needs HAProxy and nginx"]
+fn haproxy_answers_the_table() {
+    let (address, upstream) = (free_address(), free_address());
+    let site = built_site(address);
+    let plain = format!(
+        "server {{ listen {upstream}; root 'my site'; try_files $uri $uri.html $uri/ =404; }}"
+    );
+    let _origin = Server::other(&mut nginx(site.path(), &plain), upstream);
+    let syslog = std::os::unix::net::UnixDatagram::bind(site.path().join("files.log")).unwrap();
+    std::fs::write(
+        site.path().join("site.conf"),
+        config(site.path(), "haproxy", address, &[&format!("--upstream={upstream}")]),
+    )
+    .unwrap();
+    assert_the_table(&Server::other(
+        &mut command("haproxy -db -f", site.path().join("site.conf")),
+        address,
+    ));
+    syslog.set_nonblocking(true).unwrap();
+    let mut buffer = [0; 2048];
+    let lines = std::iter::from_fn(|| {
+        syslog
+            .recv(&mut buffer)
+            .ok()
+            .map(|length| String::from_utf8_lossy(&buffer[..length]).into_owned())
+    });
+    let requests = Vec::from_iter(lines.filter(|line| line.contains("GET ")));
+    assert!(
+        !requests.is_empty()
+            && requests
+                .iter()
+                .all(|line| line.contains("/robots.txt") || line.contains("/llms.txt")),
+        "{requests:?}"
+    );
+}
+
+#[test]
+fn headers_are_written_for_the_twins_that_exist_and_no_path_adds_a_directive() {
+    let address = free_address();
+    let site = built_site(address);
+    let headers = config(site.path(), "netlify", address, &[]);
+    assert!(
+        headers.contains("\n/a/\n  Link: </a/index.html.md>; rel=\"alternate\"")
+            && !headers.contains("bare"),
+        "{headers}"
+    );
+    assert!(headers.contains("\n/*\n  Content-Usage: train-ai=n\n"));
+    for path in ["a\";\nreturn 200", "$host", "{env.X}", "%{HOME}"] {
+        run_in(site.path(), &["edge", "nginx", "--root", path], b"")
+            .assert_refused("cannot be written");
+    }
+    let neutral = run_in(folder(&[]).path(), &["edge", "nginx"], b"").stdout;
+    assert!(!neutral.contains("403") && !neutral.contains("Content-Usage"), "{neutral}");
+}

@@ -1,0 +1,101 @@
+//! Passing a visitor's request on to the owner's own origin, with both bodies streamed.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use gatepost_evidence::{Cause, Failure};
+use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
+use hyper::header::HeaderMap;
+use hyper::{Method, Response};
+use tokio::time::{Instant, timeout_at};
+use url::{Origin, Url};
+
+use crate::Client;
+use crate::connection::{Connection, RelayedBody};
+use crate::pool::Pool;
+
+pub struct Relay {
+    client: Client,
+    pool: Arc<Pool>,
+}
+
+impl Relay {
+    pub fn new(client: Client) -> Self {
+        Self { client, pool: Arc::default() }
+    }
+
+    /// It follows no redirect. The timeout runs until the response's headers.
+    pub async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: &HeaderMap,
+        mut body: Option<RelayedBody>,
+    ) -> Result<Response<RelayedBody>, Failure> {
+        let deadline = Instant::now() + self.client.settings().timeout;
+        // An idle connection may have closed, so only what can be sent twice takes one.
+        let mut kept = (body.is_none() && method.is_idempotent())
+            .then(|| self.pool.take(&url.origin()))
+            .flatten();
+        loop {
+            let is_fresh = kept.is_none();
+            let mut connection = match kept.take() {
+                Some(connection) => connection,
+                None => Box::pin(self.client.connect(url, None, deadline)).await?,
+            };
+            let sent = timeout_at(
+                deadline,
+                connection.send(method.clone(), url, headers, body.take().unwrap_or_default()),
+            )
+            .await;
+            match sent
+                .map_err(|_| Failure::new(Cause::Timeout, "the origin did not answer in time"))?
+            {
+                Ok(response) => {
+                    let lease = Some((Arc::clone(&self.pool), url.origin(), connection));
+                    return Ok(response.map(|incoming| {
+                        RelayedBody::new(Leased { incoming, has_ended: false, lease })
+                    }));
+                }
+                Err(failure) if is_fresh => return Err(failure),
+                Err(_) => self.pool.discard(&connection),
+            }
+        }
+    }
+}
+
+/// Gives its connection back if it was read to its end.
+struct Leased {
+    incoming: Incoming,
+    has_ended: bool,
+    lease: Option<(Arc<Pool>, Origin, Connection)>,
+}
+
+impl Body for Leased {
+    type Data = Bytes;
+    type Error = Box<dyn std::error::Error + Send + Sync>;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
+        let frame = Pin::new(&mut self.incoming).poll_frame(context);
+        self.has_ended = matches!(frame, Poll::Ready(None));
+        frame.map_err(Into::into)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.incoming.size_hint()
+    }
+}
+
+impl Drop for Leased {
+    fn drop(&mut self) {
+        if let Some((pool, origin, connection)) =
+            self.lease.take().filter(|_| self.has_ended || self.incoming.is_end_stream())
+        {
+            pool.put(origin, connection);
+        }
+    }
+}

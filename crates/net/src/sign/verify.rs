@@ -1,0 +1,183 @@
+//! Verifying a request's signature. The caller supplies the clock and fetches the keys.
+
+use std::collections::HashMap;
+use std::time::SystemTime;
+
+use aws_lc_rs::signature::{ED25519, UnparsedPublicKey};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64_URL;
+use hyper::header::HeaderMap;
+use serde_json::Value;
+use sfv::{BareItem, Dictionary, FieldType, InnerList, Item, ListEntry, Parser};
+use url::{Position, Url};
+
+use super::key::thumbprint;
+use super::{DIRECTORY_PATH, seconds};
+
+/// How far a signer's clock may be ahead of ours.
+const SKEW_SECONDS: i64 = 60;
+const MAX_KEYS: usize = 32;
+const MAX_SIGNATURES: usize = 4;
+
+/// Why a signature is invalid.
+type Fault = &'static str;
+
+pub struct SignedRequest<'a> {
+    pub method: &'a str,
+    /// As the client addressed it.
+    pub url: &'a Url,
+    pub headers: &'a HeaderMap,
+}
+
+/// A signature that is well-formed and in date, and now needs its key.
+#[derive(Debug)]
+pub struct Claim {
+    /// Who it claims to be from.
+    pub keys_url: Url,
+    pub key_id: String,
+    base: String,
+    signature: Vec<u8>,
+}
+
+/// Ed25519 keys by their thumbprint, each with when it is valid.
+#[derive(Debug, Default)]
+pub struct KeySet(HashMap<String, (Vec<u8>, [u64; 2])>);
+
+impl SignedRequest<'_> {
+    /// One for each signature that is tagged `web-bot-auth`.
+    pub fn claims(&self, now: SystemTime) -> Vec<Result<Claim, Fault>> {
+        let Some(inputs) = self.header("signature-input") else { return Vec::new() };
+        let Ok(inputs) = Parser::new(&inputs).parse::<Dictionary>() else {
+            return vec![Err("Signature-Input does not parse")];
+        };
+        let tagged = inputs.iter().filter_map(|(label, entry)| match entry {
+            ListEntry::InnerList(input)
+                if text(input.params.get("tag")) == Some("web-bot-auth") =>
+            {
+                Some((label, input))
+            }
+            _ => None,
+        });
+        tagged
+            .take(MAX_SIGNATURES)
+            .map(|(label, input)| self.claim(label.as_str(), input, seconds(now) as i64))
+            .collect()
+    }
+
+    fn claim(&self, label: &str, input: &InnerList, now: i64) -> Result<Claim, Fault> {
+        let time = |name: &str| {
+            input
+                .params
+                .get(name)
+                .and_then(BareItem::as_integer)
+                .map(i64::from)
+                .ok_or("it lacks created or expires")
+        };
+        let covers =
+            |name: &str| input.items.iter().find(|item| text(Some(&item.bare_item)) == Some(name));
+        if time("expires")? < now {
+            return Err("it has expired");
+        } else if time("created")? > now + SKEW_SECONDS {
+            return Err("it was made in the future");
+        }
+        covers("@authority").or(covers("@target-uri")).ok_or("it does not cover the host")?;
+        let agent = covers("signature-agent").ok_or("it does not cover Signature-Agent")?;
+        let mut lines = Vec::new();
+        for item in &input.items {
+            let line = format!(
+                "{}: {}\n",
+                item.serialize(),
+                self.component(item).ok_or("it covers what the request lacks")?
+            );
+            if lines.contains(&line) || !line.is_ascii() {
+                return Err("it covers a part twice, or one that is not ASCII");
+            }
+            lines.push(line);
+        }
+        let parameters = vec![ListEntry::InnerList(input.clone())].serialize().unwrap_or_default();
+        let signature = self
+            .member("signature", label)
+            .and_then(|item| Some(item.bare_item.as_byte_sequence()?.to_vec()));
+        Ok(Claim {
+            keys_url: self.keys_url(agent).ok_or("Signature-Agent is no https URL")?,
+            key_id: text(input.params.get("keyid")).ok_or("it lacks keyid")?.to_owned(),
+            base: format!(r#"{}"@signature-params": {parameters}"#, lines.concat()),
+            signature: signature.ok_or("Signature lacks it")?,
+        })
+    }
+
+    fn component(&self, item: &Item) -> Option<String> {
+        let name = text(Some(&item.bare_item))?;
+        Some(match (name, text(item.params.get("key")), item.params.len()) {
+            ("@authority", _, 0) => self.url.authority().to_owned(),
+            ("@method", _, 0) => self.method.to_owned(),
+            ("@scheme", _, 0) => self.url.scheme().to_owned(),
+            ("@target-uri", _, 0) => self.url.to_string(),
+            ("@path", _, 0) => self.url.path().to_owned(),
+            ("@query", _, 0) => format!("?{}", self.url.query().unwrap_or_default()),
+            (_, Some(key), 1) => self.member(name, key)?.serialize(),
+            (_, _, 0) => self.header(name)?,
+            _ => return None,
+        })
+    }
+
+    /// A bare origin stands for its well-known path, as it did in every draft but the last.
+    fn keys_url(&self, agent: &Item) -> Option<Url> {
+        let value = Parser::new(&self.component(agent)?).parse::<Item>().ok()?;
+        let url = Url::parse(text(Some(&value.bare_item))?)
+            .ok()
+            .filter(|url| url.scheme() == "https" && url.username().is_empty())?;
+        if url.path() == "/" {
+            url.join(DIRECTORY_PATH).ok()
+        } else {
+            url[..Position::AfterQuery].parse().ok()
+        }
+    }
+
+    fn member(&self, name: &str, key: &str) -> Option<Item> {
+        match Parser::new(&self.header(name)?).parse::<Dictionary>().ok()?.swap_remove(key)? {
+            ListEntry::Item(item) => Some(item),
+            ListEntry::InnerList(_) => None,
+        }
+    }
+
+    fn header(&self, name: &str) -> Option<String> {
+        let lines: Option<Vec<&str>> = self
+            .headers
+            .get_all(name)
+            .iter()
+            .map(|line| line.to_str().ok().map(str::trim))
+            .collect();
+        lines.filter(|lines| !lines.is_empty()).map(|lines| lines.join(", "))
+    }
+}
+
+fn text(item: Option<&BareItem>) -> Option<&str> {
+    Some(item?.as_string()?.as_str())
+}
+
+impl KeySet {
+    /// Keys of other types are passed over.
+    pub fn parse(json: &[u8]) -> Option<Self> {
+        let key = |jwk: &Value| {
+            let public = jwk["x"].as_str().filter(|_| jwk["crv"] == "Ed25519")?;
+            let valid = [jwk["nbf"].as_u64().unwrap_or(0), jwk["exp"].as_u64().unwrap_or(u64::MAX)];
+            Some((thumbprint(public), (BASE64_URL.decode(public).ok()?, valid)))
+        };
+        let set: Value = serde_json::from_slice(json).ok()?;
+        Some(Self(set["keys"].as_array()?.iter().filter_map(key).take(MAX_KEYS).collect()))
+    }
+
+    /// `None` if it has no such key that is valid now.
+    pub fn verifies(&self, claim: &Claim, now: SystemTime) -> Option<bool> {
+        let (key, _) = self
+            .0
+            .get(&claim.key_id)
+            .filter(|(_, [from, until])| (from..=until).contains(&&seconds(now)))?;
+        Some(
+            UnparsedPublicKey::new(&ED25519, key)
+                .verify(claim.base.as_bytes(), &claim.signature)
+                .is_ok(),
+        )
+    }
+}

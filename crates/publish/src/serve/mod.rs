@@ -1,0 +1,219 @@
+//! `gatepost serve`: a folder, or a sidecar in front of an origin.
+
+mod cache;
+mod convert;
+mod files;
+mod folder;
+mod origin;
+mod record;
+mod reply;
+mod signatures;
+mod site;
+mod visit;
+
+use std::convert::Infallible;
+use std::io::Write;
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use gatepost_crawlers::Registry;
+use gatepost_net::{Client, Relay, Settings};
+use gatepost_robots::UsageField;
+use gatepost_text::{Input, InputError};
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use self::cache::Cache;
+use self::folder::Folder;
+use self::origin::Origin;
+use self::record::{Log, Metrics};
+use self::reply::{Reply, Response};
+use self::signatures::Verifier;
+use self::site::{Backend, Site};
+use crate::headers::PLAIN;
+use crate::{Policy, PublishError};
+
+const MAX_CONNECTIONS: usize = 10_000;
+const MAX_HEADER_BYTES: usize = 64 << 10;
+/// For a request's headers, and for an idle connection.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+/// So that one who never reads or never finishes cannot hold a connection for ever.
+const CONNECTION_LIFE: Duration = Duration::from_secs(3600);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
+const FLUSH_EVERY: Duration = Duration::from_millis(200);
+const KEY_SET_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub enum Source {
+    Folder(PathBuf),
+    Origin(Url),
+}
+
+pub struct ServerSettings {
+    pub source: Source,
+    pub listen: SocketAddr,
+    pub metrics: Option<SocketAddr>,
+    /// The site's public address. Without it, each request's Host is believed.
+    pub base: Option<Url>,
+    pub policy: Policy,
+    pub registry: Registry,
+    /// For the last good copies.
+    pub state_dir: PathBuf,
+    pub log: Option<Box<dyn Write + Send>>,
+    pub network: Settings,
+    pub warn: fn(&PublishError),
+}
+
+pub struct Server {
+    site: Arc<Site>,
+    listener: TcpListener,
+    metrics: Option<TcpListener>,
+    /// Where the site is served, and the metrics.
+    pub addresses: (SocketAddr, Option<SocketAddr>),
+}
+
+impl Server {
+    pub async fn bind(settings: ServerSettings) -> Result<Self, PublishError> {
+        let ServerSettings {
+            source,
+            listen,
+            metrics,
+            base,
+            policy,
+            registry,
+            state_dir,
+            log,
+            network,
+            warn,
+        } = settings;
+        let backend = match source {
+            Source::Folder(path) => Backend::Folder(Folder(
+                path.canonicalize().map_err(|_| InputError::NotFound(Input::File(path)))?,
+            )),
+            Source::Origin(url) => {
+                let settings = Settings { exempt: Some(url.origin()), ..network.clone() };
+                Backend::Origin(Box::new(Origin {
+                    url,
+                    relay: Relay::new(Client::new(settings.clone())?),
+                    settings,
+                }))
+            }
+        };
+        let any_root = Url::parse("http://site.invalid").expect("it is a URL");
+        let site = Site {
+            backend,
+            base,
+            refused_tokens: policy
+                .refused_tokens(&registry)
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            usage: policy
+                .usage
+                .statement(UsageField::ContentUsage)
+                .and_then(|usage| usage.parse().ok()),
+            som_path: policy.som.as_ref().map(|som| som.endpoint.on(&any_root).path().to_owned()),
+            policy,
+            registry,
+            state_dir,
+            cache: Cache::new(),
+            converters: Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)),
+            verifier: Verifier::new(
+                Client::new(Settings { timeout: KEY_SET_TIMEOUT, ..network })?.session(),
+            ),
+            log: log.map(Log::to),
+            metrics: Metrics::new().expect("their names are fixed"),
+            warn,
+        };
+        let (listener, address) = listen_on(listen).await?;
+        let (metrics, metrics_address) = match metrics {
+            Some(address) => Some(listen_on(address).await?).unzip(),
+            None => (None, None),
+        };
+        Ok(Self { site: Arc::new(site), listener, metrics, addresses: (address, metrics_address) })
+    }
+
+    /// At `stop` it takes no new connection, and finishes the requests under way.
+    pub async fn run(self, stop: impl Future<Output = ()>) {
+        let Self { site, listener, metrics, .. } = self;
+        let flush = || site.log.iter().for_each(Log::flush);
+        let beside = async {
+            let health = metrics.map(|listener| {
+                accept(listener, &site, std::future::pending(), |site, request, _| async move {
+                    health(&site, &request)
+                })
+            });
+            let flushing = async {
+                loop {
+                    tokio::time::sleep(FLUSH_EVERY).await;
+                    flush();
+                }
+            };
+            tokio::join!(futures_util::future::OptionFuture::from(health), flushing)
+        };
+        tokio::select! {
+            () = accept(listener, &site, stop, |site, request, peer| async move { site.handle(request, peer).await }) => flush(),
+            _ = beside => {}
+        }
+    }
+}
+
+async fn listen_on(address: SocketAddr) -> Result<(TcpListener, SocketAddr), PublishError> {
+    let bound = TcpListener::bind(address)
+        .await
+        .and_then(|listener| Ok((listener.local_addr()?, listener)));
+    bound
+        .map(|(address, listener)| (listener, address))
+        .map_err(|source| PublishError::Listen { address, source })
+}
+
+async fn accept<F: Future<Output = Response> + Send + 'static>(
+    listener: TcpListener,
+    site: &Arc<Site>,
+    stop: impl Future<Output = ()>,
+    answer: fn(Arc<Site>, hyper::Request<Incoming>, IpAddr) -> F,
+) {
+    let (graceful, seats) = (GracefulShutdown::new(), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new())
+        .header_read_timeout(HEADER_TIMEOUT)
+        .max_buf_size(MAX_HEADER_BYTES);
+    let accepting = async {
+        while let Ok(seat) = Arc::clone(&seats).acquire_owned().await {
+            let Ok((stream, peer)) = listener.accept().await else {
+                // Out of descriptors, most likely, which a closing connection will mend.
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            let (site, _) = (Arc::clone(site), stream.set_nodelay(true));
+            let service = service_fn(move |request| {
+                answer(Arc::clone(&site), request, peer.ip()).map(Ok::<_, Infallible>)
+            });
+            let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), service));
+            tokio::spawn(tokio::time::timeout(CONNECTION_LIFE, connection).map(|_| drop(seat)));
+        }
+    };
+    tokio::select! {
+        () = accepting => {}
+        () = stop => {}
+    }
+    drop(listener);
+    let _ = tokio::time::timeout(DRAIN_TIMEOUT, graceful.shutdown()).await;
+}
+
+fn health(site: &Site, request: &hyper::Request<Incoming>) -> Response {
+    let reply = match request.uri().path() {
+        "/metrics" => Reply::ok(prometheus::TEXT_FORMAT, "no-store", site.metrics.scrape()),
+        "/healthz" | "/readyz" => Reply::ok(PLAIN, "no-store", "ok\n"),
+        _ => Reply::not_found(),
+    };
+    reply.answer(request.headers())
+}

@@ -1,0 +1,106 @@
+//! Responses that are held whole.
+
+use std::sync::OnceLock;
+
+use gatepost_net::RelayedBody;
+use gatepost_robots::Robots;
+use http_body_util::{BodyExt, Full};
+use hyper::StatusCode;
+use hyper::body::Bytes;
+use hyper::header::{self, HeaderMap, HeaderName, HeaderValue};
+use sha2::{Digest, Sha256};
+
+use crate::headers::PLAIN;
+
+pub(super) type Response = hyper::Response<RelayedBody>;
+
+pub(super) struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    /// For robots.txt, what it says.
+    pub rules: OnceLock<Robots>,
+}
+
+impl Reply {
+    pub(super) fn new(status: StatusCode, headers: HeaderMap, body: Bytes) -> Self {
+        Self { status, headers, body, rules: OnceLock::new() }
+    }
+
+    pub(super) fn ok(content_type: &str, cache_control: &str, body: impl Into<Bytes>) -> Self {
+        let body = body.into();
+        let tag = format!(r#""{}""#, hex::encode(&Sha256::digest(&body)[..12]));
+        let reply = Self::new(StatusCode::OK, HeaderMap::new(), body);
+        reply
+            .with(header::CONTENT_TYPE, content_type)
+            .with(header::CACHE_CONTROL, cache_control)
+            .with(header::ETAG, &tag)
+    }
+
+    /// `why` is ours, and never a visitor's text.
+    pub(super) fn error(status: StatusCode, why: &'static str) -> Self {
+        Self::new(status, HeaderMap::new(), format!("{why}\n").into())
+            .with(header::CONTENT_TYPE, PLAIN)
+            .with(header::CACHE_CONTROL, "no-store")
+    }
+
+    pub(super) fn not_found() -> Self {
+        Self::error(StatusCode::NOT_FOUND, "There is no such page.")
+    }
+
+    pub(super) fn with(mut self, name: HeaderName, value: &str) -> Self {
+        append(&mut self.headers, name, value);
+        self
+    }
+
+    /// Whether it may be meant for one visitor alone.
+    pub(super) fn is_private(&self) -> bool {
+        let says = |name, words: &[&str]| {
+            let parts = self
+                .headers
+                .get_all(name)
+                .into_iter()
+                .filter_map(|value| value.to_str().ok())
+                .flat_map(|value| value.split([',', '=']));
+            parts
+                .map(str::trim)
+                .any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
+        };
+        self.headers.contains_key(header::SET_COOKIE)
+            || says(header::CACHE_CONTROL, &["private", "no-store", "no-cache"])
+            || says(header::VARY, &["*"])
+    }
+
+    pub(super) fn answer(&self, request: &HeaderMap) -> Response {
+        let known = request
+            .get(header::IF_NONE_MATCH)
+            .and_then(|tags| tags.to_str().ok())
+            .zip(self.headers.get(header::ETAG));
+        let is_known = known.is_some_and(|(tags, ours)| {
+            tags.split(',')
+                .any(|tag| tag.trim() == "*" || tag.trim().trim_start_matches("W/") == ours)
+        });
+        let mut response = Response::new(
+            Full::new(if is_known { Bytes::new() } else { self.body.clone() })
+                .map_err(Into::into)
+                .boxed_unsync(),
+        );
+        *response.status_mut() = if is_known { StatusCode::NOT_MODIFIED } else { self.status };
+        *response.headers_mut() = self.headers.clone();
+        response
+    }
+}
+
+/// A value that no header may have is left out.
+pub(super) fn append(headers: &mut HeaderMap, name: HeaderName, value: &str) {
+    if let Ok(value) = HeaderValue::from_str(value) {
+        headers.append(name, value);
+    }
+}
+
+pub(super) fn is_html(headers: &HeaderMap) -> bool {
+    headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|it| it.as_bytes().get(..9))
+        .is_some_and(|it| it.eq_ignore_ascii_case(b"text/html"))
+}
