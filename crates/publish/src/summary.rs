@@ -22,6 +22,8 @@ const PRINT_PAGES: [&str; 4] = ["print", "_print", "print_page", "printall"];
 #[strum(serialize_all = "kebab-case")]
 pub enum Skip {
     Disallowed,
+    /// Its text would be in llms-full.txt for everyone.
+    NeedsSignature,
     Noindex,
     Redirect,
     PrintAll,

@@ -325,3 +325,46 @@ fn rusts_books_pass_check_and_are_fetched_through_the_endpoint() {
         );
     }
 }
+
+#[test]
+fn a_sidecar_follows_a_moved_robots_txt_and_converts_nothing_closed_or_compressed() {
+    let html = || Reply::typed("text/html", PAGE);
+    let origin = Site::named("origin.test")
+        .at("/robots.txt", Reply::redirect(301, "/moved.txt"))
+        .at("/moved.txt", Reply::text(ROBOTS))
+        .at("/llms.txt", Reply::typed("text/plain", "# Mine").header("cache-control", "private"))
+        .at("/packed", html().header("content-encoding", "gzip"))
+        .otherwise(move |seen| if seen.path.ends_with(".md") { Reply::empty(404) } else { html() })
+        .start();
+    let folder = folder(&[("gatepost.toml", "[policy]\nclosed = ['/staff']")]);
+    let server = sidecar(&folder, &origin);
+    assert_eq!(
+        ["/a.md", "/cart.md", "/staff.md", "/packed.md"].map(|path| server.get(path, &[]).status),
+        [200, 403, 403, 502]
+    );
+    assert_eq!(server.get("/llms.txt", &[]).header("cache-control"), "private, no-store");
+    assert_eq!(std::fs::read_dir(folder.path().join(".state")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_page_that_needs_a_signature_is_had_under_no_other_name() {
+    let folder = folder(&[
+        ("gatepost.toml", "[policy]\nrequire-signature = ['/paid/$']"),
+        ("dist/paid/index.html", PAGE),
+        ("dist/index.html", "Home"),
+    ]);
+    run_in(folder.path(), &["generate", "dist", "--base-url=a.test"], b"")
+        .assert_says("skipped as needs-signature");
+    let server = Server::gatepost(folder.path(), &["dist"]);
+    for path in [
+        "/paid/",
+        "/paid/?a",
+        "/paid/index.html",
+        "/paid/index",
+        "/paid/index.html.md",
+        "/llms-full.txt",
+        "/llms.txt",
+    ] {
+        assert!(!server.get(path, &[]).body.contains("Tea"), "{path}");
+    }
+}

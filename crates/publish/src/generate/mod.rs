@@ -121,7 +121,7 @@ impl Plan<'_> {
         self.add("robots.txt", text);
         if self.base.path() != "/" {
             self.report.notes.push(format!(
-                "crawlers read robots.txt only at {}/robots.txt; put its rules there",
+                "crawlers read robots.txt only at {}/robots.txt; put its rules there. Paths in a policy start at the host's root too",
                 self.base.origin().ascii_serialization()
             ));
         }
@@ -151,9 +151,17 @@ impl Plan<'_> {
                     .chain([&page.url, &url_of(self.base, &path)])
                     .all(|url| readers.may_all_read(url))
             };
-            match page
-                .and_then(|page| if is_open(&page) { Ok(page) } else { Err(Skip::Disallowed) })
-            {
+            let admit = |page: Summary| match is_open(&page) {
+                false => Err(Skip::Disallowed),
+                true if [&page.url, &url_of(self.base, &path)]
+                    .into_iter()
+                    .any(|url| self.job.policy.needs_signature(url)) =>
+                {
+                    Err(Skip::NeedsSignature)
+                }
+                true => Ok(page),
+            };
+            match page.and_then(admit) {
                 Ok(mut page) => {
                     twins.push(self.place_twin(&path, &mut page, readers));
                     pages.push(page);

@@ -10,7 +10,8 @@ use crate::summary::{Contents, Summary, page_key};
 const FIRST: &str = "Overview";
 const MORE: &str = "More";
 /// Pages that only list others, and small print.
-const MINOR_NAMES: [&str; 14] = [
+const MINOR_NAMES: [&str; 17] = [
+    "_modules",
     "archive",
     "archives",
     "author",
@@ -23,6 +24,8 @@ const MINOR_NAMES: [&str; 14] = [
     "page",
     "privacy",
     "privacy-policy",
+    "py-modindex",
+    "search",
     "tag",
     "tags",
 ];

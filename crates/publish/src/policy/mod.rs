@@ -9,6 +9,7 @@ use gatepost_crawlers::{Crawler, Purpose, Registry, Token};
 use gatepost_page::CssSelector;
 use gatepost_robots::{UsageField, Use};
 use serde::Deserialize;
+use url::Url;
 
 pub(crate) use self::values::{Access, Address, Line, PathPattern, SomFormatName, SomScopeName};
 
@@ -83,6 +84,22 @@ impl Policy {
 
     pub(crate) fn excluded(&self) -> &[CssSelector] {
         self.som.as_ref().map_or(&[], |som| &som.exclude)
+    }
+
+    /// A page is the same with a query, or under its folder's name.
+    pub(crate) fn needs_signature(&self, url: &Url) -> bool {
+        let path = url.path();
+        let folder = path.strip_suffix("index.html").filter(|rest| rest.ends_with('/'));
+        let forms = [Some(url.as_str()), Some(path), folder].into_iter().flatten();
+        self.require_signature.iter().any(|pattern| forms.clone().any(|form| pattern.matches(form)))
+    }
+
+    /// As in robots.txt, the longest pattern decides, and of equals the open one.
+    pub(crate) fn closes(&self, url: &Url) -> bool {
+        let longest = |patterns: &[PathPattern]| {
+            patterns.iter().filter(|it| it.matches(url)).map(|it| it.len()).max()
+        };
+        longest(&self.closed) > longest(&self.open)
     }
 
     pub(crate) fn for_others(&self) -> Access {

@@ -54,8 +54,8 @@ impl TryFrom<String> for PathPattern {
 }
 
 impl PathPattern {
-    pub(crate) fn matches(&self, url: &Url) -> bool {
-        !self.as_rule.is_allowed("any", url.as_str())
+    pub(crate) fn matches(&self, url_or_path: impl AsRef<str>) -> bool {
+        !self.as_rule.is_allowed("any", url_or_path.as_ref())
     }
 }
 

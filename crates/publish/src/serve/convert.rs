@@ -137,7 +137,7 @@ impl Site {
         let rules = robots.for_agent_or_fallback(visit.tokens());
         let is_open = [page, &super::visit::normalised(page)]
             .into_iter()
-            .all(|url| rules.is_allowed(url.as_str()));
+            .all(|url| rules.is_allowed(url.as_str()) && !self.policy.closes(url));
         self.refusal_by_signature(visit, page).or((!is_open)
             .then(|| Reply::error(StatusCode::FORBIDDEN, "robots.txt disallows that page.")))
     }
@@ -147,7 +147,9 @@ impl Site {
         let refused = |status, why| (Reply::error(status, why), Duration::ZERO);
         match loaded.status {
             StatusCode::OK
-                if is_html(&loaded.headers) && !self.is_closed_under_its_own_name(page).await => {}
+                if is_html(&loaded.headers)
+                    && !["/404", "/404.html"].contains(&page.path())
+                    && !self.is_closed_under_its_own_name(page).await => {}
             StatusCode::OK => {
                 return refused(
                     StatusCode::NOT_FOUND,
@@ -164,7 +166,8 @@ impl Site {
                 );
             }
         }
-        let (is_private, excluded) = (loaded.is_private(), self.policy.excluded().to_vec());
+        let (is_private, excluded) =
+            (loaded.is_private() || loaded.must_be_asked_anew(), self.policy.excluded().to_vec());
         let headers = Headers::from_iter(
             loaded.headers.iter().filter_map(|(name, value)| Some((name, value.to_str().ok()?))),
         );
@@ -224,7 +227,8 @@ impl Site {
             return false;
         };
         let file = self.file(FileKind::Robots, &FileKind::Robots.at_root_of(page)).await;
-        let is_open = |url: &Url| rules_in(&file).is_allowed("*", url.as_str());
+        let is_open =
+            |url: &Url| rules_in(&file).is_allowed("*", url.as_str()) && !self.policy.closes(url);
         is_open(page) && !is_open(&own)
     }
 }

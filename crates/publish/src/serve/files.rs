@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gatepost_evidence::{FileKind, Reason, classify};
+use gatepost_robots::MAX_REDIRECTS;
 use gatepost_text::decode;
 use hyper::StatusCode;
-use hyper::header::RETRY_AFTER;
+use hyper::header::{LOCATION, RETRY_AFTER};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -36,13 +37,23 @@ struct Copy {
 impl Site {
     pub(super) async fn file(&self, kind: FileKind, url: &Url) -> Arc<Reply> {
         let key = &url[..url::Position::AfterPath];
-        self.cache.get(key, || async { (self.fresh_file(kind, url).await, KEPT_FOR) }).await
+        self.cache
+            .get(key, || async {
+                let file = self.fresh_file(kind, url).await;
+                let lifetime = if file.status.is_success() && file.is_private() {
+                    Duration::ZERO
+                } else {
+                    KEPT_FOR
+                };
+                (file, lifetime)
+            })
+            .await
     }
 
     async fn fresh_file(&self, kind: FileKind, url: &Url) -> Reply {
         let mut url = url.clone();
         url.set_query(None);
-        let loaded = tokio::time::timeout(PATIENCE, self.load(&url)).await;
+        let loaded = tokio::time::timeout(PATIENCE, self.load_past_redirects(url.clone())).await;
         let loaded = loaded
             .unwrap_or_else(|_| Reply::error(StatusCode::GATEWAY_TIMEOUT, "The origin is slow."));
         let place = self.place_of_copy(&url);
@@ -54,6 +65,10 @@ impl Site {
                 )
         };
         let text = match loaded.status.as_u16() {
+            // robots.txt is for everyone, whatever a framework sends with every response.
+            200 if !is_junk() && kind != FileKind::Robots && loaded.is_private() => {
+                return Reply::ok(PLAIN, "private, no-store", decode(&loaded.body, None).text);
+            }
             200 if !is_junk() => {
                 let text = decode(&loaded.body, None).text;
                 self.keep_copy(place, &text);
@@ -61,15 +76,17 @@ impl Site {
             }
             300..400 => return loaded,
             404 | 410 => {
-                // Or an outage would bring back a file that the owner has removed.
-                place.iter().for_each(|(path, _)| _ = std::fs::remove_file(path));
                 let Some(base) = url.join("/").ok().filter(|_| {
                     kind == FileKind::Robots
                         && (self.policy.speaks_to_crawlers() || self.policy.som.is_some())
                 }) else {
+                    // Or an outage would bring back a file that the owner has removed.
+                    place.iter().for_each(|(path, _)| _ = std::fs::remove_file(path));
                     return Reply::not_found();
                 };
-                robots_txt(&self.policy, &self.registry, &base, None)
+                let text = robots_txt(&self.policy, &self.registry, &base, None);
+                self.keep_copy(place, &text);
+                text
             }
             _ => {
                 self.metrics.outages.inc();
@@ -86,6 +103,22 @@ impl Site {
             }
         };
         Reply::ok(PLAIN, FILE_CACHE, text)
+    }
+
+    /// Those to another host are the visitor's to follow.
+    async fn load_past_redirects(&self, mut url: Url) -> Reply {
+        for _ in 0..=MAX_REDIRECTS {
+            let loaded = self.load(&url).await;
+            let location = loaded.headers.get(LOCATION).filter(|_| loaded.status.is_redirection());
+            match location
+                .and_then(|it| url.join(it.to_str().ok()?).ok())
+                .filter(|it| it.origin() == url.origin())
+            {
+                Some(target) => url = target,
+                None => return loaded,
+            }
+        }
+        Reply::error(StatusCode::BAD_GATEWAY, "The origin redirects without end.")
     }
 
     /// Only a sidecar keeps copies, each with the origin's own URL.

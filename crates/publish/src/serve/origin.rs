@@ -37,6 +37,7 @@ impl Origin {
         let mut headers = HeaderMap::new();
         append(&mut headers, header::USER_AGENT, &self.settings.user_agent);
         append(&mut headers, header::ACCEPT, "text/html, text/plain, */*;q=0.8");
+        append(&mut headers, header::ACCEPT_ENCODING, "identity");
         let whole = async {
             let (head, body) = self
                 .relay
@@ -44,6 +45,10 @@ impl Origin {
                 .await
                 .ok()?
                 .into_parts();
+            if head.headers.get(header::CONTENT_ENCODING).is_some_and(|coding| coding != "identity")
+            {
+                return None;
+            }
             Some(Reply::new(head.status, end_to_end(head.headers), whole_of(body).await?))
         };
         tokio::time::timeout(self.settings.timeout, whole)
@@ -113,7 +118,7 @@ fn whole_of(body: RelayedBody) -> BoxFuture<'static, Option<Bytes>> {
 }
 
 fn unanswered() -> Reply {
-    Reply::error(StatusCode::BAD_GATEWAY, "The origin gave no whole answer.")
+    Reply::error(StatusCode::BAD_GATEWAY, "The origin gave no whole, uncompressed answer.")
 }
 
 fn end_to_end(mut headers: HeaderMap) -> HeaderMap {

@@ -53,22 +53,25 @@ impl Reply {
         self
     }
 
-    /// Whether it may be meant for one visitor alone.
     pub(super) fn is_private(&self) -> bool {
-        let says = |name, words: &[&str]| {
-            let parts = self
-                .headers
-                .get_all(name)
-                .into_iter()
-                .filter_map(|value| value.to_str().ok())
-                .flat_map(|value| value.split([',', '=']));
-            parts
-                .map(str::trim)
-                .any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
-        };
+        self.says(header::CACHE_CONTROL, &["private", "no-store"])
+    }
+
+    /// Whether the next visitor may well get another.
+    pub(super) fn must_be_asked_anew(&self) -> bool {
         self.headers.contains_key(header::SET_COOKIE)
-            || says(header::CACHE_CONTROL, &["private", "no-store", "no-cache"])
-            || says(header::VARY, &["*"])
+            || self.says(header::CACHE_CONTROL, &["no-cache"])
+            || self.says(header::VARY, &["*"])
+    }
+
+    fn says(&self, name: HeaderName, words: &[&str]) -> bool {
+        let parts = self
+            .headers
+            .get_all(name)
+            .into_iter()
+            .filter_map(|value| value.to_str().ok())
+            .flat_map(|value| value.split([',', '=']));
+        parts.map(str::trim).any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
     }
 
     pub(super) fn answer(&self, request: &HeaderMap) -> Response {

@@ -201,14 +201,13 @@ impl Site {
     }
 
     pub(super) fn needs_signature(&self, url: &Url) -> bool {
-        let paths = &self.policy.require_signature;
         let own =
             || if let Backend::Folder(folder) = &self.backend { folder.own_url(url) } else { None };
-        !paths.is_empty()
+        !self.policy.require_signature.is_empty()
             && [Some(url.clone()), Some(normalised(url)), own()]
                 .iter()
                 .flatten()
-                .any(|url| paths.iter().any(|path| path.matches(url)))
+                .any(|url| self.policy.needs_signature(url))
     }
 
     pub(super) fn refusal_by_signature(&self, visit: &Visit<'_>, url: &Url) -> Option<Reply> {
