@@ -14,7 +14,7 @@ fn main() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(
         folder.path().join("gatepost.toml"),
-        "[policy]\ntraining = 'block'\nsom.endpoint = '/som'",
+        "[policy]\ntraining = 'block'\nsom = { endpoint = '/som', format = 'SOM/1.0' }",
     )
     .unwrap();
     for (name, pages) in [("small", 1000), ("large", 10_000)] {

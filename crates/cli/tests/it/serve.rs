@@ -11,7 +11,7 @@ use crate::harness::*;
 use crate::server::*;
 
 const PAGE: &str = "<title>Tea</title><meta name=robots content=noai><nav><a href=/>Home</a></nav><main><p>Beside.<article><h1>Tea</h1><p>Brew it.<p class=price>9 coins</article></main>";
-const SOM: &str = "[policy.som]\nendpoint = '/som'\nformat = 'markdown'\nscope = 'article-body'\nexclude = ['.price']\n";
+const SOM: &str = "[policy.som]\nendpoint = '/som'\nscope = 'article-body'\nexclude = ['.price']\n";
 
 fn site(policy: &str) -> TempDir {
     let long = format!("<h1>Long</h1>{}", "<p>Some words that take tokens.".repeat(200));

@@ -117,9 +117,10 @@ impl TryFrom<String> for Line {
 #[serde(try_from = "String")]
 pub(crate) struct SomFormatName(pub SomFormat);
 
+/// The one format that agents prefer to a twin.
 impl Default for SomFormatName {
     fn default() -> Self {
-        Self(SomFormat::Som)
+        Self(SomFormat::Markdown)
     }
 }
 
