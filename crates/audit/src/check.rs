@@ -6,6 +6,7 @@ use gatepost_net::{Client, Settings, SetupError};
 use gatepost_text::{InputError, grouped};
 use url::Url;
 
+use crate::evidence::Evidence;
 use crate::{CheckSettings, Report, Target, gather, rules};
 
 /// Why a check could not be made. A fault of the site is a finding, not this.
@@ -29,9 +30,18 @@ pub async fn check(
     registry: &Registry,
     network: Settings,
 ) -> Result<Report, CheckError> {
+    let evidence = examine(target, settings, registry, network).await?;
+    Ok(Report::new(&evidence, rules::apply(&evidence, rules::RULES)))
+}
+
+pub(crate) async fn examine<'a>(
+    target: &Target,
+    settings: &'a CheckSettings,
+    registry: &'a Registry,
+    network: Settings,
+) -> Result<Evidence<'a>, CheckError> {
     let named = if let Target::Site(url) = target { Some(url) } else { settings.base_url.as_ref() };
     let exempt = named.filter(|_| settings.visitor.is_none()).map(Url::origin);
     let client = Client::new(Settings { exempt, ..network })?;
-    let evidence = gather::gather(target, settings, registry, &client).await?;
-    Ok(Report::new(&evidence, rules::apply(&evidence)))
+    gather::gather(target, settings, registry, &client).await
 }

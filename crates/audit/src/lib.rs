@@ -1,4 +1,4 @@
-//! `gatepost check`: gather what a site answers, then apply pure rules to it. Internal to
+//! `gatepost check` and `watch`: gather what a site answers, then apply pure rules to it. Internal to
 //! gatepost: no part of this crate is a stable interface.
 
 #![doc(hidden)]
@@ -15,6 +15,7 @@ mod settings;
 mod site;
 mod target;
 mod visit;
+pub mod watch;
 
 pub use check::{CheckError, check};
 pub use finding::{Excerpt, Finding, Severity};

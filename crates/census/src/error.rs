@@ -1,13 +1,10 @@
 //! Why a census could not go on. Whatever a site does is a result, not this.
 
-use std::io;
-use std::net::SocketAddr;
-
 use gatepost_evidence::Failure;
 use gatepost_net::SetupError;
 use gatepost_text::Input;
 
-use crate::{ListError, MergeError, QueueError, StoreError, WriteError};
+use crate::{ListError, MergeError, QueueError, StoreError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CensusError {
@@ -20,11 +17,9 @@ pub enum CensusError {
     #[error(transparent)]
     Merge(#[from] MergeError),
     #[error(transparent)]
-    Write(#[from] WriteError),
+    Write(#[from] gatepost_text::WriteError),
     #[error(transparent)]
     Queue(#[from] QueueError),
-    #[error("cannot serve metrics on {address} ({source}); name a free port with --metrics")]
-    Metrics { address: SocketAddr, source: io::Error },
     #[error("nothing in {labels} could be compared: {why}")]
     NothingCompared { labels: Input, why: String },
     #[error("{0}")]

@@ -5,7 +5,6 @@
 
 mod crosscheck;
 mod diff;
-mod draft;
 mod error;
 mod estimate;
 mod event;
@@ -38,7 +37,6 @@ mod transitions;
 
 pub use crosscheck::{Agreement, Alive, Crosschecked, Disagreement, Draw, Setup, crosscheck};
 pub use diff::{Diff, Difference, Direction, FileDiff, diff};
-pub use draft::{Draft, WriteError};
 pub use error::CensusError;
 pub use estimate::Share;
 pub use event::{Event, Notice, Progress, QueueState};

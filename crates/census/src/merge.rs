@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::{Census, CensusError, Draft, Tally, Terms};
+use gatepost_text::Draft;
+
+use crate::{Census, CensusError, Tally, Terms};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {

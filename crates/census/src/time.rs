@@ -4,13 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use gatepost_net::InvalidSetting;
-use jiff::civil::{Date, DateTime};
-use jiff::{Timestamp, tz::Offset};
+use gatepost_text::{InvalidTime, parse_time, parse_time_as_end};
+use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-const DAY: i64 = 86_400_000;
 
 /// Milliseconds since 1970. Shown and serialised as RFC 3339 in UTC.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -22,9 +19,8 @@ impl Time {
     }
 
     /// As the end of a span, where a date stands for the whole of its day.
-    pub fn parse_end(text: &str) -> Result<Self, InvalidSetting> {
-        let is_date = !text.trim().contains(['T', 't', ' ']);
-        text.parse().map(|Self(start)| Self(start + i64::from(is_date) * DAY))
+    pub fn parse_end(text: &str) -> Result<Self, InvalidTime> {
+        parse_time_as_end(text).map(|moment| Self(moment.as_millisecond()))
     }
 
     /// For prose: `2026-12-25 16:42:53`.
@@ -50,16 +46,10 @@ impl fmt::Display for Time {
 }
 
 impl FromStr for Time {
-    type Err = InvalidSetting;
+    type Err = InvalidTime;
 
-    /// UTC, unless it has an offset.
-    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
-        let text = text.trim().trim_end_matches(" UTC");
-        let civil = || text.parse().or_else(|_| text.parse::<Date>().map(DateTime::from));
-        text.parse()
-            .or_else(|_| Offset::UTC.to_timestamp(civil()?))
-            .map(|moment| Self(moment.as_millisecond()))
-            .map_err(|_| InvalidSetting("a date or a time, like 2026-12-25 or 2026-12-25T14:30Z"))
+    fn from_str(text: &str) -> Result<Self, InvalidTime> {
+        parse_time(text).map(|moment| Self(moment.as_millisecond()))
     }
 }
 

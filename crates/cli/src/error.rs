@@ -4,8 +4,8 @@ use std::io;
 
 use clap::error::ErrorKind;
 use gatepost_audit::{CheckError, TargetError};
-use gatepost_census::{CensusError, StoreError, WriteError};
-use gatepost_text::{InputError, SettingsError};
+use gatepost_census::{CensusError, StoreError};
+use gatepost_text::{InputError, SettingsError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -31,6 +31,12 @@ pub(crate) enum Error {
     Store(#[from] StoreError),
     #[error(transparent)]
     Write(#[from] WriteError),
+    #[error(transparent)]
+    Watch(#[from] gatepost_audit::watch::WatchError),
+    #[error(transparent)]
+    Logs(#[from] gatepost_logs::LogsError),
+    #[error(transparent)]
+    Metrics(#[from] gatepost_metrics::ListenError),
     #[error("cannot start the network runtime: {0}")]
     Runtime(io::Error),
     #[error("cannot write the output: {0}")]

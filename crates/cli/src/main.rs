@@ -13,8 +13,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    Answer, census, check, classify, edge, explain, fetch, generate, init, keys, llms, mcp, robots,
-    serve,
+    Answer, census, check, classify, crawlers, edge, explain, fetch, generate, init, keys, llms,
+    logs, mcp, robots, serve, watch,
 };
 use crate::error::Error;
 use crate::output::Output;
@@ -47,6 +47,12 @@ enum Command {
     Edge(edge::Args),
     /// Serve a folder or stand in front of a site, with twins, SOM and signatures
     Serve(serve::Args),
+    /// Audit sites on an interval, and alert when something changes
+    Watch(watch::Args),
+    /// Say who read a site, who ignored its robots.txt and who sent readers, by its access logs
+    Logs(logs::Args),
+    /// List the crawlers that gatepost knows, or fetch their addresses
+    Crawlers(crawlers::Args),
     /// Read a robots.txt
     #[command(subcommand)]
     Robots(robots::Command),
@@ -94,6 +100,9 @@ fn run() -> Result<Answer, Error> {
         Command::Generate(args) => generate::run(args, &mut output),
         Command::Edge(args) => edge::run(&args, &mut output),
         Command::Serve(args) => serve::run(args),
+        Command::Watch(args) => watch::run(args, &mut output),
+        Command::Logs(args) => logs::run(args, &mut output),
+        Command::Crawlers(args) => crawlers::run(args, &mut output),
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
         Command::Fetch(args) => fetch::run(args, &mut output),

@@ -3,10 +3,12 @@
 use std::ops::Deref;
 
 use gatepost_robots::{AgentRules, Dialect, Robots};
+use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Crawler {
     pub token: Token,
     pub operator: String,
@@ -24,6 +26,20 @@ pub struct Crawler {
     /// For a retired token, the one to name instead.
     pub successor: Option<Token>,
     pub docs: Option<String>,
+    /// Other names that it gives in requests.
+    #[serde(default)]
+    pub aliases: Vec<Token>,
+    /// Where its operator publishes its addresses.
+    pub ranges: Option<Url>,
+    /// Addresses that its operator states in prose.
+    #[serde(default)]
+    pub networks: Vec<IpNet>,
+    /// The domains under which its addresses have their names.
+    #[serde(default)]
+    pub hostnames: Vec<String>,
+    /// Programs that send its token, beside their own, from users' machines.
+    #[serde(default)]
+    pub local_tools: Vec<Token>,
 }
 
 #[derive(
@@ -47,8 +63,9 @@ pub enum Purpose {
     Legacy,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Obedience {
     Yes,
     MayNot,
@@ -57,6 +74,21 @@ pub enum Obedience {
     OwnTokenOnly,
     #[default]
     Unknown,
+}
+
+impl Obedience {
+    /// What the operator says, if that is anything but a plain yes.
+    pub fn reservation(self) -> Option<&'static str> {
+        match self {
+            Self::Yes | Self::Unknown => None,
+            Self::MayNot => Some("its operator says that robots.txt may not apply to it"),
+            Self::No => Some("its operator says that it does not follow robots.txt"),
+            Self::CustomerDecides => Some("its operator leaves robots.txt to each customer"),
+            Self::OwnTokenOnly => {
+                Some("its operator says that it follows only a group that names it")
+            }
+        }
+    }
 }
 
 impl Crawler {
@@ -72,10 +104,23 @@ impl Crawler {
         self.controls.unwrap_or(self.purpose)
     }
 
+    pub fn has_ranges(&self) -> bool {
+        self.ranges.is_some() || !self.networks.is_empty()
+    }
+
     /// Whether it makes requests of its own for a model or an answer engine.
     pub fn fetches_for_ai(&self) -> bool {
         matches!(self.purpose, Purpose::Training | Purpose::Search | Purpose::UserFetch)
     }
+}
+
+/// The words of a User-Agent that may be a product token, as `gatepost edge` reads them.
+pub fn product_tokens(user_agent: &str) -> impl Iterator<Item = &str> {
+    let words = user_agent.split([' ', '(', ';', ',']);
+    words
+        .filter_map(|word| word.split(['/', ')']).next())
+        .filter(|token| !token.is_empty())
+        .take(32)
 }
 
 /// A product token, safe to put in a header or a robots.txt.

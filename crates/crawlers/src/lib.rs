@@ -4,10 +4,12 @@
 
 mod crawler;
 mod diff;
+mod engine;
 mod registry;
 mod stances;
 
-pub use crawler::{Crawler, Obedience, Purpose, Token};
+pub use crawler::{Crawler, Obedience, Purpose, Token, product_tokens};
 pub use diff::{Allowance, Differences, GroupDiff, agent_name};
+pub use engine::Engine;
 pub use registry::Registry;
 pub use stances::{CrawlerStance, Stances, group_lines};

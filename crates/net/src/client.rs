@@ -118,6 +118,15 @@ impl Client {
         Ok(Checked(dial::candidates(&permitted).collect()))
     }
 
+    /// Forward-confirmed reverse DNS. A failure leaves the question open.
+    pub async fn has_name_under(
+        &self,
+        address: IpAddr,
+        domains: &[String],
+    ) -> Result<bool, Failure> {
+        self.0.resolver.has_name_under(address, domains).await
+    }
+
     pub(crate) async fn connect(
         &self,
         url: &Url,

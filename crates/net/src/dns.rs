@@ -9,8 +9,9 @@ use futures_util::future::{Either, select};
 use gatepost_evidence::{Cause, Failure};
 use hickory_resolver::TokioResolver;
 use hickory_resolver::config::{NameServerConfig, ResolveHosts, ResolverConfig};
+use hickory_resolver::lookup::Lookup;
 use hickory_resolver::net::{NetError, runtime::TokioRuntimeProvider};
-use hickory_resolver::proto::rr::RecordType;
+use hickory_resolver::proto::rr::{Name, RData, RecordType};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use url::Host;
@@ -23,6 +24,8 @@ const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
 const CACHED_ANSWERS: u64 = 1024;
 /// How long IPv6 addresses are waited for once there are others, after RFC 8305.
 const IPV6_WAIT: Duration = Duration::from_millis(50);
+/// Of the names that one address claims, how many are tried.
+const MAX_NAMES: usize = 4;
 
 pub(crate) struct Resolver {
     servers: Vec<SocketAddr>,
@@ -52,17 +55,12 @@ impl Resolver {
         if name == "localhost" || name.ends_with(".localhost") {
             return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
         }
-        let resolver = self.inner.get_or_init(|| self.build()).as_ref().map_err(|error| {
-            Failure::new(Cause::Local, format!("this machine's DNS settings cannot be read ({error}); name a resolver with --dns"))
-        })?;
+        let resolver = self.resolver()?;
         // With a final dot, no search domain is tried. Only a one-word name can need them.
         let query = if name.contains('.') { format!("{name}.") } else { name.to_owned() };
         let _turn = self.turns.acquire().await;
         let family = async |kind: RecordType| {
-            let found = timeout(self.timeout, resolver.lookup(query.as_str(), kind))
-                .await
-                .map_err(|_| timed_out(name))?;
-            let found = found.map_err(|error| failure(name, &error))?;
+            let found = self.ask(resolver, &query, kind).await?;
             let addresses: Vec<IpAddr> =
                 found.answers().iter().filter_map(|record| record.data.ip_addr()).collect();
             if addresses.is_empty() { Err(no_address(name)) } else { Ok(addresses) }
@@ -76,6 +74,58 @@ impl Resolver {
                 Either::Right((v6, v4)) => (v4.await, v6),
             };
         combine(v4, v6)
+    }
+
+    /// Whether `address` claims a name under one of `domains` that leads back to it.
+    pub(crate) async fn has_name_under(
+        &self,
+        address: IpAddr,
+        domains: &[String],
+    ) -> Result<bool, Failure> {
+        let (resolver, _turn) = (self.resolver()?, self.turns.acquire().await);
+        let records = async |name: &str, kind| match self.ask(resolver, name, kind).await {
+            Ok(found) => Ok(found.answers().to_vec()),
+            Err(failure) if failure.cause.is_transient() => Err(failure),
+            Err(_) => Ok(Vec::new()),
+        };
+        let pointers = records(&Name::from(address).to_ascii(), RecordType::PTR).await?;
+        let names = pointers.iter().filter_map(|record| match &record.data {
+            RData::PTR(name) => Some(&name.0),
+            _ => None,
+        });
+        // By labels: a label may hold a dot.
+        let is_theirs = |name: &&Name| {
+            domains.iter().any(|domain| {
+                Name::from_ascii(domain)
+                    .is_ok_and(|domain| !domain.is_root() && domain.zone_of(name))
+            })
+        };
+        for name in names.filter(is_theirs).take(MAX_NAMES).map(Name::to_ascii) {
+            let found =
+                records(&name, if address.is_ipv4() { RecordType::A } else { RecordType::AAAA })
+                    .await?;
+            if found.iter().any(|record| record.data.ip_addr() == Some(address)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn ask(
+        &self,
+        resolver: &TokioResolver,
+        query: &str,
+        kind: RecordType,
+    ) -> Result<Lookup, Failure> {
+        let name = query.trim_end_matches('.');
+        let found = timeout(self.timeout, resolver.lookup(query, kind)).await;
+        found.map_err(|_| timed_out(name))?.map_err(|error| failure(name, &error))
+    }
+
+    fn resolver(&self) -> Result<&TokioResolver, Failure> {
+        self.inner.get_or_init(|| self.build()).as_ref().map_err(|error| {
+            Failure::new(Cause::Local, format!("this machine's DNS settings cannot be read ({error}); name a resolver with --dns"))
+        })
     }
 
     fn build(&self) -> Result<TokioResolver, NetError> {

@@ -1,11 +1,11 @@
 //! Why nothing could be published.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gatepost_evidence::Failure;
 use gatepost_net::SetupError;
-use gatepost_text::InputError;
+use gatepost_text::{InputError, WriteError};
 use url::Url;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,8 +16,8 @@ pub enum PublishError {
     Setup(#[from] SetupError),
     #[error("cannot read the folder ({0}); check its permissions")]
     Walk(#[from] walkdir::Error),
-    #[error("cannot write {} ({source}); check that its folder may be written and has room", path.display())]
-    Write { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Write(#[from] WriteError),
     #[error("{} exists, and is left alone; --force replaces it, and `--out -` prints instead", .0.display())]
     Exists(PathBuf),
     #[error("{} has no HTML page; name the folder that your site was built into", .0.display())]
@@ -38,10 +38,4 @@ pub enum PublishError {
         "no sitemap of {0} leads to a page that may be listed; publish /sitemap.xml, or name the built folder"
     )]
     NoSitemap(Box<Url>),
-}
-
-impl PublishError {
-    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
-        |source| Self::Write { path: path.to_owned(), source }
-    }
 }

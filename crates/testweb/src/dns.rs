@@ -13,6 +13,8 @@ use crate::background::Background;
 #[derive(Clone, Debug)]
 pub enum Name {
     Addresses(Vec<Ipv4Addr>),
+    /// For a name under `in-addr.arpa` or `ip6.arpa`.
+    Pointer(&'static str),
     Servfail,
     Silent,
 }
@@ -60,6 +62,10 @@ fn answer(look_up: &mut impl FnMut(&str) -> Option<Name>, packet: &[u8]) -> Opti
             message.add_answers(addresses.iter().map(|&address| {
                 Record::from_rdata(query.name().clone(), 60, RData::A(address.into()))
             }));
+        }
+        Some(Name::Pointer(name)) => {
+            let pointer = RData::PTR(hickory_proto::rr::rdata::PTR(name.parse().ok()?));
+            message.add_answer(Record::from_rdata(query.name().clone(), 60, pointer));
         }
         Some(Name::Addresses(_)) => {}
     }

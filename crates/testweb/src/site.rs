@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use http_body_util::Full;
+use http_body_util::{BodyExt, Collected, Full};
 use hyper::server::conn::{http1, http2};
 use hyper::{HeaderMap, Request, Response, body::Incoming, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo};
@@ -23,6 +23,7 @@ pub struct Seen {
     pub method: String,
     /// With the query.
     pub path: String,
+    pub body: Bytes,
     headers: HeaderMap,
 }
 
@@ -122,8 +123,9 @@ impl State {
         request: Request<Incoming>,
     ) -> Result<Response<Full<Bytes>>, Infallible> {
         let path = request.uri().path_and_query().map(ToString::to_string).unwrap_or_default();
-        let seen =
-            Seen { method: request.method().to_string(), path, headers: request.headers().clone() };
+        let (head, body) = request.into_parts();
+        let body = body.collect().await.map(Collected::to_bytes).unwrap_or_default();
+        let seen = Seen { method: head.method.to_string(), path, body, headers: head.headers };
         let reply = self.plan.routes.get(&seen.path).unwrap_or(&self.plan.otherwise)(&seen);
         self.seen.lock().unwrap().push(seen);
         if !reply.delay.is_zero() {

@@ -1,7 +1,7 @@
 //! From bytes in any encoding, with any line ends, to one form of text.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// How much of a text is read to guess a legacy encoding.
 const GUESS_BYTES: usize = 64 << 10;
@@ -41,6 +41,20 @@ pub fn decode(bytes: &[u8], charset: Option<&str>) -> Decoded {
     Decoded { text, encoding }
 }
 
+/// For a stream, which is UTF-8 or UTF-16 as its first bytes show.
+#[derive(Default)]
+pub struct StreamDecoder(Option<Decoder>);
+
+impl StreamDecoder {
+    /// Adds `bytes` to `text`. None at all are the end of the stream.
+    pub fn decode(&mut self, bytes: &[u8], text: &mut String) {
+        let decoder =
+            self.0.get_or_insert_with(|| unmarked_utf16(bytes).unwrap_or(UTF_8).new_decoder());
+        text.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let _ = decoder.decode_to_string(bytes, text, bytes.is_empty());
+    }
+}
+
 fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
     if let Some(encoding) = unmarked_utf16(bytes).or_else(|| is_mostly_utf8(bytes).then_some(UTF_8))
     {
@@ -57,7 +71,7 @@ fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
     )
 }
 
-pub(crate) fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     match bytes {
         [1..0x80, 0, 1..0x80, 0, ..] => Some(UTF_16LE),
         [0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),

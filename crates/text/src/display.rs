@@ -38,6 +38,21 @@ pub fn printable_lines(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// For a cell of CSV: with an apostrophe before what a spreadsheet would take for a formula, and
+/// with controls escaped.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let text = if text.contains('\n') {
+        Vec::from_iter(text.split('\n').map(printable)).join("\n").into()
+    } else {
+        printable(text)
+    };
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}").into()
+    } else {
+        text
+    }
+}
+
 /// At most `max_chars` of `text`, then an ellipsis if there was more.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(max_chars) {
@@ -79,6 +94,12 @@ mod tests {
     #[test]
     fn terminal_commands_stay_text() {
         assert_eq!(printable("a\u{1b}[2J\n\u{202E}é\t"), "a\\u{1b}[2J\\n\\u{202e}é ");
+    }
+
+    #[test]
+    fn formulas_stay_text() {
+        assert_eq!(["=1+1", "\t@A", "-x", "a=b"].map(inert), ["'=1+1", "' @A", "'-x", "a=b"]);
+        assert_eq!(inert("a\u{1b}[2J\nb"), "a\\u{1b}[2J\nb");
     }
 
     #[test]

@@ -5,14 +5,22 @@
 
 mod decode;
 mod display;
+#[cfg(feature = "draft")]
+mod draft;
 mod input;
 mod lines;
 #[cfg(feature = "settings")]
 mod settings;
+#[cfg(feature = "time")]
+mod time;
 
-pub use decode::{Decoded, decode};
-pub use display::{count, grouped, join_some, printable, printable_lines, shorten};
+pub use decode::{Decoded, StreamDecoder, decode};
+pub use display::{count, grouped, inert, join_some, printable, printable_lines, shorten};
+#[cfg(feature = "draft")]
+pub use draft::{Draft, WriteError};
 pub use input::{Input, InputError, MAX_INPUT_BYTES};
 pub use lines::{LineBatches, NumberedLine};
 #[cfg(feature = "settings")]
 pub use settings::{SettingsError, Version, read_settings};
+#[cfg(feature = "time")]
+pub use time::{InvalidTime, parse_time, parse_time_as_end};

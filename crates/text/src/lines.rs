@@ -2,9 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use encoding_rs::{Decoder, UTF_8};
-
-use crate::decode::unmarked_utf16;
+use crate::StreamDecoder;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_BLANK_LINES: usize = 2_000_000;
@@ -16,8 +14,7 @@ pub type NumberedLine = (usize, String);
 /// next can be driven a line at a time through a pipe.
 pub struct LineBatches<R> {
     reader: R,
-    /// `None` until the first bytes have shown the encoding.
-    decoder: Option<Decoder>,
+    decoder: StreamDecoder,
     has_ended: bool,
     unfinished: String,
     follows_cr: bool,
@@ -30,7 +27,7 @@ impl<R: BufRead> LineBatches<R> {
     pub fn new(reader: R) -> Self {
         Self {
             reader,
-            decoder: None,
+            decoder: StreamDecoder::default(),
             has_ended: false,
             unfinished: String::new(),
             follows_cr: false,
@@ -48,11 +45,7 @@ impl<R: BufRead> LineBatches<R> {
     fn read(&mut self) -> io::Result<Vec<NumberedLine>> {
         let bytes = self.reader.fill_buf()?;
         let (len, is_end) = (bytes.len(), bytes.is_empty());
-        let decoder = self
-            .decoder
-            .get_or_insert_with(|| unmarked_utf16(bytes).unwrap_or(UTF_8).new_decoder());
-        self.unfinished.reserve(decoder.max_utf8_buffer_length(len).unwrap_or_default());
-        let _ = decoder.decode_to_string(bytes, &mut self.unfinished, is_end);
+        self.decoder.decode(bytes, &mut self.unfinished);
         self.reader.consume(len);
         self.has_ended = is_end;
         let lines = self.take_finished_lines();

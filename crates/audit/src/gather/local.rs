@@ -96,7 +96,7 @@ fn saved(kind: FileKind, url: Url, body: Option<Vec<u8>>, site: &Site, path: Str
 }
 
 /// The file's own name, then its content, then a hint in its name.
-fn guess_kind(input: &Input, body: &[u8]) -> FileKind {
+pub(crate) fn guess_kind(input: &Input, body: &[u8]) -> FileKind {
     let name = match input {
         Input::File(path) => path.file_name().unwrap_or_default().to_string_lossy().to_lowercase(),
         Input::Stdin => String::new(),

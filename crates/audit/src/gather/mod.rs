@@ -14,6 +14,7 @@ use gatepost_crawlers::Registry;
 use gatepost_net::Client;
 use url::Url;
 
+pub(crate) use self::local::guess_kind;
 use self::source::Source;
 use crate::evidence::{Evidence, LlmsFile, RobotsFile};
 use crate::visit::Visit;

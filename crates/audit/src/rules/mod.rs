@@ -8,12 +8,12 @@ mod charset;
 mod content_type;
 pub(crate) mod crawler_refused;
 mod file_redirects;
-mod link_broken;
+pub(crate) mod link_broken;
 mod link_disallowed;
 mod link_not_markdown;
 mod link_redirects;
 mod link_relations;
-mod link_soft_404;
+pub(crate) mod link_soft_404;
 mod link_unconfirmed;
 mod llms_access_rules;
 mod llms_duplicate_link;
@@ -38,6 +38,7 @@ mod som_endpoint;
 mod usage_conflict;
 mod usage_syntax;
 
+pub(crate) use self::prelude::{answer, group_under, is_missing};
 use crate::evidence::Evidence;
 use crate::finding::Findings;
 use crate::{Finding, Severity};
@@ -120,9 +121,9 @@ impl Rule {
     }
 }
 
-pub(crate) fn apply(evidence: &Evidence<'_>) -> Vec<Finding> {
+pub(crate) fn apply(evidence: &Evidence<'_>, rules: &[&'static Rule]) -> Vec<Finding> {
     let mut all = Vec::new();
-    for rule in RULES.iter().filter(|rule| !evidence.settings.ignores(rule)) {
+    for rule in rules.iter().filter(|rule| !evidence.settings.ignores(rule)) {
         let mut findings = Findings::of(rule);
         (rule.check)(evidence, &mut findings);
         all.extend(findings.finish());

@@ -1,9 +1,8 @@
 //! CSV that is safe to open in a spreadsheet, or to print.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-use gatepost_text::printable;
+use gatepost_text::inert;
 
 use super::columns::{Cell, Columns};
 use super::row::Row;
@@ -45,30 +44,5 @@ fn as_io(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
         _ => error.into(),
-    }
-}
-
-/// With an apostrophe before what a spreadsheet would take for a formula, and with controls escaped.
-fn inert(text: &str) -> Cow<'_, str> {
-    let text = if text.contains('\n') {
-        Vec::from_iter(text.split('\n').map(printable)).join("\n").into()
-    } else {
-        printable(text)
-    };
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}").into()
-    } else {
-        text
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn formulas_and_terminal_commands_stay_text() {
-        assert_eq!(["=1+1", "\t@A", "-x", "a=b"].map(inert), ["'=1+1", "' @A", "'-x", "a=b"]);
-        assert_eq!(inert("a\u{1b}[2J\nb"), "a\\u{1b}[2J\nb");
     }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Export, ExportFormat};
 use crate::list::sha256_of;
-use crate::{Census, CensusError, Draft, StoreError, WriteError};
+use gatepost_text::{Draft, WriteError};
+
+use crate::{Census, CensusError, StoreError};
 
 #[derive(Debug)]
 pub struct Exported {

@@ -5,6 +5,7 @@ pub(crate) mod census;
 pub(crate) mod check;
 pub(crate) mod classify;
 mod context;
+pub(crate) mod crawlers;
 pub(crate) mod edge;
 pub(crate) mod explain;
 pub(crate) mod fetch;
@@ -12,11 +13,19 @@ pub(crate) mod generate;
 pub(crate) mod init;
 pub(crate) mod keys;
 pub(crate) mod llms;
+pub(crate) mod logs;
 pub(crate) mod mcp;
 pub(crate) mod robots;
 pub(crate) mod serve;
+pub(crate) mod watch;
 
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use etcetera::BaseStrategy;
 use gatepost_audit::{CheckError, Loaded};
+use gatepost_metrics::Monitored;
 
 use crate::error::Error;
 use crate::output;
@@ -54,4 +63,18 @@ fn load<T>(
     let Loaded { file, caveat } = block_on(job)?;
     caveat.iter().for_each(|caveat| output::report_warning(&format!("{name}: {caveat}")));
     Ok(file)
+}
+
+fn serve_metrics(address: Option<SocketAddr>, job: Arc<dyn Monitored>) -> Result<(), Error> {
+    if let Some(address) = address {
+        let bound = gatepost_metrics::listen(address, job)?;
+        output::report_progress(&format!("metrics are at http://{bound}/metrics"));
+    }
+    Ok(())
+}
+
+/// Where a command keeps its state, unless it is told.
+fn data_folder(command: &str) -> PathBuf {
+    let users_own = etcetera::choose_base_strategy().map(|base| base.data_dir().join("gatepost"));
+    users_own.unwrap_or(".gatepost".into()).join(command)
 }

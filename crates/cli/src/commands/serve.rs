@@ -5,12 +5,12 @@ use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use etcetera::BaseStrategy;
 use gatepost_audit::base_url;
-use gatepost_publish::{PublishError, Server, ServerSettings, Source};
+use gatepost_publish::{Server, ServerSettings, Source};
+use gatepost_text::WriteError;
 use url::Url;
 
-use super::Answer;
+use super::{Answer, data_folder, serve_metrics};
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{NetworkFlags, parse_listener};
@@ -59,38 +59,32 @@ pub(crate) fn run(args: Args) -> Result<Answer, Error> {
     let mut config = args.config.load(args.folder.as_deref())?;
     config.policy.enforce |= args.enforce;
     let folder = args.folder.filter(|folder| folder.is_dir()).map(Source::Folder);
-    let users_own =
-        || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("gatepost/serve"));
     let settings = ServerSettings {
         source: args.origin.map(Source::Origin).or(folder).ok_or_else(|| {
             Error::Usage("that is no folder; name the one that your site was built into".to_owned())
         })?,
         listen: args.listen,
-        metrics: args.metrics,
         base: args.base_url,
         policy: config.policy,
         registry: config.registry,
-        state_dir: args.state_dir.or_else(users_own).unwrap_or(".gatepost".into()),
+        state_dir: args.state_dir.unwrap_or_else(|| data_folder("serve")),
         log: (!args.no_log).then(|| open_log(&args.log)).transpose()?,
         network: args.network.into(),
         warn: |error| output::report_warning(error),
     };
     tokio::runtime::Runtime::new().map_err(Error::Runtime)?.block_on(async {
         let server = Server::bind(settings).await?;
-        let (address, metrics) = server.addresses;
-        metrics.iter().for_each(|address| {
-            output::report_progress(&format!("metrics are at http://{address}/metrics"))
-        });
-        output::report_progress(&format!("serving at http://{address}"));
+        serve_metrics(args.metrics, server.metrics())?;
+        output::report_progress(&format!("serving at http://{}", server.address));
         server.run(asked_to_stop()).await;
         Ok(Answer::Yes)
     })
 }
 
-fn open_log(path: &Path) -> Result<Box<dyn Write + Send>, PublishError> {
+fn open_log(path: &Path) -> Result<Box<dyn Write + Send>, WriteError> {
     if path == Path::new("-") {
         return Ok(Box::new(std::io::stdout()));
     }
     let file = File::options().create(true).append(true).open(path);
-    Ok(Box::new(file.map_err(|source| PublishError::Write { path: path.to_owned(), source })?))
+    Ok(Box::new(file.map_err(WriteError::at(path))?))
 }

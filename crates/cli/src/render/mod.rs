@@ -9,6 +9,7 @@ pub(crate) mod findings;
 pub(crate) mod generated;
 pub(crate) mod github;
 pub(crate) mod llms;
+pub(crate) mod logs;
 pub(crate) mod page;
 pub(crate) mod robots;
 pub(crate) mod rules;

@@ -117,24 +117,6 @@ fn assert_serves(name: &str, start: impl FnOnce(&Path, SocketAddr) -> Command) {
     );
 }
 
-fn command(line: &str, path: impl AsRef<std::ffi::OsStr>) -> Command {
-    let mut words = line.split(' ');
-    let mut command = Command::new(words.next().unwrap());
-    command.args(words).arg(path);
-    command
-}
-
-fn nginx(folder: &Path, servers: &str) -> Command {
-    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|module| format!("{module}_temp_path tmp;"))
-        .concat();
-    let config = format!(
-        "daemon off; master_process off; pid pid; events {{}} http {{ {temporary} access_log off; {servers} }}"
-    );
-    std::fs::write(folder.join("main.conf"), config).unwrap();
-    command("nginx -c main.conf -e error.log -p", folder)
-}
-
 #[test]
 fn our_own_server_answers_the_table() {
     let address = free_address();
@@ -153,30 +135,13 @@ fn nginx_answers_the_table() {
 #[test]
 #[ignore = "needs Caddy"]
 fn caddy_answers_the_table() {
-    assert_serves("caddy", |folder, _| {
-        std::fs::write(folder.join("main.conf"), "{\n\tadmin off\n}\nimport site.conf\n").unwrap();
-        let mut caddy = command("caddy run --adapter caddyfile --config", "main.conf");
-        caddy.envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, folder)));
-        caddy
-    });
+    assert_serves("caddy", |folder, _| caddy(folder));
 }
 
 #[test]
 #[ignore = "needs Apache"]
 fn apache_answers_the_table() {
-    assert_serves("apache", |folder, address| {
-        let modules = ["mpm_event", "authz_core", "dir", "headers", "mime", "rewrite", "setenvif"];
-        let modules = modules
-            .map(|name| {
-                format!("LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n")
-            })
-            .concat();
-        let rest = "ServerName site.test\nUser nobody\nGroup nogroup\nPidFile pid\nErrorLog error.log\nTypesConfig types\nInclude site.conf";
-        std::fs::write(folder.join("types"), "text/html html").unwrap();
-        std::fs::write(folder.join("main.conf"), format!("{modules}Listen {address}\n{rest}"))
-            .unwrap();
-        command("apache2 -X -f main.conf -d", folder)
-    });
+    assert_serves("apache", apache);
 }
 
 #[test]

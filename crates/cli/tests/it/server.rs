@@ -104,3 +104,49 @@ impl Answer {
 pub(crate) fn free_address() -> SocketAddr {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
 }
+
+pub(crate) fn command(line: &str, path: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut words = line.split(' ');
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).arg(path);
+    command
+}
+
+pub(crate) fn nginx(folder: &Path, servers: &str) -> Command {
+    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|module| format!("{module}_temp_path tmp;"))
+        .concat();
+    let config = format!(
+        "daemon off; master_process off; pid pid; events {{}} http {{ {temporary} access_log off; {servers} }}"
+    );
+    std::fs::write(folder.join("main.conf"), config).unwrap();
+    command("nginx -c main.conf -e error.log -p", folder)
+}
+
+/// With the `site.conf` of `folder`, in which it must be run.
+pub(crate) fn caddy(folder: &Path) -> Command {
+    std::fs::write(folder.join("main.conf"), "{\n\tadmin off\n}\nimport site.conf\n").unwrap();
+    let mut caddy = command("caddy run --adapter caddyfile --config", "main.conf");
+    caddy.envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, folder)));
+    caddy
+}
+
+/// The same.
+pub(crate) fn apache(folder: &Path, address: SocketAddr) -> Command {
+    let modules = ["mpm_event", "authz_core", "dir", "headers", "mime", "rewrite", "setenvif"];
+    let modules = modules
+        .map(|name| format!("LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n"))
+        .concat();
+    let rest = "ServerName site.test\nUser nobody\nGroup nogroup\nPidFile pid\nErrorLog error.log\nTypesConfig types\nInclude site.conf";
+    std::fs::write(folder.join("types"), "text/html html").unwrap();
+    std::fs::write(folder.join("main.conf"), format!("{modules}Listen {address}\n{rest}")).unwrap();
+    command("apache2 -X -f main.conf -d", folder)
+}
+
+/// The status and the body, from a listener that is not a [`Server`] of its own.
+pub(crate) fn get(address: &str, path: &str) -> (u16, String) {
+    let mut stream = TcpStream::connect(address).unwrap();
+    write!(stream, "GET {path} HTTP/1.1\r\nHost: a.test\r\n\r\n").unwrap();
+    let response = std::io::read_to_string(stream).unwrap();
+    (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
+}

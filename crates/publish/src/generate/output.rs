@@ -1,8 +1,8 @@
 //! Writing into a folder that also holds the owner's files. A manifest tells ours from theirs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
@@ -108,7 +108,7 @@ impl Folder {
             .filter(|(_, change)| **change == Change::Removed)
             .map(|(name, _)| self.path.join(name))
         {
-            fs::remove_file(&path).map_err(PublishError::writing(&path))?;
+            fs::remove_file(&path).map_err(gatepost_text::WriteError::at(&path))?;
         }
         self.manifest.files = digests;
         self.write_manifest()
@@ -145,19 +145,7 @@ fn digest(bytes: &[u8]) -> String {
     hex::encode(hasher.finalize())
 }
 
-/// A reader sees the old file or the new one. It is as readable as any new file, and a link is left alone.
+/// A reader sees the old file or the new one.
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<(), PublishError> {
-    let write = || {
-        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(io::Error::other("it is a link, a folder or a device"));
-        }
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        fs::create_dir_all(&folder)?;
-        let mut draft = tempfile::Builder::new()
-            .prefix(".gatepost-")
-            .make_in(folder, |draft| File::create_new(draft))?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(PublishError::writing(path))
+    Ok(gatepost_text::Draft::holding(path, text)?.keep_unsynced()?)
 }

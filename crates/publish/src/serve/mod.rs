@@ -13,17 +13,17 @@ mod visit;
 
 use std::convert::Infallible;
 use std::io::Write;
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use gatepost_crawlers::Registry;
+use gatepost_metrics::Monitored;
 use gatepost_net::{Client, Relay, Settings};
 use gatepost_robots::UsageField;
 use gatepost_text::{Input, InputError};
-use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -36,10 +36,8 @@ use self::cache::Cache;
 use self::folder::Folder;
 use self::origin::Origin;
 use self::record::{Log, Metrics};
-use self::reply::{Reply, Response};
 use self::signatures::Verifier;
 use self::site::{Backend, Site};
-use crate::headers::PLAIN;
 use crate::{Policy, PublishError};
 
 const MAX_CONNECTIONS: usize = 10_000;
@@ -60,7 +58,6 @@ pub enum Source {
 pub struct ServerSettings {
     pub source: Source,
     pub listen: SocketAddr,
-    pub metrics: Option<SocketAddr>,
     /// The site's public address. Without it, each request's Host is believed.
     pub base: Option<Url>,
     pub policy: Policy,
@@ -75,9 +72,7 @@ pub struct ServerSettings {
 pub struct Server {
     site: Arc<Site>,
     listener: TcpListener,
-    metrics: Option<TcpListener>,
-    /// Where the site is served, and the metrics.
-    pub addresses: (SocketAddr, Option<SocketAddr>),
+    pub address: SocketAddr,
 }
 
 impl Server {
@@ -85,7 +80,6 @@ impl Server {
         let ServerSettings {
             source,
             listen,
-            metrics,
             base,
             policy,
             registry,
@@ -134,35 +128,33 @@ impl Server {
             warn,
         };
         let (listener, address) = listen_on(listen).await?;
-        let (metrics, metrics_address) = match metrics {
-            Some(address) => Some(listen_on(address).await?).unzip(),
-            None => (None, None),
-        };
-        Ok(Self { site: Arc::new(site), listener, metrics, addresses: (address, metrics_address) })
+        Ok(Self { site: Arc::new(site), listener, address })
+    }
+
+    pub fn metrics(&self) -> Arc<dyn Monitored> {
+        self.site.clone()
     }
 
     /// At `stop` it takes no new connection, and finishes the requests under way.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        let Self { site, listener, metrics, .. } = self;
+        let Self { site, listener, .. } = self;
         let flush = || site.log.iter().for_each(Log::flush);
-        let beside = async {
-            let health = metrics.map(|listener| {
-                accept(listener, &site, std::future::pending(), |site, request, _| async move {
-                    health(&site, &request)
-                })
-            });
-            let flushing = async {
-                loop {
-                    tokio::time::sleep(FLUSH_EVERY).await;
-                    flush();
-                }
-            };
-            tokio::join!(futures_util::future::OptionFuture::from(health), flushing)
+        let flushing = async {
+            loop {
+                tokio::time::sleep(FLUSH_EVERY).await;
+                flush();
+            }
         };
         tokio::select! {
-            () = accept(listener, &site, stop, |site, request, peer| async move { site.handle(request, peer).await }) => flush(),
-            _ = beside => {}
+            () = accept(listener, &site, stop) => flush(),
+            () = flushing => {}
         }
+    }
+}
+
+impl Monitored for Site {
+    fn scrape(&self) -> String {
+        self.metrics.scrape()
     }
 }
 
@@ -175,12 +167,7 @@ async fn listen_on(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Pub
         .map_err(|source| PublishError::Listen { address, source })
 }
 
-async fn accept<F: Future<Output = Response> + Send + 'static>(
-    listener: TcpListener,
-    site: &Arc<Site>,
-    stop: impl Future<Output = ()>,
-    answer: fn(Arc<Site>, hyper::Request<Incoming>, IpAddr) -> F,
-) {
+async fn accept(listener: TcpListener, site: &Arc<Site>, stop: impl Future<Output = ()>) {
     let (graceful, seats) = (GracefulShutdown::new(), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
@@ -195,7 +182,8 @@ async fn accept<F: Future<Output = Response> + Send + 'static>(
             };
             let (site, _) = (Arc::clone(site), stream.set_nodelay(true));
             let service = service_fn(move |request| {
-                answer(Arc::clone(&site), request, peer.ip()).map(Ok::<_, Infallible>)
+                let site = Arc::clone(&site);
+                async move { Ok::<_, Infallible>(site.handle(request, peer.ip()).await) }
             });
             let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), service));
             tokio::spawn(tokio::time::timeout(CONNECTION_LIFE, connection).map(|_| drop(seat)));
@@ -207,13 +195,4 @@ async fn accept<F: Future<Output = Response> + Send + 'static>(
     }
     drop(listener);
     let _ = tokio::time::timeout(DRAIN_TIMEOUT, graceful.shutdown()).await;
-}
-
-fn health(site: &Site, request: &hyper::Request<Incoming>) -> Response {
-    let reply = match request.uri().path() {
-        "/metrics" => Reply::ok(prometheus::TEXT_FORMAT, "no-store", site.metrics.scrape()),
-        "/healthz" | "/readyz" => Reply::ok(PLAIN, "no-store", "ok\n"),
-        _ => Reply::not_found(),
-    };
-    reply.answer(request.headers())
 }

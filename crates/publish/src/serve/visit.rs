@@ -42,13 +42,8 @@ impl<'r> Visit<'r> {
         text(&self.head.headers, name)
     }
 
-    /// The words of its User-Agent that may be a product token, as `gatepost edge` reads them.
     pub(super) fn tokens(&self) -> impl Iterator<Item = &'r str> {
-        let words = self.header(header::USER_AGENT).split([' ', '(', ';', ',']);
-        words
-            .filter_map(|word| word.split(['/', ')']).next())
-            .filter(|token| !token.is_empty())
-            .take(32)
+        gatepost_crawlers::product_tokens(self.header(header::USER_AGENT))
     }
 
     pub(super) fn is_read_only(&self) -> bool {

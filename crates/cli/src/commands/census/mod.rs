@@ -15,6 +15,7 @@ mod status;
 mod worker;
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use gatepost_census::{CensusError, Effort, Event, Metrics};
 use gatepost_text::count;
@@ -75,16 +76,14 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
 
 /// Runs a job that probes, with its progress on standard error.
 fn probe<T>(
-    metrics: Option<SocketAddr>,
+    address: Option<SocketAddr>,
     job: impl AsyncFnOnce(&mut dyn FnMut(Event<'_>)) -> Result<T, CensusError>,
 ) -> Result<T, Error> {
-    let (metrics, address) = metrics.map(Metrics::serve).transpose()?.unzip();
-    address.iter().for_each(|address| {
-        output::report_progress(&format!("metrics are at http://{address}/metrics"))
-    });
+    let metrics = Arc::<Metrics>::default();
+    super::serve_metrics(address, metrics.clone())?;
     let mut reporter = Reporter::default();
     let mut tell = |event: Event<'_>| {
-        metrics.iter().for_each(|metrics| metrics.observe(&event));
+        metrics.observe(&event);
         reporter.report(&event);
     };
     block_on(async {

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use gatepost_census::{Draft, reanalyze};
+use gatepost_census::reanalyze;
+use gatepost_text::Draft;
 
 use super::print;
 use crate::commands::Answer;

@@ -1,23 +1,15 @@
 //! `--metrics`
 
 use std::io::Write;
-use std::net::TcpStream;
 use std::process::Stdio;
 
 use gatepost_testweb::Redis;
 
 use super::*;
+use crate::server::get;
 
 fn address_of(running: &mut Running) -> String {
     running.wait_for_line("metrics are at").split('/').nth(2).unwrap().to_owned()
-}
-
-/// The status and the body.
-fn get(address: &str, path: &str) -> (u16, String) {
-    let mut stream = TcpStream::connect(address).unwrap();
-    write!(stream, "GET {path} HTTP/1.1\r\nHost: a.test\r\n\r\n").unwrap();
-    let response = std::io::read_to_string(stream).unwrap();
-    (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
 }
 
 fn series(address: &str) -> Vec<String> {

@@ -17,7 +17,7 @@ pub enum WriteError {
 }
 
 impl WriteError {
-    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         |source| Self::Io { path: path.to_owned(), source }
     }
 }
@@ -34,20 +34,33 @@ impl Draft {
         // In the same folder, so that it can be renamed, and as readable as any new file.
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         let file = Builder::new()
-            .prefix("gatepost-")
+            .prefix(".gatepost-")
             .suffix(".part")
             .make_in(folder, |draft| File::create_new(draft));
         Ok(Self { file: file.map_err(WriteError::at(path))?, destination: path.to_owned() })
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         self.file.path()
     }
 
+    /// A draft of `bytes`, in a folder that is made if need be.
+    pub fn holding(path: &Path, bytes: impl AsRef<[u8]>) -> Result<Self, WriteError> {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(WriteError::at(path))?;
+        let mut draft = Self::of(path)?;
+        draft.write_all(bytes.as_ref()).map_err(WriteError::at(path))?;
+        Ok(draft)
+    }
+
     pub fn keep(self) -> Result<(), WriteError> {
-        let failed = WriteError::at(&self.destination);
-        self.file.as_file().sync_all().map_err(&failed)?;
-        self.file.persist(&self.destination).map(drop).map_err(|error| failed(error.error))
+        self.file.as_file().sync_all().map_err(WriteError::at(&self.destination))?;
+        self.keep_unsynced()
+    }
+
+    /// Much quicker, for what can be made again after a power cut.
+    pub fn keep_unsynced(self) -> Result<(), WriteError> {
+        let kept = self.file.persist(&self.destination);
+        kept.map(drop).map_err(|error| WriteError::at(&self.destination)(error.error))
     }
 }
 

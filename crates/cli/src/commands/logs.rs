@@ -1,0 +1,158 @@
+//! `gatepost logs`
+
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use gatepost_audit::{Target, load_robots};
+use gatepost_logs::{LogSettings, Policy, Ranges};
+use gatepost_net::parse_network;
+use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
+use gatepost_text::{Input, parse_time, parse_time_as_end};
+use ipnet::IpNet;
+use jiff::{Timestamp, tz::Offset};
+
+use super::{Answer, block_on, load};
+use crate::config::ConfigFlags;
+use crate::error::Error;
+use crate::flags::{NetworkFlags, count};
+use crate::output::{self, Output};
+use crate::render::logs::{CsvTable, of_report, write_csv};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Formats: combined and common (nginx, Apache, Varnish, Traefik, gatepost serve), HAProxy, AWS ALB, \
+CloudFront, IIS, and the JSON of Caddy, Cloudflare, Traefik and nginx; plain, gzip or zstd.\n\n\
+Examples:\n  gatepost logs /var/log/nginx/access.log*\n  gatepost logs access.log --robots dist/robots.txt --ranges ranges --format html > crawlers.html"
+)]
+pub(crate) struct Args {
+    /// Access logs, in any order [default: -, standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// What the rows of the CSV are [default: crawlers]
+    #[arg(long, value_enum, value_name = "ROWS")]
+    table: Option<CsvTable>,
+    /// How many paths to report of each crawler and engine
+    #[arg(long, value_name = "N", default_value = "10", value_parser = count::<NonZeroUsize>(10_000))]
+    top: NonZeroUsize,
+    /// Leave out requests before this date or time; UTC unless it has an offset
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    since: Option<Timestamp>,
+    /// Leave out requests from this time on, or after this date
+    #[arg(long, value_name = "TIME", value_parser = parse_time_as_end)]
+    until: Option<Timestamp>,
+    /// Count only requests for this host; repeatable
+    #[arg(long = "host", value_name = "NAME")]
+    hosts: Vec<String>,
+    /// Also report each host apart
+    #[arg(long)]
+    by_host: bool,
+    /// Count requests that this robots.txt disallows
+    #[arg(long, value_name = "FILE|URL", help_heading = "Violations")]
+    robots: Option<String>,
+    /// When it was published; requests are judged from a day later
+    #[arg(long, value_name = "TIME", value_parser = parse_time, requires = "robots", help_heading = "Violations")]
+    policy_since: Option<Timestamp>,
+    /// Check addresses against the ranges here, from `gatepost crawlers update`
+    #[arg(long, value_name = "FOLDER", help_heading = "Identity")]
+    ranges: Option<PathBuf>,
+    /// Check addresses by forward-confirmed reverse DNS
+    #[arg(long, help_heading = "Identity")]
+    verify_dns: bool,
+    /// Behind a proxy, the logged header or field with the client's address, like X-Forwarded-For
+    #[arg(long, value_name = "NAME", help_heading = "Identity")]
+    real_ip: Option<String>,
+    /// Believe that header only from this range, and skip the range within it; repeatable
+    #[arg(long = "trusted-proxy", value_name = "CIDR", value_delimiter = ',', value_parser = parse_network, help_heading = "Identity")]
+    trusted_proxies: Vec<IpNet>,
+    /// The request headers that it captures, in order, like Host,Referer,User-Agent
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "HAProxy")]
+    captures: Vec<String>,
+    /// The offset of its times, which state none
+    #[arg(long, value_name = "+HH:MM", default_value = "+00:00", value_parser = parse_offset, allow_hyphen_values = true, help_heading = "HAProxy")]
+    utc_offset: Offset,
+    #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    Html,
+}
+
+impl Args {
+    fn inputs(&self) -> Result<Vec<Input>, Error> {
+        let inputs = if self.files.is_empty() {
+            vec![Input::Stdin]
+        } else {
+            self.files.iter().map(Input::named).collect()
+        };
+        let mistake = if self.files.is_empty() && std::io::stdin().is_terminal() {
+            "name an access log, or pipe one in"
+        } else if self.robots.as_deref() == Some("-") && inputs.contains(&Input::Stdin) {
+            "standard input cannot be both the log and --robots; name one of them as a file"
+        } else if self.table.is_some() && self.format != Format::Csv {
+            "--table is for --format csv; the other formats have every table"
+        } else if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) {
+            "--since is not before --until, so no request could count"
+        } else {
+            return Ok(inputs);
+        };
+        Err(Error::Usage(mistake.to_owned()))
+    }
+
+    fn policy(&self, name: &str) -> Result<Policy, Error> {
+        let target = Target::parse(name)?;
+        let robots = load(
+            name,
+            load_robots(&target, Dialect::Rfc9309, DEFAULT_MAX_BYTES, self.network.clone().into()),
+        )?;
+        let url = if let Target::Site(url) = &target { Some(url) } else { None };
+        Ok(Policy::new(robots, name.to_owned(), url, self.policy_since)?)
+    }
+}
+
+pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
+    let (inputs, registry) = (args.inputs()?, args.config.load(None)?.registry);
+    let settings = LogSettings {
+        ranges: args.ranges.as_ref().map(|folder| Ranges::read(folder, &registry)).transpose()?,
+        policy: args.robots.as_ref().map(|name| args.policy(name)).transpose()?,
+        registry,
+        since: args.since,
+        until: args.until,
+        utc_offset: args.utc_offset,
+        hosts: args.hosts,
+        by_host: args.by_host,
+        real_ip: args.real_ip,
+        trusted_proxies: args.trusted_proxies,
+        captures: args.captures,
+        verify_dns: args.verify_dns,
+        top: args.top.get(),
+    };
+    let report = block_on(gatepost_logs::read(&inputs, &settings, args.network.into()))?;
+    // A report in text shows them itself.
+    if args.format != Format::Text || !report.is_complete() && !std::io::stdout().is_terminal() {
+        report.warnings.iter().for_each(output::report_warning);
+    }
+    match args.format {
+        Format::Text => of_report(&report).write_text(output),
+        Format::Json => output.json(&report),
+        Format::Csv => write_csv(&report, args.table.unwrap_or_default(), output),
+        Format::Html => of_report(&report).write_html(output),
+    }?;
+    Ok(if report.is_complete() { Answer::Yes } else { Answer::Incomplete })
+}
+
+fn parse_offset(text: &str) -> Result<Offset, &'static str> {
+    let parsed =
+        ["%:z", "%z"].iter().find_map(|form| jiff::fmt::strtime::parse(form, text).ok()?.offset());
+    parsed.ok_or("expected an offset from UTC, like +02:00 or -05:00")
+}

@@ -1,0 +1,168 @@
+//! `gatepost watch`
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gatepost_audit::watch::{
+    Alert, Audience, Health, Turn, WatchError, WatchMetrics, WatchSettings, watch,
+};
+use gatepost_audit::{CheckSettings, Rule, base_url};
+use gatepost_text::printable;
+use url::Url;
+
+use super::{Answer, block_on, data_folder, serve_metrics};
+use crate::config::ConfigFlags;
+use crate::error::Error;
+use crate::flags::{Format, NetworkFlags, parse_listener};
+use crate::output::{self, BAD, GOOD, MIXED, Output};
+use crate::signals::asked_to_stop;
+
+const USUAL_PAUSE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gatepost watch example.com --interval 5m --metrics 9090\n  gatepost watch example.com --once --expect dist/robots.txt"
+)]
+pub(crate) struct Args {
+    /// Domains or URLs
+    #[arg(value_name = "TARGET", required = true, value_parser = base_url)]
+    targets: Vec<Url>,
+    /// The time between rounds: seconds, or like 5m or 1h
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_interval)]
+    interval: Duration,
+    /// Make one round and end, as from cron; status 1 while a problem is open
+    #[arg(long, conflicts_with = "metrics")]
+    once: bool,
+    /// The pause before a change is looked at again [default: 5s, or the interval if that is less]
+    #[arg(long, value_name = "TIME", value_parser = parse_pause)]
+    confirm_after: Option<Duration>,
+    /// Alert when the served robots.txt or llms.txt differs from this file; once for each
+    #[arg(long, value_name = "FILE")]
+    expect: Vec<PathBuf>,
+    /// Also post each alert here, as JSON that Slack accepts
+    #[arg(long, value_name = "URL", env = "GATEPOST_WEBHOOK", hide_env_values = true)]
+    webhook: Option<String>,
+    /// Where what was last seen is kept [default: gatepost/watch in the user's data folder]
+    #[arg(long, value_name = "FOLDER")]
+    state_dir: Option<PathBuf>,
+    /// Serve Prometheus metrics and /healthz on this address
+    #[arg(long, value_name = "ADDR", value_parser = parse_listener)]
+    metrics: Option<SocketAddr>,
+    /// With json, one object an alert
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Leave out link-broken, link-soft-404 or crawler-refused; repeatable, or separated by commas
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = Rule::named)]
+    ignore: Vec<&'static Rule>,
+    /// Request no link that leads to another host
+    #[arg(long)]
+    no_external: bool,
+    #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
+    let config = args.config.load(None)?;
+    // Not clap's to parse, whose error would show the secret in it.
+    let webhook = args.webhook.as_deref().filter(|url| !url.is_empty()).map(base_url).transpose();
+    let settings = WatchSettings {
+        targets: args.targets,
+        interval: (!args.once).then_some(args.interval),
+        confirm_after: args.confirm_after.unwrap_or(USUAL_PAUSE.min(args.interval)),
+        state_dir: args.state_dir.unwrap_or_else(|| data_folder("watch")),
+        expected: args.expect,
+        webhook: webhook.map_err(|_| {
+            Error::Usage(
+                "--webhook takes an http:// or https:// URL, with no user name or password"
+                    .to_owned(),
+            )
+        })?,
+        check: CheckSettings {
+            ignore: [args.ignore, config.check.ignore].concat(),
+            external: args.no_external.then_some(false).or(config.check.external),
+            ..config.check
+        },
+        registry: config.registry,
+        network: args.network.into(),
+    };
+    let (metrics, terminal) =
+        (Arc::<WatchMetrics>::default(), Terminal(RefCell::new(output), args.format));
+    serve_metrics(args.metrics, metrics.clone())?;
+    block_on(async {
+        tokio::select! {
+            health = watch(&settings, metrics, &terminal) => match health {
+                Ok(Health::Well) => Ok(Answer::Yes),
+                Ok(Health::HasProblems) => Ok(Answer::No),
+                Ok(Health::Unknown) => Ok(Answer::Incomplete),
+                Err(WatchError::Output(error)) => Err(Error::Output(error)),
+                Err(error) => Err(error.into()),
+            },
+            () = asked_to_stop() => Ok(if args.once { Answer::Incomplete } else { Answer::Yes }),
+        }
+    })
+}
+
+struct Terminal<'o>(RefCell<&'o mut Output>, Format);
+
+impl Audience for Terminal<'_> {
+    fn alert(&self, alert: &Alert) -> io::Result<()> {
+        let mut output = self.0.borrow_mut();
+        let style = match alert.turn {
+            Turn::Problem => BAD,
+            Turn::Change => MIXED,
+            Turn::Recovery => GOOD,
+        };
+        let turn = output.styled(style, alert.turn);
+        match self.1 {
+            Format::Json => output.json_line(alert),
+            Format::Text => writeln!(
+                output,
+                "{} {} {turn}: {}",
+                alert.time,
+                alert.target,
+                printable(&alert.message)
+            ),
+        }?;
+        output.flush()
+    }
+
+    fn note(&self, note: &str) {
+        output::report_progress(note);
+    }
+
+    fn warn(&self, warning: &str) {
+        output::report_warning(&warning);
+    }
+}
+
+fn parse_pause(text: &str) -> Result<Duration, &'static str> {
+    const WEEK: Duration = Duration::from_secs(7 * 86_400);
+    let with_unit = || {
+        text.parse::<jiff::Span>()
+            .ok()?
+            .to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+            .ok()?
+            .try_into()
+            .ok()
+    };
+    let pause = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .or_else(with_unit);
+    pause
+        .filter(|&pause| pause <= WEEK)
+        .ok_or("expected seconds, or a time like 30s, 5m or 1h, of at most a week")
+}
+
+fn parse_interval(text: &str) -> Result<Duration, &'static str> {
+    Some(parse_pause(text)?)
+        .filter(|interval| interval.as_millis() >= 100)
+        .ok_or("expected at least 0.1 seconds")
+}

@@ -1,0 +1,89 @@
+//! HAProxy's `option httplog`.
+
+use std::borrow::Cow;
+
+use super::cursor::{Cursor, hex_byte, size, status};
+use super::fields::{Field, Fields};
+use super::{Format, Parser, time};
+use crate::entry::Entry;
+
+impl Parser {
+    pub(super) fn haproxy<'a>(
+        &self,
+        before: &'a str,
+        rest: &'a str,
+    ) -> Option<(Format, Entry<'a>)> {
+        let (local_time, rest) = time::common(rest)?;
+        let mut cursor = Cursor(rest.split_once("] ")?.1);
+        let [_frontend, _backend, timers, sent_status, sent] =
+            std::array::from_fn(|_| cursor.word());
+        timers.filter(|timers| timers.matches('/').count() == 4)?;
+        // An IPv6 address has no brackets here.
+        let client = before.trim_end().rsplit(' ').next()?.rsplit_once(':')?.0;
+        let (middle, request) = cursor.0.split_once(" \"")?;
+        let captured = middle.split_once('{').and_then(|(_, captured)| captured.split_once('}'));
+        let mut fields = Fields::default();
+        for (nth, value) in
+            captured.into_iter().flat_map(|(captured, _)| captured.split('|')).enumerate()
+        {
+            let field = if self.captures.is_empty() {
+                by_shape(value)
+            } else {
+                self.captures.get(nth).copied().flatten()
+            };
+            fields.set(field, unescaped(value));
+        }
+        let mut entry = Entry {
+            time: local_time - i64::from(self.utc_offset.seconds()),
+            client: client.into(),
+            status: status(sent_status?)?,
+            bytes: size(sent?)?,
+            forwarded: fields.take(Field::Forwarded),
+            host: fields.take(Field::Host),
+            referer: fields.take(Field::Referer),
+            agent: fields.take(Field::Agent),
+            ..Entry::default()
+        };
+        entry.set_request(unescaped(request.split('"').next()?));
+        Some((Format::Haproxy, entry))
+    }
+}
+
+/// Captures have no names, but the usual ones do not look alike.
+fn by_shape(value: &str) -> Option<Field> {
+    let start = value.split(['/', ',', ';']).next().unwrap_or_default();
+    let is_in_host = |byte: u8| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte);
+    match start {
+        _ if value.contains("://") && start.ends_with(':') => Some(Field::Referer),
+        _ if start.parse::<std::net::IpAddr>().is_ok() => Some(Field::Forwarded),
+        _ if value.contains('.') && value.bytes().all(is_in_host)
+            || value.starts_with("localhost") =>
+        {
+            Some(Field::Host)
+        }
+        // Accept, Content-Type, Accept-Encoding, Accept-Language, a cookie or a number.
+        "text" | "application" | "image" | "*" | "gzip" => None,
+        _ if start.contains('=')
+            || start.split('-').all(|word| word.len() <= 2)
+            || !start.contains(char::is_alphabetic) =>
+        {
+            None
+        }
+        _ => Some(Field::Agent),
+    }
+}
+
+/// `#22` is a quote.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    let Some((first, escaped)) = text.split_once('#') else { return text.into() };
+    let mut plain = Vec::from(first);
+    for piece in escaped.as_bytes().split(|&byte| byte == b'#') {
+        match piece {
+            [high, low, rest @ ..] if let Some(byte) = hex_byte(*high, *low) => {
+                plain.extend([&[byte], rest].concat())
+            }
+            _ => plain.extend([b"#", piece].concat()),
+        }
+    }
+    String::from_utf8_lossy(&plain).into_owned().into()
+}

@@ -1,0 +1,129 @@
+//! The lines of a log, however it is compressed or encoded.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+
+use flate2::read::MultiGzDecoder;
+use gatepost_text::StreamDecoder;
+
+/// Small enough for a chunk to stay in the processor's cache while it is parsed.
+const CHUNK_BYTES: usize = 128 << 10;
+/// Of a longer line, only the start is shown.
+pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
+/// With this much and no line, it is not a log.
+const MAX_GAP_BYTES: usize = 64 << 20;
+
+/// Shows `visit` each line that is not blank, with its number.
+pub(crate) fn for_each_line(
+    log: impl Read,
+    mut visit: impl FnMut(usize, &str) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let (mut log, mut decoder) = (decompressed(log)?, StreamDecoder::default());
+    let (mut chunk, mut text) = (Vec::with_capacity(CHUNK_BYTES), String::new());
+    let (mut number, mut gap, mut follows_cr) = (0, 0, false);
+    loop {
+        chunk.clear();
+        // What came before a fault is still read.
+        let outcome = log.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk);
+        let (searched, mut start) = (text.len(), 0);
+        decoder.decode(&chunk, &mut text);
+        gap += chunk.len();
+        if chunk.is_empty() && outcome.is_ok() {
+            text.push('\n');
+        }
+        for end in memchr::memchr2_iter(b'\n', b'\r', &text.as_bytes()[searched..]) {
+            let (end, is_cr) = (searched + end, text.as_bytes()[searched + end] == b'\r');
+            number += usize::from(!follows_cr || is_cr || end > start);
+            // A crash leaves NULs, and joining files leaves byte-order marks.
+            let line = text[start..end].trim_start_matches(['\0', '\u{FEFF}']).trim_ascii();
+            (start, follows_cr) = (end + 1, is_cr);
+            if !line.is_empty() {
+                gap = 0;
+                if visit(number, line).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        text.drain(..text.len() - text[start..].trim_start_matches('\0').len());
+        text.truncate(text.ceil_char_boundary(MAX_LINE_BYTES + 1));
+        if outcome? == 0 {
+            return Ok(());
+        } else if gap > MAX_GAP_BYTES {
+            return Err(io::Error::other("it has 64 MiB without a line, so it is not a log"));
+        }
+    }
+}
+
+/// By its first bytes, since a rotated file may have any name.
+fn decompressed<'r>(mut log: impl Read + 'r) -> io::Result<Box<dyn Read + 'r>> {
+    let mut start = Vec::new();
+    log.by_ref().take(4).read_to_end(&mut start)?;
+    let whole = io::Cursor::new(start.clone()).chain(log);
+    let unsupported = |kind| {
+        Err(io::Error::other(format!(
+            "it is packed with {kind}; unpack it, or pipe it to `gatepost logs -`"
+        )))
+    };
+    match start[..] {
+        [0x1F, 0x8B, ..] => Ok(Box::new(MultiGzDecoder::new(whole))),
+        [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
+            Ok(Box::new(zstd::Decoder::new(whole)?))
+        }
+        [b'B', b'Z', b'h', b'1'..=b'9'] => unsupported("bzip2"),
+        [0xFD, b'7', b'z', b'X'] => unsupported("xz"),
+        [b'P', b'K', 3, 4] => unsupported("zip"),
+        _ => Ok(Box::new(whole)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn lines(log: impl Read) -> (Vec<(usize, String)>, io::Result<()>) {
+        let mut lines = Vec::new();
+        let outcome = for_each_line(log, |number, line| {
+            lines.push((number, line.to_owned()));
+            ControlFlow::Continue(())
+        });
+        (lines, outcome)
+    }
+
+    fn gzip(text: &str) -> Vec<u8> {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+        packer.write_all(text.as_bytes()).unwrap();
+        packer.finish().unwrap()
+    }
+
+    #[test]
+    fn every_way_to_save_a_log_gives_the_same_lines() {
+        let text = "é\n\nb\n";
+        for bytes in [
+            "\u{feff}é\r\n\r\n\u{feff}b".into(),
+            "é\r\r\0\0b \r".into(),
+            "\u{feff}é\r\n\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            [gzip("é\n"), gzip("\nb\n")].concat(),
+            zstd::encode_all(text.as_bytes(), 1).unwrap(),
+            format!("é\n\n{}b", "\0".repeat(3 << 20)).into(),
+        ] {
+            assert_eq!(lines(&bytes[..]).0, [(1, "é".to_owned()), (3, "b".to_owned())]);
+        }
+    }
+
+    #[test]
+    fn an_archive_that_is_cut_short_gives_its_whole_lines() {
+        let packed = gzip("one\ntwo\nthree\n");
+        let (lines, outcome) = lines(&packed[..packed.len() - 11]);
+        assert_eq!((lines.len(), outcome.is_err()), (2, true));
+    }
+
+    #[test]
+    fn a_long_line_is_bounded_and_an_endless_one_ends_the_file() {
+        let (found, _) = lines(io::repeat(b'a').take(5 << 20).chain(&b"\nb"[..]));
+        assert!((MAX_LINE_BYTES + 1..2 * MAX_LINE_BYTES).contains(&found[0].1.len()));
+        assert_eq!(found[1], (2, "b".to_owned()));
+        assert!(lines(io::repeat(b'a')).1.unwrap_err().to_string().contains("64 MiB"));
+    }
+}

@@ -1,0 +1,58 @@
+//! What the user asks of a reading.
+
+use gatepost_crawlers::Registry;
+use ipnet::IpNet;
+use jiff::{Timestamp, tz::Offset};
+
+use crate::{Policy, Ranges};
+
+pub struct LogSettings {
+    pub registry: Registry,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    /// Of times that state no zone and are not UTC by their format.
+    pub utc_offset: Offset,
+    /// If any, requests for other hosts are left out.
+    pub hosts: Vec<String>,
+    pub by_host: bool,
+    /// The header or field that holds the client's address behind a proxy.
+    pub real_ip: Option<String>,
+    pub trusted_proxies: Vec<IpNet>,
+    /// The request headers that HAProxy captures, in order.
+    pub captures: Vec<String>,
+    pub policy: Option<Policy>,
+    pub ranges: Option<Ranges>,
+    pub verify_dns: bool,
+    /// How many paths are reported of each crawler and engine.
+    pub top: usize,
+}
+
+impl LogSettings {
+    pub fn new(registry: Registry) -> Self {
+        Self {
+            registry,
+            since: None,
+            until: None,
+            utc_offset: Offset::UTC,
+            hosts: Vec::new(),
+            by_host: false,
+            real_ip: None,
+            trusted_proxies: Vec::new(),
+            captures: Vec::new(),
+            policy: None,
+            ranges: None,
+            verify_dns: false,
+            top: 10,
+        }
+    }
+
+    /// Naming a proxy is enough to have the usual header read.
+    pub(crate) fn forwarding_header(&self) -> Option<&str> {
+        let usual = (!self.trusted_proxies.is_empty()).then_some("X-Forwarded-For");
+        self.real_ip.as_deref().or(usual)
+    }
+
+    pub(crate) fn checks_identity(&self) -> bool {
+        self.ranges.is_some() || self.verify_dns
+    }
+}

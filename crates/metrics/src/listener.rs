@@ -1,0 +1,94 @@
+//! `/metrics`, `/healthz` and `/readyz`.
+
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+
+const MAX_CONNECTIONS: usize = 8;
+const CONNECTION_LIFE: Duration = Duration::from_secs(5);
+
+pub trait Monitored: Send + Sync + 'static {
+    /// In Prometheus's text format.
+    fn scrape(&self) -> String;
+
+    /// Why the process should be restarted, if it should.
+    fn hang(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Why it cannot do its job just now, if it cannot.
+    fn hindrance(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot serve metrics on {address} ({source}); name a free port with --metrics")]
+pub struct ListenError {
+    address: SocketAddr,
+    source: io::Error,
+}
+
+/// On a thread of its own, for as long as the process lasts. Gives the address, for port 0.
+pub fn listen(address: SocketAddr, job: Arc<dyn Monitored>) -> Result<SocketAddr, ListenError> {
+    let start = || {
+        let listener = std::net::TcpListener::bind(address)?;
+        listener.set_nonblocking(true)?;
+        let bound = listener.local_addr()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        std::thread::spawn(move || runtime.block_on(accept(listener, job)));
+        Ok(bound)
+    };
+    start().map_err(|source| ListenError { address, source })
+}
+
+async fn accept(listener: std::net::TcpListener, job: Arc<dyn Monitored>) {
+    let Ok(listener) = TcpListener::from_std(listener) else { return };
+    let seats = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(seat) = Arc::clone(&seats).acquire_owned().await {
+        let Ok((stream, _)) = listener.accept().await else {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let job = Arc::clone(&job);
+        tokio::spawn(async move {
+            let service = service_fn(|request| {
+                std::future::ready(Ok::<_, Infallible>(answer(&*job, &request)))
+            });
+            let connection = http1::Builder::new()
+                .keep_alive(false)
+                .serve_connection(TokioIo::new(stream), service);
+            let _ = tokio::time::timeout(CONNECTION_LIFE, connection).await;
+            drop(seat);
+        });
+    }
+}
+
+fn answer(job: &dyn Monitored, request: &Request<Incoming>) -> Response<Full<Bytes>> {
+    let unwell = |problem: Option<&str>| match problem {
+        Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
+        None => (StatusCode::OK, "ok\n".to_owned()),
+    };
+    let (status, body) = match request.uri().path() {
+        "/metrics" => (StatusCode::OK, job.scrape()),
+        "/healthz" | "/health" => unwell(job.hang()),
+        "/readyz" => unwell(job.hang().or(job.hindrance())),
+        _ => (StatusCode::NOT_FOUND, "try /metrics, /healthz or /readyz\n".to_owned()),
+    };
+    let mut response = Response::new(body.into());
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
+    response
+}

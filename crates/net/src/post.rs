@@ -1,0 +1,42 @@
+//! Sending a document to an address that the user gave, such as a webhook.
+
+use std::time::{Duration, SystemTime};
+
+use gatepost_evidence::{Cause, Failure, Headers};
+use http_body_util::{BodyExt, Full};
+use hyper::Method;
+use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue, USER_AGENT};
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use crate::{Client, RelayedBody};
+
+pub struct Receipt {
+    pub status: u16,
+    pub retry_after: Option<Duration>,
+}
+
+impl Client {
+    /// One attempt, which follows no redirect. No failure names the URL's path, which is often a secret.
+    pub async fn post_json(&self, url: &Url, json: String) -> Result<Receipt, Failure> {
+        let deadline = Instant::now() + self.settings().timeout;
+        let mut headers =
+            HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        headers.extend(self.settings().user_agent.parse().ok().map(|agent| (USER_AGENT, agent)));
+        let body = RelayedBody::new(Full::from(json).map_err(Into::into));
+        let mut connection = Box::pin(self.connect(url, None, deadline)).await?;
+        let sent = timeout_at(deadline, connection.send(Method::POST, url, &headers, body)).await;
+        let response =
+            sent.map_err(|_| Failure::new(Cause::Timeout, "no answer came in time"))??;
+        let headers = Headers::from_iter(
+            response
+                .headers()
+                .iter()
+                .filter_map(|(name, value)| Some((name, value.to_str().ok()?))),
+        );
+        Ok(Receipt {
+            status: response.status().as_u16(),
+            retry_after: headers.retry_after(SystemTime::now()),
+        })
+    }
+}
