@@ -255,7 +255,10 @@ impl<'s> Reading<'s> {
     /// 0 unless hosts are told apart; `None` if the user leaves this one out.
     fn tally_of(&mut self, logged: &str) -> Option<usize> {
         self.doubts.without_host += usize::from(logged.is_empty());
-        if logged != self.last_host.0 {
+        // glibc is slow to compare two empty texts, and most logs have no host.
+        let is_last = logged.len() == self.last_host.0.len()
+            && (logged.is_empty() || logged == self.last_host.0);
+        if !is_last {
             let (host, wanted) = (bare_host(logged), &self.settings.hosts);
             let is_wanted =
                 wanted.is_empty() || wanted.iter().any(|wanted| bare_host(wanted) == host);

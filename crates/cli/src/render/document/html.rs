@@ -7,6 +7,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
 use super::{Block, Document, Entry, Grid, Part, Percent, Series, Tone, percent};
 
+/// Up to this, a date or a token is not broken at its hyphens.
+const LONGEST_WORD: usize = 20;
 const STYLE: &str = include_str!("style.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
@@ -130,7 +132,7 @@ impl Grid {
                     } }
                     tbody { @for row in rows { tr { @for entry in row {
                         @match entry {
-                            Entry::Text(text) => td { (Text(text)) },
+                            Entry::Text(text) => td .word[text.len() <= LONGEST_WORD && !text.contains(' ')] { (Text(text)) },
                             Entry::Number(text) => td.number { (Text(text)) },
                             Entry::Percent(share) => td.number { (share.value()) (range(*share)) },
                             Entry::Bar(share, tone) => td.chart { (bar(*share, *tone, scale)) },
