@@ -17,7 +17,7 @@ use crate::{Client, Error};
 const DAY: Duration = Duration::from_secs(86_400);
 
 /// A client's settings. A value that makes no sense is reported by [`Self::build`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct ClientBuilder {
     network: Settings,

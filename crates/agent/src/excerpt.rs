@@ -23,6 +23,22 @@ pub struct Selection {
     pub max_chars: Option<usize>,
 }
 
+impl Selection {
+    /// Whether it leaves nothing out.
+    pub fn is_whole(&self) -> bool {
+        matches!(
+            self,
+            Self {
+                section: None,
+                outline: false,
+                start_index: 0,
+                max_tokens: None,
+                max_chars: None
+            }
+        )
+    }
+}
+
 /// A part of a page. The parts of one selection join to the whole, with nothing lost or repeated.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -41,7 +41,7 @@ pub(crate) async fn examine<'a>(
     network: Settings,
 ) -> Result<Evidence<'a>, CheckError> {
     let named = if let Target::Site(url) = target { Some(url) } else { settings.base_url.as_ref() };
-    let exempt = named.filter(|_| settings.visitor.is_none()).map(Url::origin);
+    let exempt = named.filter(|_| !settings.guards_target).map(Url::origin);
     let client = Client::new(Settings { exempt, ..network })?;
     gather::gather(target, settings, registry, &client).await
 }

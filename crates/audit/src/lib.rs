@@ -19,7 +19,7 @@ pub mod watch;
 
 pub use check::{CheckError, check};
 pub use finding::{Excerpt, Finding, Severity};
-pub use load::{Loaded, load_llms, load_robots};
+pub use load::{Loaded, load_llms, load_robots, request_robots};
 pub use report::{FileSummary, LinkCounts, Report};
 pub use rules::{RULES, Rule, UnknownRule};
 pub use settings::{CheckSettings, Deny, ReportFormat};

@@ -23,20 +23,14 @@ pub async fn load_robots(
     network: Settings,
 ) -> Result<Loaded<Robots>, CheckError> {
     let options = Options::new().dialect(dialect).max_bytes(max_bytes);
-    // One byte more shows whether the limit cuts a line.
-    let wanted = max_bytes.saturating_add(1);
     let (robots, verdict) = match locate(target, FileKind::Robots) {
         Place::Disk(input) => {
-            let bytes = input.read_start(wanted)?;
+            // One byte more shows whether the limit cuts a line.
+            let bytes = input.read_start(max_bytes.saturating_add(1))?;
             (Robots::parse_with(&bytes, options), classify(FileKind::Robots, &bytes))
         }
         Place::Web(url) => {
-            let request = Probe::request(url.clone());
-            let request = Request { max_bytes: request.max_bytes.max(wanted), ..request };
-            let probe = Probe::new(
-                FileKind::Robots,
-                client_for(&url, network)?.session().fetch(request, &Open).await,
-            );
+            let probe = request_robots(&url, max_bytes, network).await?;
             match probe.file.failure.clone() {
                 Some(failure) if failure.cause.is_on_our_side() => {
                     return Err(CheckError::Unreachable { target: url, failure });
@@ -60,6 +54,21 @@ pub async fn load_robots(
         reason => Some(format!("robots.txt is {} ({reason})", verdict.state)),
     };
     Ok(Loaded { file: robots, caveat })
+}
+
+/// It reads more than `max_bytes`, if there is more.
+pub async fn request_robots(
+    url: &Url,
+    max_bytes: usize,
+    network: Settings,
+) -> Result<Probe, CheckError> {
+    let request = Probe::request(url.clone());
+    let request =
+        Request { max_bytes: request.max_bytes.max(max_bytes.saturating_add(1)), ..request };
+    Ok(Probe::new(
+        FileKind::Robots,
+        client_for(url, network)?.session().fetch(request, &Open).await,
+    ))
 }
 
 pub async fn load_llms(target: &Target, network: Settings) -> Result<Loaded<LlmsTxt>, CheckError> {

@@ -10,9 +10,12 @@ use crate::{Rule, Severity, base_url};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CheckSettings {
-    /// For a stranger's site, the token to obey its robots.txt as. The guard then holds for it too.
+    /// For a stranger's site, the token to obey its robots.txt as.
     #[serde(skip)]
     pub visitor: Option<String>,
+    /// Whether the guard holds for the target too, as it must where a stranger may have named it.
+    #[serde(skip)]
+    pub guards_target: bool,
     pub format: ReportFormat,
     #[serde(deserialize_with = "rules")]
     pub ignore: Vec<&'static Rule>,
@@ -34,6 +37,7 @@ impl Default for CheckSettings {
     fn default() -> Self {
         Self {
             visitor: None,
+            guards_target: false,
             format: ReportFormat::Text,
             ignore: Vec::new(),
             deny: Deny::Errors,

@@ -42,13 +42,18 @@ impl Target {
 
     /// A path that exists wins over a domain of the same name.
     pub fn parse(text: &str) -> Result<Self, TargetError> {
-        let path = Path::new(text);
+        match Path::new(text) {
+            _ if text == "-" => Ok(Self::File(Input::Stdin, None)),
+            path if path.exists() => Ok(Self::on_disk(path)),
+            _ => web_address(text).map(Self::Site),
+        }
+    }
+
+    pub fn on_disk(path: &Path) -> Self {
         if path.is_dir() {
-            Ok(Self::Folder(path.to_owned()))
-        } else if text == "-" || path.exists() {
-            Ok(Self::File(Input::named(path), None))
+            Self::Folder(path.to_owned())
         } else {
-            web_address(text).map(Self::Site)
+            Self::File(Input::File(path.to_owned()), None)
         }
     }
 }

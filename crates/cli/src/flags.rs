@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use gatepost_net::{
-    ConnectTo, KeyError, Proxy, Settings, SignatureForm, Signer, SigningKey, parse_network,
-    parse_resolver, parse_signature_agent, parse_timeout, parse_user_agent,
+    ConnectTo, KeyError, MAX_RETRIES, Proxy, Settings, SignatureForm, Signer, SigningKey,
+    parse_network, parse_resolver, parse_signature_agent, parse_timeout, parse_user_agent,
 };
 use gatepost_text::Input;
 use ipnet::IpNet;
@@ -61,7 +61,7 @@ pub(crate) struct NetworkFlags {
     #[arg(long, value_name = "SECONDS", value_parser = parse_timeout, allow_negative_numbers = true)]
     pub timeout: Option<Duration>,
     /// How often to ask again after a timeout, a 429 or a 5xx [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=10), allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_RETRIES)), allow_negative_numbers = true)]
     pub retries: Option<u32>,
     /// The User-Agent to send; its first word is the token that we obey robots.txt as
     #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]

@@ -114,15 +114,6 @@ impl Crawler {
     }
 }
 
-/// The words of a User-Agent that may be a product token, as `gatepost edge` reads them.
-pub fn product_tokens(user_agent: &str) -> impl Iterator<Item = &str> {
-    let words = user_agent.split([' ', '(', ';', ',']);
-    words
-        .filter_map(|word| word.split(['/', ')']).next())
-        .filter(|token| !token.is_empty())
-        .take(32)
-}
-
 /// A product token, safe to put in a header or a robots.txt.
 #[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(try_from = "String")]

@@ -7,9 +7,11 @@ mod diff;
 mod engine;
 mod registry;
 mod stances;
+mod user_agent;
 
-pub use crawler::{Crawler, Obedience, Purpose, Token, product_tokens};
+pub use crawler::{Crawler, Obedience, Purpose, Token};
 pub use diff::{Allowance, Differences, GroupDiff, agent_name};
 pub use engine::Engine;
 pub use registry::Registry;
 pub use stances::{CrawlerStance, Stances, group_lines};
+pub use user_agent::{own_product, product_tokens};

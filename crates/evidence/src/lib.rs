@@ -24,4 +24,4 @@ pub use headers::Headers;
 pub use likeness::is_same_answer;
 pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe, permission};
 pub use state::{Reason, State, Verdict};
-pub use verdict::{ANALYSER_VERSION, classify};
+pub use verdict::{ANALYSER_VERSION, classify, classify_response};

@@ -5,8 +5,8 @@ use url::Url;
 
 use crate::shape::{self, RobotsShape};
 use crate::{
-    BodyEnd, Content, Exchange, FileKind, Format, Headers, Probe, Reason, State, Verdict,
-    generators, is_same_answer,
+    BodyEnd, Content, Exchange, FileKind, Format, Headers, MAX_FILE_BYTES, Probe, Reason, State,
+    Verdict, generators, is_same_answer,
 };
 
 /// Stored with each verdict. Raise it with any change that can alter one.
@@ -15,6 +15,12 @@ pub const ANALYSER_VERSION: u32 = 1;
 /// The verdict on a saved body, as if it had been served with status 200.
 pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
     of_content(kind, &Content::new(body, &Headers::default()))
+}
+
+/// The verdict on one whole response, of which the URL is not known.
+pub fn classify_response(kind: FileKind, status: u16, headers: Headers, body: &[u8]) -> Verdict {
+    let content = Content::new(&body[..body.len().min(MAX_FILE_BYTES)], &headers);
+    of_status(status, Some(&content)).unwrap_or_else(|| of_content(kind, &content))
 }
 
 impl Probe {
@@ -65,24 +71,28 @@ impl Exchange {
             };
             return Some(Verdict::new(state, Reason::Failed(failure.cause)));
         }
-        if let Some(vendor) = content.and_then(Content::wall) {
-            return Some(blocked_by(vendor));
-        }
-        let (state, reason) = match status {
-            200..300 => return None,
-            404 | 410 => (State::Absent, Reason::NotFound),
-            401 => (State::Blocked, Reason::Unauthorized),
-            402 => (State::Blocked, Reason::PaymentRequired),
-            403 => (State::Blocked, Reason::Forbidden),
-            429 => (State::Blocked, Reason::RateLimited),
-            451 => (State::Blocked, Reason::Legal),
-            500..600 => (State::Error, Reason::ServerError),
-            _ => (State::Error, Reason::Status),
-        };
-        let storage_error =
-            content.filter(|content| content.format == Format::Xml).and_then(generators::of_junk);
-        Some(Verdict { state, reason, kind: storage_error })
+        of_status(status, content)
     }
+}
+
+fn of_status(status: u16, content: Option<&Content<'_>>) -> Option<Verdict> {
+    if let Some(vendor) = content.and_then(Content::wall) {
+        return Some(blocked_by(vendor));
+    }
+    let (state, reason) = match status {
+        200..300 => return None,
+        404 | 410 => (State::Absent, Reason::NotFound),
+        401 => (State::Blocked, Reason::Unauthorized),
+        402 => (State::Blocked, Reason::PaymentRequired),
+        403 => (State::Blocked, Reason::Forbidden),
+        429 => (State::Blocked, Reason::RateLimited),
+        451 => (State::Blocked, Reason::Legal),
+        500..600 => (State::Error, Reason::ServerError),
+        _ => (State::Error, Reason::Status),
+    };
+    let storage_error =
+        content.filter(|content| content.format == Format::Xml).and_then(generators::of_junk);
+    Some(Verdict { state, reason, kind: storage_error })
 }
 
 fn of_content(kind: FileKind, content: &Content<'_>) -> Verdict {

@@ -1,17 +1,4 @@
-//! A parser for [llms.txt](https://llmstxt.org/), version 2.
-//!
-//! Few real files follow the format exactly, so parsing never fails: every link is kept, and what
-//! is off-spec is listed beside the result.
-//!
-//! ```
-//! use gatepost_llms::{DepartureKind, LlmsTxt};
-//!
-//! let file = LlmsTxt::parse("# Shop\n\n> We sell tea.\n\n## Docs\n- See [Brewing](/brew.md): how to\n");
-//! assert_eq!(file.title.as_deref(), Some("Shop"));
-//! assert_eq!(file.sections[0].links[0].url, "/brew.md");
-//! assert_eq!(file.departures[0].kind, DepartureKind::TextBeforeLink);
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
 mod blocks;

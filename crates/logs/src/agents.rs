@@ -1,30 +1,10 @@
 //! Who a User-Agent claims to be.
 
 use foldhash::HashMap;
-use gatepost_crawlers::{Registry, product_tokens};
+use gatepost_crawlers::{Registry, own_product, product_tokens};
 
 const MAX_REMEMBERED: usize = 8192;
 const MAX_REMEMBERED_BYTES: usize = 512;
-
-/// What browsers send to pass for one another.
-const BROWSER_WORDS: [&str; 16] = [
-    "Mozilla",
-    "AppleWebKit",
-    "Chrome",
-    "Chromium",
-    "CriOS",
-    "Safari",
-    "Version",
-    "Mobile",
-    "Gecko",
-    "Firefox",
-    "FxiOS",
-    "Edg",
-    "EdgA",
-    "OPR",
-    "SamsungBrowser",
-    "Trident",
-];
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Claim {
@@ -105,19 +85,11 @@ impl<'r> Agents<'r> {
 
 /// What to call a client that the registry does not know.
 pub(crate) fn tool_name(agent: &str) -> &str {
-    let first = product_tokens(agent).next().unwrap_or("(none)");
-    if first != "Mozilla" {
-        return first;
-    }
-    let compatible = product_tokens(agent).skip_while(|&token| token != "compatible").nth(1);
-    let products = agent.split([' ', '(', ';']).filter_map(|word| Some(word.split_once('/')?.0));
-    let is_own = |name: &&str| {
-        name.starts_with(char::is_alphabetic)
-            && !name.ends_with(':')
-            && !["Build", "MSIE"].contains(name)
-            && !BROWSER_WORDS.contains(name)
-    };
-    compatible.into_iter().chain(products).find(is_own).unwrap_or("(a browser)")
+    own_product(agent).unwrap_or(if product_tokens(agent).next().is_some() {
+        "(a browser)"
+    } else {
+        "(none)"
+    })
 }
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ pub use proxy::Proxy;
 pub use relay::Relay;
 pub use session::{Session, control_request, made_up_sibling};
 pub use settings::{
-    ConnectTo, InvalidSetting, Settings, parse_network, parse_resolver, parse_timeout,
+    ConnectTo, InvalidSetting, MAX_RETRIES, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
 pub use sign::{

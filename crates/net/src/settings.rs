@@ -61,6 +61,8 @@ impl Default for Settings {
 #[error("expected {0}")]
 pub struct InvalidSetting(pub &'static str);
 
+pub const MAX_RETRIES: u32 = 10;
+
 pub fn parse_resolver(text: &str) -> Result<SocketAddr, InvalidSetting> {
     let on_port_53 = |_| text.parse().map(|address| SocketAddr::new(address, 53));
     text.parse()

@@ -25,7 +25,11 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
     // It keeps its own pace, so any pause that is due comes first.
     drop(web.wait_for_turn(&url, Duration::ZERO, Patience::brief(web)).await?);
     let (network, runtime) = (web.settings().clone(), Handle::current());
-    let settings = CheckSettings { visitor: Some(web.token.clone()), ..CheckSettings::default() };
+    let settings = CheckSettings {
+        visitor: Some(web.token.clone()),
+        guards_target: true,
+        ..CheckSettings::default()
+    };
     // On a thread of its own, since a check holds what cannot be sent between them.
     off_the_runtime(move || {
         let (target, registry) = (Target::Site(url.clone()), Registry::builtin());

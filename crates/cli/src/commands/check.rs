@@ -20,8 +20,9 @@ use crate::render;
     after_help = "Examples:\n  gatepost check example.com\n  gatepost check dist --base-url https://example.com --deny warnings"
 )]
 pub(crate) struct Args {
-    /// A domain, a URL, a folder, a file, or - for standard input
-    target: String,
+    /// A domain, a URL, a folder, a file, or - for standard input; several are checked in turn
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
     /// [default: text]
     #[arg(long, value_parser = one_of::<ReportFormat>(ReportFormat::VARIANTS.iter().copied()))]
     format: Option<ReportFormat>,
@@ -66,6 +67,7 @@ impl Args {
     fn over(&self, file: CheckSettings) -> CheckSettings {
         CheckSettings {
             visitor: None,
+            guards_target: false,
             format: self.format.unwrap_or(file.format),
             ignore: [file.ignore, self.ignore.clone()].concat(),
             deny: self.deny.unwrap_or(file.deny),
@@ -80,8 +82,27 @@ impl Args {
     }
 }
 
-pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
-    let target = match Target::parse(&args.target)? {
+pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    if let [target] = &args.targets[..] {
+        return check(target, args, output);
+    }
+    let mut worst = Answer::Yes;
+    for target in &args.targets {
+        worst = worst.max(match check(target, args, output) {
+            Err(error @ (Error::Target(_) | Error::Check(_))) => {
+                output::report_error(&error);
+                Answer::Incomplete
+            }
+            answer => answer?,
+        });
+        writeln!(output)?;
+        output.flush()?;
+    }
+    Ok(worst)
+}
+
+fn check(target: &str, args: &Args, output: &mut Output) -> Result<Answer, Error> {
+    let target = match Target::parse(target)? {
         Target::File(input, _) => Target::File(input, args.kind),
         other => other,
     };
@@ -93,8 +114,18 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let config =
         args.config.load(if let Target::Folder(folder) = &target { Some(folder) } else { None })?;
     let settings = args.over(config.check);
-    let report =
-        block_on(gatepost_audit::check(&target, &settings, &config.registry, args.network.into()))?;
+    if args.targets.len() > 1 && matches!(settings.format, ReportFormat::Json | ReportFormat::Sarif)
+    {
+        return Err(Error::Usage(
+            "JSON and SARIF describe one target; check each by itself".to_owned(),
+        ));
+    }
+    let report = block_on(gatepost_audit::check(
+        &target,
+        &settings,
+        &config.registry,
+        args.network.clone().into(),
+    ))?;
     write_report(&report, settings.format, args.verbose, output)?;
     Ok(report.passes(settings.deny).into())
 }

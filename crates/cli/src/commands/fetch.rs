@@ -95,12 +95,7 @@ impl Args {
 
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let (options, selection) = (args.options(), args.selection());
-    let is_cut = args.raw
-        || args.outline
-        || args.section.is_some()
-        || args.max_tokens.is_some()
-        || args.start_index > 0;
-    if args.format == Format::Som && is_cut {
+    if args.format == Format::Som && (args.raw || !selection.is_whole()) {
         return Err(Error::Usage(
             "a SOM is one JSON document, so it cannot be raw, outlined or cut".to_owned(),
         ));

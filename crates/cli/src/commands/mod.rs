@@ -14,6 +14,7 @@ pub(crate) mod init;
 pub(crate) mod keys;
 pub(crate) mod llms;
 pub(crate) mod logs;
+pub(crate) mod manuals;
 pub(crate) mod mcp;
 pub(crate) mod robots;
 pub(crate) mod serve;
@@ -33,10 +34,10 @@ use crate::output;
 /// The exit status. Over several inputs, the greatest counts.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Answer {
-    Yes,
-    No,
+    Yes = 0,
+    No = 1,
     /// Some input could not be read; the run went on without it.
-    Incomplete,
+    Incomplete = 2,
 }
 
 impl From<bool> for Answer {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::written::Written;
 use crate::output::{BAD, GOOD, Output};
 
-pub(crate) fn json(url: &str, decision: &Decision<'_>, usage: &Usage) -> Value {
+pub fn json(url: &str, decision: &Decision<'_>, usage: &Usage) -> Value {
     json!({
         "url": url,
         "allowed": decision.is_allowed(),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::usage;
 use crate::output::{self, Output};
 
-pub(crate) fn json(page: &Page, excerpt: &Excerpt) -> Value {
+pub fn json(page: &Page, excerpt: &Excerpt) -> Value {
     let about = json!({
         "url": page.url,
         "final_url": page.final_url,

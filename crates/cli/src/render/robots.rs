@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use gatepost_crawlers::Stances;
-use gatepost_robots::{Group, Key, Record, Robots, Som, SomFormat, USAGE_VOCABULARY};
+use gatepost_robots::{Group, Key, Record, Robots, SomFormat, USAGE_VOCABULARY};
 use gatepost_text::{printable, shorten};
 use serde_json::{Value, json};
 
@@ -17,6 +17,24 @@ fn is_global(record: &Record<'_>) -> bool {
 }
 
 pub(crate) fn json(robots: &Robots, stances: &Stances) -> Value {
+    let record = |record: Record<'_>| {
+        let group = record.group().filter(|_| !is_global(&record)).map(|group| group.line());
+        json!({ "name": record.name(), "value": record.value(), "line": record.line(), "group": group })
+    };
+    json!({
+        "dialect": robots.dialect().name(),
+        "truncated": robots.is_truncated(),
+        "groups": groups(robots),
+        "records": Value::from_iter(robots.records().map(record)),
+        "sitemaps": Value::from_iter(robots.sitemaps()),
+        "som": som(robots),
+        "usage": super::usage::preferences(&robots.for_agent("*").usage("/")),
+        "usage_vocabulary": USAGE_VOCABULARY,
+        "stances": stances,
+    })
+}
+
+pub fn groups(robots: &Robots) -> Value {
     let group = |group: Group<'_>| {
         json!({
             "line": group.line(),
@@ -24,29 +42,17 @@ pub(crate) fn json(robots: &Robots, stances: &Stances) -> Value {
             "rules": Value::from_iter(group.rules().map(|rule| json!({ "allow": rule.allows(), "pattern": rule.pattern(), "line": rule.line() }))),
         })
     };
-    let record = |record: Record<'_>| {
-        let group = record.group().filter(|_| !is_global(&record)).map(|group| group.line());
-        json!({ "name": record.name(), "value": record.value(), "line": record.line(), "group": group })
-    };
-    let som = |som: Som| {
-        json!({
-            "endpoint": som.endpoint,
-            "format": som.format.as_ref().map(SomFormat::name),
-            "scope": som.scope.name(),
-            "freshness": som.freshness.as_secs(),
-            "token_budget": som.token_budget,
-        })
-    };
+    robots.groups().map(group).collect()
+}
+
+pub fn som(robots: &Robots) -> Value {
+    let Some(som) = robots.som() else { return Value::Null };
     json!({
-        "dialect": robots.dialect().name(),
-        "truncated": robots.is_truncated(),
-        "groups": Value::from_iter(robots.groups().map(group)),
-        "records": Value::from_iter(robots.records().map(record)),
-        "sitemaps": Value::from_iter(robots.sitemaps()),
-        "som": robots.som().map(som),
-        "usage": super::usage::preferences(&robots.for_agent("*").usage("/")),
-        "usage_vocabulary": USAGE_VOCABULARY,
-        "stances": stances,
+        "endpoint": som.endpoint,
+        "format": som.format.as_ref().map(SomFormat::name),
+        "scope": som.scope.name(),
+        "freshness": som.freshness.as_secs(),
+        "token_budget": som.token_budget,
     })
 }
 

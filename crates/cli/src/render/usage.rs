@@ -3,7 +3,7 @@
 use gatepost_robots::{Statement, Usage, Use};
 use serde_json::{Value, json};
 
-pub(crate) fn preferences(usage: &Usage) -> Value {
+pub fn preferences(usage: &Usage) -> Value {
     Use::ALL.iter().map(|&kind| (kind.label(), usage.preference(kind).name())).collect()
 }
 

@@ -149,3 +149,17 @@ fn gatepost_toml_sets_what_the_flags_set_and_flags_outrank_it() {
         (0, r#"{"access":"blocked","named":false}"#.to_owned())
     );
 }
+
+#[test]
+fn several_targets_are_checked_in_turn_and_the_worst_counts() {
+    let site = folder(&[
+        ("robots.txt", "User-agent: *\nDisallow:\n"),
+        ("llms.txt", "## No title\n- [a](https://a.test/a.md)\n"),
+    ]);
+    let check =
+        |args: &[&str]| run_in(site.path(), &[&["check", "--deny=warnings"], args].concat(), b"");
+    assert_eq!([check(&["robots.txt"]).code, check(&["llms.txt", "robots.txt"]).code], [0, 1]);
+    let with_a_gap = check(&["./gone", "llms.txt"]);
+    assert_eq!((with_a_gap.code, with_a_gap.stdout.contains("llms.txt:")), (2, true));
+    check(&["llms.txt", "robots.txt", "--format=json"]).assert_refused("one target");
+}

@@ -16,6 +16,7 @@ mod hosts;
 mod init;
 mod keys;
 mod logs;
+mod manuals;
 mod mcp;
 mod nginx;
 mod owner_reports;

@@ -1,0 +1,179 @@
+//! The `gatepost` command: arguments in, rendering out, and no logic of its own.
+//!
+//! It is a library only so that the Python package can carry it. No part of it is a stable interface.
+
+#![doc(hidden)]
+
+mod commands;
+mod config;
+mod error;
+mod flags;
+mod output;
+mod render;
+mod signals;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{
+    Answer, census, check, classify, crawlers, edge, explain, fetch, generate, init, keys, llms,
+    logs, manuals, mcp, robots, serve, watch,
+};
+use crate::error::Error;
+use crate::output::Output;
+
+/// The JSON shapes that the Python package shares.
+pub mod json {
+    pub use crate::render::decision::json as decision;
+    pub use crate::render::page::json as page;
+    pub use crate::render::robots::{groups, som};
+    pub use crate::render::usage::preferences;
+}
+
+/// What does this site tell automated clients, and is that answer real?
+///
+/// Exit status: 0 fine, 1 the answer is no, 2 the job could not be done.
+#[derive(Parser)]
+#[command(name = "gatepost", bin_name = "gatepost", version, max_term_width = 100)]
+#[command(
+    after_help = "Examples:\n  gatepost check example.com\n  gatepost fetch example.com/docs --agent MyBot"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Audit a site, a build folder or a single file
+    Check(check::Args),
+    /// Explain a rule of `check`, or list them all
+    Explain(explain::Args),
+    /// Write a first gatepost.toml, which says what crawlers may do
+    Init(init::Args),
+    /// Make robots.txt, llms.txt and Markdown twins for a built site
+    Generate(generate::Args),
+    /// Print a server's configuration for those files
+    Edge(edge::Args),
+    /// Serve a folder or stand in front of a site, with twins, SOM and signatures
+    Serve(serve::Args),
+    /// Audit sites on an interval, and alert when something changes
+    Watch(watch::Args),
+    /// Say who read a site, who ignored its robots.txt and who sent readers, by its access logs
+    Logs(logs::Args),
+    /// List the crawlers that gatepost knows, or fetch their addresses
+    Crawlers(crawlers::Args),
+    /// Read a robots.txt
+    #[command(
+        subcommand,
+        after_help = "Example:\n  gatepost robots test example.com --agent GPTBot /docs/"
+    )]
+    Robots(robots::Command),
+    /// Read an llms.txt
+    #[command(subcommand, after_help = "Example:\n  gatepost llms parse example.com")]
+    Llms(llms::Command),
+    /// Get a page as Markdown, if the site allows it
+    Fetch(fetch::Args),
+    /// Serve fetch, llms.txt, permissions and check to an MCP client
+    Mcp(mcp::Args),
+    /// Make and publish the keys that sign requests
+    #[command(
+        subcommand,
+        after_help = "Example:\n  gatepost keys new --out bot-key.json > http-message-signatures-directory"
+    )]
+    Keys(keys::Command),
+    /// Say whether saved responses really are robots.txt or llms.txt
+    Classify(classify::Args),
+    /// Measure many domains
+    #[command(
+        subcommand,
+        after_help = "Example:\n  gatepost census run top-1m.csv.zip --db run.db --contact https://example.com/census"
+    )]
+    Census(census::Command),
+    /// Print a shell's completions
+    Completions(manuals::CompletionsArgs),
+    /// Write the man pages
+    Man(manuals::ManArgs),
+}
+
+/// Gives the exit status. After help or the version, it ends the process itself.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let answer = match run(arguments) {
+        Ok(answer) => answer,
+        Err(error) if error.is_closed_pipe() => Answer::Yes,
+        Err(Error::Agent(gatepost_agent::Error::Refused(refusal))) => {
+            output::report_refusal(&refusal);
+            Answer::No
+        }
+        Err(error) => {
+            output::report_error(&error);
+            Answer::Incomplete
+        }
+    };
+    answer as u8
+}
+
+fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
+    let command = Cli::try_parse_from(arguments).map_err(Error::from_clap)?.command;
+    let mut output = Output::stdout();
+    let answer = match command {
+        Command::Check(args) => check::run(&args, &mut output),
+        Command::Explain(args) => explain::run(&args, &mut output),
+        Command::Init(args) => init::run(args, &mut output),
+        Command::Generate(args) => generate::run(args, &mut output),
+        Command::Edge(args) => edge::run(&args, &mut output),
+        Command::Serve(args) => serve::run(args),
+        Command::Watch(args) => watch::run(args, &mut output),
+        Command::Logs(args) => logs::run(args, &mut output),
+        Command::Crawlers(args) => crawlers::run(args, &mut output),
+        Command::Robots(command) => robots::run(command, &mut output),
+        Command::Llms(command) => llms::run(command, &mut output),
+        Command::Fetch(args) => fetch::run(args, &mut output),
+        Command::Mcp(args) => mcp::run(args),
+        Command::Keys(command) => keys::run(command, &mut output),
+        Command::Classify(args) => classify::run(&args, &mut output),
+        Command::Census(command) => census::run(command, &mut output),
+        Command::Completions(args) => manuals::complete(&args, Cli::command(), &mut output),
+        Command::Man(args) => manuals::write_man(&args, Cli::command(), &mut output),
+    }?;
+    std::io::Write::flush(&mut output)?;
+    Ok(answer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_command_shows_an_example_that_it_accepts() {
+        let mut commands = vec![("gatepost".to_owned(), Cli::command())];
+        while let Some((name, command)) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples = Vec::from_iter(help.lines().filter_map(|line| {
+                line.strip_prefix("  ")?.rsplit("| ").find(|part| part.starts_with("gatepost "))
+            }));
+            assert!(
+                examples.iter().any(|example| example.starts_with(&name)),
+                "{name} has no example"
+            );
+            for example in examples {
+                let words = shlex::split(example)
+                    .unwrap()
+                    .into_iter()
+                    .take_while(|word| !matches!(&**word, ">" | "<" | "|"));
+                let error = Cli::try_parse_from(words).err();
+                // The key files of the examples do not exist.
+                assert!(
+                    error.as_ref().is_none_or(|error| error.to_string().contains("no such file")),
+                    "{example}: {error:?}"
+                );
+            }
+            commands.extend(
+                command
+                    .get_subcommands()
+                    .map(|sub| (format!("{name} {}", sub.get_name()), sub.clone())),
+            );
+        }
+    }
+}

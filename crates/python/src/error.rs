@@ -1,0 +1,98 @@
+//! Errors, as the exceptions of `gatepost._errors`.
+
+use std::fmt::Display;
+
+use gatepost::json::preferences;
+use gatepost_agent::Error;
+use gatepost_audit::CheckError;
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::plain::Plain;
+
+/// An exception that can be made on any thread.
+pub(crate) struct Raised {
+    class: &'static str,
+    message: String,
+    attributes: Value,
+}
+
+impl Raised {
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new("InvalidArgument", message, Value::Null)
+    }
+
+    pub(crate) fn unreadable(message: impl Display) -> Self {
+        Self::new("Unreadable", message, Value::Null)
+    }
+
+    pub(crate) fn other(message: impl Display) -> Self {
+        Self::new("Error", message, Value::Null)
+    }
+
+    fn new(class: &'static str, message: impl Display, attributes: Value) -> Self {
+        Self { class, message: message.to_string(), attributes }
+    }
+
+    pub(crate) fn exception(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        let exception = py.import("gatepost._errors")?.call_method1(self.class, (self.message,))?;
+        for (name, value) in self.attributes.as_object().into_iter().flatten() {
+            exception.setattr(name, Plain(value))?;
+        }
+        Ok(exception)
+    }
+}
+
+impl From<Raised> for PyErr {
+    fn from(raised: Raised) -> Self {
+        Python::attach(|py| raised.exception(py).map_or_else(|error| error, Self::from_value))
+    }
+}
+
+impl From<Error> for Raised {
+    fn from(error: Error) -> Self {
+        let (class, attributes) = match &error {
+            Error::Refused(refusal) => (
+                "Refused",
+                json!({
+                    "url": refusal.url,
+                    "reason": refusal.kind.name(),
+                    "rule": refusal.rule,
+                    "line": refusal.line,
+                    "usage": preferences(&refusal.terms.usage),
+                }),
+            ),
+            Error::TooSoon { url, wait, .. } => {
+                ("TooSoon", json!({ "url": url, "wait": wait.as_secs_f64() }))
+            }
+            Error::Network { url, reason, .. } => {
+                ("NetworkError", json!({ "url": url, "reason": reason }))
+            }
+            Error::Status { url, status, reason, retry_after, .. } => {
+                let retry_after = retry_after.map(|wait| wait.as_secs_f64());
+                (
+                    "StatusError",
+                    json!({ "url": url, "status": status, "reason": reason, "retry_after": retry_after }),
+                )
+            }
+            Error::Unreadable { .. } => return Self::unreadable(error),
+            Error::Invalid(_) => return Self::invalid(error),
+            _ => return Self::other(error),
+        };
+        Self::new(class, error, attributes)
+    }
+}
+
+impl From<CheckError> for Raised {
+    fn from(error: CheckError) -> Self {
+        match &error {
+            CheckError::Unreachable { target, failure } => Self::new(
+                "NetworkError",
+                &error,
+                json!({ "url": target, "reason": failure.cause.name() }),
+            ),
+            CheckError::Setup(_) => Self::invalid(error),
+            _ => Self::unreadable(error),
+        }
+    }
+}

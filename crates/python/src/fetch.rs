@@ -1,0 +1,113 @@
+//! The polite client.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use gatepost_agent::{ClientBuilder, FetchOptions, Form, Prefer, Selection, Use};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::error::Raised;
+use crate::jobs::Job;
+use crate::options::Options;
+use crate::plain::Plain;
+use crate::text;
+
+#[pyclass(frozen, module = "gatepost._native")]
+pub(crate) struct Client {
+    builder: ClientBuilder,
+    /// With the process that it belongs to.
+    built: Mutex<(u32, gatepost_agent::Client)>,
+}
+
+#[pymethods]
+impl Client {
+    #[new]
+    fn new(py: Python<'_>, options: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let builder = Options::read(options, builder)?;
+        let client = py.detach(|| builder.clone().build()).map_err(Raised::from)?;
+        Ok(Self { builder, built: Mutex::new((std::process::id(), client)) })
+    }
+
+    fn start_fetch(
+        &self,
+        url: &Bound<'_, PyAny>,
+        options: &Bound<'_, PyDict>,
+        future: Py<PyAny>,
+    ) -> PyResult<Job> {
+        let (options, selection) =
+            Options::read(options, |options| Ok((fetch_options(options)?, selection(options)?)))?;
+        if options.form == Form::Som && !selection.is_whole() {
+            return Err(Raised::invalid(
+                "a SOM is one JSON document, so it cannot be outlined or cut",
+            )
+            .into());
+        }
+        let (client, url) = (self.of_this_process()?, text::string(url)?.into_owned());
+        Job::start(future, async move {
+            let page = client.fetch_with(&url, &options).await?;
+            // Counting tokens takes long enough to hold up other requests.
+            tokio::task::block_in_place(|| {
+                Ok(Plain(gatepost::json::page(&page, &page.excerpt(&selection)?)))
+            })
+        })
+    }
+}
+
+impl Client {
+    fn of_this_process(&self) -> Result<gatepost_agent::Client, Raised> {
+        let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        if built.0 != std::process::id() {
+            let own = (std::process::id(), self.builder.clone().build()?);
+            // Its connections are still the parent's.
+            std::mem::forget(std::mem::replace(&mut *built, own));
+        }
+        Ok(built.1.clone())
+    }
+}
+
+fn builder(options: &Options<'_>) -> PyResult<ClientBuilder> {
+    let mut builder = ClientBuilder::on(options.network()?);
+    if let Some(token) = options.get::<String>("agent")? {
+        builder = builder.agent(&token);
+    }
+    if let Some(folder) = options.get::<PathBuf>("cache_dir")? {
+        builder = builder.cache_dir(folder);
+    }
+    let seconds = |text: &str| {
+        text.parse()
+            .ok()
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+            .ok_or("expected seconds")
+    };
+    if let Some(wait) = options.parse("max_wait", seconds)? {
+        builder = builder.max_wait(wait);
+    }
+    Ok(builder)
+}
+
+fn fetch_options(options: &Options<'_>) -> PyResult<FetchOptions> {
+    let mut fetch = FetchOptions::default();
+    fetch.purpose = options
+        .one_of("purpose", &Vec::from_iter(Use::ALL.iter().map(|&kind| (kind.label(), kind))))?;
+    fetch.prefer = options.one_of(
+        "prefer",
+        &[("markdown", Prefer::Markdown), ("som", Prefer::Som), ("html", Prefer::Html)],
+    )?;
+    fetch.form = options
+        .one_of("form", &[("markdown", Form::Markdown), ("raw", Form::Raw), ("som", Form::Som)])?
+        .unwrap_or_default();
+    fetch.full_page = options.get("full_page")?.unwrap_or_default();
+    Ok(fetch)
+}
+
+fn selection(options: &Options<'_>) -> PyResult<Selection> {
+    let mut selection = Selection::default();
+    selection.section = options.get("section")?;
+    selection.outline = options.get("outline")?.unwrap_or_default();
+    selection.start_index = options.get("start_index")?.unwrap_or_default();
+    selection.max_tokens = options.get::<NonZeroUsize>("max_tokens")?.map(usize::from);
+    Ok(selection)
+}

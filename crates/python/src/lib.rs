@@ -1,0 +1,42 @@
+//! `gatepost._native`. It converts arguments and results, and has no logic of its own. Results go
+//! out with the keys of the command line's JSON, and `python/gatepost` gives them types.
+
+#![cfg(feature = "extension")]
+
+mod check;
+mod error;
+mod fetch;
+mod files;
+mod jobs;
+mod options;
+mod plain;
+mod robots;
+mod text;
+
+use std::ffi::OsString;
+use std::sync::LazyLock;
+
+use gatepost_crawlers::Registry;
+use pyo3::prelude::*;
+
+static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::builtin);
+
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| gatepost::main(arguments))
+}
+
+#[pymodule(name = "_native")]
+fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<fetch::Client>()?;
+    module.add_class::<jobs::Job>()?;
+    module.add_class::<robots::Robots>()?;
+    module.add_function(wrap_pyfunction!(check::start_check, module)?)?;
+    module.add_function(wrap_pyfunction!(files::classify, module)?)?;
+    module.add_function(wrap_pyfunction!(files::parse_llms, module)?)?;
+    module.add_function(wrap_pyfunction!(robots::start_robots_request, module)?)?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    module.add_function(wrap_pyfunction!(text::join_lines, module)?)?;
+    jobs::stop_at_exit(module)
+}

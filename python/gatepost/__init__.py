@@ -1,0 +1,56 @@
+"""What does this site tell automated clients, and is that answer real?
+
+>>> import gatepost
+>>> robots = gatepost.Robots.parse("User-agent: *\\nDisallow: /cart")
+>>> robots.is_allowed("MyBot", "https://example.com/cart/1")
+False
+"""
+
+from ._check import FileSummary, Finding, LinkCounts, Report, check, check_async
+from ._errors import Error, InvalidArgument, NetworkError, Refused, StatusError, TooSoon, Unreadable
+from ._fetch import Client, Page, fetch, fetch_async
+from ._llms import Departure, Link, LlmsTxt, Section, parse_llms_file
+from ._native import __version__
+from ._robots import Decision, Group, RequestRate, Robots, Rule, Som, Stance, Statement
+from ._verdict import Verdict, classify
+
+__all__ = [
+    "Client",
+    "Decision",
+    "Departure",
+    "Error",
+    "FileSummary",
+    "Finding",
+    "Group",
+    "InvalidArgument",
+    "Link",
+    "LinkCounts",
+    "LlmsTxt",
+    "NetworkError",
+    "Page",
+    "Refused",
+    "Report",
+    "RequestRate",
+    "Robots",
+    "Rule",
+    "Section",
+    "Som",
+    "Stance",
+    "Statement",
+    "StatusError",
+    "TooSoon",
+    "Unreadable",
+    "Verdict",
+    "__version__",
+    "check",
+    "check_async",
+    "classify",
+    "fetch",
+    "fetch_async",
+    "parse_llms_file",
+]
+
+# Pickles and tracebacks then name the public place, and the private modules stay free to move.
+for _name in __all__:
+    if isinstance(_class := globals()[_name], type):
+        _class.__module__ = __name__

@@ -1,0 +1,101 @@
+"""The audit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _jobs, _native
+from ._robots import Stance, stances
+from ._types import NetworkOptions, Path
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class CheckOptions(NetworkOptions, total=False):
+    """Each is the flag of `gatepost check` of the same name."""
+
+    base_url: str | None
+    concurrency: int | None
+    deny: Literal["errors", "warnings", "notes"] | None
+    external: bool | None
+    ignore: str | Sequence[str]
+    max_chars: int | None
+    max_links: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One fault, and how to mend it."""
+
+    rule: str
+    severity: str
+    """`error`, `warning` or `note`."""
+    url: str
+    path: str | None
+    line: int | None
+    message: str
+    help: str
+    link: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSummary:
+    """What became of one file."""
+
+    state: str
+    reason: str
+    status: int | None
+    error: str | None
+    final_url: str | None
+    kind: str | None
+    url: str | None
+    path: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkCounts:
+    """Distinct URLs."""
+
+    total: int
+    checked: int
+    unconfirmed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The result of a check."""
+
+    passed: bool
+    """Whether no finding is as grave as `deny`."""
+    findings: list[Finding]
+    robots: FileSummary
+    llms: FileSummary
+    more_llms: list[FileSummary]
+    links: LinkCounts
+    stances: dict[str, Stance]
+
+
+def check(target: Path, **options: Unpack[CheckOptions]) -> Report:
+    """Audit a domain, a URL, a folder or a file. A fault of the site is a finding, not an error."""
+    return _report(*_jobs.wait(partial(_native.start_check, target, options)))
+
+
+async def check_async(target: Path, **options: Unpack[CheckOptions]) -> Report:
+    """`check`, for asyncio."""
+    return _report(*await _jobs.wait_async(partial(_native.start_check, target, options)))
+
+
+def _report(passed: bool, found: dict[str, Any]) -> Report:
+    return Report(
+        passed=passed,
+        findings=[Finding(**finding) for finding in found["findings"]],
+        robots=FileSummary(**found["robots"]),
+        llms=FileSummary(**found["llms"]),
+        more_llms=[FileSummary(**file) for file in found["more_llms"]],
+        links=LinkCounts(**found["links"]),
+        stances=stances(found["stances"]),
+    )

@@ -1,0 +1,134 @@
+"""The polite client."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from . import _jobs, _native
+from ._robots import Statement, statements
+from ._types import NetworkOptions, Path, Text
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+# Threads that start together must not each get a client, and with it a pace, of their own.
+_SHARING = Lock()
+
+
+class ClientOptions(NetworkOptions, total=False):
+    """Each is the flag of `gatepost fetch` of the same name."""
+
+    agent: str | None
+    cache_dir: Path | None
+    max_wait: float | None
+
+
+class PageOptions(TypedDict, total=False):
+    """Each is the flag of `gatepost fetch` of the same name, but for `form`."""
+
+    purpose: Literal["train-ai", "ai-use", "search"] | None
+    prefer: Literal["markdown", "som", "html"] | None
+    form: Literal["markdown", "raw", "som"] | None
+    full_page: bool
+    outline: bool
+    section: str | None
+    max_tokens: int | None
+    start_index: int | None
+
+
+class FetchOptions(ClientOptions, PageOptions, total=False):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """A page, how it was come by, and what its site says about using it."""
+
+    url: str
+    final_url: str
+    allowed: bool
+    """Always true, since a refusal is raised."""
+    source: str
+    """`markdown`, `som`, `html`, `text` or `binary`."""
+    route: str
+    content_url: str
+    content: str
+    tokens: int
+    total_tokens: int
+    tokens_saved: int | None
+    next_index: int | None
+    """If the content was cut, the `start_index` of the next part."""
+    llms_txt: str | None
+    notes: list[str]
+    usage: dict[str, str]
+    usage_statements: list[Statement]
+    usage_vocabulary: str
+    tdm_reservation: bool | None
+    tdm_policy: str | None
+    noai: bool
+    noimageai: bool
+    noindex: bool
+    licenses: list[str]
+
+
+class Client:
+    """Obeys robots.txt and each site's pace, for all the threads and tasks that share it.
+
+    A copy in another process, by pickle or fork, has its settings and not its memory. Give them a
+    `cache_dir` to share that too.
+    """
+
+    def __init__(self, **options: Unpack[ClientOptions]) -> None:
+        self._options = options
+        self._native = _native.Client(options)
+
+    def fetch(self, url: Text, **options: Unpack[PageOptions]) -> Page:
+        """The page as Markdown. Raises `Refused` if the site does not allow it."""
+        return _page(_jobs.wait(partial(self._native.start_fetch, url, options)))
+
+    async def fetch_async(self, url: Text, **options: Unpack[PageOptions]) -> Page:
+        """`fetch`, for asyncio."""
+        return _page(await _jobs.wait_async(partial(self._native.start_fetch, url, options)))
+
+    def __getstate__(self) -> dict[str, ClientOptions]:
+        return {"options": self._options}
+
+    def __setstate__(self, state: dict[str, ClientOptions]) -> None:
+        Client.__init__(self, **state["options"])
+
+
+def fetch(url: Text, **options: Unpack[FetchOptions]) -> Page:
+    """`Client.fetch`, on a client that calls with the same settings share."""
+    client, wanted = _apart(options)
+    return client.fetch(url, **wanted)
+
+
+async def fetch_async(url: Text, **options: Unpack[FetchOptions]) -> Page:
+    """`fetch`, for asyncio."""
+    client, wanted = _apart(options)
+    return await client.fetch_async(url, **wanted)
+
+
+def _apart(options: Mapping[str, Any]) -> tuple[Client, dict[str, Any]]:
+    settings = frozenset(
+        (name, tuple(value) if isinstance(value, list | set) else value)
+        for name, value in options.items()
+        if name in ClientOptions.__optional_keys__
+    )
+    wanted = {name: options[name] for name in options.keys() - ClientOptions.__optional_keys__}
+    with _SHARING:
+        return _shared_client(settings), wanted
+
+
+@lru_cache(maxsize=32)
+def _shared_client(settings: frozenset[tuple[str, Any]]) -> Client:
+    return Client(**dict(settings))
+
+
+def _page(found: dict[str, Any]) -> Page:
+    found["usage_statements"] = statements(found["usage_statements"])
+    return Page(**found)

@@ -1,0 +1,95 @@
+"""llms.txt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from . import _native
+from ._types import Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """A link, however it was written."""
+
+    title: str
+    url: str
+    """As written, so it may be relative."""
+    notes: str | None
+    line: int
+    form: str
+    """`item`, `inline` or `bare`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """An H2, and the links below it."""
+
+    name: str
+    line: int
+    optional: bool
+    links: list[Link]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Departure:
+    """One place where a file leaves the format."""
+
+    kind: str
+    line: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class LlmsTxt:
+    """What an llms.txt says."""
+
+    title: str | None
+    summary: str | None
+    details: str | None
+    base_url: str | None
+    links: list[Link]
+    """Those above the first section."""
+    sections: list[Section]
+    departures: list[Departure]
+
+    @classmethod
+    def parse(cls, body: Text) -> LlmsTxt:
+        """Every link is kept, and what is off-spec is listed in `departures`."""
+        found = _native.parse_llms(body)
+        found["sections"] = [Section(**_with_links(section)) for section in found["sections"]]
+        found["departures"] = [Departure(**departure) for departure in found["departures"]]
+        return cls(**_with_links(found))
+
+
+def _with_links(found: dict[str, Any]) -> dict[str, Any]:
+    return found | {"links": [Link(**link) for link in found["links"]]}
+
+
+class AttrDict(dict[str, Any]):
+    """A dictionary whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+def parse_llms_file(txt: Text) -> AttrDict:
+    """Parse an llms.txt into the shape that the `llms-txt` package gives.
+
+    That is `title`, `summary`, `info`, and `sections`, which maps each name to its links, each with
+    `title`, `url` and `desc`. Sections of one name are joined.
+    """
+    found, sections = _native.parse_llms(txt), AttrDict()
+    for section in found["sections"]:
+        sections.setdefault(section["name"], []).extend(
+            AttrDict(title=link["title"], url=link["url"], desc=link["notes"])
+            for link in section["links"]
+        )
+    info = found["details"] or ""
+    return AttrDict(title=found["title"], summary=found["summary"], info=info, sections=sections)

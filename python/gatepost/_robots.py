@@ -1,0 +1,168 @@
+"""robots.txt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _native
+from ._types import Dialect, Headers, Text
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """One `Content-Usage` or `Content-Signal`, as the site wrote it."""
+
+    source: str
+    """`robots.txt` or `header`."""
+    field: str
+    line: int | None
+    path: str | None
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """Whether a crawler may fetch a URL, and why. It is true if it may."""
+
+    url: str
+    allowed: bool
+    line: int | None
+    """Of the rule that decided."""
+    rule: str | None
+    group: int | None
+    """The first line of the group that the crawler obeys."""
+    basis: str
+    """`rule`, `no-rule`, `no-group`, `robots-txt`, `unavailable` or `unreachable`."""
+    usage: dict[str, str]
+    """`train-ai`, `ai-use` and `search`, each `allow`, `disallow` or `unknown`."""
+    usage_sources: dict[str, Statement | None]
+    usage_statements: list[Statement]
+    usage_vocabulary: str
+
+    def __bool__(self) -> bool:
+        return self.allowed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stance:
+    """How much of a site is open to a crawler."""
+
+    access: str
+    """`allowed`, `partial` or `blocked`."""
+    named: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Som:
+    """A site's SOM directives."""
+
+    endpoint: str
+    format: str | None
+    scope: str
+    freshness: int
+    """In seconds."""
+    token_budget: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """An `Allow` or a `Disallow`."""
+
+    allow: bool
+    pattern: str
+    line: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Some `User-agent` lines, and their rules."""
+
+    line: int
+    agents: list[str]
+    rules: list[Rule]
+
+
+class RequestRate(NamedTuple):
+    """So many requests in so many seconds."""
+
+    requests: int
+    seconds: int
+
+
+class Robots(_native.Robots):
+    """A robots.txt, parsed once for all crawlers. It can be shared between threads.
+
+    An `agent` is a product token such as `GPTBot`, or a whole User-Agent string.
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def parse(cls, body: Text, *, dialect: Dialect = "rfc9309", max_bytes: int = 512_000) -> Self:
+        """Any bytes will do: what is not understood is passed over."""
+        return cls(body, dialect, max_bytes, 200)
+
+    @classmethod
+    def from_response(
+        cls,
+        status: int | None,
+        body: Text = b"",
+        *,
+        dialect: Dialect = "rfc9309",
+        max_bytes: int = 512_000,
+    ) -> Self:
+        """A 4xx allows everything. A 429, a 5xx or no response (`None`) disallows everything."""
+        return cls(body, dialect, max_bytes, status)
+
+    def decide(self, agent: Text, url: Text, headers: Headers = ()) -> Decision:
+        """`headers` are the page's, whose usage preferences then count too."""
+        found = self._decide(agent, url, headers)
+        found["usage_statements"] = statements(found["usage_statements"])
+        found["usage_sources"] = {
+            use: source and Statement(**source) for use, source in found["usage_sources"].items()
+        }
+        return Decision(**found)
+
+    def request_rate(self, agent: Text) -> RequestRate | None:
+        """The pace that `Request-rate` asks for."""
+        rate = self._request_rate(agent)
+        return None if rate is None else RequestRate(*rate)
+
+    def stance(self, agent: Text) -> Stance:
+        """Of any crawler, known or not."""
+        access, named = self._stance(agent)
+        return Stance(access=access, named=named)
+
+    def stances(self) -> dict[str, Stance]:
+        """Of every known crawler, by its token."""
+        return stances(self._stances())
+
+    @property
+    def groups(self) -> list[Group]:
+        """In file order."""
+        return [
+            Group(
+                line=group["line"],
+                agents=group["agents"],
+                rules=[Rule(**rule) for rule in group["rules"]],
+            )
+            for group in self._groups()
+        ]
+
+    @property
+    def som(self) -> Som | None:
+        """`None` unless the site names an endpoint."""
+        som = self._som()
+        return None if som is None else Som(**som)
+
+
+def statements(found: list[dict[str, Any]]) -> list[Statement]:
+    return [Statement(**statement) for statement in found]
+
+
+def stances(found: dict[str, dict[str, Any]]) -> dict[str, Stance]:
+    return {token: Stance(**stance) for token, stance in found.items()}

@@ -1,0 +1,26 @@
+"""The types of arguments that several calls take."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Literal, TypedDict
+
+Text = str | bytes | bytearray | memoryview
+Path = str | PathLike[str]
+Headers = Mapping[str, str] | Iterable[tuple[str, str]]
+Dialect = Literal["rfc9309", "google", "1994"]
+
+
+class NetworkOptions(TypedDict, total=False):
+    """Each is the network flag of the same name. One value may stand for a list of one."""
+
+    allow_net: str | Sequence[str]
+    cacert: Path | Sequence[Path]
+    connect_to: str | Sequence[str]
+    dns: str | Sequence[str]
+    proxy: str | None
+    retries: int | None
+    timeout: float | None
+    user_agent: str | None
+    sign_key: Path | None
+    signature_agent: str | None
+    signature_form: Literal["draft", "cloudflare"] | None
