@@ -14,7 +14,7 @@ mod filter;
 mod history;
 mod inspect;
 mod labels;
-mod list;
+pub mod list;
 mod manner;
 mod merge;
 mod metrics;

@@ -14,7 +14,8 @@ use self::cell::Problem;
 pub(crate) use self::cell::domain;
 use self::layout::Layout;
 pub(crate) use self::layout::{DOMAIN_HEADINGS, HEADER_WITHIN, column_headed};
-pub(crate) use self::source::{Source, sha256_of};
+pub use self::source::Source;
+pub(crate) use self::source::sha256_of;
 pub(crate) use self::splitter::Splitter;
 
 /// How many rows show where the columns are.
@@ -53,7 +54,7 @@ pub enum ListError {
 }
 
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub(crate) struct Entry {
+pub struct Entry {
     /// In lower case and punycode, without a final dot.
     pub name: String,
     pub rank: Option<u32>,
@@ -98,7 +99,7 @@ impl ListSummary {
 }
 
 /// Hands each entry to `take`, which says whether its name is new.
-pub(crate) fn read<E: From<ListError>>(
+pub fn read<E: From<ListError>>(
     source: &mut Source,
     mut take: impl FnMut(Entry) -> Result<bool, E>,
 ) -> Result<ListSummary, E> {

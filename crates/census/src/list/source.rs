@@ -23,14 +23,14 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"{\\rtf", "rich text"),
 ];
 
-pub(crate) struct Source {
+pub struct Source {
     pub input: Input,
     file: File,
 }
 
 impl Source {
     /// A pipe is copied to a temporary file: a list is read twice, and a zip from its end.
-    pub(crate) fn open(input: &Input) -> Result<Self, ListError> {
+    pub fn open(input: &Input) -> Result<Self, ListError> {
         let file = input.open()?;
         let is_pipe =
             !file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|about| about.is_file()));
