@@ -45,7 +45,9 @@ fn each_target_accepts_its_seeds() {
     macro_rules! named {
         ($($target:ident),*) => { [$((stringify!($target), $target as fn(&[u8]))),*] };
     }
-    for (name, target) in named![domain_list, html, link_header, llms, log_lines, robots, signatures, som, verdict] {
+    for (name, target) in
+        named![domain_list, html, link_header, llms, log_lines, robots, signatures, som, verdict]
+    {
         let folder = format!("{}/seeds/{name}", env!("CARGO_MANIFEST_DIR"));
         for seed in std::fs::read_dir(folder).unwrap() {
             target(&std::fs::read(seed.unwrap().path()).unwrap());

@@ -9,8 +9,14 @@ pub fn signatures(bytes: &[u8]) {
     let headers = HeaderMap::from_iter(lines.into_iter().filter_map(|(name, value)| {
         HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok())
     }));
-    let request = SignedRequest { method: "GET", url: &crate::page_url(), headers: &headers };
-    let (now, keys) = (SystemTime::UNIX_EPOCH + Duration::from_secs(1000), KeySet::parse(directory));
+    let request = SignedRequest {
+        method: "GET",
+        url: &crate::page_url(),
+        target: "/docs/page?q=1",
+        headers: &headers,
+    };
+    let (now, keys) =
+        (SystemTime::UNIX_EPOCH + Duration::from_secs(1000), KeySet::parse(directory));
     for claim in request.claims(now).into_iter().flatten() {
         assert_eq!(claim.keys_url.scheme(), "https");
         // No seed has a true signature.

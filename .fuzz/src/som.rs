@@ -5,5 +5,7 @@ pub fn som(bytes: &[u8]) {
     for coverage in [Coverage::MainContent, Coverage::FullPage] {
         let _ = som.to_markdown(coverage, &crate::page_url());
     }
-    assert!(som.has_dropped_text(Coverage::FullPage) || !som.has_dropped_text(Coverage::MainContent));
+    assert!(
+        som.has_dropped_text(Coverage::FullPage) || !som.has_dropped_text(Coverage::MainContent)
+    );
 }

@@ -12,7 +12,8 @@ pub fn verdict(bytes: &[u8]) {
     let exchange = |name: &str, body: &[u8]| {
         let url = crate::page_url().join(name).unwrap();
         let hop = Hop { url: url.clone(), status: 302, target: Some(url.clone()) };
-        let response = Response::new(url.clone(), status, headers.iter().copied().collect(), body.into());
+        let response =
+            Response::new(url.clone(), status, headers.iter().copied().collect(), body.into());
         Exchange {
             hops: Vec::from_iter((choice & 8 > 0).then_some(hop)),
             ..Exchange::answered(Probe::request(url), response)

@@ -48,7 +48,7 @@ class LlmsTxt:
     summary: str | None
     details: str | None
     base_url: str | None
-    links: list[Link]
+    top_links: list[Link]
     """Those above the first section."""
     sections: list[Section]
     departures: list[Departure]
@@ -57,13 +57,13 @@ class LlmsTxt:
     def parse(cls, body: Text) -> LlmsTxt:
         """Every link is kept, and what is off-spec is listed in `departures`."""
         found = _native.parse_llms(body)
-        found["sections"] = [Section(**_with_links(section)) for section in found["sections"]]
+        found["sections"] = [Section(**_with_links(it, "links")) for it in found["sections"]]
         found["departures"] = [Departure(**departure) for departure in found["departures"]]
-        return cls(**_with_links(found))
+        return cls(**_with_links(found, "top_links"))
 
 
-def _with_links(found: dict[str, Any]) -> dict[str, Any]:
-    return found | {"links": [Link(**link) for link in found["links"]]}
+def _with_links(found: dict[str, Any], key: str) -> dict[str, Any]:
+    return found | {key: [Link(**link) for link in found[key]]}
 
 
 class AttrDict(dict[str, Any]):

@@ -11,11 +11,13 @@ import pytest
 import gatepost
 
 COMMAND = Path(sysconfig.get_path("scripts")) / "gatepost"
+# The command has it from the example's gatepost.toml.
+PUBLISHED_AT = "https://harbour-tea.example"
 
 
 def test_the_library_and_the_command_give_one_report(example):
-    report = gatepost.check(example)
-    assert report == asyncio.run(gatepost.check_async(str(example)))
+    report = gatepost.check(example, base_url=PUBLISHED_AT)
+    assert report == asyncio.run(gatepost.check_async(str(example), base_url=PUBLISHED_AT))
     assert report == pickle.loads(pickle.dumps(report))
     printed = subprocess.check_output([COMMAND, "check", example, "--format=json"])
     assert dataclasses.asdict(report) == json.loads(printed) | {"passed": True}
@@ -24,7 +26,7 @@ def test_the_library_and_the_command_give_one_report(example):
 
 def test_options(example):
     assert not gatepost.check(example, deny="notes").passed
-    assert gatepost.check(example, deny="notes", ignore="link-not-markdown").passed
+    assert gatepost.check(example, deny="notes", ignore="link-disallowed").passed
     with pytest.raises(gatepost.InvalidArgument, match="link-broken"):
         gatepost.check(example, ignore=["link-brokn"])
 

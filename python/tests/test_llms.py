@@ -15,7 +15,7 @@ def test_a_file_is_parsed_from_any_encoding():
     assert (parsed.title, parsed.summary, parsed.details) == ("Tea", "We sell it.", "Since 1901.")
     link = gatepost.Link(title="Brew", url="/b.md", notes="how", line=8, form="item")
     assert parsed.sections[0].links[0] == link
-    assert gatepost.LlmsTxt.parse("## A").departures[0].kind == "no-title"
+    assert gatepost.LlmsTxt.parse("Words").departures[0].kind == "no-title"
 
 
 def test_the_stand_in_has_the_shape_of_the_reference_parser():

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gatepost_net::{
-    InvalidSetting, Settings, SignatureForm, Signer, SigningKey, parse_network,
+    InvalidSetting, MAX_RETRIES, Settings, SignatureForm, Signer, SigningKey, parse_network,
     parse_signature_agent, parse_user_agent,
 };
 use gatepost_text::Input;
@@ -67,15 +67,18 @@ impl ClientBuilder {
     }
 
     /// The deadline for one whole request, body included. 15 seconds by default.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.network.timeout = timeout.min(DAY);
-        self
+    pub fn timeout(self, timeout: Duration) -> Self {
+        let timeout = Some(timeout.min(DAY))
+            .filter(|it| !it.is_zero())
+            .ok_or(InvalidSetting("a time above zero"));
+        self.set("timeout", timeout, |it, timeout| it.network.timeout = timeout)
     }
 
-    /// How often to ask again after a timeout, a 429 or a 5xx. Once by default.
-    pub fn retries(mut self, retries: u32) -> Self {
-        self.network.retries = retries;
-        self
+    /// How often to ask again after a timeout, a 429 or a 5xx. Once by default, and 10 times at most.
+    pub fn retries(self, retries: u32) -> Self {
+        let retries =
+            (retries <= MAX_RETRIES).then_some(retries).ok_or(InvalidSetting("at most 10"));
+        self.set("retries", retries, |it, retries| it.network.retries = retries)
     }
 
     /// Permit requests to an address that is not public, or to a range such as `10.0.0.0/8`.
@@ -107,13 +110,16 @@ impl ClientBuilder {
 
     /// Sign each request by Web Bot Auth, with an Ed25519 key from a JWK or PEM file, whose public half
     /// is at the URL `signature_agent`.
-    pub fn sign(self, key_file: impl AsRef<Path>, signature_agent: &str) -> Self {
-        self.sign_in(SignatureForm::Draft, key_file.as_ref(), signature_agent)
-    }
-
-    /// The same, in the earlier form that Cloudflare verifies.
-    pub fn sign_for_cloudflare(self, key_file: impl AsRef<Path>, signature_agent: &str) -> Self {
-        self.sign_in(SignatureForm::Cloudflare, key_file.as_ref(), signature_agent)
+    pub fn sign(
+        self,
+        key_file: impl AsRef<Path>,
+        signature_agent: &str,
+        form: SignatureForm,
+    ) -> Self {
+        let key = SigningKey::read(&Input::named(key_file)).map_err(|error| error.to_string());
+        let agent = parse_signature_agent(signature_agent).map_err(|error| error.to_string());
+        let signer = key.and_then(|key| Ok(Signer { key, agent: agent?, form }));
+        self.set("signer", signer, |it, signer| it.network.signer = Some(signer))
     }
 
     /// It makes no request.
@@ -141,13 +147,6 @@ impl ClientBuilder {
             .and_then(|agent| agent.split('/').next())
             .unwrap_or(client.product_token());
         Ok(Client::on(Web::new(client.session(), token.to_owned(), self.max_wait, disk)))
-    }
-
-    fn sign_in(self, form: SignatureForm, key_file: &Path, agent: &str) -> Self {
-        let key = SigningKey::read(&Input::named(key_file)).map_err(|error| error.to_string());
-        let agent = parse_signature_agent(agent).map_err(|error| error.to_string());
-        let signer = key.and_then(|key| Ok(Signer { key, agent: agent?, form }));
-        self.set("signer", signer, |it, signer| it.network.signer = Some(signer))
     }
 
     fn set<T>(

@@ -4,15 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use gatepost_evidence::as_directory;
 use gatepost_net::Settings;
-use gatepost_text::shorten;
 use url::Url;
 
 use crate::fetch::Fetch;
 use crate::site::{Patience, Web};
 use crate::{ClientBuilder, Error, FetchOptions, Page, Refusal, Terms};
 
-const MAX_URL_BYTES: usize = 8192;
 /// Whoever asks for the llms.txt itself gets no older copy.
 const LLMS_TXT_MAX_AGE: Duration = Duration::from_secs(60);
 
@@ -68,7 +67,7 @@ impl Client {
 
     /// The same for a stated purpose, or in another form.
     pub async fn fetch_with(&self, url: &str, options: &FetchOptions) -> Result<Page, Error> {
-        Box::pin(Fetch::new(&self.0, web_address(url)?, *options, true).run()).await
+        Box::pin(Fetch::new(&self.0, web_address(url)?, options.clone(), true).run()).await
     }
 
     /// It does not request `url`.
@@ -90,20 +89,11 @@ impl Client {
 
     /// The file that `url` names, if it ends in `.txt`, or else the llms.txt that covers it.
     pub async fn llms_txt(&self, url: &str) -> Result<Option<LlmsFile>, Error> {
-        let mut url = web_address(url)?;
+        let url = web_address(url)?;
         let guide = if url.path().ends_with(".txt") {
             self.0.guide_at(&url, Patience::Full, LLMS_TXT_MAX_AGE).await?
         } else {
-            // Whoever says `/docs` means the directory too.
-            if url
-                .path()
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| !name.is_empty() && !name.contains('.'))
-            {
-                url.set_path(&format!("{}/", url.path()));
-            }
-            self.0.find_guide(&url, None, Patience::Full, LLMS_TXT_MAX_AGE).await?
+            self.0.find_guide(&as_directory(&url), None, Patience::Full, LLMS_TXT_MAX_AGE).await?
         };
         Ok(guide.map(|guide| LlmsFile { url: guide.url.clone(), text: guide.text.clone() }))
     }
@@ -116,58 +106,5 @@ impl fmt::Debug for Client {
 }
 
 pub(crate) fn web_address(text: &str) -> Result<Url, Error> {
-    let text = text.trim();
-    let invalid = |problem: &str| Error::Invalid(format!("{:?} {problem}", shorten(text, 100)));
-    if text.len() > MAX_URL_BYTES {
-        return Err(invalid("is longer than the limit of 8 KiB for a URL"));
-    }
-    // `host:8080/a` would parse as a scheme.
-    let has_scheme = text
-        .split(['/', '?'])
-        .next()
-        .and_then(|start| start.split_once(':'))
-        .is_some_and(|(host, port)| port.parse::<u16>().is_err() && !host.starts_with('['));
-    let url = Url::parse(&if has_scheme { text.to_owned() } else { format!("https://{text}") });
-    let is_path = text.starts_with(['/', '.', '~']) || !has_scheme && !text.contains(['.', ':']);
-    let mut url = url
-        .ok()
-        .filter(|_| !is_path)
-        .ok_or_else(|| invalid("is no URL; give one like https://example.com/page"))?;
-    if !matches!(url.scheme(), "http" | "https") {
-        return Err(invalid("cannot be fetched: only http:// and https:// URLs can"));
-    }
-    if !url.username().is_empty() || url.password().is_some() {
-        return Err(Error::Invalid(
-            "a URL with a user name or password is not supported; remove them".to_owned(),
-        ));
-    }
-    url.set_fragment(None);
-    Ok(url)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_bare_domain_means_https_and_nothing_else_is_fetched() {
-        let address = |text| web_address(text).map(String::from).ok();
-        assert_eq!(
-            address(" a.test:8443/b?to=http://c#d").unwrap(),
-            "https://a.test:8443/b?to=http://c"
-        );
-        assert_eq!(address("HTTP://A.test").unwrap(), "http://a.test/");
-        for text in [
-            "",
-            "page",
-            "./a.html",
-            "/etc/hosts",
-            "file:///a",
-            "data:text/html,a",
-            "ftp://a.test",
-            "https://u:p@a.test",
-        ] {
-            assert_eq!(address(text), None, "{text}");
-        }
-    }
+    gatepost_evidence::web_address(text).map_err(|error| Error::Invalid(error.to_string()))
 }

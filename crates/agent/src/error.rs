@@ -96,9 +96,3 @@ impl fmt::Display for Refusal {
         write!(f, "{}: {}", self.url, self.message)
     }
 }
-
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        Self::Refused(Box::new(refusal))
-    }
-}

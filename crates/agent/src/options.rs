@@ -4,7 +4,7 @@ use gatepost_page::Coverage;
 use gatepost_robots::Use;
 
 /// How to fetch a page. Start from the default, and set fields.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct FetchOptions {
     /// What the page is for. It is refused if the site disallows that use, and the page itself is
@@ -45,7 +45,7 @@ pub enum Form {
 }
 
 impl FetchOptions {
-    pub(crate) fn coverage(self) -> Coverage {
+    pub(crate) fn coverage(&self) -> Coverage {
         if self.full_page { Coverage::FullPage } else { Coverage::MainContent }
     }
 }

@@ -114,6 +114,7 @@ impl Page {
     }
 
     /// A few lines for a reader: the form, the tokens, the terms and the llms.txt.
+    #[doc(hidden)]
     pub fn summary(&self) -> Vec<String> {
         let from = if self.route == Route::Page {
             String::new()

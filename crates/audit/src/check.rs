@@ -22,6 +22,12 @@ pub enum CheckError {
     Unreachable { target: Url, failure: Failure },
     #[error("the files name {} URLs, and the limit is {}; split llms.txt by directory and check each part", grouped(*found), grouped(*limit))]
     TooManyLinks { found: usize, limit: usize },
+    #[error(
+        "the links of {0} come to more than the limit of 32 MiB; split it by directory and check each part"
+    )]
+    TooLongLinks(String),
+    #[error("the llms.txt files of {} come to more than the limit of 128 MiB; check each part of the folder by itself", .0.display())]
+    TooManyFiles(std::path::PathBuf),
 }
 
 pub async fn check(

@@ -9,6 +9,7 @@ use gatepost_robots::{Options, Robots, Usage};
 use gatepost_text::Decoded;
 use url::{Origin, Url};
 
+use crate::CheckError;
 use crate::CheckSettings;
 use crate::site::Site;
 use crate::visit::Visit;
@@ -104,6 +105,9 @@ impl RobotsFile {
     }
 }
 
+/// Repeats count, and a long base is repeated in each.
+const MAX_TARGET_BYTES: usize = 32 << 20;
+
 pub(crate) struct LlmsFile {
     pub file: File,
     /// Empty unless the file is present.
@@ -113,17 +117,23 @@ pub(crate) struct LlmsFile {
 }
 
 impl LlmsFile {
-    pub(crate) fn new(file: File) -> Self {
+    pub(crate) fn new(file: File) -> Result<Self, CheckError> {
         let document = if file.verdict.is_present() {
             LlmsTxt::parse(&file.decoded.text)
         } else {
             LlmsTxt::default()
         };
-        let targets = document
-            .links()
-            .map(|link| document.resolve(link, file.exchange().final_url()))
-            .collect();
-        Self { file, document, targets }
+        let mut room = MAX_TARGET_BYTES;
+        let resolve = |link| {
+            let target = document.resolve(link, file.exchange().final_url());
+            let bytes = size_of::<Url>() + target.as_ref().map_or(0, |url| url.as_str().len());
+            room = room
+                .checked_sub(bytes)
+                .ok_or_else(|| CheckError::TooLongLinks(file.url.clone()))?;
+            Ok(target)
+        };
+        let targets = document.links().map(resolve).collect::<Result<_, CheckError>>()?;
+        Ok(Self { file, document, targets })
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, Result<&Url, url::ParseError>)> {

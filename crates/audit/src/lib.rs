@@ -23,4 +23,4 @@ pub use load::{Loaded, load_llms, load_robots, request_robots};
 pub use report::{FileSummary, LinkCounts, Report};
 pub use rules::{RULES, Rule, UnknownRule};
 pub use settings::{CheckSettings, Deny, ReportFormat};
-pub use target::{Target, TargetError, base_url, check_url_or_path};
+pub use target::{Target, TargetError, check_url_or_path};

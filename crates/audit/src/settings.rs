@@ -5,7 +5,7 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use url::Url;
 
-use crate::{Rule, Severity, base_url};
+use crate::{Rule, Severity};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -131,7 +131,9 @@ fn strictest<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Deny, D::Erro
 }
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
-    base_url(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+    gatepost_evidence::web_address(&String::deserialize(deserializer)?)
+        .map(Some)
+        .map_err(D::Error::custom)
 }
 
 fn concurrency<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NonZeroU8, D::Error> {

@@ -35,7 +35,7 @@ pub struct FileDiff {
     /// Not definite in one run, or in both.
     pub unknown: usize,
     /// In A and in B, of the domains that are definite in both. Not weighted.
-    pub adoption: Option<[f64; 2]>,
+    pub shares_present: Option<[f64; 2]>,
     pub transitions: Transitions,
 }
 
@@ -144,7 +144,7 @@ impl FileDiff {
         self.unknown = self.transitions.count(|from, to| !from.is_definite() || !to.is_definite());
         let definite = self.gained + self.lost + self.kept + self.never_had;
         let share = |changed: usize| (self.kept + changed) as f64 / definite as f64;
-        self.adoption = (definite > 0).then(|| [self.lost, self.gained].map(share));
+        self.shares_present = (definite > 0).then(|| [self.lost, self.gained].map(share));
     }
 }
 

@@ -40,8 +40,27 @@ pub struct Probed {
     pub current: Vec<File>,
     #[serde(flatten)]
     pub files: BTreeMap<File, Excerpt>,
+    #[serde(serialize_with = "in_public_units")]
     pub exchanges: Vec<StoredExchange<'static>>,
     pub revisions: Vec<Revision>,
+}
+
+/// The stored form has milliseconds, and leaves out what is empty.
+fn in_public_units<S: serde::Serializer>(
+    exchanges: &[StoredExchange<'_>],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(exchanges.iter().map(|exchange| {
+        serde_json::json!({
+            "role": exchange.role,
+            "url": exchange.url,
+            "started_at": Time(exchange.started_at),
+            "seconds": exchange.elapsed as f64 / 1000.0,
+            "hops": exchange.hops,
+            "response": exchange.response,
+            "failure": exchange.error,
+        })
+    }))
 }
 
 #[derive(Debug, Serialize)]

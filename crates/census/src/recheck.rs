@@ -47,7 +47,7 @@ pub struct Effect {
     /// Of the current state.
     pub transitions: Transitions,
     /// New answers that the merge rule turned down, by their state.
-    pub set_aside: BTreeMap<State, usize>,
+    pub turned_down: BTreeMap<State, usize>,
     /// Why new answers were not definite, whether or not they were turned down.
     pub unknown_reasons: BTreeMap<String, usize>,
 }
@@ -138,7 +138,7 @@ impl Rechecked {
             let (effect, after) = (self.files.entry(file).or_default(), before.then(found));
             effect.transitions.add(before.state(), after.state());
             if after.observation.id != found.observation.id {
-                *effect.set_aside.entry(found.state()).or_default() += 1;
+                *effect.turned_down.entry(found.state()).or_default() += 1;
             }
             if !found.state().is_definite() {
                 *effect.unknown_reasons.entry(found.answer.verdict.reason.clone()).or_default() +=

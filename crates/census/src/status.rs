@@ -21,7 +21,7 @@ pub struct Status {
     pub seconds_left: Option<f64>,
     pub workers: Vec<WorkerStatus>,
     /// What was said of each domain that is set aside, in the latest sitting.
-    pub set_aside: Vec<String>,
+    pub set_aside_messages: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -71,7 +71,7 @@ impl Census {
             seconds_left: (!complete && rate_now > 0.0)
                 .then(|| domains.saturating_sub(probed) as f64 / rate_now),
             workers,
-            set_aside: if complete { Vec::new() } else { self.set_aside(pass)? },
+            set_aside_messages: if complete { Vec::new() } else { self.set_aside(pass)? },
         })
     }
 }

@@ -97,7 +97,7 @@ impl Cause {
     }
 
     /// Whether a redirect itself was at fault, and not the host that it points to.
-    pub fn is_bad_redirect(self) -> bool {
+    pub(crate) fn is_bad_redirect(self) -> bool {
         matches!(
             self,
             Self::RedirectLoop

@@ -3,6 +3,7 @@
 
 #![doc(hidden)]
 
+mod address;
 mod content;
 mod exchange;
 mod failure;
@@ -10,18 +11,23 @@ mod generators;
 mod headers;
 mod html;
 mod likeness;
+mod places;
 mod probe;
+mod robots_tag;
 mod shape;
 mod state;
 mod verdict;
 mod walls;
 
+pub use address::{AddressError, web_address};
 pub use content::{Content, Format};
 pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response};
 pub use failure::{Cause, Failure};
 pub use generators::is_parked;
 pub use headers::Headers;
 pub use likeness::is_same_answer;
+pub use places::{as_directory, llms_txt_places};
 pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe, permission};
+pub use robots_tag::RobotsTag;
 pub use state::{Reason, State, Verdict};
 pub use verdict::{ANALYSER_VERSION, classify, classify_response};

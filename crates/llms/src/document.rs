@@ -20,7 +20,6 @@ pub struct LlmsTxt {
     /// The value of a `Base URL:` line above the first section.
     pub base_url: Option<String>,
     /// The links that stand above the first section.
-    #[serde(rename = "links")]
     pub top_links: Vec<Link>,
     /// The H2 sections in file order, repeated names included.
     pub sections: Vec<Section>,

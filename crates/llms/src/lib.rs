@@ -16,4 +16,4 @@ pub use document::{Link, LinkForm, LlmsTxt, Section};
 pub use relations::Relations;
 pub use scope::{candidates, covering, covers};
 pub use twins::{pages_of_twin, twins};
-pub use url::Url;
+pub use url::{ParseError, Url};

@@ -30,6 +30,8 @@ pub struct Relations {
 
 /// A page has one twin and one llms.txt, or a few in several languages.
 const MAX_PER_RELATION: usize = 16;
+/// Each link would copy a longer one.
+const MAX_BASE_BYTES: usize = 2048;
 
 impl Relations {
     /// Adds the links of one `Link` header (RFC 8288) that came with `page`.
@@ -68,7 +70,12 @@ impl Relations {
         for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
             let Token::StartTag(tag) = token else { continue };
             match tag.name.as_slice() {
-                b"base" if base.is_none() => base = page.join(attribute(&tag, "href")).ok(),
+                b"base" if base.is_none() => {
+                    base = page
+                        .join(attribute(&tag, "href"))
+                        .ok()
+                        .filter(|base| base.as_str().len() <= MAX_BASE_BYTES)
+                }
                 b"link" => self.add(
                     base.as_ref().unwrap_or(page),
                     attribute(&tag, "href"),
@@ -78,11 +85,6 @@ impl Relations {
                 _ => {}
             }
         }
-    }
-
-    /// Whether the page announces neither a twin nor an llms.txt.
-    pub fn is_empty(&self) -> bool {
-        self.twins.is_empty() && self.llms_txt.is_empty()
     }
 
     fn add(&mut self, base: &Url, target: &str, relations: &str, media_type: &str) {
@@ -108,8 +110,8 @@ impl Relations {
         } else {
             return;
         };
-        if let Ok(url) = base.join(target)
-            && list.len() < MAX_PER_RELATION
+        if list.len() < MAX_PER_RELATION
+            && let Ok(url) = base.join(target)
             && !list.contains(&url)
         {
             list.push(url);

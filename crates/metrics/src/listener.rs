@@ -83,7 +83,7 @@ fn answer(job: &dyn Monitored, request: &Request<Incoming>) -> Response<Full<Byt
     };
     let (status, body) = match request.uri().path() {
         "/metrics" => (StatusCode::OK, job.scrape()),
-        "/healthz" | "/health" => unwell(job.hang()),
+        "/healthz" => unwell(job.hang()),
         "/readyz" => unwell(job.hang().or(job.hindrance())),
         _ => (StatusCode::NOT_FOUND, "try /metrics, /healthz or /readyz\n".to_owned()),
     };

@@ -3,6 +3,7 @@
 use std::error::Error as _;
 use std::io::{self, Read};
 
+use brotli_decompressor::{BrotliDecoderParameter, Decompressor};
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use gatepost_evidence::{BodyEnd, Cause, Failure, Headers};
 use http_body_util::BodyExt;
@@ -104,7 +105,12 @@ impl Body {
             (_, []) => return self,
             // A body that is labelled gzip and lacks its signature is plain.
             ("gzip" | "x-gzip", [0x1F, 0x8B, ..]) => Box::new(MultiGzDecoder::new(packed)),
-            ("br", _) => Box::new(brotli_decompressor::Decompressor::new(packed, 4096)),
+            ("br", _) => {
+                // Large windows are no part of RFC 7932, and would let a kilobyte claim a gigabyte.
+                let mut decoder = Decompressor::new(packed, 4096);
+                decoder.set_parameter(BrotliDecoderParameter::BROTLI_DECODER_PARAM_LARGE_WINDOW, 0);
+                Box::new(decoder)
+            }
             ("deflate", [method, flags, ..])
                 if method & 0x0F == 8 && u16::from_be_bytes([*method, *flags]) % 31 == 0 =>
             {

@@ -7,21 +7,16 @@ use std::time::Duration;
 
 use futures_util::future::{Either, select};
 use gatepost_evidence::{Cause, Failure};
-use hickory_resolver::TokioResolver;
-use hickory_resolver::config::{NameServerConfig, ResolveHosts, ResolverConfig};
 use hickory_resolver::lookup::Lookup;
-use hickory_resolver::net::{NetError, runtime::TokioRuntimeProvider};
+use hickory_resolver::net::NetError;
 use hickory_resolver::proto::rr::{Name, RData, RecordType};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
-use url::Host;
+use url::{Host, Origin};
 
+use crate::resolvers::{Resolvers, addresses_in};
 use crate::{Settings, dial};
 
-/// Short enough for a lost packet to be sent again well within a request's deadline.
-const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
-/// Enough for the hosts that many sites redirect to. Most names of a census are asked once.
-const CACHED_ANSWERS: u64 = 1024;
 /// How long IPv6 addresses are waited for once there are others, after RFC 8305.
 const IPV6_WAIT: Duration = Duration::from_millis(50);
 /// Of the names that one address claims, how many are tried.
@@ -31,13 +26,23 @@ pub(crate) struct Resolver {
     servers: Vec<SocketAddr>,
     timeout: Duration,
     turns: Semaphore,
+    /// Those that the user named, which may lack their search domain, as `web.prod` does in a cluster.
+    own_hosts: Vec<Host>,
     /// Built at the first name, so that a machine with no DNS set up can still reach literals.
-    inner: OnceLock<Result<TokioResolver, NetError>>,
+    inner: OnceLock<Result<Resolvers, NetError>>,
 }
 
 impl Resolver {
     pub(crate) fn new(settings: &Settings) -> Self {
+        let exempt = settings.exempt.iter().filter_map(|origin| match origin {
+            Origin::Tuple(_, host, _) => Some(host),
+            Origin::Opaque(_) => None,
+        });
         Self {
+            own_hosts: exempt
+                .chain(settings.proxy.iter().map(|proxy| &proxy.host))
+                .cloned()
+                .collect(),
             servers: settings.resolvers.clone(),
             timeout: settings.timeout,
             turns: Semaphore::new(settings.max_lookups),
@@ -55,14 +60,13 @@ impl Resolver {
         if name == "localhost" || name.ends_with(".localhost") {
             return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
         }
-        let resolver = self.resolver()?;
-        // With a final dot, no search domain is tried. Only a one-word name can need them.
-        let query = if name.contains('.') { format!("{name}.") } else { name.to_owned() };
+        let (resolver, query) = (self.resolver()?, self.query_for(name)?);
+        if let Some(listed) = Some(resolver.listed(&query)).filter(|listed| !listed.is_empty()) {
+            return Ok(listed);
+        }
         let _turn = self.turns.acquire().await;
         let family = async |kind: RecordType| {
-            let found = self.ask(resolver, &query, kind).await?;
-            let addresses: Vec<IpAddr> =
-                found.answers().iter().filter_map(|record| record.data.ip_addr()).collect();
+            let addresses = addresses_in(self.ask(resolver, &query, kind).await?);
             if addresses.is_empty() { Err(no_address(name)) } else { Ok(addresses) }
         };
         let (v4, v6) =
@@ -83,12 +87,12 @@ impl Resolver {
         domains: &[String],
     ) -> Result<bool, Failure> {
         let (resolver, _turn) = (self.resolver()?, self.turns.acquire().await);
-        let records = async |name: &str, kind| match self.ask(resolver, name, kind).await {
+        let records = async |name: &Name, kind| match self.ask(resolver, name, kind).await {
             Ok(found) => Ok(found.answers().to_vec()),
             Err(failure) if failure.cause.is_transient() => Err(failure),
             Err(_) => Ok(Vec::new()),
         };
-        let pointers = records(&Name::from(address).to_ascii(), RecordType::PTR).await?;
+        let pointers = records(&Name::from(address), RecordType::PTR).await?;
         let names = pointers.iter().filter_map(|record| match &record.data {
             RData::PTR(name) => Some(&name.0),
             _ => None,
@@ -100,9 +104,9 @@ impl Resolver {
                     .is_ok_and(|domain| !domain.is_root() && domain.zone_of(name))
             })
         };
-        for name in names.filter(is_theirs).take(MAX_NAMES).map(Name::to_ascii) {
+        for name in names.filter(is_theirs).take(MAX_NAMES) {
             let found =
-                records(&name, if address.is_ipv4() { RecordType::A } else { RecordType::AAAA })
+                records(name, if address.is_ipv4() { RecordType::A } else { RecordType::AAAA })
                     .await?;
             if found.iter().any(|record| record.data.ip_addr() == Some(address)) {
                 return Ok(true);
@@ -111,43 +115,30 @@ impl Resolver {
         Ok(false)
     }
 
+    fn query_for(&self, name: &str) -> Result<Name, Failure> {
+        // Not `parse`, which refuses the underscores that real hosts have.
+        let mut query = Name::from_ascii(name).map_err(|_| no_such_name(name))?;
+        let is_own =
+            self.own_hosts.iter().any(|host| matches!(host, Host::Domain(own) if own == name));
+        query.set_fqdn(name.contains('.') && !is_own);
+        Ok(query)
+    }
+
     async fn ask(
         &self,
-        resolver: &TokioResolver,
-        query: &str,
+        resolver: &Resolvers,
+        query: &Name,
         kind: RecordType,
     ) -> Result<Lookup, Failure> {
-        let name = query.trim_end_matches('.');
-        let found = timeout(self.timeout, resolver.lookup(query, kind)).await;
-        found.map_err(|_| timed_out(name))?.map_err(|error| failure(name, &error))
+        let name = || query.to_ascii().trim_end_matches('.').to_owned();
+        let found = timeout(self.timeout, resolver.ask(query, kind)).await;
+        found.map_err(|_| timed_out(&name()))?.map_err(|error| failure(&name(), &error))
     }
 
-    fn resolver(&self) -> Result<&TokioResolver, Failure> {
-        self.inner.get_or_init(|| self.build()).as_ref().map_err(|error| {
+    fn resolver(&self) -> Result<&Resolvers, Failure> {
+        self.inner.get_or_init(|| Resolvers::new(&self.servers)).as_ref().map_err(|error| {
             Failure::new(Cause::Local, format!("this machine's DNS settings cannot be read ({error}); name a resolver with --dns"))
         })
-    }
-
-    fn build(&self) -> Result<TokioResolver, NetError> {
-        let server = |address: &SocketAddr| {
-            let mut server = NameServerConfig::udp_and_tcp(address.ip());
-            server.connections.iter_mut().for_each(|connection| connection.port = address.port());
-            server
-        };
-        let mut builder = if self.servers.is_empty() {
-            TokioResolver::builder_tokio()?
-        } else {
-            let config =
-                ResolverConfig::from_name_servers(self.servers.iter().map(server).collect());
-            let mut builder =
-                TokioResolver::builder_with_config(config, TokioRuntimeProvider::default());
-            builder.options_mut().use_hosts_file = ResolveHosts::Never;
-            builder
-        };
-        let options = builder.options_mut();
-        (options.timeout, options.attempts) = (QUERY_TIMEOUT, 1);
-        options.cache_size = CACHED_ANSWERS;
-        builder.build()
     }
 }
 
@@ -166,10 +157,7 @@ fn combine(v4: Family, v6: Family) -> Family {
 
 fn failure(name: &str, error: &NetError) -> Failure {
     match error {
-        _ if error.is_nx_domain() => Failure::new(
-            Cause::DnsNxdomain,
-            format!("the name {name} does not exist; check its spelling"),
-        ),
+        _ if error.is_nx_domain() => no_such_name(name),
         _ if error.is_no_records_found() => no_address(name),
         NetError::Timeout => timed_out(name),
         NetError::Io(error) if let Some(shortage) = dial::local_shortage(error) => shortage,
@@ -180,6 +168,10 @@ fn failure(name: &str, error: &NetError) -> Failure {
             ),
         ),
     }
+}
+
+fn no_such_name(name: &str) -> Failure {
+    Failure::new(Cause::DnsNxdomain, format!("the name {name} does not exist; check its spelling"))
 }
 
 fn no_address(name: &str) -> Failure {
@@ -206,5 +198,14 @@ mod tests {
         let found = || Ok(vec![Ipv4Addr::LOCALHOST.into()]);
         assert_eq!([combine(found(), lost()), combine(none(), found())], [found(), found()]);
         assert_eq!(combine(lost(), found()), lost());
+    }
+
+    #[test]
+    fn only_a_word_or_the_users_own_host_is_tried_in_search_domains() {
+        let exempt = Some(url::Url::parse("http://web.test:8080").unwrap().origin());
+        let resolver = Resolver::new(&Settings { exempt, ..Settings::default() });
+        let is_searched = ["web", "web.test", "other.test"]
+            .map(|name| !resolver.query_for(name).unwrap().is_fqdn());
+        assert_eq!(is_searched, [true, true, false]);
     }
 }

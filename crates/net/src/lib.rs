@@ -18,6 +18,7 @@ mod program;
 mod proxy;
 mod redirect;
 mod relay;
+mod resolvers;
 mod retry;
 mod session;
 mod settings;

@@ -4,11 +4,14 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use futures_util::FutureExt;
 use gatepost_evidence::{Cause, Failure};
+use http_body_util::BodyExt;
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use hyper::header::HeaderMap;
 use hyper::{Method, Response};
-use tokio::time::{Instant, timeout_at};
+use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep};
 use url::{Origin, Url};
 
 use crate::Client;
@@ -25,7 +28,7 @@ impl Relay {
         Self { client, pool: Arc::default() }
     }
 
-    /// It follows no redirect. The timeout runs until the response's headers.
+    /// It follows no redirect. The timeout runs from the end of the upload to the response's headers.
     pub async fn send(
         &self,
         method: Method,
@@ -44,14 +47,13 @@ impl Relay {
                 Some(connection) => connection,
                 None => Box::pin(self.client.connect(url, None, deadline)).await?,
             };
-            let sent = timeout_at(
-                deadline,
-                connection.send(method.clone(), url, headers, body.take().unwrap_or_default()),
-            )
-            .await;
-            match sent
-                .map_err(|_| Failure::new(Cause::Timeout, "the origin did not answer in time"))?
-            {
+            let (upload, uploaded) = watched(body.take());
+            let overdue = uploaded.then(|()| sleep(self.client.settings().timeout));
+            let sent = tokio::select! {
+                sent = connection.send(method.clone(), url, headers, upload) => sent,
+                () = overdue => return Err(Failure::new(Cause::Timeout, "the origin did not answer in time")),
+            };
+            match sent {
                 Ok(response) => {
                     let lease = Some((Arc::clone(&self.pool), url.origin(), connection));
                     return Ok(response.map(|incoming| {
@@ -63,6 +65,18 @@ impl Relay {
             }
         }
     }
+}
+
+/// With a future that ends when hyper is done with the body.
+fn watched(body: Option<RelayedBody>) -> (RelayedBody, impl Future<Output = ()>) {
+    let (held, released) = oneshot::channel::<()>();
+    let body = body.map(|body| {
+        body.map_err(move |error| {
+            let _ = &held;
+            error
+        })
+    });
+    (body.map(RelayedBody::new).unwrap_or_default(), released.map(drop))
 }
 
 /// Gives its connection back if it was read to its end.

@@ -1,6 +1,6 @@
 //! What is kept of one page, from a folder or from a live site.
 
-use gatepost_evidence::{Content, Response};
+use gatepost_evidence::{Content, Response, RobotsTag};
 use gatepost_page::{Coverage, Document, decode_html};
 use gatepost_text::shorten;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -68,13 +68,8 @@ impl Summary {
 
     fn of_document(response: &Response, document: &Document) -> Result<Self, Skip> {
         let (url, head) = (&response.url, &document.head);
-        let rules = head
-            .meta("robots")
-            .chain(response.headers.all("x-robots-tag"))
-            .flat_map(|rules| rules.split(','));
-        let is_noindex = rules
-            .map(str::trim)
-            .any(|rule| ["noindex", "none"].iter().any(|word| rule.eq_ignore_ascii_case(word)));
+        let mut tags = head.meta("robots").chain(response.headers.all("x-robots-tag"));
+        let is_noindex = tags.any(|rules| RobotsTag::parse(rules, "*").noindex);
         let name = url
             .path()
             .trim_end_matches("index.html")

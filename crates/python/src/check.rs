@@ -1,6 +1,7 @@
 //! The audit.
 
-use gatepost_audit::{CheckSettings, Deny, Rule, Target, base_url, check};
+use gatepost_audit::{CheckSettings, Deny, Rule, Target, check};
+use gatepost_evidence::web_address;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -39,7 +40,7 @@ fn settings(options: &Options<'_>) -> PyResult<CheckSettings> {
         guards_target: true,
         ignore: options.parse_each("ignore", Rule::named)?,
         deny: options.one_of("deny", &levels)?.unwrap_or(defaults.deny),
-        base_url: options.parse("base_url", base_url)?,
+        base_url: options.parse("base_url", web_address)?,
         external: options.get("external")?,
         max_links: options.get("max_links")?.unwrap_or(defaults.max_links),
         max_chars: options.get("max_chars")?.unwrap_or(defaults.max_chars),

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use gatepost::json;
-use gatepost_audit::{CheckError, base_url, check_url_or_path, request_robots};
+use gatepost_audit::{CheckError, check_url_or_path, request_robots};
 use gatepost_crawlers::Stances;
+use gatepost_evidence::web_address;
 use gatepost_robots::{AgentRules, DEFAULT_MAX_BYTES, Fetch, Key};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyType};
@@ -210,7 +211,7 @@ pub(crate) fn start_robots_request(
     future: Py<PyAny>,
 ) -> PyResult<Job> {
     let (url, network) =
-        (base_url(url).map_err(Raised::invalid)?, Options::read(options, Options::network)?);
+        (web_address(url).map_err(Raised::invalid)?, Options::read(options, Options::network)?);
     Job::start(future, async move {
         let probe = request_robots(&url, DEFAULT_MAX_BYTES, network).await?;
         match probe.as_robots_fetch() {

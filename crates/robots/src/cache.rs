@@ -20,7 +20,8 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(3600);
 /// | a 429, a 5xx or no answer | the last answer's; with none, everything is disallowed | `Retry-After` says; else as long again as the outage has lasted, from a minute to an hour |
 /// | 30 days of those | the last answer's; with none, everything is allowed | the same |
 ///
-/// An answer marked `no-store` or `must-revalidate` is not used during an outage.
+/// An answer marked `no-store` or `must-revalidate` is not used during an outage. An outage is taken to
+/// last from one failed fetch to the next, so start anew for a site that you have not asked in weeks.
 ///
 /// ```
 /// use std::time::{Duration, SystemTime};

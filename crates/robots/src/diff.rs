@@ -54,6 +54,7 @@ pub enum Effect {
     /// The crawler may not fetch it any more.
     Closed,
     /// It may fetch it under both files, but the preference for one use is another.
+    #[non_exhaustive]
     Usage {
         /// The use.
         kind: Use,

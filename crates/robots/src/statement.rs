@@ -205,12 +205,13 @@ impl Statement {
     fn read_signals(&mut self, text: &str) {
         let pairs =
             text.to_ascii_lowercase().split('=').map(str::trim).collect::<Vec<_>>().join("=");
+        let mut is_malformed = false;
         for member in pairs.split([',', ';', ' ', '\t']).filter(|member| !member.is_empty()) {
             match member.split_once('=') {
                 // Cloudflare's trial key, which says how much may be kept and not whether.
                 Some(("use", _)) => {}
                 Some((label, value)) => self.read_member(label, value, ["yes", "no"]),
-                None if self.problems.contains(&UsageProblem::Malformed) => {}
+                None if std::mem::replace(&mut is_malformed, true) => {}
                 None => self.problems.push(UsageProblem::Malformed),
             }
         }

@@ -1,5 +1,7 @@
 //! The usage preferences that hold for one URL.
 
+use std::collections::HashSet;
+
 use crate::path::Path;
 use crate::table::Shape;
 use crate::{AgentRules, Preference, Record, Statement, UsageField, Use, escape, glob, parse};
@@ -39,11 +41,9 @@ impl Usage {
 
     /// Adds the statements about another URL of the same content, such as a page's Markdown copy.
     pub fn merge(&mut self, other: Self) {
-        for statement in other.statements {
-            if !self.statements.contains(&statement) {
-                self.statements.push(statement);
-            }
-        }
+        let key = |it: &Statement| (it.field.name(), it.line, it.path.clone(), it.text.clone());
+        let mut known: HashSet<_> = self.statements.iter().map(key).collect();
+        self.statements.extend(other.statements.into_iter().filter(|it| known.insert(key(it))));
     }
 
     /// Disallowed if any statement disallows the use, else allowed if any allows it.

@@ -16,6 +16,7 @@ pub enum Name {
     /// For a name under `in-addr.arpa` or `ip6.arpa`.
     Pointer(&'static str),
     Servfail,
+    Refused,
     Silent,
 }
 
@@ -57,6 +58,7 @@ fn answer(look_up: &mut impl FnMut(&str) -> Option<Name>, packet: &[u8]) -> Opti
     match &look_up(query.name().to_ascii().to_lowercase().trim_end_matches('.')) {
         None => message.metadata.response_code = ResponseCode::NXDomain,
         Some(Name::Servfail) => message.metadata.response_code = ResponseCode::ServFail,
+        Some(Name::Refused) => message.metadata.response_code = ResponseCode::Refused,
         Some(Name::Silent) => return None,
         Some(Name::Addresses(addresses)) if query.query_type() == RecordType::A => {
             message.add_answers(addresses.iter().map(|&address| {

@@ -36,12 +36,12 @@ impl Input {
 
     /// All the bytes, or an error if there are more than `limit`.
     pub fn read(&self, limit: usize) -> Result<Vec<u8>, InputError> {
-        let bytes = self.read_start(limit + 1)?;
-        if bytes.len() > limit {
-            Err(InputError::TooLarge { input: self.clone(), limit })
-        } else {
-            Ok(bytes)
+        let too_large = || InputError::TooLarge { input: self.clone(), limit };
+        if matches!(self, Self::File(path) if path.metadata().is_ok_and(|about| about.len() > limit as u64))
+        {
+            return Err(too_large());
         }
+        Some(self.read_start(limit + 1)?).filter(|bytes| bytes.len() <= limit).ok_or_else(too_large)
     }
 
     /// The first `limit` bytes.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use gatepost_text::Draft;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -51,13 +52,8 @@ impl Disk {
     pub(crate) fn write(&self, key: &str, value: &impl Serialize) {
         self.attempt(|| {
             self.prepare()?;
-            let mut draft = tempfile::Builder::new()
-                .prefix(PREFIX)
-                .suffix(".json")
-                .tempfile_in(&self.folder)?;
-            draft.write_all(&encode(key, value)?)?;
-            draft.persist(self.path(key))?;
-            Ok(())
+            let draft = Draft::holding(&self.path(key), encode(key, value)?);
+            draft.and_then(Draft::keep_unsynced).map_err(io::Error::other)
         });
     }
 

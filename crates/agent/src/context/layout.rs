@@ -12,14 +12,9 @@ impl ContextFormat {
     /// `sections` has the name of each, and its documents as [`Self::document`] wrote them.
     pub(super) fn whole(self, file: &LlmsTxt, sections: &[(Option<&str>, String)]) -> String {
         let details = file.details.as_deref().unwrap_or_default();
-        let sections = sections.iter().map(|(name, documents)| match self {
-            Self::Xml => format!("<{0}>{documents}</{0}>", tag(name.unwrap_or(UNNAMED))),
-            Self::Markdown => format!(
-                "{}{documents}",
-                name.map(|name| format!("\n## {name}\n")).unwrap_or_default()
-            ),
-        });
-        let sections = String::from_iter(sections);
+        let sections = String::from_iter(
+            sections.iter().map(|(name, documents)| self.section(*name, documents)),
+        );
         match self {
             Self::Xml => {
                 let attributes =
@@ -35,6 +30,14 @@ impl ContextFormat {
                 ];
                 Vec::from_iter(head.into_iter().flatten()).join("\n") + &sections
             }
+        }
+    }
+
+    pub(super) fn section(self, name: Option<&str>, documents: &str) -> String {
+        match (self, name) {
+            (Self::Xml, _) => format!("<{0}>{documents}</{0}>", tag(name.unwrap_or(UNNAMED))),
+            (Self::Markdown, Some(name)) => format!("\n## {name}\n{documents}"),
+            (Self::Markdown, None) => documents.to_owned(),
         }
     }
 

@@ -17,6 +17,7 @@ use crate::fetch::{Fetch, off_the_runtime};
 use crate::{Client, Error, FetchOptions, Source};
 
 const MAX_LINKS: usize = 10_000;
+const MAX_LINKS_WITH_REPEATS: usize = 100_000;
 const MAX_BYTES: usize = 256 << 20;
 /// After so many documents in a row that do not fit, the rest are not fetched.
 const MISFITS_TO_STOP: usize = 8;
@@ -26,7 +27,7 @@ const MISFITS_TO_STOP: usize = 8;
 #[non_exhaustive]
 pub struct ContextOptions {
     /// Where the file is, for its relative links.
-    pub location: Option<Url>,
+    pub base_url: Option<Url>,
     /// XML by default.
     pub format: ContextFormat,
     /// Whether to include the section `Optional`.
@@ -42,7 +43,7 @@ pub struct ContextOptions {
 impl Default for ContextOptions {
     fn default() -> Self {
         Self {
-            location: None,
+            base_url: None,
             format: ContextFormat::Xml,
             optional: false,
             max_tokens: None,
@@ -164,13 +165,19 @@ fn entries<'f>(file: &'f LlmsTxt, options: &ContextOptions) -> Result<Vec<Entry<
         let listed = links.iter().filter(|link| !has_items || link.form != LinkForm::Inline);
         entries.extend(listed.map(|link| Entry { link, section, is_optional }));
     }
+    entries.retain(|entry| options.optional || !entry.is_optional);
     entries.sort_by_key(|entry| entry.is_optional);
-    let mut seen = HashSet::new();
-    entries.retain(|entry| {
-        let target = target(file, entry.link, options)
-            .map_or(entry.link.url.clone(), |url| url[..url::Position::AfterQuery].to_owned());
-        (options.optional || !entry.is_optional) && seen.insert(target)
-    });
+    if entries.len() <= MAX_LINKS_WITH_REPEATS {
+        let mut seen = HashSet::new();
+        entries.retain(|entry| {
+            let target = target(file, entry.link, options);
+            seen.insert(
+                target.map_or(entry.link.url.clone(), |url| {
+                    url[..url::Position::AfterQuery].to_owned()
+                }),
+            )
+        });
+    }
     if entries.len() > MAX_LINKS {
         let (links, limit) = (count(entries.len(), "link"), grouped(MAX_LINKS));
         return Err(Error::Invalid(format!(
@@ -181,12 +188,12 @@ fn entries<'f>(file: &'f LlmsTxt, options: &ContextOptions) -> Result<Vec<Entry<
 }
 
 fn target(file: &LlmsTxt, link: &Link, options: &ContextOptions) -> Result<Url, Error> {
-    let location = options.location.clone().or_else(|| file.base_url.as_ref()?.parse().ok());
+    let location = options.base_url.clone().or_else(|| file.base_url.as_ref()?.parse().ok());
     location.map_or_else(|| link.url.parse(), |location| file.resolve(link, &location)).map_err(
         |error| {
             Error::Invalid(match error {
                 url::ParseError::RelativeUrlWithoutBase => {
-                    format!("{} is relative; --base-url says where the file is published", link.url)
+                    format!("{} is relative; give the base URL (--base-url) at which the file is published", link.url)
                 }
                 error => format!("{} is no URL: {error}", link.url),
             })
@@ -235,7 +242,12 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn add(&mut self, entry: Entry<'a>, document: String, tokens: usize) {
+    fn add(&mut self, entry: Entry<'a>, document: String, mut tokens: usize) {
+        let opens_section =
+            self.documents.last().is_none_or(|(last, _)| last.section != entry.section);
+        if opens_section && self.options.max_tokens.is_some() {
+            tokens += count_tokens(&self.options.format.section(self.name_of(entry.section), ""));
+        }
         if self.options.max_tokens.is_some_and(|most| self.tokens + tokens > most)
             || self.bytes + document.len() > MAX_BYTES
         {
@@ -249,7 +261,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The sections' own tags were not counted, so the last document may yet have to go.
+    /// Parts may count otherwise once they are joined, so the last document may yet have to go.
     fn finish(mut self) -> Context {
         let mut text = self.text();
         while self.options.max_tokens.is_some_and(|most| count_tokens(&text) > most)
@@ -268,17 +280,20 @@ impl<'a> Draft<'a> {
         }
     }
 
+    fn name_of(&self, section: usize) -> Option<&'a str> {
+        section.checked_sub(1).map(|nth| self.file.sections[nth].name.as_str())
+    }
+
     fn text(&self) -> String {
         let mut sections = BTreeMap::<usize, String>::new();
         self.documents.iter().for_each(|(entry, document)| {
             sections.entry(entry.section).or_default().push_str(document)
         });
-        let name = |section: usize| {
-            section.checked_sub(1).map(|nth| self.file.sections[nth].name.as_str())
-        };
         self.options.format.whole(
             self.file,
-            &Vec::from_iter(sections.into_iter().map(|(section, text)| (name(section), text))),
+            &Vec::from_iter(
+                sections.into_iter().map(|(section, text)| (self.name_of(section), text)),
+            ),
         )
     }
 }

@@ -84,7 +84,7 @@ impl<'w> Fetch<'w> {
         if let Some(taken) = self.try_shortcut().await? {
             return self.finish(Some(taken)).await;
         }
-        for &step in Step::order(self.options) {
+        for &step in Step::order(&self.options) {
             if step == Step::AsServed {
                 self.ask_for_page().await?;
                 if self.reading().is_some_and(|reading| reading.source != Source::Html) {
@@ -175,10 +175,12 @@ impl<'w> Fetch<'w> {
             accept,
             ..Request::get(url.clone(), if is_text { MAX_INPUT_BYTES } else { MAX_HTML_BYTES })
         };
-        let (options, errand) =
-            (self.options, Errand { purpose: self.options.purpose, patience: Patience::Full });
+        let (options, errand) = (
+            self.options.clone(),
+            Errand { purpose: self.options.purpose, patience: Patience::Full },
+        );
         let exchange = self.web.get(request, errand).await?;
-        off_the_runtime(move || Reading::of(&exchange, options)).await
+        off_the_runtime(move || Reading::of(&exchange, &options)).await
     }
 
     async fn offers(&mut self, step: Step) -> Vec<Offer> {
@@ -261,7 +263,7 @@ impl<'w> Fetch<'w> {
     }
 
     async fn try_shortcut(&mut self) -> Result<Option<Taken>, Error> {
-        let Some(shortcut) = Shortcut::recall(self.web, &self.url, self.options).await else {
+        let Some(shortcut) = Shortcut::recall(self.web, &self.url, &self.options).await else {
             return Ok(None);
         };
         let taken = self.try_offer(shortcut.offer.clone()).await?;
@@ -271,7 +273,7 @@ impl<'w> Fetch<'w> {
                 &self.url,
                 &self.web.token,
             ),
-            None => Shortcut::keep(None, self.web, &self.url, self.options).await,
+            None => Shortcut::keep(None, self.web, &self.url, &self.options).await,
         }
         Ok(taken)
     }
@@ -283,7 +285,7 @@ impl<'w> Fetch<'w> {
                 Some(Shortcut { offer: offer.clone(), marks }),
                 self.web,
                 &self.url,
-                self.options,
+                &self.options,
             )
             .await;
         }

@@ -51,10 +51,7 @@ impl Offer {
             route: Route::Endpoint,
             is_full_page: som.scope == SomScope::FullPage,
             freshness: Some(som.freshness),
-            token_budget: som
-                .token_budget
-                .filter(|&budget| budget > 0)
-                .and_then(|budget| budget.try_into().ok()),
+            token_budget: som.token_budget.and_then(|budget| budget.try_into().ok()),
         })
     }
 

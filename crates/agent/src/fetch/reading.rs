@@ -27,7 +27,7 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub(super) fn of(exchange: &Exchange, options: FetchOptions) -> Result<Self, Error> {
+    pub(super) fn of(exchange: &Exchange, options: &FetchOptions) -> Result<Self, Error> {
         let (response, content) = served(exchange)?;
         let Response { url, headers, body, .. } = response;
         let mut reading = Self {
@@ -63,7 +63,7 @@ impl Reading {
         self.head.as_ref()?.refresh_target().filter(|target| is_stub && *target != self.url)
     }
 
-    fn convert(&mut self, html: String, options: FetchOptions) -> Result<String, Error> {
+    fn convert(&mut self, html: String, options: &FetchOptions) -> Result<String, Error> {
         let document = Document::parse(&html, &self.url)
             .map_err(|error| Error::unreadable(&self.url, error))?;
         self.relations.read_html(&html, &self.url);

@@ -22,12 +22,17 @@ pub(crate) struct Shortcut {
 }
 
 impl Shortcut {
-    pub(super) async fn recall(web: &Web, page: &Url, options: FetchOptions) -> Option<Arc<Self>> {
+    pub(super) async fn recall(web: &Web, page: &Url, options: &FetchOptions) -> Option<Arc<Self>> {
         web.shortcuts.recall(web, &key(web, page, options)?, KEPT_FOR).await
     }
 
     /// `None` forgets one that has failed.
-    pub(super) async fn keep(shortcut: Option<Self>, web: &Web, page: &Url, options: FetchOptions) {
+    pub(super) async fn keep(
+        shortcut: Option<Self>,
+        web: &Web,
+        page: &Url,
+        options: &FetchOptions,
+    ) {
         if let Some(key) = key(web, page, options) {
             web.shortcuts.keep(web, &key, shortcut).await;
         }
@@ -35,6 +40,6 @@ impl Shortcut {
 }
 
 /// Only for a fetch with the default options. A fragment is never part of a page's URL, so it keeps these apart.
-fn key(web: &Web, page: &Url, options: FetchOptions) -> Option<Url> {
-    page.join(&format!("#{}", web.token)).ok().filter(|_| options == FetchOptions::default())
+fn key(web: &Web, page: &Url, options: &FetchOptions) -> Option<Url> {
+    page.join(&format!("#{}", web.token)).ok().filter(|_| *options == FetchOptions::default())
 }

@@ -14,7 +14,7 @@ pub(super) enum Step {
 }
 
 impl Step {
-    pub(super) fn order(options: FetchOptions) -> &'static [Self] {
+    pub(super) fn order(options: &FetchOptions) -> &'static [Self] {
         use Source::{Markdown, Som};
         use Step::{AsServed, Endpoint, KnownTwin, Linked, ListedTwin};
         match options.prefer {

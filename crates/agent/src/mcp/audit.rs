@@ -30,20 +30,21 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
         guards_target: true,
         ..CheckSettings::default()
     };
+    let (_awaited, cancelled) = tokio::sync::oneshot::channel::<()>();
     // On a thread of its own, since a check holds what cannot be sent between them.
     off_the_runtime(move || {
         let (target, registry) = (Target::Site(url.clone()), Registry::builtin());
-        let check = async {
-            tokio::time::timeout(
-                DEADLINE,
-                gatepost_audit::check(&target, &settings, &registry, network),
-            )
-            .await
-        };
-        match runtime.block_on(check) {
-            Ok(Ok(report)) => Ok(in_words(&report)),
-            Ok(Err(error)) => Err(Error::Invalid(error.to_string())),
-            Err(_) => Err(Error::unreadable(
+        let check = gatepost_audit::check(&target, &settings, &registry, network);
+        let outcome = runtime.block_on(async {
+            tokio::select! {
+                outcome = check => Some(outcome),
+                _ = tokio::time::timeout(DEADLINE, cancelled) => None,
+            }
+        });
+        match outcome {
+            Some(Ok(report)) => Ok(in_words(&report)),
+            Some(Err(error)) => Err(Error::Invalid(error.to_string())),
+            None => Err(Error::unreadable(
                 &url,
                 "the check takes too long here; `gatepost check` has no deadline",
             )),

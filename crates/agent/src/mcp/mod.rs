@@ -7,10 +7,14 @@ mod pages;
 use std::sync::Arc;
 
 use gatepost_robots::Use;
+use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::handler::server::wrapper::Parameters;
-use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
-use rmcp::service::ServerInitializeError;
-use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde_json::{Value, json};
 
 use self::arguments::{FetchArguments, LlmsTxtArguments, UrlArgument};
@@ -85,6 +89,18 @@ impl Server {
 
 #[tool_handler]
 impl ServerHandler for Server {
+    /// rmcp only discards the answer to a cancelled call, whose requests would go on.
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (cancellation, tools) = (context.ct.clone(), Self::tool_router());
+        let call = tools.call(ToolCallContext::new(self, request, context));
+        let outcome = cancellation.run_until_cancelled(call).await;
+        outcome.unwrap_or_else(|| Err(ErrorData::internal_error("cancelled", None)))
+    }
+
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("gatepost", env!("CARGO_PKG_VERSION")))
@@ -94,7 +110,7 @@ impl ServerHandler for Server {
 impl Server {
     async fn read(&self, arguments: FetchArguments) -> Result<String, Error> {
         let (asked, selection) = (arguments.options(), arguments.selection());
-        let options = FetchOptions { purpose: self.purpose.or(asked.purpose), ..asked };
+        let options = FetchOptions { purpose: self.purpose.or(asked.purpose), ..asked.clone() };
         let page = self.pages.get(&self.client, &arguments.url, options, &selection).await?;
         page.terms.permit(asked.purpose, &page.final_url).map_err(Error::Refused)?;
         off_the_runtime(move || {
@@ -131,7 +147,10 @@ impl Server {
             "url": url,
             "agent": self.client.agent(),
             "allowed": refusal.is_none(),
-            "refusal": refusal.as_ref().map(ToString::to_string),
+            "reason": refusal.as_ref().map(|refusal| refusal.kind.name()),
+            "rule": refusal.as_ref().map(|refusal| &refusal.rule),
+            "line": refusal.as_ref().and_then(|refusal| refusal.line),
+            "message": refusal.as_ref().map(ToString::to_string),
             "notes": notes,
             "crawl_delay": crawl_delay.map(|delay| delay.as_secs_f64()),
         });

@@ -38,7 +38,7 @@ impl Pages {
         options: FetchOptions,
         part: &Selection,
     ) -> Result<Arc<Page>, Error> {
-        let slot = self.0.get((web_address(url)?, options));
+        let slot = self.0.get((web_address(url)?, options.clone()));
         let mut kept = slot.lock().await;
         let lifetime = if part.start_index > 0 || part.section.is_some() {
             FOR_LATER_PARTS

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use gatepost_evidence::{Content, FileKind, Probe, Request, State};
+use gatepost_evidence::{Content, FileKind, Probe, Request, State, llms_txt_places};
 use gatepost_llms::{LlmsTxt, twins};
 use gatepost_net::control_request;
 use serde::{Deserialize, Serialize};
@@ -15,8 +15,8 @@ use super::{Errand, Patience, Web};
 use crate::Error;
 use crate::terms::TdmRules;
 
-/// Of a page's directories, beside the top one and the root.
-const NEAREST_DIRECTORIES: usize = 4;
+/// Of one file, as whole URLs. Later links are not searched for twins.
+const MAX_LINK_BYTES: usize = 8 << 20;
 const MAX_TDM_BYTES: usize = 512 << 10;
 
 /// An llms.txt.
@@ -34,7 +34,11 @@ impl Guide {
         let links = self.links.get_or_init(|| {
             let file = LlmsTxt::parse(&self.text);
             let urls = file.links().filter_map(|link| file.resolve(link, &self.url).ok());
-            urls.filter(|url| url.path().ends_with(".md")).collect()
+            let within_room = urls.scan(MAX_LINK_BYTES, |room, url| {
+                *room = room.checked_sub(url.as_str().len())?;
+                Some(url)
+            });
+            within_room.filter(|url| url.path().ends_with(".md")).collect()
         });
         // Many sites serve a page both with and without its final slash.
         let mut other = page.clone();
@@ -59,7 +63,7 @@ impl Web {
         max_age: Duration,
     ) -> Result<Option<Arc<Guide>>, Error> {
         let mut outcome = Ok(None);
-        for url in announced.cloned().into_iter().chain(directories(page)) {
+        for url in announced.cloned().into_iter().chain(llms_txt_places(page)) {
             outcome = self.guide_at(&url, patience, max_age).await;
             if let Ok(Some(_)) | Err(Error::TooSoon { .. }) = outcome {
                 break;
@@ -79,7 +83,7 @@ impl Web {
 
     /// The nearest that is known already. It makes no request.
     pub(crate) async fn known_guide(&self, page: &Url) -> Option<Arc<Guide>> {
-        for url in directories(page) {
+        for url in llms_txt_places(page) {
             if let Some(guide) = self.guides.recall(self, &url, Duration::MAX).await {
                 return Some(guide);
             }
@@ -137,12 +141,4 @@ impl Web {
             _ => Err(format!("the site does not give it ({})", verdict.reason)),
         })
     }
-}
-
-/// Where the page's llms.txt may be, from the nearest up.
-fn directories(page: &Url) -> Vec<Url> {
-    let mut candidates = gatepost_llms::candidates(page);
-    let top_two = candidates.len().saturating_sub(2);
-    candidates.drain(NEAREST_DIRECTORIES.min(top_two)..top_two);
-    candidates
 }

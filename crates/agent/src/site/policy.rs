@@ -17,6 +17,8 @@ use crate::{Error, Refusal, RefusalKind, Terms};
 
 /// A file that may not be cached still serves one process this long, or each hop would fetch it.
 const UNCACHEABLE_FOR: Duration = Duration::from_secs(10);
+/// Two failures a month apart are not the month-long outage that opens a site.
+const OUTAGE_FORGOTTEN_AFTER: Duration = Duration::from_secs(7 * 86_400);
 const CACHE_HEADERS: [&str; 5] = ["age", "cache-control", "date", "expires", "retry-after"];
 
 #[derive(Default)]
@@ -109,7 +111,11 @@ impl Policy {
     }
 
     fn add(&mut self, attempt: Attempt, is_outage: bool) -> Rules {
-        let outage_since = self.record.outage.take().map_or(attempt.at, |(since, _)| since);
+        let is_recent = |last: &Attempt| {
+            attempt.at.duration_since(last.at).is_ok_and(|gap| gap < OUTAGE_FORGOTTEN_AFTER)
+        };
+        let outage = self.record.outage.take().filter(|(_, last)| is_recent(last));
+        let outage_since = outage.map_or(attempt.at, |(since, _)| since);
         if is_outage {
             self.record.outage = Some((outage_since, attempt));
         } else {
@@ -240,4 +246,22 @@ impl Rules {
 /// As the pattern of a rule in robots.txt would.
 pub(crate) fn path_matches(pattern: &str, url: &Url) -> bool {
     !Robots::parse(format!("User-agent: *\nDisallow: {pattern}")).is_allowed("any", url.as_str())
+}
+
+#[test]
+fn only_an_outage_that_was_seen_to_last_opens_a_site() {
+    let is_open_after = |days: &[u64]| {
+        let mut policy = Policy::default();
+        let rules = Vec::from_iter(days.iter().map(|day| {
+            let at = SystemTime::UNIX_EPOCH + Duration::from_secs(day * 86_400);
+            let (user_agent, headers, body) = Default::default();
+            policy.add(
+                Attempt { at, status: Some(503), error: None, user_agent, headers, body },
+                true,
+            )
+        }));
+        rules[days.len() - 1].robots.is_allowed("ABot", "/")
+    };
+    assert!(!is_open_after(&[0, 31]));
+    assert!(is_open_after(&[0, 6, 12, 18, 24, 30]));
 }

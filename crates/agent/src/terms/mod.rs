@@ -5,7 +5,7 @@ mod tdm;
 
 use std::fmt;
 
-use gatepost_evidence::Headers;
+use gatepost_evidence::{Headers, RobotsTag};
 use gatepost_robots::{AgentRules, Preference, Usage, Use};
 use serde_json::{Value, json};
 use url::Url;
@@ -15,9 +15,6 @@ pub(crate) use self::tdm::TdmRules;
 use crate::{Refusal, RefusalKind};
 
 const MAX_LICENSES: usize = 16;
-/// Rules of `X-Robots-Tag` that have a value, and so look like the name of an agent.
-const VALUED_RULES: [&str; 4] =
-    ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"];
 
 /// What a site says about the use of a page. It displays as one line, which is empty if it says nothing.
 #[derive(Clone, Debug, Default)]
@@ -128,25 +125,11 @@ impl Terms {
             policy.and_then(|policy| base.join(policy).ok()).or(self.tdm_policy.take());
     }
 
-    /// `noai, noindex`, or `otherbot: noindex, nofollow`, whose rules are all that agent's.
     fn add_robots_tag(&mut self, rules: &str, token: &str) {
-        let mut is_ours = true;
-        for rule in rules.to_lowercase().split(',').map(str::trim) {
-            let for_agent = rule
-                .split_once(':')
-                .filter(|(name, _)| !VALUED_RULES.contains(name) && !name.contains(' '));
-            if let Some((agent, _)) = for_agent {
-                is_ours = agent.eq_ignore_ascii_case(token);
-            }
-            if is_ours && (for_agent.is_some() || !rule.contains(':')) {
-                let has = |word| {
-                    for_agent.map_or(rule, |(_, rule)| rule).split_whitespace().any(|it| it == word)
-                };
-                self.noai |= has("noai");
-                self.noimageai |= has("noimageai");
-                self.noindex |= has("noindex") || has("none");
-            }
-        }
+        let tag = RobotsTag::parse(rules, token);
+        self.noai |= tag.noai;
+        self.noimageai |= tag.noimageai;
+        self.noindex |= tag.noindex;
     }
 
     fn add_licenses(&mut self, licenses: impl Iterator<Item = Url>) {

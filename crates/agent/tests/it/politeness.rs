@@ -153,3 +153,15 @@ async fn a_long_pause_is_reported_and_not_sat_out() {
         assert_eq!(site.seen().len(), 2);
     }
 }
+
+#[test]
+fn a_setting_that_makes_no_sense_is_named() {
+    let builder = Client::builder;
+    for (builder, name) in [
+        (builder().retries(11), "retries"),
+        (builder().timeout(std::time::Duration::ZERO), "timeout"),
+        (builder().sign("gone.json", "https://bot.test", Default::default()), "gone.json"),
+    ] {
+        assert!(builder.build().unwrap_err().to_string().contains(name));
+    }
+}

@@ -40,8 +40,10 @@ pub(super) async fn visit_all(
     let own_pages = evidence.visits.values().filter(|visit| evidence.site.owns(&visit.final_url));
     let announced = own_pages
         .flat_map(|visit| visit.relations.twins.iter().chain(&visit.relations.llms_txt))
-        .cloned()
-        .collect();
+        .filter(|url| !evidence.visits.contains_key(url))
+        .cloned();
+    let mut announced = distinct(announced);
+    announced.truncate(MAX_URLS);
     visit_new(source, evidence, announced).await;
 
     let seen = &*evidence;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use futures_util::future::join_all;
-use gatepost_evidence::{FileKind, Probe, Request, State};
+use gatepost_evidence::{FileKind, Probe, Request, State, as_directory, llms_txt_places};
 use gatepost_net::Client;
 use url::Url;
 
@@ -17,8 +17,6 @@ use crate::{CheckError, CheckSettings, rules};
 
 /// The target's own head may follow a great deal of inline style and script.
 const TARGET_PAGE_BYTES: usize = 2 << 20;
-/// How many of the target's directories are tried for an llms.txt, beside the root.
-const MAX_DIRECTORIES: usize = 8;
 
 pub(super) async fn start(
     target: &Url,
@@ -68,7 +66,7 @@ pub(super) async fn start(
     Ok(Start {
         source: Source::new(web, None),
         robots: Some(RobotsFile::new(File::new(robots, &site, None))),
-        llms: vec![LlmsFile::new(File::new(llms, &site, None))],
+        llms: vec![LlmsFile::new(File::new(llms, &site, None))?],
         visits: HashMap::from([(page.clone(), visit)]),
         page: Some(page),
         page_path: None,
@@ -84,18 +82,9 @@ async fn find_llms(web: &Web, target: &Url) -> Probe {
     if target.path().ends_with("/llms.txt") {
         return web.probe_llms(target.clone()).await;
     }
-    // Whoever types `/docs` means the directory too.
-    let mut below = target.clone();
-    if target
-        .path_segments()
-        .and_then(|mut segments| segments.next_back())
-        .is_some_and(|name| !name.is_empty() && !name.contains('.'))
-    {
-        below.set_path(&format!("{}/", target.path()));
-    }
-    let mut nested = gatepost_llms::candidates(&below);
+    let mut nested = llms_txt_places(&as_directory(target));
     nested.pop();
-    for candidate in nested.into_iter().take(MAX_DIRECTORIES) {
+    for candidate in nested {
         let probe = web.probe_llms(candidate).await;
         if probe.verdict().is_present() {
             return probe;

@@ -16,6 +16,9 @@ use crate::evidence::{File, LlmsFile, RobotsFile};
 use crate::site::Site;
 use crate::{CheckError, CheckSettings};
 
+/// All of them are held at once.
+const MAX_LLMS_BYTES: u64 = 128 << 20;
+
 pub(super) async fn start_in_folder(
     root: &Path,
     settings: &CheckSettings,
@@ -42,9 +45,13 @@ pub(super) async fn start_in_folder(
     if llms_urls.is_empty() || folder.find(&in_base(&site, FileKind::Llms)).is_some() {
         llms_urls.insert(0, in_base(&site, FileKind::Llms));
     }
+    let size = |url| Some(folder.find(url)?.metadata().ok()?.len());
+    if llms_urls.len() > 1 && llms_urls.iter().filter_map(size).sum::<u64>() > MAX_LLMS_BYTES {
+        return Err(CheckError::TooManyFiles(root.to_owned()));
+    }
     let llms = llms_urls
         .into_iter()
-        .map(|url| read(FileKind::Llms, url).map(LlmsFile::new))
+        .map(|url| LlmsFile::new(read(FileKind::Llms, url)?))
         .collect::<Result<_, _>>()?;
 
     let page_path = folder.find(&site.base).map(|path| path.display().to_string());
@@ -69,7 +76,7 @@ pub(super) fn start_at_file(
     let file = saved(kind, in_base(&site, kind), Some(body), &site, input.to_string());
     let (robots, llms) = match kind {
         FileKind::Robots => (Some(RobotsFile::new(file)), Vec::new()),
-        FileKind::Llms | FileKind::LlmsFull => (None, vec![LlmsFile::new(file)]),
+        FileKind::Llms | FileKind::LlmsFull => (None, vec![LlmsFile::new(file)?]),
     };
     Ok(Start {
         source: Source::new(Web::new(site, settings, client), None),

@@ -74,7 +74,11 @@ fn note_silent_target(evidence: &Evidence<'_>, page: &Url, visit: &Visit, findin
         .filter(|_| !evidence.site.has_address())
         .unwrap_or_else(|| page.to_string());
     let (message, help) = match (&visit.outcome, evidence.present_llms().next()) {
-        (Outcome::Fine, llms) if visit.relations.is_empty() && visit.format.is_some() => {
+        (Outcome::Fine, llms)
+            if visit.relations.twins.is_empty()
+                && visit.relations.llms_txt.is_empty()
+                && visit.format.is_some() =>
+        {
             let announce = |llms: &LlmsFile| {
                 format!(
                     r#"add `<link rel="describedby" href="{}">` to the page, or the same as a Link header"#,

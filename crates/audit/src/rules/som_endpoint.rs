@@ -1,6 +1,5 @@
 use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
 use gatepost_robots::{Robots, SomFormat};
-use serde_json::Value;
 use url::Url;
 
 use crate::visit::Visit;
@@ -93,21 +92,19 @@ fn mismatch(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -> Opti
 }
 
 fn not_a_som(text: &str, page: &str) -> Option<String> {
-    let som: Value = serde_json::from_str(text).unwrap_or_default();
-    if !som["som_version"].is_string() || !som["regions"].is_array() {
+    let Some(som) = gatepost_page::Som::read(text) else {
         return Some(
-            "does not answer with SOM/1.0, which is JSON with `som_version` and `regions`"
+            "does not answer with SOM/1.0, which is JSON with `som_version`, `url` and `regions`"
                 .to_owned(),
         );
-    }
+    };
     // By path, since a staging site's endpoint may give the public host's name.
     let path = |url: &str| {
         Url::parse(url)
             .ok()
             .map(|url| url.path().trim_end_matches("index.html").trim_end_matches('/').to_owned())
     };
-    let about = som["url"]
-        .as_str()
+    let about = Some(som.url.as_str())
         .filter(|about| path(about).is_some_and(|about| Some(about) != path(page)))?;
     Some(format!("answers with the SOM of {}", shorten(about, 200)))
 }

@@ -51,7 +51,7 @@ fn of_group(group: &GroupDiff) -> Vec<String> {
 
 fn turn_of(change: &Change) -> String {
     match change.effect {
-        Effect::Usage { kind, old, new } => {
+        Effect::Usage { kind, old, new, .. } => {
             format!("{} {} to {}", kind.label(), old.name(), new.name())
         }
         Effect::Opened => "blocked to allowed".to_owned(),

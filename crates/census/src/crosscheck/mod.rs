@@ -39,6 +39,7 @@ pub struct Setup {
     pub client_version: String,
     /// `None` if it sent its own.
     pub user_agent: Option<String>,
+    #[serde(rename = "worker")]
     pub vantage: Option<String>,
     pub proxy: bool,
 }

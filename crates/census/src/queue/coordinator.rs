@@ -9,7 +9,7 @@ use gatepost_evidence::ANALYSER_VERSION;
 use serde_json::json;
 
 use super::ledger::Ledger;
-use super::link::{Link, Queue};
+use super::link::{Link, Queue, QueueError};
 use super::streams::Streams;
 use super::wire::{Batch, Fields, Job, seal, unseal};
 use crate::schedule::Supply;
@@ -175,6 +175,11 @@ impl<'a> Desk<'a> {
 
     /// Takes up whatever an earlier sitting, or this one before a failure, has left on the queue.
     fn open(&mut self) -> Result<(), CensusError> {
+        // First, since a Redis that is full of results refuses all that follows.
+        match self.collect() {
+            Ok(_) | Err(CensusError::Queue(QueueError::Emptied)) => {}
+            Err(error) => return Err(error),
+        }
         self.out_already.clear();
         let batches = |fields: &Fields| {
             let domains = unseal(fields).into_iter().flat_map(|batch: Batch| batch.domains);

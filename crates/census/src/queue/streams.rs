@@ -224,7 +224,8 @@ impl Streams {
         redis: &mut Connection,
         ids: &[String],
     ) -> RedisResult<()> {
-        remove(pipe().atomic(), &self.results, ids).exec(redis)
+        // Not in MULTI, which a full Redis refuses.
+        remove(&mut pipe(), &self.results, ids).exec(redis)
     }
 }
 
@@ -325,10 +326,11 @@ fn read(
     Ok(entries.map(|(id, fields)| (id, fields.unwrap_or_default())).collect())
 }
 
-/// An acknowledged entry is also deleted, so that a stream holds only what is open.
+/// An acknowledged entry is also deleted, so that a stream holds only what is open. That comes
+/// first: one that was only acknowledged would never be read again.
 fn remove<'p>(all: &'p mut Pipeline, stream: &str, ids: &[String]) -> &'p mut Pipeline {
     if !ids.is_empty() {
-        all.cmd("XACK").arg(stream).arg(GROUP).arg(ids).cmd("XDEL").arg(stream).arg(ids);
+        all.cmd("XDEL").arg(stream).arg(ids).cmd("XACK").arg(stream).arg(GROUP).arg(ids);
     }
     all
 }

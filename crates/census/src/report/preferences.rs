@@ -95,7 +95,7 @@ impl Counter {
             self.declared += one;
             *self
                 .formats
-                .entry(if has_room { format } else { "(other)".to_owned() })
+                .entry(if has_room { format } else { "(others)".to_owned() })
                 .or_default() += 1;
             *self.scopes.entry(scope).or_default() += 1;
         }

@@ -41,7 +41,7 @@ impl Counter {
         let tld = history.name.rsplit('.').next().unwrap_or_default();
         let has_room = self.tlds.len() < MAX_TLDS || self.tlds.contains_key(tld);
         self.tlds
-            .entry(if has_room { tld } else { "(other)" }.to_owned())
+            .entry(if has_room { tld } else { "(others)" }.to_owned())
             .or_default()
             .add(one, history);
     }

@@ -21,7 +21,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use rusqlite::types::Type;
-use rusqlite::{Connection, OpenFlags, Params, Row};
+use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, TransactionBehavior};
 use url::Url;
 use zstd::bulk::Decompressor;
 
@@ -145,8 +145,10 @@ impl Census {
         &self,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        let transaction =
-            self.connection.unchecked_transaction().map_err(|error| self.fault(error))?;
+        // A deferred one that has begun to read would not wait for another's lock.
+        let transaction = self.attempt(|_| {
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
+        })?;
         let outcome = work()?;
         transaction.commit().map_err(|error| self.fault(error))?;
         Ok(outcome)

@@ -37,7 +37,7 @@ pub struct NoticeCount {
     pub times: usize,
     pub first_at: Time,
     /// The first one's.
-    pub text: String,
+    pub message: String,
 }
 
 /// A verdict that was replaced, and when.
@@ -96,7 +96,7 @@ impl Census {
             WHERE p.kind != 'crosscheck' GROUP BY n.kind ORDER BY 3";
         self.rows(query, [], |row| {
             let (kind, times, first_at, text) = row.try_into()?;
-            Ok(NoticeCount { kind, times, first_at, text })
+            Ok(NoticeCount { kind, times, first_at, message: text })
         })
     }
 

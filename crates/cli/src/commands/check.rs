@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::num::NonZeroU8;
 
-use gatepost_audit::{CheckSettings, Deny, Report, ReportFormat, Rule, Target, base_url};
+use gatepost_audit::{CheckSettings, Deny, Report, ReportFormat, Rule, Target};
 use gatepost_evidence::FileKind;
+use gatepost_evidence::web_address;
 use strum::VariantNames;
 use url::Url;
 
@@ -33,7 +34,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL", value_parser = one_of::<Deny>(Deny::VARIANTS.iter().copied()))]
     deny: Option<Deny>,
     /// Where the folder or file will be published
-    #[arg(long, value_name = "URL", value_parser = base_url)]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
     /// Request the links of a folder or file that lead elsewhere
     #[arg(long, overrides_with = "no_external")]

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 
 use gatepost_agent::{Context, ContextFormat, ContextOptions, LlmsTxt};
-use gatepost_audit::{Target, base_url, load_llms};
+use gatepost_audit::{Target, load_llms};
+use gatepost_evidence::web_address;
 use gatepost_text::{count, join_some, printable_lines};
 use url::Url;
 
@@ -30,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = flags::count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
     max_tokens: Option<NonZeroUsize>,
     /// Where a file is published, for its relative links
-    #[arg(long, value_name = "URL", value_parser = base_url)]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
     /// Pages under way at once; at most 4 go to one site [default: 8]
     #[arg(long, value_name = "N", alias = "n-workers", value_parser = flags::count::<NonZeroUsize>(255), allow_negative_numbers = true)]
@@ -50,7 +51,7 @@ enum Format {
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let mut options = ContextOptions::default();
     (options.optional, options.purpose) = (args.optional, args.agent.purpose);
-    (options.location, options.max_tokens) = (args.base_url, args.max_tokens.map(usize::from));
+    (options.base_url, options.max_tokens) = (args.base_url, args.max_tokens.map(usize::from));
     options.concurrency = args.concurrency.map_or(options.concurrency, usize::from);
     options.format = match args.format {
         Format::Xml => ContextFormat::Xml,
@@ -72,7 +73,7 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
                         args.file
                     ))
                 })?;
-                options.location = Some(served.url);
+                options.base_url = Some(served.url);
                 LlmsTxt::parse(served.text)
             }
         };

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use gatepost_audit::{Target, base_url};
+use gatepost_audit::Target;
+use gatepost_evidence::web_address;
 use gatepost_publish::{Job, draft, generate};
 use url::Url;
 
@@ -22,7 +23,7 @@ pub(crate) struct Args {
     /// The folder of a built site; or a live site, for which a draft llms.txt is printed
     target: String,
     /// Where the folder will be published
-    #[arg(long, value_name = "URL", value_parser = base_url)]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
     /// Write into this folder, whose files are to be published beside the site's
     #[arg(short, long, value_name = "FOLDER")]

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use gatepost_audit::base_url;
+use gatepost_evidence::web_address;
 use gatepost_net::{DIRECTORY_PATH, SigningKey, directory, directory_headers};
 use url::{Position, Url};
 
@@ -33,7 +33,7 @@ pub(crate) enum Command {
         #[arg(required = true, value_name = "FILE", value_parser = read_key)]
         keys: Vec<SigningKey>,
         /// Print instead the signed headers to serve it with at this host
-        #[arg(long, value_name = "HOST", value_parser = base_url)]
+        #[arg(long, value_name = "HOST", value_parser = web_address)]
         headers_for: Option<Url>,
         /// How long those headers hold
         #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=3650), requires = "headers_for")]

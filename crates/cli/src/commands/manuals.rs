@@ -25,7 +25,7 @@ pub(crate) struct CompletionsArgs {
 #[command(after_help = "Example:\n  gatepost man --out ~/.local/share/man/man1")]
 pub(crate) struct ManArgs {
     /// Write a page for each command here [default: print the first page]
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "FOLDER")]
     out: Option<PathBuf>,
 }
 

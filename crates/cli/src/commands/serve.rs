@@ -5,7 +5,7 @@ use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use gatepost_audit::base_url;
+use gatepost_evidence::web_address;
 use gatepost_publish::{Server, ServerSettings, Source};
 use gatepost_text::WriteError;
 use url::Url;
@@ -26,13 +26,13 @@ pub(crate) struct Args {
     /// A built site
     folder: Option<PathBuf>,
     /// Stand in front of this site instead
-    #[arg(long, value_name = "URL", value_parser = base_url)]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
     origin: Option<Url>,
     /// An address and port; :8080 is every address
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = parse_listener)]
     listen: SocketAddr,
     /// The site's public address [default: by each request's Host]
-    #[arg(long, value_name = "URL", value_parser = base_url)]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
     /// Answer 403 to the crawlers that the policy blocks, but for the two files
     #[arg(long)]

@@ -10,7 +10,8 @@ use std::time::Duration;
 use gatepost_audit::watch::{
     Alert, Audience, Health, Turn, WatchError, WatchMetrics, WatchSettings, watch,
 };
-use gatepost_audit::{CheckSettings, Rule, base_url};
+use gatepost_audit::{CheckSettings, Rule};
+use gatepost_evidence::web_address;
 use gatepost_text::printable;
 use url::Url;
 
@@ -29,7 +30,7 @@ const USUAL_PAUSE: Duration = Duration::from_secs(5);
 )]
 pub(crate) struct Args {
     /// Domains or URLs
-    #[arg(value_name = "TARGET", required = true, value_parser = base_url)]
+    #[arg(value_name = "TARGET", required = true, value_parser = web_address)]
     targets: Vec<Url>,
     /// The time between rounds: seconds, or like 5m or 1h
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_interval)]
@@ -70,7 +71,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let config = args.config.load(None)?;
     // Not clap's to parse, whose error would show the secret in it.
-    let webhook = args.webhook.as_deref().filter(|url| !url.is_empty()).map(base_url).transpose();
+    let webhook =
+        args.webhook.as_deref().filter(|url| !url.is_empty()).map(web_address).transpose();
     let settings = WatchSettings {
         targets: args.targets,
         interval: (!args.once).then_some(args.interval),

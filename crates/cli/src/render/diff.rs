@@ -17,7 +17,7 @@ const MOST_CHANGES: usize = 40;
 /// The use, if it is about one, and the old and new answers.
 fn terms(change: &Change) -> (Option<&'static str>, &'static str, &'static str) {
     match change.effect {
-        Effect::Usage { kind, old, new } => (Some(kind.label()), old.name(), new.name()),
+        Effect::Usage { kind, old, new, .. } => (Some(kind.label()), old.name(), new.name()),
         Effect::Opened => (None, "disallow", "allow"),
         _ => (None, "allow", "disallow"),
     }
@@ -34,7 +34,7 @@ pub(crate) fn json(diffs: &Differences, origin: &str) -> Value {
     let change = |change: &Change| {
         let (kind, old, new) = terms(change);
         json!({
-            "change": if is_gain(change) { "gains" } else { "loses" },
+            "change": if is_gain(change) { "gained" } else { "lost" },
             "use": kind,
             "pattern": change.pattern,
             "url": format!("{origin}{}", change.example),

@@ -1,8 +1,10 @@
 //! `gatepost mcp`, driven by the official Python client.
 
+use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 
-use gatepost_testweb::Reply;
+use gatepost_testweb::{Reply, Site};
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -31,4 +33,42 @@ fn the_official_client_drives_every_tool() {
 #[test]
 fn it_ends_quietly_with_its_input() {
     assert_eq!(run(&["mcp", "--no-cache"]).succeeded().stdout, "");
+}
+
+/// Sends the messages after a greeting, and gives the result of the last.
+pub(crate) fn converse(site: &Site, messages: &[Value]) -> Value {
+    let flags = ["mcp", "--no-cache", "--allow-net=127.0.0.1", "--connect-to", &site.connect_to()];
+    let mut server = command_in(&project(), &flags).spawn().unwrap();
+    let (mut input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
+    let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let greeting = [
+        json!({"id": 0, "method": "initialize", "params": client}),
+        json!({"method": "notifications/initialized"}),
+    ];
+    for mut message in greeting.iter().chain(messages).cloned() {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(input, "{message}").unwrap();
+    }
+    let mut answers =
+        BufReader::new(output).lines().map(|line| line.unwrap().parse::<Value>().unwrap());
+    let answer = answers.find(|answer| answer["id"] == messages.last().unwrap()["id"]).unwrap();
+    drop(input);
+    server.wait().unwrap();
+    answer["result"].clone()
+}
+
+pub(crate) fn call(id: u32, tool: &str, url: String) -> Value {
+    json!({"id": id, "method": "tools/call", "params": {"name": tool, "arguments": {"url": url}}})
+}
+
+#[test]
+fn a_cancelled_call_makes_no_further_request() {
+    let site = with_robots("User-agent: * | Crawl-delay: 1").start();
+    let cancel = json!({"method": "notifications/cancelled", "params": {"requestId": 1}});
+    let result = converse(
+        &site,
+        &[call(1, "fetch", site.url("/cancelled")), cancel, call(2, "fetch", site.url("/a.md"))],
+    );
+    assert!(result.to_string().contains("A page"));
+    assert!(site.seen().iter().all(|seen| seen.path != "/cancelled"));
 }

@@ -106,7 +106,7 @@ fn diff_follows_fallbacks_and_uses_and_ignores_order() {
     };
     assert_eq!(
         [brief(0), brief(1)],
-        [json!(["loses", "train-ai", "/"]), json!(["gains", null, "/b"])]
+        [json!(["lost", "train-ai", "/"]), json!(["gained", null, "/b"])]
     );
     assert!(differences[0]["agents"].as_array().unwrap().contains(&json!("GPTBot")));
     assert_eq!(differences[1]["agents"], json!(["Googlebot", "Google-CloudVertexBot", "Applebot"]));

@@ -269,7 +269,7 @@ fn it_reports_its_health_and_finishes_a_request_when_it_is_stopped() {
     let site = std::mem::replace(&mut server.address, metrics);
     assert!(
         server.get("/healthz", &[]).status == 200
-            && server.get("/metrics", &[]).body.contains(r#"{kind="robots.txt",status="4xx"} 1"#)
+            && server.get("/metrics", &[]).body.contains(r#"{kind="robots",status="4xx"} 1"#)
     );
     server.address = site;
     let answer = std::thread::scope(|scope| {
@@ -367,4 +367,19 @@ fn a_page_that_needs_a_signature_is_had_under_no_other_name() {
     ] {
         assert!(!server.get(path, &[]).body.contains("Tea"), "{path}");
     }
+}
+
+#[test]
+fn an_upload_may_take_longer_than_the_timeout() {
+    use std::io::Write;
+    let origin =
+        Site::named("origin.test").otherwise(|seen| Reply::text(seen.body.clone())).start();
+    let flags = ["--origin", &origin.url("/"), "--connect-to", &origin.connect_to(), "--timeout=1"];
+    let folder = folder(&[]);
+    let server = Server::gatepost(folder.path(), &flags);
+    let mut client = std::net::TcpStream::connect(server.address).unwrap();
+    write!(client, "POST /form HTTP/1.0\r\nHost: a.test\r\nContent-Length: 4\r\n\r\nsl").unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    write!(client, "ow").unwrap();
+    assert!(std::io::read_to_string(client).unwrap().ends_with("\r\n\r\nslow"));
 }

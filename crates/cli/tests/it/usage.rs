@@ -56,10 +56,3 @@ fn a_mistake_in_gatepost_toml() {
             .assert_refused(cause);
     }
 }
-
-#[test]
-fn a_file_past_the_limit() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    file.as_file().set_len(65 << 20).unwrap();
-    run(&["check", file.path().to_str().unwrap()]).assert_refused("64 MiB");
-}

@@ -81,3 +81,11 @@ fn link_elements_honour_base_and_are_not_read_from_comments_or_scripts() {
     );
     assert_eq!((paths(&relations.twins), paths(&relations.llms_txt)), (vec!["/v2/a&b.md"], vec![]));
 }
+
+#[test]
+fn a_base_that_is_too_long_is_passed_over() {
+    let html = format!("<base href=/{}/><link rel=describedby href=llms.txt>", "a".repeat(3000));
+    let mut relations = gatepost_llms::Relations::default();
+    relations.read_html(&html, &"https://a.test/".parse().unwrap());
+    assert_eq!(relations.llms_txt[0].path(), "/llms.txt");
+}

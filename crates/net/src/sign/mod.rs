@@ -27,6 +27,7 @@ type Headers = Vec<(&'static str, String)>;
 
 /// How `Signature-Agent` is written.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, strum::EnumString, strum::VariantNames)]
+#[non_exhaustive]
 #[strum(serialize_all = "lowercase")]
 pub enum SignatureForm {
     /// draft-ietf-webbotauth-httpsig-protocol-01: a dictionary, whose URL is that of the keys.

@@ -89,9 +89,14 @@ fn the_published_requests_verify_unless_they_are_expired_or_altered() {
             vector["headers"].as_object().unwrap().iter().map(header).collect(),
             SystemTime::UNIX_EPOCH + Duration::from_secs(at),
         );
-        let claim = SignedRequest { method: "GET", url: &url.parse().unwrap(), headers: &headers }
-            .claims(now)
-            .remove(0);
+        let claim = SignedRequest {
+            method: "GET",
+            url: &url.parse().unwrap(),
+            target: "/",
+            headers: &headers,
+        }
+        .claims(now)
+        .remove(0);
         claim.map(|claim| keys.verifies(&claim, now))
     };
     let (site, same, now) = ("https://example.com/a", ("", ""), 1_735_689_660);

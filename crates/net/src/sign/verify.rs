@@ -9,7 +9,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64_URL;
 use hyper::header::HeaderMap;
 use serde_json::Value;
 use sfv::{BareItem, Dictionary, FieldType, InnerList, Item, ListEntry, Parser};
-use url::{Position, Url};
+use url::{Position, Url, form_urlencoded};
 
 use super::key::thumbprint;
 use super::{DIRECTORY_PATH, seconds};
@@ -18,6 +18,8 @@ use super::{DIRECTORY_PATH, seconds};
 const SKEW_SECONDS: i64 = 60;
 const MAX_KEYS: usize = 32;
 const MAX_SIGNATURES: usize = 4;
+/// Each may cost a parse of all the headers.
+const MAX_COMPONENTS: usize = 32;
 
 /// Why a signature is invalid.
 type Fault = &'static str;
@@ -26,6 +28,8 @@ pub struct SignedRequest<'a> {
     pub method: &'a str,
     /// As the client addressed it.
     pub url: &'a Url,
+    /// Its path and query byte for byte, which `url` may have normalised.
+    pub target: &'a str,
     pub headers: &'a HeaderMap,
 }
 
@@ -79,6 +83,8 @@ impl SignedRequest<'_> {
             return Err("it has expired");
         } else if time("created")? > now + SKEW_SECONDS {
             return Err("it was made in the future");
+        } else if input.items.len() > MAX_COMPONENTS {
+            return Err("it covers more than 32 parts");
         }
         covers("@authority").or(covers("@target-uri")).ok_or("it does not cover the host")?;
         let agent = covers("signature-agent").ok_or("it does not cover Signature-Agent")?;
@@ -99,7 +105,9 @@ impl SignedRequest<'_> {
             .member("signature", label)
             .and_then(|item| Some(item.bare_item.as_byte_sequence()?.to_vec()));
         Ok(Claim {
-            keys_url: self.keys_url(agent).ok_or("Signature-Agent is no https URL")?,
+            keys_url: self
+                .keys_url(agent)
+                .ok_or("Signature-Agent is no https URL, or has parameters")?,
             key_id: text(input.params.get("keyid")).ok_or("it lacks keyid")?.to_owned(),
             base: format!(r#"{}"@signature-params": {parameters}"#, lines.concat()),
             signature: signature.ok_or("Signature lacks it")?,
@@ -108,13 +116,17 @@ impl SignedRequest<'_> {
 
     fn component(&self, item: &Item) -> Option<String> {
         let name = text(Some(&item.bare_item))?;
+        let (path, query) = self.target.split_once('?').unwrap_or((self.target, ""));
         Some(match (name, text(item.params.get("key")), item.params.len()) {
             ("@authority", _, 0) => self.url.authority().to_owned(),
             ("@method", _, 0) => self.method.to_owned(),
             ("@scheme", _, 0) => self.url.scheme().to_owned(),
-            ("@target-uri", _, 0) => self.url.to_string(),
-            ("@path", _, 0) => self.url.path().to_owned(),
-            ("@query", _, 0) => format!("?{}", self.url.query().unwrap_or_default()),
+            ("@target-uri", _, 0) => {
+                format!("{}{}", &self.url[..Position::BeforePath], self.target)
+            }
+            ("@path", _, 0) => path.to_owned(),
+            ("@query", _, 0) => format!("?{query}"),
+            ("@query-param", _, 1) => sole_parameter(query, text(item.params.get("name"))?)?,
             (_, Some(key), 1) => self.member(name, key)?.serialize(),
             (_, _, 0) => self.header(name)?,
             _ => return None,
@@ -123,7 +135,10 @@ impl SignedRequest<'_> {
 
     /// A bare origin stands for its well-known path, as it did in every draft but the last.
     fn keys_url(&self, agent: &Item) -> Option<Url> {
-        let value = Parser::new(&self.component(agent)?).parse::<Item>().ok()?;
+        let value = Parser::new(&self.component(agent)?)
+            .parse::<Item>()
+            .ok()
+            .filter(|value| value.params.is_empty())?;
         let url = Url::parse(text(Some(&value.bare_item))?)
             .ok()
             .filter(|url| url.scheme() == "https" && url.username().is_empty())?;
@@ -150,6 +165,16 @@ impl SignedRequest<'_> {
             .collect();
         lines.filter(|lines| !lines.is_empty()).map(|lines| lines.join(", "))
     }
+}
+
+/// In RFC 9421's encoding, in which `name` is too.
+fn sole_parameter(query: &str, name: &str) -> Option<String> {
+    let encoded = |text: &str| {
+        String::from_iter(form_urlencoded::byte_serialize(text.as_bytes())).replace('+', "%20")
+    };
+    let mut found =
+        form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| encoded(key) == name);
+    found.next().filter(|_| found.next().is_none()).map(|(_, value)| encoded(&value))
 }
 
 fn text(item: Option<&BareItem>) -> Option<&str> {
@@ -179,5 +204,53 @@ impl KeySet {
                 .verify(claim.base.as_bytes(), &claim.signature)
                 .is_ok(),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn base(target: &str, agent: &str, covered: &str) -> Result<String, Fault> {
+        let input = format!(
+            r#"s=({covered} "@authority" "signature-agent";key="s");created=0;expires=1;keyid="k";tag="web-bot-auth""#
+        );
+        let headers =
+            [("signature-input", &*input), ("signature-agent", agent), ("signature", "s=:AA==:")];
+        let headers = HeaderMap::from_iter(
+            headers.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())),
+        );
+        let url = format!("https://a.test{target}").parse().unwrap();
+        let request = SignedRequest { method: "GET", url: &url, target, headers: &headers };
+        let claim = request.claims(SystemTime::UNIX_EPOCH).remove(0)?;
+        Ok(claim.base.lines().next().unwrap().split_once(": ").unwrap().1.to_owned())
+    }
+
+    #[test]
+    fn the_target_is_covered_as_it_was_sent() {
+        let (target, agent) = ("/a/../b?q=it's+so&r=1&r=2", r#"s="https://bot.test""#);
+        for (covered, value) in [
+            (r#""@path""#, Some("/a/../b")),
+            (r#""@query""#, Some("?q=it's+so&r=1&r=2")),
+            (r#""@target-uri""#, Some("https://a.test/a/../b?q=it's+so&r=1&r=2")),
+            (r#""@query-param";name="q""#, Some("it%27s%20so")),
+            (r#""@query-param";name="r""#, None),
+        ] {
+            assert_eq!(base(target, agent, covered).ok().as_deref(), value, "{covered}");
+        }
+    }
+
+    #[test]
+    fn an_agent_with_parameters_and_a_long_list_of_parts_are_refused() {
+        assert!(
+            base("/", r#"s="https://bot.test/k";type=cimd"#, "")
+                .unwrap_err()
+                .contains("parameters")
+        );
+        assert!(
+            base("/", r#"s="https://bot.test""#, &r#" "@path""#.repeat(40))
+                .unwrap_err()
+                .contains("32")
+        );
     }
 }

@@ -123,3 +123,15 @@ async fn tls_that_ends_without_close_notify_keeps_the_body() {
         );
     }
 }
+
+#[tokio::test]
+async fn brotli_may_not_claim_a_large_window() {
+    let large = brotli::enc::BrotliEncoderParams {
+        large_window: true,
+        lgwin: 25,
+        quality: 3,
+        ..Default::default()
+    };
+    let body = packed(brotli::CompressorReader::with_params(b"hello".as_slice(), 4096, &large));
+    assert_eq!(outcome(&get_encoded("br", body).await), (Some(200), Some(Cause::Encoding)));
+}

@@ -37,6 +37,19 @@ async fn the_ways_for_dns_to_fail_stay_apart() {
 }
 
 #[tokio::test]
+async fn an_underscore_is_looked_up_past_a_resolver_that_refuses() {
+    let (site, refusing) = (home().start(), Dns::answering(|_| Some(Name::Refused)));
+    let slower = Dns::answering(|name| {
+        std::thread::sleep(Duration::from_millis(30));
+        (name == "my_blog.test").then(|| Name::Addresses(vec![Ipv4Addr::LOCALHOST]))
+    });
+    let session =
+        session(Settings { resolvers: vec![refusing.address, slower.address], ..settings(&[]) });
+    let exchange = get(&session, &format!("http://my_blog.test:{}/", site.address.port())).await;
+    assert_eq!(outcome(&exchange), (Some(200), None));
+}
+
+#[tokio::test]
 async fn a_dead_address_gives_way_to_the_next() {
     let site = home().start();
     let dns = Dns::start(&[(

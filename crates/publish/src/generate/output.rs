@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use gatepost_text::{Input, InputError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -34,6 +34,9 @@ struct Manifest {
     files: BTreeMap<String, BTreeSet<String>>,
 }
 
+/// A larger file is not one that we wrote.
+const MAX_WRITTEN_BYTES: usize = 1 << 30;
+
 pub(super) struct Folder {
     path: PathBuf,
     manifest: Manifest,
@@ -41,8 +44,8 @@ pub(super) struct Folder {
 
 impl Folder {
     pub(super) fn open(path: &Path) -> Result<Self, PublishError> {
-        let manifest = match fs::read(path.join(MANIFEST)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+        let manifest = match Input::File(path.join(MANIFEST)).read(MAX_WRITTEN_BYTES) {
+            Err(InputError::NotFound(_)) => {
                 Some(Manifest { version: VERSION, files: BTreeMap::new() })
             }
             read => read.ok().and_then(|json| serde_json::from_slice(&json).ok()),
@@ -133,7 +136,7 @@ impl Folder {
         path.symlink_metadata()
             .ok()
             .filter(fs::Metadata::is_file)
-            .and_then(|_| fs::read(path).ok())
+            .and_then(|_| Input::File(path).read(MAX_WRITTEN_BYTES).ok())
             .map(|bytes| digest(&bytes))
     }
 }

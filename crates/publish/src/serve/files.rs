@@ -7,6 +7,7 @@ use std::time::Duration;
 use gatepost_evidence::{FileKind, Reason, classify};
 use gatepost_robots::MAX_REDIRECTS;
 use gatepost_text::decode;
+use gatepost_text::{Input, MAX_INPUT_BYTES};
 use hyper::StatusCode;
 use hyper::header::{LOCATION, RETRY_AFTER};
 use serde::{Deserialize, Serialize};
@@ -89,7 +90,7 @@ impl Site {
                 text
             }
             _ => {
-                self.metrics.outages.inc();
+                self.metrics.add_outage();
                 match place.and_then(|(path, _)| read_copy(&path)) {
                     Some(text) => text,
                     None => {
@@ -149,6 +150,7 @@ impl Site {
 }
 
 fn read_copy(path: &Path) -> Option<String> {
-    let copy: Copy = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+    let copy: Copy =
+        serde_json::from_slice(&Input::named(path).read(MAX_INPUT_BYTES).ok()?).ok()?;
     (copy.version == VERSION).then_some(copy.text)
 }

@@ -16,7 +16,7 @@ use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use gatepost_crawlers::Registry;
@@ -124,7 +124,7 @@ impl Server {
                 Client::new(Settings { timeout: KEY_SET_TIMEOUT, ..network })?.session(),
             ),
             log: log.map(Log::to),
-            metrics: Metrics::new().expect("their names are fixed"),
+            metrics: Metrics::default(),
             warn,
         };
         let (listener, address) = listen_on(listen).await?;
@@ -181,9 +181,17 @@ async fn accept(listener: TcpListener, site: &Arc<Site>, stop: impl Future<Outpu
                 continue;
             };
             let (site, _) = (Arc::clone(site), stream.set_nodelay(true));
+            let opened = Instant::now();
             let service = service_fn(move |request| {
                 let site = Arc::clone(&site);
-                async move { Ok::<_, Infallible>(site.handle(request, peer.ip()).await) }
+                async move {
+                    let mut response = site.handle(request, peer.ip()).await;
+                    // A proxy keeps its connections, and the limit would else cut one in mid-answer.
+                    if opened.elapsed() > CONNECTION_LIFE / 2 {
+                        reply::append(response.headers_mut(), hyper::header::CONNECTION, "close");
+                    }
+                    Ok::<_, Infallible>(response)
+                }
             });
             let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), service));
             tokio::spawn(tokio::time::timeout(CONNECTION_LIFE, connection).map(|_| drop(seat)));

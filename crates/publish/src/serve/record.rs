@@ -1,11 +1,12 @@
 //! What is recorded of each request: a line of the log, and counters whose labels are all ours.
 
+use std::collections::BTreeMap;
 use std::io::{BufWriter, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use gatepost_metrics::Scrape;
 use hyper::body::Body;
 use hyper::header::{CONTENT_LENGTH, REFERER, USER_AGENT};
-use prometheus::{IntCounter, IntCounterVec, Opts, Registry, TextEncoder};
 
 use super::reply::Response;
 use super::signatures::Signature;
@@ -50,48 +51,56 @@ impl Log {
     }
 }
 
-pub(super) struct Metrics {
-    registry: Registry,
-    requests: IntCounterVec,
-    signatures: IntCounterVec,
-    pub outages: IntCounter,
+#[derive(Default)]
+pub(super) struct Metrics(Mutex<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    requests: BTreeMap<[&'static str; 2], usize>,
+    signatures: BTreeMap<[&'static str; 1], usize>,
+    outages: usize,
 }
 
 impl Metrics {
-    pub(super) fn new() -> prometheus::Result<Self> {
-        let opts = |name: &str, help: &str| Opts::new(name, help).namespace("gatepost_serve");
-        let metrics = Self {
-            registry: Registry::new(),
-            requests: IntCounterVec::new(
-                opts("requests_total", "Requests, by what they were for"),
-                &["kind", "status"],
-            )?,
-            signatures: IntCounterVec::new(
-                opts("signatures_total", "Signed requests, by outcome"),
-                &["outcome"],
-            )?,
-            outages: IntCounter::with_opts(opts(
-                "outages_total",
-                "Times that the origin failed to give robots.txt or llms.txt",
-            ))?,
-        };
-        metrics.registry.register(Box::new(metrics.requests.clone()))?;
-        metrics.registry.register(Box::new(metrics.signatures.clone()))?;
-        metrics.registry.register(Box::new(metrics.outages.clone()))?;
-        Ok(metrics)
-    }
-
     pub(super) fn add(&self, kind: &'static str, signature: &Signature, response: &Response) {
         let class = ["1xx", "2xx", "3xx", "4xx"]
             .get(usize::from(response.status().as_u16() / 100 - 1))
             .unwrap_or(&"5xx");
-        self.requests.with_label_values(&[kind, class]).inc();
+        let mut counts = self.counts();
+        *counts.requests.entry([kind, class]).or_default() += 1;
         if *signature != Signature::Unsigned {
-            self.signatures.with_label_values(&[<&str>::from(signature)]).inc();
+            *counts.signatures.entry([signature.into()]).or_default() += 1;
         }
     }
 
+    pub(super) fn add_outage(&self) {
+        self.counts().outages += 1;
+    }
+
     pub(super) fn scrape(&self) -> String {
-        TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
+        let (scrape, counts) = (Scrape::named("gatepost_serve"), self.counts());
+        scrape.counter(
+            "requests_total",
+            "Requests, by what they were for",
+            ["kind", "status"],
+            counts.requests.clone(),
+        );
+        scrape.counter(
+            "signatures_total",
+            "Signed requests, by outcome",
+            ["outcome"],
+            counts.signatures.clone(),
+        );
+        scrape.counter(
+            "outages_total",
+            "Times that the origin failed to give robots.txt or llms.txt",
+            [],
+            [([], counts.outages)],
+        );
+        scrape.into_text()
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

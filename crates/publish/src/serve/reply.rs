@@ -101,9 +101,32 @@ pub(super) fn append(headers: &mut HeaderMap, name: HeaderName, value: &str) {
     }
 }
 
+/// Keeps what else it says, such as `no-store`.
+pub(super) fn make_private(headers: &mut HeaderMap) {
+    let is_about_sharing = |directive: &str| {
+        ["public", "private", "s-maxage"]
+            .iter()
+            .any(|word| directive.to_ascii_lowercase().starts_with(word))
+    };
+    let lines = headers.get_all(header::CACHE_CONTROL).iter().filter_map(|line| line.to_str().ok());
+    let kept =
+        lines.flat_map(|line| line.split(',')).map(str::trim).filter(|it| !is_about_sharing(it));
+    let value = Vec::from_iter(["private"].into_iter().chain(kept)).join(", ");
+    headers.remove(header::CACHE_CONTROL);
+    append(headers, header::CACHE_CONTROL, &value);
+}
+
 pub(super) fn is_html(headers: &HeaderMap) -> bool {
     headers
         .get(header::CONTENT_TYPE)
         .and_then(|it| it.as_bytes().get(..9))
         .is_some_and(|it| it.eq_ignore_ascii_case(b"text/html"))
+}
+
+#[test]
+fn a_private_answer_keeps_the_origins_no_store() {
+    let mut headers = HeaderMap::new();
+    append(&mut headers, header::CACHE_CONTROL, "Public, s-maxage=5, no-store");
+    make_private(&mut headers);
+    assert_eq!(headers[header::CACHE_CONTROL], "private, no-store");
 }

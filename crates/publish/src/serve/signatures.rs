@@ -53,6 +53,7 @@ impl Verifier {
         let request = SignedRequest {
             method: visit.head.method.as_str(),
             url: &visit.url,
+            target: visit.head.uri.path_and_query().map_or("/", |target| target.as_str()),
             headers: &visit.head.headers,
         };
         let mut best = Signature::Unsigned;

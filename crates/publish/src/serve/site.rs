@@ -21,7 +21,7 @@ use super::convert::Form;
 use super::folder::Folder;
 use super::origin::Origin;
 use super::record::{Log, Metrics};
-use super::reply::{Reply, Response, append, is_html};
+use super::reply::{Reply, Response, append, is_html, make_private};
 use super::signatures::{Signature, Verifier};
 use super::visit::{Visit, normalised};
 use crate::headers::{LLMS_LINK, TWIN_RELATION};
@@ -74,9 +74,7 @@ impl Site {
         if matches!(visit.signature, Signature::Verified(_))
             && !self.policy.require_signature.is_empty()
         {
-            response
-                .headers_mut()
-                .insert(header::CACHE_CONTROL, HeaderValue::from_static("private"));
+            make_private(response.headers_mut());
         }
         self.metrics.add(kind, &visit.signature, &response);
         self.log.iter().for_each(|log| log.add(&visit, &response));
@@ -94,7 +92,10 @@ impl Site {
             .then_some(FileKind::Robots)
             .or(path.ends_with("/llms.txt").then_some(FileKind::Llms));
         if let Some(kind) = file.filter(|_| visit.is_read_only()) {
-            return (kind.file_name(), self.file(kind, &visit.url).await.answer(headers));
+            return (
+                kind.file_name().trim_end_matches(".txt"),
+                self.file(kind, &visit.url).await.answer(headers),
+            );
         }
         let is_blocked = !self.refused_tokens.is_empty()
             && visit

@@ -12,7 +12,7 @@ fn changes(old: &str, new: &str) -> Vec<String> {
     let diff = Diff::between(&old.for_agent("A"), &new.for_agent("A"));
     assert!(diff.is_complete);
     let brief = |change: &gatepost_robots::Change| match change.effect {
-        Effect::Usage { kind, old, new } => {
+        Effect::Usage { kind, old, new, .. } => {
             format!("{kind} {old}>{new} {} {}", change.pattern, change.example)
         }
         effect => format!("{effect:?} {} {}", change.pattern, change.example),

@@ -9,7 +9,7 @@ use crate::{File, Filter};
 
 /// Why a domain's llms.txt is unknown, or else what is unknown beside it. It has one sign at most.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize, strum::EnumIter)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "kebab-case")]
 pub enum Sign {
     /// A redirect that could not be followed.
     LostRedirects,

@@ -29,13 +29,13 @@ pub(crate) fn of_recheck(rechecked: &Rechecked, effort: Effort) -> Document {
 pub(super) fn add_effect(document: &mut Document, rechecked: &Rechecked, file: File) {
     let Some(effect) = rechecked.files.get(&file) else { return };
     add_transitions(document, file, &effect.transitions);
-    let set_aside = Vec::from_iter(
-        effect.set_aside.iter().map(|(state, &count)| format!("{} {state}", grouped(count))),
+    let turned_down = Vec::from_iter(
+        effect.turned_down.iter().map(|(state, &count)| format!("{} {state}", grouped(count))),
     );
-    if !set_aside.is_empty() {
+    if !turned_down.is_empty() {
         document.say(format!(
             "Kept in the history only, since the answers before them say more: {}.",
-            join_some(&set_aside, set_aside.len())
+            join_some(&turned_down, turned_down.len())
         ));
     }
 }
@@ -112,7 +112,7 @@ pub(crate) fn of_diff(diff: &Diff) -> Document {
             [changes.gained, changes.lost, changes.kept, changes.unknown].map(grouped);
         document.heading(file.file_name());
         document.say(format!("{gained} gained, {lost} lost, {kept} kept. Unknown in one run or both, and so neither gained nor lost: {unknown}."));
-        if let Some([before, after]) = changes.adoption.map(|shares| shares.map(percent)) {
+        if let Some([before, after]) = changes.shares_present.map(|shares| shares.map(percent)) {
             let definite = count(diff.in_both - changes.unknown, "domain");
             document.say(format!("Of the {definite} with a definite answer in both runs, {before} had it in A and {after} in B."));
         }

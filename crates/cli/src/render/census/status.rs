@@ -58,7 +58,7 @@ fn add_progress(document: &mut Document, status: &Status) {
         &["Worker", "Probed", "A second", "Now", "Errors", "Blocked", "Unreachable", "Last (UTC)"],
         status.workers.iter().map(row),
     );
-    status.set_aside.iter().for_each(|text| document.add(Block::Warning(text.clone())));
+    status.set_aside_messages.iter().for_each(|text| document.add(Block::Warning(text.clone())));
 }
 
 fn rate(rate: f64) -> String {

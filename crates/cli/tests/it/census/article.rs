@@ -31,7 +31,7 @@ fn a_resolver_that_fails_in_the_first_half_is_flagged_and_mended_by_the_suggeste
     assert_eq!((&report["llms"]["error"], &report["llms"]["present"]), (&json!(60), &json!(36)));
     assert_eq!(
         picked(&report["quality"]["anomalies"], &["sign", "status"]),
-        json!([["lost_redirects", "open"]])
+        json!([["lost-redirects", "open"]])
     );
     let [share, usual] = ["share", "usual_share"]
         .map(|key| report["quality"]["anomalies"][0][key].as_f64().unwrap());
@@ -64,7 +64,7 @@ fn a_burst_of_429s_loses_no_state() {
     let before = study.export().stdout;
     phase.store(1, Relaxed);
     let recheck = study.probe("recheck --state=present,absent --retries=0 --format=json").json();
-    assert_eq!(recheck["robots"]["set_aside"], json!({"blocked": 20}));
+    assert_eq!(recheck["robots"]["turned_down"], json!({"blocked": 20}));
     assert_eq!(
         picked(&recheck["llms"]["transitions"], &["from", "to", "domains"]),
         json!([["present", "present", 10], ["absent", "absent", 10]])

@@ -49,7 +49,7 @@ fn an_unknown_is_never_a_gain_or_a_loss() {
         "llms/gained",
         "llms/lost",
         "llms/unknown",
-        "llms/adoption",
+        "llms/shares_present",
         "stances",
     ];
     assert_eq!(

@@ -44,7 +44,7 @@ fn a_window_is_not_mended_by_failing_in_another_way_or_on_our_side() {
 
 #[test]
 fn trouble_with_only_the_control_or_robots_txt_is_flagged_and_mended() {
-    for (sign, is_robots, status) in [("uncontrolled", false, 503), ("robots_unknown", true, 403)] {
+    for (sign, is_robots, status) in [("uncontrolled", false, 503), ("robots-unknown", true, 403)] {
         let [phase, seen_phase] = phase();
         let study = Study::of_numbered(DOMAINS, move |nth, seen| {
             let is_hit = seen.path != "/llms.txt" && (seen.path == "/robots.txt") == is_robots;

@@ -115,3 +115,18 @@ fn every_table_and_column_is_documented() {
         assert!(section.contains(&format!("`{column}`")), "{table}.{column}");
     }
 }
+
+#[test]
+fn a_run_waits_while_another_program_writes_to_its_file() {
+    let web = Web::start(WebPlan { latency: 100, ..plain(100) });
+    let study = Study::of_web(&web);
+    let running = study.spawn(&["--concurrency=8"]);
+    let stored = || study.db().query_row("SELECT 1 FROM observations", [], |_| Ok(())).is_ok();
+    wait_until(|| study.path().exists() && stored());
+    let other = study.db();
+    other.execute_batch("BEGIN IMMEDIATE; CREATE INDEX mine ON domains (rank)").unwrap();
+    std::thread::sleep(Duration::from_millis(1500));
+    other.execute_batch("COMMIT").unwrap();
+    running.finish().succeeded();
+    study.assert_matches_truth(&web);
+}

@@ -60,7 +60,7 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
             "{} UTC, {} in all: {}",
             notice.first_at.to_the_second(),
             count(notice.times, "time"),
-            notice.text
+            notice.message
         )
     }));
     if !notices.is_empty() {

@@ -138,3 +138,18 @@ fn a_worker_whose_resolver_is_down_gives_its_work_back_and_blames_no_site() {
     coordinator.finish().succeeded();
     study.assert_matches_truth(&web);
 }
+
+#[test]
+#[ignore = "needs Redis"]
+fn a_full_redis_is_relieved_of_its_results() {
+    let (web, redis, study, coordinator, _workers) = under_way("");
+    let waiting = || ask::<usize>(&redis, &["XLEN", &key(&redis, "results")]);
+    coordinator.signal("STOP");
+    wait_until(|| waiting() > 2);
+    ask::<()>(&redis, &["CONFIG", "SET", "maxmemory", "1"]);
+    coordinator.signal("CONT");
+    wait_until(|| waiting() == 0);
+    ask::<()>(&redis, &["CONFIG", "SET", "maxmemory", "0"]);
+    coordinator.finish().succeeded();
+    study.assert_matches_truth(&web);
+}

@@ -1,0 +1,91 @@
+//! The files of `tests/stored` were written by the first release, and must never be changed.
+
+use gatepost_testweb::{Dns, Reply};
+use serde_json::Value;
+
+use super::*;
+use crate::server::Server;
+
+/// Later versions may add keys.
+#[track_caller]
+fn assert_holds(now: &Value, then: &Value) {
+    match (now, then) {
+        (_, Value::Object(then)) => {
+            then.iter().for_each(|(key, then)| assert_holds(&now[key], then))
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then));
+        }
+        _ => assert_eq!(now, then),
+    }
+}
+
+#[test]
+fn a_census_opens_whole() {
+    let work = restored();
+    let census =
+        |line: &str| run_line(&work, &format!("census {line} --db=census-1.db")).succeeded();
+    let then = std::fs::read_to_string(work.path().join("census-1.jsonl")).unwrap();
+    let then = Value::from_iter(then.lines().map(|line| line.parse::<Value>().unwrap()));
+    assert_holds(&census("export --bodies").json_lines().into(), &then);
+
+    let report = census("report --format=json").json();
+    for later_work in ["rechecks", "crosschecks", "labels"] {
+        assert_eq!(report[later_work].as_array().unwrap().len(), 1, "{later_work}");
+    }
+    // It reads every stored exchange, and writes to the file.
+    census("reanalyze");
+}
+
+#[test]
+fn a_watch_goes_on_from_its_state() {
+    let (work, dns) = (restored(), Dns::start(&[]));
+    let site = with_robots("User-agent: * | Disallow: /cart | User-agent: GPTBot | Disallow: /")
+        .at("/hook", Reply::text(""))
+        .start();
+    let network = format!(
+        "--dns={} --connect-to={} --webhook={}",
+        dns.address,
+        site.connect_to(),
+        site.url("/hook")
+    );
+    let run = run_line(
+        &work,
+        &format!("watch http://site.test --once --confirm-after=0 --state-dir=watch-1 {network}"),
+    );
+    run.assert_says("robots.txt is served again");
+    run.assert_says("GPTBot: allowed to blocked at /");
+    let undelivered = site.seen().into_iter().find(|seen| seen.path == "/hook").unwrap();
+    assert!(str::from_utf8(&undelivered.body).unwrap().contains("robots.txt answers 503"));
+}
+
+#[test]
+fn a_sidecar_serves_its_last_good_copy() {
+    let (work, down) = (restored(), healthy().at("/robots.txt", Reply::empty(503)).start());
+    std::fs::rename(work.path().join("serve-1"), work.path().join(".state")).unwrap();
+    let flags = ["--origin=http://site.test", "--connect-to", &down.connect_to()];
+    assert_eq!(Server::gatepost(work.path(), &flags).get("/robots.txt", &[]).body, ROBOTS);
+}
+
+#[test]
+fn generated_files_are_still_known_as_ours_under_their_policy() {
+    let work = restored();
+    std::fs::write(work.path().join("generate-1/index.html"), "<title>New</title><p>Other words")
+        .unwrap();
+    run_line(&work, "generate generate-1 --base-url=https://site.test").succeeded();
+    assert!(
+        std::fs::read_to_string(work.path().join("generate-1/llms.txt"))
+            .unwrap()
+            .starts_with("# New")
+    );
+    assert_eq!(run_line(&work, "robots test generate-1 --agent=GPTBot /").code, 1);
+}
+
+#[test]
+fn ranges_still_verify() {
+    let work = restored();
+    let line = r#"127.0.0.9 - - [01/Dec/2026:08:00:02 +0000] "GET / HTTP/1.1" 200 1 "-" "GPTBot""#;
+    let report =
+        run_in(work.path(), &["logs", "--ranges=ranges-1", "--format=json"], line.as_bytes());
+    assert_eq!(report.json()["crawlers"][0]["verified"], 1);
+}

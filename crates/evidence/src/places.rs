@@ -1,0 +1,29 @@
+//! Where the llms.txt of a page is looked for.
+
+use url::Url;
+
+const NEAREST_DIRECTORIES: usize = 4;
+
+/// In the page's nearest directories, then in its top one, and last at the root.
+pub fn llms_txt_places(page: &Url) -> Vec<Url> {
+    let mut candidates = gatepost_llms::candidates(page);
+    let top_two = candidates.len().saturating_sub(2);
+    candidates.drain(NEAREST_DIRECTORIES.min(top_two)..top_two);
+    candidates
+}
+
+/// Whoever types `/docs` means the directory too.
+pub fn as_directory(typed: &Url) -> Url {
+    let (mut url, name) = (typed.clone(), typed.path().rsplit('/').next().unwrap_or_default());
+    if !name.is_empty() && !name.contains('.') {
+        url.set_path(&format!("{}/", typed.path()));
+    }
+    url
+}
+
+#[test]
+fn a_deep_page_keeps_its_top_directory() {
+    let places = llms_txt_places(&as_directory(&"https://a.test/1/2/3/4/5/6/7".parse().unwrap()));
+    let depths = Vec::from_iter(places.iter().map(|url| url.path().matches('/').count() - 1));
+    assert_eq!(depths, [7, 6, 5, 4, 1, 0]);
+}
