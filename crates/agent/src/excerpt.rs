@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use gatepost_page::{count_tokens, find_section, fitting_start, headings};
-use gatepost_text::{count, grouped, join_some, shorten};
+use gatepost_text::{count, grouped, join_some, parsable_start, shorten};
 
 use crate::{Error, Page};
 
@@ -54,6 +54,11 @@ pub struct Excerpt {
 impl Page {
     /// It is an error to name a section that the page lacks, or to start past its end.
     pub fn excerpt(&self, selection: &Selection) -> Result<Excerpt, Error> {
+        let needs_headings = selection.outline || selection.section.is_some();
+        if needs_headings && parsable_start(&self.content).len() < self.content.len() {
+            let problem = "it has more than the limit of 4 million lines and marks for an outline or a section; read it in parts";
+            return Err(Error::unreadable(&self.url, problem));
+        }
         let text = selection
             .section
             .as_ref()

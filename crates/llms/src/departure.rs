@@ -53,6 +53,8 @@ pub enum DepartureKind {
     NotesWithoutColon,
     /// Meant as a link, but Markdown reads none: a space in the URL, say, or a deep indent.
     MalformedLink,
+    /// The file is read no further than this, its 4-millionth line end, bracket or other mark.
+    TooMuchMarkup,
 }
 
 impl fmt::Display for DepartureKind {
@@ -75,6 +77,9 @@ impl fmt::Display for DepartureKind {
             Self::EmptyLinkText => "a link has no name",
             Self::NotesWithoutColon => "a link's notes do not start with a colon",
             Self::MalformedLink => "Markdown does not read this as a link",
+            Self::TooMuchMarkup => {
+                "the rest is not read, since the limit is 4 million lines and marks"
+            }
         })
     }
 }

@@ -13,8 +13,12 @@ use crate::{Departure, Link, LinkForm, LlmsTxt, Section};
 const MAX_BASE_URL_BYTES: usize = 2048;
 
 /// `text` has LF line ends and no byte-order mark.
-pub(crate) fn parse(text: &str) -> LlmsTxt {
+pub(crate) fn parse(whole: &str) -> LlmsTxt {
+    let text = gatepost_text::parsable_start(whole);
     let mut builder = Builder::new(text);
+    if text.len() < whole.len() {
+        builder.depart(TooMuchMarkup, builder.lines.number(text.len()));
+    }
     let body = builder.unwrap_body();
     blocks::for_each(&text[..body.end], body.start, |block| builder.read(&block));
     builder.finish(body.end)

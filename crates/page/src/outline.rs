@@ -18,7 +18,10 @@ pub struct Heading {
 }
 
 pub(crate) fn parser(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
+    Parser::new_ext(
+        gatepost_text::parsable_start(markdown),
+        Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS,
+    )
 }
 
 pub fn headings(markdown: &str) -> Vec<Heading> {

@@ -37,7 +37,7 @@ impl Input {
     /// All the bytes, or an error if there are more than `limit`.
     pub fn read(&self, limit: usize) -> Result<Vec<u8>, InputError> {
         let too_large = || InputError::TooLarge { input: self.clone(), limit };
-        if matches!(self, Self::File(path) if path.metadata().is_ok_and(|about| about.len() > limit as u64))
+        if matches!(self, Self::File(path) if path.metadata().is_ok_and(|it| it.is_file() && it.len() > limit as u64))
         {
             return Err(too_large());
         }

@@ -9,6 +9,7 @@ mod display;
 mod draft;
 mod input;
 mod lines;
+mod markup;
 #[cfg(feature = "settings")]
 mod settings;
 #[cfg(feature = "time")]
@@ -20,6 +21,7 @@ pub use display::{count, grouped, inert, join_some, printable, printable_lines, 
 pub use draft::{Draft, WriteError};
 pub use input::{Input, InputError, MAX_INPUT_BYTES};
 pub use lines::{LineBatches, NumberedLine};
+pub use markup::parsable_start;
 #[cfg(feature = "settings")]
 pub use settings::{SettingsError, Version, read_settings};
 #[cfg(feature = "time")]

@@ -242,12 +242,7 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn add(&mut self, entry: Entry<'a>, document: String, mut tokens: usize) {
-        let opens_section =
-            self.documents.last().is_none_or(|(last, _)| last.section != entry.section);
-        if opens_section && self.options.max_tokens.is_some() {
-            tokens += count_tokens(&self.options.format.section(self.name_of(entry.section), ""));
-        }
+    fn add(&mut self, entry: Entry<'a>, document: String, tokens: usize) {
         if self.options.max_tokens.is_some_and(|most| self.tokens + tokens > most)
             || self.bytes + document.len() > MAX_BYTES
         {
@@ -261,13 +256,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Parts may count otherwise once they are joined, so the last document may yet have to go.
+    /// The sections' own tags were not counted, so the last documents may yet have to go.
     fn finish(mut self) -> Context {
         let mut text = self.text();
-        while self.options.max_tokens.is_some_and(|most| count_tokens(&text) > most)
-            && let Some((entry, _)) = self.documents.pop()
+        while let Some(excess @ 1..) =
+            self.options.max_tokens.map(|most| count_tokens(&text).saturating_sub(most))
+            && !self.documents.is_empty()
         {
-            self.over_budget.push(left_out(entry, None));
+            self.shed(excess);
             text = self.text();
         }
         self.failed.sort_by_key(|link| link.line);
@@ -277,6 +273,18 @@ impl<'a> Draft<'a> {
             documents: self.documents.len(),
             failed: self.failed,
             over_budget: self.over_budget,
+        }
+    }
+
+    fn shed(&mut self, mut tokens: usize) {
+        while tokens > 0
+            && let Some((entry, mut gone)) = self.documents.pop()
+        {
+            if self.documents.last().is_none_or(|(last, _)| last.section != entry.section) {
+                gone = self.options.format.section(self.name_of(entry.section), &gone);
+            }
+            tokens = tokens.saturating_sub(count_tokens(&gone));
+            self.over_budget.push(left_out(entry, None));
         }
     }
 

@@ -84,6 +84,7 @@ fn advice(kind: DepartureKind) -> Option<(Severity, &'static str)> {
             "write `- [name](url)` at the margin, with no gap before `(` and with `%20` for spaces",
         ),
         LinkOutsideList | TextBeforeLink | BareUrl | EmptyLinkText => (Severity::Warning, AS_ITEM),
+        TooMuchMarkup => (Severity::Warning, "split the file by directory"),
         EmptySection => (Severity::Note, "give it links, or remove it"),
         Subheading => (Severity::Note, "make it a `##` section of its own"),
         _ => (Severity::Note, AS_ITEM),

@@ -38,7 +38,7 @@ pub(crate) fn domain(cell: &str) -> Result<String, Problem> {
         _ if authority.contains(char::REPLACEMENT_CHARACTER) => return Err(Problem::Encoding),
         _ => return Err(Problem::NotAName),
     };
-    let name = name.trim_end_matches('.');
+    let name = name.strip_suffix('.').unwrap_or(&name);
     let is_label = |label: &str| {
         (1..=63).contains(&label.len())
             && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
@@ -105,6 +105,7 @@ mod tests {
             ("*.a.test", Problem::NotAName),
             ("a..test", Problem::NotAName),
             ("1.5", Problem::NotAName),
+            ("a.254..", Problem::NotAName),
             ("1,a.test", Problem::NotAName),
             (&long, Problem::NotAName),
             ("", Problem::NotAName),

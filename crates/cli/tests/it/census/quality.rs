@@ -29,7 +29,7 @@ fn a_window_is_not_mended_by_failing_in_another_way_or_on_our_side() {
     study.run(&["--retries=0", "--concurrency=8"]);
     let recheck = suggested(&study);
     let without_allow_net = study.read(&format!("{recheck} {}", study.flags[0]));
-    without_allow_net.assert_says("The guard refused 100 domains");
+    without_allow_net.assert_says("domains for an address that is not public");
     assert_eq!(anomalies(&study), json!([["errors", "open"]]));
 
     phase.store(1, Relaxed);

@@ -1,0 +1,155 @@
+//! Input made to hurt, at its limit and at a tenth of that, in 2 GiB of address space.
+//!
+//! Needs bash and GNU time on PATH. Arguments choose cases by a part of their names.
+
+#![allow(clippy::unwrap_used)]
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use flate2::{Compression, write::GzEncoder};
+use gatepost_testweb::{Dns, Reply, Site};
+
+const ROBOTS: usize = 500 << 10;
+const LLMS: usize = 63 << 20;
+const PAGE: usize = 15 << 20;
+const BOMB: usize = 4 << 30;
+const CAPS: &str = r#"ulimit -v 2097152 -t 60; exec time -f "%U %S %M" "$@""#;
+
+const GROUP: &str = "User-agent: *\n";
+const SECTION: &str = "# A\n## B\n";
+const REQUEST: &str =
+    r#"192.0.2.1 - - [01/Dec/2026:08:00:02 +0000] "GET /a HTTP/1.1" 200 1 "-" "GPTBot""#;
+
+/// A name, a size, the start of the input, and what is repeated after it. In that, `§` counts up.
+type Case = (&'static str, usize, &'static str, &'static str);
+
+const ROBOTS_FILES: &[Case] = &[
+    ("wildcard rules", ROBOTS, GROUP, "Disallow: /*a§*b*c$\nAllow: /*§*a*\n"),
+    ("one rule of stars", ROBOTS, "User-agent: *\nDisallow: /", "*a"),
+    ("groups", ROBOTS, "", "User-agent: a§\nDisallow: /*§\n"),
+    ("agents of one group", ROBOTS, "", "User-agent: a§\n"),
+    ("usage lines", ROBOTS, GROUP, "Content-Signal: search=no,§\n"),
+    ("one usage line", ROBOTS, "User-agent: *\nContent-Signal: ", "=,x,"),
+    ("junk lines", LLMS, GROUP, "a\n"),
+];
+const LLMS_FILES: &[Case] = &[
+    ("links", LLMS, SECTION, "- [Page §](https://a.test/docs/§.md): what it is about\n"),
+    ("tiny links", LLMS, SECTION, "[a](b)"),
+    ("a line with no end", LLMS, SECTION, "a"),
+    ("brackets", LLMS, SECTION, "["),
+    ("open links", LLMS, SECTION, "[a]("),
+    ("nested quotes", LLMS, SECTION, "> "),
+    ("nested lists", LLMS, SECTION, "- "),
+    ("emphasis", LLMS, SECTION, "*a_ "),
+    ("tags", LLMS, SECTION, "<a "),
+    ("sections", LLMS, SECTION, "## §\n"),
+];
+const PAGES: &[Case] = &[
+    (
+        "paragraphs",
+        PAGE,
+        "<!doctype html>",
+        "<p>Some words of the paragraph §, with <a href=/§>a link</a> among them.</p>\n",
+    ),
+    ("nested tags", PAGE, "<!doctype html>", "<div>"),
+    ("nested quotes", PAGE, "<!doctype html>", "<blockquote>a"),
+    ("open formatting", PAGE, "<!doctype html>", "<p><b id=§>a"),
+    ("attributes", PAGE, "<!doctype html><p ", "a§ "),
+    ("one word", PAGE, "<!doctype html><p>", "a"),
+    ("brackets", PAGE, "<!doctype html><p>", "["),
+    ("link elements", PAGE, "<!doctype html>", "<link rel=alternate type=text/markdown href=#>"),
+];
+const LINES: &[Case] = &[
+    ("a line with no end", BOMB, "", "a"),
+    ("blank lines", BOMB, "", "\n"),
+    ("junk lines", BOMB, "", "{[\"\n"),
+    ("a request, then no line end", BOMB, REQUEST, "\0"),
+];
+const SETTINGS: &[Case] = &[("nested arrays", 1000 << 10, "crawlers = ", "[")];
+
+/// A command, with `IN` for the file or its URL; the file's name; and the cases.
+const COMMANDS: &[(&str, &str, &[Case])] = &[
+    ("check IN", "robots.txt", ROBOTS_FILES),
+    ("robots diff IN old.txt", "robots.txt", ROBOTS_FILES),
+    ("init --out=- --from IN", "robots.txt", ROBOTS_FILES),
+    ("fetch http://site.test/a", "robots.txt", ROBOTS_FILES),
+    ("check IN", "llms.txt", LLMS_FILES),
+    ("llms parse IN --format=json", "llms.txt", LLMS_FILES),
+    ("fetch URL --max-tokens=1000", "llms.txt", LLMS_FILES),
+    ("fetch URL --max-tokens=1000", "index.html", PAGES),
+    ("fetch URL --format=som", "index.html", PAGES),
+    ("generate . --base-url=http://site.test", "index.html", PAGES),
+    ("check URL", "index.html", PAGES),
+    ("logs IN", "bomb.gz", LINES),
+    ("census run IN --db=run.db --contact=me@census.test", "bomb.gz", LINES),
+    ("fetch URL", "bomb.gz", LINES),
+    ("check .", "gatepost.toml", SETTINGS),
+];
+
+fn main() {
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    println!(
+        "| Command | Input | Status | CPU s at a tenth | CPU s | Peak MB at a tenth | Peak MB |"
+    );
+    println!("{}|", "|---".repeat(7));
+    for &(command, file, cases) in COMMANDS {
+        for &(name, size, start, unit) in cases {
+            let name = format!("`{command}` | {file}: {name}");
+            if wanted.iter().all(|word| name.contains(word)) {
+                let [(_, small_cpu, small_peak), (status, cpu, peak)] = [size / 10, size]
+                    .map(|size| measure(command, file, input(file, size, start, unit)));
+                println!(
+                    "| {name} | {status} | {small_cpu:.2} | {cpu:.2} | {small_peak:.0} | {peak:.0} |"
+                );
+            }
+        }
+    }
+}
+
+fn input(file: &str, size: usize, start: &str, unit: &str) -> Vec<u8> {
+    if file.ends_with(".gz") {
+        let member = |text: &str| {
+            let mut packer = GzEncoder::new(Vec::new(), Compression::best());
+            packer.write_all(text.as_bytes()).and_then(|()| packer.finish()).unwrap()
+        };
+        let mebibyte = member(&unit.repeat((1 << 20) / unit.len()));
+        return [member(&format!("{start}\n")), mebibyte.repeat(size >> 20)].concat();
+    }
+    let mut text = start.to_owned();
+    if !unit.contains('§') {
+        text += &unit.repeat(size / unit.len());
+    }
+    for nth in 0.. {
+        if text.len() + unit.len() >= size {
+            break;
+        }
+        text += &unit.replace('§', &nth.to_string());
+    }
+    text.into()
+}
+
+/// The exit status, CPU seconds and peak megabytes.
+fn measure(command: &str, file: &str, bytes: Vec<u8>) -> (i32, f64, f64) {
+    let (work, dns) = (tempfile::tempdir().unwrap(), Dns::start(&[]));
+    std::fs::write(work.path().join(file), &bytes).unwrap();
+    std::fs::write(work.path().join("old.txt"), "User-agent: *\nDisallow: /*a*").unwrap();
+    let reply = match file {
+        "index.html" => Reply::typed("text/html", bytes),
+        "bomb.gz" => Reply::text(bytes).header("content-encoding", "gzip"),
+        _ => Reply::text(bytes),
+    };
+    let site =
+        Site::named("site.test").at(&format!("/{file}"), reply).at("/a", Reply::text("A")).start();
+    let line = command.replace("IN", file).replace("URL", &site.url(&format!("/{file}")));
+    let mut run = Command::new("bash");
+    run.args(["-c", CAPS, "-", env!("CARGO_BIN_EXE_gatepost")]).args(line.split(' '));
+    run.args([format!("--dns={}", dns.address), format!("--connect-to={}", site.connect_to())]);
+    run.arg("--allow-net=127.0.0.1").env("XDG_CACHE_HOME", work.path());
+    let output = run.current_dir(&work).stdout(Stdio::null()).output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let figures =
+        stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse::<f64>().unwrap());
+    let [user, system, kibibytes] = Vec::from_iter(figures)[..] else { panic!("{stderr}") };
+    (output.status.code().unwrap(), user + system, kibibytes / 1024.0)
+}

@@ -1,0 +1,30 @@
+//! A bound on Markdown, whose parser keeps some hundred bytes for each mark.
+
+/// Real files have 1 to 8 in a hundred bytes, so the largest known may have 3 million.
+const MAX_MARKS: usize = 4_000_000;
+
+/// All of `markdown`, or what stands before its 4-millionth line end, bracket, list marker or the like.
+pub fn parsable_start(markdown: &str) -> &str {
+    let bytes = markdown.as_bytes();
+    let is_mark = |&at: &usize| {
+        let (before, after) = (bytes[at - 1], bytes.get(at + 1).copied().unwrap_or_default());
+        match bytes[at] {
+            b'\n' | b'\r' | b'[' | b']' | b'*' | b'<' | b'>' | b'&' | b'\\' | b'|' | b'(' => true,
+            b'`' => before != b'`',
+            b'_' => !before.is_ascii_alphanumeric() || !after.is_ascii_alphanumeric(),
+            b'-' | b'+' => matches!(after, b' ' | b'\t'),
+            b'.' | b')' => before.is_ascii_digit() && matches!(after, b' ' | b'\t'),
+            _ => false,
+        }
+    };
+    let is_long = bytes.len() > MAX_MARKS;
+    let end = is_long.then(|| (1..bytes.len()).filter(is_mark).nth(MAX_MARKS)).flatten();
+    &markdown[..end.unwrap_or(bytes.len())]
+}
+
+#[test]
+fn only_marks_count() {
+    assert_eq!(parsable_start(&"[".repeat(MAX_MARKS + 9)).len(), MAX_MARKS + 1);
+    let words = "a_b-c. ".repeat(MAX_MARKS / 6);
+    assert_eq!(parsable_start(&words).len(), words.len());
+}
