@@ -7,7 +7,7 @@ branding:
 inputs:
   target:
     description: A build folder, a file, a domain or a URL
-    default: .
+    required: true
   base-url:
     description: Where the folder will be published
   deny:
@@ -25,7 +25,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.toml Cargo.lock crates -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        hash=$(find Cargo.toml Cargo.lock crates -type f | LC_ALL=C sort | xargs git hash-object -- | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
     - id: cache
       uses: actions/cache/restore@v4

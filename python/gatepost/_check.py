@@ -78,6 +78,9 @@ class Report:
     links: LinkCounts
     stances: dict[str, Stance]
 
+    def __bool__(self) -> bool:
+        return self.passed
+
 
 def check(target: Path, **options: Unpack[CheckOptions]) -> Report:
     """Audit a domain, a URL, a folder or a file. A fault of the site is a finding, not an error."""

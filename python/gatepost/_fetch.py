@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 # Threads that start together must not each get a client, and with it a pace, of their own.
 _SHARING = Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_SHARING.acquire, after_in_parent=_SHARING.release, after_in_child=_SHARING.release
+    )
 
 
 class ClientOptions(NetworkOptions, total=False):

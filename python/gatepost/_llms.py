@@ -78,6 +78,9 @@ class AttrDict(dict[str, Any]):
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value
 
+    def copy(self) -> AttrDict:
+        return AttrDict(self)
+
 
 def parse_llms_file(txt: Text) -> AttrDict:
     """Parse an llms.txt into the shape that the `llms-txt` package gives.
@@ -87,9 +90,11 @@ def parse_llms_file(txt: Text) -> AttrDict:
     """
     found, sections = _native.parse_llms(txt), AttrDict()
     for section in found["sections"]:
+        item_lines = {link["line"] for link in section["links"] if link["form"] == "item"}
         sections.setdefault(section["name"], []).extend(
             AttrDict(title=link["title"], url=link["url"], desc=link["notes"])
             for link in section["links"]
+            if link["form"] == "item" or link["line"] not in item_lines
         )
     info = found["details"] or ""
     return AttrDict(title=found["title"], summary=found["summary"], info=info, sections=sections)

@@ -1,13 +1,21 @@
 """The types of arguments that several calls take."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import Literal, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
 Text = str | bytes | bytearray | memoryview
 Path = str | PathLike[str]
-Headers = Mapping[str, str] | Iterable[tuple[str, str]]
 Dialect = Literal["rfc9309", "google", "1994"]
+
+
+class HeaderMap(Protocol):
+    """A mapping, or the headers of urllib, requests, httpx or Scrapy."""
+
+    def items(self) -> Iterable[tuple[Text, Any]]: ...
+
+
+Headers = HeaderMap | Iterable[tuple[Text, Text]]
 
 
 class NetworkOptions(TypedDict, total=False):

@@ -48,22 +48,25 @@ class RobotFileParser:
         self.host, self.path = urlparse(url)[1:3]
 
     def read(self, **options: Unpack[NetworkOptions]) -> None:
-        """Fetch the file. As in urllib, a 401 or a 403 disallows everything."""
+        """Fetch the file. As in urllib, a 401, a 403 or a dead redirect disallows everything."""
         status, body = self._read_file() if self.url.startswith("file:") else self._get(options)
         self._robots = Robots.from_response(status, body)
-        self.disallow_all = status in (401, 403) or self._robots.unreachable
-        self.allow_all = status >= 300 and not self.disallow_all
+        self.disallow_all = status in (401, 403, *range(300, 400)) or self._robots.unreachable
+        self.allow_all = status >= 400 and not self.disallow_all
         self.modified()
 
     def parse(self, lines: Iterable[str] | Iterable[bytes]) -> None:
         """Read these lines, with or without their ends, in place of any earlier file."""
         self._robots = Robots.parse(_native.join_lines(lines))
+        self.disallow_all = self.allow_all = False
         self.modified()
 
     def can_fetch(self, useragent: Text, url: Text) -> bool:
         """Whether `useragent` may fetch `url`."""
         if self.disallow_all or self.allow_all:
             return not self.disallow_all
+        if isinstance(url, str) and url.startswith("//"):
+            url = f"http:{url}"
         return self.last_checked != 0 and self._robots._is_allowed_unchecked(useragent, url)
 
     def mtime(self) -> float:

@@ -25,8 +25,8 @@ def test_the_library_and_the_command_give_one_report(example):
 
 
 def test_options(example):
-    assert not gatepost.check(example, deny="notes").passed
-    assert gatepost.check(example, deny="notes", ignore="link-disallowed").passed
+    assert not gatepost.check(example, deny="notes")
+    assert gatepost.check(example, deny="notes", ignore="link-broken,link-disallowed").passed
     with pytest.raises(gatepost.InvalidArgument, match="link-broken"):
         gatepost.check(example, ignore=["link-brokn"])
 

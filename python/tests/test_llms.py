@@ -65,3 +65,8 @@ def test_a_file_past_the_limit_is_refused():
 def test_the_verdict(body, file, response, expected):
     verdict = gatepost.classify(body, file, **response)
     assert (verdict.state, verdict.reason) == expected
+
+
+def test_a_link_in_anothers_notes_is_no_entry():
+    parsed = gatepost.parse_llms_file("# A\n## B\n- [c](/c): see [d](/d)").copy()
+    assert [link.url for link in parsed.sections.B] == ["/c"]

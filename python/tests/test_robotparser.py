@@ -71,3 +71,18 @@ def test_a_file_url_is_read(example):
     parser = RobotFileParser((example / "robots.txt").as_uri())
     parser.read()
     assert [parser.can_fetch(agent, "/") for agent in ["GPTBot", "Other"]] == [False, True]
+
+
+def test_a_saved_copy_replaces_an_outage(site):
+    site.at("/robots.txt", status=503)
+    parser = RobotFileParser("http://site.test/robots.txt")
+    parser.read(**site.network)
+    parser.parse(FILE.splitlines())
+    assert [parser.can_fetch("a", url) for url in ["/", "//site.test/cart"]] == [True, False]
+
+
+def test_a_redirect_loop_disallows_everything_as_in_urllib(site):
+    site.at("/robots.txt", status=302, location="/robots.txt")
+    parser = RobotFileParser("http://site.test/robots.txt")
+    parser.read(**site.network)
+    assert not parser.can_fetch("a", "/")

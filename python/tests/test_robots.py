@@ -141,3 +141,10 @@ def test_the_google_dialect_agrees_with_google_on_real_files(shared):
         if parsed(query["file"]).is_allowed(query["agent"], query["url"]) != query["allowed"]
     ]
     assert (len(queries), wrong) == (34_410, [])
+
+
+def test_bytes_that_are_not_utf8_and_lists_of_header_lines():
+    robots = gatepost.Robots.parse(b"User-agent: *\nDisallow: /caf\xe9")
+    assert not any(robots.is_allowed("a", url) for url in [b"/caf\xe9", "/caf\udce9"])
+    headers = {b"Content-Usage": [b"search=y", b"train-ai=n"]}
+    assert robots.decide("a", "/", headers).usage["train-ai"] == "disallow"

@@ -18,6 +18,7 @@ mod report;
 mod settings;
 mod tally;
 mod top;
+mod warnings;
 
 pub use error::LogsError;
 pub use identity::{RangeFile, Ranges, update_ranges};

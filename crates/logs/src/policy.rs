@@ -16,6 +16,8 @@ pub struct Policy {
     /// The host that served it, without `www.`.
     pub(crate) host: Option<String>,
     pub(crate) since: Option<Timestamp>,
+    /// What the reader should know before trusting it.
+    pub caveat: Option<String>,
 }
 
 impl Policy {
@@ -36,6 +38,7 @@ impl Policy {
             source,
             host: host.map(|name| name.trim_start_matches("www.").to_owned()),
             since,
+            caveat: None,
         })
     }
 

@@ -7,12 +7,12 @@ use ipnet::IpNet;
 use crate::LogSettings;
 use crate::entry::Entry;
 
+const SEPARATORS: [char; 4] = [',', ' ', ';', '='];
+
 /// The nearest address that is no proxy's. A client can forge whatever stands before its own.
 pub(crate) fn client_of(entry: &Entry<'_>, settings: &LogSettings) -> Option<IpAddr> {
     let trusted = &settings.trusted_proxies;
-    let is_proxy = |address: &IpAddr| {
-        is_internal(*address) || trusted.iter().any(|net: &IpNet| net.contains(address))
-    };
+    let is_proxy = |address: &IpAddr| is_proxy(*address, settings);
     let nearest = |hops: &[IpAddr]| {
         hops.iter().copied().rfind(|hop| !is_proxy(hop)).or(hops.first().copied())
     };
@@ -23,13 +23,21 @@ pub(crate) fn client_of(entry: &Entry<'_>, settings: &LogSettings) -> Option<IpA
     if is_relayed { nearest(&forwarded(entry)).or(peer) } else { peer }
 }
 
-/// The first list of addresses among the line's further fields.
+pub(crate) fn is_proxy(address: IpAddr, settings: &LogSettings) -> bool {
+    is_internal(address)
+        || settings.trusted_proxies.iter().any(|net: &IpNet| net.contains(&address))
+}
+
+/// The first list of addresses among the line's further fields. One with ports is more likely the upstream's.
 pub(crate) fn forwarded(entry: &Entry<'_>) -> Vec<IpAddr> {
-    entry.forwarded.split('"').map(addresses).find(|list| !list.is_empty()).unwrap_or_default()
+    let lists = || entry.forwarded.split('"').filter(|list| !addresses(list).is_empty());
+    let has_no_port =
+        |list: &&str| list.split(SEPARATORS).all(|word| word.parse::<SocketAddr>().is_err());
+    lists().find(has_no_port).or_else(|| lists().next()).map(addresses).unwrap_or_default()
 }
 
 fn addresses(list: &str) -> Vec<IpAddr> {
-    list.split([',', ' ', ';', '=']).filter_map(address).collect()
+    list.split(SEPARATORS).filter_map(address).collect()
 }
 
 /// Perhaps with a port, or behind the file's name that `grep` puts first.

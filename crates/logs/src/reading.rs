@@ -59,6 +59,8 @@ pub async fn read(
 /// Requests that could not be treated as the user may expect.
 #[derive(Default)]
 pub(crate) struct Doubts {
+    pub without_agent: usize,
+    pub without_path: usize,
     pub without_host: usize,
     pub for_other_hosts: usize,
     pub before_policy: usize,
@@ -121,10 +123,14 @@ impl<'s> Reading<'s> {
             let line = &*without_docker(line);
             let may_be_request = line.len() <= MAX_LINE_BYTES && !line.starts_with('#');
             match may_be_request.then(|| parser.parse(line)).flatten() {
+                // It logs a failed request a second time.
+                Some((Format::Caddy, _)) if line.contains(r#""logger":"http.log.error"#) => {}
                 Some((format, entry)) => {
                     formats[format as usize] += 1;
                     source.lines += 1;
                     source.has_user_agents |= !entry.agent.is_empty();
+                    self.doubts.without_agent += usize::from(entry.agent.is_empty());
+                    self.doubts.without_path += usize::from(entry.target.is_empty());
                     self.doubts.cut_agents +=
                         usize::from(format == Format::Haproxy && is_cut(&entry.agent));
                     self.count(&entry);
@@ -225,8 +231,10 @@ impl<'s> Reading<'s> {
         let mut is_inside = false;
         let standing =
             identity::standing(self.settings, nth, self.crawlers[nth], is_local_tool, || {
-                proxy::client_of(entry, self.settings)
-                    .inspect(|&address| is_inside = proxy::is_internal(address))
+                let address = proxy::client_of(entry, self.settings)?;
+                is_inside = proxy::is_proxy(address, self.settings);
+                // An operator's own ranges may be private, as in a test, but a trusted proxy is nobody's crawler.
+                Some(address).filter(|&address| !is_inside || proxy::is_internal(address))
             });
         self.doubts.from_inside +=
             usize::from(is_inside && standing != Standing::Settled(Identity::Verified));

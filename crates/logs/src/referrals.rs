@@ -8,9 +8,9 @@ use gatepost_crawlers::Engine;
 
 use crate::entry::{Entry, bare_host};
 
-/// Within this, a request that follows a redirect is the same visit.
-const REDIRECT_SECONDS: u64 = 10;
-const MAX_REDIRECTS_KEPT: usize = 100_000;
+/// Within this, a request that follows a redirect, or asks for a range, is the same visit.
+const FOLLOW_UP_SECONDS: u64 = 10;
+const MAX_VISITORS_KEPT: usize = 100_000;
 /// An engine shows these beside its answer, with no visit.
 const EMBEDDED: [&str; 14] = [
     "avif", "css", "gif", "ico", "jpeg", "jpg", "js", "mjs", "png", "svg", "ttf", "webp", "woff",
@@ -21,8 +21,8 @@ pub(crate) struct Referrals {
     pub engines: Vec<Engine>,
     /// To the engine's place, and the start of the path.
     by_host: HashMap<String, (usize, String)>,
-    /// When a visitor, by its hash, was last redirected.
-    redirected: HashMap<u64, i64>,
+    /// When a visitor, by its hash, was last seen, and whether it was redirected.
+    recent: HashMap<u64, (i64, bool)>,
     /// Most referrers are the site itself.
     last_other_host: String,
 }
@@ -36,7 +36,7 @@ impl Referrals {
         let by_host = referrers
             .map(|(nth, (host, path))| (host.to_owned(), (nth, path.to_owned())))
             .collect();
-        Self { engines, by_host, redirected: HashMap::default(), last_other_host: String::new() }
+        Self { engines, by_host, recent: HashMap::default(), last_other_host: String::new() }
     }
 
     /// The engine's place, if this request begins a visit from one.
@@ -55,14 +55,15 @@ impl Referrals {
             &entry.agent,
             engine,
         ));
-        let earlier = self.redirected.remove(&visitor);
-        if entry.is_redirect() {
-            if self.redirected.len() == MAX_REDIRECTS_KEPT {
-                self.redirected.clear();
-            }
-            self.redirected.insert(visitor, entry.time);
+        if self.recent.len() == MAX_VISITORS_KEPT {
+            self.recent.clear();
         }
-        earlier.is_none_or(|time| time.abs_diff(entry.time) > REDIRECT_SECONDS).then_some(engine)
+        let earlier = self.recent.insert(visitor, (entry.time, entry.is_redirect()));
+        let is_follow_up = earlier.is_some_and(|(time, was_redirected)| {
+            time.abs_diff(entry.time) <= FOLLOW_UP_SECONDS
+                && (was_redirected || entry.status == 206)
+        });
+        (!is_follow_up).then_some(engine)
     }
 
     fn by_referer(&mut self, referer: &str) -> Option<usize> {

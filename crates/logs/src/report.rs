@@ -189,7 +189,7 @@ impl Report {
             unparsed: sources.iter().map(|source| source.unparsed).sum(),
             has_user_agents: sources.iter().any(|source| source.has_user_agents)
                 || sources.iter().all(|source| source.format.is_none()),
-            warnings: notices::warnings(&reading, &traffic),
+            warnings: crate::warnings::warnings(&reading, &traffic),
             policy,
             traffic,
             hosts,

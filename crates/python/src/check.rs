@@ -38,7 +38,11 @@ fn settings(options: &Options<'_>) -> PyResult<CheckSettings> {
     let levels = [("errors", Deny::Errors), ("warnings", Deny::Warnings), ("notes", Deny::Notes)];
     Ok(CheckSettings {
         guards_target: true,
-        ignore: options.parse_each("ignore", Rule::named)?,
+        ignore: options
+            .parse_each("ignore", |names| {
+                names.split(',').map(Rule::named).collect::<Result<Vec<_>, _>>()
+            })?
+            .concat(),
         deny: options.one_of("deny", &levels)?.unwrap_or(defaults.deny),
         base_url: options.parse("base_url", web_address)?,
         external: options.get("external")?,

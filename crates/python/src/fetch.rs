@@ -27,6 +27,8 @@ impl Client {
     #[new]
     fn new(py: Python<'_>, options: &Bound<'_, PyDict>) -> PyResult<Self> {
         let builder = Options::read(options, builder)?;
+        // With the interpreter held: a fork in the middle of it would leave the child waiting for ever.
+        gatepost_page::load_tokeniser();
         let client = py.detach(|| builder.clone().build()).map_err(Raised::from)?;
         Ok(Self { builder, built: Mutex::new((std::process::id(), client)) })
     }
@@ -70,7 +72,7 @@ impl Client {
 
 fn builder(options: &Options<'_>) -> PyResult<ClientBuilder> {
     let mut builder = ClientBuilder::on(options.network()?);
-    if let Some(token) = options.get::<String>("agent")? {
+    if let Some(token) = options.parse("agent", str::parse::<String>)? {
         builder = builder.agent(&token);
     }
     if let Some(folder) = options.get::<PathBuf>("cache_dir")? {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
+use pyo3::types::{PyByteArray, PyBytes, PyList, PyMemoryView, PyString};
 
 /// Less than this is read sooner than another thread would give the interpreter back.
 const LONG_WORK_BYTES: usize = 32 << 10;
@@ -31,10 +31,17 @@ pub(crate) fn bytes<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> 
     }
 }
 
+/// Bytes that are not UTF-8 are escaped as in a URL.
 pub(crate) fn string<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, str>> {
     match value.cast::<PyString>().map(|text| text.to_str()) {
         Ok(Ok(text)) => Ok(text.into()),
-        _ => Ok(String::from_utf8_lossy(&bytes(value)?).into_owned().into()),
+        _ => {
+            let escaped = |chunk: std::str::Utf8Chunk<'_>| {
+                let escapes = chunk.invalid().iter().map(|byte| format!("%{byte:02X}"));
+                chunk.valid().to_owned() + &String::from_iter(escapes)
+            };
+            Ok(bytes(value)?.utf8_chunks().map(escaped).collect::<String>().into())
+        }
     }
 }
 
@@ -43,7 +50,12 @@ pub(crate) fn headers(value: &Bound<'_, PyAny>) -> PyResult<Vec<(String, String)
     let pairs = if value.hasattr("items")? { value.call_method0("items")? } else { value.clone() };
     let header = |pair: PyResult<Bound<'_, PyAny>>| {
         let [name, value] = pair?.extract::<[Bound<'_, PyAny>; 2]>()?;
-        Ok((string(&name)?.into_owned(), string(&value)?.into_owned()))
+        // Scrapy keeps a list for each name.
+        let lines = value
+            .cast::<PyList>()
+            .map_or_else(|_| vec![value.clone()], |list| list.iter().collect());
+        let lines = lines.iter().map(string).collect::<PyResult<Vec<_>>>()?;
+        Ok((string(&name)?.into_owned(), lines.join(", ")))
     };
     pairs.try_iter()?.map(header).collect()
 }

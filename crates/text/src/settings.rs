@@ -38,7 +38,22 @@ pub fn read_settings<T: DeserializeOwned>(input: &Input) -> Result<T, SettingsEr
         SettingsError::Invalid {
             input: input.clone(),
             line,
-            message: error.message().trim().replace('\n', "; "),
+            message: in_plain_words(
+                error.message(),
+                text.lines().nth(line - 1).unwrap_or_default(),
+            ),
         }
     })
+}
+
+fn in_plain_words(message: &str, line: &str) -> String {
+    let mut message = message.trim().replace('\n', "; ");
+    for number in ["u8", "u32", "u64", "usize"] {
+        message = message
+            .replace(&format!("expected {number}"), "expected a whole number, with no quotes");
+    }
+    if line.contains(['\u{A0}', '“', '”', '‘', '’']) {
+        message += "; the line has a no-break space or curly quotes, so type it again";
+    }
+    message
 }

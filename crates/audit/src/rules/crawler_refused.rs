@@ -21,28 +21,36 @@ borrow its name. With `--ignore crawler-refused` these requests are not sent.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for (file, _) in evidence.served_files() {
-        let ours = meaning(&file.probe);
-        let mut by_treatment: Vec<(String, Vec<&str>)> = Vec::new();
-        for (token, probe) in
-            evidence.crawler_probes.iter().filter(|(_, probe)| probe.kind == file.kind())
-        {
-            let treatment = match probe.verdict().reason {
-                Reason::Ok if meaning(probe) == ours => continue,
-                Reason::Ok => "has other content".to_owned(),
-                reason if probe.file.success().is_some() || reason == Reason::Challenge => {
-                    format!("is {}", reason.describe())
-                }
-                _ => answer(&probe.file),
-            };
-            group_under(&mut by_treatment, treatment, token);
-        }
-        for (treatment, tokens) in by_treatment {
+        for (treatment, tokens) in treatments(evidence, file) {
             findings
                 .in_file(file, format!("for {}, {} {treatment}", join_some(&tokens, usize::MAX), file.kind()))
                 .topic(file.kind().file_name())
                 .help("let every client read this file; if the site admits these crawlers by address, all is well");
         }
     }
+}
+
+/// Each way in which crawlers fare otherwise than we, with their tokens.
+pub(crate) fn treatments<'e>(
+    evidence: &'e Evidence<'_>,
+    file: &crate::evidence::File,
+) -> Vec<(String, Vec<&'e str>)> {
+    let ours = meaning(&file.probe);
+    let mut by_treatment: Vec<(String, Vec<&str>)> = Vec::new();
+    for (token, probe) in
+        evidence.crawler_probes.iter().filter(|(_, probe)| probe.kind == file.kind())
+    {
+        let treatment = match probe.verdict().reason {
+            Reason::Ok if meaning(probe) == ours => continue,
+            Reason::Ok => "has other content".to_owned(),
+            reason if probe.file.success().is_some() || reason == Reason::Challenge => {
+                format!("is {}", reason.describe())
+            }
+            _ => answer(&probe.file),
+        };
+        group_under(&mut by_treatment, treatment, token);
+    }
+    by_treatment
 }
 
 /// What a file says, apart from comments and prose, where a time of day may stand.

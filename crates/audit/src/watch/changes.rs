@@ -67,6 +67,14 @@ impl Memory {
         self.has_baseline |= sighting.faults.contains_key(&(Kind::Llms, String::new()));
     }
 
+    /// With no recovery, since nothing is known to be mended.
+    pub(super) fn keep_only(&mut self, is_watched: impl Fn(Kind, &str) -> bool) {
+        self.problems.retain(|&kind, open| {
+            open.retain(|subject, _| is_watched(kind, subject));
+            !open.is_empty()
+        });
+    }
+
     /// The sighting's, and the broken links that it no longer finds.
     fn findings<'s>(
         &self,
@@ -89,7 +97,7 @@ impl Memory {
     fn is_problem(&self, kind: Kind, fault: &Fault) -> bool {
         match kind {
             Kind::Robots => self.has_served_robots || fault.class != Fault::GONE,
-            Kind::Llms => self.has_served_llms,
+            Kind::Llms => self.has_served_llms || fault.class == Fault::CHALLENGE,
             _ => true,
         }
     }
@@ -126,6 +134,7 @@ fn recovery(kind: Kind, subject: &str, is_absent: bool) -> String {
         Kind::Site => "the site answers again".to_owned(),
         Kind::Robots if is_absent => "robots.txt answers again, and there is none".to_owned(),
         Kind::Robots | Kind::Policy => "robots.txt is served again".to_owned(),
+        Kind::Llms if is_absent => "llms.txt is no longer a challenge".to_owned(),
         Kind::Llms => "llms.txt is served again".to_owned(),
         Kind::Expected => format!("{subject} is as expected again"),
         Kind::Crawlers => format!("{subject} is the same for crawlers again"),

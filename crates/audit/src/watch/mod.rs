@@ -99,7 +99,6 @@ pub async fn watch(
     metrics: Arc<WatchMetrics>,
     audience: &dyn Audience,
 ) -> Result<Health, WatchError> {
-    sighting::read_expected(&settings.expected)?;
     let webhook =
         settings.webhook.as_ref().map(|url| Webhook::at(url, &settings.network)).transpose()?;
     let shared =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use gatepost_evidence::{Failure, FileKind, Reason, State};
 use gatepost_robots::DEFAULT_MAX_BYTES;
-use gatepost_text::{Input, MAX_INPUT_BYTES, decode, shorten};
+use gatepost_text::{Input, MAX_INPUT_BYTES, decode, join_some, shorten};
 use serde::{Deserialize, Serialize};
 
 use super::alert::Kind;
@@ -37,7 +37,7 @@ pub(super) struct Sighting {
 }
 
 pub(super) struct Expected {
-    kind: FileKind,
+    pub kind: FileKind,
     name: String,
     text: String,
 }
@@ -45,6 +45,7 @@ pub(super) struct Expected {
 impl Fault {
     /// The class of a file that is not there, which is a fault only if it once was.
     pub(super) const GONE: &str = "gone";
+    pub(super) const CHALLENGE: &str = "challenge";
 
     fn new(class: &str, message: &str) -> Self {
         Self { class: class.to_owned(), message: shorten(message, MAX_MESSAGE_CHARS).into() }
@@ -87,7 +88,10 @@ impl Sighting {
         for (file, expected) in evidence.files().filter_map(|file| {
             Some((file, expected.iter().find(|expected| expected.kind == file.kind())?))
         }) {
-            if file.verdict.state.is_definite() {
+            // Unlike robots.txt's, the failure of an llms.txt that was never served is otherwise no problem.
+            let fails = matches!(file.verdict.state, State::Blocked | State::Error)
+                && file.kind() == FileKind::Llms;
+            if file.verdict.state.is_definite() || fails {
                 sighting.set(
                     Kind::Expected,
                     file.kind().file_name(),
@@ -101,29 +105,16 @@ impl Sighting {
 
     fn add_findings(&mut self, evidence: &Evidence<'_>) {
         if !evidence.settings.ignores(&rules::crawler_refused::RULE) {
-            evidence
-                .served_files()
-                .for_each(|(file, _)| self.set(Kind::Crawlers, file.kind().file_name(), None));
+            for (file, _) in evidence.served_files() {
+                self.set(Kind::Crawlers, file.kind().file_name(), refusal(evidence, file));
+            }
         }
-        for finding in rules::apply(
-            evidence,
-            &[
-                &rules::crawler_refused::RULE,
-                &rules::link_broken::RULE,
-                &rules::link_soft_404::RULE,
-            ],
-        ) {
-            match &finding.link {
-                Some(link) => self.set(
-                    Kind::Link,
-                    &shorten(link, 2000),
-                    Some(Fault::new("broken", &format!("a link broke: {}", finding.message))),
-                ),
-                None => self.set(
-                    Kind::Crawlers,
-                    &finding.topic,
-                    Some(Fault::new("refused", &finding.message)),
-                ),
+        for finding in
+            rules::apply(evidence, &[&rules::link_broken::RULE, &rules::link_soft_404::RULE])
+        {
+            if let Some(link) = &finding.link {
+                let fault = Fault::new("broken", &format!("a link broke: {}", finding.message));
+                self.set(Kind::Link, &shorten(link, 2000), Some(fault));
             }
         }
         let is_open = |outcome: &Outcome| matches!(outcome, Outcome::Unconfirmed(_));
@@ -140,6 +131,17 @@ impl Sighting {
     fn set(&mut self, kind: Kind, name: &str, fault: Option<Fault>) {
         self.faults.insert((kind, name.to_owned()), fault);
     }
+}
+
+/// Its class is who is refused, so that one more crawler is news.
+fn refusal(evidence: &Evidence<'_>, file: &File) -> Option<Fault> {
+    let treatments = rules::crawler_refused::treatments(evidence, file);
+    let mut tokens = Vec::from_iter(treatments.iter().flat_map(|(_, tokens)| tokens.clone()));
+    tokens.sort_unstable();
+    let told = treatments.iter().map(|(treatment, tokens)| {
+        format!("for {}, {} {treatment}", join_some(tokens, usize::MAX), file.kind())
+    });
+    (!tokens.is_empty()).then(|| Fault::new(&tokens.join(" "), &Vec::from_iter(told).join("; ")))
 }
 
 fn robots_fault(robots: &RobotsFile) -> Option<Fault> {
@@ -166,7 +168,7 @@ fn file_fault(file: &File) -> Fault {
             &format!("{kind} vanished: it {answer}, but the body is {}", reason.describe()),
         ),
         (_, Reason::Challenge) => Fault::new(
-            "challenge",
+            Fault::CHALLENGE,
             &format!("{kind} became a challenge: it {answer} with a bot wall"),
         ),
         (state, _) => Fault::new(state.into(), &format!("{kind} {answer}")),
@@ -190,7 +192,7 @@ impl Expected {
     /// Encodings, line ends and blank space at the ends of lines make no difference.
     fn fault_of(&self, file: &File, evidence: &Evidence<'_>) -> Option<Fault> {
         let (Self { kind, name, text }, served) = (self, &file.decoded.text);
-        if file.verdict.state == State::Absent
+        if !file.verdict.is_present()
             && !matches!(file.verdict.reason, Reason::Empty | Reason::CommentsOnly)
         {
             return Some(Fault::new("not-served", &format!("{name} is not served as {kind}")));

@@ -15,6 +15,7 @@ use crate::{CheckError, Target, check};
 
 /// A site that is still changing after this many more looks has only its steady changes reported.
 const MAX_SECOND_LOOKS: usize = 3;
+const INHERITED_SHOWN: usize = 10;
 const MAX_OUTBOX: usize = 1000;
 const REDELIVER_AFTER: Duration = Duration::from_secs(30);
 
@@ -29,12 +30,18 @@ pub(super) struct Watcher<'w> {
 
 impl<'w> Watcher<'w> {
     pub(super) fn of(target: &'w Url, shared: &'w Shared<'w>) -> Result<Self, WatchError> {
-        let (file, state) = StateFile::open(&shared.settings.state_dir, target)?;
+        let (file, mut state) = StateFile::open(&shared.settings.state_dir, target)?;
+        let (expected, before) = (read_expected(&shared.settings.expected)?, state.memory.clone());
+        state.memory.keep_only(|kind, subject| match kind {
+            Kind::Expected => expected.iter().any(|file| file.kind.file_name() == subject),
+            Kind::Crawlers => !shared.settings.check.ignores(&crate::rules::crawler_refused::RULE),
+            _ => true,
+        });
         shared.metrics.update(target.as_str(), |numbers| {
             numbers.interval = shared.settings.interval.unwrap_or_default().as_secs() as usize;
             numbers.last_round = now().as_second() as usize;
         });
-        let watcher = Self { target, shared, file, state, is_unsaved: false };
+        let watcher = Self { target, shared, file, is_unsaved: state.memory != before, state };
         watcher.show_state();
         Ok(watcher)
     }
@@ -80,6 +87,13 @@ impl<'w> Watcher<'w> {
         self.is_unsaved |= self.state.memory != before;
         if self.state.memory.has_baseline && !before.has_baseline {
             self.shared.audience.note(&self.baseline());
+            let inherited =
+                [Kind::Crawlers, Kind::Link].map(|kind| self.state.memory.problems.get(&kind));
+            for fault in
+                inherited.into_iter().flatten().flat_map(|open| open.values()).take(INHERITED_SHOWN)
+            {
+                self.shared.audience.note(&format!("already so: {}", fault.message));
+            }
         }
         // Printed before it is saved: a kill between the two repeats an alert, and never loses one.
         if let Some(alert) = Alert::of(self.target, now(), confirmed) {

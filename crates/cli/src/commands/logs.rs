@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use gatepost_audit::{Target, load_robots};
+use gatepost_audit::{Loaded, Target, load_robots};
 use gatepost_logs::{LogSettings, Policy, Ranges};
 use gatepost_net::parse_network;
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
@@ -12,7 +12,7 @@ use gatepost_text::{Input, parse_time, parse_time_as_end};
 use ipnet::IpNet;
 use jiff::{Timestamp, tz::Offset};
 
-use super::{Answer, block_on, load};
+use super::{Answer, block_on};
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{NetworkFlags, count};
@@ -101,6 +101,8 @@ impl Args {
             "standard input cannot be both the log and --robots; name one of them as a file"
         } else if self.table.is_some() && self.format != Format::Csv {
             "--table is for --format csv; the other formats have every table"
+        } else if matches!(self.table, Some(CsvTable::Violations)) && self.robots.is_none() {
+            "--table violations needs --robots, the file to judge by"
         } else if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) {
             "--since is not before --until, so no request could count"
         } else {
@@ -111,12 +113,13 @@ impl Args {
 
     fn policy(&self, name: &str) -> Result<Policy, Error> {
         let target = Target::parse(name)?;
-        let robots = load(
-            name,
-            load_robots(&target, Dialect::Rfc9309, DEFAULT_MAX_BYTES, self.network.clone().into()),
-        )?;
+        let network = self.network.clone().into();
+        let Loaded { file, caveat } =
+            block_on(load_robots(&target, Dialect::Rfc9309, DEFAULT_MAX_BYTES, network))?;
         let url = if let Target::Site(url) = &target { Some(url) } else { None };
-        Ok(Policy::new(robots, name.to_owned(), url, self.policy_since)?)
+        let mut policy = Policy::new(file, name.to_owned(), url, self.policy_since)?;
+        policy.caveat = caveat;
+        Ok(policy)
     }
 }
 

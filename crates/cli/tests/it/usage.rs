@@ -51,6 +51,8 @@ fn a_mistake_in_gatepost_toml() {
         ("[check]\n\nignore = ['x']", "line 3: there is no rule"),
         ("[check]\nmax_links = 1", "`max-links`"),
         ("version = 2", "upgrade"),
+        ("version = '1'", "whole number"),
+        ("version\u{A0}= 1", "no-break space"),
     ] {
         run_in(folder(&[("gatepost.toml", toml)]).path(), &["check", "."], b"")
             .assert_refused(cause);

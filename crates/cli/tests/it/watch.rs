@@ -309,3 +309,33 @@ fn promtool_accepts_the_metrics_and_the_rules_that_use_them() {
             .all(|name| metrics.contains(&format!("\n{name}{{")))
     );
 }
+
+#[test]
+fn one_more_refused_crawler_is_news_and_an_ignored_rule_closes_its_problem() {
+    let status_for_claude = Arc::new(AtomicU16::new(200));
+    let theirs = Arc::clone(&status_for_claude);
+    let site = healthy().handle("/robots.txt", move |seen| {
+        Reply::text(ROBOTS).status(match seen.header("user-agent") {
+            agent if agent.contains("GPTBot") => 403,
+            agent if agent.contains("ClaudeBot") => theirs.load(SeqCst),
+            _ => 200,
+        })
+    });
+    let watched = Watched { site: site.start(), ..Watched::start() };
+    assert!(watched.once(&[]).stderr.contains("already so: for GPTBot"));
+    status_for_claude.store(503, SeqCst);
+    assert_eq!(
+        watched.alerts(&[]),
+        ["problem: for GPTBot, robots.txt answers 403; for ClaudeBot, robots.txt answers 503"]
+    );
+    assert_eq!(watched.once(&["--ignore=crawler-refused"]).succeeded().stdout, "");
+}
+
+#[test]
+fn an_expected_llms_txt_that_fails_is_a_problem_for_as_long_as_it_is_expected() {
+    let watched = Watched::start();
+    std::fs::write(watched.work.path().join("llms.txt"), listing(&["/a.md"])).unwrap();
+    let alerts = watched.answer("/llms.txt", Reply::empty(503)).alerts(&["--expect=llms.txt"]);
+    assert_eq!(alerts, ["problem: llms.txt is not served as llms.txt"]);
+    assert_eq!(watched.once(&[]).succeeded().stdout, "");
+}

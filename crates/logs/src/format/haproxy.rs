@@ -61,8 +61,8 @@ fn by_shape(value: &str) -> Option<Field> {
         {
             Some(Field::Host)
         }
-        // Accept, Content-Type, Accept-Encoding, Accept-Language, a cookie or a number.
-        "text" | "application" | "image" | "*" | "gzip" => None,
+        // A scheme, Accept, Content-Type, Accept-Encoding, Accept-Language, a cookie or a number.
+        "http" | "https" | "text" | "application" | "image" | "*" | "gzip" => None,
         _ if start.contains('=')
             || start.split('-').all(|word| word.len() <= 2)
             || !start.contains(char::is_alphabetic) =>

@@ -38,7 +38,7 @@ fn add_headline(document: &mut Document, report: &Report) {
         )
     });
     document.say(format!(
-        "{} were read, of which {} could not be parsed.{}",
+        "Of {}, {} could not be parsed.{}",
         count(report.lines, "line"),
         grouped(report.unparsed),
         span.unwrap_or_default()

@@ -278,3 +278,57 @@ fn log_text_stays_text() {
         "\nGPTBot,OpenAI,training,yes,1,100,2026-05-01T12:00:00Z,2026-05-01T12:00:00Z,200=1,0,,"
     ));
 }
+
+#[test]
+fn caddys_second_line_and_a_pdfs_ranges_do_not_count_again() {
+    let caddy = |logger: &str| {
+        let request = json!({"uri": "/robots.txt", "headers": {"User-Agent": ["GPTBot"]}});
+        format!(
+            "{}\n",
+            json!({"ts": 1_777_883_415, "logger": logger, "request": request, "status": 502})
+        )
+    };
+    let reader = [200, 206, 206]
+        .map(|status| line("192.0.2.9", 4, "/a.pdf", status, "https://claude.ai/", BROWSER));
+    let report = report(
+        &(caddy("http.log.error.log0") + &caddy("http.log.access.log0") + &reader.concat()),
+        &[],
+    );
+    assert_eq!(
+        [
+            &report["crawlers"][0]["requests"],
+            &report["referrals"][0]["visits"],
+            &report["unparsed"]
+        ],
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn a_zero_that_the_log_forces_has_a_warning() {
+    let pathless = r#"{"ClientIP":"192.0.2.4","ClientRequestUserAgent":"GPTBot","EdgeResponseStatus":200,"EdgeStartTimestamp":1777883415}"#;
+    let one = by("GPTBot", 4, "/", 200);
+    let not_robots = format!("--robots={}", project().join("examples/site/index.html").display());
+    for (log, flags, cause) in [
+        (pathless, &[][..], "ClientRequestURI"),
+        (&(by("-", 4, "/", 200).repeat(3) + &one), &[], "no user agent was logged for 3"),
+        (&one, &["--since=2026-06-01"], "left out all 1 request"),
+        (&one, &[&not_robots], "robots.txt is absent"),
+    ] {
+        assert!(report(log, flags)["warnings"].to_string().contains(cause), "{cause}");
+    }
+    logs(&one, &["--format=csv", "--table=violations"]).assert_refused("--robots");
+}
+
+#[test]
+fn neither_a_trusted_proxy_nor_an_upstream_is_taken_for_the_crawler() {
+    let ranges = folder(&[("gptbot.txt", "192.0.2.0/24")]);
+    let relayed = line("198.51.100.1", 4, "/", 200, "-", "GPTBot");
+    let log = relayed.replace('\n', " ua=\"203.0.113.5:80\" xff=\"192.0.2.10\"\n") + &relayed;
+    let report = report(
+        &log,
+        &["--ranges", ranges.path().to_str().unwrap(), "--trusted-proxy=198.51.100.0/24"],
+    );
+    assert_eq!(rows(&report["crawlers"], "verified spoofed not_checked"), ["1 0 1"]);
+    assert!(report["warnings"].to_string().contains("trusted proxy"));
+}
