@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use gatepost_page::{Anchor, count_tokens};
+use gatepost_page::{Anchor, count_tokens, estimate_tokens};
 use gatepost_text::count;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -96,9 +96,10 @@ pub(crate) struct Counts {
 }
 
 impl Page {
-    /// Of the content as it was fetched, by `cl100k_base`. They are counted at the first call.
+    /// Of the content as it was fetched, by `cl100k_base`. They are counted at the first call, and past 8 MiB
+    /// estimated from a sample.
     pub fn tokens(&self) -> usize {
-        *self.counts.content.get_or_init(|| count_tokens(&self.content))
+        *self.counts.content.get_or_init(|| estimate_tokens(&self.content))
     }
 
     /// How many more the HTML has, if that was fetched or the server tells.

@@ -48,7 +48,7 @@ const LLMS_FILES: &[Case] = &[
 const PAGES: &[Case] = &[
     (
         "paragraphs",
-        PAGE,
+        10 << 20,
         "<!doctype html>",
         "<p>Some words of the paragraph §, with <a href=/§>a link</a> among them.</p>\n",
     ),

@@ -6,6 +6,9 @@ use gatepost_robots::{Access, AgentRules, Diff, Robots};
 
 use crate::{Registry, group_lines};
 
+/// Each is looked for among all the others.
+pub const MAX_NAMED: usize = 3000;
+
 /// The changes that some crawlers have in common.
 #[derive(Debug)]
 pub struct GroupDiff {
@@ -19,7 +22,7 @@ pub struct GroupDiff {
 #[derive(Debug, Default)]
 pub struct Differences {
     pub groups: Vec<GroupDiff>,
-    /// How many crawlers were left when the [`Allowance`] ran out.
+    /// How many crawlers were left past [`MAX_NAMED`], or when the [`Allowance`] ran out.
     pub uncompared: usize,
 }
 
@@ -72,12 +75,17 @@ impl Registry {
         let (mut seen, mut by_groups) = (HashSet::new(), HashMap::new());
         let (mut diffs, mut uncompared) = (Vec::<GroupDiff>::new(), 0);
         let mut allowance = Allowance::default();
-        for agent in ["*".to_owned()]
+        for (nth, agent) in ["*".to_owned()]
             .into_iter()
             .chain(named)
             .chain(known)
             .filter(|agent| !agent.is_empty() && seen.insert(agent.to_lowercase()))
+            .enumerate()
         {
+            if nth > MAX_NAMED && self.get(&agent).is_none() {
+                uncompared += 1;
+                continue;
+            }
             let [old, new] = [old, new].map(|robots| self.rules_for(&agent, robots));
             let groups = [&old, &new].map(group_lines);
             if !by_groups.contains_key(&groups) && !allowance.spend_on([&old, &new]) {

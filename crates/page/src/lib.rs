@@ -24,4 +24,4 @@ pub use markdown::{as_inline_text, destination};
 pub use outline::{Anchor, Heading, find_section, headings};
 pub use parse::{MAX_HTML_BYTES, PageError};
 pub use som::Som;
-pub use tokens::{count_tokens, load_tokeniser};
+pub use tokens::{MAX_COUNTED_BYTES, count_tokens, estimate_tokens, load_tokeniser};

@@ -6,14 +6,31 @@ use tiktoken_rs::cl100k_base_singleton;
 /// The tokeniser's pattern may give up on a long run of one character, so it is fed pieces.
 const MAX_PIECE_BYTES: usize = 8192;
 
-pub fn count_tokens(mut text: &str) -> usize {
-    let mut tokens = 0;
-    while !text.is_empty() {
+/// A second or so of counting.
+pub const MAX_COUNTED_BYTES: usize = 8 << 20;
+
+pub fn count_tokens(text: &str) -> usize {
+    pieces(text).map(count_piece).sum()
+}
+
+/// Exact up to [`MAX_COUNTED_BYTES`], and past that from evenly spaced pieces.
+pub fn estimate_tokens(text: &str) -> usize {
+    let sample = pieces(text).step_by(text.len().div_ceil(MAX_COUNTED_BYTES).max(1));
+    let (bytes, tokens) = sample
+        .fold((0, 0), |(bytes, tokens), piece| (bytes + piece.len(), tokens + count_piece(piece)));
+    (tokens as u64 * text.len() as u64 / bytes.max(1) as u64) as usize
+}
+
+fn count_piece(piece: &str) -> usize {
+    cl100k_base_singleton().count_ordinary(piece)
+}
+
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
         let piece;
         (piece, text) = text.split_at(piece_end(text));
-        tokens += cl100k_base_singleton().count_ordinary(piece);
-    }
-    tokens
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
 }
 
 /// It takes some tens of milliseconds, which can be spent while a site answers.
@@ -42,4 +59,14 @@ mod tests {
         assert_eq!([count_tokens(""), count_tokens("hello world")], [0, 2]);
         assert!(count_tokens(&" ".repeat(1 << 20)) > 1000);
     }
+}
+
+#[test]
+fn an_estimate_is_exact_for_a_page_and_near_for_a_huge_text() {
+    let line = "Brew green tea for two minutes.\n";
+    assert_eq!([estimate_tokens(""), estimate_tokens(line)], [0, count_tokens(line)]);
+    let lines = MAX_COUNTED_BYTES / line.len() + 1;
+    assert!(
+        estimate_tokens(&line.repeat(lines)).abs_diff(lines * count_tokens(line)) < lines / 100
+    );
 }

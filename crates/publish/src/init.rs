@@ -71,7 +71,10 @@ impl Starter {
             robots.groups().flat_map(|group| group.agents()).map(|agent| agent_name(&agent)),
         );
         let named = Vec::from_iter(
-            tokens.into_iter().filter(|token| Token::try_from(token.clone()).is_ok()),
+            tokens
+                .into_iter()
+                .filter(|token| Token::try_from(token.clone()).is_ok())
+                .take(gatepost_crawlers::MAX_NAMED),
         );
         // The shared rules are those of everyone, or if they are kept out, of the first who is let in.
         let readers =
@@ -160,6 +163,10 @@ impl Starter {
                     "a policy has one set of paths for all, so it differs for {}",
                     join_some(&agents, 5)
                 )
+            }),
+            (differences.uncompared > 0).then(|| {
+                "it names too many crawlers for all to be kept, so check the policy by hand"
+                    .to_owned()
             }),
             has_delay.then(|| "a policy has no Crawl-delay".to_owned()),
         ];

@@ -131,7 +131,7 @@ impl Summary {
 /// The first heading, and the first top-level paragraph that says something, as plain text.
 fn first_words(markdown: &str) -> (Option<String>, Option<String>) {
     let (mut heading, mut text, mut depth) = (None, String::new(), 0);
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+    for event in Parser::new_ext(gatepost_text::parsable_start(markdown), Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::Heading { .. } | Tag::Paragraph) => text.clear(),
             Event::Start(Tag::BlockQuote(_) | Tag::List(_)) => depth += 1,

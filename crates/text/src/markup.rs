@@ -9,7 +9,8 @@ pub fn parsable_start(markdown: &str) -> &str {
     let is_mark = |&at: &usize| {
         let (before, after) = (bytes[at - 1], bytes.get(at + 1).copied().unwrap_or_default());
         match bytes[at] {
-            b'\n' | b'\r' | b'[' | b']' | b'*' | b'<' | b'>' | b'&' | b'\\' | b'|' | b'(' => true,
+            b'\n' | b'\r' | b'[' | b']' | b'*' | b'<' | b'>' | b'&' | b'\\' | b'|' | b'('
+            | b'#' => true,
             b'`' => before != b'`',
             b'_' => !before.is_ascii_alphanumeric() || !after.is_ascii_alphanumeric(),
             b'-' | b'+' => matches!(after, b' ' | b'\t'),

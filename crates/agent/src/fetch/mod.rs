@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gatepost_evidence::Request;
-use gatepost_page::MAX_HTML_BYTES;
+use gatepost_page::{MAX_COUNTED_BYTES, MAX_HTML_BYTES};
 use gatepost_text::MAX_INPUT_BYTES;
 use url::Url;
 
@@ -361,6 +361,10 @@ impl<'w> Fetch<'w> {
                 "the page has no text, perhaps because it needs scripts, which are not run"
                     .to_owned(),
             );
+        }
+        if content.len() > MAX_COUNTED_BYTES {
+            self.notes
+                .push("it is over 8 MiB, so the tokens of the whole are estimated".to_owned());
         }
         self.notes.extend(self.web.disk.as_ref().and_then(|disk| disk.problem().cloned()));
         Ok(Page {

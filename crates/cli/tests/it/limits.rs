@@ -53,3 +53,12 @@ fn many_large_files_in_one_folder() {
     }
     run_in(work.path(), &["check", "."], b"").assert_refused("128 MiB");
 }
+
+#[test]
+fn thousands_of_agents_are_not_all_compared() {
+    let agents = String::from_iter((0..3100).map(|nth| format!("User-agent: bot{nth}x\n")));
+    let work = folder(&[("old", ""), ("new", &(agents + "Disallow: /"))]);
+    let diff = run_in(work.path(), &["robots", "diff", "old", "new", "--format=json"], b"");
+    assert_eq!(diff.json()["uncompared"], 100);
+    assert!(run_in(work.path(), &["init", "--from=new"], b"").stderr.contains("too many crawlers"));
+}

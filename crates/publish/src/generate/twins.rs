@@ -27,7 +27,10 @@ pub(super) fn names(path: &str, page: &Summary) -> [String; 2] {
 /// `targets` has the twin of each page, by its key.
 pub(super) fn relinked(markdown: &str, targets: &HashMap<String, Url>) -> String {
     let (mut relinked, mut copied) = (String::with_capacity(markdown.len()), 0);
-    for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, range) in
+        Parser::new_ext(gatepost_text::parsable_start(markdown), Options::ENABLE_TABLES)
+            .into_offset_iter()
+    {
         let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
         let Some(before) =
             markdown[..range.end].strip_suffix(')').and_then(|text| text.strip_suffix(&*dest_url))
