@@ -148,3 +148,8 @@ def test_bytes_that_are_not_utf8_and_lists_of_header_lines():
     assert not any(robots.is_allowed("a", url) for url in [b"/caf\xe9", "/caf\udce9"])
     headers = {b"Content-Usage": [b"search=y", b"train-ai=n"]}
     assert robots.decide("a", "/", headers).usage["train-ai"] == "disallow"
+
+
+def test_a_pickle_of_the_first_release_loads():
+    stored = b"cgatepost\nRobots\n(VUser-agent: *\\u000aDisallow: /a\nVrfc9309\nI512000\nI200\ntR."
+    assert not pickle.loads(stored).is_allowed("MyBot", "/a")

@@ -14,7 +14,7 @@ from protego import Protego
 
 from gatepost import Robots
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "robots"
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "robots"
 ROUNDS = 5
 # So that every parser reads the whole of each file.
 NO_LIMIT = 1 << 28
