@@ -41,6 +41,7 @@ pub struct Page {
     pub(crate) anchors: Vec<Anchor>,
     pub(crate) original: Original,
     /// How long a copy may be kept, if the site says.
+    #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only the server keeps copies"))]
     pub(crate) freshness: Option<Duration>,
     /// It came with status 200, but says that there is no such page.
     pub(crate) is_not_found: bool,
