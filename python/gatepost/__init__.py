@@ -7,6 +7,7 @@ False
 """
 
 from ._check import FileSummary, Finding, LinkCounts, Report, check, check_async
+from ._convert import Markdown, to_markdown
 from ._errors import Error, InvalidArgument, NetworkError, Refused, StatusError, TooSoon, Unreadable
 from ._fetch import Client, Page, fetch, fetch_async
 from ._llms import Departure, Link, LlmsTxt, Section, parse_llms_file
@@ -26,6 +27,7 @@ __all__ = [
     "Link",
     "LinkCounts",
     "LlmsTxt",
+    "Markdown",
     "NetworkError",
     "Page",
     "Refused",
@@ -48,6 +50,7 @@ __all__ = [
     "fetch",
     "fetch_async",
     "parse_llms_file",
+    "to_markdown",
 ]
 
 # Pickles and tracebacks then name the public place, and the private modules stay free to move.

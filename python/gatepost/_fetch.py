@@ -33,13 +33,14 @@ class ClientOptions(NetworkOptions, total=False):
 
 
 class PageOptions(TypedDict, total=False):
-    """Each is the flag of `gatepost fetch` of the same name, but for `form`."""
+    """Each is the flag of `gatepost fetch` of the same name, but for `form` and `outline_depth`."""
 
     purpose: Literal["train-ai", "ai-use", "search"] | None
     prefer: Literal["markdown", "som", "html"] | None
     form: Literal["markdown", "raw", "som"] | None
     full_page: bool
     outline: bool
+    outline_depth: int | None
     section: str | None
     max_tokens: int | None
     start_index: int | None
@@ -78,6 +79,16 @@ class Page:
     noimageai: bool
     noindex: bool
     licenses: list[str]
+    title: str | None = None
+    lang: str | None = None
+    canonical: str | None = None
+    needs_script: bool = False
+    """Whether the HTML is only a shell that a script would fill."""
+    status: int | None = None
+    """Like the three that follow, it is of the response that gave the content."""
+    content_type: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
 
 
 class Client:

@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::fetch::Fetch;
 use crate::site::{Patience, Web};
-use crate::{ClientBuilder, Error, FetchOptions, Page, Refusal, Terms};
+use crate::{ClientBuilder, Error, FetchOptions, Form, Page, Refusal, Terms};
 
 /// Whoever asks for the llms.txt itself gets no older copy.
 const LLMS_TXT_MAX_AGE: Duration = Duration::from_secs(60);
@@ -67,7 +67,12 @@ impl Client {
 
     /// The same for a stated purpose, or in another form.
     pub async fn fetch_with(&self, url: &str, options: &FetchOptions) -> Result<Page, Error> {
-        Box::pin(Fetch::new(&self.0, web_address(url)?, options.clone(), true).run()).await
+        let mut page =
+            Box::pin(Fetch::new(&self.0, web_address(url)?, options.clone(), true).run()).await?;
+        if options.form == Form::Markdown {
+            page.notes.extend(page.note_on_fragment(url));
+        }
+        Ok(page)
     }
 
     /// It does not request `url`.

@@ -2,19 +2,23 @@
 
 use std::borrow::Cow;
 
-use gatepost_page::{count_tokens, find_section, fitting_start, headings};
+use gatepost_page::{Heading, count_tokens, find_section, fitting_start, headings};
 use gatepost_text::{count, grouped, join_some, parsable_start, shorten};
 
-use crate::{Error, Page};
+use crate::{Error, Page, Source};
+
+const MAX_FRAGMENT_CHARS: usize = 200;
 
 /// Which part of a page is wanted. The section is taken first, then its outline, then the cuts.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Selection {
-    /// A heading's title or anchor, in any case, or some of its words.
+    /// A heading's title, any id of the page, a function's name, or some words of a heading.
     pub section: Option<String>,
     /// Only the headings, each with the tokens of its section.
     pub outline: bool,
+    /// How many levels of headings the outline has, from the highest that there is. It implies `outline`.
+    pub outline_depth: Option<usize>,
     /// How many characters to skip.
     pub start_index: usize,
     /// Cut between blocks; or, if not even one fits, between lines or words.
@@ -31,6 +35,7 @@ impl Selection {
             Self {
                 section: None,
                 outline: false,
+                outline_depth: None,
                 start_index: 0,
                 max_tokens: None,
                 max_chars: None
@@ -54,7 +59,8 @@ pub struct Excerpt {
 impl Page {
     /// It is an error to name a section that the page lacks, or to start past its end.
     pub fn excerpt(&self, selection: &Selection) -> Result<Excerpt, Error> {
-        let needs_headings = selection.outline || selection.section.is_some();
+        let is_outline = selection.outline || selection.outline_depth.is_some();
+        let needs_headings = is_outline || selection.section.is_some();
         if needs_headings && parsable_start(&self.content).len() < self.content.len() {
             let problem = "it has more than the limit of 4 million lines and marks for an outline or a section; read it in parts";
             return Err(Error::unreadable(&self.url, problem));
@@ -63,7 +69,11 @@ impl Page {
             .section
             .as_ref()
             .map_or(Ok(self.content.as_str()), |name| self.section(name))?;
-        let text = if selection.outline { Cow::Owned(outline(text)) } else { text.into() };
+        let text = if is_outline {
+            Cow::Owned(outline(text, selection.outline_depth))
+        } else {
+            text.into()
+        };
         let after = |text: &str, chars: usize| text.char_indices().nth(chars).map(|(at, _)| at);
         let start = after(&text, selection.start_index)
             .or((selection.start_index == 0).then_some(0))
@@ -89,24 +99,35 @@ impl Page {
     }
 
     fn section(&self, name: &str) -> Result<&str, Error> {
-        let headings = headings(&self.content);
-        find_section(&headings, &self.anchors, name)
-            .map(|heading| &self.content[heading.section.clone()])
-            .ok_or_else(|| {
-                let titles = Vec::from_iter(
-                    headings.iter().map(|heading| format!("{:?}", shorten(&heading.title, 40))),
-                );
-                let has = if titles.is_empty() {
-                    "no headings".to_owned()
-                } else {
-                    join_some(&titles, 8)
-                };
-                Error::Invalid(format!("no heading matches {name:?}; the page has {has}"))
-            })
+        find_section(&self.content, &self.anchors, name).ok_or_else(|| {
+            let quoted = |heading: Heading| format!("{:?}", shorten(&heading.title, 40));
+            let titles = Vec::from_iter(headings(&self.content).into_iter().map(quoted));
+            let has =
+                if titles.is_empty() { "no headings".to_owned() } else { join_some(&titles, 8) };
+            let remedy = match self.source {
+                Source::Markdown | Source::Som => ". For an id that only its HTML has, prefer html",
+                _ => "",
+            };
+            Error::Invalid(format!("no heading matches {name:?}; the page has {has}{remedy}"))
+        })
+    }
+
+    /// How to get the part that the fragment of `url` names, since a fetch gives the whole page.
+    pub(crate) fn note_on_fragment(&self, url: &str) -> Option<String> {
+        let fragment = url.trim().split_once('#').map(|(_, it)| it).filter(|it| !it.is_empty())?;
+        let name = format!("#{}", shorten(fragment, MAX_FRAGMENT_CHARS));
+        Some(match find_section(&self.content, &self.anchors, &name) {
+            Some(_) => format!(
+                "a fragment does not cut the page; --section {name:?} (section) gives that part"
+            ),
+            None => format!(
+                "no part of the page is named {name:?}; --outline (outline) lists those that --section can give"
+            ),
+        })
     }
 }
 
-fn outline(text: &str) -> String {
+fn outline(text: &str, depth: Option<usize>) -> String {
     let headings = headings(text);
     let ends = headings.iter().skip(1).map(|next| next.section.start).chain([text.len()]);
     let own = Vec::from_iter(
@@ -115,7 +136,7 @@ fn outline(text: &str) -> String {
             .zip(ends)
             .map(|(it, end)| count_tokens(&text[it.section.start..end.max(it.section.start)])),
     );
-    let line = |(nth, heading): (usize, &gatepost_page::Heading)| {
+    let line = |(nth, heading): (usize, &Heading)| {
         let below = headings[nth + 1..].iter().take_while(|it| it.level > heading.level).count();
         let tokens = grouped(own[nth..=nth + below].iter().sum());
         format!("{} {} ({tokens} tokens)\n", "#".repeat(heading.level), heading.title)
@@ -123,6 +144,10 @@ fn outline(text: &str) -> String {
     if headings.is_empty() {
         "The page has no headings.\n".to_owned()
     } else {
-        headings.iter().enumerate().map(line).collect()
+        let top = headings.iter().map(|it| it.level).min().unwrap_or(1);
+        let is_shown = |(_, heading): &(usize, &Heading)| {
+            depth.is_none_or(|depth| heading.level - top < depth.max(1))
+        };
+        headings.iter().enumerate().filter(is_shown).map(line).collect()
     }
 }

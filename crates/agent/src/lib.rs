@@ -5,6 +5,7 @@ mod builder;
 mod cache;
 mod client;
 mod context;
+mod convert;
 mod error;
 mod excerpt;
 mod fetch;

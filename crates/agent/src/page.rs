@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use gatepost_page::{Anchor, count_tokens, estimate_tokens};
+use gatepost_evidence::Headers;
+use gatepost_page::{Anchors, count_tokens, estimate_tokens};
 use gatepost_text::count;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -30,22 +31,38 @@ pub struct Page {
     pub route: Route,
     /// Markdown, unless the page is other text or another [`Form`](crate::Form) was asked for.
     pub content: String,
+    /// That of its `title` element, or else of its Markdown.
+    pub title: Option<String>,
+    /// Its language, such as `en-GB`, as the HTML or the `Content-Language` header states it.
+    pub lang: Option<String>,
+    /// The URL that its HTML names as canonical.
+    pub canonical: Option<Url>,
+    /// Whether the HTML is only a shell that a script would fill, so that the content is missing.
+    pub needs_script: bool,
+    /// The status of the response that gave the content. A page that was not fetched has none.
+    pub status: Option<u16>,
+    /// The `Content-Type` of that response.
+    pub content_type: Option<String>,
+    /// The `ETag` of that response.
+    pub etag: Option<String>,
+    /// The `Last-Modified` of that response.
+    pub last_modified: Option<String>,
     /// What the site says about using it.
     pub terms: Terms,
     /// The llms.txt that covers it.
     pub llms_txt: Option<Url>,
     /// The `SOM-Token-Budget` of the endpoint that gave it. An excerpt keeps to that by default.
     pub token_budget: Option<usize>,
-    /// Forms that were passed over and why, and anything else to know.
+    /// What was left out, forms that were passed over and why, and anything else to know.
     pub notes: Vec<String>,
-    pub(crate) anchors: Vec<Anchor>,
+    pub(crate) anchors: Anchors,
     pub(crate) original: Original,
     /// How long a copy may be kept, if the site says.
     #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only the server keeps copies"))]
     pub(crate) freshness: Option<Duration>,
     /// It came with status 200, but says that there is no such page.
     pub(crate) is_not_found: bool,
-    pub(crate) counts: Counts,
+    counts: Counts,
 }
 
 /// The form that a site gave.
@@ -91,12 +108,52 @@ pub(crate) enum Original {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Counts {
+struct Counts {
     content: OnceLock<usize>,
     original: OnceLock<usize>,
 }
 
 impl Page {
+    /// A page that is known only by its content.
+    pub(crate) fn new(url: Url, source: Source, content: String) -> Self {
+        Self {
+            final_url: url.clone(),
+            content_url: url.clone(),
+            url,
+            source,
+            route: Route::Page,
+            content,
+            title: None,
+            lang: None,
+            canonical: None,
+            needs_script: false,
+            status: None,
+            content_type: None,
+            etag: None,
+            last_modified: None,
+            terms: Terms::default(),
+            llms_txt: None,
+            token_budget: None,
+            notes: Vec::new(),
+            anchors: Anchors::default(),
+            original: Original::Unknown,
+            freshness: None,
+            is_not_found: false,
+            counts: Counts::default(),
+        }
+    }
+
+    /// Takes the metadata of the response that gave the content, where the HTML gave none.
+    pub(crate) fn set_response(&mut self, status: u16, headers: &Headers) {
+        let header = |name| headers.get(name).map(str::to_owned);
+        (self.status, self.content_type) = (Some(status), header("content-type"));
+        (self.etag, self.last_modified) = (header("etag"), header("last-modified"));
+        self.lang = self.lang.take().or(header("content-language"));
+        if self.title.is_none() && matches!(self.source, Source::Markdown | Source::Som) {
+            self.title = gatepost_page::title(&self.content);
+        }
+    }
+
     /// Of the content as it was fetched, by `cl100k_base`. They are counted at the first call, and past 8 MiB
     /// estimated from a sample.
     pub fn tokens(&self) -> usize {

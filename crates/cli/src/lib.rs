@@ -17,8 +17,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Answer, census, check, classify, crawlers, edge, explain, fetch, generate, init, keys, llms,
-    logs, manuals, mcp, robots, serve, watch,
+    Answer, census, check, classify, convert, crawlers, edge, explain, fetch, generate, init, keys,
+    llms, logs, manuals, mcp, robots, serve, watch,
 };
 use crate::error::Error;
 use crate::output::Output;
@@ -75,6 +75,8 @@ enum Command {
     Llms(llms::Command),
     /// Get a page as Markdown, if the site allows it
     Fetch(fetch::Args),
+    /// Turn a saved HTML page into Markdown, as fetch would
+    Convert(convert::Args),
     /// Serve fetch, llms.txt, permissions and check to an MCP client
     Mcp(mcp::Args),
     /// Make and publish the keys that sign requests
@@ -130,6 +132,7 @@ fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
         Command::Fetch(args) => fetch::run(args, &mut output),
+        Command::Convert(args) => convert::run(args, &mut output),
         Command::Mcp(args) => mcp::run(args),
         Command::Keys(command) => keys::run(command, &mut output),
         Command::Classify(args) => classify::run(&args, &mut output),

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use gatepost_page::{Coverage, Document};
 
-use crate::pages::{RealPage, f1, real_pages, tokens_saved};
+use crate::pages::{RealPage, f1, f1_by_kind, real_pages, tokens_saved};
 
 const ROUNDS: usize = 3;
 
@@ -19,7 +19,7 @@ const ROUNDS: usize = 3;
 type Round = (f64, Vec<String>);
 
 fn main() {
-    let pages = real_pages();
+    let pages = real_pages("pages");
     let (mut ours, mut theirs): (Vec<Round>, Vec<Round>) =
         (0..ROUNDS).map(|_| (gatepost(&pages), trafilatura(&pages))).unzip();
     println!("| | F1 | Fewer tokens (median) | ms a page |\n|---|---|---|---|");
@@ -27,7 +27,7 @@ fn main() {
         [("gatepost", &mut ours), ("trafilatura", &mut theirs)].map(|(name, rounds)| {
             rounds.sort_by(|one, other| one.0.total_cmp(&other.0));
             let (seconds, outputs) = &rounds[ROUNDS / 2];
-            let (f1, fewer) = (f1(&pages, outputs), tokens_saved(&pages, outputs));
+            let (f1, fewer) = (f1(pages.iter().zip(outputs)), tokens_saved(&pages, outputs));
             println!(
                 "| {name} | {f1:.3} | {fewer:.1}x | {:.1} |",
                 1e3 * seconds / pages.len() as f64
@@ -35,6 +35,8 @@ fn main() {
             *seconds
         });
     println!("{:.1}x as fast", theirs / ours);
+    let harder = real_pages("pages-more");
+    println!("\n{}", f1_by_kind(&harder, &gatepost(&harder).1));
 }
 
 fn gatepost(pages: &[RealPage]) -> Round {

@@ -2,15 +2,15 @@
 
 use encoding_rs::{Encoding, ISO_2022_JP};
 
-/// Twice what browsers read, since they also start again at a later declaration.
-const DECLARED_WITHIN: usize = 2048;
+use crate::parse::declared_charset;
 
 /// Valid UTF-8 is taken for that. Otherwise the header's `charset` counts, then the page's own.
 pub fn decode_html(bytes: &[u8], charset: Option<&str>) -> String {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARED_WITHIN)]).to_lowercase();
-    let own = declared(&start);
+    // Only other bytes than UTF-8, or the escapes of ISO-2022-JP, leave the encoding in doubt.
+    let is_in_doubt = str::from_utf8(bytes).is_err() || bytes.contains(&0x1B);
+    let own = is_in_doubt.then(|| declared_charset(bytes)).flatten();
     // A header that says UTF-8 of other bytes is only the server's default.
-    let charset = charset.filter(|label| !label.eq_ignore_ascii_case("utf-8")).or(own);
+    let charset = charset.filter(|label| !label.eq_ignore_ascii_case("utf-8")).or(own.as_deref());
     match charset.and_then(|label| Encoding::for_label(label.as_bytes())) {
         // Its seven bits would pass for UTF-8.
         Some(encoding) if encoding == ISO_2022_JP && bytes.is_ascii() => {
@@ -18,16 +18,6 @@ pub fn decode_html(bytes: &[u8], charset: Option<&str>) -> String {
         }
         _ => gatepost_text::decode(bytes, charset).text,
     }
-}
-
-fn declared(start: &str) -> Option<&str> {
-    let tags = start.split('<').filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml"));
-    let (_, after) = tags
-        .filter_map(|tag| tag.split('>').next())
-        .find_map(|tag| tag.split_once("charset").or_else(|| tag.split_once("encoding")))?;
-    after
-        .split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c))
-        .find(|word| !word.is_empty())
 }
 
 #[cfg(test)]
@@ -40,6 +30,8 @@ mod tests {
         for (head, header, text) in [
             ("<meta charset='windows-1251'>", None, "Да "),
             ("<META http-equiv=content-type content='text/html; Charset = koi8-r'>", None, "дЮ "),
+            ("<meta content='Video encoding guide'><meta charset=koi8-r>", None, "дЮ "),
+            ("<!-- <meta charset=koi8-r> --><meta charset=windows-1251>", None, "Да "),
             ("<meta charset=koi8-r>", Some("windows-1251"), "Да "),
             ("<meta charset=windows-1251>", Some("UTF-8"), "Да "),
         ] {

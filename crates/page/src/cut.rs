@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Tag};
 
 use crate::count_tokens;
-use crate::outline::parser;
+use crate::outline::markdown_parser;
 
 /// No token is longer, so nothing further on can matter.
 const MAX_TOKEN_BYTES: usize = 128;
@@ -47,7 +47,7 @@ fn is_only_headings(text: &str) -> bool {
 /// Of top-level blocks and list items.
 fn block_starts(markdown: &str) -> Vec<usize> {
     let (mut starts, mut depth) = (Vec::new(), 0);
-    for (event, range) in parser(markdown).into_offset_iter() {
+    for (event, range) in markdown_parser(markdown).into_offset_iter() {
         match event {
             Event::Start(tag) => {
                 let is_block =

@@ -3,8 +3,9 @@
 use scraper::{Html, Selector};
 use url::Url;
 
-use crate::tree::{self, Element, Unseen};
-use crate::{Anchor, Head, PageError, Som, extract, markdown, outline, parse, som};
+use crate::select::{self, Omitted};
+use crate::tree::Element;
+use crate::{Anchors, Head, PageError, Som, markdown, normalise, parse, shell, som};
 
 /// How much of a page is wanted.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
@@ -31,6 +32,34 @@ impl TryFrom<String> for CssSelector {
     }
 }
 
+/// A page as Markdown, and what its reader should know about that.
+#[derive(Debug, Default)]
+pub struct Conversion {
+    /// Empty if the page has no text.
+    pub markdown: String,
+    pub anchors: Anchors,
+    /// What selection took from the main element, if that is a heading or much prose.
+    pub omitted: Option<Omitted>,
+    /// Whether the HTML is only a shell that a script would fill.
+    pub needs_script: bool,
+}
+
+impl Conversion {
+    pub fn notes(&self) -> Vec<String> {
+        let emptiness = match (self.needs_script, self.markdown.is_empty()) {
+            (true, _) => {
+                Some("the page needs JavaScript to show its content, and scripts are not run")
+            }
+            (false, true) => Some("the page has no text"),
+            (false, false) => None,
+        };
+        let omitted = self.omitted.iter().map(|omitted| {
+            format!("left out as boilerplate: {omitted}; --full-page (full_page) keeps everything")
+        });
+        emptiness.map(str::to_owned).into_iter().chain(omitted).collect()
+    }
+}
+
 pub struct Document {
     html: Html,
     url: Url,
@@ -39,19 +68,21 @@ pub struct Document {
 }
 
 impl Document {
+    /// With `about:blank` for a `url`, relative links stay as they are written.
     pub fn parse(text: &str, url: &Url) -> Result<Self, PageError> {
         let html = parse::parse(text)?;
         Ok(Self { head: Head::of(&html, url), html, url: url.clone(), html_bytes: text.len() })
     }
 
-    /// Empty if the page has no text.
     pub fn to_markdown(&self, coverage: Coverage) -> String {
-        self.to_markdown_with_anchors(coverage).0
+        self.convert(coverage).markdown
     }
 
-    pub fn to_markdown_with_anchors(&self, coverage: Coverage) -> (String, Vec<Anchor>) {
-        let content = self.content(coverage);
-        (markdown::write(&content, &self.head.base, &self.url), outline::anchors(&content))
+    pub fn convert(&self, coverage: Coverage) -> Conversion {
+        let (content, omitted) = self.content(coverage);
+        let (markdown, anchors) = markdown::write(&content, &self.head.base, &self.url);
+        let needs_script = shell::is_shell(&content, &self.html, &self.head);
+        Conversion { markdown, anchors, omitted, needs_script }
     }
 
     /// The links in its lists, hidden or not, each with how many lists it is in: its table of contents, if it has one.
@@ -72,7 +103,7 @@ impl Document {
     }
 
     pub fn to_som(&self, coverage: Coverage) -> Som {
-        som::compile(&self.content(coverage), coverage, &self.head, &self.url, self.html_bytes)
+        som::compile(&self.content(coverage).0, coverage, &self.head, &self.url, self.html_bytes)
     }
 
     pub fn exclude(&mut self, selectors: &[CssSelector]) {
@@ -83,15 +114,18 @@ impl Document {
         }
     }
 
-    fn content(&self, coverage: Coverage) -> Element<'_> {
-        let mut body = tree::body(&self.html, Unseen::Dropped);
-        if body.size.text == 0 {
-            body = tree::body(&self.html, Unseen::NoscriptKept);
+    fn content(&self, coverage: Coverage) -> (Element<'_>, Option<Omitted>) {
+        let mut body = normalise::body(&self.html, &self.head);
+        if coverage == Coverage::FullPage {
+            return (body, None);
         }
+        let had_text = body.size.text > 0;
+        let omitted = select::main_content(&mut body, &self.head);
         match coverage {
-            Coverage::FullPage => body,
-            Coverage::MainContent => extract::main_content(body, &self.head),
-            Coverage::ArticleBody => extract::article(extract::main_content(body, &self.head)),
+            // A page that is all boilerplate has nothing else to say.
+            _ if had_text && body.size.text == 0 => self.content(Coverage::FullPage),
+            Coverage::ArticleBody => (select::article(body), omitted),
+            _ => (body, omitted),
         }
     }
 }

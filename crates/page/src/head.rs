@@ -20,6 +20,9 @@ pub struct Head {
     pub links: Vec<HeadLink>,
     /// Objects alone; a script's array is taken apart.
     pub json_ld: Vec<Value>,
+    pub(crate) has_scripts: bool,
+    /// Whether it loads MathJax or KaTeX, which typeset the TeX in its text.
+    pub(crate) typesets_math: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +39,7 @@ impl Head {
         let root = html.root_element();
         let (mut title, mut base) = (None, None);
         let (mut metas, mut links, mut json_ld) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut has_scripts, mut typesets_math) = (false, false);
         for element in root.descendent_elements() {
             let attribute = |name| element.attr(name).map(|value| value.trim().to_owned());
             match element.value().name() {
@@ -73,6 +77,11 @@ impl Head {
                 {
                     json_ld.extend(objects(&String::from_iter(element.text())));
                 }
+                "script" => {
+                    let source = element.attr("src").unwrap_or_default().to_lowercase();
+                    has_scripts = true;
+                    typesets_math |= source.contains("mathjax") || source.contains("katex");
+                }
                 _ => {}
             }
         }
@@ -85,6 +94,8 @@ impl Head {
             metas,
             links,
             json_ld,
+            has_scripts,
+            typesets_math,
         }
     }
 
@@ -100,6 +111,20 @@ impl Head {
         matches!(url.scheme(), "http" | "https").then_some(url)
     }
 
+    /// Of `<link rel="canonical">`.
+    pub fn canonical(&self) -> Option<Url> {
+        let is_canonical =
+            |link: &&HeadLink| link.rel.split_whitespace().any(|it| it == "canonical");
+        let url = self.base.join(&self.links.iter().find(is_canonical)?.href).ok()?;
+        matches!(url.scheme(), "http" | "https").then_some(url)
+    }
+
+    /// Its JSON-LD objects, with those that they hold as a graph or as their main entity.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &Value> {
+        let in_graphs = self.json_ld.iter().filter_map(|it| it["@graph"].as_array()).flatten();
+        self.json_ld.iter().chain(in_graphs).flat_map(|it| [it, &it["mainEntity"]])
+    }
+
     /// The contents of those with this name, which is given in lower case.
     pub fn meta<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.metas
@@ -107,6 +132,13 @@ impl Head {
             .filter(move |(found, _)| found == name)
             .map(|(_, content)| content.as_str())
     }
+}
+
+/// Whether a JSON-LD object has one of these schema.org types.
+pub(crate) fn has_type(object: &Value, wanted: &[&str]) -> bool {
+    let stated = &object["@type"];
+    let types = stated.as_array().map_or(std::slice::from_ref(stated), Vec::as_slice);
+    types.iter().filter_map(|it| it.as_str()?.rsplit('/').next()).any(|it| wanted.contains(&it))
 }
 
 fn is_in_svg(element: ElementRef<'_>) -> bool {

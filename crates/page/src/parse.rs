@@ -3,7 +3,7 @@
 use gatepost_text::grouped;
 use html5ever::tendril::TendrilSink;
 use html5ever::tree_builder::TreeBuilderOpts;
-use html5ever::{ParseOpts, parse_document};
+use html5ever::{ParseOpts, TokenizerResult, parse_document};
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 use scraper::{Html, HtmlTreeSink};
@@ -19,6 +19,8 @@ const MAX_WORK: usize = 200_000_000;
 const PIECE_BYTES: usize = 4096;
 /// A smaller page has no room for attributes enough to take long.
 const ATTRIBUTES_COUNTED_FROM: usize = 64 << 10;
+/// A charset is looked for in this much of a page, which is too little to pass any other limit.
+const DECLARED_WITHIN: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum PageError {
@@ -64,6 +66,20 @@ pub(crate) fn parse(mut html: &str) -> Result<Html, PageError> {
         }
     }
     Ok(parser.finish())
+}
+
+/// The charset that a `meta` element declares, at which the parser stops.
+pub(crate) fn declared_charset(bytes: &[u8]) -> Option<String> {
+    let parser = parse_document(HtmlTreeSink::new(Html::new_document()), ParseOpts::default());
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARED_WITHIN)]);
+    parser.input_buffer.push_back(start.as_ref().into());
+    loop {
+        match parser.tokenizer.feed(&parser.input_buffer) {
+            TokenizerResult::EncodingIndicator(label) => return Some(label.into()),
+            TokenizerResult::Script(_) => {}
+            TokenizerResult::Done => return None,
+        }
+    }
 }
 
 fn has_too_many_attributes(html: &str) -> bool {

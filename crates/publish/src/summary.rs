@@ -1,9 +1,9 @@
 //! What is kept of one page, from a folder or from a live site.
 
 use gatepost_evidence::{Content, Response, RobotsTag};
-use gatepost_page::{Coverage, Document, decode_html};
+use gatepost_page::{Conversion, Coverage, Document, Omitted, decode_html, markdown_parser};
 use gatepost_text::shorten;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::Serialize;
 use url::Url;
 
@@ -29,6 +29,8 @@ pub enum Skip {
     PrintAll,
     Error,
     Empty,
+    /// Its HTML is a shell that only a script would fill.
+    NeedsScript,
     /// Past a limit.
     Unreadable,
 }
@@ -45,6 +47,8 @@ pub(crate) struct Summary {
     /// The first sentence of its text.
     pub opening: Option<String>,
     pub markdown: String,
+    /// What its Markdown lacks of its main element.
+    pub omitted: Option<Omitted>,
 }
 
 /// The links of a page's lists, each with its depth.
@@ -78,7 +82,8 @@ impl Summary {
             .rsplit('/')
             .next()
             .unwrap_or_default();
-        let markdown = document.to_markdown(Coverage::MainContent);
+        let Conversion { markdown, omitted, needs_script, .. } =
+            document.convert(Coverage::MainContent);
         let titles = gatepost_page::headings(&markdown)
             .into_iter()
             .filter(|heading| heading.level == 1)
@@ -98,6 +103,7 @@ impl Summary {
                 Skip::Error,
             ),
             (is_noindex, Skip::Noindex),
+            (needs_script, Skip::NeedsScript),
             (markdown.is_empty(), Skip::Empty),
         ];
         skip.into_iter().find(|(is_so, _)| *is_so).map_or(Ok(()), |(_, skip)| Err(skip))?;
@@ -109,11 +115,10 @@ impl Summary {
             .filter(|heading| head.title.is_empty() || head.title.contains(heading.as_str()));
         let title =
             title.unwrap_or_else(|| parts.map_or(head.title.as_str(), |(own, _)| own).to_owned());
-        let canonical = head.links.iter().find(|link| link.rel == "canonical");
         Ok(Self {
             url: url.clone(),
             target: url.clone(),
-            canonical: canonical.and_then(|link| head.base.join(&link.href).ok()),
+            canonical: head.canonical(),
             title: shorten(if title.is_empty() { url.path() } else { &title }, MAX_TITLE_CHARS)
                 .into_owned(),
             site_name: head
@@ -124,6 +129,7 @@ impl Summary {
             description: head.meta("description").find(|text| !text.is_empty()).map(brief),
             opening: opening.as_deref().map(first_sentence),
             markdown,
+            omitted,
         })
     }
 }
@@ -131,11 +137,15 @@ impl Summary {
 /// The first heading, and the first top-level paragraph that says something, as plain text.
 fn first_words(markdown: &str) -> (Option<String>, Option<String>) {
     let (mut heading, mut text, mut depth) = (None, String::new(), 0);
-    for event in Parser::new_ext(gatepost_text::parsable_start(markdown), Options::ENABLE_TABLES) {
+    for event in markdown_parser(markdown) {
         match event {
             Event::Start(Tag::Heading { .. } | Tag::Paragraph) => text.clear(),
-            Event::Start(Tag::BlockQuote(_) | Tag::List(_)) => depth += 1,
-            Event::End(TagEnd::BlockQuote(_) | TagEnd::List(_)) => depth -= 1,
+            Event::Start(Tag::BlockQuote(_) | Tag::List(_) | Tag::FootnoteDefinition(_)) => {
+                depth += 1
+            }
+            Event::End(TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::FootnoteDefinition) => {
+                depth -= 1
+            }
             Event::Text(words) | Event::Code(words) => text.push_str(&words),
             Event::SoftBreak => text.push(' '),
             Event::End(TagEnd::Heading(_)) => _ = heading.get_or_insert_with(|| text.clone()),

@@ -1,11 +1,11 @@
-//! The polite client.
+//! The polite client, and its conversion of HTML.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use gatepost_agent::{ClientBuilder, FetchOptions, Form, Prefer, Selection, Use};
+use gatepost_agent::{ClientBuilder, FetchOptions, Form, Page, Prefer, Selection, Use};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -70,6 +70,27 @@ impl Client {
     }
 }
 
+#[pyfunction]
+pub(crate) fn to_markdown<'py>(
+    py: Python<'py>,
+    html: &Bound<'py, PyAny>,
+    options: &Bound<'py, PyDict>,
+) -> PyResult<Plain<serde_json::Value>> {
+    let (url, options, selection) = Options::read(options, |options| {
+        let mut conversion = FetchOptions::default();
+        conversion.full_page = options.get("full_page")?.unwrap_or_default();
+        Ok((options.parse("url", gatepost_evidence::web_address)?, conversion, selection(options)?))
+    })?;
+    let html = text::bytes(html)?;
+    // With the interpreter held, for the same reason as in `Client::new`.
+    gatepost_page::load_tokeniser();
+    let converted = text::reading(py, html.len(), || {
+        let page = Page::from_html(&html, url.as_ref(), &options)?;
+        Ok::<_, Raised>(gatepost::json::page(&page, &page.excerpt(&selection)?))
+    });
+    Ok(Plain(converted?))
+}
+
 fn builder(options: &Options<'_>) -> PyResult<ClientBuilder> {
     let mut builder = ClientBuilder::on(options.network()?);
     if let Some(token) = options.parse("agent", str::parse::<String>)? {
@@ -109,6 +130,7 @@ fn selection(options: &Options<'_>) -> PyResult<Selection> {
     let mut selection = Selection::default();
     selection.section = options.get("section")?;
     selection.outline = options.get("outline")?.unwrap_or_default();
+    selection.outline_depth = options.get::<NonZeroUsize>("outline_depth")?.map(usize::from);
     selection.start_index = options.get("start_index")?.unwrap_or_default();
     selection.max_tokens = options.get::<NonZeroUsize>("max_tokens")?.map(usize::from);
     Ok(selection)

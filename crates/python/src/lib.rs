@@ -33,6 +33,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<jobs::Job>()?;
     module.add_class::<robots::Robots>()?;
     module.add_function(wrap_pyfunction!(check::start_check, module)?)?;
+    module.add_function(wrap_pyfunction!(fetch::to_markdown, module)?)?;
     module.add_function(wrap_pyfunction!(files::classify, module)?)?;
     module.add_function(wrap_pyfunction!(files::parse_llms, module)?)?;
     module.add_function(wrap_pyfunction!(robots::start_robots_request, module)?)?;

@@ -5,11 +5,10 @@ mod reading;
 mod shortcut;
 mod step;
 
-use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_evidence::Request;
+use gatepost_evidence::{Headers, Request};
 use gatepost_page::{MAX_COUNTED_BYTES, MAX_HTML_BYTES};
 use gatepost_text::MAX_INPUT_BYTES;
 use url::Url;
@@ -18,7 +17,6 @@ use self::offer::{Offer, says_nothing};
 use self::reading::Reading;
 pub(crate) use self::shortcut::Shortcut;
 use self::step::Step;
-use crate::page::Counts;
 use crate::site::{Errand, Guide, Patience, Web};
 use crate::terms::Marks;
 use crate::{Error, FetchOptions, Form, Page, Prefer, Route, Source, Terms, Use};
@@ -49,6 +47,24 @@ pub(crate) struct Fetch<'w> {
 struct Taken {
     offer: Offer,
     content: String,
+    status: u16,
+    headers: Headers,
+}
+
+impl Taken {
+    /// `own` is the page as its own URL gave it, if that was asked.
+    fn into_page(self, url: Url, own: Option<Page>) -> Page {
+        let mut page = Page::new(url, self.offer.source, self.content);
+        if let Some(own) = own {
+            page.anchors = own.anchors.moved(&own.content, &page.content);
+            (page.title, page.lang, page.canonical) = (own.title, own.lang, own.canonical);
+            page.original = own.original;
+        }
+        page.set_response(self.status, &self.headers);
+        (page.content_url, page.route) = (self.offer.url, self.offer.route);
+        (page.token_budget, page.freshness) = (self.offer.token_budget, self.offer.freshness);
+        page
+    }
 }
 
 impl<'w> Fetch<'w> {
@@ -157,7 +173,7 @@ impl<'w> Fetch<'w> {
         let FetchOptions { prefer, form, full_page, .. } = self.options;
         if form == Form::Markdown && !full_page && matches!(prefer, None | Some(Prefer::Markdown)) {
             let is_junk = |it: &Reading| {
-                it.is_not_found || it.content.as_ref().is_ok_and(|text| says_nothing(text))
+                it.page.as_ref().is_ok_and(|page| page.is_not_found || says_nothing(&page.content))
             };
             match self.read_as(url, MARKDOWN_FIRST).await {
                 Ok(reading) if reading.source == Source::Markdown && is_junk(&reading) => {}
@@ -196,7 +212,9 @@ impl<'w> Fetch<'w> {
             Step::KnownTwin if self.own.is_none() => {
                 Vec::from_iter(self.web.known_guide(&page).await.and_then(|guide| listed(&guide)))
             }
-            Step::ListedTwin => Vec::from_iter(self.guide().await.and_then(|guide| listed(&guide))),
+            Step::ListedTwin => {
+                Vec::from_iter(self.guide_of(&page).await.and_then(|guide| listed(&guide)))
+            }
             Step::Linked(_) if let Some(Reading { relations, head, .. }) = self.reading() => {
                 let twins =
                     relations.twins.iter().map(|twin| Offer::twin(twin.clone(), Route::Link));
@@ -238,7 +256,7 @@ impl<'w> Fetch<'w> {
             let own = self
                 .reading()
                 .filter(|_| offer.source == Source::Som)
-                .and_then(|it| it.content.clone().ok());
+                .and_then(|it| Some(it.page.as_ref().ok()?.content.clone()));
             off_the_runtime(move || {
                 Ok::<_, Error>((
                     offer.read(&exchange, &names, coverage, own.as_deref())?,
@@ -255,11 +273,10 @@ impl<'w> Fetch<'w> {
                 return Ok(None);
             }
         };
-        if let Some(response) = &exchange.response {
-            self.terms.add_headers_of_a_copy(&response.headers, &response.url, &self.web.token);
-        }
-        self.add_robots_terms(exchange.final_url().clone()).await?;
-        Ok(Some(Taken { offer, content }))
+        let Some(response) = exchange.response else { return Ok(None) };
+        self.terms.add_headers_of_a_copy(&response.headers, &response.url, &self.web.token);
+        self.add_robots_terms(response.url).await?;
+        Ok(Some(Taken { offer, content, status: response.status, headers: response.headers }))
     }
 
     async fn try_shortcut(&mut self) -> Result<Option<Taken>, Error> {
@@ -291,12 +308,12 @@ impl<'w> Fetch<'w> {
         }
     }
 
-    async fn guide(&mut self) -> Option<Arc<Guide>> {
+    async fn guide_of(&mut self, page: &Url) -> Option<Arc<Guide>> {
         if self.guide.is_none() {
             let announced = self.marks.as_ref().and_then(|marks| marks.llms_txt.as_ref());
             let found = self
                 .web
-                .find_guide(self.final_url(), announced, Patience::brief(self.web), Duration::MAX)
+                .find_guide(page, announced, Patience::brief(self.web), Duration::MAX)
                 .await;
             if let Err(Error::TooSoon { .. }) = found {
                 self.notes.push(
@@ -328,62 +345,31 @@ impl<'w> Fetch<'w> {
 
     async fn finish(mut self, taken: Option<Taken>) -> Result<Page, Error> {
         let final_url = self.final_url().clone();
-        let mut own = self.own.as_mut().map(|own| own.as_mut().map_err(|error| error.clone()));
-        let (original, anchors) = own
-            .iter_mut()
-            .flatten()
-            .next()
-            .map(|it| (take(&mut it.original), take(&mut it.anchors)))
-            .unwrap_or_default();
-        let (content, source, offer, is_not_found) = match (taken, own) {
-            (Some(Taken { offer, content }), _) => (content, offer.source, Some(offer), false),
-            (None, own) => {
-                let reading = own.expect("the page is the last form to be tried")?;
-                (
-                    std::mem::replace(&mut reading.content, Ok(String::new()))?,
-                    reading.source,
-                    None,
-                    reading.is_not_found,
-                )
+        let own = self.own.take().map(|own| own.and_then(|reading| reading.page));
+        let mut page = match taken {
+            Some(taken) => {
+                let (url, own) = (final_url.clone(), own.and_then(Result::ok));
+                off_the_runtime(move || taken.into_page(url, own)).await
             }
+            None => own.expect("the page is the last form to be tried")?,
         };
         self.add_tdm_terms(&final_url).await?;
-        let is_by_known_twin = self.guide.is_none()
-            && self.marks.is_none()
-            && offer.as_ref().is_some_and(|offer| offer.route == Route::LlmsTxt);
+        let is_by_known_twin =
+            self.guide.is_none() && self.marks.is_none() && page.route == Route::LlmsTxt;
         let guide = if is_by_known_twin {
             self.web.known_guide(&final_url).await
         } else {
-            self.guide().await
+            self.guide_of(&final_url).await
         };
-        if source == Source::Html && content.is_empty() {
-            self.notes.push(
-                "the page has no text, perhaps because it needs scripts, which are not run"
-                    .to_owned(),
-            );
-        }
-        if content.len() > MAX_COUNTED_BYTES {
+        if page.content.len() > MAX_COUNTED_BYTES {
             self.notes
                 .push("it is over 8 MiB, so the tokens of the whole are estimated".to_owned());
         }
         self.notes.extend(self.web.disk.as_ref().and_then(|disk| disk.problem().cloned()));
-        Ok(Page {
-            url: self.url,
-            content_url: offer.as_ref().map_or(&final_url, |offer| &offer.url).clone(),
-            final_url,
-            source,
-            route: offer.as_ref().map_or(Route::Page, |offer| offer.route),
-            content,
-            terms: self.terms,
-            llms_txt: guide.map(|guide| guide.url.clone()),
-            token_budget: offer.as_ref().and_then(|offer| offer.token_budget),
-            notes: self.notes,
-            anchors,
-            original,
-            freshness: offer.and_then(|offer| offer.freshness),
-            is_not_found,
-            counts: Counts::default(),
-        })
+        page.notes.splice(0..0, self.notes);
+        (page.url, page.terms) = (self.url, self.terms);
+        page.llms_txt = guide.map(|guide| guide.url.clone());
+        Ok(page)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use gatepost_evidence::{BodyEnd, Content, Exchange, Format, Headers, Response};
 use gatepost_llms::Relations;
-use gatepost_page::{Anchor, Coverage, Document, Head, decode_html};
+use gatepost_page::{Head, decode_html};
 use gatepost_text::count;
 use url::Url;
 
+use crate::convert::convert;
 use crate::page::Original;
-use crate::{Error, FetchOptions, Form, Source};
+use crate::{Error, FetchOptions, Form, Page, Source};
 
 const MAX_STUB_BYTES: usize = 500;
 const BINARY_TYPES: [&str; 6] =
@@ -20,64 +21,52 @@ pub(super) struct Reading {
     pub head: Option<Head>,
     pub source: Source,
     /// HTML past a limit is an error only if the page has no other form.
-    pub content: Result<String, Error>,
-    pub anchors: Vec<Anchor>,
-    pub original: Original,
-    pub is_not_found: bool,
+    pub page: Result<Page, Error>,
 }
 
 impl Reading {
     pub(super) fn of(exchange: &Exchange, options: &FetchOptions) -> Result<Self, Error> {
         let (response, content) = served(exchange)?;
-        let Response { url, headers, body, .. } = response;
-        let mut reading = Self {
-            url: url.clone(),
-            headers: headers.clone(),
-            relations: Relations::default(),
-            head: None,
-            anchors: Vec::new(),
-            source: source_of(response, &content),
-            content: Ok(String::new()),
-            original: headers
-                .get("x-original-tokens")
-                .and_then(|it| it.parse().ok())
-                .map_or(Original::Unknown, Original::Tokens),
-            is_not_found: content.not_found_message().is_some(),
+        let Response { url, headers, body, status, .. } = response;
+        let (source, is_not_found) =
+            (source_of(response, &content), content.not_found_message().is_some());
+        let (mut relations, mut head) = (Relations::default(), None);
+        headers.all("link").for_each(|link| relations.read_header(link, url));
+        let as_served = |content| {
+            let mut page = Page::new(url.clone(), source, content);
+            let tokens = headers.get("x-original-tokens").and_then(|it| it.parse().ok());
+            page.original = tokens.map_or(Original::Unknown, Original::Tokens);
+            Ok(page)
         };
-        headers.all("link").for_each(|link| reading.relations.read_header(link, url));
-        reading.content = match reading.source {
-            Source::Binary => Ok(name_of_binary(response)),
+        let mut page = match source {
+            Source::Binary => as_served(name_of_binary(response)),
             _ if response.end == BodyEnd::Capped => Err(too_large(exchange)),
-            Source::Html => reading.convert(decode_html(body, headers.charset()), options),
+            Source::Html => match convert(decode_html(body, headers.charset()), url, options) {
+                Ok((page, its_head)) => {
+                    if let Original::Html(html) = &page.original {
+                        relations.read_html(html, url);
+                    }
+                    head = Some(its_head);
+                    Ok(page)
+                }
+                Err(error) => Err(Error::unreadable(url, error)),
+            },
             _ if options.form == Form::Som => {
                 Err(Error::unreadable(url, "it is not HTML, so it has no SOM"))
             }
-            _ => Ok(untouched(response, content)),
+            _ => as_served(untouched(response, content)),
         };
-        Ok(reading)
+        if let Ok(page) = &mut page {
+            page.set_response(*status, headers);
+            page.is_not_found = is_not_found;
+        }
+        Ok(Self { url: url.clone(), headers: headers.clone(), relations, head, source, page })
     }
 
     /// Where it sends a browser, if that is all that it is for.
     pub(super) fn refresh_target(&self) -> Option<Url> {
-        let is_stub = self.content.as_ref().is_ok_and(|content| content.len() < MAX_STUB_BYTES);
+        let is_stub = self.page.as_ref().is_ok_and(|page| page.content.len() < MAX_STUB_BYTES);
         self.head.as_ref()?.refresh_target().filter(|target| is_stub && *target != self.url)
-    }
-
-    fn convert(&mut self, html: String, options: &FetchOptions) -> Result<String, Error> {
-        let document = Document::parse(&html, &self.url)
-            .map_err(|error| Error::unreadable(&self.url, error))?;
-        self.relations.read_html(&html, &self.url);
-        let content = match options.form {
-            Form::Markdown => {
-                let markdown;
-                (markdown, self.anchors) = document.to_markdown_with_anchors(options.coverage());
-                markdown
-            }
-            Form::Som => document.to_som(Coverage::FullPage).to_json(),
-            Form::Raw => html.clone(),
-        };
-        (self.head, self.original) = (Some(document.head), Original::Html(html));
-        Ok(content)
     }
 }
 

@@ -27,7 +27,10 @@ pub(super) struct FetchArguments {
     /// Return only the headings, each with its size. Use it first on a long page.
     #[serde(default)]
     outline: bool,
-    /// Return only the section under this heading.
+    /// With outline, how many levels of headings to return.
+    #[schemars(range(min = 1))]
+    outline_depth: Option<usize>,
+    /// Return only this part: a heading, an anchor (a URL's fragment), or a function's name.
     section: Option<String>,
     /// Keep navigation, sidebars and footer.
     #[serde(default)]
@@ -96,6 +99,7 @@ impl FetchArguments {
         Selection {
             section: self.section.clone().filter(|name| !name.is_empty()),
             outline: self.outline,
+            outline_depth: self.outline_depth,
             start_index: self.start_index,
             max_tokens: self.max_tokens,
             max_chars: self.max_length.or(self.max_tokens.is_none().then_some(DEFAULT_MAX_LENGTH)),

@@ -26,7 +26,6 @@ const DEFAULT_LLMS_TXT_LENGTH: usize = 20_000;
 
 /// Until standard input ends. `purpose` holds for every fetch, whatever a model asks.
 pub async fn serve(client: Client, purpose: Option<Use>) -> Result<(), Error> {
-    std::thread::spawn(gatepost_page::load_tokeniser);
     let server = Server { client, purpose, pages: Arc::default() };
     match server.serve(rmcp::transport::stdio()).await {
         Ok(running) => {
@@ -115,7 +114,11 @@ impl Server {
         page.terms.permit(asked.purpose, &page.final_url).map_err(Error::Refused)?;
         off_the_runtime(move || {
             let Excerpt { content, next_index, .. } = page.excerpt(&selection)?;
-            let summary = if selection.start_index == 0 { page.summary() } else { Vec::new() };
+            let about_fragment =
+                page.note_on_fragment(&arguments.url).filter(|_| selection.section.is_none());
+            let mut summary = page.summary();
+            summary.extend(about_fragment.map(|note| format!("note: {note}")));
+            summary.retain(|_| selection.start_index == 0);
             let summary = String::from_iter(
                 summary.iter().map(|line| format!("{}\n", gatepost_text::printable(line))),
             );

@@ -38,7 +38,8 @@ impl Pages {
         options: FetchOptions,
         part: &Selection,
     ) -> Result<Arc<Page>, Error> {
-        let slot = self.0.get((web_address(url)?, options.clone()));
+        let url = web_address(url)?;
+        let slot = self.0.get((url.clone(), options.clone()));
         let mut kept = slot.lock().await;
         let lifetime = if part.start_index > 0 || part.section.is_some() {
             FOR_LATER_PARTS
@@ -52,7 +53,7 @@ impl Pages {
                 Ok(Arc::clone(page))
             }
             _ => {
-                let page = Arc::new(client.fetch_with(url, &options).await?);
+                let page = Arc::new(client.fetch_with(url.as_str(), &options).await?);
                 *kept = Some(Kept { page: Arc::clone(&page), at: Instant::now() });
                 Ok(page)
             }

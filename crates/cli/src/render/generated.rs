@@ -10,7 +10,7 @@ use crate::output::{self, Output};
 const NAMES_SHOWN: usize = 3;
 
 pub(crate) fn write(generated: &Generated, is_check: bool, output: &mut Output) -> io::Result<()> {
-    let Generated { pages, files, changes, kept, skipped, notes } = generated;
+    let Generated { pages, files, changes, kept, skipped, left_out, notes } = generated;
     notes.iter().for_each(output::report_warning);
     let state = match (changes.is_empty(), is_check) {
         (true, _) => "up to date",
@@ -37,7 +37,15 @@ pub(crate) fn write(generated: &Generated, is_check: bool, output: &mut Output) 
         )?;
     }
     row("yours, and kept".to_owned(), kept.iter().collect())?;
-    skipped
-        .iter()
-        .try_for_each(|(skip, names)| row(format!("skipped as {skip}"), names.iter().collect()))
+    for (skip, names) in skipped {
+        row(format!("skipped as {skip}"), names.iter().collect())?;
+    }
+    row("with parts left out as boilerplate".to_owned(), left_out.keys().collect())?;
+    for (name, what) in left_out.iter().take(NAMES_SHOWN) {
+        writeln!(output, "{:10}{}", "", printable(&format!("{name}: {what}")))?;
+    }
+    if left_out.len() > NAMES_SHOWN {
+        writeln!(output, "{:10}--format json lists them all", "")?;
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gatepost_agent::{Excerpt, Page, Refusal, Terms};
+use gatepost_agent::{Excerpt, Page, Refusal, Terms, Url};
 use gatepost_robots::USAGE_VOCABULARY;
 use gatepost_text::{count, printable_lines};
 use serde_json::{Value, json};
@@ -11,13 +11,22 @@ use super::usage;
 use crate::output::{self, Output};
 
 pub fn json(page: &Page, excerpt: &Excerpt) -> Value {
+    let known = |url: &Url| url.has_host().then(|| url.to_string());
     let about = json!({
-        "url": page.url,
-        "final_url": page.final_url,
+        "url": known(&page.url),
+        "final_url": known(&page.final_url),
         "allowed": true,
         "source": page.source.to_string(),
         "route": page.route.to_string(),
-        "content_url": page.content_url,
+        "content_url": known(&page.content_url),
+        "status": page.status,
+        "content_type": page.content_type,
+        "etag": page.etag,
+        "last_modified": page.last_modified,
+        "title": page.title,
+        "lang": page.lang,
+        "canonical": page.canonical,
+        "needs_script": page.needs_script,
         "content": excerpt.content,
         "tokens": excerpt.tokens,
         "total_tokens": page.tokens(),
@@ -37,6 +46,14 @@ pub(crate) fn refusal_json(url: &str, refusal: &Refusal) -> Value {
         "source": null,
         "route": null,
         "content_url": null,
+        "status": null,
+        "content_type": null,
+        "etag": null,
+        "last_modified": null,
+        "title": null,
+        "lang": null,
+        "canonical": null,
+        "needs_script": false,
         "content": null,
         "tokens": 0,
         "total_tokens": 0,

@@ -1,9 +1,17 @@
 //! Keeping text from being read as Markdown, with as few backslashes as will do.
 
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
 /// It takes no room on a screen, so it could carry what no reader sees.
 pub(super) fn is_invisible(c: char) -> bool {
     c.is_control() && !c.is_whitespace()
         || matches!(c, '\u{AD}' | '\u{200B}' | '\u{202D}' | '\u{202E}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}' | '\u{E0000}'..='\u{E01EF}')
+}
+
+pub(crate) fn without_invisible(text: &str) -> Cow<'_, str> {
+    if text.contains(is_invisible) { text.replace(is_invisible, "").into() } else { text.into() }
 }
 
 pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is_in_link: bool) {
@@ -20,6 +28,7 @@ pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is
                     && word != "<"
             }
             '[' | ']' if is_in_link => true,
+            '^' => out.ends_with('['),
             '(' | ':' => out.ends_with(']') && (c == '(' || is_at_line_start),
             '&' => {
                 word[at + 1..]
@@ -64,7 +73,16 @@ fn longest_run_of_ticks(code: &str) -> usize {
     code.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
-/// As the destination of a link.
+/// A URL as the destination of a link.
 pub fn destination(url: &url::Url) -> String {
     url.as_str().replace('(', "%28").replace(')', "%29").replace(' ', "%20")
+}
+
+/// A relative reference as the destination of a link. No escape or entity can give it a scheme.
+pub(super) fn relative_destination(reference: &str) -> String {
+    const UNSAFE: &AsciiSet =
+        &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'\\');
+    let first_segment = reference.split(['/', '?', '#']).next().unwrap_or_default();
+    let prefix = if first_segment.contains('&') { "./" } else { "" };
+    format!("{prefix}{}", utf8_percent_encode(reference, UNSAFE))
 }

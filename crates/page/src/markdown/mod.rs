@@ -1,18 +1,19 @@
-//! From elements to Markdown.
+//! The last stage: from normalised elements to Markdown.
 
-pub(crate) mod code;
 mod escape;
-mod math;
+mod scripts;
 pub(crate) mod table;
 mod writer;
 
 use std::collections::VecDeque;
 
-use url::Url;
+use url::{ParseError, Position, Url};
 
 pub use self::escape::destination;
+pub(crate) use self::escape::without_invisible;
 pub(crate) use self::writer::{Gap, Writer};
-use crate::tree::{Element, Node, collapsed};
+use crate::Anchors;
+use crate::tree::{Construct, Element, Node, collapsed};
 
 /// A link to where one of the last few led is written as text.
 const RECENT_TARGETS: usize = 4;
@@ -21,94 +22,146 @@ const MAX_URL_BYTES: usize = 2048;
 /// Past this much output, links lose their targets, which could otherwise multiply a page's size.
 const TARGETS_UNTIL_BYTES: usize = 24 << 20;
 
-pub(crate) fn write(root: &Element<'_>, base: &Url, page: &Url) -> String {
-    let mut renderer = Renderer {
-        writer: Writer::default(),
-        base,
-        page,
-        language: None,
-        list_depth: 0,
-        recent_targets: VecDeque::new(),
-    };
+pub(crate) fn write(root: &Element<'_>, base: &Url, page: &Url) -> (String, Anchors) {
+    let mut renderer = Renderer::new(Writer::default(), base, page);
     renderer.element(root);
-    renderer.writer.finish()
+    (renderer.writer.finish(), renderer.anchors)
 }
 
-struct Renderer<'a, 'h> {
+struct Renderer<'a> {
     writer: Writer,
     base: &'a Url,
     page: &'a Url,
-    /// As the nearest wrapper names it.
-    language: Option<&'h str>,
+    anchors: Anchors,
     list_depth: usize,
-    recent_targets: VecDeque<Url>,
+    recent_targets: VecDeque<String>,
+    /// The size of the output before that of `writer`, which may have only a cell.
+    written_before: usize,
 }
 
-impl<'h> Renderer<'_, 'h> {
-    fn children(&mut self, element: &Element<'h>) {
+impl<'a> Renderer<'a> {
+    fn new(writer: Writer, base: &'a Url, page: &'a Url) -> Self {
+        let (anchors, recent_targets) = Default::default();
+        Self { writer, base, page, anchors, list_depth: 0, recent_targets, written_before: 0 }
+    }
+
+    fn children(&mut self, element: &Element<'_>) {
+        // The ids of the terms that the next definition belongs to.
+        let (mut terms, mut is_after_term) = (0..0, false);
         for child in &element.children {
-            match child {
-                Node::Text(text) => self.writer.text(text),
-                Node::Element(element) => self.element(element),
+            let child = match child {
+                Node::Text(text) => {
+                    self.writer.text(text);
+                    continue;
+                }
+                Node::Element(child) => child,
+            };
+            let first = self.anchors.len();
+            self.element(child);
+            match child.name {
+                "dt" => terms = if is_after_term { terms.start } else { first }..self.anchors.len(),
+                "dd" => self.anchors.extend_to(terms.clone(), self.writer.len()),
+                _ => continue,
             }
+            is_after_term = child.name == "dt";
         }
     }
 
-    fn element(&mut self, element: &Element<'h>) {
+    fn element(&mut self, element: &Element<'_>) {
+        self.anchored(element, |renderer| match &element.construct {
+            Some(construct) => renderer.construct(element, construct),
+            None => renderer.by_name(element),
+        });
+    }
+
+    /// Notes which of the output `write` adds for the ids of `element`.
+    fn anchored(&mut self, element: &Element<'_>, write: impl FnOnce(&mut Self)) {
+        let (start, first) = (self.writer.len(), self.anchors.len());
+        element.id.into_iter().for_each(|id| self.anchors.add(id, start..start));
+        write(self);
+        // An id within a paragraph, a term or a heading stands for all of that.
+        let is_leaf = element.is_block() && element.size.blocks == 1;
+        let last =
+            if is_leaf { self.anchors.len() } else { first + usize::from(element.id.is_some()) };
+        self.anchors.set(first..last, start..self.writer.len());
+    }
+
+    fn construct(&mut self, element: &Element<'_>, construct: &Construct<'_>) {
         let has_lines = !self.writer.is_on_one_line();
-        match element.name {
-            "input"
-                if self.list_depth > 0
-                    && element.attribute("type") == Some("checkbox")
-                    && element.attribute("disabled").is_some() =>
-            {
-                self.writer.markup(if element.attribute("checked").is_some() {
-                    "[x]"
-                } else {
-                    "[ ]"
-                });
-                self.writer.gap(Gap::Space);
+        match construct {
+            Construct::Admonition(kind) if has_lines => self.quote(element, Some(kind)),
+            Construct::CodeBlock(info) if has_lines => {
+                self.anchors_within(element, self.writer.len()..self.writer.len());
+                self.writer.code_block(&element.raw_text(), info);
             }
-            "input" | "select" | "textarea" => {}
-            "td" | "div" if code::is_line_numbers(element) => {}
-            "br" => self.writer.line_break(),
-            "a" => self.link(element),
-            "img" if !self.writer.is_in_span("[") => self.image(element),
-            "math" => self.writer.markup(&math::formula(element)),
-            "b" | "strong" => self.emphasis(element, "**"),
-            "i" | "em" => self.emphasis(element, "*"),
-            "s" | "del" | "strike" => self.emphasis(element, "~~"),
-            "sup" | "sub" if element.size.text <= math::MAX_SCRIPT_BYTES => {
-                self.writer.text(&math::script(element))
-            }
-            "pre" | "code" if has_lines && code::is_block(element) => self.code_block(element),
-            "code" | "pre" | "kbd" | "samp" | "tt" => self.code_span(element),
-            "ul" | "ol" | "menu" if has_lines => self.list(element),
-            "table" if has_lines => self.table(element),
-            "blockquote" if has_lines => {
-                self.writer.begin_quote();
+            Construct::CodeBlock(_) => self.code_span(element),
+            Construct::Footnote(label) if has_lines => {
+                self.writer.begin_footnote(label);
                 self.children(element);
                 self.writer.end_container();
                 self.writer.gap(Gap::Paragraph);
             }
-            _ => {
-                match element.heading_level().filter(|_| has_lines && element.size.code_blocks == 0)
-                {
-                    Some(level) => {
-                        self.writer.begin_heading(level);
-                        self.content(element);
-                        self.writer.end_heading();
-                    }
-                    None => self.wrapper(element),
+            Construct::Footnote(label) => {
+                self.writer.text(&format!(" [{label}] "));
+                self.children(element);
+            }
+            Construct::FootnoteReference(label) => {
+                self.anchors_within(element, self.writer.len()..self.writer.len() + 1);
+                self.writer.markup(&format!("[^{label}]"));
+            }
+            Construct::Formula { is_display } if element.size.text > 0 => {
+                let gap = if *is_display { Gap::Paragraph } else { Gap::None };
+                self.writer.gap(gap);
+                self.writer.markup(&element.raw_text());
+                self.writer.gap(gap);
+            }
+            Construct::Image(source) => {
+                if let Some(target) = self.target(source) {
+                    self.writer.image(element.attribute("alt").unwrap_or_default(), &target);
                 }
             }
+            Construct::Label => self.block(element, |renderer| renderer.emphasis(element, "**")),
+            Construct::Signature => self.block(element, |renderer| renderer.code_span(element)),
+            Construct::Task { is_done } => {
+                self.writer.markup(if *is_done { "[x]" } else { "[ ]" });
+                self.writer.keep_gap(Gap::Space);
+            }
+            Construct::Admonition(_) | Construct::Formula { .. } => self.by_name(element),
         }
     }
 
-    fn wrapper(&mut self, element: &Element<'h>) {
-        let outer = self.language;
-        if element.size.code_blocks == 1 {
-            self.language = code::language(element).or(outer);
+    fn by_name(&mut self, element: &Element<'_>) {
+        let has_lines = !self.writer.is_on_one_line();
+        match element.name {
+            "input" | "select" | "textarea" => {}
+            "br" => self.writer.line_break(),
+            "a" => self.link(element),
+            "b" | "strong" => self.emphasis(element, "**"),
+            "i" | "em" => self.emphasis(element, "*"),
+            "s" | "del" | "strike" => self.emphasis(element, "~~"),
+            "sup" | "sub"
+                if element.size.text <= scripts::MAX_SCRIPT_BYTES
+                    && element.descendants().all(|it| it.construct.is_none()) =>
+            {
+                self.writer.text(&scripts::script(element));
+            }
+            "code" | "kbd" | "samp" | "tt" if element.size.code_blocks == 0 => {
+                self.code_span(element)
+            }
+            "ul" | "ol" | "menu" if has_lines => self.list(element),
+            "table" if has_lines => self.table(element),
+            "blockquote" if has_lines => self.quote(element, None),
+            _ => self.block(element, |renderer| renderer.children(element)),
+        }
+    }
+
+    /// Sets what `write` adds apart from its neighbours, as far as the element's name asks for.
+    fn block(&mut self, element: &Element<'_>, write: impl FnOnce(&mut Self)) {
+        let may_be_heading = !self.writer.is_on_one_line() && element.size.code_blocks == 0;
+        if let Some(level) = element.heading_level().filter(|_| may_be_heading) {
+            self.writer.begin_heading(level);
+            write(self);
+            return self.writer.end_heading();
         }
         let gap = match element.name {
             "td" | "th" | "button" | "label" => Gap::Space,
@@ -116,16 +169,28 @@ impl<'h> Renderer<'_, 'h> {
             _ => Gap::None,
         };
         self.writer.gap(gap);
-        self.content(element);
+        write(self);
         self.writer.gap(gap);
-        self.language = outer;
     }
 
-    fn content(&mut self, element: &Element<'h>) {
-        if code::is_signature(element) { self.code_span(element) } else { self.children(element) }
+    fn quote(&mut self, quote: &Element<'_>, kind: Option<&str>) {
+        self.writer.begin_quote();
+        if let Some(kind) = kind {
+            self.writer.markup(&format!("[!{kind}]"));
+            self.writer.keep_gap(Gap::Line);
+        }
+        self.children(quote);
+        self.writer.end_container();
+        self.writer.gap(Gap::Paragraph);
     }
 
-    fn emphasis(&mut self, element: &Element<'h>, mark: &'static str) {
+    /// For an element whose children are not written one by one.
+    fn anchors_within(&mut self, element: &Element<'_>, range: std::ops::Range<usize>) {
+        let ids = element.descendants().skip(1).filter_map(|it| it.id);
+        ids.for_each(|id| self.anchors.add(id, range.clone()));
+    }
+
+    fn emphasis(&mut self, element: &Element<'_>, mark: &'static str) {
         if self.writer.is_in_span(mark) {
             return self.children(element);
         }
@@ -134,62 +199,56 @@ impl<'h> Renderer<'_, 'h> {
         self.writer.end_span();
     }
 
-    fn link(&mut self, link: &Element<'h>) {
-        let href = link.attribute("href").unwrap_or_default().trim();
-        let target = self.absolute(href).filter(|url| {
-            url[..url::Position::AfterQuery] != self.page[..url::Position::AfterQuery]
-        });
-        match target.filter(|_| !self.writer.is_in_span("[")) {
-            // An enlargement is no place to go, and a thumbnail's link comes again with its title.
-            Some(url) if link.size.text == 0 => {
-                if [".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg"]
-                    .iter()
-                    .any(|end| url.path().ends_with(end))
-                {
-                    self.children(link);
-                }
-            }
-            Some(url) if !self.recent_targets.contains(&url) => {
-                self.writer.begin_link(&url);
-                self.recent_targets.truncate(RECENT_TARGETS - 1);
-                self.recent_targets.push_front(url);
-                self.children(link);
-                self.writer.end_span();
-            }
-            None if href.starts_with('#') && is_permalink_mark(link) => {}
-            _ => self.children(link),
+    fn link(&mut self, link: &Element<'_>) {
+        let target = link.attribute("href").and_then(|href| self.target(href));
+        // An image that links to its own enlargement is no place to go.
+        let is_worth_writing = |target: &String| {
+            !self.writer.is_in_span("[")
+                && !self.recent_targets.contains(target)
+                && (link.size.text > 0 || !is_image_file(target))
+        };
+        let Some(target) = target.filter(is_worth_writing) else { return self.children(link) };
+        let start = self.writer.len();
+        self.writer.begin_link(&target);
+        self.children(link);
+        self.writer.end_span();
+        if self.writer.len() > start && link.size.text > 0 {
+            self.recent_targets.truncate(RECENT_TARGETS - 1);
+            self.recent_targets.push_front(target);
         }
     }
 
-    fn image(&mut self, image: &Element<'h>) {
-        let mut sources = ["data-src", "src"].into_iter().filter_map(|name| image.attribute(name));
-        if let Some(url) = sources.find_map(|source| self.absolute(source)) {
-            self.writer.image(image.attribute("alt").unwrap_or_default(), &url);
+    /// The destination of a link or an image, unless it is this page or no address.
+    fn target(&self, reference: &str) -> Option<String> {
+        let reference = reference.trim();
+        if reference.starts_with('#') && self.base == self.page
+            || self.written_before + self.writer.len() > TARGETS_UNTIL_BYTES
+        {
+            return None;
+        }
+        match absolute(self.base, reference) {
+            Some(url) => (url[..Position::AfterQuery] != self.page[..Position::AfterQuery])
+                .then(|| destination(&url)),
+            None => (self.base.cannot_be_a_base()
+                && (1..MAX_URL_BYTES).contains(&reference.len())
+                && Url::parse(reference) == Err(ParseError::RelativeUrlWithoutBase))
+            .then(|| escape::relative_destination(reference)),
         }
     }
 
-    fn absolute(&self, reference: &str) -> Option<Url> {
-        absolute(self.base, reference).filter(|_| self.writer.len() < TARGETS_UNTIL_BYTES)
-    }
-
-    fn code_span(&mut self, element: &Element<'h>) {
-        let code = code::untrimmed(element);
+    fn code_span(&mut self, element: &Element<'_>) {
+        let (code, start) = (element.raw_text(), self.writer.len());
+        let code = without_invisible(&code);
         let gap_if = |is_there| if is_there { Gap::Space } else { Gap::None };
         self.writer.gap(gap_if(code.starts_with(char::is_whitespace)));
         if !code.trim().is_empty() {
             self.writer.markup(&escape::code_span(&collapsed(&code)));
         }
         self.writer.gap(gap_if(code.ends_with(char::is_whitespace)));
+        self.anchors_within(element, start..self.writer.len());
     }
 
-    fn code_block(&mut self, element: &Element<'h>) {
-        let code = code::text(element);
-        let language =
-            element.elements().chain([element]).find_map(code::language).or(self.language);
-        self.writer.code_block(&code, language.unwrap_or_default());
-    }
-
-    fn list(&mut self, list: &Element<'h>) {
+    fn list(&mut self, list: &Element<'_>) {
         self.writer.gap(if self.list_depth == 0 { Gap::Paragraph } else { Gap::Line });
         self.list_depth += 1;
         let mut number =
@@ -197,12 +256,12 @@ impl<'h> Renderer<'_, 'h> {
         let start = self.writer.len();
         for child in &list.children {
             match child {
-                Node::Element(item) if item.name == "li" => {
+                Node::Element(item) if item.name == "li" && item.construct.is_none() => {
                     if self.writer.len() > start {
                         self.writer.tighten();
                     }
                     self.writer.begin_item((list.name == "ol").then_some(number));
-                    self.children(item);
+                    self.anchored(item, |renderer| renderer.children(item));
                     self.writer.end_container();
                     number = number.saturating_add(1);
                 }
@@ -222,26 +281,33 @@ impl<'h> Renderer<'_, 'h> {
         self.writer.gap(Gap::Paragraph);
     }
 
-    fn table(&mut self, element: &Element<'h>) {
-        let Some(grid) = table::grid(element) else { return self.wrapper(element) };
-        element
-            .elements()
-            .filter(|child| child.name == "caption")
-            .for_each(|caption| self.wrapper(caption));
-        let text = |cell: Option<&Element<'h>>| {
-            let mut renderer = Renderer {
-                writer: Writer::for_one_line(),
-                recent_targets: VecDeque::new(),
-                ..*self
-            };
-            match cell {
-                Some(cell) if cell.size.text == 0 => renderer.writer.text(table::sign_in(cell)),
-                cell => cell.into_iter().for_each(|cell| renderer.children(cell)),
-            }
+    fn table(&mut self, table: &Element<'_>) {
+        let Some(grid) = table::grid(table) else {
+            return self.block(table, |renderer| renderer.children(table));
+        };
+        table.elements().filter(|it| it.name == "caption").for_each(|it| self.element(it));
+        let (start, mut written) = (self.writer.len(), self.written_before + self.writer.len());
+        let mut text = |cell: Option<&Element<'_>>| {
+            let mut renderer = Renderer::new(Writer::for_one_line(), self.base, self.page);
+            renderer.written_before = written;
+            cell.into_iter().for_each(|cell| renderer.children(cell));
+            written += renderer.writer.len();
             renderer.writer.finish()
         };
-        let rows = grid.into_iter().map(|row| row.into_iter().map(text).collect()).collect();
-        self.writer.lines(table::lines(rows).iter().map(String::as_str));
+        let rows = grid.iter().map(|row| row.cells.iter().copied().map(&mut text).collect());
+        let lines = table::lines(rows.collect());
+        let ends = self.writer.lines(lines.iter().map(String::as_str));
+        // The second line is the rule under the header.
+        let (header, body) = ends.split_at(ends.len().min(2));
+        let ranges = header
+            .last()
+            .map(|&end| start..end)
+            .into_iter()
+            .chain(body.iter().map(|&end| end - 1..end));
+        for (row, range) in grid.iter().zip(ranges) {
+            let ids = row.source.descendants().filter_map(|it| it.id);
+            ids.for_each(|id| self.anchors.add(id, range.clone()));
+        }
     }
 }
 
@@ -263,8 +329,7 @@ pub(crate) fn absolute(base: &Url, reference: &str) -> Option<Url> {
     matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "ftp").then_some(url)
 }
 
-/// `#`, `¶`, `§` or an icon beside a heading.
-fn is_permalink_mark(link: &Element<'_>) -> bool {
-    link.size.text <= 8
-        && link.text().chars().all(|c| c == '#' || !c.is_ascii() && !c.is_alphanumeric())
+fn is_image_file(target: &str) -> bool {
+    let path = target.split(['?', '#']).next().unwrap_or_default();
+    [".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg"].iter().any(|end| path.ends_with(end))
 }

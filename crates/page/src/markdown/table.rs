@@ -1,6 +1,5 @@
 //! Tables of data as a grid of cells. Those that only lay a page out are none.
 
-use super::code;
 use crate::tree::Element;
 
 const MAX_COLUMNS: usize = 100;
@@ -8,13 +7,16 @@ const MAX_ROW_SPAN: usize = 100;
 /// A cell with more text than this is a column of the page.
 const MAX_CELL_BYTES: usize = 2000;
 
-/// A cell that spans others stands in the first of them.
-pub(crate) type Row<'e, 'h> = Vec<Option<&'e Element<'h>>>;
+pub(crate) struct Row<'e, 'h> {
+    pub source: &'e Element<'h>,
+    /// A cell that spans others stands in the first of them.
+    pub cells: Vec<Option<&'e Element<'h>>>,
+}
 
 pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
     let rows = table.elements().flat_map(|group| group.elements()).filter(|row| row.name == "tr");
     let has_header = rows.clone().flat_map(Element::elements).any(|cell| cell.name == "th");
-    let has_lines = |it: &Element<'_>| it.name == "pre" && code::text(it).contains('\n');
+    let has_lines = |it: &Element<'_>| it.name == "pre" && it.raw_text().contains('\n');
     let is_layout = |cell: &Element<'_>| {
         cell.size.titles > 0
             || cell.size.code_blocks > 0 && (!has_header || cell.descendants().any(has_lines))
@@ -30,7 +32,7 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
     let mut taken = [0; MAX_COLUMNS];
     let mut grid = Vec::new();
     for source in rows {
-        let mut row = Row::new();
+        let mut row = Vec::new();
         for cell in source.elements() {
             while taken.get(row.len()).is_some_and(|&rows| rows > 0) {
                 row.push(None);
@@ -50,18 +52,11 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
             row.extend((0..columns).map(|nth| (nth == 0).then_some(cell)));
         }
         taken.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
-        grid.extend((source.size.text > 0).then_some(row));
+        let is_empty = source.size.text == 0 && !source.descendants().any(|it| it.name == "img");
+        grid.extend((!is_empty).then_some(Row { source, cells: row }));
     }
-    (has_header && !grid.is_empty() || grid.len() > 1 && grid.iter().any(|row| row.len() > 1))
+    (has_header && !grid.is_empty() || grid.len() > 1 && grid.iter().any(|row| row.cells.len() > 1))
         .then_some(grid)
-}
-
-/// The name of the tick or the cross that a cell has in place of text.
-pub(super) fn sign_in<'h>(cell: &Element<'h>) -> &'h str {
-    let names = cell
-        .descendants()
-        .flat_map(|it| ["alt", "aria-label", "title"].map(|name| it.attribute(name)));
-    names.flatten().find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// The first row is the header, since Markdown has no table without one.

@@ -1,7 +1,5 @@
 //! Markdown's lines. Nothing is written until a word comes, so an empty element leaves no trace.
 
-use url::Url;
-
 use super::escape;
 
 /// Deeper lists and quotes are not indented further.
@@ -34,6 +32,8 @@ struct Span {
 pub(crate) struct Writer {
     out: String,
     gap: Gap,
+    /// Whether the gap stays as it is until the next word.
+    is_gap_fixed: bool,
     containers: Vec<Container>,
     spans: Vec<Span>,
     /// With where it ends, so that emphasis which begins again there can simply go on.
@@ -60,7 +60,7 @@ impl Writer {
 
     pub(crate) fn gap(&mut self, gap: Gap) {
         let is_item_start = self.containers.last().is_some_and(|last| last.marker.is_some());
-        if !is_item_start {
+        if !is_item_start && !self.is_gap_fixed {
             self.gap = self.gap.max(if self.is_on_one_line { gap.min(Gap::Space) } else { gap });
         }
     }
@@ -99,36 +99,40 @@ impl Writer {
             self.gap(Gap::Space);
         }
         self.begin_word();
-        self.out.push_str(markup);
+        self.out.push_str(&escape::without_invisible(markup));
     }
 
     /// One without words is decoration.
-    pub(crate) fn image(&mut self, alt: &str, url: &Url) {
+    pub(crate) fn image(&mut self, alt: &str, destination: &str) {
         let mut words = Self::for_one_line();
         words.text(&alt.replace(['[', ']'], ""));
         if !words.out.is_empty() {
-            self.markup(&format!("![{}]({})", words.out, escape::destination(url)));
+            self.markup(&format!("![{}]({destination})", words.out));
         }
     }
 
     pub(crate) fn code_block(&mut self, code: &str, language: &str) {
         if !code.trim().is_empty() {
-            let fence = escape::fence_for(code);
+            let code = escape::without_invisible(code);
+            let fence = escape::fence_for(&code);
             let opening = format!("{fence}{language}");
             self.lines([opening.as_str()].into_iter().chain(code.lines()).chain([fence.as_str()]));
         }
     }
 
-    /// A code block or a table.
-    pub(crate) fn lines<'l>(&mut self, lines: impl IntoIterator<Item = &'l str>) {
+    /// A code block or a table. Gives where each line ends.
+    pub(crate) fn lines<'l>(&mut self, lines: impl IntoIterator<Item = &'l str>) -> Vec<usize> {
+        let mut ends = Vec::new();
         self.gap(Gap::Paragraph);
         self.close_spans();
         for line in lines {
             self.begin_line();
             self.out.push_str(line);
             self.gap = Gap::Line;
+            ends.push(self.out.len());
         }
         self.gap(Gap::Paragraph);
+        ends
     }
 
     pub(crate) fn begin_heading(&mut self, level: usize) {
@@ -154,6 +158,16 @@ impl Writer {
         self.containers.last_mut().into_iter().for_each(|item| item.marker = None);
     }
 
+    pub(crate) fn begin_footnote(&mut self, label: &str) {
+        self.gap(Gap::Paragraph);
+        self.begin_container(format!("[^{label}]: "), " ".repeat(4));
+    }
+
+    /// Sets the gap before the next word, whatever the blocks around that ask for.
+    pub(crate) fn keep_gap(&mut self, gap: Gap) {
+        (self.gap, self.is_gap_fixed) = (gap, true);
+    }
+
     pub(crate) fn begin_quote(&mut self) {
         self.gap(Gap::Paragraph);
         self.begin_container("> ".to_owned(), "> ".to_owned());
@@ -168,6 +182,7 @@ impl Writer {
 
     pub(crate) fn end_container(&mut self) {
         self.containers.pop();
+        self.is_gap_fixed = false;
     }
 
     pub(crate) fn is_in_span(&self, opener: &str) -> bool {
@@ -178,8 +193,8 @@ impl Writer {
         self.spans.push(Span { opener, closer, is_open: false });
     }
 
-    pub(crate) fn begin_link(&mut self, url: &Url) {
-        self.begin_span("[", format!("]({})", escape::destination(url)));
+    pub(crate) fn begin_link(&mut self, destination: &str) {
+        self.begin_span("[", format!("]({destination})"));
     }
 
     pub(crate) fn end_span(&mut self) {
@@ -198,7 +213,7 @@ impl Writer {
         } else if self.gap == Gap::Space {
             self.out.push(' ');
         }
-        self.gap = Gap::None;
+        (self.gap, self.is_gap_fixed) = (Gap::None, false);
         self.out.extend(self.lead.take());
         for span in self.spans.iter_mut().filter(|span| !span.is_open && !span.opener.is_empty()) {
             // After an exclamation mark, a link would be an image.
@@ -230,6 +245,7 @@ impl Writer {
     }
 
     fn begin_line(&mut self) {
+        self.is_gap_fixed = false;
         if !self.out.is_empty() {
             self.out.push('\n');
             if self.gap == Gap::Paragraph {

@@ -106,10 +106,13 @@ pub(super) fn of(element: &Element<'_>, role: &str, inherited: Inherited) -> Val
         }
         "table" => {
             let grid = table::grid(element).unwrap_or_default();
-            let has_header =
-                grid.first().is_some_and(|row| row.iter().flatten().all(|cell| cell.name == "th"));
+            let has_header = grid
+                .first()
+                .is_some_and(|row| row.cells.iter().flatten().all(|cell| cell.name == "th"));
             let mut rows = grid.iter().map(|row| {
-                Value::from_iter(row.iter().map(|cell| cell.map(Element::text).unwrap_or_default()))
+                Value::from_iter(
+                    row.cells.iter().map(|cell| cell.map(Element::text).unwrap_or_default()),
+                )
             });
             set("headers", has_header.then(|| rows.next()).flatten().into());
             set("rows", rows.collect());

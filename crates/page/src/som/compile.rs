@@ -7,7 +7,7 @@ use url::Url;
 
 use super::attributes::{self, Inherited};
 use super::{Item, Meta, Region, Som, roles, structured};
-use crate::markdown::code;
+use crate::markdown::without_invisible;
 use crate::tree::{Element, Node, collapsed};
 use crate::{Coverage, Head};
 
@@ -192,7 +192,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
     ) -> Item {
         let text = match role {
             _ if is_container => None,
-            "paragraph" => Some(code::text(element)),
+            "paragraph" => Some(without_invisible(&element.raw_text()).into_owned()),
             "button" if element.name == "input" => element.attribute("value").map(collapsed),
             "list" | "table" | "select" | "textarea" => None,
             _ => Some(element.text()),

@@ -87,7 +87,8 @@ fn write_items(items: &[Item], page: &Url, writer: &mut Writer) {
 
 fn write_item(item: &Item, page: &Url, writer: &mut Writer) {
     let (attrs, words) = (&item.attrs, item.words());
-    let target = |key: &str| attrs[key].as_str().and_then(|href| markdown::absolute(page, href));
+    let target =
+        |key: &str| Some(markdown::destination(&markdown::absolute(page, attrs[key].as_str()?)?));
     match item.role.as_str() {
         "heading" => {
             writer.begin_heading(attrs["level"].as_u64().unwrap_or(2).clamp(1, 6) as usize);

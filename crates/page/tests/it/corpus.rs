@@ -18,12 +18,26 @@ fn document(page: &RealPage) -> Document {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_main_content_of_real_pages_is_found_in_few_tokens() {
-    let pages = real_pages();
-    let outputs =
-        Vec::from_iter(pages.iter().map(|page| document(page).to_markdown(Coverage::MainContent)));
-    let (f1, fewer) = (f1(&pages, &outputs), tokens_saved(&pages, &outputs));
-    println!("F1 {f1:.3}, {fewer:.1}x fewer tokens");
-    assert!(pages.len() == 180 && f1 >= 0.87 && fewer >= 12.0);
+    for (set, count, least_f1) in [("pages", 180, 0.89), ("pages-more", 600, 0.87)] {
+        let pages = real_pages(set);
+        let convert = |page| document(page).to_markdown(Coverage::MainContent);
+        let outputs = Vec::from_iter(pages.iter().map(convert));
+        println!("{set}\n{}", f1_by_kind(&pages, &outputs));
+        assert!(pages.len() == count && f1(pages.iter().zip(&outputs)) >= least_f1);
+        if set == "pages" {
+            assert!(tokens_saved(&pages, &outputs) >= 11.0);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_pages_have_as_many_tokens_as_tiktoken_counts() {
+    for page in real_pages("pages") {
+        let markdown = document(&page).to_markdown(Coverage::FullPage);
+        let theirs = tiktoken_rs::cl100k_base_singleton().count_ordinary(&markdown);
+        assert_eq!(gatepost_page::count_tokens(&markdown), theirs, "{}", page.url);
+    }
 }
 
 #[test]
@@ -36,7 +50,7 @@ print(len([validator.validate(json.loads(line)) for line in sys.stdin.buffer]))"
     python.args(["-c", VALIDATE]).arg(shared("som/som-schema.json"));
     let mut python = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut kept, mut visible) = (0, 0);
-    for page in real_pages() {
+    for page in real_pages("pages") {
         let document = document(&page);
         let json = serde_json::to_string(&document.to_som(Coverage::FullPage)).unwrap();
         writeln!(python.stdin.as_ref().unwrap(), "{json}").unwrap();

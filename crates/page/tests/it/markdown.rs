@@ -6,13 +6,6 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::*;
 
-#[track_caller]
-fn assert_all(table: &[(&str, &str)]) {
-    for (html, markdown) in table {
-        assert_eq!(whole(html), *markdown, "{html}");
-    }
-}
-
 #[test]
 fn blocks_keep_their_shape() {
     assert_all(&[
@@ -38,12 +31,22 @@ fn links_are_absolute() {
             "![D](https://b.test/c/d.png)",
         ),
         ("<a href='javascript:go()'>a</a> <a href='#b'>b</a> <a href=/c></a>", "a b"),
-        (
-            "<a href=/c><img src=t.png alt=T></a><a href=/c>C</a> <a href=/c>More</a>",
-            "[C](https://a.test/c) More",
-        ),
+        ("<a href=/c>C</a> <a href=/c>More</a>", "[C](https://a.test/c) More"),
+        ("<a href=/c><img src=/t.png alt=T></a>", "[![T](https://a.test/t.png)](https://a.test/c)"),
+        ("<a href=/big.png><img src=/t.png alt=T></a>", "![T](https://a.test/t.png)"),
         ("<a href=/c><h3>Card</h3><p>Text</p></a>", "### [Card](https://a.test/c)\n\nText"),
     ]);
+}
+
+#[test]
+fn without_an_address_links_stay_relative_and_get_no_scheme() {
+    let html = r"<a href='../b (1)'>a</a> <a href='javascript&amp;colon;x'>b</a> <a href=#c>c</a>
+        <a href='java&#10;script:x'>d</a> <a href=https://b.test>e</a>";
+    let document = Document::parse(html, &"about:blank".parse().unwrap()).unwrap();
+    assert_eq!(
+        document.to_markdown(Coverage::FullPage),
+        "[a](../b%20%281%29) [b](./javascript&colon;x) c d [e](https://b.test/)\n"
+    );
 }
 
 #[test]
@@ -155,9 +158,10 @@ proptest! {
     }
 
     #[test]
-    fn no_tag_soup_panics(html in r"(</?(a href=x|b|p|li|ol|ul|pre|code|table|tr|td colspan=3|th rowspan=2|h1|main|form|label|input|details|summary|blockquote|math|svg|br|nav)>|word |é){0,40}") {
+    fn no_tag_soup_panics(html in r"(</?(a href=x|b|p|li|ol|ul|pre|code|table|tr|td colspan=3|th rowspan=2|h1|main|form|label|input|details|summary|blockquote|math|svg|br|nav|div role=tab|div role=tabpanel|div class=note|sup|a href=#a|p id=a|dl|dt|dd|mfrac|slot|template shadowrootmode=open)>|word |é|\$|\\\(){0,40}") {
         let document = parse(&html);
-        document.to_markdown(Coverage::MainContent);
+        let conversion = document.convert(Coverage::MainContent);
+        prop_assert_ne!(gatepost_page::find_section(&conversion.markdown, &conversion.anchors, "a"), Some(""));
         prop_assert!(gatepost_page::Som::read(&serde_json::to_string(&document.to_som(Coverage::FullPage)).unwrap()).is_some());
     }
 }

@@ -49,6 +49,8 @@ pub struct Generated {
     /// The owner's own.
     pub kept: Vec<String>,
     pub skipped: BTreeMap<Skip, Vec<String>>,
+    /// The pages whose Markdown lacks a heading or much prose of their main element, with what it lacks.
+    pub left_out: BTreeMap<String, String>,
     pub notes: Vec<String>,
 }
 
@@ -164,6 +166,9 @@ impl Plan<'_> {
             match page.and_then(admit) {
                 Ok(mut page) => {
                     twins.push(self.place_twin(&path, &mut page, readers));
+                    self.report
+                        .left_out
+                        .extend(page.omitted.as_ref().map(|it| (path, it.to_string())));
                     pages.push(page);
                 }
                 Err(skip) => self.report.skipped.entry(skip).or_default().push(path),

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use gatepost_page::destination;
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use gatepost_page::{destination, markdown_parser};
+use pulldown_cmark::{Event, Tag};
 use url::Url;
 
 use crate::summary::{Summary, page_key};
@@ -27,10 +27,7 @@ pub(super) fn names(path: &str, page: &Summary) -> [String; 2] {
 /// `targets` has the twin of each page, by its key.
 pub(super) fn relinked(markdown: &str, targets: &HashMap<String, Url>) -> String {
     let (mut relinked, mut copied) = (String::with_capacity(markdown.len()), 0);
-    for (event, range) in
-        Parser::new_ext(gatepost_text::parsable_start(markdown), Options::ENABLE_TABLES)
-            .into_offset_iter()
-    {
+    for (event, range) in markdown_parser(markdown).into_offset_iter() {
         let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
         let Some(before) =
             markdown[..range.end].strip_suffix(')').and_then(|text| text.strip_suffix(&*dest_url))

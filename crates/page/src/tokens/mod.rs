@@ -1,28 +1,24 @@
-//! Token counts by `cl100k_base`, the encoding that SOM's own counts use. Its table is loaded at the
-//! first count.
+//! Token counts by `cl100k_base`, the encoding that SOM's own counts use.
 
-use tiktoken_rs::cl100k_base_singleton;
+mod bpe;
+mod slots;
 
-/// The tokeniser's pattern may give up on a long run of one character, so it is fed pieces.
+/// A text is counted in pieces, so that a word without end costs no more than many short ones.
 const MAX_PIECE_BYTES: usize = 8192;
 
 /// A second or so of counting.
 pub const MAX_COUNTED_BYTES: usize = 8 << 20;
 
 pub fn count_tokens(text: &str) -> usize {
-    pieces(text).map(count_piece).sum()
+    pieces(text).map(bpe::count).sum()
 }
 
 /// Exact up to [`MAX_COUNTED_BYTES`], and past that from evenly spaced pieces.
 pub fn estimate_tokens(text: &str) -> usize {
     let sample = pieces(text).step_by(text.len().div_ceil(MAX_COUNTED_BYTES).max(1));
     let (bytes, tokens) = sample
-        .fold((0, 0), |(bytes, tokens), piece| (bytes + piece.len(), tokens + count_piece(piece)));
+        .fold((0, 0), |(bytes, tokens), piece| (bytes + piece.len(), tokens + bpe::count(piece)));
     (tokens as u64 * text.len() as u64 / bytes.max(1) as u64) as usize
-}
-
-fn count_piece(piece: &str) -> usize {
-    cl100k_base_singleton().count_ordinary(piece)
 }
 
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
@@ -33,9 +29,9 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// It takes some tens of milliseconds, which can be spent while a site answers.
+/// Does now what the first count would do, which takes a few milliseconds and holds a lock.
 pub fn load_tokeniser() {
-    cl100k_base_singleton();
+    std::sync::LazyLock::force(&bpe::WORD);
 }
 
 /// No token goes on past a letter into what is not one, so a cut there changes no count.
@@ -50,6 +46,10 @@ fn piece_end(text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use tiktoken_rs::cl100k_base_singleton;
+
     use super::*;
 
     #[test]
@@ -58,6 +58,15 @@ mod tests {
         assert_eq!(count_tokens(&text), cl100k_base_singleton().count_ordinary(&text));
         assert_eq!([count_tokens(""), count_tokens("hello world")], [0, 2]);
         assert!(count_tokens(&" ".repeat(1 << 20)) > 1000);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn counts_are_tiktokens(text in r"([ \t\r\n\u{A0}]{1,4}|'[sSlL]{1,2}|[a-e]{1,30}|[0-9½]{1,5}|[!-/]{1,9}|\PC{1,3}){0,20}") {
+            prop_assert_eq!(count_tokens(&text), cl100k_base_singleton().count_ordinary(&text));
+        }
     }
 }
 

@@ -1,27 +1,27 @@
-//! What a reader does not see, as far as the page alone tells. Linked style sheets are not fetched.
+//! Who sees an element, as far as its attributes and the page's own styles tell. Linked style sheets
+//! are not fetched.
 
 use std::collections::HashMap;
 
 use scraper::{ElementRef, Html};
 
-/// What the common frameworks and themes hide.
-const HIDING_CLASSES: [&str; 12] = [
-    "d-none",
+use crate::tree::Visibility;
+
+/// The classes by which the common frameworks and themes hide an element.
+const HIDING_CLASSES: [&str; 5] = ["d-none", "hidden", "invisible", "is-hidden", "u-hidden"];
+const SCREEN_READER_CLASSES: [&str; 8] = [
     "element-invisible",
-    "hidden",
-    "invisible",
-    "is-hidden",
     "screen-reader-only",
     "screen-reader-text",
     "show-for-sr",
     "sr-only",
-    "u-hidden",
+    "u-sr-only",
     "visually-hidden",
     "visuallyhidden",
 ];
 
 /// What the page's style blocks do to each class and id that they may hide.
-pub(crate) struct Styles {
+pub(super) struct Styles {
     classes: HashMap<String, Rule>,
     ids: HashMap<String, Rule>,
 }
@@ -39,17 +39,20 @@ enum Effect {
     Shrinks,
     /// `opacity: 0`, which scripts also use, and then fade the element in.
     Fades,
+    /// It is clipped or moved off the screen, where screen readers still read it.
+    Clips,
     Hides,
 }
 
 impl Styles {
-    pub(crate) fn of(html: &Html) -> Self {
-        let hiding =
-            |class: &str| (class.to_owned(), Rule { tag: String::new(), effect: Effect::Hides });
-        let mut styles = Self { classes: HIDING_CLASSES.map(hiding).into(), ids: HashMap::new() };
-        for style in
-            html.root_element().descendent_elements().filter(|it| it.value().name() == "style")
-        {
+    pub(super) fn of(html: &Html) -> Self {
+        let rule = |class: &str, effect| (class.to_owned(), Rule { tag: String::new(), effect });
+        let hiding = HIDING_CLASSES.map(|class| rule(class, Effect::Hides));
+        let clipping = SCREEN_READER_CLASSES.map(|class| rule(class, Effect::Clips));
+        let mut styles =
+            Self { classes: hiding.into_iter().chain(clipping).collect(), ids: HashMap::new() };
+        let elements = html.tree.nodes().filter_map(ElementRef::wrap);
+        for style in elements.filter(|it| it.value().name() == "style") {
             let is_for_screens =
                 style.attr("media").is_none_or(|media| ["", "all", "screen"].contains(&media));
             let is_fallback = style
@@ -98,27 +101,27 @@ impl Styles {
     /// `.panel.is-open` shows some panels, so none can be taken for hidden.
     fn show(&mut self, selector: &str) {
         let subject = selector.rsplit([' ', '>', '+', '~']).next().unwrap_or_default();
-        for name in
-            subject.split(|c| !is_name_char(c)).filter(|name| !HIDING_CLASSES.contains(name))
-        {
+        let is_well_known =
+            |name: &&str| HIDING_CLASSES.contains(name) || SCREEN_READER_CLASSES.contains(name);
+        for name in subject.split(|c| !is_name_char(c)).filter(|name| !is_well_known(name)) {
             self.classes.remove(name);
             self.ids.remove(name);
         }
     }
 
-    pub(crate) fn hides(&self, element: ElementRef<'_>) -> bool {
+    pub(super) fn visibility(&self, element: ElementRef<'_>) -> Visibility {
         let by_rule = |rules: &HashMap<String, Rule>, name: &str| {
             rules
                 .get(name)
                 .filter(|rule| ["", element.value().name()].contains(&rule.tag.as_str()))
                 .map(|rule| rule.effect)
         };
-        let (mut by_attribute, mut by_style, mut by_name, mut is_animated) =
-            (false, None, None, false);
+        let (mut by_style, mut by_name) = (None, None);
+        let (mut is_hidden, mut is_aria_hidden, mut is_animated) = (false, false, false);
         for (name, value) in element.value().attrs() {
             match name {
-                "hidden" => by_attribute |= !value.eq_ignore_ascii_case("until-found"),
-                "aria-hidden" => by_attribute |= value.trim().eq_ignore_ascii_case("true"),
+                "hidden" => is_hidden = !value.eq_ignore_ascii_case("until-found"),
+                "aria-hidden" => is_aria_hidden = value.trim().eq_ignore_ascii_case("true"),
                 "style" => by_style = effect(&without_comments(value)),
                 "class" if !value.split_ascii_whitespace().any(shows_on_wide_screens) => {
                     by_name = by_name.max(
@@ -128,36 +131,35 @@ impl Styles {
                             .max(),
                     );
                 }
-                // React streams a page's parts in hidden, and moves them into place.
-                "id" if value.starts_with("S:") => return false,
                 "id" => by_name = by_name.max(by_rule(&self.ids, value)),
-                // Another tab is one click away.
-                "role" if value == "tabpanel" => return false,
-                "data-w-id" => is_animated = true,
+                // Webflow and AOS fade such an element in as it is scrolled to.
+                "data-w-id" | "data-aos" => is_animated = true,
                 _ => {}
             }
         }
         let may_undo =
             |child: ElementRef<'_>| child.attr("class").or(child.attr("style")).is_some();
-        let is_hidden = by_attribute
-            || match by_style.or(by_name) {
-                None | Some(Effect::Shows) => false,
-                Some(Effect::Shrinks) => !element.child_elements().any(may_undo),
-                Some(Effect::Fades) => !is_animated,
-                Some(Effect::Hides) => true,
-            };
-        // A formula is often shown as a picture, with its MathML hidden beside it.
-        is_hidden && !holds_only_a_formula(element)
+        match (element.value().name(), by_style.or(by_name)) {
+            // A page that is hidden whole waits for a script, and hides nothing from its readers.
+            ("main", _) => Visibility::Visible,
+            ("noscript", _) => Visibility::WithoutScripts,
+            _ if is_hidden => Visibility::Hidden,
+            (_, Some(Effect::Hides)) => Visibility::Hidden,
+            (_, Some(Effect::Fades)) if !is_animated => Visibility::Transparent,
+            (_, Some(Effect::Shrinks)) if !element.child_elements().any(may_undo) => {
+                Visibility::Hidden
+            }
+            (_, Some(Effect::Clips)) if is_aria_hidden => Visibility::Hidden,
+            (_, Some(Effect::Clips)) => Visibility::ScreenReaderOnly,
+            _ if is_aria_hidden => Visibility::ScreenOnly,
+            _ => Visibility::Visible,
+        }
     }
 }
 
-fn holds_only_a_formula(element: ElementRef<'_>) -> bool {
-    let mut children = element
-        .children()
-        .map(|child| child.value())
-        .filter(|it| it.as_text().is_none_or(|text| !text.trim().is_empty()));
-    children.next().and_then(|only| only.as_element()).is_some_and(|only| only.name() == "math")
-        && children.next().is_none()
+pub(super) fn is_for_screen_readers(element: ElementRef<'_>) -> bool {
+    let mut classes = element.attr("class").unwrap_or_default().split_ascii_whitespace();
+    classes.any(|class| SCREEN_READER_CLASSES.contains(&class))
 }
 
 fn effect(declarations: &str) -> Option<Effect> {
@@ -173,18 +175,16 @@ fn effect(declarations: &str) -> Option<Effect> {
         match (property.as_str(), value.as_str()) {
             ("display", "none")
             | ("visibility", "hidden" | "collapse")
-            | ("transform", "scale(0)")
-            | ("clip-path", "inset(50%)" | "inset(100%)") => {
-                return Some(Effect::Hides);
-            }
-            ("clip", value) if value != "auto" => return Some(Effect::Hides),
+            | ("transform", "scale(0)") => return Some(Effect::Hides),
+            ("clip-path", "inset(50%)" | "inset(100%)") => effect = Some(Effect::Clips),
+            ("clip", value) if value != "auto" => effect = Some(Effect::Clips),
             ("left" | "top" | "text-indent" | "margin-left" | "margin-top", _)
                 if number.is_some_and(|offset| offset < -998.0) =>
             {
-                return Some(Effect::Hides);
+                effect = Some(Effect::Clips);
             }
             ("font-size", _) if is_zero => effect = effect.max(Some(Effect::Shrinks)),
-            ("opacity", _) if is_zero => effect = Some(Effect::Fades),
+            ("opacity", _) if is_zero => effect = effect.max(Some(Effect::Fades)),
             ("display" | "visibility" | "opacity", _) => effect = effect.max(Some(Effect::Shows)),
             ("transform" | "transition" | "animation", value) => is_animated |= value != "none",
             ("height" | "width" | "max-height" | "max-width", _) => is_flat |= is_zero,

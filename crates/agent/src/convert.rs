@@ -1,0 +1,86 @@
+//! From HTML to a page, with no request. A fetch does the same with the HTML that it is sent.
+
+use gatepost_evidence::{Content, Format, Headers, Response};
+use gatepost_llms::Relations;
+use gatepost_page::{Coverage, Document, Head, MAX_HTML_BYTES, PageError, decode_html};
+use url::Url;
+
+use crate::page::Original;
+use crate::terms::Marks;
+use crate::{Error, FetchOptions, Form, Page, Source};
+
+/// The URL of a page whose address is not known.
+const NO_URL: &str = "about:blank";
+
+impl Page {
+    /// Converts HTML in any encoding as a fetch would. Of the `options`, only `full_page` and `form`
+    /// count. Without a `url`, relative links stay as they are, and the page's URLs are `about:blank`.
+    ///
+    /// ```
+    /// # use gatepost_agent::{FetchOptions, Page};
+    /// let html = b"<title>Tea</title><nav><a href=/>Home</a></nav><h1>Green tea</h1>";
+    /// let page = Page::from_html(html, None, &FetchOptions::default())?;
+    /// assert_eq!((page.title.as_deref(), page.content.as_str()), (Some("Tea"), "# Green tea\n"));
+    /// # Ok::<(), gatepost_agent::Error>(())
+    /// ```
+    pub fn from_html(
+        html: &[u8],
+        url: Option<&Url>,
+        options: &FetchOptions,
+    ) -> Result<Self, Error> {
+        let unreadable = |problem: String| Error::Unreadable {
+            url: url.map_or("the HTML".to_owned(), Url::to_string),
+            problem,
+        };
+        let mut url = url.cloned().unwrap_or_else(|| Url::parse(NO_URL).expect("it is a URL"));
+        url.set_fragment(None);
+        if html.len() > MAX_HTML_BYTES {
+            return Err(unreadable(PageError::TooLarge.to_string()));
+        }
+        if Content::of(&Response::new(url.clone(), 200, Headers::default(), html.to_vec())).format
+            == Format::Binary
+        {
+            return Err(unreadable(
+                "it is binary, as a PDF or a compressed file is; give plain HTML".to_owned(),
+            ));
+        }
+        let (html, mut relations) = (decode_html(html, None), Relations::default());
+        relations.read_html(&html, &url);
+        let (mut page, head) =
+            convert(html, &url, options).map_err(|error| unreadable(error.to_string()))?;
+        page.terms.add_marks(
+            &Marks::of(&Headers::default(), Some(&head), &relations, "*"),
+            &url,
+            "*",
+        );
+        Ok(page)
+    }
+}
+
+pub(crate) fn convert(
+    html: String,
+    url: &Url,
+    options: &FetchOptions,
+) -> Result<(Page, Head), PageError> {
+    let document = Document::parse(&html, url)?;
+    let mut conversion = document.convert(options.coverage());
+    if options.form != Form::Markdown {
+        // The other forms leave nothing out.
+        (conversion.omitted, conversion.anchors) = Default::default();
+    }
+    let notes = conversion.notes();
+    let content = match options.form {
+        Form::Markdown => conversion.markdown,
+        Form::Som => document.to_som(Coverage::FullPage).to_json(),
+        Form::Raw => html.clone(),
+    };
+    let (mut page, head) = (Page::new(url.clone(), Source::Html, content), document.head);
+    page.title = Some(head.title.clone()).filter(|title| !title.is_empty());
+    if page.title.is_none() && options.form == Form::Markdown {
+        page.title = gatepost_page::title(&page.content);
+    }
+    (page.lang, page.canonical) = (head.language.clone(), head.canonical());
+    (page.needs_script, page.notes) = (conversion.needs_script, notes);
+    (page.anchors, page.original) = (conversion.anchors, Original::Html(html));
+    Ok((page, head))
+}

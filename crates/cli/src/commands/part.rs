@@ -1,0 +1,102 @@
+//! The flags that `fetch` and `convert` share: which part of a page to give, and in which format.
+
+use std::num::NonZeroUsize;
+
+use gatepost_agent::{FetchOptions, Form, Page, Selection};
+
+use super::Answer;
+use crate::error::Error;
+use crate::flags::count;
+use crate::output::Output;
+use crate::render;
+
+#[derive(clap::Args)]
+pub(super) struct PartFlags {
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Keep navigation, sidebars and footer
+    #[arg(long)]
+    full_page: bool,
+    /// Only the headings, each with the tokens of its section; DEPTH limits their levels
+    #[arg(long, value_name = "DEPTH")]
+    outline: Option<Option<String>>,
+    /// Only this part: a heading's title, any id of the page, a function's name, or some of a heading's words
+    #[arg(long, value_name = "HEADING")]
+    section: Option<String>,
+    /// Cut between blocks after at most this many tokens
+    #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
+    max_tokens: Option<NonZeroUsize>,
+    /// Skip this many characters, to go on after a cut
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    start_index: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(super) enum Format {
+    /// Markdown
+    #[default]
+    #[value(alias = "markdown")]
+    Text,
+    /// The same, with all that is known of it
+    Json,
+    /// A Semantic Object Model that we compile from the HTML
+    Som,
+}
+
+impl PartFlags {
+    /// The URL or file. In `--outline URL`, the parser has taken that for the depth.
+    pub(super) fn operand<T: From<String>>(
+        &mut self,
+        given: Option<T>,
+        name: &str,
+    ) -> Result<T, Error> {
+        let mut taken_for_depth =
+            || self.outline.as_mut()?.take_if(|it| it.parse::<usize>().is_err());
+        given.or_else(|| taken_for_depth().map(T::from)).ok_or_else(|| {
+            Error::Usage(format!("the following required arguments were not provided: <{name}>"))
+        })
+    }
+
+    pub(super) fn options(&self) -> FetchOptions {
+        let mut options = FetchOptions::default();
+        options.full_page = self.full_page;
+        options.form = if self.format == Format::Som { Form::Som } else { Form::Markdown };
+        options
+    }
+
+    pub(super) fn selection(&self) -> Result<Selection, Error> {
+        let depth = self.outline.as_ref().and_then(Option::as_deref).map(|depth| {
+            count::<NonZeroUsize>(6)(depth).map(usize::from).map_err(|problem| {
+                Error::Usage(format!(
+                    "invalid value {depth:?} for '--outline [<DEPTH>]': {problem}"
+                ))
+            })
+        });
+        let mut selection = Selection::default();
+        (selection.outline, selection.outline_depth) = (self.outline.is_some(), depth.transpose()?);
+        (selection.section, selection.start_index) = (self.section.clone(), self.start_index);
+        selection.max_tokens = self.max_tokens.map(usize::from);
+        if self.format == Format::Som && !selection.is_whole() {
+            return Err(som_is_whole());
+        }
+        Ok(selection)
+    }
+
+    pub(super) fn write(
+        &self,
+        page: &Page,
+        selection: &Selection,
+        output: &mut Output,
+    ) -> Result<Answer, Error> {
+        let excerpt = page.excerpt(selection)?;
+        match self.format {
+            Format::Json => output.json(&render::page::json(page, &excerpt))?,
+            Format::Text | Format::Som => render::page::write(page, &excerpt, output)?,
+        }
+        Ok(Answer::Yes)
+    }
+}
+
+pub(super) fn som_is_whole() -> Error {
+    Error::Usage("a SOM is one JSON document, so it cannot be raw, outlined or cut".to_owned())
+}

@@ -1,0 +1,21 @@
+//! Powers and indices, whose meaning lies in their layout.
+
+use crate::tree::Element;
+
+/// A longer `sup` or `sub` is only small print.
+pub(super) const MAX_SCRIPT_BYTES: usize = 40;
+
+/// The text that stands for a `sup` or a `sub`.
+pub(super) fn script(element: &Element<'_>) -> String {
+    let text = element.text();
+    let is_number = text.trim_start_matches(['-', '−', '+']).parse::<u64>().is_ok();
+    let lowered = |digit: char| char::from_u32('₀' as u32 + digit.to_digit(10)?);
+    match element.name {
+        _ if !text.contains(char::is_alphanumeric) || text.starts_with(['[', '(']) => text,
+        "sub" => text.chars().map(lowered).collect::<Option<_>>().unwrap_or(format!("_({text})")),
+        _ if element.size.links > 0 => format!("[{text}]"),
+        _ if ["st", "nd", "rd", "th", "TM"].contains(&text.as_str()) => text,
+        _ if is_number => format!("^{text}"),
+        _ => format!("^({text})"),
+    }
+}

@@ -1,0 +1,168 @@
+//! Code blocks and signatures. A block becomes a `pre` that holds plain text and knows its language,
+//! without the buttons, badges and gutters that its frame has.
+
+use super::code_lines::{self, MAX_GUTTER_BYTES, is_gutter};
+use crate::tree::{Construct, Element, Prune};
+
+const LANGUAGE_PREFIXES: [&str; 6] =
+    ["language-", "lang-", "highlight-source-", "highlight-", "brush:", "src-"];
+/// These languages are named by a class alone, by rustdoc and by the tools that draw diagrams.
+const LANGUAGE_CLASSES: &[&str] = &["mermaid", "plantuml", "rust"];
+const NO_LANGUAGE: &[&str] = &["default", "none", "plain", "plaintext", "undefined"];
+/// The blocks that editors and highlighters draw without a `pre`.
+const BLOCK_CLASSES: &[&str] =
+    &["CodeMirror-code", "cm-content", "js-file-line-container", "mermaid", "syntaxhighlighter"];
+/// With more text than this beside its one code block, an element is no frame of it.
+const MAX_FRAME_BYTES: usize = 120;
+
+pub(super) fn normalise(element: &mut Element<'_>) {
+    if is_block(element) {
+        let code = code_lines::text(element);
+        let language = element
+            .descendants_within(|it| it.size.text == element.size.text)
+            .take(6)
+            .find_map(language);
+        let info = match (language.unwrap_or_default(), code.is_diff) {
+            (language, false) | (language @ "diff", true) => language.to_owned(),
+            (language, true) => format!("diff {language}").trim_end().to_owned(),
+        };
+        (element.name, element.construct) = ("pre", Some(Construct::CodeBlock(info)));
+        element.set_text(code.text);
+    } else if is_signature(element) {
+        element.construct = Some(Construct::Signature);
+    } else if element.size.code_blocks > 0 {
+        remove_unmarked_gutter(element);
+        if is_frame(element) {
+            clean_frame(element);
+        }
+    }
+}
+
+fn is_block(element: &Element<'_>) -> bool {
+    let is_line = |it: &Element<'_>| it.name == "br" || it.is_block() || code_lines::is_line(it);
+    match element.name {
+        "pre" | "xmp" | "listing" => !is_gutter(element),
+        // A `code` that is laid out in lines is a block. One in a `pre` is left to that.
+        "code" => {
+            element.descendants().any(is_line)
+                && !is_in_pre(element)
+                && code_lines::text(element).text.contains('\n')
+        }
+        // `fragment` is Doxygen's.
+        "div" | "table" if element.size.code_blocks == 0 => {
+            element.has_class(BLOCK_CLASSES)
+                || element.has_class(&["fragment"]) && element.elements().any(code_lines::is_line)
+        }
+        _ => false,
+    }
+}
+
+fn is_in_pre(element: &Element<'_>) -> bool {
+    let mut ancestors = element.source.iter().flat_map(|it| it.ancestors());
+    ancestors.any(|it| it.value().as_element().is_some_and(|it| it.name() == "pre"))
+}
+
+/// The declaration of a function or a type, as rustdoc, Sphinx and Javadoc mark it.
+fn is_signature(element: &Element<'_>) -> bool {
+    element.is_block()
+        && (element.has_class(&["code-header", "member-signature", "type-signature"])
+            || element.name == "dt" && element.has_class(&["sig"]))
+}
+
+/// Removes a column that only numbers the lines of the code beside it, whatever its class.
+fn remove_unmarked_gutter(row: &mut Element<'_>) {
+    let columns = Vec::from_iter(row.elements().filter(|it| it.size.text > 0).take(3));
+    let [first, code] = columns[..] else { return };
+    if code.size.code_blocks != 1 || first.size.text > MAX_GUTTER_BYTES || first.name == "pre" {
+        return;
+    }
+    let numbers: Result<Vec<usize>, _> =
+        first.raw_text().split_whitespace().map(str::parse).collect();
+    let is_gutter = numbers.is_ok_and(|numbers| {
+        let counts_up = numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        let is_column = numbers.len() > 1 || first.name == "td" && first.size.code_blocks == 1;
+        is_column
+            && counts_up
+            && numbers.len().abs_diff(code.raw_text().trim().lines().count()) <= 1
+    });
+    if let Some(key) = first.key().filter(|_| is_gutter) {
+        row.children.retain(|it| it.as_element().is_none_or(|it| it.key() != Some(key)));
+        row.measure();
+    }
+}
+
+/// Whether it only frames one code block, perhaps with a title, buttons and a gutter.
+fn is_frame(element: &Element<'_>) -> bool {
+    let code = || {
+        element
+            .descendants_within(|it| it.size.code_blocks > 0)
+            .filter(|it| it.name == "pre" || is_gutter(it))
+    };
+    element.size.code_blocks > 0
+        && element.size.headings == 0
+        && matches!(element.name, "div" | "figure" | "table" | "tr" | "tbody")
+        && element.elements().all(|it| it.name != "p" || it.size.text < 20)
+        && (element.size.code_blocks == 1 || element.size.code_blocks == 2 && code().any(is_gutter))
+        && element.size.text - code().map(|it| it.size.text).max().unwrap_or(0)
+            <= MAX_FRAME_BYTES
+                + code().filter(|it| is_gutter(it)).map(|it| it.size.text).sum::<usize>()
+}
+
+fn clean_frame(frame: &mut Element<'_>) {
+    let of_frame = language(frame);
+    let mut known = String::new();
+    frame.rewrite(&mut |it| {
+        if let Some(Construct::CodeBlock(info)) = &mut it.construct {
+            match (info.as_str(), of_frame) {
+                ("", Some(language)) => language.clone_into(info),
+                ("diff", Some(language)) if language != "diff" => {
+                    *info = format!("diff {language}")
+                }
+                _ => {}
+            }
+            info.rsplit(' ').next().unwrap_or_default().clone_into(&mut known);
+        }
+    });
+    frame.prune(&mut |it| match it.size.text {
+        _ if it.construct.is_some() => Prune::Keep,
+        _ if is_gutter(it) => Prune::Drop,
+        _ if it.size.code_blocks > 0 => Prune::LookInside,
+        1..=30 if is_control(it) || is_badge(it, &known) => Prune::Drop,
+        _ => Prune::LookInside,
+    });
+}
+
+fn is_control(element: &Element<'_>) -> bool {
+    element.name == "button" && !element.has_role(&["tab"])
+        || element.has_role(&["button", "tooltip"])
+        || ["copy", "copy code", "copied", "copied!"]
+            .contains(&element.text().to_lowercase().as_str())
+}
+
+/// It only names the language, which the fence does too.
+fn is_badge(element: &Element<'_>, language: &str) -> bool {
+    !element.has_role(&["tab"])
+        && element.name != "label"
+        && (element.text().eq_ignore_ascii_case(language)
+            || element.has_class(&["lang", "language", "language-name", "code-lang"]))
+}
+
+/// As the element names it in an attribute or a class.
+fn language<'h>(element: &Element<'h>) -> Option<&'h str> {
+    let in_class = |class: &'h str| match LANGUAGE_CLASSES.contains(&class) {
+        true => Some(class),
+        false => LANGUAGE_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix)),
+    };
+    // Pandoc writes `sourceCode python`, and MDN `brush: js`.
+    let after_marker =
+        element.classes().skip_while(|it| !["sourceCode", "brush:"].contains(it)).nth(1);
+    let is_name = |name: &&str| {
+        (1..20).contains(&name.len())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_".contains(c))
+            && !NO_LANGUAGE.contains(name)
+    };
+    let attributes = ["data-lang", "data-language", "language"];
+    let in_attributes = attributes.into_iter().filter_map(|name| element.attribute(name));
+    let in_classes = element.classes().filter_map(in_class).chain(after_marker);
+    in_attributes.chain(in_classes).map(|it| it.trim_end_matches(';')).find(is_name)
+}

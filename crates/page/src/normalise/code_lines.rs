@@ -1,0 +1,209 @@
+//! The text of a code block, out of the markup that a highlighter made of its lines.
+
+use crate::tree::{Element, Node, is_any};
+
+/// The numbers of some 20,000 lines.
+pub(super) const MAX_GUTTER_BYTES: usize = 100_000;
+const GUTTER_CLASSES: &[&str] = &[
+    "blob-num",
+    "gutter",
+    "hljs-ln-numbers",
+    "line-number",
+    "line-numbers-rows",
+    "line-numbers-wrapper",
+    "linenodiv",
+    "lineno",
+    "linenos",
+    "linenumber",
+    "ln",
+    "lnt",
+    "rouge-gutter",
+];
+/// Words in the class of what is shown over the code when the pointer rests on it.
+const POP_UP_WORDS: &[&str] = &["popover", "popup", "tooltip", "ttc"];
+const ADDED_WORDS: &[&str] = &["add", "added", "addition", "ins", "inserted"];
+const REMOVED_WORDS: &[&str] = &["del", "deleted", "deletion", "remove", "removed"];
+
+pub(super) struct Code {
+    pub text: String,
+    /// Whether its lines were given a `-` or a `+` that the page only shows by colour.
+    pub is_diff: bool,
+}
+
+pub(super) fn text(block: &Element<'_>) -> Code {
+    let mut reader = LineReader::default();
+    reader.children(block);
+    let LineReader { mut text, changes } = reader;
+    let has_own_mark = |&(at, mark): &(usize, char)| text[at..].starts_with(mark);
+    let is_diff = !changes.iter().all(has_own_mark);
+    if is_diff {
+        text = with_marks(&text, &changes);
+    }
+    Code { text: text.trim_end().trim_start_matches('\n').to_owned(), is_diff }
+}
+
+fn with_marks(text: &str, changes: &[(usize, char)]) -> String {
+    let (mut marked, mut start) = (String::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let change = changes.binary_search_by_key(&start, |&(at, _)| at).ok();
+        marked.extend(change.map(|nth| changes[nth].1).or((line != "\n").then_some(' ')));
+        marked.push_str(line);
+        start += line.len();
+    }
+    marked
+}
+
+#[derive(Default)]
+struct LineReader {
+    text: String,
+    /// Where each added or removed line starts, with its mark.
+    changes: Vec<(usize, char)>,
+}
+
+impl LineReader {
+    fn children(&mut self, parent: &Element<'_>) {
+        let is_numbered = has_numbered_lines(parent);
+        let mut previous = None;
+        for child in &parent.children {
+            match child {
+                Node::Text(text) => self.push(text, previous),
+                Node::Element(child) if !child.is_visible() || is_decoration(child) => continue,
+                Node::Element(child) if child.name == "br" => self.text.push('\n'),
+                Node::Element(child)
+                    if is_line(child) || child.is_block() && child.name != "td" =>
+                {
+                    // An empty line has nothing to end.
+                    if previous
+                        .is_some_and(|it: &Element<'_>| is_line(it) && it.children.is_empty())
+                    {
+                        self.text.push('\n');
+                    }
+                    self.line(child, is_numbered);
+                }
+                Node::Element(child) => {
+                    self.note_change(child);
+                    self.children(child);
+                }
+            }
+            previous = child.as_element();
+        }
+    }
+
+    fn push(&mut self, text: &str, previous: Option<&Element<'_>>) {
+        let follows_block = previous.is_some_and(Element::is_block);
+        let text = text.strip_prefix('\n').filter(|_| follows_block).unwrap_or(text);
+        if text.is_ascii() {
+            self.text.push_str(text);
+        } else {
+            self.text.extend(text.chars().map(|c| if c == '\u{A0}' { ' ' } else { c }));
+        }
+    }
+
+    fn line(&mut self, line: &Element<'_>, is_numbered: bool) {
+        self.end_line();
+        self.note_change(line);
+        match line.children.iter().position(Node::has_text).filter(|_| is_numbered) {
+            Some(number) => {
+                let start = self.text.len();
+                for part in &line.children[number + 1..] {
+                    match part {
+                        Node::Text(text) => self.push(text, None),
+                        Node::Element(part) => self.children(part),
+                    }
+                }
+                self.text.extend((self.text.len() == start && line.is_block()).then_some('\n'));
+            }
+            None => self.children(line),
+        }
+        if line.is_block() {
+            self.end_line();
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.text.extend((!self.is_at_line_start()).then_some('\n'));
+    }
+
+    fn is_at_line_start(&self) -> bool {
+        self.text.is_empty() || self.text.ends_with('\n')
+    }
+
+    fn note_change(&mut self, element: &Element<'_>) {
+        let is_new_line =
+            self.is_at_line_start() && self.changes.last().is_none_or(|it| it.0 < self.text.len());
+        if is_new_line && let Some(mark) = change_mark(element) {
+            self.changes.push((self.text.len(), mark));
+        }
+    }
+}
+
+fn change_mark(line: &Element<'_>) -> Option<char> {
+    let is_whole_line = || {
+        let next = line.source.and_then(|it| it.next_sibling());
+        line.is_block()
+            || is_line(line)
+            || line.raw_text().ends_with('\n')
+            || next.is_none_or(|it| it.value().as_text().is_some_and(|it| it.starts_with('\n')))
+    };
+    let stated = line.attribute("data-diff").into_iter().chain([line.name]);
+    let mut words = stated.chain(line.classes().flat_map(crate::tree::words));
+    let mark = words.find_map(|word| match word {
+        "+" => Some('+'),
+        "-" => Some('-'),
+        _ if is_any(word, ADDED_WORDS) => Some('+'),
+        _ => is_any(word, REMOVED_WORDS).then_some('-'),
+    });
+    mark.filter(|_| is_whole_line())
+}
+
+/// Some highlighters leave the break between lines to a style sheet.
+pub(super) fn is_line(element: &Element<'_>) -> bool {
+    element.has_class(&["line", "code-line", "token-line"])
+        || element.attribute("data-line").is_some()
+}
+
+fn is_decoration(element: &Element<'_>) -> bool {
+    element.size.text > 0
+        && (element.name == "button"
+            || element.has_role(&["tooltip"])
+            || element.classes().any(|it| it.len() > 2)
+                && (element.has_class(&["headerlink"]) || is_pop_up(element))
+            || is_gutter(element))
+}
+
+/// A class such as `has-tooltip` marks the code that a pop-up belongs to, and is passed over.
+fn is_pop_up(element: &Element<'_>) -> bool {
+    element.has_class_word(POP_UP_WORDS) && !element.has_class_word(&["target", "trigger"])
+}
+
+/// Whether it holds line numbers, and is marked as such.
+pub(super) fn is_gutter(element: &Element<'_>) -> bool {
+    let is_unselectable = || {
+        element.has_class(&["select-none"])
+            || element
+                .attribute("style")
+                .is_some_and(|it| it.replace(' ', "").contains("user-select:none"))
+    };
+    let is_marked = |it: &Element<'_>| it.has_class(GUTTER_CLASSES);
+    element.size.text > 0
+        && (is_marked(element) || is_unselectable())
+        && element.size.text <= MAX_GUTTER_BYTES
+        && element.raw_text().chars().all(|c| c.is_ascii_digit() || c.is_whitespace())
+}
+
+/// Whether each of its lines opens with an element that holds only the next number: a gutter,
+/// whatever its class.
+fn has_numbered_lines(parent: &Element<'_>) -> bool {
+    let number = |line: &Element<'_>| {
+        let first = line.children.iter().find(|it| it.has_text())?.as_element()?;
+        let is_apart = line.elements().nth(1).is_some() && !line.has_own_text();
+        (first.size.text < 7 && is_apart).then(|| first.text().parse::<usize>().ok())?
+    };
+    let mut lines = parent.elements().filter(|it| it.is_block() || is_line(it));
+    let Some(first) = lines.next().and_then(number) else { return false };
+    let mut rest = lines.zip(first + 1..).peekable();
+    rest.peek().is_some()
+        && rest.all(|(line, expected)| {
+            number(line) == Some(expected) || line.text() == expected.to_string()
+        })
+}

@@ -1,0 +1,148 @@
+//! Hidden elements. Those that a reader gets to see, after a click or once a script has run, are
+//! revealed. The others are removed, since they could address a model behind the reader's back.
+
+use std::collections::HashSet;
+
+use crate::tree::{Element, Node, Size, Visibility};
+
+/// Words in the class of a part that unfolds when its title is clicked.
+const ACCORDION_WORDS: &[&str] =
+    &["accordion", "answer", "collapse", "collapsible", "faq", "spoiler"];
+/// An article that waits for a script has this many times the prose of what is shown meanwhile.
+const MIN_PENDING_RATIO: usize = 2;
+/// With less prose than this, a page shows only a notice or a frame.
+const MAX_NOTICE_BYTES: usize = 400;
+
+pub(super) fn reveal(body: &mut Element<'_>) {
+    let controlled = HashSet::from_iter(body.descendants().flat_map(unfolded_ids));
+    let shown = body.size;
+    body.rewrite(&mut |parent| {
+        let (mut previous, mut has_changed) = (Previous::Other, false);
+        for child in parent.elements_mut() {
+            let is_seen = !child.is_visible()
+                && child.size.text > 0
+                && !is_overlay(child)
+                && (is_accordion_panel(child, previous, &controlled) || is_pending(child, shown));
+            if is_seen {
+                (child.visibility, has_changed) = (Visibility::Visible, true);
+            }
+            previous = Previous::of(child).unwrap_or(previous);
+        }
+        if has_changed {
+            parent.measure();
+        }
+    });
+}
+
+/// The last sibling that shows any text.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Previous {
+    /// It says by ARIA that it unfolds something.
+    Toggle,
+    /// It is short enough to be a question or a title.
+    Title,
+    Other,
+}
+
+impl Previous {
+    fn of(element: &Element<'_>) -> Option<Self> {
+        (element.is_visible() && element.size.text > 0).then(|| match element.size {
+            Size { text: 300.., .. } | Size { blocks: 6.., .. } => Self::Other,
+            _ if std::iter::once(element).chain(element.openers()).any(is_toggle) => Self::Toggle,
+            _ => Self::Title,
+        })
+    }
+}
+
+fn is_toggle(element: &Element<'_>) -> bool {
+    let (mut expands, mut opens_menu) = (false, false);
+    for attribute in element.attributes() {
+        match attribute {
+            ("aria-expanded", _) | ("data-toggle" | "data-bs-toggle", "collapse") => expands = true,
+            ("aria-haspopup", value) => opens_menu = value != "false",
+            _ => {}
+        }
+    }
+    expands && !opens_menu
+}
+
+/// The ids of the elements that `control` unfolds.
+fn unfolded_ids<'h>(control: &Element<'h>) -> impl Iterator<Item = &'h str> + use<'h> {
+    let attributes = (control.is_visible() && is_toggle(control)).then(|| control.attributes());
+    attributes.into_iter().flatten().filter_map(|(name, value)| match name {
+        "aria-controls" => Some(value),
+        "href" | "data-target" | "data-bs-target" => value.strip_prefix('#'),
+        _ => None,
+    })
+}
+
+fn is_accordion_panel(panel: &Element<'_>, previous: Previous, controlled: &HashSet<&str>) -> bool {
+    let is_named = || panel.has_role(&["region"]) || panel.has_class_word(ACCORDION_WORDS);
+    matches!(
+        panel.visibility,
+        Visibility::Hidden | Visibility::Transparent | Visibility::ScreenOnly
+    ) && (panel.id.is_some_and(|id| controlled.contains(id))
+        || previous == Previous::Toggle && panel.is_block() && panel.attribute("id").is_none()
+        || previous != Previous::Other && is_named())
+}
+
+/// Whether it is the page's own text, which is hidden only until a script runs, or if one does.
+fn is_pending(element: &Element<'_>, shown: Size) -> bool {
+    let size = element.size;
+    let outweighs = size.prose > MIN_PENDING_RATIO * shown.prose;
+    let has_the_title = size.titles + size.mains > 0 && shown.titles == 0;
+    match element.visibility {
+        Visibility::ScreenOnly if element.name == "a" => size.text >= 60,
+        Visibility::Transparent if size.headings > 0 && size.blocks > 20 => true,
+        Visibility::ScreenOnly => {
+            has_the_title && size.prose >= shown.prose || outweighs && size.blocks > 2
+        }
+        Visibility::Hidden | Visibility::Transparent => {
+            has_the_title && outweighs && shown.prose < MAX_NOTICE_BYTES
+        }
+        Visibility::WithoutScripts => {
+            shown.text == 0
+                && !(size.text < MAX_NOTICE_BYTES
+                    && crate::shell::asks_for_scripts(&element.text()))
+                || outweighs && size.blocks > 2 && size.prose >= MAX_NOTICE_BYTES
+        }
+        Visibility::Visible | Visibility::ScreenReaderOnly => false,
+    }
+}
+
+fn is_overlay(element: &Element<'_>) -> bool {
+    element.name == "dialog"
+        || element.has_role(&["dialog", "alertdialog", "menu", "listbox", "tooltip"])
+        || element.has_class_word(&["consent", "cookie", "modal"])
+}
+
+pub(super) fn remove_children(parent: &mut Element<'_>) {
+    if parent.elements().all(Element::is_visible) {
+        return;
+    }
+    // A text that is given twice, for the screen and for screen readers, is kept once.
+    let has_alternative = parent
+        .elements()
+        .any(|it| it.visibility == Visibility::ScreenReaderOnly && it.size.text > 0);
+    if has_alternative && parent.size.text == 0 {
+        let is_wording = |it: &&mut Element<'_>| {
+            it.visibility == Visibility::ScreenOnly && it.text().contains(char::is_alphanumeric)
+        };
+        let copies = parent.elements_mut().filter(is_wording).filter(|it| !is_icon_font(it));
+        copies.for_each(|it| it.visibility = Visibility::Visible);
+    }
+    // An element with an id stays as an empty anchor, since links may lead to it.
+    parent.children.retain_mut(|child| match child {
+        Node::Element(element) if !element.is_visible() => {
+            **element = Element::anchor(element.id);
+            element.id.is_some()
+        }
+        _ => true,
+    });
+    parent.measure();
+}
+
+/// Its text is the name of a glyph, such as `content_copy`.
+pub(super) fn is_icon_font(element: &Element<'_>) -> bool {
+    element.has_class_word(&["icon", "icons", "symbols"])
+}

@@ -1,0 +1,173 @@
+//! Formulas. Each becomes TeX between dollar signs, from whichever form the page has: the TeX source
+//! that a typesetter keeps, MathML, or KaTeX's own layout.
+
+mod delimited;
+mod katex;
+mod mathml;
+
+use scraper::ElementRef;
+
+pub(super) use self::delimited::find_delimited;
+use crate::tree::{Construct, Element, Node, Visibility, collapsed};
+
+/// The classes of elements whose text is TeX, for a script to typeset.
+const SOURCE_CLASSES: &[&str] =
+    &["arithmatex", "book-katex", "math", "math-tex", "mathjax", "stemblock"];
+/// The classes of MathJax 2's renderings of the `script` that follows them.
+const RENDERING_CLASSES: &[&str] = &[
+    "MathJax",
+    "MathJax_CHTML",
+    "MathJax_Display",
+    "MathJax_Preview",
+    "MathJax_SVG",
+    "MathJax_SVG_Display",
+    "MJXc-display",
+];
+
+pub(super) fn normalise(element: &mut Element<'_>) {
+    let Some(source) = element.source else { return };
+    match element.name {
+        "math" => {
+            let is_display = element.attribute("display") == Some("block");
+            match mathml::source_tex(element).or_else(|| mathml::to_tex(element)) {
+                Some(tex) => set_tex(element, &tex, is_display),
+                None => set_formula(element, mathml::to_markup(element), is_display),
+            }
+        }
+        "script" => {
+            let is_display = element.attribute("type").is_some_and(|it| it.contains("display"));
+            set_tex(element, &element.raw_text(), is_display);
+        }
+        "img" if element.has_class(&["latex", "math", "tex"]) || is_in_math(source) => {
+            if let Some(tex) = element.attribute("alt").filter(|_| element.is_visible()) {
+                set_source(element, tex);
+            }
+        }
+        "mjx-container" if element.size.text == 0 || !holds_formula(element) => {
+            let is_display = element.attribute("display") == Some("true");
+            let tex = source.descendent_elements().take(6).find_map(|it| it.attr("data-latex"));
+            if let Some(tex) =
+                tex.or(element.attribute("aria-label")).filter(|_| !holds_formula(element))
+            {
+                set_tex(element, tex, is_display);
+            }
+        }
+        "span" | "div" | "p" | "code" if element.classes().next().is_some() => {
+            normalise_wrapper(element, source)
+        }
+        _ => {}
+    }
+    // MathML is often hidden beside a drawing of the same formula.
+    if !element.is_visible() && element.size.text > 0 && is_only_a_formula(element) {
+        element.visibility = Visibility::Visible;
+    }
+    if element.name == "mjx-container" {
+        keep_only_formula(element);
+    }
+}
+
+fn normalise_wrapper(element: &mut Element<'_>, source: ElementRef<'_>) {
+    if element.has_class(RENDERING_CLASSES) {
+        let mut following = source.next_siblings().filter_map(ElementRef::wrap).take(2);
+        if following.any(|it| it.value().name() == "script") {
+            element.set_text("");
+        } else {
+            keep_only_formula(element);
+        }
+    } else if element.has_class(&["katex"]) {
+        if !keep_only_formula(element) {
+            let is_display = source
+                .parent()
+                .and_then(ElementRef::wrap)
+                .is_some_and(|it| it.value().classes().any(|it| it == "katex-display"));
+            set_tex(element, &katex::to_tex(source), is_display);
+        }
+    } else if element.has_class(SOURCE_CLASSES)
+        && !holds_formula(element)
+        && element.size.links == 0
+        && element.size.code_blocks == 0
+    {
+        let text = element.raw_text();
+        if delimited::strip(&text).is_some()
+            || text.contains('\\')
+            || element.has_class(&["inline", "display", "math-inline", "math-display"])
+                && element.elements().next().is_none()
+        {
+            set_source(element, &text);
+        }
+    }
+}
+
+fn is_in_math(image: ElementRef<'_>) -> bool {
+    let mut ancestors = image.ancestors().take(2).filter_map(|it| it.value().as_element());
+    ancestors.any(|it| it.name() == "div" && it.attr("class") == Some("math"))
+}
+
+fn is_formula(element: &Element<'_>) -> bool {
+    matches!(element.construct, Some(Construct::Formula { .. }))
+}
+
+fn holds_formula(element: &Element<'_>) -> bool {
+    element.descendants().any(is_formula)
+}
+
+fn is_only_a_formula(element: &Element<'_>) -> bool {
+    let mut parts = std::iter::once(element).chain(element.openers());
+    parts.any(|it| {
+        it.source.is_some_and(|it| it.value().name() == "math") && it.size.text == element.size.text
+    })
+}
+
+/// Drops a typesetter's drawing of a formula, and gives whether the formula was beside it.
+fn keep_only_formula(wrapper: &mut Element<'_>) -> bool {
+    let has_formula = holds_formula(wrapper);
+    if has_formula && !is_formula(wrapper) {
+        wrapper.children.retain(|it| it.as_element().is_some_and(holds_formula));
+        wrapper.measure();
+    }
+    has_formula
+}
+
+/// Sets TeX that may still have its delimiters.
+fn set_source(element: &mut Element<'_>, source: &str) {
+    let (tex, is_display) = delimited::strip(source)
+        .unwrap_or((source, element.is_block() || element.has_class(&["display", "math-display"])));
+    set_tex(element, tex, is_display);
+}
+
+fn set_tex(element: &mut Element<'_>, tex: &str, is_display: bool) {
+    set_formula(element, with_dollars(tex, is_display), is_display);
+}
+
+fn set_formula(element: &mut Element<'_>, text: String, is_display: bool) {
+    (element.name, element.construct) = ("span", Some(Construct::Formula { is_display }));
+    element.set_text(text);
+}
+
+fn formula<'h>(tex: &str, is_display: bool) -> Node<'h> {
+    let mut element = Element::default();
+    set_tex(&mut element, tex, is_display);
+    element.into()
+}
+
+/// On one line, so without TeX's comments, which run to the end of theirs.
+fn with_dollars(tex: &str, is_display: bool) -> String {
+    let is_comment =
+        |line: &str, at: usize| !line[..at].ends_with('\\') && tex.trim().contains('\n');
+    let lines = tex.lines().map(|line| {
+        let comment = line.match_indices('%').find(|&(at, _)| is_comment(line, at));
+        &line[..comment.map_or(line.len(), |(at, _)| at)]
+    });
+    let tex = collapsed(&Vec::from_iter(lines).join(" "));
+    // TeX ignores the space, and a reader of Markdown that knows no maths sees no tag or link.
+    let tex = tex.replace("](", "] (");
+    let mut safe = String::with_capacity(tex.len());
+    for c in tex.chars() {
+        safe.extend(
+            (safe.ends_with('<') && (c.is_ascii_alphabetic() || "/!?".contains(c))).then_some(' '),
+        );
+        safe.push(c);
+    }
+    let dollars = if is_display { "$$" } else { "$" };
+    if safe.is_empty() { safe } else { format!("{dollars}{safe}{dollars}") }
+}

@@ -1,0 +1,262 @@
+//! Tabs. Every panel is shown, and its label is moved to stand just before it.
+
+use std::collections::{HashMap, HashSet};
+
+use ego_tree::NodeId;
+
+use crate::tree::{Construct, Element, Node, Prune, Visibility};
+
+/// A longer text is no label of a tab.
+const MAX_LABEL_BYTES: usize = 200;
+/// The panels are looked for within this many ancestors of the labels.
+const MAX_DISTANCE: usize = 5;
+
+pub(super) fn normalise(body: &mut Element<'_>) {
+    let mut pairs = Pairs::default();
+    pairs.collect(body);
+    let mut labels = HashMap::new();
+    if !pairs.labels.is_empty() {
+        let label_keys = HashSet::<NodeId>::from_iter(pairs.labels.values().copied());
+        take_labels(body, &label_keys, &mut labels);
+    }
+    if pairs.has_panels {
+        body.rewrite(&mut |parent| {
+            let mut label_of =
+                |panel: &Element<'_>| labels.remove(pairs.labels.get(&panel.key()?)?);
+            let is_panel = |it: &Element<'_>| {
+                it.has_role(&["tabpanel"])
+                    || it.key().is_some_and(|it| pairs.labels.contains_key(&it))
+            };
+            if !parent.elements().any(is_panel) {
+                return;
+            }
+            for mut child in std::mem::take(&mut parent.children) {
+                if let Some(panel) = child.as_element_mut().filter(|it| is_panel(it)) {
+                    panel.visibility = Visibility::Visible;
+                    parent
+                        .children
+                        .extend(label_of(panel).or_else(|| own_label(panel)).map(as_label));
+                }
+                parent.children.push(child);
+            }
+            parent.measure();
+        });
+    }
+}
+
+#[derive(Default)]
+struct Pairs {
+    /// The label of each panel.
+    labels: HashMap<NodeId, NodeId>,
+    has_panels: bool,
+}
+
+/// The tabs within an element that have no panel yet.
+#[derive(Default)]
+struct Unpaired<'e, 'h> {
+    tabs: Vec<&'e Element<'h>>,
+    /// How many ancestors of theirs have been searched.
+    distance: usize,
+}
+
+impl Pairs {
+    /// Pairs tabs with panels in the nearest element that holds both.
+    fn collect<'e, 'h>(&mut self, parent: &'e Element<'h>) -> Unpaired<'e, 'h> {
+        self.has_panels |= parent.has_role(&["tabpanel"]);
+        let (mut unpaired, mut after) = (Unpaired::default(), 0);
+        let is_tab_list = is_tab_list(parent);
+        for (nth, child) in parent.children.iter().enumerate() {
+            let Node::Element(child) = child else { continue };
+            let inner = match tab_in(child, is_tab_list) {
+                Some(tab) => Unpaired { tabs: vec![tab], distance: 0 },
+                None => self.collect(child),
+            };
+            if inner.tabs.is_empty() {
+                continue;
+            }
+            // Labels may alternate with their panels, or one group may follow another.
+            if self.pair(&unpaired.tabs, &parent.children[after..nth]) {
+                unpaired = Unpaired::default();
+            }
+            unpaired.tabs.extend(inner.tabs);
+            (unpaired.distance, after) = (unpaired.distance.max(inner.distance + 1), nth + 1);
+        }
+        if self.pair(&unpaired.tabs, &parent.children[after..]) || unpaired.distance > MAX_DISTANCE
+        {
+            return Unpaired::default();
+        }
+        unpaired
+    }
+
+    /// Gives whether any of `tabs` has its panel among the nodes that follow them.
+    fn pair(&mut self, tabs: &[&Element<'_>], following: &[Node<'_>]) -> bool {
+        let siblings = following.iter().filter_map(Node::as_element);
+        if tabs.is_empty() || siblings.clone().next().is_none() {
+            return false;
+        }
+        let mut found = by_reference(tabs, siblings.clone());
+        if found.is_empty() {
+            found = by_order(tabs, siblings.collect());
+        }
+        self.has_panels |= !found.is_empty();
+        self.labels.extend(found.iter().filter_map(|(tab, panel)| panel.key().zip(tab.key())));
+        !found.is_empty()
+    }
+}
+
+type Pair<'e, 'h> = (&'e Element<'h>, &'e Element<'h>);
+
+/// Panels and their wrappers, down to where panels are usually found.
+fn nearby<'e, 'h>(element: &'e Element<'h>, depth: usize, found: &mut Vec<&'e Element<'h>>) {
+    found.push(element);
+    if depth < MAX_DISTANCE && !element.has_role(&["tabpanel"]) && element.size.blocks > 0 {
+        element.elements().for_each(|child| nearby(child, depth + 1, found));
+    }
+}
+
+/// By the id of a panel that a tab names, or that of a tab that a panel names.
+fn by_reference<'e, 'h>(
+    tabs: &[&'e Element<'h>],
+    siblings: impl Iterator<Item = &'e Element<'h>>,
+) -> Vec<Pair<'e, 'h>> {
+    let (mut by_panel_id, mut by_own_id) = (HashMap::new(), HashMap::new());
+    for &tab in tabs {
+        let parts = || std::iter::once(tab).chain(tab.openers());
+        by_panel_id.extend(parts().find_map(panel_id).map(|id| (id, tab)));
+        by_own_id.extend(parts().filter_map(|it| Some((it.id?, tab))));
+    }
+    let mut candidates = Vec::new();
+    if !by_panel_id.is_empty() || !by_own_id.is_empty() {
+        siblings.for_each(|sibling| nearby(sibling, 0, &mut candidates));
+    }
+    let pair = |panel: &'e Element<'h>| {
+        let named = panel.id.and_then(|id| by_panel_id.remove(id));
+        let tab = named.or_else(|| by_own_id.remove(panel.attribute("aria-labelledby")?))?;
+        Some((tab, panel))
+    };
+    candidates
+        .into_iter()
+        .filter(|it| it.is_block() || it.size.blocks > 0)
+        .filter_map(pair)
+        .collect()
+}
+
+fn panel_id<'h>(tab: &Element<'h>) -> Option<&'h str> {
+    let target = || tab.attribute("data-bs-target").or(tab.attribute("data-target"));
+    let id = tab.attribute("aria-controls").or_else(|| target()?.strip_prefix('#'));
+    id.or_else(|| tab.fragment()).filter(|id| !id.is_empty())
+}
+
+/// The first tab has the first panel, and so on. A lone panel is that of the selected tab.
+fn by_order<'e, 'h>(tabs: &[&'e Element<'h>], siblings: Vec<&'e Element<'h>>) -> Vec<Pair<'e, 'h>> {
+    let mut panels = Vec::new();
+    siblings.iter().for_each(|sibling| nearby(sibling, 0, &mut panels));
+    panels.retain(|it| it.has_role(&["tabpanel"]));
+    if panels.is_empty() {
+        panels = unmarked_panels(tabs, siblings);
+    }
+    let selected = tabs.iter().find(|tab| tab.attribute("aria-selected") == Some("true"));
+    match (&panels[..], selected) {
+        (&[panel], Some(&tab)) => vec![(tab, panel)],
+        _ if panels.len() == tabs.len() => tabs.iter().copied().zip(panels).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Without roles, the panels are as many blocks as there are tabs, side by side.
+fn unmarked_panels<'e, 'h>(
+    tabs: &[&Element<'h>],
+    mut siblings: Vec<&'e Element<'h>>,
+) -> Vec<&'e Element<'h>> {
+    let is_box = |it: &&Element<'_>| it.size.blocks > 0;
+    siblings.retain(is_box);
+    // A label of a form's radio button is followed by no panel.
+    if tabs.iter().any(|it| it.name == "label") && siblings.iter().any(|it| has_controls(it)) {
+        return Vec::new();
+    }
+    while let [wrapper] = siblings[..]
+        && tabs.len() > 1
+    {
+        siblings = wrapper.elements().filter(is_box).collect();
+    }
+    siblings
+}
+
+fn has_controls(element: &Element<'_>) -> bool {
+    element.name == "fieldset" || element.elements().any(|it| it.is_input(&["text", "submit"]))
+}
+
+/// Whether its children are tabs even without the role.
+fn is_tab_list(element: &Element<'_>) -> bool {
+    let is_label = |it: &Element<'_>| {
+        matches!(it.name, "li" | "a" | "button")
+            && it.size.text <= MAX_LABEL_BYTES
+            && it.size.links < 2
+    };
+    let stays_on_page =
+        |it: &Element<'_>| it.attribute("href").is_none_or(|it| it.starts_with('#'));
+    element.elements().next().is_some_and(is_label)
+        && (element.has_role(&["tablist"]) || element.has_class_word(&["tab", "tablist", "tabs"]))
+        && element.elements().all(is_label)
+        && element.descendants().all(stays_on_page)
+        && element.elements().nth(1).is_some()
+}
+
+/// The tab that `element` is or wraps.
+fn tab_in<'e, 'h>(element: &'e Element<'h>, is_in_tab_list: bool) -> Option<&'e Element<'h>> {
+    if !element.is_visible() || !(1..=MAX_LABEL_BYTES).contains(&element.size.text) {
+        return None;
+    }
+    let inner = || element.openers().find(|it| it.has_role(&["tab"]));
+    if is_in_tab_list {
+        return inner().or(Some(element));
+    }
+    (element.has_role(&["tab"]) && element.size.headings == 0 || is_label_of_radio(element))
+        .then_some(element)
+}
+
+/// Tabs that work without scripts are the labels of radio buttons.
+fn is_label_of_radio(label: &Element<'_>) -> bool {
+    /// The radio buttons stand before their labels, or before the labels' wrapper.
+    const MAX_LOOKED_BACK: usize = 100;
+    let (Some(source), "label") = (label.source, label.name) else { return false };
+    let Some(id) = label.attribute("for") else { return false };
+    let before =
+        source.prev_siblings().chain(source.parent().into_iter().flat_map(|it| it.prev_siblings()));
+    let is_in_form = || {
+        source
+            .ancestors()
+            .take(4)
+            .filter_map(|it| it.value().as_element())
+            .any(|it| matches!(it.name(), "form" | "fieldset"))
+    };
+    let mut inputs = before.take(MAX_LOOKED_BACK).filter_map(|it| it.value().as_element());
+    inputs.any(|it| it.id() == Some(id) && it.attr("type") == Some("radio")) && !is_in_form()
+}
+
+fn take_labels<'h>(
+    parent: &mut Element<'h>,
+    keys: &HashSet<NodeId>,
+    taken: &mut HashMap<NodeId, Element<'h>>,
+) {
+    for child in parent.elements_mut() {
+        match child.key().filter(|key| keys.contains(key)) {
+            Some(key) => _ = taken.insert(key, std::mem::replace(child, Element::anchor(None))),
+            None => take_labels(child, keys, taken),
+        }
+    }
+}
+
+/// The name of a panel whose tabs a script would make.
+fn own_label<'h>(panel: &Element<'h>) -> Option<Element<'h>> {
+    let names = ["data-title", "data-label", "data-tab-title", "title"];
+    let name = names.into_iter().find_map(|name| panel.attribute(name))?;
+    Some(Element::new("span", vec![Node::text(name)]))
+}
+
+fn as_label(mut tab: Element<'_>) -> Node<'_> {
+    tab.prune(&mut |it| if it.is_visible() { Prune::LookInside } else { Prune::Drop });
+    let mut label = Element::new("p", vec![Node::text(tab.text())]);
+    (label.id, label.construct) = (tab.id, Some(Construct::Label));
+    label.into()
+}

@@ -1,0 +1,30 @@
+//! Task lists, whose items begin with a checkbox.
+
+use crate::tree::{Construct, Element, Node, Visibility};
+
+pub(super) fn normalise(item: &mut Element<'_>) {
+    if item.name != "li" {
+        return;
+    }
+    let Some(checkbox) = item.source.and_then(opening_checkbox) else { return };
+    // A checkbox that can be ticked is a form's, unless the item says that it is a task.
+    if checkbox.attr("disabled").is_some() || item.has_class_word(&["task", "todo"]) {
+        let is_done =
+            checkbox.attr("checked").is_some() || checkbox.attr("aria-checked") == Some("true");
+        let mut mark = Element::new("span", Vec::new());
+        (mark.construct, mark.visibility) =
+            (Some(Construct::Task { is_done }), Visibility::Visible);
+        item.children.insert(0, Node::from(mark));
+    }
+}
+
+/// Themes wrap the checkbox in a paragraph or a label, and may hide it behind a drawn one.
+fn opening_checkbox(item: scraper::ElementRef<'_>) -> Option<scraper::ElementRef<'_>> {
+    let is_blank = |node: &ego_tree::NodeRef<'_, scraper::Node>| {
+        node.value().as_text().is_none_or(|text| text.trim().is_empty())
+    };
+    let opening = item.descendants().skip(1).take(8).take_while(is_blank);
+    let mut elements =
+        opening.filter_map(scraper::ElementRef::wrap).take_while(|it| it.value().name() != "li");
+    elements.find(|it| it.attr("type").or(it.attr("role")) == Some("checkbox"))
+}

@@ -1,0 +1,177 @@
+//! Finding the part of a Markdown text that a name stands for: a heading, an id of the page's HTML,
+//! or a function that the page documents.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::outline::{Heading, headings, line_start};
+
+/// The ids of a page's HTML, each with the bytes of Markdown that its element became.
+#[derive(Clone, Debug, Default)]
+pub struct Anchors(Vec<(Box<str>, Range<usize>)>);
+
+impl Anchors {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn add(&mut self, id: &str, range: Range<usize>) {
+        self.0.push((id.into(), range));
+    }
+
+    pub(crate) fn set(&mut self, anchors: Range<usize>, range: Range<usize>) {
+        self.0[anchors].iter_mut().for_each(|anchor| anchor.1 = range.clone());
+    }
+
+    pub(crate) fn extend_to(&mut self, anchors: Range<usize>, end: usize) {
+        self.0[anchors].iter_mut().for_each(|anchor| anchor.1.end = end);
+    }
+
+    /// The anchors of `ours` that stand for headings, moved to the same headings in `theirs`, which
+    /// is a site's own Markdown of the same page.
+    pub fn moved(&self, ours: &str, theirs: &str) -> Self {
+        if self.0.is_empty() {
+            return Self::default();
+        }
+        let [from, to] = [ours, theirs].map(|markdown| {
+            let mut repeats = HashMap::<String, usize>::new();
+            Vec::from_iter(headings(markdown).into_iter().map(|heading| {
+                let title = words(&heading.title);
+                let nth = *repeats.entry(title.clone()).and_modify(|it| *it += 1).or_default();
+                ((title, nth), heading.section.start)
+            }))
+        });
+        let to = HashMap::<_, _>::from_iter(to);
+        let moved = self.0.iter().filter_map(|(id, range)| {
+            let next = from.partition_point(|(_, start)| *start < range.start);
+            let (name, start) = from.get(next)?;
+            let is_just_before = ours.get(range.start..*start)?.trim_start().is_empty();
+            let start = *to.get(name).filter(|_| is_just_before)?;
+            Some((id.clone(), start..start))
+        });
+        Self(moved.collect())
+    }
+
+    fn find(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&Range<usize>> {
+        self.0.iter().find(|(id, _)| is_wanted(id)).map(|(_, range)| range)
+    }
+}
+
+/// An exact title or id comes first, then one in any case, then the name of a function, and last a
+/// heading that has those words.
+pub fn find_section<'m>(markdown: &'m str, anchors: &Anchors, name: &str) -> Option<&'m str> {
+    let headings = headings(markdown);
+    let titles = Vec::from_iter(headings.iter().map(|heading| words(&heading.title)));
+    let page = Page { markdown, anchors, headings, titles };
+    let is_fragment = name.trim().starts_with('#');
+    let name = name.trim().trim_start_matches(['#', ' ']);
+    let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
+    let by_id = || page.by_id(|id| id == name || id == decoded);
+    let range = (is_fragment.then(by_id).flatten())
+        .or_else(|| page.section(page.headings.iter().position(|it| it.title == name)))
+        .or_else(by_id)
+        .or_else(|| page.by_title(&decoded))
+        .or_else(|| page.by_id(|id| id.eq_ignore_ascii_case(name)))
+        .or_else(|| page.by_declaration(name.trim_end_matches("()")))
+        .or_else(|| page.by_words(name));
+    markdown.get(range?)
+}
+
+struct Page<'a> {
+    markdown: &'a str,
+    anchors: &'a Anchors,
+    headings: Vec<Heading>,
+    /// The [`words`] of each heading.
+    titles: Vec<String>,
+}
+
+impl Page<'_> {
+    fn section(&self, nth: Option<usize>) -> Option<Range<usize>> {
+        Some(self.headings[nth?].section.clone())
+    }
+
+    /// The whole lines of an element. One that opens with a heading has that heading's section, and
+    /// an empty one marks the text up to the next heading.
+    fn by_id(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+        let (range, text) = (self.anchors.find(is_wanted)?, self.markdown.as_bytes());
+        let gap = text.get(range.start..)?.iter().position(|byte| !b"\n> ".contains(byte))?;
+        let start = line_start(self.markdown, range.start + gap);
+        let line_end = |at: usize| memchr::memchr(b'\n', text.get(at..)?).map(|more| at + more + 1);
+        let own_end = line_end(range.end.max(start)).unwrap_or(text.len());
+        let end = match self.next_heading(start) {
+            Some(heading) if heading.section.start == start => heading.section.end.max(own_end),
+            next if range.is_empty() => next.map_or(text.len(), |it| it.section.start),
+            _ => own_end,
+        };
+        Some(start..end)
+    }
+
+    fn next_heading(&self, from: usize) -> Option<&Heading> {
+        self.headings.get(self.headings.partition_point(|it| it.section.start < from))
+    }
+
+    /// In any case, as `errors-1` for the second `Errors`, or after the title of its parent.
+    fn by_title(&self, name: &str) -> Option<Range<usize>> {
+        let (titles, wanted) = (&self.titles, words(name));
+        let nth_titled = |title: &str, repeats: usize| {
+            let is_named = !title.trim().is_empty();
+            (0..titles.len()).filter(|&nth| is_named && titles[nth] == title).nth(repeats)
+        };
+        let by_number = || {
+            let (title, repeats) = name.rsplit_once('-')?;
+            nth_titled(&words(title), repeats.parse().ok()?)
+        };
+        let by_parent = || {
+            let mut parents = (0..titles.len())
+                .filter_map(|nth| Some((nth, wanted.strip_prefix(titles[nth].trim_end())?)));
+            parents.find_map(|(parent, rest)| {
+                let mut below = (parent + 1..titles.len())
+                    .take_while(|&nth| self.headings[nth].level > self.headings[parent].level);
+                below.find(|&nth| titles[nth] == rest)
+            })
+        };
+        self.section(nth_titled(&wanted, 0).or_else(by_number).or_else(by_parent))
+    }
+
+    /// `len` is the id `method.len`, the heading `pub fn len(&self)`, or the term `Pot.len()`.
+    fn by_declaration(&self, name: &str) -> Option<Range<usize>> {
+        let name = Some(name.rsplit("::").next()?).filter(|name| !name.is_empty())?;
+        let ends_in_name = |text: &str, separators: &[char]| {
+            text.strip_suffix(name).is_some_and(|it| it.is_empty() || it.ends_with(separators))
+        };
+        let declares = |signature: &str| {
+            let before_arguments = signature.split_once(['(', '<']).map(|(before, _)| before);
+            before_arguments.is_some_and(|it| ends_in_name(it.trim_end(), &[' ', '.', ':', '*']))
+        };
+        (self.by_id(|id| ends_in_name(id, &['.', ':'])))
+            .or_else(|| self.section(self.headings.iter().position(|it| declares(&it.title))))
+            .or_else(|| self.by_term(declares))
+    }
+
+    /// Markdown that came without ids has a term as a paragraph of code. Its definition runs to the
+    /// next term or heading.
+    fn by_term(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+        let mut terms = self.markdown.match_indices("\n\n`").filter_map(|(at, _)| {
+            let code = self.markdown[at + 3..].lines().next()?.strip_suffix('`')?;
+            (!code.contains('`')).then_some((at + 2, code))
+        });
+        let (start, _) = terms.find(|(_, code)| is_wanted(code))?;
+        let ends =
+            [terms.next().map(|it| it.0), self.next_heading(start).map(|it| it.section.start)];
+        Some(start..ends.into_iter().flatten().min().unwrap_or(self.markdown.len()))
+    }
+
+    /// The first heading that has these words, or else any part of a word.
+    fn by_words(&self, name: &str) -> Option<Range<usize>> {
+        let wanted = Some(words(name)).filter(|wanted| !wanted.trim().is_empty())?;
+        let containing = |part: &str| self.titles.iter().position(|title| title.contains(part));
+        self.section(containing(&wanted).or_else(|| containing(wanted.trim())))
+    }
+}
+
+/// The words of a text in lower case, each between spaces.
+fn words(text: &str) -> String {
+    let words =
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase())
+}

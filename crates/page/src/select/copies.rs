@@ -1,0 +1,43 @@
+//! Copies of one part side by side: a layout for each screen size, or a carousel's spare slides.
+
+use std::collections::HashMap;
+
+use crate::tree::{Construct, Element};
+
+/// A shorter text may be repeated because it is meant twice.
+const MIN_COPY_BYTES: usize = 30;
+
+pub(super) fn drop_all(parent: &mut Element<'_>) {
+    // Texts are only compared where their sizes are the same.
+    let mut sizes = HashMap::<usize, usize>::new();
+    let may_be_copy = |it: &Element<'_>| {
+        it.size.text >= MIN_COPY_BYTES
+            && it.size.code_blocks == 0
+            && it.classes().next().is_some()
+            && matches!(it.name, "div" | "section" | "li" | "ul" | "a")
+    };
+    if parent.elements().filter(|it| may_be_copy(it)).nth(1).is_some() {
+        parent
+            .elements()
+            .filter(|it| may_be_copy(it))
+            .for_each(|it| *sizes.entry(it.size.text).or_default() += 1);
+    }
+    let mut seen = std::collections::HashSet::new();
+    parent.children.retain_mut(|child| {
+        let Some(child) = child.as_element_mut().filter(|it| it.size.blocks > 0) else {
+            return true;
+        };
+        // Under another heading or tab, the same words say something new.
+        if child.is_heading() || child.construct == Some(Construct::Label) {
+            seen.clear();
+        }
+        let has_twin =
+            may_be_copy(child) && sizes.get(&child.size.text).is_some_and(|&count| count > 1);
+        let is_copy = has_twin && !seen.insert(child.text()) && !child.size.has_title;
+        if !is_copy {
+            drop_all(child);
+        }
+        !is_copy
+    });
+    parent.measure();
+}

@@ -1,0 +1,42 @@
+//! Which images are worth their address to a reader of text.
+
+use super::PageKind;
+use crate::normalise::is_icon;
+use crate::tree::{Element, Prune};
+
+/// With more images than this, a page may be a gallery or a shop.
+const MAX_ILLUSTRATIONS: usize = 3;
+
+/// Icons go. Of many images, those stay that have a caption or stand among paragraphs.
+pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
+    let is_decoration = |it: &Element<'_>| {
+        it.attribute("alt").is_none_or(|alt| alt.trim().is_empty()) || is_icon(it)
+    };
+    let mut images = 0;
+    content.prune(&mut |element| match element.name {
+        "img" if is_decoration(element) => Prune::Drop,
+        "img" => {
+            images += 1;
+            Prune::Keep
+        }
+        _ => Prune::LookInside,
+    });
+    if images > MAX_ILLUSTRATIONS && kind != PageKind::Manual {
+        drop_gallery(content);
+    }
+}
+
+fn drop_gallery(parent: &mut Element<'_>) {
+    let is_in_text = parent.elements().filter(|it| it.name == "p" && it.size.prose > 0).count() > 1;
+    parent.children.retain_mut(|child| {
+        let Some(child) = child.as_element_mut() else { return true };
+        let is_illustration = match child.name {
+            "figure" | "td" | "th" => child.size.text > 0 || is_in_text || child.name != "figure",
+            _ => is_in_text && child.size.blocks <= 2,
+        };
+        if !is_illustration {
+            drop_gallery(child);
+        }
+        is_illustration || child.name != "img"
+    });
+}

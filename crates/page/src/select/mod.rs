@@ -1,0 +1,64 @@
+//! The third stage: choosing a page's own content.
+//!
+//! Structure decides: landmarks, the title, where the prose is, and what repeats. A word in a class
+//! may remove a small part, but a section of the content goes only if its structure speaks against
+//! it too. Code blocks and cited footnotes stay, and what else went is reported.
+
+mod boilerplate;
+mod comments;
+mod copies;
+mod images;
+mod link_lists;
+mod names;
+mod omitted;
+mod page_kind;
+mod posts;
+mod region;
+mod teasers;
+mod title;
+
+use self::omitted::Inventory;
+pub use self::omitted::Omitted;
+use self::page_kind::PageKind;
+use crate::Head;
+use crate::tree::Element;
+
+/// Reduces `body` to its main content.
+pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitted> {
+    title::mark(body, head);
+    let kind = PageKind::of(body, head);
+    if kind != PageKind::Manual {
+        copies::drop_all(body);
+    }
+    let inventory = Inventory::of(body);
+    match kind {
+        PageKind::Discussion => posts::trim(body),
+        _ => comments::drop_all(body),
+    }
+    boilerplate::drop_landmarks(body, kind);
+    boilerplate::drop_named(body, kind);
+    if kind != PageKind::Discussion {
+        teasers::drop_feeds(body, kind);
+    }
+    region::narrow(body, kind);
+    if kind != PageKind::Manual {
+        link_lists::drop_all(body);
+    }
+    images::drop_decoration(body, kind);
+    inventory.missing_from(body)
+}
+
+/// The largest element that `content` marks as an article, or else all of it.
+pub(crate) fn article(mut content: Element<'_>) -> Element<'_> {
+    let is_marked =
+        |it: &&Element<'_>| it.name == "article" || it.attribute("itemprop") == Some("articleBody");
+    let largest = content.descendants().filter(is_marked).max_by_key(|it| it.size.text);
+    let Some(key) = largest.and_then(Element::key) else { return content };
+    let mut article = Element::default();
+    content.rewrite(&mut |element| {
+        if element.key() == Some(key) {
+            article = std::mem::take(element);
+        }
+    });
+    article
+}

@@ -1,0 +1,90 @@
+//! What selection took from a page's main element, so that the reader can be told.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use ego_tree::NodeId;
+use gatepost_text::{count, join_some, shorten};
+
+use crate::tree::Element;
+
+/// Less prose than this, or than that share, is not worth a note.
+const MUCH_PROSE_BYTES: usize = 1000;
+const MUCH_PROSE_SHARE: f64 = 0.2;
+const HEADINGS_NAMED: usize = 3;
+const MAX_HEADING_CHARS: usize = 40;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Omitted {
+    pub headings: Vec<String>,
+    /// In bytes without white space.
+    pub prose: usize,
+    /// That of the main element before selection.
+    all_prose: usize,
+}
+
+/// The headings and the prose of the main element, or else of the body without its landmarks.
+pub(super) struct Inventory {
+    headings: Vec<(Option<NodeId>, String)>,
+    /// Each element's own prose, without that of its children.
+    prose: Vec<(Option<NodeId>, usize)>,
+}
+
+impl Inventory {
+    pub(super) fn of(body: &Element<'_>) -> Self {
+        let mains = body.descendants_within(|it| it.size.mains > 0 && !it.is_main());
+        let mut roots = Vec::from_iter(mains.filter(|it| it.is_main() && it.size.text > 0));
+        let has_main = !roots.is_empty();
+        roots.extend((!has_main).then_some(body));
+        let is_outside = |it: &Element<'_>| !has_main && super::boilerplate::is_landmark(it);
+        let may_enter = |it: &Element<'_>| it.size.headings + it.size.prose > 0 && !is_outside(it);
+        let (mut headings, mut prose) = (Vec::new(), Vec::new());
+        for element in roots
+            .iter()
+            .flat_map(|root| root.descendants_within(may_enter))
+            .filter(|it| may_enter(it))
+        {
+            if element.is_heading() {
+                headings.push((element.key(), element.text()));
+            }
+            let in_blocks =
+                element.elements().filter(|it| it.size.blocks > 0).map(|it| it.size.prose);
+            let own = element.size.prose.saturating_sub(in_blocks.sum());
+            prose.extend((own > 0 && element.size.blocks > 0).then_some((element.key(), own)));
+        }
+        Self { headings, prose }
+    }
+
+    pub(super) fn missing_from(self, content: &Element<'_>) -> Option<Omitted> {
+        let kept =
+            content.descendants_within(|it| it.size.blocks > 1).filter(|it| it.size.blocks > 0);
+        let kept = HashSet::<_>::from_iter(kept.map(Element::key));
+        let headings = self.headings.into_iter().filter(|(key, _)| !kept.contains(key));
+        let omitted = Omitted {
+            headings: headings.map(|(_, title)| title).collect(),
+            prose: self.prose.iter().filter(|(key, _)| !kept.contains(key)).map(|it| it.1).sum(),
+            all_prose: self.prose.iter().map(|it| it.1).sum(),
+        };
+        let is_much = omitted.prose >= MUCH_PROSE_BYTES || omitted.share() >= MUCH_PROSE_SHARE;
+        (is_much || !omitted.headings.is_empty()).then_some(omitted)
+    }
+}
+
+impl Omitted {
+    fn share(&self) -> f64 {
+        self.prose as f64 / self.all_prose.max(1) as f64
+    }
+}
+
+impl fmt::Display for Omitted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted = |title: &String| format!("{:?}", shorten(title, MAX_HEADING_CHARS));
+        let headings = (!self.headings.is_empty()).then(|| {
+            let titles = Vec::from_iter(self.headings.iter().map(quoted));
+            format!("{} ({})", count(titles.len(), "heading"), join_some(&titles, HEADINGS_NAMED))
+        });
+        let prose =
+            (self.prose > 0).then(|| format!("{:.0}% of the prose", (100.0 * self.share()).ceil()));
+        f.write_str(&Vec::from_iter(headings.into_iter().chain(prose)).join(" and "))
+    }
+}

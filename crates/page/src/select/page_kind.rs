@@ -1,0 +1,91 @@
+//! What a page is for. What is boilerplate beside an article is the content of a forum or a listing.
+
+use url::Position;
+
+use crate::Head;
+use crate::head::has_type;
+use crate::tree::{Element, is_any};
+
+/// Words in `<meta name="generator">`.
+#[rustfmt::skip]
+const MANUAL_GENERATORS: &[&str] = &[
+    "antora", "asciidoc", "asciidoctor", "docbook", "docfx", "documenter", "docusaurus", "docutils",
+    "doxygen", "gitbook", "gtk", "haddock", "jazzy", "pkgdown", "typedoc", "javadoc", "makeinfo", "mintlify", "mkdocs", "pandoc", "pdoc", "quarto",
+    "rustdoc", "sphinx", "starlight", "texi2any", "vitepress", "vuepress", "zensical",
+];
+const FORUM_GENERATORS: &[&str] = &["discourse", "flarum", "mybb", "nodebb", "phpbb", "vbulletin"];
+/// Parts of a host name or a path.
+const MANUAL_PLACES: &[&str] =
+    &["doc", "docs", "documentation", "manual", "readthedocs", "reference"];
+#[rustfmt::skip]
+const FORUM_PLACES: &[&str] = &[
+    "comments", "discussion", "discussions", "forum", "forums", "issues", "questions", "showthread",
+    "thread", "threads", "viewtopic",
+];
+const MIN_NAMES_OF_CODE: usize = 5;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum PageKind {
+    /// Documentation. Its main element has little but content, so nearly all of that is kept.
+    Manual,
+    /// A thread, whose replies are its content.
+    Discussion,
+    /// It declares itself an article or a blog post.
+    Article,
+    /// One thing that is for sale.
+    Product,
+    Other,
+}
+
+impl PageKind {
+    pub(super) fn of(body: &Element<'_>, head: &Head) -> Self {
+        let is_made_by = |generators: &[&str]| {
+            let mut words =
+                head.meta("generator").flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
+            words.any(|word| is_any(word, generators))
+        };
+        let is_at = |places: &[&str]| {
+            let place = &head.base[Position::BeforeHost..Position::AfterPath];
+            place.split(['.', '/']).any(|part| is_any(part, places))
+        };
+        let describes = |types: &[&str]| head.objects().any(|object| has_type(object, types));
+        let is_product = describes(&["Product", "ProductGroup"])
+            || head.meta("og:type").any(|it| it.ends_with("product"));
+        if is_made_by(MANUAL_GENERATORS) {
+            Self::Manual
+        } else if describes(&["DiscussionForumPosting", "QAPage"])
+            || is_made_by(FORUM_GENERATORS)
+            || is_at(FORUM_PLACES) && !is_at(MANUAL_PLACES)
+        {
+            Self::Discussion
+        } else if is_at(MANUAL_PLACES) || has_permalinks(body) {
+            Self::Manual
+        } else if describes(&["Article", "BlogPosting", "NewsArticle"]) {
+            Self::Article
+        } else if is_about_code(body) {
+            Self::Manual
+        } else if is_product && !describes(&["Review"]) {
+            Self::Product
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// Whether it names many pieces of code, as a reference does.
+fn is_about_code(body: &Element<'_>) -> bool {
+    let mut names = body.descendants().filter(|it| matches!(it.name, "code" | "tt" | "var"));
+    names.nth(MIN_NAMES_OF_CODE - 1).is_some()
+}
+
+/// Generators of documentation give each heading a link to itself.
+fn has_permalinks(body: &Element<'_>) -> bool {
+    let headings = body.descendants_within(|it| it.size.headings > 0).filter(|it| it.is_heading());
+    let links_to_itself = |heading: &&Element<'_>| {
+        heading.elements().any(|it| {
+            it.fragment().is_some_and(|id| !id.is_empty()) && it.attribute("data-toggle").is_none()
+        })
+    };
+    let linked = headings.filter(links_to_itself).count();
+    linked > 0 && linked * 3 >= body.size.headings
+}

@@ -1,0 +1,126 @@
+//! The heading that names the page. Sites also give an `h1` to their logo, or to a story in a feed.
+
+use std::collections::HashSet;
+
+use ego_tree::NodeId;
+
+use crate::Head;
+use crate::tree::{Element, Mark, Prune};
+
+const MAX_TITLE_BYTES: usize = 500;
+const SITE_NAME_WORDS: &[&str] = &["brand", "logo", "menu", "navbar", "site"];
+/// What parts a page's name from the site's in a `title` element.
+const SEPARATORS: [&str; 5] = [" | ", " - ", " – ", " — ", " · "];
+/// A lower heading is the title only if it is at least this like the stated one.
+const MIN_LIKENESS: f64 = 0.8;
+/// What a heading's likeness gains for being an `h1` or in the content, and loses for being a link.
+const BONUS_OF_H1: f64 = 0.7;
+const BONUS_OF_CONTENT: f64 = 0.3;
+const PENALTY_OF_LINK: f64 = 0.35;
+
+/// Marks the title, and removes the headings before it that only name the site.
+pub(super) fn mark(body: &mut Element<'_>, head: &Head) {
+    let stated = [head.title.as_str()].into_iter().chain(head.meta("og:title").take(1));
+    let stated = stated.filter(|it| it.len() <= MAX_TITLE_BYTES).map(str::to_lowercase);
+    let mut search = Search { stated: stated.collect(), best: None, site_names: HashSet::new() };
+    search.visit(body, false);
+    let Some(title) = search.best.map(|(_, key)| key).or_else(|| search.unmarked_title(body))
+    else {
+        return;
+    };
+    let may_hold_it = |it: &Element<'_>| it.size.headings > 0 || search.best.is_none();
+    body.rewrite_where(&may_hold_it, &mut |element| {
+        if element.key() == Some(title) {
+            element.name = if element.is_heading() { element.name } else { "h1" };
+            element.mark = Some(Mark::Title);
+            element.measure();
+        }
+    });
+    if !search.site_names.is_empty() {
+        body.prune(&mut |it| match it.key() {
+            Some(key) if search.site_names.contains(&key) => Prune::Drop,
+            _ if it.size.titles == 0 => Prune::Keep,
+            _ => Prune::LookInside,
+        });
+    }
+}
+
+struct Search {
+    /// The titles that the head states, in lower case.
+    stated: Vec<String>,
+    best: Option<(f64, NodeId)>,
+    site_names: HashSet<NodeId>,
+}
+
+impl Search {
+    fn visit(&mut self, parent: &Element<'_>, is_in_content: bool) {
+        let is_navigation = |it: &Element<'_>| {
+            matches!(it.name, "nav" | "footer" | "dialog") || it.has_role(&["navigation", "dialog"])
+        };
+        for child in parent.elements().filter(|it| it.size.headings > 0 && !is_navigation(it)) {
+            if !child.is_heading() {
+                self.visit(child, is_in_content || child.is_main() || child.name == "article");
+            } else if let Some(key) = child.key().filter(|_| child.size.text <= MAX_TITLE_BYTES) {
+                self.consider(child, key, is_in_content);
+            }
+        }
+    }
+
+    fn consider(&mut self, heading: &Element<'_>, key: NodeId, is_in_content: bool) {
+        let (text, is_h1) = (heading.text().to_lowercase(), heading.name == "h1");
+        let likeness = self.stated.iter().map(|it| likeness(&text, it)).fold(0.0, f64::max);
+        let ends_a_title = |title: &String| {
+            title
+                .strip_suffix(&text)
+                .is_some_and(|it| SEPARATORS.iter().any(|mark| it.ends_with(mark)))
+        };
+        let is_link = heading
+            .descendants()
+            .any(|it| it.attribute("href").is_some() && it.fragment().is_none());
+        let names_the_site = heading.has_class_word(SITE_NAME_WORDS) && likeness < MIN_LIKENESS
+            || self.stated.iter().any(ends_a_title) && (is_link || likeness < 1.0);
+        if names_the_site && !is_in_content {
+            self.site_names.extend((is_h1 && self.best.is_none()).then_some(key));
+        } else if is_h1 || likeness > MIN_LIKENESS {
+            let score = likeness
+                + BONUS_OF_H1 * f64::from(is_h1)
+                + BONUS_OF_CONTENT * f64::from(is_in_content)
+                - PENALTY_OF_LINK * f64::from(is_h1 && is_link);
+            if self.best.is_none_or(|(best, _)| score > best) {
+                self.best = Some((score, key));
+            }
+        }
+    }
+
+    /// A block that is only styled as the title, as Doxygen's is.
+    fn unmarked_title(&self, body: &Element<'_>) -> Option<NodeId> {
+        let is_stated =
+            |text: String| self.stated.iter().any(|it| likeness(&text, it) > MIN_LIKENESS);
+        let is_title = |it: &&Element<'_>| {
+            it.is_block()
+                && it.size.blocks <= 2
+                && it.size.text <= MAX_TITLE_BYTES
+                && it.size.linked_share() < 0.5
+                && it.has_class(&["title"])
+                && is_stated(it.text().to_lowercase())
+        };
+        body.descendants().find(is_title)?.key()
+    }
+}
+
+/// The share of their words that the two have in common, from 0 to 1. A `title` element may end
+/// with the site's name, which does not count.
+fn likeness(heading: &str, title: &str) -> f64 {
+    fn words(text: &str) -> HashSet<&str> {
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    }
+    let own_name =
+        SEPARATORS.iter().fold(title, |name, mark| name.split(mark).next().unwrap_or(name));
+    let of_heading = words(heading);
+    let share = |other: HashSet<&str>| {
+        2.0 * of_heading.intersection(&other).count() as f64
+            / (of_heading.len() + other.len()).max(1) as f64
+    };
+    let before_colon = own_name.rsplit_once(": ").map_or(own_name, |(name, _)| name);
+    [title, own_name, before_colon].map(|name| share(words(name))).into_iter().fold(0.0, f64::max)
+}

@@ -1,0 +1,322 @@
+//! A page as a tree that can be rewritten and pruned, and knows how much text each element holds.
+
+mod names;
+mod size;
+
+use std::borrow::Cow;
+
+use ego_tree::NodeId;
+use scraper::ElementRef;
+
+pub(crate) use self::names::{is_any, words};
+pub(crate) use self::size::Size;
+
+pub(crate) enum Node<'h> {
+    Text(Cow<'h, str>),
+    Element(Box<Element<'h>>),
+}
+
+#[derive(Default)]
+pub(crate) struct Element<'h> {
+    pub name: &'h str,
+    /// Where it stands in the parsed HTML. An element that normalisation added has no source.
+    pub source: Option<ElementRef<'h>>,
+    pub id: Option<&'h str>,
+    class: &'h str,
+    role: &'h str,
+    pub visibility: Visibility,
+    pub construct: Option<Construct<'h>>,
+    pub mark: Option<Mark>,
+    pub children: Vec<Node<'h>>,
+    pub size: Size,
+}
+
+/// Who gets to see an element before any script runs. Only visible ones outlast normalisation.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) enum Visibility {
+    #[default]
+    Visible,
+    /// It is on the screen, but `aria-hidden` keeps it from screen readers.
+    ScreenOnly,
+    ScreenReaderOnly,
+    /// It is a `noscript` element.
+    WithoutScripts,
+    /// It has `opacity: 0`, which a script may fade in.
+    Transparent,
+    Hidden,
+}
+
+/// The one form of something that each generator marks up in its own way.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum Construct<'h> {
+    /// A block quote of this kind, such as `WARNING`.
+    Admonition(&'static str),
+    /// A code block, with the info string of its fence.
+    CodeBlock(String),
+    /// A footnote with this label.
+    Footnote(String),
+    /// A citation of the footnote with this label.
+    FootnoteReference(String),
+    /// Its text is TeX with delimiters, or MathML, and must not be escaped.
+    Formula { is_display: bool },
+    /// An image with this address.
+    Image(&'h str),
+    /// The label of a tab, or the title of an admonition. It is no heading of the page.
+    Label,
+    /// The declaration of a function or a type.
+    Signature,
+    /// The checkbox of a task list's item.
+    Task { is_done: bool },
+}
+
+/// What selection has found an element to be.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Mark {
+    /// The heading that names the page, at whatever level.
+    Title,
+    /// It may be boilerplate, so it has no say in where the content is.
+    Suspect,
+}
+
+/// What [`Element::prune`] does with an element.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Prune {
+    Drop,
+    Keep,
+    LookInside,
+}
+
+impl<'h> Node<'h> {
+    pub(crate) fn text(text: impl Into<Cow<'h, str>>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub(crate) fn as_element(&self) -> Option<&Element<'h>> {
+        match self {
+            Self::Element(element) => Some(element),
+            Self::Text(_) => None,
+        }
+    }
+
+    pub(crate) fn as_element_mut(&mut self) -> Option<&mut Element<'h>> {
+        match self {
+            Self::Element(element) => Some(element),
+            Self::Text(_) => None,
+        }
+    }
+
+    pub(crate) fn has_text(&self) -> bool {
+        match self {
+            Self::Element(element) => element.is_visible() && element.size.text > 0,
+            Self::Text(text) => !text.trim().is_empty(),
+        }
+    }
+}
+
+impl<'h> From<Element<'h>> for Node<'h> {
+    fn from(element: Element<'h>) -> Self {
+        Self::Element(Box::new(element))
+    }
+}
+
+impl<'h> Element<'h> {
+    /// A copy of `source` without its children.
+    pub(crate) fn of(source: ElementRef<'h>) -> Self {
+        let mut element =
+            Self { name: source.value().name(), source: Some(source), ..Self::default() };
+        for (name, value) in source.value().attrs() {
+            match name {
+                "class" => element.class = value,
+                "id" => element.id = Some(value),
+                "name" if element.name == "a" => element.id = element.id.or(Some(value)),
+                "role" => element.role = value,
+                _ => {}
+            }
+        }
+        element
+    }
+
+    pub(crate) fn new(name: &'h str, children: Vec<Node<'h>>) -> Self {
+        let mut element = Self { name, children, ..Self::default() };
+        element.measure();
+        element
+    }
+
+    /// An empty element that only marks the place of an id.
+    pub(crate) fn anchor(id: Option<&'h str>) -> Self {
+        Self { name: "span", id, ..Self::default() }
+    }
+
+    /// Identifies the element while others are moved or removed.
+    pub(crate) fn key(&self) -> Option<NodeId> {
+        self.source.map(|source| source.id())
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<&'h str> {
+        self.attributes().find(|(found, _)| *found == name).map(|(_, value)| value)
+    }
+
+    pub(crate) fn attributes(&self) -> impl Iterator<Item = (&'h str, &'h str)> + use<'h> {
+        self.source.into_iter().flat_map(|source| source.value().attrs())
+    }
+
+    /// The id that a link within the page leads to.
+    pub(crate) fn fragment(&self) -> Option<&'h str> {
+        self.attribute("href")?.trim().strip_prefix('#')
+    }
+
+    pub(crate) fn elements(&self) -> impl DoubleEndedIterator<Item = &Self> + Clone {
+        self.children.iter().filter_map(Node::as_element)
+    }
+
+    pub(crate) fn elements_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Self> {
+        self.children.iter_mut().filter_map(Node::as_element_mut)
+    }
+
+    /// Itself first, and then the others in document order.
+    pub(crate) fn descendants(&self) -> impl Iterator<Item = &Self> {
+        self.descendants_within(|_| true)
+    }
+
+    /// As [`Self::descendants`], but only looking inside the elements that `may_enter` accepts.
+    pub(crate) fn descendants_within(
+        &self,
+        may_enter: impl Fn(&Self) -> bool,
+    ) -> impl Iterator<Item = &Self> {
+        let (mut first, mut open) = (Some(self), Vec::<std::slice::Iter<'_, Node<'h>>>::new());
+        std::iter::from_fn(move || {
+            let next = loop {
+                if let Some(next) = first.take() {
+                    break next;
+                }
+                first = open.last_mut()?.find_map(Node::as_element);
+                if first.is_none() {
+                    open.pop();
+                }
+            };
+            if !next.children.is_empty() && may_enter(next) {
+                open.push(next.children.iter());
+            }
+            Some(next)
+        })
+    }
+
+    /// The chain of descendants that begin with its first words, outermost first.
+    pub(crate) fn openers(&self) -> impl Iterator<Item = &Self> {
+        let first = |parent: &&'_ Self| parent.children.iter().position(Node::has_text);
+        std::iter::successors(Some(self), move |&parent| {
+            parent.children[first(&parent)?].as_element()
+        })
+        .skip(1)
+    }
+
+    /// Its visible text, on one line.
+    pub(crate) fn text(&self) -> String {
+        collapsed(&self.raw_text())
+    }
+
+    /// Its visible text, with the white space that it has.
+    pub(crate) fn raw_text(&self) -> String {
+        let mut text = String::new();
+        self.push_text(&mut text);
+        text
+    }
+
+    fn push_text(&self, to: &mut String) {
+        for child in &self.children {
+            match child {
+                Node::Text(text) => to.push_str(text),
+                Node::Element(element) if element.is_visible() => {
+                    let gap = (element.is_block() || element.name == "br").then_some(' ');
+                    to.extend(gap);
+                    element.push_text(to);
+                    to.extend(gap);
+                }
+                Node::Element(_) => {}
+            }
+        }
+    }
+
+    /// Replaces its children with `text`, and with an empty element for each id among them, so
+    /// that every id can still be found.
+    pub(crate) fn set_text(&mut self, text: impl Into<Cow<'h, str>>) {
+        let ids = self.descendants().skip(1).filter_map(|it| it.id);
+        let anchors = ids.map(|id| Self::anchor(Some(id)).into());
+        self.children = anchors.chain([Node::text(text)]).collect();
+        self.measure();
+    }
+
+    pub(crate) fn has_own_text(&self) -> bool {
+        self.children.iter().any(|child| matches!(child, Node::Text(_)) && child.has_text())
+    }
+
+    pub(crate) fn heading_level(&self) -> Option<usize> {
+        match self.name.as_bytes() {
+            &[b'h', digit @ b'1'..=b'6'] => Some(usize::from(digit - b'0')),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_heading(&self) -> bool {
+        self.heading_level().is_some()
+    }
+
+    pub(crate) fn is_visible(&self) -> bool {
+        self.visibility == Visibility::Visible
+    }
+
+    pub(crate) fn is_main(&self) -> bool {
+        self.name == "main" || self.has_role(&["main"])
+    }
+
+    pub(crate) fn is_input(&self, kinds: &[&str]) -> bool {
+        self.name == "input" && is_any(self.attribute("type").unwrap_or("text"), kinds)
+    }
+
+    #[rustfmt::skip]
+    pub(crate) fn is_block(&self) -> bool {
+        self.is_heading() || matches!(self.name,
+            "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd"
+            | "details" | "dialog" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure"
+            | "footer" | "form" | "header" | "hgroup" | "hr" | "legend" | "li" | "main" | "menu"
+            | "nav" | "ol" | "p" | "pre" | "section" | "summary" | "table" | "tbody" | "td"
+            | "tfoot" | "th" | "thead" | "tr" | "ul")
+    }
+
+    /// Calls `rewrite` on every element, children before their parent, and keeps the sizes right.
+    pub(crate) fn rewrite(&mut self, rewrite: &mut impl FnMut(&mut Self)) {
+        self.rewrite_where(&|_| true, rewrite);
+    }
+
+    /// As [`Self::rewrite`], but passing over the elements that `may_enter` refuses.
+    pub(crate) fn rewrite_where(
+        &mut self,
+        may_enter: &impl Fn(&Self) -> bool,
+        rewrite: &mut impl FnMut(&mut Self),
+    ) {
+        for child in self.elements_mut().filter(|child| may_enter(child)) {
+            child.rewrite_where(may_enter, rewrite);
+        }
+        self.measure();
+        rewrite(self);
+    }
+
+    /// Removes, at any depth, the elements that `judge` drops.
+    pub(crate) fn prune(&mut self, judge: &mut impl FnMut(&Self) -> Prune) {
+        self.children.retain_mut(|child| {
+            let Node::Element(element) = child else { return true };
+            match judge(element) {
+                Prune::Drop => return false,
+                Prune::Keep => {}
+                Prune::LookInside => element.prune(judge),
+            }
+            true
+        });
+        self.measure();
+    }
+}
+
+/// On one line, with single spaces.
+pub(crate) fn collapsed(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
