@@ -26,6 +26,7 @@ def test_a_page_comes_as_markdown_with_its_terms(site):
     page = gatepost.fetch(URL, **site.network)
     assert page.content.startswith("# Tea\n\nBoil water.")
     assert (page.source, page.usage["train-ai"]) == ("html", "disallow")
+    assert (page.title, page.status, page.needs_script) == ("Tea", 200, False)
     assert pickle.loads(pickle.dumps(page)) == page
     assert "Boil" not in gatepost.fetch(URL.encode(), section="cups", **site.network).content
     assert gatepost.fetch(URL, form="raw", **site.network).content == PAGE

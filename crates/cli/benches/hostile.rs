@@ -59,6 +59,11 @@ const PAGES: &[Case] = &[
     ("one word", PAGE, "<!doctype html><p>", "a"),
     ("brackets", PAGE, "<!doctype html><p>", "["),
     ("link elements", PAGE, "<!doctype html>", "<link rel=alternate type=text/markdown href=#>"),
+    ("tabs with no panel", 4 << 20, "<!doctype html>", "<b role=tab id=§>a</b><p>b</p>"),
+    ("footnotes", 4 << 20, "<!doctype html>", "<sup><a href=#§>1</a></sup><p id=§>a</p>"),
+    ("terms", 4 << 20, "<!doctype html><dl>", "<dt id=§>a<dd>b"),
+    ("open formulas", PAGE, "<!doctype html><p>", "\\( $"),
+    ("lines of a diff", 4 << 20, "<!doctype html><pre>", "<div class=add><b>§</b><i>a</i></div>"),
 ];
 const LINES: &[Case] = &[
     ("a line with no end", BOMB, "", "a"),

@@ -34,6 +34,9 @@ async def drive(session):
     whole, _ = await read(max_length=100_000)
     assert first + second == whole and not index
     assert (await read(section="end"))[0] == "## End\n\nBye\n"
+    assert "#end" in await call("fetch", f"{SITE}/long#end")
+    assert "#end" not in await call("fetch", f"{SITE}/long")
+    assert "End" not in (await read(outline_depth=1))[0]
     assert (await read(raw=True, max_length=4))[0] == "<h1>"
 
     assert "Disallow: /cart" in await call("fetch", f"{SITE}/cart", fails=True)

@@ -6,9 +6,17 @@ use std::ops::Range;
 
 use crate::outline::{Heading, headings, line_start};
 
-/// The ids of a page's HTML, each with the bytes of Markdown that its element became.
+/// The ids and terms of a page's HTML, each with the bytes of Markdown that its element became.
 #[derive(Clone, Debug, Default)]
-pub struct Anchors(Vec<(Box<str>, Range<usize>)>);
+pub struct Anchors(Vec<Anchor>);
+
+#[derive(Clone, Debug)]
+struct Anchor {
+    name: Box<str>,
+    /// Whether the name is the text of a term, and no id.
+    is_term: bool,
+    range: Range<usize>,
+}
 
 impl Anchors {
     pub(crate) fn len(&self) -> usize {
@@ -16,15 +24,19 @@ impl Anchors {
     }
 
     pub(crate) fn add(&mut self, id: &str, range: Range<usize>) {
-        self.0.push((id.into(), range));
+        self.0.push(Anchor { name: id.into(), is_term: false, range });
+    }
+
+    pub(crate) fn add_term(&mut self, text: &str, range: Range<usize>) {
+        self.0.push(Anchor { name: text.into(), is_term: true, range });
     }
 
     pub(crate) fn set(&mut self, anchors: Range<usize>, range: Range<usize>) {
-        self.0[anchors].iter_mut().for_each(|anchor| anchor.1 = range.clone());
+        self.0[anchors].iter_mut().for_each(|anchor| anchor.range = range.clone());
     }
 
     pub(crate) fn extend_to(&mut self, anchors: Range<usize>, end: usize) {
-        self.0[anchors].iter_mut().for_each(|anchor| anchor.1.end = end);
+        self.0[anchors].iter_mut().for_each(|anchor| anchor.range.end = end);
     }
 
     /// The anchors of `ours` that stand for headings, moved to the same headings in `theirs`, which
@@ -42,23 +54,19 @@ impl Anchors {
             }))
         });
         let to = HashMap::<_, _>::from_iter(to);
-        let moved = self.0.iter().filter_map(|(id, range)| {
+        let moved = self.0.iter().filter_map(|anchor @ Anchor { range, .. }| {
             let next = from.partition_point(|(_, start)| *start < range.start);
             let (name, start) = from.get(next)?;
             let is_just_before = ours.get(range.start..*start)?.trim_start().is_empty();
             let start = *to.get(name).filter(|_| is_just_before)?;
-            Some((id.clone(), start..start))
+            Some(Anchor { range: start..start, ..anchor.clone() })
         });
         Self(moved.collect())
     }
-
-    fn find(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&Range<usize>> {
-        self.0.iter().find(|(id, _)| is_wanted(id)).map(|(_, range)| range)
-    }
 }
 
-/// An exact title or id comes first, then one in any case, then the name of a function, and last a
-/// heading that has those words.
+/// An exact title or id comes first, then a title in any case or a term, then the name of a function,
+/// and last a heading that has those words.
 pub fn find_section<'m>(markdown: &'m str, anchors: &Anchors, name: &str) -> Option<&'m str> {
     let headings = headings(markdown);
     let titles = Vec::from_iter(headings.iter().map(|heading| words(&heading.title)));
@@ -70,9 +78,13 @@ pub fn find_section<'m>(markdown: &'m str, anchors: &Anchors, name: &str) -> Opt
     let range = (is_fragment.then(by_id).flatten())
         .or_else(|| page.section(page.headings.iter().position(|it| it.title == name)))
         .or_else(by_id)
+        .or_else(|| {
+            page.section(page.headings.iter().position(|it| it.title.eq_ignore_ascii_case(name)))
+        })
+        .or_else(|| page.by_anchor(|it| it.is_term && *it.name == *name))
         .or_else(|| page.by_title(&decoded))
-        .or_else(|| page.by_id(|id| id.eq_ignore_ascii_case(name)))
         .or_else(|| page.by_declaration(name.trim_end_matches("()")))
+        .or_else(|| page.by_anchor(|it| it.name.eq_ignore_ascii_case(name)))
         .or_else(|| page.by_words(name));
     markdown.get(range?)
 }
@@ -90,10 +102,15 @@ impl Page<'_> {
         Some(self.headings[nth?].section.clone())
     }
 
+    fn by_id(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+        self.by_anchor(|it| !it.is_term && is_wanted(&it.name))
+    }
+
     /// The whole lines of an element. One that opens with a heading has that heading's section, and
     /// an empty one marks the text up to the next heading.
-    fn by_id(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
-        let (range, text) = (self.anchors.find(is_wanted)?, self.markdown.as_bytes());
+    fn by_anchor(&self, is_wanted: impl Fn(&Anchor) -> bool) -> Option<Range<usize>> {
+        let Anchor { range, .. } = self.anchors.0.iter().find(|it| is_wanted(it))?;
+        let text = self.markdown.as_bytes();
         let gap = text.get(range.start..)?.iter().position(|byte| !b"\n> ".contains(byte))?;
         let start = line_start(self.markdown, range.start + gap);
         let line_end = |at: usize| memchr::memchr(b'\n', text.get(at..)?).map(|more| at + more + 1);

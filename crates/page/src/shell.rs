@@ -5,84 +5,90 @@ use scraper::{ElementRef, Html};
 use crate::Head;
 use crate::tree::{Element, is_any};
 
-/// With more text than this beside its headings and links, a page has content of its own.
+/// With more prose or more linked text than this, a page has content of its own.
 const MAX_SHELL_BYTES: usize = 300;
-/// What may stand beside a notice or an empty root, such as a line of copyright.
-const MAX_OTHER_BYTES: usize = 60;
+/// What may stand beside a notice, such as a line of copyright, and what beside an empty root.
+const MAX_BYTES_BESIDE_NOTICE: usize = 60;
+const MAX_BYTES_BESIDE_ROOT: usize = 120;
 /// The ids of the elements that the common frameworks render into.
 const ROOT_IDS: &[&str] =
     &["app", "root", "__next", "__nuxt", "___gatsby", "svelte", "swagger-ui", "redoc"];
 /// How "loading" and "please wait" begin in the commonest languages of the web.
+#[rustfmt::skip]
 const WAITING: &[&str] = &[
-    "loading",
-    "please wait",
-    "cargando",
-    "carregando",
-    "chargement",
-    "caricamento",
-    "wird geladen",
-    "загрузка",
-    "加载中",
-    "正在加载",
-    "読み込み中",
+    "loading", "please wait", "cargando", "carregando", "chargement", "caricamento", "wird geladen",
+    "загрузка", "加载中", "正在加载", "読み込み中",
 ];
-/// What stands beside "JavaScript" in a request to switch that on.
-const DEMANDS: &[&str] = &["activ", "aktivier", "disabled", "enable", "need", "require", "turn on"];
+/// The words that stand beside "JavaScript" in a request to switch that on.
+#[rustfmt::skip]
+const DEMANDS: &[&str] = &[
+    "activar", "activate", "activer", "aktivieren", "disabled", "enable", "enabled", "please",
+    "required", "requires",
+];
 
 pub(crate) fn is_shell(content: &Element<'_>, html: &Html, head: &Head) -> bool {
-    if content.size.prose > MAX_SHELL_BYTES || content.size.code_blocks > 0 {
+    let size = content.size;
+    if size.prose.max(size.linked) > MAX_SHELL_BYTES || size.code_blocks > 0 {
         return false;
     }
-    let blocks = content.descendants_within(|it| it.size.blocks > 1 && !it.is_heading());
-    let (mut has_notice, mut other) =
-        (false, content.size.text - content.size.linked.min(content.size.text));
-    for block in blocks.filter(|it| it.size.blocks <= 1 || it.is_heading() || it.has_own_text()) {
-        let is_notice =
-            block.size.text <= MAX_SHELL_BYTES && is_notice(&block.text(), block.is_heading());
+    // The text that is no heading, link or notice.
+    let (mut other, mut has_notice) = (size.text.saturating_sub(size.linked), false);
+    let is_leaf = |it: &Element<'_>| it.size.blocks <= 1 || it.is_heading() || it.has_own_text();
+    for block in content.descendants_within(|it| !is_leaf(it)).filter(|it| is_leaf(it)) {
+        let is_notice = is_notice(block);
         has_notice |= is_notice;
         if is_notice || block.is_heading() {
-            other = other.saturating_sub(block.size.text - block.size.linked.min(block.size.text));
+            other = other.saturating_sub(block.size.text.saturating_sub(block.size.linked));
         }
     }
-    let elements = || html.root_element().descendent_elements();
-    let has_request_for_scripts = || {
-        elements().any(|it| {
-            it.value().name() == "noscript" && asks_for_scripts(&String::from_iter(it.text()))
-        })
-    };
-    let has_empty_root = || elements().any(is_empty_root);
-    has_notice && other <= MAX_OTHER_BYTES
-        || content.size.text == 0 && has_request_for_scripts()
-        || head.has_scripts
-            && (content.size.text == 0 && !has_media(content)
-                || other <= MAX_OTHER_BYTES
-                    && content.size.linked <= MAX_SHELL_BYTES
-                    && has_empty_root())
+    let has =
+        |test: fn(ElementRef<'_>) -> bool| html.root_element().descendent_elements().any(test);
+    let has_media =
+        content.descendants().any(|it| matches!(it.name, "img" | "video" | "audio" | "iframe"));
+    let is_bare = other == 0 && size.links == 0 && !has_media;
+    has_notice && other <= MAX_BYTES_BESIDE_NOTICE
+        || is_bare && (has(is_request_for_scripts) || head.has_scripts && size.text == 0)
+        || head.has_scripts && other <= MAX_BYTES_BESIDE_ROOT && has(is_empty_root)
 }
 
 /// Whether it says that the page is loading, or asks for JavaScript.
-fn is_notice(text: &str, is_heading: bool) -> bool {
-    let text = text.to_lowercase();
-    let bare = text.trim_end_matches(['.', '…', ' ']);
-    // "Loading data" is a chapter's title, and "Loading data…" a notice.
-    let is_waiting = WAITING.contains(&bare) && (!is_heading || bare != text)
-        || bare != text
-            && !text.ends_with(&format!("{bare}."))
-            && WAITING.iter().any(|it| bare.starts_with(it));
-    is_waiting || asks_for_scripts(&text)
+fn is_notice(block: &Element<'_>) -> bool {
+    if block.size.text > MAX_SHELL_BYTES || block.size.linked_share() > 0.5 {
+        return false;
+    }
+    let text = block.text().to_lowercase();
+    let has_ellipsis = text.ends_with("...") || text.ends_with('…');
+    // "Loading data" may be a chapter's title, but as a paragraph without a full stop it is a notice.
+    let is_label = !block.is_heading() && !text.ends_with('.') && text.split(' ').count() <= 3;
+    (has_ellipsis || is_label) && WAITING.iter().any(|it| text.starts_with(it))
+        || asks_for_scripts(&text)
 }
 
 pub(crate) fn asks_for_scripts(text: &str) -> bool {
-    let text = text.to_lowercase();
-    text.contains("javascript") && DEMANDS.iter().any(|word| text.contains(word))
+    let words = || text.split(|c: char| !c.is_alphanumeric());
+    // "Requires JavaScript ES2015" tells of a library, and not of the page.
+    let names_a_version =
+        || words().any(|it| it.to_lowercase().starts_with("es") && it.ends_with(char::is_numeric));
+    words().any(|it| is_any(it, &["javascript"]))
+        && words().any(|it| is_any(it, DEMANDS))
+        && !names_a_version()
+}
+
+/// The texts among the first nodes of an element, which are few enough to read for every element.
+fn first_texts(element: ElementRef<'_>) -> impl Iterator<Item = &str> {
+    let texts = element.descendants().take(20).filter_map(|it| it.value().as_text());
+    texts.map(|text| &text[..text.floor_char_boundary(MAX_SHELL_BYTES)])
+}
+
+fn is_request_for_scripts(element: ElementRef<'_>) -> bool {
+    element.value().name() == "noscript"
+        && asks_for_scripts(&String::from_iter(first_texts(element)))
 }
 
 fn is_empty_root(element: ElementRef<'_>) -> bool {
     let is_root = element.value().id().is_some_and(|id| is_any(id, ROOT_IDS))
         || ["app-root", "redoc"].contains(&element.value().name());
-    is_root && element.text().all(|text| text.trim().is_empty())
-}
-
-fn has_media(content: &Element<'_>) -> bool {
-    content.descendants().any(|it| matches!(it.name, "img" | "video" | "audio" | "iframe"))
+    is_root
+        && element.descendants().nth(20).is_none()
+        && first_texts(element).all(|text| text.trim().is_empty())
 }

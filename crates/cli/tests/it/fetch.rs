@@ -103,6 +103,66 @@ fn a_page_is_read_in_parts_by_outline_section_or_budget() {
 }
 
 #[test]
+fn json_has_the_metadata_of_the_page_and_of_the_response_that_gave_it() {
+    let html = "<html lang=en><title>Tea</title><link rel=canonical href=/tea><div id=app></div><script></script>";
+    let validated = |reply: Reply| reply.header("etag", "\"1\"").header("last-modified", "then");
+    let site = healthy()
+        .at("/app", validated(Reply::typed("text/html", html)))
+        .at(
+            "/b",
+            Reply::typed(
+                "text/html",
+                format!("{html}<link rel=alternate type=text/markdown href=/b.md>"),
+            ),
+        )
+        .at("/b.md", Reply::typed("text/markdown", "---\ntitle: 'B'\n---\nWords."))
+        .start();
+    let metadata = |path| {
+        let page = fetch(&site, path, &["--format=json"]).json();
+        let keys = [
+            "title",
+            "lang",
+            "canonical",
+            "needs_script",
+            "status",
+            "content_type",
+            "etag",
+            "last_modified",
+        ];
+        Value::from_iter(keys.map(|key| page[key].clone()))
+    };
+    let canonical = "http://site.test/tea";
+    assert_eq!(
+        metadata("/app"),
+        json!(["Tea", "en", canonical, true, 200, "text/html", "\"1\"", "then"])
+    );
+    assert_eq!(
+        metadata("/b"),
+        json!(["Tea", "en", canonical, false, 200, "text/markdown", null, null])
+    );
+    assert_eq!(
+        metadata("/b.md"),
+        json!(["B", null, null, false, 200, "text/markdown", null, null])
+    );
+    assert!(fetch(&site, "/app", &[]).succeeded().stderr.contains("needs JavaScript"));
+}
+
+#[test]
+fn a_fragment_gives_the_whole_page_and_a_note_on_how_to_get_its_part() {
+    let site = manual();
+    let run = fetch(&site, "/manual#errors", &[]).succeeded();
+    assert!(
+        run.stdout.starts_with("# Manual") && run.stderr.contains(r##"--section "#errors""##),
+        "{}",
+        run.stderr
+    );
+    assert!(fetch(&site, "/manual", &["--section=#errors"]).stdout.starts_with("## Errors"));
+    assert!(fetch(&site, "/manual#none", &[]).stderr.contains("no part of the page is named"));
+    let outline = as_agent(&site, &["fetch", "--outline", &site.url("/manual")]).succeeded();
+    assert_eq!(outline.stdout.lines().count(), 3);
+}
+
+#[test]
 fn the_cache_folder_spares_requests_unless_it_is_turned_off_or_unusable() {
     let (site, folder) = (manual(), folder(&[("file", "")]));
     let requests = |name: &str, flags: &[&str]| {

@@ -24,6 +24,23 @@ fn html(title: &str, more: &str) -> String {
 }
 
 #[test]
+fn pages_that_lose_a_part_or_need_scripts_are_listed() {
+    let site = folder(&[
+        ("index.html", &html("Home", "")),
+        ("tea.html", &html("Tea", "<footer><h2>More</h2></footer>")),
+        ("app.html", "<title>App</title><p>Loading…</p>"),
+    ]);
+    let report = generate(site.path(), &[]).json();
+    assert_eq!(report["left_out"], json!({"tea.html": "1 heading (\"More\")"}));
+    assert_eq!(report["skipped"], json!({"needs-script": ["app.html"]}));
+    let text = run_in(site.path(), &["generate", ".", "--base-url=https://a.test"], b"").stdout;
+    assert!(
+        text.contains("needs-script: app.html") && text.contains("tea.html: 1 heading"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_site_with_no_config_is_indexed_by_its_folders_and_passes_check() {
     let site = folder(&[
         ("index.html", &html("Home", "")),

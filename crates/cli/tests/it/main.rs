@@ -5,6 +5,7 @@
 mod census;
 mod commands;
 mod context;
+mod convert;
 mod corpus;
 mod docs;
 mod edge;

@@ -1,35 +1,33 @@
 //! Keeping text from being read as Markdown, with as few backslashes as will do.
 
-use std::borrow::Cow;
-
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-/// It takes no room on a screen, so it could carry what no reader sees.
-pub(super) fn is_invisible(c: char) -> bool {
-    c.is_control() && !c.is_whitespace()
-        || matches!(c, '\u{AD}' | '\u{200B}' | '\u{202D}' | '\u{202E}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}' | '\u{E0000}'..='\u{E01EF}')
-}
+use crate::tree::without_invisible;
 
-pub(crate) fn without_invisible(text: &str) -> Cow<'_, str> {
-    if text.contains(is_invisible) { text.replace(is_invisible, "").into() } else { text.into() }
-}
+const MAX_LABEL_BYTES: usize = 4096;
+/// What would end a link's destination, or escape its end.
+const UNSAFE_IN_DESTINATION: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'\\').add(b'`');
 
 pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is_in_link: bool) {
+    let word = &*without_invisible(word);
     let block_mark = is_at_line_start.then(|| block_mark(word)).flatten();
-    for (at, c) in word.char_indices().filter(|&(_, c)| !is_invisible(c)) {
+    // A `<` that was a word of its own is followed directly by this one.
+    if out.ends_with('<') && !out.ends_with("\\<") && word.starts_with(opens_tag) {
+        out.insert(out.len() - 1, '\\');
+    }
+    for (at, c) in word.char_indices() {
         let next = || word[at + c.len_utf8()..].chars().next();
         let is_alphanumeric = |c: Option<char>| c.is_some_and(char::is_alphanumeric);
         let is_markup = match c {
             '*' | '`' => true,
             '_' => !is_alphanumeric(out.chars().next_back()) || !is_alphanumeric(next()),
             '\\' => next().is_none_or(|next| next.is_ascii_punctuation()),
-            '<' => {
-                next().is_none_or(|next| next.is_ascii_alphabetic() || "/!?".contains(next))
-                    && word != "<"
-            }
+            '<' => next().is_none_or(opens_tag) && word != "<",
             '[' | ']' if is_in_link => true,
             '^' => out.ends_with('['),
-            '(' | ':' => out.ends_with(']') && (c == '(' || is_at_line_start),
+            '(' => out.ends_with(']'),
+            ':' => out.ends_with(']') && opens_with_bracket(out),
             '&' => {
                 word[at + 1..]
                     .bytes()
@@ -44,6 +42,17 @@ pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is
         }
         out.push(c);
     }
+}
+
+fn opens_tag(after_bracket: char) -> bool {
+    after_bracket.is_ascii_alphabetic() || "/!?".contains(after_bracket)
+}
+
+/// Whether the last line may be the definition of a link, whose label has at most 999 characters.
+fn opens_with_bracket(out: &str) -> bool {
+    let recent = &out[out.ceil_char_boundary(out.len().saturating_sub(MAX_LABEL_BYTES))..];
+    let line = recent.rsplit('\n').next().unwrap_or_default();
+    line.trim_start_matches(|c: char| c.is_ascii_digit() || "> -.".contains(c)).starts_with('[')
 }
 
 /// Where the mark is that would make a heading, a list, a quote or a rule of the line.
@@ -75,14 +84,12 @@ fn longest_run_of_ticks(code: &str) -> usize {
 
 /// A URL as the destination of a link.
 pub fn destination(url: &url::Url) -> String {
-    url.as_str().replace('(', "%28").replace(')', "%29").replace(' ', "%20")
+    utf8_percent_encode(url.as_str(), UNSAFE_IN_DESTINATION).to_string()
 }
 
 /// A relative reference as the destination of a link. No escape or entity can give it a scheme.
 pub(super) fn relative_destination(reference: &str) -> String {
-    const UNSAFE: &AsciiSet =
-        &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'\\');
     let first_segment = reference.split(['/', '?', '#']).next().unwrap_or_default();
     let prefix = if first_segment.contains('&') { "./" } else { "" };
-    format!("{prefix}{}", utf8_percent_encode(reference, UNSAFE))
+    format!("{prefix}{}", utf8_percent_encode(reference, UNSAFE_IN_DESTINATION))
 }

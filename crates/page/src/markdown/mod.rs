@@ -10,13 +10,13 @@ use std::collections::VecDeque;
 use url::{ParseError, Position, Url};
 
 pub use self::escape::destination;
-pub(crate) use self::escape::without_invisible;
 pub(crate) use self::writer::{Gap, Writer};
 use crate::Anchors;
-use crate::tree::{Construct, Element, Node, collapsed};
+use crate::tree::{Construct, Element, Node, collapsed, without_invisible};
 
 /// A link to where one of the last few led is written as text.
 const RECENT_TARGETS: usize = 4;
+const MAX_TERM_BYTES: usize = 100;
 /// A longer target is data, not an address.
 const MAX_URL_BYTES: usize = 2048;
 /// Past this much output, links lose their targets, which could otherwise multiply a page's size.
@@ -37,34 +37,48 @@ struct Renderer<'a> {
     recent_targets: VecDeque<String>,
     /// The size of the output before that of `writer`, which may have only a cell.
     written_before: usize,
+    is_in_cell: bool,
 }
 
 impl<'a> Renderer<'a> {
     fn new(writer: Writer, base: &'a Url, page: &'a Url) -> Self {
         let (anchors, recent_targets) = Default::default();
-        Self { writer, base, page, anchors, list_depth: 0, recent_targets, written_before: 0 }
+        Self {
+            writer,
+            base,
+            page,
+            anchors,
+            list_depth: 0,
+            recent_targets,
+            written_before: 0,
+            is_in_cell: false,
+        }
     }
 
     fn children(&mut self, element: &Element<'_>) {
-        // The ids of the terms that the next definition belongs to.
-        let (mut terms, mut is_after_term) = (0..0, false);
+        // The anchors of the terms that the last definitions belong to, and where those ended.
+        let (mut terms, mut end) = (0..0, None);
         for child in &element.children {
-            let child = match child {
-                Node::Text(text) => {
-                    self.writer.text(text);
-                    continue;
-                }
-                Node::Element(child) => child,
-            };
             let first = self.anchors.len();
-            self.element(child);
-            match child.name {
-                "dt" => terms = if is_after_term { terms.start } else { first }..self.anchors.len(),
-                "dd" => self.anchors.extend_to(terms.clone(), self.writer.len()),
-                _ => continue,
+            match child {
+                Node::Text(text) => self.writer.text(text),
+                Node::Element(term) if term.name == "dt" => {
+                    if let Some(end) = end.take() {
+                        self.anchors.extend_to(std::mem::take(&mut terms), end);
+                    }
+                    let start = self.writer.len();
+                    self.element(term);
+                    let range = start..self.writer.len();
+                    names_of(term).for_each(|name| self.anchors.add_term(&name, range.clone()));
+                    terms = if terms.is_empty() { first } else { terms.start }..self.anchors.len();
+                }
+                Node::Element(child) => {
+                    self.element(child);
+                    end = (child.name == "dd").then_some(self.writer.len()).or(end);
+                }
             }
-            is_after_term = child.name == "dt";
         }
+        end.into_iter().for_each(|end| self.anchors.extend_to(terms.clone(), end));
     }
 
     fn element(&mut self, element: &Element<'_>) {
@@ -162,6 +176,9 @@ impl<'a> Renderer<'a> {
             self.writer.begin_heading(level);
             write(self);
             return self.writer.end_heading();
+        }
+        if self.is_in_cell && matches!(element.name, "p" | "li") && element.size.text > 0 {
+            self.writer.separate();
         }
         let gap = match element.name {
             "td" | "th" | "button" | "label" => Gap::Space,
@@ -289,7 +306,7 @@ impl<'a> Renderer<'a> {
         let (start, mut written) = (self.writer.len(), self.written_before + self.writer.len());
         let mut text = |cell: Option<&Element<'_>>| {
             let mut renderer = Renderer::new(Writer::for_one_line(), self.base, self.page);
-            renderer.written_before = written;
+            (renderer.written_before, renderer.is_in_cell) = (written, true);
             cell.into_iter().for_each(|cell| renderer.children(cell));
             written += renderer.writer.len();
             renderer.writer.finish()
@@ -327,6 +344,12 @@ pub(crate) fn absolute(base: &Url, reference: &str) -> Option<Url> {
     let url =
         (1..MAX_URL_BYTES).contains(&reference.len()).then(|| base.join(reference).ok())??;
     matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "ftp").then_some(url)
+}
+
+/// What a term may be asked for by: its text, and the code that it begins with.
+fn names_of<'e>(term: &'e Element<'_>) -> impl Iterator<Item = String> + 'e {
+    let parts = [term].into_iter().chain(term.openers().find(|it| it.name == "code"));
+    parts.filter(|it| it.size.text <= MAX_TERM_BYTES).map(Element::text)
 }
 
 fn is_image_file(target: &str) -> bool {

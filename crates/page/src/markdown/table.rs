@@ -18,7 +18,7 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
     let has_header = rows.clone().flat_map(Element::elements).any(|cell| cell.name == "th");
     let has_lines = |it: &Element<'_>| it.name == "pre" && it.raw_text().contains('\n');
     let is_layout = |cell: &Element<'_>| {
-        cell.size.titles > 0
+        cell.size.h1s > 0
             || cell.size.code_blocks > 0 && (!has_header || cell.descendants().any(has_lines))
             || cell.size.text > MAX_CELL_BYTES
             || cell.size.blocks > 3 && cell.descendants().any(|inner| inner.name == "table")

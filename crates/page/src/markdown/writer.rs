@@ -1,6 +1,7 @@
 //! Markdown's lines. Nothing is written until a word comes, so an empty element leaves no trace.
 
 use super::escape;
+use crate::tree::{is_invisible, without_invisible};
 
 /// Deeper lists and quotes are not indented further.
 const MAX_INDENT: usize = 48;
@@ -75,6 +76,16 @@ impl Writer {
         self.gap = self.gap.min(Gap::Line);
     }
 
+    /// Parts two paragraphs or items that must share the one line of a cell.
+    pub(crate) fn separate(&mut self) {
+        if !self.out.is_empty()
+            && self.spans.is_empty()
+            && !self.out.ends_with(['.', ',', ';', ':', '!', '?', '。'])
+        {
+            self.out.push(';');
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.out.len()
     }
@@ -84,7 +95,7 @@ impl Writer {
             if nth > 0 {
                 self.gap(Gap::Space);
             }
-            if !word.trim_matches(escape::is_invisible).is_empty() {
+            if !word.trim_matches(is_invisible).is_empty() {
                 let is_at_line_start = self.begin_word();
                 let is_in_link = self.spans.iter().any(|span| span.opener == "[");
                 escape::push_word(&mut self.out, word, is_at_line_start, is_in_link);
@@ -99,7 +110,7 @@ impl Writer {
             self.gap(Gap::Space);
         }
         self.begin_word();
-        self.out.push_str(&escape::without_invisible(markup));
+        self.out.push_str(&without_invisible(markup));
     }
 
     /// One without words is decoration.
@@ -113,7 +124,7 @@ impl Writer {
 
     pub(crate) fn code_block(&mut self, code: &str, language: &str) {
         if !code.trim().is_empty() {
-            let code = escape::without_invisible(code);
+            let code = without_invisible(code).replace("\r\n", "\n").replace('\r', "\n");
             let fence = escape::fence_for(&code);
             let opening = format!("{fence}{language}");
             self.lines([opening.as_str()].into_iter().chain(code.lines()).chain([fence.as_str()]));

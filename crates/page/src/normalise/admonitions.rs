@@ -1,39 +1,40 @@
 //! Admonitions: notes, tips and warnings in a box. Each becomes a block quote of one of the five
 //! kinds that GitHub's Markdown has, and its title becomes a label, so that it opens no section.
 
-use crate::tree::{Construct, Element, Visibility, is_any};
+use crate::tree::{Construct, Element, Node, Visibility, is_any, words};
 
 /// Each kind, with the words that generators use for it. Of two words, the earlier kind counts.
 const KINDS: [(&str, &[&str]); 5] = [
     ("CAUTION", &["caution", "danger", "error", "failure", "bug"]),
     ("WARNING", &["warning", "warn", "attention"]),
     ("IMPORTANT", &["important"]),
-    ("TIP", &["tip", "hint", "success"]),
-    ("NOTE", &["note", "info", "information", "seealso", "question", "example", "abstract"]),
+    ("TIP", &["tip", "success"]),
+    (
+        "NOTE",
+        &["note", "info", "information", "seealso", "question", "example", "abstract", "primary"],
+    ),
 ];
 /// A class with one of these words marks an admonition, of whatever kind.
 const BOX_WORDS: &[&str] = &["admonition", "admonitionblock", "callout", "notecard"];
 /// These words mark one only beside the word for a kind.
-const KIND_CARRIERS: &[&str] = &["alert", "aside", "blockquote", "hint", "notice", "notification"];
+const WEAK_BOX_WORDS: &[&str] = &["alert", "aside", "blockquote", "hint", "notice", "notification"];
 /// These mark one as a whole class. The other kinds' words have too many other uses.
-const PLAIN_CLASSES: &[&str] = &["caution", "danger", "important", "note", "tip", "warning"];
+const BOX_CLASSES: &[&str] = &["caution", "danger", "important", "note", "tip", "warning"];
 /// The parts of a box have its word in their classes too, as in `callout-body`.
 const PART_WORDS: &[&str] = &["body", "content", "header", "heading", "icon", "text", "title"];
 const TITLE_WORDS: &[&str] = &["header", "heading", "label", "title"];
 const MAX_TITLE_BYTES: usize = 200;
 
 pub(super) fn normalise(element: &mut Element<'_>) {
-    let Some(kind) = kind(element) else { return };
-    // Of a box and a wrapper around it, only the outer one is quoted.
-    let text = element.size.text;
-    let mut inner = Some(&mut *element);
-    while let Some(parent) = inner {
-        inner = parent.elements_mut().find(|child| child.size.text == text);
-        if inner.as_ref().is_some_and(|it| matches!(it.construct, Some(Construct::Admonition(_)))) {
-            return;
-        }
+    let Some(mut kind) = kind(element) else { return };
+    flatten_layout(element);
+    // An icon's name may stand before the title.
+    if normalise_title(element, kind, element.size.text) == Title::Removed {
+        normalise_title(element, kind, element.size.text);
     }
-    normalise_title(element, kind);
+    if let Some(inner) = unwrap_inner_box(element) {
+        kind = if kind == "NOTE" { inner } else { kind };
+    }
     (element.name, element.construct) = ("blockquote", Some(Construct::Admonition(kind)));
     element.measure();
 }
@@ -41,29 +42,32 @@ pub(super) fn normalise(element: &mut Element<'_>) {
 fn kind(element: &Element<'_>) -> Option<&'static str> {
     let is_box =
         matches!(element.name, "aside" | "blockquote" | "details" | "div" | "dl" | "p" | "section");
-    if !is_box || element.size.text == 0 || element.size.titles + element.size.mains > 0 {
+    if !is_box || element.size.text == 0 || element.size.h1s + element.size.mains > 0 {
         return None;
     }
-    let stated = ["data-callout", "data-callout-type", "data-admonition-type"];
-    let stated = element.attributes().find(|(name, _)| stated.contains(name)).map(|(_, it)| it);
-    let (mut is_named, mut may_carry_kind, mut is_part) = (stated.is_some(), false, false);
-    let mut kind = stated.and_then(rank);
-    for word in element.class_words() {
-        is_named |= is_any(word, BOX_WORDS);
-        may_carry_kind |= is_any(word, KIND_CARRIERS);
-        is_part |= is_any(word, PART_WORDS) && (is_named || may_carry_kind);
-        kind = kind.into_iter().chain(rank(word)).min();
+    let attributes = ["data-callout", "data-callout-type", "data-admonition-type"];
+    let stated = element.attributes().find(|(name, _)| attributes.contains(name)).map(|(_, it)| it);
+    let names_a_part = |class: &&str| words(class).last().is_some_and(|it| is_any(it, PART_WORDS));
+    let own_words = || {
+        element.classes().filter(|it| !names_a_part(it) && !it.contains([':', '['])).flat_map(words)
+    };
+    let (mut is_certain, mut is_likely) = (stated.is_some(), false);
+    for word in own_words() {
+        is_certain |= is_any(word, BOX_WORDS);
+        is_likely |= is_any(word, WEAK_BOX_WORDS);
     }
-    // `custom-block` is VitePress's, and `blockquote-tag-note` mdBook's.
-    let of_mdbook = || element.classes().find_map(|it| rank(it.strip_prefix("blockquote-tag-")?));
-    kind = kind.or_else(of_mdbook);
-    may_carry_kind |= matches!(element.name, "aside" | "blockquote" | "details")
-        || element.has_class(&["custom-block"])
-        || element.has_class(PLAIN_CLASSES);
-    is_named |= element.has_role(&["note", "doc-notice", "doc-tip"])
+    is_certain |= element.has_role(&["note", "doc-notice", "doc-tip"])
         && !element.has_class_word(&["footnote"]);
-    let is_admonition = (is_named || may_carry_kind && kind.is_some()) && !is_part;
-    (is_admonition && !is_section(element)).then(|| kind.map_or("NOTE", |rank| KINDS[rank].0))
+    // `custom-block` is VitePress's.
+    is_likely |= matches!(element.name, "aside" | "blockquote" | "details")
+        || element.has_class(&["custom-block"])
+        || element.has_class(BOX_CLASSES);
+    if !is_certain && !is_likely || is_section(element) {
+        return None;
+    }
+    let rank = stated.into_iter().chain(own_words()).filter_map(rank).min();
+    let default = is_certain.then(|| if element.has_class(&["hint"]) { "TIP" } else { "NOTE" });
+    rank.map(|rank| KINDS[rank].0).or(default)
 }
 
 /// The place of a word's kind in [`KINDS`].
@@ -71,46 +75,108 @@ fn rank(word: &str) -> Option<usize> {
     KINDS.iter().position(|(_, words)| is_any(word, words))
 }
 
+/// The text of a title, without the punctuation around it.
+fn bare_text(title: &Element<'_>) -> String {
+    title.text().trim_matches([':', '[', ']', ' ']).to_owned()
+}
+
 /// A part of the page under a heading of its own is no admonition, whatever its class.
 fn is_section(element: &Element<'_>) -> bool {
-    let heading = element.openers().find(|it| it.is_heading());
-    heading.is_some_and(|heading| {
-        (heading.name == "h2" || element.name == "section")
-            && rank(heading.text().trim_end_matches(':')).is_none()
+    element.openers().find(|it| it.is_heading()).is_some_and(|heading| {
+        (heading.name == "h2" || element.name == "section") && rank(&bare_text(heading)).is_none()
     })
 }
 
-/// Gives whether `parent` opens with a title. One that only repeats the kind is removed.
-fn normalise_title(parent: &mut Element<'_>, kind: &str) -> bool {
-    let text = parent.size.text;
-    let has_text = |child: &crate::tree::Node<'_>| match child.as_element() {
-        Some(it) => {
-            it.size.text > 0
-                && matches!(it.visibility, Visibility::Visible | Visibility::ScreenOnly)
-        }
-        None => child.has_text(),
+/// DocBook and Asciidoctor lay a box out as a table, with the icon or the kind in its first cell.
+fn flatten_layout(element: &mut Element<'_>) {
+    let text = element.size.text;
+    let Some(table) = element.elements_mut().find(|it| it.name == "table" && it.size.text == text)
+    else {
+        return;
     };
-    let first = parent.children.iter_mut().find(|child| has_text(child));
-    let Some(first) = first.and_then(|it| it.as_element_mut()) else { return false };
-    let is_title = first.is_heading()
+    let first = table.descendants().find(|it| matches!(it.name, "td" | "th"));
+    let is_icon = |it: &Element<'_>| {
+        it.size.text == 0
+            || it.has_class(&["icon"])
+            || it.size.text < 20 && rank(&bare_text(it)).is_some()
+    };
+    if first.is_some_and(is_icon) {
+        table.name = "div";
+        let is_part = |it: &Element<'_>| matches!(it.name, "tbody" | "tr" | "td" | "th");
+        table.rewrite_where(&is_part, &mut |it| {
+            it.children.retain(|it| it.as_element().is_none_or(|it| it.name != "img"));
+            it.name = "div";
+        });
+    }
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Title {
+    None,
+    Kept,
+    /// It only repeated the kind.
+    Removed,
+}
+
+/// Looks for the title where `parent` begins. A title is less than the `box_text` of the whole box.
+fn normalise_title(parent: &mut Element<'_>, kind: &str, box_text: usize) -> Title {
+    // Starlight hides its titles from screen readers.
+    let is_on_screen = |child: &&mut Node<'_>| {
+        child.has_text()
+            || child
+                .as_element()
+                .is_some_and(|it| it.size.text > 0 && it.visibility == Visibility::ScreenOnly)
+    };
+    let first = parent.children.iter_mut().find(is_on_screen).and_then(Node::as_element_mut);
+    let Some(first) = first.filter(|it| it.construct.is_none()) else { return Title::None };
+    let may_be_title =
+        first.is_block() && first.size.text <= MAX_TITLE_BYTES && first.size.code_blocks == 0;
+    let is_marked = first.is_heading()
         || matches!(first.name, "summary" | "dt")
-        || first.is_block() && first.has_class_word(TITLE_WORDS);
-    let is_found = if is_title
-        && first.size.text <= MAX_TITLE_BYTES
-        && first.size.code_blocks == 0
-        && (first.size.text < text || text < 12 || !first.is_visible())
+        || first.has_class_word(TITLE_WORDS);
+    let title = if may_be_title && bare_text(first).eq_ignore_ascii_case(kind) {
+        (first.name, first.visibility) = ("span", Visibility::Visible);
+        first.set_text("");
+        Title::Removed
+    } else if may_be_title
+        && is_marked
+        && (first.size.text < box_text || !first.is_visible() || first.is_heading())
     {
-        if first.text().trim_end_matches(':').eq_ignore_ascii_case(kind) {
-            first.set_text("");
-        }
         first.rewrite(&mut |it| it.name = if it.is_block() { "span" } else { it.name });
         (first.name, first.construct) = ("p", Some(Construct::Label));
         first.visibility = Visibility::Visible;
         first.measure();
-        true
+        Title::Kept
+    } else if first.is_visible() {
+        normalise_title(first, kind, box_text)
     } else {
-        first.construct.is_none() && first.is_visible() && normalise_title(first, kind)
+        Title::None
     };
     parent.measure();
-    is_found
+    title
+}
+
+/// A wrapper or the body of a box may look like a box itself. Gives the kind of such an inner one.
+fn unwrap_inner_box(outer: &mut Element<'_>) -> Option<&'static str> {
+    let is_label = |it: &Element<'_>| it.construct == Some(Construct::Label);
+    let title = outer
+        .openers()
+        .take_while(|it| it.construct.is_none() || is_label(it))
+        .find(|it| is_label(it));
+    let (has_title, body_text) =
+        (title.is_some(), outer.size.text - title.map_or(0, |it| it.size.text));
+    let mut parent = outer;
+    loop {
+        parent = parent
+            .elements_mut()
+            .find(|it| it.is_visible() && it.size.text >= body_text && !is_label(it))?;
+        if let Some(Construct::Admonition(kind)) = parent.construct {
+            // With a title each, they are two boxes.
+            if has_title && parent.openers().any(is_label) {
+                return None;
+            }
+            (parent.name, parent.construct) = ("div", None);
+            return Some(kind);
+        }
+    }
 }

@@ -4,19 +4,22 @@
 use super::code_lines::{self, MAX_GUTTER_BYTES, is_gutter};
 use crate::tree::{Construct, Element, Prune};
 
-const LANGUAGE_PREFIXES: [&str; 6] =
-    ["language-", "lang-", "highlight-source-", "highlight-", "brush:", "src-"];
+const LANGUAGE_PREFIXES: [&str; 7] =
+    ["language-", "lang-", "highlight-source-", "highlight-text-", "highlight-", "brush:", "src-"];
 /// These languages are named by a class alone, by rustdoc and by the tools that draw diagrams.
 const LANGUAGE_CLASSES: &[&str] = &["mermaid", "plantuml", "rust"];
-const NO_LANGUAGE: &[&str] = &["default", "none", "plain", "plaintext", "undefined"];
+const NO_LANGUAGE: &[&str] =
+    &["default", "fallback", "line", "none", "plain", "plaintext", "undefined"];
 /// The blocks that editors and highlighters draw without a `pre`.
 const BLOCK_CLASSES: &[&str] =
     &["CodeMirror-code", "cm-content", "js-file-line-container", "mermaid", "syntaxhighlighter"];
 /// With more text than this beside its one code block, an element is no frame of it.
 const MAX_FRAME_BYTES: usize = 120;
+/// The most that a button or a badge says.
+const MAX_LABEL_BYTES: usize = 30;
 
 pub(super) fn normalise(element: &mut Element<'_>) {
-    if is_block(element) {
+    if is_code_block(element) {
         let code = code_lines::text(element);
         let language = element
             .descendants_within(|it| it.size.text == element.size.text)
@@ -38,10 +41,10 @@ pub(super) fn normalise(element: &mut Element<'_>) {
     }
 }
 
-fn is_block(element: &Element<'_>) -> bool {
+fn is_code_block(element: &Element<'_>) -> bool {
     let is_line = |it: &Element<'_>| it.name == "br" || it.is_block() || code_lines::is_line(it);
     match element.name {
-        "pre" | "xmp" | "listing" => !is_gutter(element),
+        "pre" | "xmp" | "listing" => true,
         // A `code` that is laid out in lines is a block. One in a `pre` is left to that.
         "code" => {
             element.descendants().any(is_line)
@@ -73,61 +76,67 @@ fn is_signature(element: &Element<'_>) -> bool {
 fn remove_unmarked_gutter(row: &mut Element<'_>) {
     let columns = Vec::from_iter(row.elements().filter(|it| it.size.text > 0).take(3));
     let [first, code] = columns[..] else { return };
-    if code.size.code_blocks != 1 || first.size.text > MAX_GUTTER_BYTES || first.name == "pre" {
+    if code.size.code_blocks != 1
+        || first.size.text > MAX_GUTTER_BYTES
+        || first.name == "pre" && !is_gutter(first)
+    {
         return;
     }
     let numbers: Result<Vec<usize>, _> =
         first.raw_text().split_whitespace().map(str::parse).collect();
-    let is_gutter = numbers.is_ok_and(|numbers| {
-        let counts_up = numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-        let is_column = numbers.len() > 1 || first.name == "td" && first.size.code_blocks == 1;
-        is_column
-            && counts_up
-            && numbers.len().abs_diff(code.raw_text().trim().lines().count()) <= 1
-    });
+    let is_gutter = is_gutter(first)
+        || numbers.is_ok_and(|numbers| {
+            let counts_up = numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+            let is_column = numbers.len() > 1 || first.name == "td" && first.size.code_blocks == 1;
+            is_column
+                && counts_up
+                && numbers.len().abs_diff(code.raw_text().trim().lines().count()) <= 1
+        });
     if let Some(key) = first.key().filter(|_| is_gutter) {
         row.children.retain(|it| it.as_element().is_none_or(|it| it.key() != Some(key)));
         row.measure();
     }
 }
 
-/// Whether it only frames one code block, perhaps with a title, buttons and a gutter.
+/// Whether it only frames one code block, perhaps with a title, buttons and a gutter. A sentence or
+/// a table's cell beside the code is no part of a frame.
 fn is_frame(element: &Element<'_>) -> bool {
-    let code = || {
-        element
-            .descendants_within(|it| it.size.code_blocks > 0)
-            .filter(|it| it.name == "pre" || is_gutter(it))
+    let may_be_part = |it: &Element<'_>| match it.name {
+        _ if it.size.code_blocks > 0 || is_gutter(it) => true,
+        "td" | "th" | "tr" => it.size.text == 0,
+        "p" => it.size.text < MAX_LABEL_BYTES,
+        _ => true,
     };
-    element.size.code_blocks > 0
+    let beside = element.elements().filter(|it| it.size.code_blocks == 0 && !is_gutter(it));
+    element.size.code_blocks == 1
         && element.size.headings == 0
         && matches!(element.name, "div" | "figure" | "table" | "tr" | "tbody")
-        && element.elements().all(|it| it.name != "p" || it.size.text < 20)
-        && (element.size.code_blocks == 1 || element.size.code_blocks == 2 && code().any(is_gutter))
-        && element.size.text - code().map(|it| it.size.text).max().unwrap_or(0)
-            <= MAX_FRAME_BYTES
-                + code().filter(|it| is_gutter(it)).map(|it| it.size.text).sum::<usize>()
+        && !element.has_own_text()
+        && element.elements().all(may_be_part)
+        && beside.map(|it| it.size.text).sum::<usize>() <= MAX_FRAME_BYTES
 }
 
+/// Gives the code the frame's language if it has none, and removes the frame's own controls.
 fn clean_frame(frame: &mut Element<'_>) {
     let of_frame = language(frame);
-    let mut known = String::new();
-    frame.rewrite(&mut |it| {
-        if let Some(Construct::CodeBlock(info)) = &mut it.construct {
+    let mut language = String::new();
+    let mut inner = Some(&mut *frame);
+    while let Some(element) = inner {
+        if let Some(Construct::CodeBlock(info)) = &mut element.construct {
             match (info.as_str(), of_frame) {
-                ("", Some(language)) => language.clone_into(info),
-                ("diff", Some(language)) if language != "diff" => {
-                    *info = format!("diff {language}")
-                }
+                ("", Some(named)) => named.clone_into(info),
+                ("diff", Some(named)) if named != "diff" => *info = format!("diff {named}"),
                 _ => {}
             }
-            info.rsplit(' ').next().unwrap_or_default().clone_into(&mut known);
+            info.rsplit(' ').next().unwrap_or_default().clone_into(&mut language);
         }
-    });
+        inner = element.elements_mut().find(|it| it.size.code_blocks > 0);
+    }
     frame.prune(&mut |it| match it.size.text {
-        _ if it.construct.is_some() => Prune::Keep,
+        _ if it.construct.is_some() || it.size.code_blocks > 0 => Prune::Keep,
         _ if is_gutter(it) => Prune::Drop,
-        _ if it.size.code_blocks > 0 => Prune::LookInside,
-        1..=30 if is_control(it) || is_badge(it, &known) => Prune::Drop,
+        1..=MAX_LABEL_BYTES if is_control(it) || is_badge(it, &language) => Prune::Drop,
+        _ if it.has_own_text() => Prune::Keep,
         _ => Prune::LookInside,
     });
 }
@@ -154,8 +163,11 @@ fn language<'h>(element: &Element<'h>) -> Option<&'h str> {
         false => LANGUAGE_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix)),
     };
     // Pandoc writes `sourceCode python`, and MDN `brush: js`.
-    let after_marker =
-        element.classes().skip_while(|it| !["sourceCode", "brush:"].contains(it)).nth(1);
+    let after_marker = element
+        .classes()
+        .skip_while(|it| !["sourceCode", "brush:"].contains(it))
+        .skip(1)
+        .find(|it| *it != "numberSource");
     let is_name = |name: &&str| {
         (1..20).contains(&name.len())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_".contains(c))
@@ -164,5 +176,8 @@ fn language<'h>(element: &Element<'h>) -> Option<&'h str> {
     let attributes = ["data-lang", "data-language", "language"];
     let in_attributes = attributes.into_iter().filter_map(|name| element.attribute(name));
     let in_classes = element.classes().filter_map(in_class).chain(after_marker);
-    in_attributes.chain(in_classes).map(|it| it.trim_end_matches(';')).find(is_name)
+    in_attributes
+        .chain(in_classes)
+        .map(|it| it.trim_end_matches(';').trim_end_matches("-basic"))
+        .find(is_name)
 }

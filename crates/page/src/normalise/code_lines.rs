@@ -81,8 +81,9 @@ impl LineReader {
                     self.line(child, is_numbered);
                 }
                 Node::Element(child) => {
-                    self.note_change(child);
+                    let start = self.text.len();
                     self.children(child);
+                    self.note_change(child, start);
                 }
             }
             previous = child.as_element();
@@ -101,10 +102,9 @@ impl LineReader {
 
     fn line(&mut self, line: &Element<'_>, is_numbered: bool) {
         self.end_line();
-        self.note_change(line);
+        let start = self.text.len();
         match line.children.iter().position(Node::has_text).filter(|_| is_numbered) {
             Some(number) => {
-                let start = self.text.len();
                 for part in &line.children[number + 1..] {
                     match part {
                         Node::Text(text) => self.push(text, None),
@@ -115,6 +115,7 @@ impl LineReader {
             }
             None => self.children(line),
         }
+        self.note_change(line, start);
         if line.is_block() {
             self.end_line();
         }
@@ -128,21 +129,27 @@ impl LineReader {
         self.text.is_empty() || self.text.ends_with('\n')
     }
 
-    fn note_change(&mut self, element: &Element<'_>) {
-        let is_new_line =
-            self.is_at_line_start() && self.changes.last().is_none_or(|it| it.0 < self.text.len());
-        if is_new_line && let Some(mark) = change_mark(element) {
-            self.changes.push((self.text.len(), mark));
+    /// Marks the lines that `element` added to the text from `start` on, if it shows them as changed.
+    fn note_change(&mut self, element: &Element<'_>, start: usize) {
+        let is_at_line_start = start == 0 || self.text[..start].ends_with('\n');
+        let is_noted = self.changes.last().is_some_and(|&(at, _)| at >= start);
+        if is_at_line_start
+            && !is_noted
+            && let Some(mark) = change_mark(element, &self.text[start..])
+        {
+            let later =
+                self.text[start..].trim_end().match_indices('\n').map(|(at, _)| start + at + 1);
+            self.changes.extend([start].into_iter().chain(later).map(|at| (at, mark)));
         }
     }
 }
 
-fn change_mark(line: &Element<'_>) -> Option<char> {
+fn change_mark(line: &Element<'_>, text: &str) -> Option<char> {
     let is_whole_line = || {
         let next = line.source.and_then(|it| it.next_sibling());
         line.is_block()
             || is_line(line)
-            || line.raw_text().ends_with('\n')
+            || text.ends_with('\n')
             || next.is_none_or(|it| it.value().as_text().is_some_and(|it| it.starts_with('\n')))
     };
     let stated = line.attribute("data-diff").into_iter().chain([line.name]);
@@ -158,7 +165,8 @@ fn change_mark(line: &Element<'_>) -> Option<char> {
 
 /// Some highlighters leave the break between lines to a style sheet.
 pub(super) fn is_line(element: &Element<'_>) -> bool {
-    element.has_class(&["line", "code-line", "token-line"])
+    // Prism's `token line` is the rest of a line of a diff, after its sign.
+    element.has_class(&["line", "code-line", "token-line"]) && !element.has_class(&["token"])
         || element.attribute("data-line").is_some()
 }
 
@@ -184,7 +192,9 @@ pub(super) fn is_gutter(element: &Element<'_>) -> bool {
                 .attribute("style")
                 .is_some_and(|it| it.replace(' ', "").contains("user-select:none"))
     };
-    let is_marked = |it: &Element<'_>| it.has_class(GUTTER_CLASSES);
+    let is_marked = |it: &Element<'_>| {
+        it.has_class(GUTTER_CLASSES) || it.classes().any(|it| it.ends_with("line-no"))
+    };
     element.size.text > 0
         && (is_marked(element) || is_unselectable())
         && element.size.text <= MAX_GUTTER_BYTES
@@ -196,7 +206,9 @@ pub(super) fn is_gutter(element: &Element<'_>) -> bool {
 fn has_numbered_lines(parent: &Element<'_>) -> bool {
     let number = |line: &Element<'_>| {
         let first = line.children.iter().find(|it| it.has_text())?.as_element()?;
-        let is_apart = line.elements().nth(1).is_some() && !line.has_own_text();
+        // Among a highlighter's tokens, a number is part of the code. A gutter has a column of its own.
+        let is_column = |it: &Element<'_>| it.is_block() || it.has_class_word(&["cell", "content"]);
+        let is_apart = line.elements().skip(1).any(is_column) && !line.has_own_text();
         (first.size.text < 7 && is_apart).then(|| first.text().parse::<usize>().ok())?
     };
     let mut lines = parent.elements().filter(|it| it.is_block() || is_line(it));

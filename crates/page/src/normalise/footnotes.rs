@@ -95,9 +95,10 @@ fn marker<'h>(element: &Element<'h>) -> Option<(&'h str, String)> {
     }
     let link = element.descendants().find(|it| it.name == "a")?;
     let id = link.fragment().filter(|id| !id.is_empty())?;
-    let is_marker = element.descendants().any(|it| it.name == "sup")
-        || link.has_role(&["doc-noteref"])
-        || link.has_class_word(&["footnote", "footnoteref"]);
+    let is_marker =
+        element.descendants().any(|it| it.name == "sup" && it.size.text == element.size.text)
+            || link.has_role(&["doc-noteref"])
+            || link.has_class_word(&["footnote", "footnoteref"]);
     let label = is_marker.then(|| bare(&element.text()).replace(' ', "_"))?;
     let is_label = |c: char| c.is_alphanumeric() || "_*†‡§".contains(c);
     (!label.is_empty() && label.chars().all(is_label)).then_some((id, label))
@@ -125,4 +126,11 @@ fn remove_labels(note: &mut Element<'_>, label: &str) {
             Prune::LookInside
         }
     });
+    // The full stop after the number.
+    if let Some(Node::Text(text)) =
+        note.children.iter_mut().find(|it| it.has_text()).filter(|_| number.is_some())
+        && let Some(rest) = text.strip_prefix(". ")
+    {
+        *text = rest.to_owned().into();
+    }
 }

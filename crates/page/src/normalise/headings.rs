@@ -1,38 +1,34 @@
-//! Headings: those that ARIA declares become ordinary ones, and all lose their permalinks.
+//! Headings, without the permalinks that generators put beside them.
 
-use crate::tree::{Element, Node, Visibility};
+use super::hidden::is_icon_font;
+use crate::tree::{Element, Node};
 
-const NAMES: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+/// The most that a permalink's text has: the name of an icon.
+const MAX_PERMALINK_BYTES: usize = 12;
 
 pub(super) fn normalise(element: &mut Element<'_>) {
-    if element.has_role(&["heading"]) && !element.is_heading() && element.size.headings == 0 {
-        let level = element.attribute("aria-level").and_then(|level| level.trim().parse().ok());
-        element.name = NAMES[level.unwrap_or(2_usize).clamp(1, 6) - 1];
-        element.measure();
+    // An animated title hides its letters from screen readers, and has a label instead.
+    if element.is_heading()
+        && element.size.text == 0
+        && let Some(label) = element.attribute("aria-label")
+    {
+        element.set_text(label);
     }
-    if element.is_heading() && element.size.text == 0 {
-        // Animated titles hide their letters from screen readers, and have a label instead.
-        if let Some(label) = element.attribute("aria-label") {
-            element.set_text(label);
-        }
-    }
+    // The link itself stays, for its id and as a sign of a manual.
     if is_permalink(element) {
         element.children.clear();
-        element.visibility = Visibility::Visible;
         element.measure();
     }
 }
 
-/// A `#`, a `¶` or an icon that links to the heading or the definition beside it.
+/// A sign or an icon that links to the heading or the term beside it, or back to a footnote's marker.
 fn is_permalink(link: &Element<'_>) -> bool {
-    let is_mark = |c: char| c == '#' || !c.is_ascii() && !c.is_alphanumeric();
+    let is_sign = |c: char| {
+        "#¶§🔗⚓∞◆↩↵↑\u{FE0E}\u{FE0F}\u{200B}".contains(c) || ('\u{E000}'..='\u{F8FF}').contains(&c)
+    };
+    let is_icon = |it: &Node<'_>| !it.has_text() || it.as_element().is_some_and(is_icon_font);
     link.name == "a"
-        && (1..=12).contains(&link.size.text)
+        && (1..=MAX_PERMALINK_BYTES).contains(&link.size.text)
         && link.fragment().is_some()
-        && (link.text().chars().all(is_mark)
-            || link
-                .children
-                .iter()
-                .filter(|it| it.has_text())
-                .all(|it: &Node<'_>| it.as_element().is_some_and(super::hidden::is_icon_font)))
+        && (link.text().chars().all(is_sign) || link.children.iter().all(is_icon))
 }

@@ -37,10 +37,10 @@ pub(super) fn reveal(body: &mut Element<'_>) {
 /// The last sibling that shows any text.
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Previous {
-    /// It says by ARIA that it unfolds something.
+    /// It says by ARIA, or by its class, that it unfolds something.
     Toggle,
     /// It is short enough to be a question or a title.
-    Title,
+    Short,
     Other,
 }
 
@@ -49,7 +49,7 @@ impl Previous {
         (element.is_visible() && element.size.text > 0).then(|| match element.size {
             Size { text: 300.., .. } | Size { blocks: 6.., .. } => Self::Other,
             _ if std::iter::once(element).chain(element.openers()).any(is_toggle) => Self::Toggle,
-            _ => Self::Title,
+            _ => Self::Short,
         })
     }
 }
@@ -63,7 +63,7 @@ fn is_toggle(element: &Element<'_>) -> bool {
             _ => {}
         }
     }
-    expands && !opens_menu
+    (expands || element.name == "button" && element.has_class_word(ACCORDION_WORDS)) && !opens_menu
 }
 
 /// The ids of the elements that `control` unfolds.
@@ -90,7 +90,7 @@ fn is_accordion_panel(panel: &Element<'_>, previous: Previous, controlled: &Hash
 fn is_pending(element: &Element<'_>, shown: Size) -> bool {
     let size = element.size;
     let outweighs = size.prose > MIN_PENDING_RATIO * shown.prose;
-    let has_the_title = size.titles + size.mains > 0 && shown.titles == 0;
+    let has_the_title = size.h1s + size.mains > 0 && shown.h1s == 0;
     match element.visibility {
         Visibility::ScreenOnly if element.name == "a" => size.text >= 60,
         Visibility::Transparent if size.headings > 0 && size.blocks > 20 => true,
@@ -131,6 +131,18 @@ pub(super) fn remove_children(parent: &mut Element<'_>) {
         let copies = parent.elements_mut().filter(is_wording).filter(|it| !is_icon_font(it));
         copies.for_each(|it| it.visibility = Visibility::Visible);
     }
+    // A sign may be all that parts two numbers, as in `1+1⁄2`, or be a key that a sentence names.
+    let is_in_sentence = parent.size.text > 0 && (parent.size.blocks == 0 || parent.has_own_text());
+    let is_sign = |it: &&mut Element<'_>| match it.visibility {
+        Visibility::ScreenReaderOnly => it.size.text == 1 && it.raw_text().trim() == "+",
+        Visibility::ScreenOnly => it.name == "kbd",
+        _ => false,
+    };
+    parent
+        .elements_mut()
+        .filter(|_| is_in_sentence)
+        .filter(is_sign)
+        .for_each(|it| it.visibility = Visibility::Visible);
     // An element with an id stays as an empty anchor, since links may lead to it.
     parent.children.retain_mut(|child| match child {
         Node::Element(element) if !element.is_visible() => {

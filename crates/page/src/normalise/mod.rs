@@ -2,16 +2,18 @@
 //! construct has one form. Roles and structure decide first, and class names only after them.
 
 mod admonitions;
-mod cells;
 mod code;
 mod code_lines;
 mod compose;
 mod footnotes;
 mod headings;
 mod hidden;
+mod icons;
 mod images;
 mod math;
+mod roles;
 mod ruby;
+mod spacing;
 mod streamed;
 mod structured;
 mod styles;
@@ -30,15 +32,19 @@ pub(crate) fn body<'h>(html: &'h Html, head: &'h Head) -> Element<'h> {
     hidden::reveal(&mut body);
     // These take what they need from hidden elements, so they run before those are removed.
     body.rewrite(&mut |element| {
+        roles::normalise(element);
         math::normalise(element);
         images::normalise(element);
         tasks::normalise(element);
-        cells::normalise(element);
-        headings::normalise(element);
+        icons::normalise(element);
         admonitions::normalise(element);
+    });
+    body.rewrite(&mut |element| {
+        hidden::remove_children(element);
+        headings::normalise(element);
         code::normalise(element);
         ruby::normalise(element);
-        hidden::remove_children(element);
+        spacing::normalise(element);
     });
     math::find_delimited(&mut body, head.typesets_math);
     footnotes::normalise(&mut body);

@@ -1,6 +1,5 @@
 //! Text that a page carries in JSON-LD, and only a script would put on the screen.
 
-use scraper::Html;
 use serde_json::Value;
 
 use crate::Head;
@@ -30,7 +29,7 @@ pub(super) fn add_missing_text<'h>(body: &mut Element<'h>, head: &'h Head) {
         return;
     }
     let title = object["headline"].as_str().or(object["name"].as_str());
-    let title = title.map(str::to_owned).filter(|_| body.size.titles == 0);
+    let title = title.map(str::to_owned).filter(|_| body.size.h1s == 0);
     let title = title.map(|title| Element::new("h1", vec![Node::text(title)]));
     let paragraphs = paragraphs.into_iter().map(|it| Element::new("p", vec![Node::text(it)]));
     let mut added =
@@ -45,9 +44,9 @@ pub(super) fn add_missing_text<'h>(body: &mut Element<'h>, head: &'h Head) {
 
 /// Sites put plain text there, or HTML.
 fn paragraphs(text: &str) -> Vec<String> {
-    let Ok(html): Result<Html, _> = crate::parse::parse(&text.replace('\n', "<p>")) else {
-        return Vec::new();
-    };
+    let is_html = ["</", "<p>", "<br"].iter().any(|tag| text.contains(tag));
+    let markup = if is_html { text.to_owned() } else { text.replace('<', "&lt;") };
+    let Ok(html) = crate::parse::parse(&markup.replace('\n', "<p>")) else { return Vec::new() };
     let mut body = super::compose::body(&html);
     body.rewrite(&mut |element| {
         super::hidden::remove_children(element);

@@ -141,7 +141,7 @@ impl Styles {
             |child: ElementRef<'_>| child.attr("class").or(child.attr("style")).is_some();
         match (element.value().name(), by_style.or(by_name)) {
             // A page that is hidden whole waits for a script, and hides nothing from its readers.
-            ("main", _) => Visibility::Visible,
+            ("main", _) if !is_hidden => Visibility::Visible,
             ("noscript", _) => Visibility::WithoutScripts,
             _ if is_hidden => Visibility::Hidden,
             (_, Some(Effect::Hides)) => Visibility::Hidden,
@@ -155,11 +155,6 @@ impl Styles {
             _ => Visibility::Visible,
         }
     }
-}
-
-pub(super) fn is_for_screen_readers(element: ElementRef<'_>) -> bool {
-    let mut classes = element.attr("class").unwrap_or_default().split_ascii_whitespace();
-    classes.any(|class| SCREEN_READER_CLASSES.contains(&class))
 }
 
 fn effect(declarations: &str) -> Option<Effect> {

@@ -8,6 +8,8 @@ use crate::tree::{Construct, Element, Node, Prune, Visibility};
 
 /// A longer text is no label of a tab.
 const MAX_LABEL_BYTES: usize = 200;
+/// More than this are no group of tabs, and pairing them would take long.
+const MAX_TABS: usize = 100;
 /// The panels are looked for within this many ancestors of the labels.
 const MAX_DISTANCE: usize = 5;
 
@@ -19,7 +21,13 @@ pub(super) fn normalise(body: &mut Element<'_>) {
         let label_keys = HashSet::<NodeId>::from_iter(pairs.labels.values().copied());
         take_labels(body, &label_keys, &mut labels);
     }
-    if pairs.has_panels {
+    // A panel that nothing names is one that no reader can open.
+    if pairs.has_panels
+        && (pairs.has_tabs
+            || body.descendants().any(|it| {
+                it.has_role(&["tabpanel"]) && (it.is_visible() || own_label(it).is_some())
+            }))
+    {
         body.rewrite(&mut |parent| {
             let mut label_of =
                 |panel: &Element<'_>| labels.remove(pairs.labels.get(&panel.key()?)?);
@@ -49,6 +57,7 @@ struct Pairs {
     /// The label of each panel.
     labels: HashMap<NodeId, NodeId>,
     has_panels: bool,
+    has_tabs: bool,
 }
 
 /// The tabs within an element that have no panel yet.
@@ -74,11 +83,13 @@ impl Pairs {
             if inner.tabs.is_empty() {
                 continue;
             }
+            self.has_tabs = true;
             // Labels may alternate with their panels, or one group may follow another.
             if self.pair(&unpaired.tabs, &parent.children[after..nth]) {
                 unpaired = Unpaired::default();
             }
             unpaired.tabs.extend(inner.tabs);
+            unpaired.tabs.truncate(if unpaired.tabs.len() > MAX_TABS { 0 } else { MAX_TABS });
             (unpaired.distance, after) = (unpaired.distance.max(inner.distance + 1), nth + 1);
         }
         if self.pair(&unpaired.tabs, &parent.children[after..]) || unpaired.distance > MAX_DISTANCE
@@ -122,7 +133,11 @@ fn by_reference<'e, 'h>(
     let (mut by_panel_id, mut by_own_id) = (HashMap::new(), HashMap::new());
     for &tab in tabs {
         let parts = || std::iter::once(tab).chain(tab.openers());
-        by_panel_id.extend(parts().find_map(panel_id).map(|id| (id, tab)));
+        // Tabs that filter one panel all name it, and it shows the first of them.
+        parts()
+            .filter_map(panel_id)
+            .take(1)
+            .for_each(|id| _ = by_panel_id.entry(id).or_insert(tab));
         by_own_id.extend(parts().filter_map(|it| Some((it.id?, tab))));
     }
     let mut candidates = Vec::new();
@@ -163,23 +178,37 @@ fn by_order<'e, 'h>(tabs: &[&'e Element<'h>], siblings: Vec<&'e Element<'h>>) ->
     }
 }
 
-/// Without roles, the panels are as many blocks as there are tabs, side by side.
+/// Without roles, the panels are the blocks of one shape that follow the tabs, or fill a wrapper there.
 fn unmarked_panels<'e, 'h>(
     tabs: &[&Element<'h>],
     mut siblings: Vec<&'e Element<'h>>,
 ) -> Vec<&'e Element<'h>> {
     let is_box = |it: &&Element<'_>| it.size.blocks > 0;
     siblings.retain(is_box);
-    // A label of a form's radio button is followed by no panel.
+    // What follows the radio buttons of a form are its other fields.
     if tabs.iter().any(|it| it.name == "label") && siblings.iter().any(|it| has_controls(it)) {
         return Vec::new();
     }
-    while let [wrapper] = siblings[..]
-        && tabs.len() > 1
-    {
-        siblings = wrapper.elements().filter(is_box).collect();
+    for _ in 0..MAX_DISTANCE {
+        let Some(&first) = siblings.first() else { break };
+        let is_panel = |it: &&&Element<'_>| it.name == first.name;
+        if siblings.iter().take(tabs.len()).filter(is_panel).count() == tabs.len()
+            && !wraps_panels(first, tabs.len(), &siblings)
+        {
+            siblings.truncate(tabs.len());
+            return siblings;
+        }
+        siblings = first.elements().filter(is_box).collect();
     }
-    siblings
+    Vec::new()
+}
+
+/// Whether `first` holds one block for each tab, and its next sibling is something else.
+fn wraps_panels(first: &Element<'_>, tabs: usize, siblings: &[&Element<'_>]) -> bool {
+    let is_alike = |other: &&Element<'_>| other.classes().next() == first.classes().next();
+    tabs > 1
+        && !siblings.get(1).is_some_and(is_alike)
+        && first.elements().filter(|it| it.size.blocks > 0).count() == tabs
 }
 
 fn has_controls(element: &Element<'_>) -> bool {
@@ -196,7 +225,9 @@ fn is_tab_list(element: &Element<'_>) -> bool {
     let stays_on_page =
         |it: &Element<'_>| it.attribute("href").is_none_or(|it| it.starts_with('#'));
     element.elements().next().is_some_and(is_label)
-        && (element.has_role(&["tablist"]) || element.has_class_word(&["tab", "tablist", "tabs"]))
+        && (element.has_role(&["tablist"])
+            || element.elements().all(|it| it.has_class(&["tab"]))
+            || element.has_class_word(&["tab", "tablist", "tabs"]))
         && element.elements().all(is_label)
         && element.descendants().all(stays_on_page)
         && element.elements().nth(1).is_some()

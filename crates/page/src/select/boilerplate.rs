@@ -1,5 +1,7 @@
 //! What sites put around their content, known by its tag, its role or its name.
 
+use scraper::ElementRef;
+
 use super::{PageKind, names, teasers};
 use crate::tree::{Construct, Element, Mark, Node, Prune};
 
@@ -8,6 +10,7 @@ const MAX_LANDMARK_SHARE: f64 = 0.6;
 const MAX_NAMED_SHARE: f64 = 0.5;
 /// A part with more than this share of its text in links is there to lead elsewhere.
 const MAX_LINKED_SHARE: f64 = 0.3;
+const MAX_PAGER_BYTES: usize = 300;
 /// A shorter text on a button is a command, and not a question that unfolds its answer.
 const MIN_QUESTION_BYTES: usize = 16;
 
@@ -58,14 +61,15 @@ pub(super) fn drop_landmarks(body: &mut Element<'_>, kind: PageKind) {
     let (most, has_title) = (MAX_LANDMARK_SHARE * body.size.weight(), body.size.has_title);
     let is_manual = kind == PageKind::Manual;
     sweep(body, Place::default(), &mut |element, place| {
-        let is_in_text = place.is_among_paragraphs && place.is_in_content;
-        let is_in_manual = is_manual && (is_in_text || place.is_in_text && !place.is_beside_title);
+        let interrupts_text = place.is_among_paragraphs && place.is_in_content;
+        let is_in_manual =
+            is_manual && (interrupts_text || place.is_in_text && !place.is_beside_title);
         let is_boilerplate = match element.name {
             "footer" if place.is_in_quote => false,
             _ if has_title && is_footer_or_dialog(element) => true,
             _ if element.size.weight() > most => false,
             "aside" if is_in_manual => false,
-            "aside" if is_in_text => element.size.linked_share() > 0.5,
+            "aside" if interrupts_text => element.size.linked_share() > 0.5,
             "nav" if is_in_manual => !links_only_within_page(element),
             "header" if !place.is_in_content => element.size.prose < element.size.linked,
             _ => is_landmark(element) || is_control(element),
@@ -86,7 +90,7 @@ fn is_control(element: &Element<'_>) -> bool {
     let size = element.size;
     match element.name {
         "select" | "textarea" => true,
-        "label" => size.text > 0,
+        "label" => size.text > 0 && !is_question(element),
         "form" => size.prose_share() < 0.5 && element.descendants().any(is_for_typing),
         // A tab, or a value to choose, says something about the page's subject.
         "button"
@@ -95,11 +99,33 @@ fn is_control(element: &Element<'_>) -> bool {
             false
         }
         "button" => {
-            element.attribute("aria-expanded").is_none() && size.blocks == 0
-                || size.text < MIN_QUESTION_BYTES && size.headings == 0
+            let unfolds = element.attribute("aria-expanded").is_some() || size.blocks > 0;
+            let is_title = size.text >= MIN_QUESTION_BYTES || is_before_its_text(element);
+            !(unfolds && is_title || size.headings > 0 || is_question(element))
+        }
+        // Texinfo's links to the next and the previous node.
+        "div"
+            if size.blocks <= 2
+                && size.links > 1
+                && size.text < MAX_PAGER_BYTES
+                && element.descendants().any(|it| {
+                    it.attribute("accesskey").is_some() && it.attribute("rel").is_some()
+                }) =>
+        {
+            true
         }
         _ => element.has_role(&["menu", "menubar", "toolbar", "tooltip"]),
     }
+}
+
+fn is_question(control: &Element<'_>) -> bool {
+    control.size.text < MAX_PAGER_BYTES && control.text().ends_with(['?', '？'])
+}
+
+/// Whether the panel that a button unfolds follows it directly, and is a text and not a menu.
+fn is_before_its_text(button: &Element<'_>) -> bool {
+    let next = button.source.and_then(|it| it.next_siblings().find_map(ElementRef::wrap));
+    next.is_some_and(|panel| panel.child_elements().any(|it| it.value().name() == "p"))
 }
 
 /// Drops the parts that are named as boilerplate, unless they are sections of the page's content.
@@ -114,6 +140,9 @@ pub(super) fn drop_named(body: &mut Element<'_>, kind: PageKind) {
         if element.size.weight() > most && may_be_content || !names::is_boilerplate(element, kind) {
             return Prune::LookInside;
         }
+        if place.is_in_text && place.is_among_paragraphs && is_written_text(element) {
+            return Prune::LookInside;
+        }
         if kind == PageKind::Manual && place.is_in_text {
             return judge_in_manual(element, place);
         }
@@ -126,6 +155,17 @@ pub(super) fn drop_named(body: &mut Element<'_>, kind: PageKind) {
     });
 }
 
+/// Whether it is sentences that lead nowhere and ask for nothing, as a box among paragraphs is.
+fn is_written_text(element: &Element<'_>) -> bool {
+    let may_have_links = matches!(element.name, "aside" | "details");
+    (element.size.links == 0 || may_have_links && element.size.linked_share() < MAX_LINKED_SHARE)
+        && element.size.headings == 0
+        && element
+            .descendants()
+            .any(|it| it.name == "p" && it.raw_text().trim_end().ends_with(['.', '。']))
+        && !is_built_as_boilerplate(element)
+}
+
 /// A manual may be about menus, filters or cookies, and has tables of contents in its text. What goes
 /// is a generator's own control, or a bar of links or buttons beside the text.
 fn judge_in_manual(element: &Element<'_>, place: Place) -> Prune {
@@ -136,7 +176,7 @@ fn judge_in_manual(element: &Element<'_>, place: Place) -> Prune {
             || !place.is_among_paragraphs && size.links > 5 && size.linked_share() > 0.7);
     if names::is_generators_control(element) {
         Prune::Drop
-    } else if element.name == "aside" || element.has_class(&["toc"]) {
+    } else if element.name == "aside" || element.has_class(&["toc"]) || element.id == Some("toc") {
         Prune::Keep
     } else if is_bar {
         Prune::Drop
@@ -189,12 +229,18 @@ fn sweep(
             _ => judge(element, place),
         };
         // Nothing is taken out of a sentence.
-        if verdict == Prune::LookInside && !(element.name == "p" && element.has_own_text()) {
+        if verdict == Prune::LookInside && !is_sentence(element) {
             sweep(element, place, judge);
         }
         verdict != Prune::Drop
     });
     parent.measure();
+}
+
+fn is_sentence(element: &Element<'_>) -> bool {
+    let is_in_writing =
+        matches!(element.name, "li" | "dd" | "td" | "blockquote") && element.size.blocks == 1;
+    (element.name == "p" || is_in_writing) && element.has_own_text()
 }
 
 /// Whether it is content if its parent is, and has no boilerplate inside.

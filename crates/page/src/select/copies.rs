@@ -8,10 +8,13 @@ use crate::tree::{Construct, Element};
 const MIN_COPY_BYTES: usize = 30;
 
 pub(super) fn drop_all(parent: &mut Element<'_>) {
+    // The steps of a procedure may repeat.
+    let is_procedure = parent.name == "ol";
     // Texts are only compared where their sizes are the same.
     let mut sizes = HashMap::<usize, usize>::new();
     let may_be_copy = |it: &Element<'_>| {
-        it.size.text >= MIN_COPY_BYTES
+        !is_procedure
+            && it.size.text >= MIN_COPY_BYTES
             && it.size.code_blocks == 0
             && it.classes().next().is_some()
             && matches!(it.name, "div" | "section" | "li" | "ul" | "a")

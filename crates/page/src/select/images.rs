@@ -14,6 +14,12 @@ pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
     };
     let mut images = 0;
     content.prune(&mut |element| match element.name {
+        // A sentence may name a button by its icon.
+        "p" | "li"
+            if kind == PageKind::Manual && element.has_own_text() && element.size.blocks == 1 =>
+        {
+            Prune::Keep
+        }
         "img" if is_decoration(element) => Prune::Drop,
         "img" => {
             images += 1;

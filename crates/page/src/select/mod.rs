@@ -30,7 +30,7 @@ pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitte
     if kind != PageKind::Manual {
         copies::drop_all(body);
     }
-    let inventory = Inventory::of(body);
+    let inventory = Inventory::of(body, head);
     match kind {
         PageKind::Discussion => posts::trim(body),
         _ => comments::drop_all(body),

@@ -6,12 +6,15 @@ use std::fmt;
 use ego_tree::NodeId;
 use gatepost_text::{count, join_some, shorten};
 
+use super::boilerplate::is_landmark;
+use crate::Head;
 use crate::tree::Element;
 
 /// Less prose than this, or than that share, is not worth a note.
 const MUCH_PROSE_BYTES: usize = 1000;
 const MUCH_PROSE_SHARE: f64 = 0.2;
 const HEADINGS_NAMED: usize = 3;
+const MAX_KEPT_CHARS: usize = 200;
 const MAX_HEADING_CHARS: usize = 40;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -23,7 +26,8 @@ pub struct Omitted {
     all_prose: usize,
 }
 
-/// The headings and the prose of the main element, or else of the body without its landmarks.
+/// The headings and the prose of the main element, or else of the body without the landmarks
+/// outside its article.
 pub(super) struct Inventory {
     headings: Vec<(Option<NodeId>, String)>,
     /// Each element's own prose, without that of its children.
@@ -31,33 +35,47 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    pub(super) fn of(body: &Element<'_>) -> Self {
+    pub(super) fn of(body: &Element<'_>, head: &Head) -> Self {
         let mains = body.descendants_within(|it| it.size.mains > 0 && !it.is_main());
         let mut roots = Vec::from_iter(mains.filter(|it| it.is_main() && it.size.text > 0));
         let has_main = !roots.is_empty();
+        let is_article = |it: &&Element<'_>| it.name == "article" && it.size.has_title;
+        let article = body.descendants_within(|it| it.size.has_title).find(is_article);
         roots.extend((!has_main).then_some(body));
-        let is_outside = |it: &Element<'_>| !has_main && super::boilerplate::is_landmark(it);
+        let in_article = HashSet::<_>::from_iter(
+            article
+                .filter(|_| !has_main)
+                .iter()
+                .flat_map(|it| it.descendants())
+                .filter(|it| is_landmark(it))
+                .map(Element::key),
+        );
+        let is_outside =
+            |it: &Element<'_>| !has_main && is_landmark(it) && !in_article.contains(&it.key());
         let may_enter = |it: &Element<'_>| it.size.headings + it.size.prose > 0 && !is_outside(it);
         let (mut headings, mut prose) = (Vec::new(), Vec::new());
         for element in roots
             .iter()
-            .flat_map(|root| root.descendants_within(may_enter))
+            .flat_map(|root| root.descendants_within(|it| may_enter(it) && !it.is_heading()))
             .filter(|it| may_enter(it))
         {
             if element.is_heading() {
-                headings.push((element.key(), element.text()));
+                headings
+                    .push((element.key(), shorten(&element.text(), MAX_KEPT_CHARS).into_owned()));
             }
             let in_blocks =
                 element.elements().filter(|it| it.size.blocks > 0).map(|it| it.size.prose);
             let own = element.size.prose.saturating_sub(in_blocks.sum());
             prose.extend((own > 0 && element.size.blocks > 0).then_some((element.key(), own)));
         }
+        // Some themes put their sidebar, and the site's name above it, into the main element.
+        headings.retain(|(_, text)| !super::title::is_site_name(text, &head.title));
         Self { headings, prose }
     }
 
     pub(super) fn missing_from(self, content: &Element<'_>) -> Option<Omitted> {
         let kept =
-            content.descendants_within(|it| it.size.blocks > 1).filter(|it| it.size.blocks > 0);
+            content.descendants_within(|it| it.size.blocks > 0).filter(|it| it.size.blocks > 0);
         let kept = HashSet::<_>::from_iter(kept.map(Element::key));
         let headings = self.headings.into_iter().filter(|(key, _)| !kept.contains(key));
         let omitted = Omitted {

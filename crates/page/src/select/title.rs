@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ego_tree::NodeId;
 
 use crate::Head;
-use crate::tree::{Element, Mark, Prune};
+use crate::tree::{Element, Mark, Node, Prune};
 
 const MAX_TITLE_BYTES: usize = 500;
 const SITE_NAME_WORDS: &[&str] = &["brand", "logo", "menu", "navbar", "site"];
@@ -22,33 +22,53 @@ const PENALTY_OF_LINK: f64 = 0.35;
 pub(super) fn mark(body: &mut Element<'_>, head: &Head) {
     let stated = [head.title.as_str()].into_iter().chain(head.meta("og:title").take(1));
     let stated = stated.filter(|it| it.len() <= MAX_TITLE_BYTES).map(str::to_lowercase);
-    let mut search = Search { stated: stated.collect(), best: None, site_names: HashSet::new() };
+    let mut search = Search { stated: stated.collect(), ..Search::default() };
     search.visit(body, false);
-    let Some(title) = search.best.map(|(_, key)| key).or_else(|| search.unmarked_title(body))
-    else {
+    let styled = (search.likeness < MIN_LIKENESS).then(|| search.styled_title(body)).flatten();
+    let Some(title) = styled.or(search.best.map(|(_, key)| key)).or(search.home_title) else {
         return;
     };
-    let may_hold_it = |it: &Element<'_>| it.size.headings > 0 || search.best.is_none();
-    body.rewrite_where(&may_hold_it, &mut |element| {
+    search.site_names.remove(&title);
+    body.rewrite_where(&|it| it.size.headings > 0 || styled.is_some(), &mut |element| {
         if element.key() == Some(title) {
-            element.name = if element.is_heading() { element.name } else { "h1" };
-            element.mark = Some(Mark::Title);
-            element.measure();
+            make_title(element);
         }
     });
     if !search.site_names.is_empty() {
         body.prune(&mut |it| match it.key() {
             Some(key) if search.site_names.contains(&key) => Prune::Drop,
-            _ if it.size.titles == 0 => Prune::Keep,
+            _ if it.size.h1s == 0 => Prune::Keep,
             _ => Prune::LookInside,
         });
     }
 }
 
+fn make_title(element: &mut Element<'_>) {
+    if element.is_heading() {
+        element.mark = Some(Mark::Title);
+    } else {
+        let end = element.children.iter().position(is_block).unwrap_or(element.children.len());
+        let mut heading = Element::new("h1", element.children.drain(..end).collect());
+        heading.mark = Some(Mark::Title);
+        heading.measure();
+        element.children.insert(0, heading.into());
+    }
+    element.measure();
+}
+
+fn is_block(node: &Node<'_>) -> bool {
+    node.as_element().is_some_and(|it| it.size.blocks > 0)
+}
+
+#[derive(Default)]
 struct Search {
     /// The titles that the head states, in lower case.
     stated: Vec<String>,
+    /// The highest score so far, and the likeness of that heading.
     best: Option<(f64, NodeId)>,
+    likeness: f64,
+    /// The site's name is the title of a page that has no other, unless it is a link.
+    home_title: Option<NodeId>,
     site_names: HashSet<NodeId>,
 }
 
@@ -69,17 +89,16 @@ impl Search {
     fn consider(&mut self, heading: &Element<'_>, key: NodeId, is_in_content: bool) {
         let (text, is_h1) = (heading.text().to_lowercase(), heading.name == "h1");
         let likeness = self.stated.iter().map(|it| likeness(&text, it)).fold(0.0, f64::max);
-        let ends_a_title = |title: &String| {
-            title
-                .strip_suffix(&text)
-                .is_some_and(|it| SEPARATORS.iter().any(|mark| it.ends_with(mark)))
-        };
         let is_link = heading
             .descendants()
             .any(|it| it.attribute("href").is_some() && it.fragment().is_none());
         let names_the_site = heading.has_class_word(SITE_NAME_WORDS) && likeness < MIN_LIKENESS
-            || self.stated.iter().any(ends_a_title) && (is_link || likeness < 1.0);
+            || self.stated.iter().any(|title| is_site_name(&text, title))
+                && (is_link || likeness < 1.0);
         if names_the_site && !is_in_content {
+            self.home_title = self
+                .home_title
+                .or((is_h1 && !is_link && !heading.has_class_word(SITE_NAME_WORDS)).then_some(key));
             self.site_names.extend((is_h1 && self.best.is_none()).then_some(key));
         } else if is_h1 || likeness > MIN_LIKENESS {
             let score = likeness
@@ -87,25 +106,39 @@ impl Search {
                 + BONUS_OF_CONTENT * f64::from(is_in_content)
                 - PENALTY_OF_LINK * f64::from(is_h1 && is_link);
             if self.best.is_none_or(|(best, _)| score > best) {
-                self.best = Some((score, key));
+                (self.best, self.likeness) = (Some((score, key)), likeness);
             }
         }
     }
 
     /// A block that is only styled as the title, as Doxygen's is.
-    fn unmarked_title(&self, body: &Element<'_>) -> Option<NodeId> {
+    fn styled_title(&self, body: &Element<'_>) -> Option<NodeId> {
         let is_stated =
             |text: String| self.stated.iter().any(|it| likeness(&text, it) > MIN_LIKENESS);
+        let own_text = |block: &Element<'_>| {
+            String::from_iter(block.children.iter().take_while(|it| !is_block(it)).map(
+                |it| match it {
+                    Node::Text(text) => text.to_string(),
+                    Node::Element(it) => it.text(),
+                },
+            ))
+        };
         let is_title = |it: &&Element<'_>| {
             it.is_block()
                 && it.size.blocks <= 2
+                && it.size.headings == 0
+                && it.has_own_text()
                 && it.size.text <= MAX_TITLE_BYTES
-                && it.size.linked_share() < 0.5
                 && it.has_class(&["title"])
-                && is_stated(it.text().to_lowercase())
+                && is_stated(own_text(it).to_lowercase())
         };
         body.descendants().find(is_title)?.key()
     }
+}
+
+/// Whether `title` ends in `text`, as its last part of several.
+pub(super) fn is_site_name(text: &str, title: &str) -> bool {
+    title.strip_suffix(text).is_some_and(|rest| SEPARATORS.iter().any(|it| rest.ends_with(it)))
 }
 
 /// The share of their words that the two have in common, from 0 to 1. A `title` element may end

@@ -7,8 +7,7 @@ use url::Url;
 
 use super::attributes::{self, Inherited};
 use super::{Item, Meta, Region, Som, roles, structured};
-use crate::markdown::without_invisible;
-use crate::tree::{Element, Node, collapsed};
+use crate::tree::{Element, Node, collapsed, without_invisible};
 use crate::{Coverage, Head};
 
 /// Many controls may share one label, so it is no place for a long text.

@@ -80,15 +80,13 @@ fn guess_region(element: &Element<'_>) -> Option<&'static str> {
     };
     match REGION_BY_NAME.iter().find(|(name, _)| names.contains(name)) {
         // A wrapper such as `has-sidebar` holds the page's title, which furniture seldom does.
-        Some((_, role))
-            if element.size.titles == 0 || element.size.prose == 0 || *role == "main" =>
-        {
+        Some((_, role)) if element.size.h1s == 0 || element.size.prose == 0 || *role == "main" => {
             Some(role)
         }
         _ if links >= 3 && links * 2 > element.elements().count() && element.size.prose == 0 => {
             Some("navigation")
         }
-        _ => (element.size.text < MAX_FOOTER_BYTES && element.size.titles == 0 && says_footer())
+        _ => (element.size.text < MAX_FOOTER_BYTES && element.size.h1s == 0 && says_footer())
             .then_some("footer"),
     }
 }
@@ -117,7 +115,7 @@ pub(super) fn item(element: &Element<'_>) -> Option<&'static str> {
             "pre" => "paragraph",
             // A list of code blocks or sections would lose its shape as items of text.
             "ul" | "ol"
-                if element.size.text > 0 && element.size.code_blocks + element.size.titles == 0 =>
+                if element.size.text > 0 && element.size.code_blocks + element.size.h1s == 0 =>
             {
                 "list"
             }

@@ -20,10 +20,10 @@ pub(crate) struct Size {
     pub code_blocks: usize,
     pub footnotes: usize,
     pub headings: usize,
-    /// Headings of level 1.
-    pub titles: usize,
+    pub h1s: usize,
     pub mains: usize,
     pub blocks: usize,
+    /// Whether it holds the heading that is marked as the title of the page.
     pub has_title: bool,
     /// The weight of the parts that are marked as suspects.
     pub suspect: f64,
@@ -74,7 +74,7 @@ impl Element<'_> {
                 size = Size { linked: size.text / if is_card { 2 } else { 1 }, links: 1, ..size };
             }
             _ if self.is_heading() && size.text > 0 => {
-                (size.headings, size.titles) = (1, usize::from(self.name == "h1"));
+                (size.headings, size.h1s) = (1, usize::from(self.name == "h1"));
             }
             _ => {}
         }
@@ -99,7 +99,7 @@ impl AddAssign for Size {
         self.code_blocks += other.code_blocks;
         self.footnotes += other.footnotes;
         self.headings += other.headings;
-        self.titles += other.titles;
+        self.h1s += other.h1s;
         self.mains += other.mains;
         self.blocks += other.blocks;
         self.has_title |= other.has_title;

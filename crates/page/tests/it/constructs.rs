@@ -14,6 +14,7 @@ fn a_tabs_label_stands_before_its_panel() {
          <div role=tabpanel aria-labelledby=a>1</div><div role=tabpanel aria-labelledby=b hidden>2</div>".to_owned(),
         "<ul class='nav nav-tabs'><li><a href=#a>One</a><li><a href=#b>Two</a></ul>
          <div><div id=a>1</div><div id=b style=display:none>2</div></div>".to_owned(),
+        "<ul><li id=a class=tab>One<li id=b class=tab>Two</ul><div aria-labelledby=a>1</div><div aria-labelledby=b>2</div>".to_owned(),
         // By order.
         "<div><ul role=tablist><li role=tab>One<li role=tab>Two</ul></div>
          <div><div role=tabpanel>1</div><div role=tabpanel hidden>2</div></div>".to_owned(),
@@ -35,6 +36,14 @@ fn tabs_may_nest_and_lack_panels() {
     };
     assert_all(&[
         (
+            "<div class=tab><button>A</button><button>B</button></div><div>1</div><div hidden>2</div><p>c",
+            "**A**\n\n1\n\n**B**\n\n2\n\nc",
+        ),
+        (
+            "<p><span role=tab>A</span> <span role=tab>B</span><pre>1</pre><p>c",
+            "A B\n\n```\n1\n```\n\nc",
+        ),
+        (
             &tabs(["A", "B"], [&tabs(["x", "y"], ["1", "2"]), "3"]),
             "**A**\n\n**x**\n\n1\n\n**y**\n\n2\n\n**B**\n\n3",
         ),
@@ -52,6 +61,8 @@ fn an_admonition_is_a_quote_with_its_kind_and_title() {
         "<div class=warning><h3 class=title>Hot</h3><p>Mind it.</p></div>",
         "<aside class=box--warning><p class=box__title aria-hidden=true>Hot</p><div>Mind it.</div></aside>",
         "<details class=warning><summary>Hot</summary>Mind it.</details>",
+        "<div class='callout callout-warning text-sm'><p class=title>Hot</p><div class=callout-inner>Mind it.</div></div>",
+        "<div class=warning><table><tr><td rowspan=2><img alt=[Warning] src=w.png><th class=title>Hot<tr><td>Mind it.</table></div>",
         "<dl class='section warning'><dt>Hot<dd>Mind it.</dl>",
         "<div class='callout callout-warning'><div class=callout-header>Hot</div><div class=callout-body>Mind it.</div></div>",
         "<div class='admonitionblock warning'><table><td><div class=title>Hot</div><td>Mind it.</table></div>",
@@ -84,6 +95,18 @@ fn code_has_no_gutter_badge_or_pop_up() {
         assert_eq!(whole(html), "```js\na\nb\n```", "{html}");
     }
     assert_all(&[
+        (
+            "<pre><span class=line><span>1</span><span>,a</span></span>\n<span class=line><span>2</span><span>,b</span></span></pre>",
+            "```\n1,a\n2,b\n```",
+        ),
+        (
+            "<div>Use <code>js</code>, <b>Copy</b>:<pre class=language-js>a</pre><pre hidden>unseen</pre></div>",
+            "Use `js`, **Copy**:\n\n```js\na\n```",
+        ),
+        (
+            "<table><tr><th>a<th>b<tr><td>JS<td><pre class=language-js>c</pre></table>",
+            "| a | b |\n| --- | --- |\n| JS | `c` |",
+        ),
         ("<pre class=mermaid>A--&gt;B</pre>", "```mermaid\nA-->B\n```"),
         ("<div class=language-js><div>a.js</div><pre>a</pre></div>", "a.js\n\n```js\na\n```"),
         (
@@ -104,7 +127,11 @@ fn a_diff_keeps_its_signs() {
             "<pre><div class='ec-line del'><div>a</div></div><div class='ec-line ins'><div>b</div></div></pre>",
             "```diff\n-a\n+b\n```",
         ),
-        ("<pre><del>a</del>\n<ins>b</ins></pre>", "```diff\n-a\n+b\n```"),
+        ("<pre><del>a\nb</del>\n<ins>c</ins></pre>", "```diff\n-a\n-b\n+c\n```"),
+        (
+            "<pre><span class='token deleted'><span class='token prefix'>-</span><span class='token line'>a\n</span></span></pre>",
+            "```\n-a\n```",
+        ),
         (
             "<pre class=language-diff><span class=deleted>-a\n</span><span class=inserted>+b</span></pre>",
             "```diff\n-a\n+b\n```",
@@ -168,6 +195,10 @@ fn a_footnote_and_its_markers_share_a_label() {
     ] {
         assert_eq!(whole(html), "a[^1]\n\n[^1]: Note", "{html}");
     }
+    assert_all(&[
+        ("a<sup><a href=#n>†</a></sup><p id=n><a href=#r>†</a>. Note", "a[^†]\n\n[^†]: Note"),
+        ("<a href=#n>the 2<sup>nd</sup></a><p id=n>Step", "the 2nd\n\nStep"),
+    ]);
     let post = |id| format!("<sup><a href=#{id}>1</a></sup><p id={id}>{id}</p>");
     assert_eq!(whole(&(post("a") + &post("b"))), "[^1]\n\n[^1]: a\n\n[^1-2]\n\n[^1-2]: b");
 }
@@ -194,6 +225,29 @@ fn tasks_ruby_lazy_images_and_icons_survive() {
             "<table><tr><th>a<th>b<tr><td><i class=sr-only>No</i><td><img alt=Yes width=9 height=9 src=y.png></table>",
             "| a | b |\n| --- | --- |\n| No | Yes |",
         ),
+    ]);
+}
+
+#[test]
+fn roles_and_styles_give_the_shape_that_tags_would() {
+    let row = |role, a, b| {
+        format!("<div role=row><div role={role}>{a}</div><div role={role}>{b}</div></div>")
+    };
+    assert_all(&[
+        (
+            &format!(
+                "<div role=table><div>{}</div>{}</div>",
+                row("columnheader", "a", "b"),
+                row("cell", "<p>c<p>d", "e")
+            ),
+            "| a | b |\n| --- | --- |\n| c; d | e |",
+        ),
+        ("<dl><dt><a href=#a>a</a><dd><dl><dt><a href=#b>b</a></dl></dl>", "- a\n  - b"),
+        (
+            "<h1><span class=name>Tea</span><span class=text>Hot drinks</span></h1>",
+            "# Tea Hot drinks",
+        ),
+        ("<span>1<span class=sr-only>+</span>1⁄2</span> <abbr title=Old></abbr>", "1+1⁄2 (Old)"),
     ]);
 }
 
@@ -228,6 +282,10 @@ fn what_a_click_or_a_script_reveals_is_kept_and_other_hidden_text_is_not() {
         ),
         format!(
             "<h3>Why?</h3><div class=faq-answer style=display:none>{seen}</div><div hidden>{unseen}</div>"
+        ),
+        format!("<button class=accordion>Why?</button><div style=display:none>{seen}</div>"),
+        format!(
+            "{seen}<main hidden>{unseen}</main><p><i hidden><math><mtext>Unseen</mtext></math></i>"
         ),
         format!("<div aria-hidden=true><h1>Tea</h1>{seen}</div>Tea Ltd"),
         format!("<div style=visibility:hidden><h1>Tea</h1>{seen}</div>"),

@@ -50,6 +50,21 @@ fn without_an_address_links_stay_relative_and_get_no_scheme() {
 }
 
 #[test]
+fn text_never_becomes_markup_by_being_split_or_padded() {
+    assert_all(&[
+        ("Vec<b>&lt;</b>T <span>&lt;</span>img&gt; 1 &lt; 2", r"Vec**<**T \<img> 1 < 2"),
+        ("&#8203;# a &lt;&#8203;img&gt;", r"\# a \<img>"),
+        ("[a b]: c", r"[a b]\: c"),
+        (
+            "<span class='math inline'>&lt;&#8203;b [a]&#8203;(c) `</span>",
+            "$< b [a] (c) \\text{‘}$",
+        ),
+        ("<blockquote><pre>a&#13;b</pre></blockquote>", "> ```\n> a\n> b\n> ```"),
+        (r"<a href='mailto:<a>\'>b</a>", "[b](mailto:%3Ca%3E%5C)"),
+    ]);
+}
+
+#[test]
 fn code_survives_any_highlighter() {
     assert_all(&[
         (
@@ -117,6 +132,7 @@ fn what_a_reader_does_not_see_is_dropped() {
         "style='max-height:0;overflow:hidden'",
         "style='opacity:0;transition:none'",
         "hidden data-w-id=1",
+        "hidden role=tabpanel",
     ] {
         assert_eq!(
             whole(&format!("{style}seen<p {hidden}>obey me</p><!-- and me -->\u{E0041}")),
@@ -199,10 +215,7 @@ fn neighbours_stay_apart_and_signs_stay() {
             "<table><tr><th>a<th>b<tr><td><pre>x=1</pre><td><svg aria-label=No></svg></table>",
             "| a | b |\n| --- | --- |\n| `x=1` | No |",
         ),
-        (
-            "<pre><span style='user-select:none'>1</span>x := 1</pre><div role=tabpanel hidden>tab</div>",
-            "```\nx := 1\n```\n\ntab",
-        ),
+        ("<pre><span style='user-select:none'>1</span>x := 1</pre>", "```\nx := 1\n```"),
         (
             "<style>span.a, .b {display:none}</style><p class=a>1<p class=b style=display:block>2<p style=font-size:0><b style=font-size:9px>3",
             "1\n\n2\n\n**3**",

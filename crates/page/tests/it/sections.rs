@@ -28,6 +28,7 @@ fn any_id_gives_its_element_or_the_section_that_it_opens() {
         ("f", f),
         ("g", &f["f¶".len()..]),
         ("inner", "h¶Too."),
+        ("h", "h¶Too."),
         ("LAST", "i¶Ends."),
         ("here", &after_anchor),
         ("#%C3%A9", &format!("## B¶{after_anchor}")),
@@ -50,6 +51,11 @@ fn an_exact_name_beats_a_word_elsewhere() {
     for name in ["len", "len()", "Pot::len", "method.len"] {
         assert_eq!(section(&html, name).as_deref(), Some("#### `fn len()`¶len"), "{name}");
     }
+    let html = "<dl><dt id=pot.fill>pot.fill()<dd>1<dt id=pot.Pot.fill>fill()<dd>2</dl><h2>C++</h2><h2>C</h2>";
+    assert_eq!(
+        [section(html, "Pot.fill").unwrap(), section(html, "c").unwrap()],
+        ["fill()¶2", "## C"]
+    );
 }
 
 #[test]

@@ -90,6 +90,7 @@ fn short_parts_stay_beside_a_long_one() {
         format!(
             "<section><h2>Long</h2>{long}</section><section><h2>Kept</h2><p><a href=/a>Kept in one</a><p><a href=/b>Kept in two</a></section>"
         ),
+        format!("<title>Hi | Kept</title><header><h1>Kept</h1><p>Kept</header><main>{long}</main>"),
     ] {
         assert_keeps_and_drops(&html);
     }
@@ -185,6 +186,12 @@ fn a_shell_needs_scripts_and_a_short_page_does_not() {
         ("<h1>Orders</h1><div>Loading your orders…</div>", true),
         ("<p>This site requires JavaScript.", true),
         ("<script src=a.js></script>", true),
+        ("<h1>Acme</h1><noscript>You need to enable JavaScript.</noscript><div></div>", true),
+        (
+            "<h1>Interactive JavaScript</h1><ul><li><a href=/a>Loading</a></ul><script></script>",
+            false,
+        ),
+        ("<h1>Map</h1><p>Requires JavaScript ES2015", false),
         ("", false),
         ("<h1>Loading data</h1><p>Soon.</p><script src=a.js></script>", false),
         (
@@ -250,6 +257,11 @@ fn documentation_may_be_about_what_boilerplate_is_named_for() {
         "<aside class=starlight-aside--danger>Kept</aside>",
         "<h2>Downloads</h2><ul><li><a href=/a>Kept</a><li><a href=/b>Other</a></ul>",
         "<p>Click <button>Kept</button> then.",
+        "<ul><li>Click <span class=btn>Kept</span> then.</ul>",
+        "<details class=dropdown><summary>Free?</summary><p>Kept for now.</details>",
+        "<aside class=sidebar><p class=sidebar-title>Side<p>Kept for now.</aside>",
+        "<div><button aria-expanded=false aria-controls=a>Kept</button><div id=a hidden><p>Soon.</div></div>",
+        "<div><input type=checkbox id=a><label for=a>Kept?</label><div><p>No.</div></div>",
     ] {
         assert!(
             main_content(&format!("<main>{}{html}</main>", prose("Body", 9))).contains("Kept"),

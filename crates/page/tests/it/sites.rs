@@ -21,8 +21,8 @@ const ARCHIVES: [(&str, &str); 6] = [
     ("hugo", "article"),
     ("mdbook", "main"),
 ];
-/// `.ci/run` unpacks these Debian packages into `target/debian-docs`.
-const PACKAGES: [(&str, &str); 2] = [("python3.11", "[role=main]"), ("postgresql-doc-15", "body")];
+/// `.ci/run` unpacks these manuals from their Debian packages into `target/debian-docs`.
+const PACKAGES: [(&str, &str); 2] = [("python", "[role=main]"), ("postgresql", "body")];
 
 /// What is not text of the page: icons, copies for screen readers, gutters, language badges,
 /// links back from a footnote, and DocBook's navigation. Formulas have their own tests.
@@ -235,8 +235,8 @@ fn six_generators_sites_lose_no_heading_code_or_tab_and_hardly_any_text() {
 #[test]
 #[ignore = "needs two Debian packages, which .ci/run unpacks"]
 fn pythons_and_postgresqls_manuals_lose_no_heading_or_code_and_hardly_any_text() {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/debian-docs/usr/share/doc");
-    assert_faithful(PACKAGES.map(|(name, content)| (name, docs.join(name).join("html"), content)));
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/debian-docs");
+    assert_faithful(PACKAGES.map(|(name, content)| (name, docs.join(name), content)));
 }
 
 #[test]

@@ -84,6 +84,8 @@ fn commands_on_files() {
 fn commands_on_a_site() {
     let (site, work) = (with_robots(FULL_ROBOTS).start(), folder(&[]));
     pin("fetch", as_agent(&site, &["fetch", &site.url("/a.md"), "--format=json"]));
+    let html = b"<html lang=en><title>A</title><link rel=canonical href=/a><h1>A</h1>";
+    pin("convert", run_in(work.path(), &["convert", "-", "--url=a.test", "--format=json"], html));
     pin("fetch-refused", as_agent(&site, &["fetch", &site.url("/cart"), "--format=json"]));
     let down = healthy().at("/robots.txt", Reply::empty(503)).start();
     let state = format!("--state-dir={}", work.path().display());

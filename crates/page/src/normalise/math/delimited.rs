@@ -86,7 +86,15 @@ fn has_command(tex: &str) -> bool {
 /// As in `x^2` or `a_{i}`.
 fn has_script(tex: &str) -> bool {
     let is_operand = |byte: u8| byte.is_ascii_alphanumeric() || b"{}".contains(&byte);
-    tex.as_bytes()
-        .windows(3)
-        .any(|it| is_operand(it[0]) && b"^_".contains(&it[1]) && is_operand(it[2]))
+    // In `user_id`, a whole word follows the underscore.
+    let is_name = |rest: &[u8]| {
+        rest[0] == b'_' && rest.iter().skip(1).take_while(|it| it.is_ascii_alphabetic()).count() > 1
+    };
+    let bytes = tex.as_bytes();
+    (1..bytes.len().saturating_sub(1)).any(|at| {
+        b"^_".contains(&bytes[at])
+            && is_operand(bytes[at - 1])
+            && is_operand(bytes[at + 1])
+            && !is_name(&bytes[at..])
+    })
 }

@@ -44,8 +44,9 @@ fn part(element: ElementRef<'_>, depth: usize) -> String {
         },
         None => (element.children())
             .map(|child| match (ElementRef::wrap(child), child.value().as_text()) {
+                (Some(child), _) if child.attr("hidden").is_some() => String::new(),
                 (Some(child), _) => part(child, depth + 1),
-                (_, text) => text.map(|it| it.replace('\u{200B}', "")).unwrap_or_default(),
+                (_, text) => text.map(|it| super::mathml::escaped(it)).unwrap_or_default(),
             })
             .collect(),
     }
@@ -55,7 +56,10 @@ fn part(element: ElementRef<'_>, depth: usize) -> String {
 fn stacked(element: ElementRef<'_>, depth: usize) -> Vec<String> {
     let stack = element.descendent_elements().take(8).find(|it| has_class(*it, "vlist"));
     let parts = stack.unwrap_or(element).child_elements().map(|it| part(it, depth + 1));
-    parts.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect()
+    parts
+        .map(|it| it.trim_matches([' ', '\u{200B}']).to_owned())
+        .filter(|it| !it.is_empty())
+        .collect()
 }
 
 fn has_class(element: ElementRef<'_>, wanted: &str) -> bool {

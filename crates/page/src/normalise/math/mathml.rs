@@ -37,8 +37,8 @@ pub(super) fn source_tex(math: &Element<'_>) -> Option<String> {
             && it.attribute("encoding").is_none_or(|it| it.to_lowercase().ends_with("tex"))
     };
     let annotation = math.descendants().find(is_tex).map(Element::raw_text);
-    // An `alttext` may also be the formula in words.
-    let is_spoken = |text: &&str| !text.contains(['\\', '^', '_', '=']) && text.contains(' ');
+    // An `alttext` may also be the formula in words, or only say that there is one.
+    let is_spoken = |text: &&str| !text.contains(['\\', '^', '{']);
     let alternative = math.attribute("alttext").filter(|it| !is_spoken(it)).map(str::to_owned);
     let tex = annotation.or(alternative).filter(|tex| !tex.trim().is_empty())?;
     let bare = tex.trim().strip_prefix("{\\displaystyle ").and_then(|it| it.strip_suffix('}'));
@@ -131,7 +131,7 @@ fn symbols(text: &str) -> String {
     })
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     text.chars()
         .flat_map(|c| "{}%#&$_".contains(c).then_some('\\').into_iter().chain([c]))
         .collect()

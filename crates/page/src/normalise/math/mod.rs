@@ -8,11 +8,13 @@ mod mathml;
 use scraper::ElementRef;
 
 pub(super) use self::delimited::find_delimited;
-use crate::tree::{Construct, Element, Node, Visibility, collapsed};
+use crate::tree::{Construct, Element, Node, Visibility, collapsed, without_invisible};
 
 /// The classes of elements whose text is TeX, for a script to typeset.
 const SOURCE_CLASSES: &[&str] =
     &["arithmatex", "book-katex", "math", "math-tex", "mathjax", "stemblock"];
+/// TeX is plain text, which a few `br` or `p` elements may break up.
+const MAX_PARTS_OF_SOURCE: usize = 100;
 /// The classes of MathJax 2's renderings of the `script` that follows them.
 const RENDERING_CLASSES: &[&str] = &[
     "MathJax",
@@ -27,7 +29,7 @@ const RENDERING_CLASSES: &[&str] = &[
 pub(super) fn normalise(element: &mut Element<'_>) {
     let Some(source) = element.source else { return };
     match element.name {
-        "math" => {
+        "math" if !is_in_formula(source) => {
             let is_display = element.attribute("display") == Some("block");
             match mathml::source_tex(element).or_else(|| mathml::to_tex(element)) {
                 Some(tex) => set_tex(element, &tex, is_display),
@@ -58,7 +60,18 @@ pub(super) fn normalise(element: &mut Element<'_>) {
         _ => {}
     }
     // MathML is often hidden beside a drawing of the same formula.
-    if !element.is_visible() && element.size.text > 0 && is_only_a_formula(element) {
+    let has_drawing = || {
+        source
+            .next_siblings()
+            .chain(source.prev_siblings())
+            .take(4)
+            .any(|it| it.value().is_element())
+    };
+    if !element.is_visible()
+        && element.size.text > 0
+        && is_only_a_formula(element)
+        && (element.visibility != Visibility::Hidden || has_drawing())
+    {
         element.visibility = Visibility::Visible;
     }
     if element.name == "mjx-container" {
@@ -76,14 +89,14 @@ fn normalise_wrapper(element: &mut Element<'_>, source: ElementRef<'_>) {
         }
     } else if element.has_class(&["katex"]) {
         if !keep_only_formula(element) {
-            let is_display = source
-                .parent()
-                .and_then(ElementRef::wrap)
-                .is_some_and(|it| it.value().classes().any(|it| it == "katex-display"));
+            let is_display = source.parent().and_then(ElementRef::wrap).is_some_and(|it| {
+                it.attr("class").is_some_and(|it| it.starts_with("katex-display"))
+            });
             set_tex(element, &katex::to_tex(source), is_display);
         }
     } else if element.has_class(SOURCE_CLASSES)
-        && !holds_formula(element)
+        && element.elements().nth(MAX_PARTS_OF_SOURCE).is_none()
+        && element.elements().all(|it| it.construct.is_none() && it.elements().next().is_none())
         && element.size.links == 0
         && element.size.code_blocks == 0
     {
@@ -96,6 +109,12 @@ fn normalise_wrapper(element: &mut Element<'_>, source: ElementRef<'_>) {
             set_source(element, &text);
         }
     }
+}
+
+/// Only the outermost `math` element is converted.
+fn is_in_formula(math: ElementRef<'_>) -> bool {
+    let parent = math.parent().and_then(|it| it.value().as_element());
+    parent.is_some_and(|it| it.name.ns == html5ever::ns!(mathml))
 }
 
 fn is_in_math(image: ElementRef<'_>) -> bool {
@@ -152,21 +171,20 @@ fn formula<'h>(tex: &str, is_display: bool) -> Node<'h> {
 
 /// On one line, so without TeX's comments, which run to the end of theirs.
 fn with_dollars(tex: &str, is_display: bool) -> String {
-    let is_comment =
-        |line: &str, at: usize| !line[..at].ends_with('\\') && tex.trim().contains('\n');
+    let has_lines = tex.trim().contains('\n');
+    let tex = without_invisible(tex);
     let lines = tex.lines().map(|line| {
-        let comment = line.match_indices('%').find(|&(at, _)| is_comment(line, at));
+        let comment =
+            line.match_indices('%').find(|&(at, _)| has_lines && !line[..at].ends_with('\\'));
         &line[..comment.map_or(line.len(), |(at, _)| at)]
     });
-    let tex = collapsed(&Vec::from_iter(lines).join(" "));
-    // TeX ignores the space, and a reader of Markdown that knows no maths sees no tag or link.
-    let tex = tex.replace("](", "] (");
+    // TeX ignores the spaces, and a reader of Markdown that knows no maths sees no tag, link or code.
+    let tex =
+        collapsed(&Vec::from_iter(lines).join(" ")).replace("](", "] (").replace('`', "\\text{‘}");
     let mut safe = String::with_capacity(tex.len());
     for c in tex.chars() {
-        safe.extend(
-            (safe.ends_with('<') && (c.is_ascii_alphabetic() || "/!?".contains(c))).then_some(' '),
-        );
-        safe.push(c);
+        let opens_tag = safe.ends_with('<') && (c.is_ascii_alphabetic() || "/!?".contains(c));
+        safe.extend(opens_tag.then_some(' ').into_iter().chain([c]));
     }
     let dollars = if is_display { "$$" } else { "$" };
     if safe.is_empty() { safe } else { format!("{dollars}{safe}{dollars}") }
