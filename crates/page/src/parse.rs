@@ -5,7 +5,7 @@ use html5ever::tendril::TendrilSink;
 use html5ever::tree_builder::TreeBuilderOpts;
 use html5ever::{ParseOpts, TokenizerResult, parse_document};
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
+use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
 use scraper::{Html, HtmlTreeSink};
 
 /// The one-page HTML standard has 15 MB.
@@ -82,6 +82,21 @@ pub(crate) fn declared_charset(bytes: &[u8]) -> Option<String> {
     }
 }
 
+/// Spares the tokeniser its search for invalid characters, which is nearly half of its work.
+struct WithoutErrors<E>(E);
+
+impl<E: Emitter> ForwardingEmitter for WithoutErrors<E> {
+    type Token = E::Token;
+
+    fn inner(&mut self) -> &mut impl Emitter<Token = Self::Token> {
+        &mut self.0
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+}
+
 fn has_too_many_attributes(html: &str) -> bool {
     // Those of every `html` and `body` tag end up on one element.
     let (mut of_this_tag, mut of_the_root, mut is_root) = (0, 0, false);
@@ -98,5 +113,5 @@ fn has_too_many_attributes(html: &str) -> bool {
         (of_this_tag.max(of_the_root) > MAX_ATTRIBUTES).then_some(())
     });
     emitter.naively_switch_states(true);
-    Tokenizer::new_with_emitter(html, emitter).flatten().next().is_some()
+    Tokenizer::new_with_emitter(html, WithoutErrors(emitter)).flatten().next().is_some()
 }

@@ -21,14 +21,16 @@ struct Citation {
 pub(super) fn normalise(body: &mut Element<'_>) {
     let mut citations = HashMap::new();
     let mut markers = HashMap::new();
+    let may_have_markers =
+        body.descendants_within(|it| it.size.links > 0).any(|it| marker(it).is_some());
+    if !may_have_markers {
+        return;
+    }
     for (position, element) in body.descendants().enumerate() {
         if let Some((id, label)) = marker(element) {
             citations.entry(id).or_insert(Citation { label, position });
             markers.extend(element.key().map(|key| (key, id)));
         }
-    }
-    if citations.is_empty() {
-        return;
     }
     let Notes { label_by_id, label_by_key } = Notes::find(body, &citations);
     body.rewrite(&mut |element| {

@@ -14,9 +14,16 @@ const MIN_PENDING_RATIO: usize = 2;
 const MAX_NOTICE_BYTES: usize = 400;
 
 pub(super) fn reveal(body: &mut Element<'_>) {
-    let controlled = HashSet::from_iter(body.descendants().flat_map(unfolded_ids));
+    if body.size.hidden == 0 {
+        return;
+    }
+    let outside_text = body.descendants_within(|it| !matches!(it.name, "pre" | "code"));
+    let controlled = HashSet::from_iter(outside_text.flat_map(unfolded_ids));
     let shown = body.size;
-    body.rewrite(&mut |parent| {
+    body.rewrite_where(&|it| it.size.hidden > 0, &mut |parent| {
+        if parent.elements().all(Element::is_visible) {
+            return;
+        }
         let (mut previous, mut has_changed) = (Previous::Other, false);
         for child in parent.elements_mut() {
             let is_seen = !child.is_visible()

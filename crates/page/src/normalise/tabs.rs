@@ -78,6 +78,11 @@ impl Pairs {
             let Node::Element(child) = child else { continue };
             let inner = match tab_in(child, is_tab_list) {
                 Some(tab) => Unpaired { tabs: vec![tab], distance: 0 },
+                None if matches!(child.name, "pre" | "code")
+                    || child.size.blocks == 0 && child.elements().next().is_none() =>
+                {
+                    continue;
+                }
                 None => self.collect(child),
             };
             if inner.tabs.is_empty() {

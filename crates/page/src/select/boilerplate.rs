@@ -188,13 +188,10 @@ fn judge_in_manual(element: &Element<'_>, place: Place) -> Prune {
 /// Whether it is mostly links, or holds teasers, several pictured links or a form.
 pub(super) fn is_built_as_boilerplate(element: &Element<'_>) -> bool {
     let is_no_text = |it: &Element<'_>| matches!(it.name, "input" | "form") || teasers::is_feed(it);
-    let has_pictured_links = || {
-        element.size.links > 1
-            && element.size.headings > 1
-            && element.descendants().filter(|it| it.name == "img").nth(1).is_some()
-    };
-    element.size.linked_share() > MAX_LINKED_SHARE
-        || has_pictured_links()
+    let size = element.size;
+    let has_pictured_links = size.links > 1 && size.headings > 1 && size.images > 1;
+    size.linked_share() > MAX_LINKED_SHARE
+        || has_pictured_links
         || element.descendants().any(is_no_text)
 }
 

@@ -12,8 +12,8 @@ pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
     let is_decoration = |it: &Element<'_>| {
         it.attribute("alt").is_none_or(|alt| alt.trim().is_empty()) || is_icon(it)
     };
-    let mut images = 0;
     content.prune(&mut |element| match element.name {
+        _ if element.size.images == 0 => Prune::Keep,
         // A sentence may name a button by its icon.
         "p" | "li"
             if kind == PageKind::Manual && element.has_own_text() && element.size.blocks == 1 =>
@@ -21,13 +21,9 @@ pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
             Prune::Keep
         }
         "img" if is_decoration(element) => Prune::Drop,
-        "img" => {
-            images += 1;
-            Prune::Keep
-        }
         _ => Prune::LookInside,
     });
-    if images > MAX_ILLUSTRATIONS && kind != PageKind::Manual {
+    if content.size.images > MAX_ILLUSTRATIONS && kind != PageKind::Manual {
         drop_gallery(content);
     }
 }
@@ -35,7 +31,9 @@ pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
 fn drop_gallery(parent: &mut Element<'_>) {
     let is_in_text = parent.elements().filter(|it| it.name == "p" && it.size.prose > 0).count() > 1;
     parent.children.retain_mut(|child| {
-        let Some(child) = child.as_element_mut() else { return true };
+        let Some(child) = child.as_element_mut().filter(|it| it.size.images > 0) else {
+            return true;
+        };
         let is_illustration = match child.name {
             "figure" | "td" | "th" => child.size.text > 0 || is_in_text || child.name != "figure",
             _ => is_in_text && child.size.blocks <= 2,

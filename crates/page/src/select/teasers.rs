@@ -78,7 +78,7 @@ fn leads_to_another_page(card: &Element<'_>) -> bool {
             && it.fragment().is_none()
             && it.attribute("target") != Some("_blank")
     };
-    let has_image = |link: &Element<'_>| link.descendants().any(|it| it.name == "img");
+    let has_image = |link: &Element<'_>| link.size.images > 0;
     card.descendants_within(|it| it.size.links > 0).any(|it| match it.is_heading() {
         true => it.size.linked_share() > MIN_SHARE_IN_TEASERS && it.descendants().any(is_link),
         false => {

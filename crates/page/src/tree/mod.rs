@@ -284,6 +284,7 @@ impl<'h> Element<'h> {
     }
 
     /// Calls `rewrite` on every element, children before their parent, and keeps the sizes right.
+    /// A `pre` is read as a whole, so the elements inside it are passed over.
     pub(crate) fn rewrite(&mut self, rewrite: &mut impl FnMut(&mut Self)) {
         self.rewrite_where(&|_| true, rewrite);
     }
@@ -294,10 +295,12 @@ impl<'h> Element<'h> {
         may_enter: &impl Fn(&Self) -> bool,
         rewrite: &mut impl FnMut(&mut Self),
     ) {
-        for child in self.elements_mut().filter(|child| may_enter(child)) {
-            child.rewrite_where(may_enter, rewrite);
+        if self.name != "pre" && self.elements().next().is_some() {
+            for child in self.elements_mut().filter(|child| may_enter(child)) {
+                child.rewrite_where(may_enter, rewrite);
+            }
+            self.measure();
         }
-        self.measure();
         rewrite(self);
     }
 
@@ -328,5 +331,10 @@ pub(crate) fn is_invisible(c: char) -> bool {
 }
 
 pub(crate) fn without_invisible(text: &str) -> Cow<'_, str> {
-    if text.contains(is_invisible) { text.replace(is_invisible, "").into() } else { text.into() }
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n'));
+    if !is_plain && text.contains(is_invisible) {
+        text.replace(is_invisible, "").into()
+    } else {
+        text.into()
+    }
 }

@@ -21,6 +21,9 @@ pub(crate) struct Size {
     pub footnotes: usize,
     pub headings: usize,
     pub h1s: usize,
+    pub images: usize,
+    /// The elements in it that are not visible, and have text.
+    pub hidden: usize,
     pub mains: usize,
     pub blocks: usize,
     /// Whether it holds the heading that is marked as the title of the page.
@@ -57,10 +60,10 @@ impl Element<'_> {
         let (mut size, mut run) = (Size::default(), Size::default());
         for child in &self.children {
             match child {
-                Node::Text(text) => {
-                    run.text += text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
+                Node::Text(text) => run.text += printed_bytes(text),
+                Node::Element(element) if !element.is_visible() => {
+                    size.hidden += usize::from(element.size.text > 0) + element.size.hidden;
                 }
-                Node::Element(element) if !element.is_visible() => {}
                 Node::Element(element) if element.size.blocks > 0 => size += element.size,
                 Node::Element(element) => run += element.size,
             }
@@ -69,6 +72,7 @@ impl Element<'_> {
         size += Size { prose: if is_prose { run.text } else { 0 }, ..run };
         match self.name {
             "pre" => size = Size { prose: size.text, linked: 0, links: 0, code_blocks: 1, ..size },
+            "img" => size.images = 1,
             "a" if self.attribute("href").is_some() => {
                 let is_card = size.blocks > 2 && size.text >= CARD_FROM;
                 size = Size { linked: size.text / if is_card { 2 } else { 1 }, links: 1, ..size };
@@ -90,6 +94,12 @@ impl Element<'_> {
     }
 }
 
+/// Summing in bytes lets the compiler use vector instructions, and every pass over a tree comes here.
+fn printed_bytes(text: &str) -> usize {
+    let count = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte > b' ')).sum::<u8>();
+    text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
+}
+
 impl AddAssign for Size {
     fn add_assign(&mut self, other: Self) {
         self.text += other.text;
@@ -100,6 +110,8 @@ impl AddAssign for Size {
         self.footnotes += other.footnotes;
         self.headings += other.headings;
         self.h1s += other.h1s;
+        self.images += other.images;
+        self.hidden += other.hidden;
         self.mains += other.mains;
         self.blocks += other.blocks;
         self.has_title |= other.has_title;
