@@ -1,26 +1,23 @@
 //! The last stage: from normalised elements to Markdown.
 
 mod escape;
+mod links;
 mod scripts;
 pub(crate) mod table;
 mod writer;
 
 use std::collections::VecDeque;
 
-use url::{ParseError, Position, Url};
+use url::Url;
 
 pub use self::escape::destination;
+pub(crate) use self::links::absolute;
 pub(crate) use self::writer::{Gap, Writer};
 use crate::Anchors;
 use crate::tree::{Construct, Element, Node, collapsed, without_invisible};
 
-/// A link to where one of the last few led is written as text.
-const RECENT_TARGETS: usize = 4;
+/// A longer term is no name that anyone would ask for.
 const MAX_TERM_BYTES: usize = 100;
-/// A longer target is data, not an address.
-const MAX_URL_BYTES: usize = 2048;
-/// Past this much output, links lose their targets, which could otherwise multiply a page's size.
-const TARGETS_UNTIL_BYTES: usize = 24 << 20;
 
 pub(crate) fn write(root: &Element<'_>, base: &Url, page: &Url) -> (String, Anchors) {
     let mut renderer = Renderer::new(Writer::default(), base, page);
@@ -216,43 +213,6 @@ impl<'a> Renderer<'a> {
         self.writer.end_span();
     }
 
-    fn link(&mut self, link: &Element<'_>) {
-        let target = link.attribute("href").and_then(|href| self.target(href));
-        // An image that links to its own enlargement is no place to go.
-        let is_worth_writing = |target: &String| {
-            !self.writer.is_in_span("[")
-                && !self.recent_targets.contains(target)
-                && (link.size.text > 0 || !is_image_file(target))
-        };
-        let Some(target) = target.filter(is_worth_writing) else { return self.children(link) };
-        let start = self.writer.len();
-        self.writer.begin_link(&target);
-        self.children(link);
-        self.writer.end_span();
-        if self.writer.len() > start && link.size.text > 0 {
-            self.recent_targets.truncate(RECENT_TARGETS - 1);
-            self.recent_targets.push_front(target);
-        }
-    }
-
-    /// The destination of a link or an image, unless it is this page or no address.
-    fn target(&self, reference: &str) -> Option<String> {
-        let reference = reference.trim();
-        if reference.starts_with('#') && self.base == self.page
-            || self.written_before + self.writer.len() > TARGETS_UNTIL_BYTES
-        {
-            return None;
-        }
-        match absolute(self.base, reference) {
-            Some(url) => (url[..Position::AfterQuery] != self.page[..Position::AfterQuery])
-                .then(|| destination(&url)),
-            None => (self.base.cannot_be_a_base()
-                && (1..MAX_URL_BYTES).contains(&reference.len())
-                && Url::parse(reference) == Err(ParseError::RelativeUrlWithoutBase))
-            .then(|| escape::relative_destination(reference)),
-        }
-    }
-
     fn code_span(&mut self, element: &Element<'_>) {
         let (code, start) = (element.raw_text(), self.writer.len());
         let code = without_invisible(&code);
@@ -339,20 +299,8 @@ pub fn as_inline_text(text: &str) -> String {
     inline
 }
 
-/// `None` for a script, or for data.
-pub(crate) fn absolute(base: &Url, reference: &str) -> Option<Url> {
-    let url =
-        (1..MAX_URL_BYTES).contains(&reference.len()).then(|| base.join(reference).ok())??;
-    matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "ftp").then_some(url)
-}
-
 /// What a term may be asked for by: its text, and the code that it begins with.
 fn names_of<'e>(term: &'e Element<'_>) -> impl Iterator<Item = String> + 'e {
     let parts = [term].into_iter().chain(term.openers().find(|it| it.name == "code"));
     parts.filter(|it| it.size.text <= MAX_TERM_BYTES).map(Element::text)
-}
-
-fn is_image_file(target: &str) -> bool {
-    let path = target.split(['?', '#']).next().unwrap_or_default();
-    [".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg"].iter().any(|end| path.ends_with(end))
 }

@@ -47,7 +47,7 @@ fn kind(element: &Element<'_>) -> Option<&'static str> {
     }
     let attributes = ["data-callout", "data-callout-type", "data-admonition-type"];
     let stated = element.attributes().find(|(name, _)| attributes.contains(name)).map(|(_, it)| it);
-    let names_a_part = |class: &&str| words(class).last().is_some_and(|it| is_any(it, PART_WORDS));
+    let names_a_part = |class: &&str| words(class).any(|it| is_any(it, PART_WORDS));
     let own_words = || {
         element.classes().filter(|it| !names_a_part(it) && !it.contains([':', '['])).flat_map(words)
     };

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::boilerplate::is_essential;
 use super::region::{opens_with_heading, shape};
+use super::sweep::is_essential;
 use crate::tree::{Construct, Element, Node};
 
 /// With a smaller share of prose, a page is an index, and its links are its content.

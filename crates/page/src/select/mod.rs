@@ -6,6 +6,7 @@
 
 mod boilerplate;
 mod comments;
+mod controls;
 mod copies;
 mod images;
 mod link_lists;
@@ -14,6 +15,7 @@ mod omitted;
 mod page_kind;
 mod posts;
 mod region;
+mod sweep;
 mod teasers;
 mod title;
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use ego_tree::NodeId;
 
-use super::boilerplate::is_essential;
+use super::sweep::is_essential;
 use crate::tree::{Element, Node};
 
 /// The messages of a thread have at least this share of its page's prose.

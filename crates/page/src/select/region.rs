@@ -4,7 +4,8 @@
 use std::cmp::Ordering;
 
 use super::PageKind;
-use super::boilerplate::{is_built_as_boilerplate, is_essential, is_text_flow};
+use super::boilerplate::is_built_as_boilerplate;
+use super::sweep::{is_essential, is_text_flow};
 use crate::tree::{Element, Mark, Node};
 
 /// A main element with the title must have this much prose, and this share of the page's weight,

@@ -2,7 +2,7 @@
 //! beside a page that has a text of its own.
 
 use super::PageKind;
-use super::boilerplate::is_essential;
+use super::sweep::is_essential;
 use crate::tree::{Element, Prune};
 
 /// A longer card is a section of the text, such as an entry in a list of the best kettles.

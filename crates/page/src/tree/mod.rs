@@ -2,6 +2,7 @@
 
 mod names;
 mod size;
+mod text;
 
 use std::borrow::Cow;
 
@@ -10,6 +11,7 @@ use scraper::ElementRef;
 
 pub(crate) use self::names::{is_any, words};
 pub(crate) use self::size::Size;
+pub(crate) use self::text::{collapsed, is_invisible, without_invisible};
 
 pub(crate) enum Node<'h> {
     Text(Cow<'h, str>),
@@ -316,25 +318,5 @@ impl<'h> Element<'h> {
             true
         });
         self.measure();
-    }
-}
-
-/// On one line, with single spaces.
-pub(crate) fn collapsed(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
-}
-
-/// Whether a character takes no room on a screen, so that it could carry what no reader sees.
-pub(crate) fn is_invisible(c: char) -> bool {
-    c.is_control() && !c.is_whitespace()
-        || matches!(c, '\u{AD}' | '\u{200B}' | '\u{202D}' | '\u{202E}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}' | '\u{E0000}'..='\u{E01EF}')
-}
-
-pub(crate) fn without_invisible(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n'));
-    if !is_plain && text.contains(is_invisible) {
-        text.replace(is_invisible, "").into()
-    } else {
-        text.into()
     }
 }

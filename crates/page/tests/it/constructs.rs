@@ -40,6 +40,10 @@ fn tabs_may_nest_and_lack_panels() {
             "**A**\n\n1\n\n**B**\n\n2\n\nc",
         ),
         (
+            "<p><i role=tab>A</i><span role=tab>B</span></p><div role=tabpanel>1</div><div role=tabpanel hidden></div>c",
+            "B\n\n**A**\n\n1\n\nc",
+        ),
+        (
             "<p><span role=tab>A</span> <span role=tab>B</span><pre>1</pre><p>c",
             "A B\n\n```\n1\n```\n\nc",
         ),
@@ -64,7 +68,7 @@ fn an_admonition_is_a_quote_with_its_kind_and_title() {
         "<div class='callout callout-warning text-sm'><p class=title>Hot</p><div class=callout-inner>Mind it.</div></div>",
         "<div class=warning><table><tr><td rowspan=2><img alt=[Warning] src=w.png><th class=title>Hot<tr><td>Mind it.</table></div>",
         "<dl class='section warning'><dt>Hot<dd>Mind it.</dl>",
-        "<div class='callout callout-warning'><div class=callout-header>Hot</div><div class=callout-body>Mind it.</div></div>",
+        "<div class='callout callout-warning'><div class=callout-header><div class=callout-title-container>Hot</div></div><div class=callout-body>Mind it.</div></div>",
         "<div class='admonitionblock warning'><table><td><div class=title>Hot</div><td>Mind it.</table></div>",
     ] {
         assert_eq!(

@@ -259,7 +259,7 @@ fn documentation_may_be_about_what_boilerplate_is_named_for() {
         "<p>Click <button>Kept</button> then.",
         "<ul><li>Click <span class=btn>Kept</span> then.</ul>",
         "<details class=dropdown><summary>Free?</summary><p>Kept for now.</details>",
-        "<aside class=sidebar><p class=sidebar-title>Side<p>Kept for now.</aside>",
+        "<aside class=sidebar><p class=sidebar-title>Kept<p>A box of the writer's.</aside>",
         "<div><button aria-expanded=false aria-controls=a>Kept</button><div id=a hidden><p>Soon.</div></div>",
         "<div><input type=checkbox id=a><label for=a>Kept?</label><div><p>No.</div></div>",
     ] {

@@ -1,63 +1,23 @@
-//! Tabs. Every panel is shown, and its label is moved to stand just before it.
+//! Which panel belongs to which tab.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use ego_tree::NodeId;
 
-use crate::tree::{Construct, Element, Node, Prune, Visibility};
+use super::labels::{is_tab_list, tab_in};
+use crate::tree::{Element, Node};
 
-/// A longer text is no label of a tab.
-const MAX_LABEL_BYTES: usize = 200;
 /// More than this are no group of tabs, and pairing them would take long.
 const MAX_TABS: usize = 100;
 /// The panels are looked for within this many ancestors of the labels.
 const MAX_DISTANCE: usize = 5;
 
-pub(super) fn normalise(body: &mut Element<'_>) {
-    let mut pairs = Pairs::default();
-    pairs.collect(body);
-    let mut labels = HashMap::new();
-    if !pairs.labels.is_empty() {
-        let label_keys = HashSet::<NodeId>::from_iter(pairs.labels.values().copied());
-        take_labels(body, &label_keys, &mut labels);
-    }
-    // A panel that nothing names is one that no reader can open.
-    if pairs.has_panels
-        && (pairs.has_tabs
-            || body.descendants().any(|it| {
-                it.has_role(&["tabpanel"]) && (it.is_visible() || own_label(it).is_some())
-            }))
-    {
-        body.rewrite(&mut |parent| {
-            let mut label_of =
-                |panel: &Element<'_>| labels.remove(pairs.labels.get(&panel.key()?)?);
-            let is_panel = |it: &Element<'_>| {
-                it.has_role(&["tabpanel"])
-                    || it.key().is_some_and(|it| pairs.labels.contains_key(&it))
-            };
-            if !parent.elements().any(is_panel) {
-                return;
-            }
-            for mut child in std::mem::take(&mut parent.children) {
-                if let Some(panel) = child.as_element_mut().filter(|it| is_panel(it)) {
-                    panel.visibility = Visibility::Visible;
-                    parent
-                        .children
-                        .extend(label_of(panel).or_else(|| own_label(panel)).map(as_label));
-                }
-                parent.children.push(child);
-            }
-            parent.measure();
-        });
-    }
-}
-
 #[derive(Default)]
-struct Pairs {
+pub(super) struct Pairs {
     /// The label of each panel.
-    labels: HashMap<NodeId, NodeId>,
-    has_panels: bool,
-    has_tabs: bool,
+    pub labels: HashMap<NodeId, NodeId>,
+    pub has_panels: bool,
+    pub has_tabs: bool,
 }
 
 /// The tabs within an element that have no panel yet.
@@ -69,6 +29,12 @@ struct Unpaired<'e, 'h> {
 }
 
 impl Pairs {
+    pub(super) fn of(body: &Element<'_>) -> Self {
+        let mut pairs = Self::default();
+        pairs.collect(body);
+        pairs
+    }
+
     /// Pairs tabs with panels in the nearest element that holds both.
     fn collect<'e, 'h>(&mut self, parent: &'e Element<'h>) -> Unpaired<'e, 'h> {
         self.has_panels |= parent.has_role(&["tabpanel"]);
@@ -94,7 +60,9 @@ impl Pairs {
                 unpaired = Unpaired::default();
             }
             unpaired.tabs.extend(inner.tabs);
-            unpaired.tabs.truncate(if unpaired.tabs.len() > MAX_TABS { 0 } else { MAX_TABS });
+            if unpaired.tabs.len() > MAX_TABS {
+                unpaired.tabs.clear();
+            }
             (unpaired.distance, after) = (unpaired.distance.max(inner.distance + 1), nth + 1);
         }
         if self.pair(&unpaired.tabs, &parent.children[after..]) || unpaired.distance > MAX_DISTANCE
@@ -115,14 +83,17 @@ impl Pairs {
             found = by_order(tabs, siblings.collect());
         }
         self.has_panels |= !found.is_empty();
-        self.labels.extend(found.iter().filter_map(|(tab, panel)| panel.key().zip(tab.key())));
+        // A label must not stand over what follows a panel that a script has yet to fill.
+        let filled =
+            found.iter().filter(|(_, panel)| panel.is_visible() || !panel.children.is_empty());
+        self.labels.extend(filled.filter_map(|(tab, panel)| panel.key().zip(tab.key())));
         !found.is_empty()
     }
 }
 
 type Pair<'e, 'h> = (&'e Element<'h>, &'e Element<'h>);
 
-/// Panels and their wrappers, down to where panels are usually found.
+/// Adds `element` and its descendants, down to where panels are usually found.
 fn nearby<'e, 'h>(element: &'e Element<'h>, depth: usize, found: &mut Vec<&'e Element<'h>>) {
     found.push(element);
     if depth < MAX_DISTANCE && !element.has_role(&["tabpanel"]) && element.size.blocks > 0 {
@@ -218,81 +189,4 @@ fn wraps_panels(first: &Element<'_>, tabs: usize, siblings: &[&Element<'_>]) -> 
 
 fn has_controls(element: &Element<'_>) -> bool {
     element.name == "fieldset" || element.elements().any(|it| it.is_input(&["text", "submit"]))
-}
-
-/// Whether its children are tabs even without the role.
-fn is_tab_list(element: &Element<'_>) -> bool {
-    let is_label = |it: &Element<'_>| {
-        matches!(it.name, "li" | "a" | "button")
-            && it.size.text <= MAX_LABEL_BYTES
-            && it.size.links < 2
-    };
-    let stays_on_page =
-        |it: &Element<'_>| it.attribute("href").is_none_or(|it| it.starts_with('#'));
-    element.elements().next().is_some_and(is_label)
-        && (element.has_role(&["tablist"])
-            || element.elements().all(|it| it.has_class(&["tab"]))
-            || element.has_class_word(&["tab", "tablist", "tabs"]))
-        && element.elements().all(is_label)
-        && element.descendants().all(stays_on_page)
-        && element.elements().nth(1).is_some()
-}
-
-/// The tab that `element` is or wraps.
-fn tab_in<'e, 'h>(element: &'e Element<'h>, is_in_tab_list: bool) -> Option<&'e Element<'h>> {
-    if !element.is_visible() || !(1..=MAX_LABEL_BYTES).contains(&element.size.text) {
-        return None;
-    }
-    let inner = || element.openers().find(|it| it.has_role(&["tab"]));
-    if is_in_tab_list {
-        return inner().or(Some(element));
-    }
-    (element.has_role(&["tab"]) && element.size.headings == 0 || is_label_of_radio(element))
-        .then_some(element)
-}
-
-/// Tabs that work without scripts are the labels of radio buttons.
-fn is_label_of_radio(label: &Element<'_>) -> bool {
-    /// The radio buttons stand before their labels, or before the labels' wrapper.
-    const MAX_LOOKED_BACK: usize = 100;
-    let (Some(source), "label") = (label.source, label.name) else { return false };
-    let Some(id) = label.attribute("for") else { return false };
-    let before =
-        source.prev_siblings().chain(source.parent().into_iter().flat_map(|it| it.prev_siblings()));
-    let is_in_form = || {
-        source
-            .ancestors()
-            .take(4)
-            .filter_map(|it| it.value().as_element())
-            .any(|it| matches!(it.name(), "form" | "fieldset"))
-    };
-    let mut inputs = before.take(MAX_LOOKED_BACK).filter_map(|it| it.value().as_element());
-    inputs.any(|it| it.id() == Some(id) && it.attr("type") == Some("radio")) && !is_in_form()
-}
-
-fn take_labels<'h>(
-    parent: &mut Element<'h>,
-    keys: &HashSet<NodeId>,
-    taken: &mut HashMap<NodeId, Element<'h>>,
-) {
-    for child in parent.elements_mut() {
-        match child.key().filter(|key| keys.contains(key)) {
-            Some(key) => _ = taken.insert(key, std::mem::replace(child, Element::anchor(None))),
-            None => take_labels(child, keys, taken),
-        }
-    }
-}
-
-/// The name of a panel whose tabs a script would make.
-fn own_label<'h>(panel: &Element<'h>) -> Option<Element<'h>> {
-    let names = ["data-title", "data-label", "data-tab-title", "title"];
-    let name = names.into_iter().find_map(|name| panel.attribute(name))?;
-    Some(Element::new("span", vec![Node::text(name)]))
-}
-
-fn as_label(mut tab: Element<'_>) -> Node<'_> {
-    tab.prune(&mut |it| if it.is_visible() { Prune::LookInside } else { Prune::Drop });
-    let mut label = Element::new("p", vec![Node::text(tab.text())]);
-    (label.id, label.construct) = (tab.id, Some(Construct::Label));
-    label.into()
 }
