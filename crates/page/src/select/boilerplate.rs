@@ -77,12 +77,13 @@ pub(super) fn drop_named(body: &mut Element<'_>, kind: PageKind) {
 
 /// Whether it is sentences that lead nowhere and ask for nothing, as a writer's own box is.
 fn is_written_text(element: &Element<'_>) -> bool {
+    let size = element.size;
     let may_have_links = matches!(element.name, "aside" | "details");
-    (element.size.links == 0 || may_have_links && element.size.linked_share() < MAX_LINKED_SHARE)
-        && element.size.headings == 0
-        && element
-            .descendants()
-            .any(|it| it.name == "p" && it.raw_text().trim_end().ends_with(['.', '。']))
+    let is_sentence =
+        |it: &Element<'_>| it.name == "p" && it.raw_text().trim_end().ends_with(['.', '。']);
+    (size.links == 0 || may_have_links && size.linked_share() < MAX_LINKED_SHARE)
+        && size.headings == 0
+        && (element.name == "details" || element.descendants().any(is_sentence))
         && !is_built_as_boilerplate(element)
 }
 

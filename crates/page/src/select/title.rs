@@ -10,7 +10,7 @@ use crate::tree::{Element, Mark, Node, Prune};
 const MAX_TITLE_BYTES: usize = 500;
 const SITE_NAME_WORDS: &[&str] = &["brand", "logo", "menu", "navbar", "site"];
 /// What parts a page's name from the site's in a `title` element.
-const SEPARATORS: [&str; 5] = [" | ", " - ", " – ", " — ", " · "];
+const SEPARATORS: [&str; 7] = [" | ", " - ", " – ", " — ", " · ", " • ", " :: "];
 /// A lower heading is the title only if it is at least this like the stated one.
 const MIN_LIKENESS: f64 = 0.8;
 /// What a heading's likeness gains for being an `h1` or in the content, and loses for being a link.

@@ -175,7 +175,8 @@ fn a_note_says_which_headings_and_how_much_prose_went() {
         ]
     );
     assert!(page(&format!("<footer>{}</footer>", prose("Other", 2)), "").omitted.is_some());
-    assert_eq!(page("<nav><a href=/>Home</a></nav>", &feed).notes(), [""; 0]);
+    let site_name = "<title>Tea • Book</title><nav><h2>Book</h2><a href=/>Home</a></nav>";
+    assert_eq!(page(site_name, &feed).notes(), [""; 0]);
 }
 
 #[test]
@@ -258,7 +259,7 @@ fn documentation_may_be_about_what_boilerplate_is_named_for() {
         "<h2>Downloads</h2><ul><li><a href=/a>Kept</a><li><a href=/b>Other</a></ul>",
         "<p>Click <button>Kept</button> then.",
         "<ul><li>Click <span class=btn>Kept</span> then.</ul>",
-        "<details class=dropdown><summary>Free?</summary><p>Kept for now.</details>",
+        "<details class=dropdown><summary>Price</summary><p>Kept</details>",
         "<aside class=sidebar><p class=sidebar-title>Kept<p>A box of the writer's.</aside>",
         "<div><button aria-expanded=false aria-controls=a>Kept</button><div id=a hidden><p>Soon.</div></div>",
         "<div><input type=checkbox id=a><label for=a>Kept?</label><div><p>No.</div></div>",
