@@ -9,7 +9,8 @@ from ._types import Text
 class Markdown(str):
     """A page's Markdown. It is a string that also has what is known of the page."""
 
-    title: str | None
+    title: str | None  # type: ignore[assignment]
+    """It hides the method `str.title`, so that the name is the same as in `Page`."""
     lang: str | None
     canonical: str | None
     needs_script: bool
