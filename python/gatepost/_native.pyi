@@ -17,6 +17,7 @@ __all__ = [
     "run_command",
     "start_check",
     "start_robots_request",
+    "to_markdown",
 ]
 
 __version__: str
