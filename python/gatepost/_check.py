@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _jobs, _native
+from ._records import record
 from ._robots import Stance, stances
 from ._types import NetworkOptions, Path
 
@@ -95,10 +96,10 @@ async def check_async(target: Path, **options: Unpack[CheckOptions]) -> Report:
 def _report(passed: bool, found: dict[str, Any]) -> Report:
     return Report(
         passed=passed,
-        findings=[Finding(**finding) for finding in found["findings"]],
-        robots=FileSummary(**found["robots"]),
-        llms=FileSummary(**found["llms"]),
-        more_llms=[FileSummary(**file) for file in found["more_llms"]],
-        links=LinkCounts(**found["links"]),
+        findings=[record(Finding, finding) for finding in found["findings"]],
+        robots=record(FileSummary, found["robots"]),
+        llms=record(FileSummary, found["llms"]),
+        more_llms=[record(FileSummary, file) for file in found["more_llms"]],
+        links=record(LinkCounts, found["links"]),
         stances=stances(found["stances"]),
     )

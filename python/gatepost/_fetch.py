@@ -10,6 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _jobs, _native
+from ._records import record
 from ._robots import Statement, statements
 from ._types import NetworkOptions, Path, Text
 
@@ -147,4 +148,4 @@ def _shared_client(settings: frozenset[tuple[str, Any]]) -> Client:
 
 def _page(found: dict[str, Any]) -> Page:
     found["usage_statements"] = statements(found["usage_statements"])
-    return Page(**found)
+    return record(Page, found)

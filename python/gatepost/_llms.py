@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _native
+from ._records import record
 from ._types import Text
 
 
@@ -57,13 +58,13 @@ class LlmsTxt:
     def parse(cls, body: Text) -> LlmsTxt:
         """Every link is kept, and what is off-spec is listed in `departures`."""
         found = _native.parse_llms(body)
-        found["sections"] = [Section(**_with_links(it, "links")) for it in found["sections"]]
-        found["departures"] = [Departure(**departure) for departure in found["departures"]]
-        return cls(**_with_links(found, "top_links"))
+        found["sections"] = [record(Section, _with_links(it, "links")) for it in found["sections"]]
+        found["departures"] = [record(Departure, departure) for departure in found["departures"]]
+        return record(cls, _with_links(found, "top_links"))
 
 
 def _with_links(found: dict[str, Any], key: str) -> dict[str, Any]:
-    return found | {key: [Link(**link) for link in found[key]]}
+    return found | {key: [record(Link, link) for link in found[key]]}
 
 
 class AttrDict(dict[str, Any]):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native
+from ._records import record
 from ._types import Dialect, Headers, Text
 
 if TYPE_CHECKING:
@@ -123,9 +124,9 @@ class Robots(_native.Robots):
         found = self._decide(agent, url, headers)
         found["usage_statements"] = statements(found["usage_statements"])
         found["usage_sources"] = {
-            use: source and Statement(**source) for use, source in found["usage_sources"].items()
+            use: source and record(Statement, source) for use, source in found["usage_sources"].items()
         }
-        return Decision(**found)
+        return record(Decision, found)
 
     def request_rate(self, agent: Text) -> RequestRate | None:
         """The pace that `Request-rate` asks for."""
@@ -148,7 +149,7 @@ class Robots(_native.Robots):
             Group(
                 line=group["line"],
                 agents=group["agents"],
-                rules=[Rule(**rule) for rule in group["rules"]],
+                rules=[record(Rule, rule) for rule in group["rules"]],
             )
             for group in self._groups()
         ]
@@ -157,12 +158,12 @@ class Robots(_native.Robots):
     def som(self) -> Som | None:
         """`None` unless the site names an endpoint."""
         som = self._som()
-        return None if som is None else Som(**som)
+        return None if som is None else record(Som, som)
 
 
 def statements(found: list[dict[str, Any]]) -> list[Statement]:
-    return [Statement(**statement) for statement in found]
+    return [record(Statement, statement) for statement in found]
 
 
 def stances(found: dict[str, dict[str, Any]]) -> dict[str, Stance]:
-    return {token: Stance(**stance) for token, stance in found.items()}
+    return {token: record(Stance, stance) for token, stance in found.items()}

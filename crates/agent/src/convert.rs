@@ -1,13 +1,14 @@
-//! From HTML to a page, with no request. A fetch does the same with the HTML that it is sent.
+//! Converts HTML into a [`Page`]. A fetch calls this with the HTML that it is sent.
 
 use gatepost_evidence::{Content, Format, Headers, Response};
 use gatepost_llms::Relations;
 use gatepost_page::{Coverage, Document, Head, MAX_HTML_BYTES, PageError, decode_html};
 use url::Url;
 
-use crate::page::Original;
-use crate::terms::Marks;
-use crate::{Error, FetchOptions, Form, Page, Source};
+use crate::error::Error;
+use crate::options::{FetchOptions, Form};
+use crate::page::{Original, Page, Source};
+use crate::terms::PageSignals;
 
 /// The URL of a page whose address is not known.
 const NO_URL: &str = "about:blank";
@@ -28,28 +29,26 @@ impl Page {
         url: Option<&Url>,
         options: &FetchOptions,
     ) -> Result<Self, Error> {
-        let unreadable = |problem: String| Error::Unreadable {
-            url: url.map_or("the HTML".to_owned(), Url::to_string),
-            problem,
-        };
+        let name = url.map_or("the HTML".to_owned(), Url::to_string);
         let mut url = url.cloned().unwrap_or_else(|| Url::parse(NO_URL).expect("it is a URL"));
         url.set_fragment(None);
         if html.len() > MAX_HTML_BYTES {
-            return Err(unreadable(PageError::TooLarge.to_string()));
+            return Err(Error::html_past_limit(name, PageError::TooLarge));
         }
         if Content::of(&Response::new(url.clone(), 200, Headers::default(), html.to_vec())).format
             == Format::Binary
         {
-            return Err(unreadable(
-                "it is binary, as a PDF or a compressed file is; give plain HTML".to_owned(),
+            return Err(Error::unreadable(
+                name,
+                "it is binary, as a PDF or a compressed file is; give plain HTML",
             ));
         }
         let (html, mut relations) = (decode_html(html, None), Relations::default());
         relations.read_html(&html, &url);
         let (mut page, head) =
-            convert(html, &url, options).map_err(|error| unreadable(error.to_string()))?;
-        page.terms.add_marks(
-            &Marks::of(&Headers::default(), Some(&head), &relations, "*"),
+            convert(html, &url, options).map_err(|error| Error::html_past_limit(name, error))?;
+        page.terms.add_signals(
+            &PageSignals::of(&Headers::default(), Some(&head), &relations, "*"),
             &url,
             "*",
         );
@@ -80,6 +79,7 @@ pub(crate) fn convert(
         page.title = gatepost_page::title(&page.content);
     }
     (page.lang, page.canonical) = (head.language.clone(), head.canonical());
+    page.is_som_json = options.form == Form::Som;
     (page.needs_script, page.notes) = (conversion.needs_script, notes);
     (page.anchors, page.original) = (conversion.anchors, Original::Html(html));
     Ok((page, head))

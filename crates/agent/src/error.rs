@@ -1,19 +1,23 @@
-//! Why there is no page.
+//! The errors of the client.
 
 use std::fmt;
 use std::time::Duration;
 
-use gatepost_evidence::Failure;
+use gatepost_evidence::{Cause, Failure, Reason};
+use gatepost_page::PageError;
+use gatepost_polite::{Denied, DenyReason};
 use url::Url;
 
-use crate::Terms;
+use crate::refusal::Refusal;
+use crate::terms::Terms;
 
-/// Why there is no page. Each is one line that names the cause and, if there is one, the remedy.
+/// Why there is no page. Each error displays as one line with the cause and, if there is one, the
+/// remedy. Match on [`Error::kind`] to act on the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named for what they hold")]
 pub enum Error {
-    /// The site says no.
+    /// The site refuses the URL, or the purpose.
     #[error("{0}")]
     Refused(Box<Refusal>),
     /// The site wants a longer pause than the client will wait.
@@ -23,76 +27,179 @@ pub enum Error {
     /// No whole response came. `reason` is a word such as `dns-nxdomain`, `timeout` or `guard`.
     #[error("cannot fetch {url}: {detail}")]
     #[non_exhaustive]
-    Network { url: String, reason: &'static str, detail: String },
-    /// The response was an error or a bot wall. `reason` is a word such as `not-found` or `challenge`.
+    Network {
+        url: String,
+        reason: &'static str,
+        detail: String,
+        #[doc(hidden)]
+        source: Box<NetworkFailure>,
+    },
+    /// The response was an error or a bot challenge. `reason` is a word such as `not-found` or `challenge`.
     #[error("{url} answered {status} ({reason}){}", retry_after.map(|wait| format!("; try again in {} s", wait.as_secs())).unwrap_or_default())]
     #[non_exhaustive]
-    Status { url: String, status: u16, reason: &'static str, retry_after: Option<Duration> },
+    Status {
+        url: String,
+        status: u16,
+        reason: &'static str,
+        retry_after: Option<Duration>,
+        #[doc(hidden)]
+        kind: ErrorKind,
+    },
     /// The response is past a limit, or is not what was asked for.
     #[error("cannot read {url}: {problem}")]
     #[non_exhaustive]
-    Unreadable { url: String, problem: String },
+    Unreadable {
+        url: String,
+        problem: String,
+        #[doc(hidden)]
+        kind: ErrorKind,
+        #[doc(hidden)]
+        source: Option<PageError>,
+    },
     /// A URL, a setting or a selection makes no sense.
     #[error("{0}")]
     Invalid(String),
 }
 
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The site refuses the URL or the purpose. [`Refusal::kind`] says which.
+    Refused,
+    /// The site wants a longer pause than the client will wait.
+    TooSoon,
+    /// The host's name does not resolve.
+    Dns,
+    /// The host's address is not public, and [`allow_net`](crate::ClientBuilder::allow_net) does not cover it.
+    NonPublicAddress,
+    /// No connection could be opened to the host or the proxy.
+    Connect,
+    /// The certificate is not trusted, or the TLS handshake failed.
+    Tls,
+    /// The connection or the response took too long.
+    Timeout,
+    /// The redirects loop, are too many, or lead to no web address.
+    Redirect,
+    /// The response broke off, or is not valid HTTP.
+    BrokenResponse,
+    /// The server says that there is no such page.
+    NotFound,
+    /// The server wants a sign-in, a payment or a solved bot challenge, or forbids the request.
+    Blocked,
+    /// The server answered 429.
+    RateLimited,
+    /// The server answered with a 5xx status.
+    ServerError,
+    /// The server answered with some other status than 2xx.
+    OtherStatus,
+    /// The content is past a limit of size or nesting.
+    TooLarge,
+    /// The content is not what was asked for.
+    UnexpectedContent,
+    /// A URL, a setting or a selection makes no sense.
+    Invalid,
+}
+
+/// The source of [`Error::Network`]. Unlike the failure in it, it displays no command-line flag.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .0.detail)]
+pub struct NetworkFailure(Failure);
+
 impl Error {
+    /// The cause, as a value to match on.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Refused(_) => ErrorKind::Refused,
+            Self::TooSoon { .. } => ErrorKind::TooSoon,
+            Self::Network { source, .. } => ErrorKind::of_cause(source.0.cause),
+            Self::Status { kind, .. } | Self::Unreadable { kind, .. } => *kind,
+            Self::Invalid(_) => ErrorKind::Invalid,
+        }
+    }
+
+    /// The message, followed by the flag of the `gatepost` command that applies its remedy.
+    #[doc(hidden)]
+    pub fn with_flag(&self) -> String {
+        match self {
+            Self::Network { source, .. } if let Some(flag) = &source.0.flag => {
+                format!("{self} ({flag})")
+            }
+            _ => self.to_string(),
+        }
+    }
+
+    pub(crate) fn denied(denied: Denied, agent: &str) -> Self {
+        let Denied { url, reason } = denied;
+        let refusal = match reason {
+            DenyReason::TooSoon { wait } => return Self::TooSoon { url: url.into(), wait },
+            DenyReason::Failed(failure) => return Self::network(&url, &failure),
+            DenyReason::Disallowed { rule, line } => Refusal::disallowed(url, agent, rule, line),
+            DenyReason::RobotsUnreachable { problem } => Refusal::robots_unreachable(url, problem),
+            DenyReason::Purpose { purpose, statement, robots } => {
+                let mut terms = Terms::default();
+                terms.add_robots(&robots.for_agent(agent), &url);
+                Refusal::by_statement(url, purpose, &statement, terms)
+            }
+        };
+        refusal.into()
+    }
+
     pub(crate) fn network(url: &Url, failure: &Failure) -> Self {
         Self::Network {
             url: url.to_string(),
             reason: failure.cause.name(),
             detail: failure.detail.clone(),
+            source: Box::new(NetworkFailure(failure.clone())),
         }
     }
 
-    pub(crate) fn unreadable(url: &Url, problem: impl fmt::Display) -> Self {
-        Self::Unreadable { url: url.to_string(), problem: problem.to_string() }
+    pub(crate) fn unreadable(url: impl fmt::Display, problem: impl fmt::Display) -> Self {
+        let (url, problem) = (url.to_string(), problem.to_string());
+        Self::Unreadable { url, problem, kind: ErrorKind::UnexpectedContent, source: None }
+    }
+
+    pub(crate) fn too_large(url: impl fmt::Display, problem: impl fmt::Display) -> Self {
+        let (url, problem) = (url.to_string(), problem.to_string());
+        Self::Unreadable { url, problem, kind: ErrorKind::TooLarge, source: None }
+    }
+
+    pub(crate) fn html_past_limit(url: impl fmt::Display, error: PageError) -> Self {
+        let (url, problem) = (url.to_string(), error.to_string());
+        Self::Unreadable { url, problem, kind: ErrorKind::TooLarge, source: Some(error) }
     }
 }
 
-/// A site's no. It displays as one line that names the rule.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Refusal {
-    /// What was refused: the URL that was asked for, or one that it redirects to.
-    pub url: Url,
-    /// What kind of no it is.
-    pub kind: RefusalKind,
-    /// The rule or statement, such as `Disallow: /cart`, or what became of robots.txt.
-    pub rule: String,
-    /// Its line, if it stands in robots.txt.
-    pub line: Option<usize>,
-    /// What had been seen of the page's terms by then.
-    pub terms: Terms,
-    pub(crate) message: String,
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
 }
 
-/// What kind of no a site has given.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub enum RefusalKind {
-    /// A rule of robots.txt.
-    Disallowed,
-    /// robots.txt is a 5xx or a 429, or gives no answer, which disallows everything.
-    RobotsUnreachable,
-    /// The site does not want the page used for the stated purpose.
-    Purpose,
-}
-
-impl RefusalKind {
-    /// `disallowed`, `robots-unreachable` or `purpose`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Disallowed => "disallowed",
-            Self::RobotsUnreachable => "robots-unreachable",
-            Self::Purpose => "purpose",
+impl ErrorKind {
+    pub(crate) fn of_status(reason: Reason) -> Self {
+        use Reason::*;
+        match reason {
+            NotFound => Self::NotFound,
+            Challenge | Unauthorized | PaymentRequired | Forbidden | Legal => Self::Blocked,
+            RateLimited => Self::RateLimited,
+            ServerError => Self::ServerError,
+            _ => Self::OtherStatus,
         }
     }
-}
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.url, self.message)
+    fn of_cause(cause: Cause) -> Self {
+        use Cause::*;
+        match cause {
+            DnsNxdomain | DnsNoAddress | DnsServfail | DnsTimeout => Self::Dns,
+            Guard => Self::NonPublicAddress,
+            ConnectRefused | NoRoute | Proxy | Local => Self::Connect,
+            TlsUnknownIssuer | TlsCertificate | TlsHandshake => Self::Tls,
+            ConnectTimeout | Timeout => Self::Timeout,
+            RedirectLoop | RedirectLimit | RedirectLocation | RedirectScheme => Self::Redirect,
+            Reset | Protocol | Truncated | Encoding => Self::BrokenResponse,
+            Disallowed | RobotsUnreachable | External => Self::Refused,
+            GaveUp => Self::TooSoon,
+        }
     }
 }

@@ -1,11 +1,12 @@
-//! A part of a page: its outline, a section, or as much as fits.
+//! Selects a part of a page: its outline, a section, or as much as fits.
 
 use std::borrow::Cow;
 
 use gatepost_page::{Heading, count_tokens, find_section, fitting_start, headings};
 use gatepost_text::{count, grouped, join_some, parsable_start, shorten};
 
-use crate::{Error, Page, Source};
+use crate::error::Error;
+use crate::page::{Page, Source};
 
 const MAX_FRAGMENT_CHARS: usize = 200;
 
@@ -21,14 +22,14 @@ pub struct Selection {
     pub outline_depth: Option<usize>,
     /// How many characters to skip.
     pub start_index: usize,
-    /// Cut between blocks; or, if not even one fits, between lines or words.
+    /// The most tokens to return. The cut falls between blocks or, if no block fits, between lines or words.
     pub max_tokens: Option<usize>,
-    /// Cut after exactly this many characters.
+    /// The most characters to return. The cut may fall inside a word.
     pub max_chars: Option<usize>,
 }
 
 impl Selection {
-    /// Whether it leaves nothing out.
+    /// Whether the selection is the whole page.
     pub fn is_whole(&self) -> bool {
         matches!(
             self,
@@ -48,22 +49,27 @@ impl Selection {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Excerpt {
-    /// The text.
+    /// The text of the part.
     pub content: String,
-    /// Its tokens.
+    /// The number of tokens in that text.
     pub tokens: usize,
     /// If it was cut, the `start_index` of the next part.
     pub next_index: Option<usize>,
 }
 
 impl Page {
-    /// It is an error to name a section that the page lacks, or to start past its end.
+    /// Returns the selected part of the page. It is an error to name a section that the page lacks,
+    /// to start past its end, or to select a part of a SOM document.
     pub fn excerpt(&self, selection: &Selection) -> Result<Excerpt, Error> {
+        if self.is_som_json && !selection.is_whole() {
+            let problem = "a SOM is one JSON document, so it cannot be outlined or cut";
+            return Err(Error::Invalid(problem.to_owned()));
+        }
         let is_outline = selection.outline || selection.outline_depth.is_some();
         let needs_headings = is_outline || selection.section.is_some();
         if needs_headings && parsable_start(&self.content).len() < self.content.len() {
             let problem = "it has more than the limit of 4 million lines and marks for an outline or a section; read it in parts";
-            return Err(Error::unreadable(&self.url, problem));
+            return Err(Error::too_large(&self.url, problem));
         }
         let text = selection
             .section
@@ -112,7 +118,7 @@ impl Page {
         })
     }
 
-    /// How to get the part that the fragment of `url` names, since a fetch gives the whole page.
+    /// A note on how to get the part that the fragment of `url` names, since a fetch gives the whole page.
     pub(crate) fn note_on_fragment(&self, url: &str) -> Option<String> {
         let fragment = url.trim().split_once('#').map(|(_, it)| it).filter(|it| !it.is_empty())?;
         let name = format!("#{}", shorten(fragment, MAX_FRAGMENT_CHARS));

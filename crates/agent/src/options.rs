@@ -1,4 +1,4 @@
-//! What a caller may ask of one fetch.
+//! The options of one fetch.
 
 use gatepost_page::Coverage;
 use gatepost_robots::Use;
@@ -13,9 +13,9 @@ pub struct FetchOptions {
     /// Which form to try first. By default: a Markdown endpoint, the publisher's Markdown, the site's
     /// SOM, and last our own extraction.
     pub prefer: Option<Prefer>,
-    /// Keep navigation, sidebars and footer, and pass over forms that lack them.
+    /// Whether to keep navigation, sidebars and footer. Forms that lack them are then skipped.
     pub full_page: bool,
-    /// What [`Page::content`](crate::Page::content) is to be.
+    /// The format of [`Page::content`](crate::Page::content).
     pub form: Form,
 }
 
@@ -31,7 +31,7 @@ pub enum Prefer {
     Html,
 }
 
-/// What an HTML page is given as.
+/// The format in which an HTML page is returned.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Form {

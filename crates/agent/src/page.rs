@@ -10,16 +10,16 @@ use gatepost_text::count;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Terms;
+use crate::terms::Terms;
 
 /// Counting more HTML than this would take longer than the fetch.
 const MAX_COUNTED_HTML_BYTES: usize = 4 << 20;
 
-/// A page, and how it was come by.
+/// A fetched page, with its metadata and its terms.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Page {
-    /// As it was asked for, without its fragment.
+    /// The URL that was asked for, without its fragment.
     pub url: Url,
     /// The page's own URL after redirects.
     pub final_url: Url,
@@ -31,7 +31,7 @@ pub struct Page {
     pub route: Route,
     /// Markdown, unless the page is other text or another [`Form`](crate::Form) was asked for.
     pub content: String,
-    /// That of its `title` element, or else of its Markdown.
+    /// The text of its `title` element, or else the first heading of its Markdown.
     pub title: Option<String>,
     /// Its language, such as `en-GB`, as the HTML or the `Content-Language` header states it.
     pub lang: Option<String>,
@@ -57,12 +57,12 @@ pub struct Page {
     pub notes: Vec<String>,
     pub(crate) anchors: Anchors,
     pub(crate) original: Original,
-    /// How long a copy may be kept, if the site says.
-    #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only the server keeps copies"))]
     pub(crate) freshness: Option<Duration>,
-    /// It came with status 200, but says that there is no such page.
-    pub(crate) is_not_found: bool,
-    counts: Counts,
+    /// Whether the content is a SOM document, which is only valid whole.
+    pub(crate) is_som_json: bool,
+    /// Whether the page came with status 200, but says that there is no such page.
+    pub(crate) is_soft_404: bool,
+    token_counts: TokenCounts,
 }
 
 /// The form that a site gave.
@@ -72,13 +72,13 @@ pub struct Page {
 pub enum Source {
     /// The publisher's Markdown, untouched.
     Markdown,
-    /// The site's Semantic Object Model, which we wrote out as Markdown.
+    /// The site's Semantic Object Model, written out as Markdown.
     Som,
-    /// HTML.
+    /// HTML, from which the client extracted the content.
     Html,
     /// Any other text, untouched.
     Text,
-    /// No text at all. The content only names its type and size.
+    /// A file that is not text. The content only names its type and size.
     Binary,
 }
 
@@ -87,9 +87,9 @@ pub enum Source {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Route {
-    /// It is the answer to the page's own URL.
+    /// The page's own URL gave it.
     Page,
-    /// By `SOM-Endpoint` in robots.txt.
+    /// The `SOM-Endpoint` of robots.txt gave it.
     Endpoint,
     /// The page links to it, or names it in JSON-LD.
     Link,
@@ -97,24 +97,24 @@ pub enum Route {
     LlmsTxt,
 }
 
-/// What is known of the HTML that the content stands for.
+/// The HTML that the content replaces, which [`Page::tokens_saved`] is measured against.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Original {
     #[default]
     Unknown,
     Html(String),
-    /// As the server says.
+    /// Only its token count is known, from the `X-Original-Tokens` header.
     Tokens(usize),
 }
 
 #[derive(Clone, Debug, Default)]
-struct Counts {
+struct TokenCounts {
     content: OnceLock<usize>,
     original: OnceLock<usize>,
 }
 
 impl Page {
-    /// A page that is known only by its content.
+    /// A page with no metadata yet.
     pub(crate) fn new(url: Url, source: Source, content: String) -> Self {
         Self {
             final_url: url.clone(),
@@ -138,8 +138,9 @@ impl Page {
             anchors: Anchors::default(),
             original: Original::Unknown,
             freshness: None,
-            is_not_found: false,
-            counts: Counts::default(),
+            is_som_json: false,
+            is_soft_404: false,
+            token_counts: TokenCounts::default(),
         }
     }
 
@@ -154,22 +155,34 @@ impl Page {
         }
     }
 
-    /// Of the content as it was fetched, by `cl100k_base`. They are counted at the first call, and past 8 MiB
-    /// estimated from a sample.
+    /// The number of `cl100k_base` tokens in the whole content. They are counted at the first call,
+    /// and past 8 MiB are estimated from a sample.
     pub fn tokens(&self) -> usize {
-        *self.counts.content.get_or_init(|| estimate_tokens(&self.content))
+        *self.token_counts.content.get_or_init(|| estimate_tokens(&self.content))
     }
 
-    /// How many more the HTML has, if that was fetched or the server tells.
+    /// How many more tokens the HTML has, if it was fetched or the server tells.
     pub fn tokens_saved(&self) -> Option<usize> {
         let original = match &self.original {
             Original::Html(html) if html.len() <= MAX_COUNTED_HTML_BYTES => {
-                *self.counts.original.get_or_init(|| count_tokens(html))
+                *self.token_counts.original.get_or_init(|| count_tokens(html))
             }
             Original::Tokens(tokens) => *tokens,
             _ => return None,
         };
         Some(original.saturating_sub(self.tokens()))
+    }
+
+    /// How long a copy may be cached, if the site says so with `SOM-Freshness`.
+    #[doc(hidden)]
+    pub fn max_age(&self) -> Option<Duration> {
+        self.freshness
+    }
+
+    /// Roughly how many bytes the page holds, for a cache to count.
+    #[doc(hidden)]
+    pub fn heap_size(&self) -> usize {
+        self.content.len() + if let Original::Html(html) = &self.original { html.len() } else { 0 }
     }
 
     /// A few lines for a reader: the form, the tokens, the terms and the llms.txt.

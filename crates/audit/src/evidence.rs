@@ -3,21 +3,22 @@
 use std::collections::{BTreeMap, HashMap};
 
 use gatepost_crawlers::Registry;
-use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Verdict};
+use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Reason, Verdict, resolve_links};
 use gatepost_llms::{Link, LlmsTxt};
 use gatepost_robots::{Options, Robots, Usage};
 use gatepost_text::Decoded;
 use url::{Origin, Url};
 
-use crate::CheckError;
-use crate::CheckSettings;
+use crate::error::CheckError;
 use crate::site::Site;
-use crate::visit::Visit;
+use crate::visit::{LinkCheck, LinkStatus};
 
-pub(crate) struct Evidence<'a> {
-    pub settings: &'a CheckSettings,
+pub struct Evidence<'a> {
+    /// The most links and characters that an llms.txt may have outside `Optional`.
+    pub(crate) max_links: usize,
+    pub(crate) max_chars: usize,
     pub registry: &'a Registry,
-    pub site: Site,
+    pub(crate) site: Site,
     /// `None` if the target is a single llms.txt.
     pub robots: Option<RobotsFile>,
     /// The one that covers the target, then any others of a folder.
@@ -27,7 +28,7 @@ pub(crate) struct Evidence<'a> {
     /// Its file, in a folder.
     pub page_path: Option<String>,
     /// Links, sitemaps and announced relations, by URL without fragment.
-    pub visits: HashMap<Url, Visit>,
+    pub(crate) visits: HashMap<Url, LinkCheck>,
     /// The robots.txt of the site's other origins: the other scheme, `www.` and other subdomains.
     pub sibling_robots: HashMap<Origin, RobotsFile>,
     /// The files as served to requests that carry a crawler's token.
@@ -37,7 +38,7 @@ pub(crate) struct Evidence<'a> {
 }
 
 /// Either file, as it was answered.
-pub(crate) struct File {
+pub struct FetchedFile {
     pub probe: Probe,
     pub verdict: Verdict,
     /// The URL, or else the path.
@@ -47,7 +48,7 @@ pub(crate) struct File {
     line_starts: Vec<usize>,
 }
 
-impl File {
+impl FetchedFile {
     pub(crate) fn new(probe: Probe, site: &Site, path: Option<String>) -> Self {
         let body = probe.file.response.as_ref().filter(|response| response.is_success());
         let decoded = body.map_or_else(
@@ -64,12 +65,23 @@ impl File {
         Self { verdict: probe.verdict(), probe, url, path, decoded, line_starts }
     }
 
-    pub(crate) fn kind(&self) -> FileKind {
+    pub fn kind(&self) -> FileKind {
         self.probe.kind
     }
 
-    pub(crate) fn exchange(&self) -> &Exchange {
+    pub fn exchange(&self) -> &Exchange {
         &self.probe.file
+    }
+
+    /// Whether the answer is a 404, or the 403 that S3 gives for a key that it does not have.
+    pub fn is_missing(&self) -> bool {
+        self.verdict.reason == Reason::NotFound
+            || self.verdict.reason == Reason::Forbidden && self.verdict.kind == Some("s3-error")
+    }
+
+    /// How the request ended, as the rest of a sentence that starts with the file's name.
+    pub fn answer(&self) -> String {
+        describe_answer(self.exchange())
     }
 
     /// What the user would open to mend it.
@@ -88,28 +100,28 @@ impl File {
     }
 }
 
-pub(crate) struct RobotsFile {
-    pub file: File,
+pub struct RobotsFile {
+    pub file: FetchedFile,
     /// What a compliant crawler is left with.
     pub policy: Robots,
 }
 
 impl RobotsFile {
-    pub(crate) fn new(file: File) -> Self {
+    pub(crate) fn new(file: FetchedFile) -> Self {
         Self { policy: file.probe.crawl_policy(Options::new()), file }
     }
 
     /// False if it was we who stopped short of the file, so that crawlers may well see it.
-    pub(crate) fn is_policy_known(&self) -> bool {
+    pub fn is_policy_known(&self) -> bool {
         !self.file.exchange().failure.as_ref().is_some_and(|failure| failure.cause.is_on_our_side())
     }
 }
 
-/// Repeats count, and a long base is repeated in each.
+/// The most memory that one file's links may take as whole URLs.
 const MAX_TARGET_BYTES: usize = 32 << 20;
 
-pub(crate) struct LlmsFile {
-    pub file: File,
+pub struct LlmsFile {
+    pub file: FetchedFile,
     /// Empty unless the file is present.
     pub document: LlmsTxt,
     /// Where each of the document's links leads.
@@ -117,22 +129,16 @@ pub(crate) struct LlmsFile {
 }
 
 impl LlmsFile {
-    pub(crate) fn new(file: File) -> Result<Self, CheckError> {
+    pub(crate) fn new(file: FetchedFile) -> Result<Self, CheckError> {
         let document = if file.verdict.is_present() {
             LlmsTxt::parse(&file.decoded.text)
         } else {
             LlmsTxt::default()
         };
-        let mut room = MAX_TARGET_BYTES;
-        let resolve = |link| {
-            let target = document.resolve(link, file.exchange().final_url());
-            let bytes = size_of::<Url>() + target.as_ref().map_or(0, |url| url.as_str().len());
-            room = room
-                .checked_sub(bytes)
-                .ok_or_else(|| CheckError::TooLongLinks(file.url.clone()))?;
-            Ok(target)
-        };
-        let targets = document.links().map(resolve).collect::<Result<_, CheckError>>()?;
+        let targets = resolve_links(&document, file.exchange().final_url(), MAX_TARGET_BYTES);
+        if targets.len() < document.links().count() {
+            return Err(CheckError::TooLongLinks(file.url));
+        }
         Ok(Self { file, document, targets })
     }
 
@@ -153,6 +159,14 @@ impl LlmsFile {
     }
 }
 
+/// How a request ended, as the rest of a sentence that starts with its URL.
+pub(crate) fn describe_answer(exchange: &Exchange) -> String {
+    match &exchange.failure {
+        Some(failure) => format!("cannot be fetched ({failure})"),
+        None => format!("answers {}", exchange.status().unwrap_or_default()),
+    }
+}
+
 pub(crate) fn without_fragment(url: &Url) -> Url {
     let mut url = url.clone();
     url.set_fragment(None);
@@ -161,22 +175,22 @@ pub(crate) fn without_fragment(url: &Url) -> Url {
 
 /// A link of an llms.txt, with what was found at its end.
 pub(crate) struct Linked<'a> {
-    pub file: &'a File,
+    pub file: &'a FetchedFile,
     pub link: &'a Link,
     pub url: Url,
     /// The URL as messages give it.
     pub shown: String,
-    pub visit: &'a Visit,
+    pub visit: &'a LinkCheck,
 }
 
 impl Evidence<'_> {
     /// Both files, whatever their state.
-    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+    pub fn files(&self) -> impl Iterator<Item = &FetchedFile> {
         self.robots.iter().map(|robots| &robots.file).chain(self.llms.iter().map(|llms| &llms.file))
     }
 
     /// The files that a server really gave, with their headers.
-    pub(crate) fn served_files(&self) -> impl Iterator<Item = (&File, &Headers)> {
+    pub fn served_files(&self) -> impl Iterator<Item = (&FetchedFile, &Headers)> {
         let served = self.files().filter(|file| self.site.is_live && file.verdict.is_present());
         served.filter_map(|file| Some((file, &file.exchange().response.as_ref()?.headers)))
     }
@@ -185,7 +199,7 @@ impl Evidence<'_> {
         self.robots.as_ref().filter(|robots| robots.file.verdict.is_present())
     }
 
-    pub(crate) fn present_llms(&self) -> impl Iterator<Item = &LlmsFile> {
+    pub fn present_llms(&self) -> impl Iterator<Item = &LlmsFile> {
         self.llms.iter().filter(|llms| llms.file.verdict.is_present())
     }
 
@@ -210,6 +224,13 @@ impl Evidence<'_> {
             .get(&url.origin())
             .or_else(own)
             .filter(|robots| robots.file.verdict.is_present())
+    }
+
+    /// The links of llms.txt that gave no clear answer.
+    pub fn unconfirmed_links(&self) -> impl Iterator<Item = String> {
+        let links =
+            self.links().filter(|it| matches!(it.visit.outcome, LinkStatus::Unconfirmed(_)));
+        links.map(|linked| linked.shown)
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = Linked<'_>> {

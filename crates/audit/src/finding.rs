@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::Rule;
-use crate::evidence::{File, Linked};
+use crate::evidence::{FetchedFile, Linked};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +48,12 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    fn new(file: &File, line: usize, marked: Option<Range<usize>>, label: &'static str) -> Self {
+    fn new(
+        file: &FetchedFile,
+        line: usize,
+        marked: Option<Range<usize>>,
+        label: &'static str,
+    ) -> Self {
         const CONTEXT: usize = 80;
         const MOST_MARKED: usize = 300;
         let text = file.line(line);
@@ -92,7 +96,12 @@ impl Finding {
     }
 
     /// Shows another line that explains this one.
-    pub(crate) fn citing(&mut self, file: &File, line: usize, label: &'static str) -> &mut Self {
+    pub(crate) fn citing(
+        &mut self,
+        file: &FetchedFile,
+        line: usize,
+        label: &'static str,
+    ) -> &mut Self {
         self.excerpts.push(Excerpt::new(file, line, None, label));
         self
     }
@@ -103,14 +112,15 @@ const MAX_PER_RULE: usize = 10_000;
 
 /// What one rule has found.
 pub(crate) struct Findings {
-    rule: &'static Rule,
+    rule: &'static str,
+    severity: Severity,
     found: Vec<Finding>,
     dropped: usize,
 }
 
 impl Findings {
-    pub(crate) fn of(rule: &'static Rule) -> Self {
-        Self { rule, found: Vec::new(), dropped: 0 }
+    pub(crate) fn new(rule: &'static str, severity: Severity) -> Self {
+        Self { rule, severity, found: Vec::new(), dropped: 0 }
     }
 
     /// A finding about a URL as a whole.
@@ -124,8 +134,8 @@ impl Findings {
             self.dropped += 1;
         }
         self.found.push_mut(Finding {
-            rule: self.rule.name,
-            severity: self.rule.severity,
+            rule: self.rule,
+            severity: self.severity,
             url: url.into(),
             path: None,
             line: None,
@@ -137,7 +147,11 @@ impl Findings {
         })
     }
 
-    pub(crate) fn in_file(&mut self, file: &File, message: impl Into<String>) -> &mut Finding {
+    pub(crate) fn in_file(
+        &mut self,
+        file: &FetchedFile,
+        message: impl Into<String>,
+    ) -> &mut Finding {
         let finding = self.at_url(&file.url, message);
         finding.path.clone_from(&file.path);
         finding
@@ -145,7 +159,7 @@ impl Findings {
 
     pub(crate) fn at_line(
         &mut self,
-        file: &File,
+        file: &FetchedFile,
         line: usize,
         message: impl Into<String>,
     ) -> &mut Finding {
@@ -163,7 +177,7 @@ impl Findings {
 
     fn at_columns(
         &mut self,
-        file: &File,
+        file: &FetchedFile,
         line: usize,
         columns: Option<Range<usize>>,
         message: impl Into<String>,

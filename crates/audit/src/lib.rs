@@ -1,10 +1,11 @@
-//! `gatepost check` and `watch`: gather what a site answers, then apply pure rules to it. Internal to
+//! `gatepost check`: gathers what a site answers, then applies pure rules to it. Internal to
 //! gatepost: no part of this crate is a stable interface.
 
 #![doc(hidden)]
 
 mod agent_card;
 mod check;
+mod error;
 mod evidence;
 mod finding;
 mod gather;
@@ -15,12 +16,14 @@ mod settings;
 mod site;
 mod target;
 mod visit;
-pub mod watch;
 
-pub use check::{CheckError, check};
+pub use check::check;
+pub use error::CheckError;
+pub use evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
 pub use finding::{Excerpt, Finding, Severity};
+pub use gather::{gather_evidence, guess_kind};
 pub use load::{Loaded, load_llms, load_robots, request_robots};
 pub use report::{FileSummary, LinkCounts, Report};
-pub use rules::{RULES, Rule, UnknownRule};
+pub use rules::{RULES, Rule, UnknownRule, apply_rules, crawler_treatments};
 pub use settings::{CheckSettings, Deny, ReportFormat};
 pub use target::{Target, TargetError, check_url_or_path};

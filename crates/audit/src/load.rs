@@ -33,12 +33,12 @@ pub async fn load_robots(
             let probe = request_robots(&url, max_bytes, network).await?;
             match probe.file.failure.clone() {
                 Some(failure) if failure.cause.is_on_our_side() => {
-                    return Err(CheckError::Unreachable { target: url, failure });
+                    return Err(CheckError::Unreachable { target: url.into(), failure });
                 }
                 Some(failure) => {
                     return Ok(Loaded {
                         file: probe.crawl_policy(options),
-                        caveat: Some(failure.detail),
+                        caveat: Some(failure.to_string()),
                     });
                 }
                 None => (probe.crawl_policy(options), probe.verdict()),
@@ -88,7 +88,7 @@ pub async fn load_llms(target: &Target, network: Settings) -> Result<Loaded<Llms
         (verdict, Some(response), _) if verdict.is_present() => {
             Ok(Loaded { file: LlmsTxt::parse(Content::of(response).text), caveat: None })
         }
-        (_, _, Some(failure)) => Err(CheckError::Unreachable { target: url, failure }),
+        (_, _, Some(failure)) => Err(CheckError::Unreachable { target: url.into(), failure }),
         (verdict, ..) => Err(CheckError::NotPresent { url, verdict }),
     }
 }

@@ -8,8 +8,8 @@ use gatepost_text::{count, shorten};
 use serde::Serialize;
 use url::Url;
 
-use crate::evidence::{Evidence, File, LlmsFile, RobotsFile};
-use crate::visit::Outcome;
+use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
+use crate::visit::LinkStatus;
 use crate::{Deny, Finding};
 
 #[derive(Debug, Serialize)]
@@ -89,7 +89,7 @@ impl FileSummary {
         }
     }
 
-    fn of(evidence: &Evidence<'_>, file: &File, contents: String) -> Self {
+    fn of(evidence: &Evidence<'_>, file: &FetchedFile, contents: String) -> Self {
         let exchange = file.exchange();
         let served = exchange.response.as_ref().filter(|_| evidence.site.is_live);
         Self {
@@ -128,12 +128,14 @@ fn llms_contents(llms: &LlmsFile) -> String {
 
 impl LinkCounts {
     fn of(evidence: &Evidence<'_>) -> Self {
-        let outcomes: HashMap<Url, &Outcome> =
+        let outcomes: HashMap<Url, &LinkStatus> =
             evidence.links().map(|linked| (linked.url, &linked.visit.outcome)).collect();
-        let unconfirmed =
-            outcomes.values().filter(|outcome| matches!(outcome, Outcome::Unconfirmed(_))).count();
+        let unconfirmed = outcomes
+            .values()
+            .filter(|outcome| matches!(outcome, LinkStatus::Unconfirmed(_)))
+            .count();
         let not_checked =
-            outcomes.values().filter(|outcome| matches!(outcome, Outcome::NotChecked)).count();
+            outcomes.values().filter(|outcome| matches!(outcome, LinkStatus::NotChecked)).count();
         let remedy = match &evidence.site {
             site if site.is_live => "they are on other hosts",
             site if site.has_address() => "--external requests them",

@@ -5,14 +5,15 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use url::Url;
 
-use crate::{Rule, Severity};
+use crate::finding::Severity;
+use crate::rules::Rule;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CheckSettings {
-    /// For a stranger's site, the token to obey its robots.txt as.
+    /// Set if the user does not own the site. Its robots.txt is then obeyed, as this product token.
     #[serde(skip)]
-    pub visitor: Option<String>,
+    pub obeys_robots_as: Option<String>,
     /// Whether the guard holds for the target too, as it must where a stranger may have named it.
     #[serde(skip)]
     pub guards_target: bool,
@@ -36,7 +37,7 @@ pub struct CheckSettings {
 impl Default for CheckSettings {
     fn default() -> Self {
         Self {
-            visitor: None,
+            obeys_robots_as: None,
             guards_target: false,
             format: ReportFormat::Text,
             ignore: Vec::new(),
@@ -47,12 +48,6 @@ impl Default for CheckSettings {
             max_chars: 50_000,
             concurrency: const { NonZeroU8::new(8).unwrap() },
         }
-    }
-}
-
-impl CheckSettings {
-    pub(crate) fn ignores(&self, rule: &Rule) -> bool {
-        self.ignore.iter().any(|ignored| ignored.name == rule.name)
     }
 }
 

@@ -11,7 +11,7 @@ use url::Url;
 use crate::agent_card;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub(crate) enum Outcome {
+pub(crate) enum LinkStatus {
     Fine,
     /// Each reason completes a sentence that starts with the URL.
     Broken(String),
@@ -24,8 +24,8 @@ pub(crate) enum Outcome {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Visit {
-    pub outcome: Outcome,
+pub(crate) struct LinkCheck {
+    pub outcome: LinkStatus,
     pub hops: Vec<Hop>,
     pub final_url: Url,
     pub format: Option<Format>,
@@ -38,13 +38,13 @@ pub(crate) struct Visit {
     pub card_problems: Vec<String>,
 }
 
-impl Visit {
+impl LinkCheck {
     /// `control` is the answer to a made-up name near the URL.
     pub(crate) fn of(exchange: &Exchange, control: Option<&Exchange>, is_own: bool) -> Self {
         let response = exchange.response.as_ref();
         let content = response.map(Content::of);
         let mut visit = Self {
-            outcome: Outcome::Fine,
+            outcome: LinkStatus::Fine,
             hops: exchange.hops.clone(),
             final_url: exchange.final_url().clone(),
             format: None,
@@ -70,7 +70,7 @@ impl Visit {
     }
 
     pub(crate) fn is_fine(&self) -> bool {
-        self.outcome == Outcome::Fine
+        self.outcome == LinkStatus::Fine
     }
 
     pub(crate) fn is_html(&self) -> bool {
@@ -80,14 +80,16 @@ impl Visit {
     /// Why an agent certainly does not get it, if it does not.
     pub(crate) fn why_dead(&self) -> Option<&str> {
         match &self.outcome {
-            Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Refused(why) => Some(why),
+            LinkStatus::Broken(why) | LinkStatus::SoftNotFound(why) | LinkStatus::Refused(why) => {
+                Some(why)
+            }
             _ => None,
         }
     }
 }
 
 /// A refusal by the owner's own site is the owner's to mend. Another site's says nothing of the link.
-fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> Outcome {
+fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> LinkStatus {
     let status = exchange.status().unwrap_or_default();
     let moved = if exchange.hops.is_empty() {
         String::new()
@@ -105,8 +107,10 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> Outcome {
         _ => format!("{moved}answers {status}"),
     };
     let is_certain = match verdict.reason {
-        Reason::Failed(Cause::External) if exchange.hops.is_empty() => return Outcome::NotChecked,
-        Reason::Failed(Cause::External) => return Outcome::Fine,
+        Reason::Failed(Cause::External) if exchange.hops.is_empty() => {
+            return LinkStatus::NotChecked;
+        }
+        Reason::Failed(Cause::External) => return LinkStatus::Fine,
         Reason::Failed(Cause::Guard | Cause::Local | Cause::Proxy | Cause::DnsTimeout)
         | Reason::RateLimited => false,
         Reason::Failed(
@@ -122,14 +126,14 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> Outcome {
     // An endpoint that wants a POST, as an MCP server does, exists all the same.
     let wants_other_method = matches!(status, 405 | 406 | 426) && verdict.reason == Reason::Status;
     match verdict.state {
-        _ if !is_certain || wants_other_method => Outcome::Unconfirmed(why),
-        State::Blocked => Outcome::Refused(why),
-        _ => Outcome::Broken(why),
+        _ if !is_certain || wants_other_method => LinkStatus::Unconfirmed(why),
+        State::Blocked => LinkStatus::Refused(why),
+        _ => LinkStatus::Broken(why),
     }
 }
 
 /// Whether a 2xx is the page that was asked for.
-fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>) -> Outcome {
+fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>) -> LinkStatus {
     let (asked, reached, status) =
         (&exchange.request.url, exchange.final_url(), exchange.status().unwrap_or_default());
     let same_control = || {
@@ -139,17 +143,17 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
         let why = format!("answers {status}, but says {:?}", gatepost_text::shorten(message, 60));
         // A long page with that title may be about the error, as in a reference of status codes.
         return if content.is_thin() || same_control().is_some() {
-            Outcome::SoftNotFound(why)
+            LinkStatus::SoftNotFound(why)
         } else {
-            Outcome::Unconfirmed(why)
+            LinkStatus::Unconfirmed(why)
         };
     }
     if is_front_page(asked) {
-        return Outcome::Fine;
+        return LinkStatus::Fine;
     }
     // `/en` or `/docs` may well be another name for the home page.
     let is_deep = asked.path().trim_matches('/').len() > 5 || asked.path().contains('.');
-    Outcome::SoftNotFound(match same_control() {
+    LinkStatus::SoftNotFound(match same_control() {
         _ if is_front_page(reached)
             && reached.host() == asked.host()
             && is_deep
@@ -165,9 +169,9 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
         }
         Some(_) => format!("redirects to {reached}, as any made-up name does"),
         None if content.format == Format::Empty && asked.path().ends_with(".md") => {
-            return Outcome::Unconfirmed("is empty".to_owned());
+            return LinkStatus::Unconfirmed("is empty".to_owned());
         }
-        None => return Outcome::Fine,
+        None => return LinkStatus::Fine,
     })
 }
 

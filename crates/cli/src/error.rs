@@ -19,7 +19,7 @@ pub(crate) enum Error {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     Check(Box<CheckError>),
-    #[error(transparent)]
+    #[error("{}", .0.with_flag())]
     Agent(#[from] gatepost_agent::Error),
     #[error(transparent)]
     Key(#[from] gatepost_net::KeyError),
@@ -32,7 +32,7 @@ pub(crate) enum Error {
     #[error(transparent)]
     Write(#[from] WriteError),
     #[error(transparent)]
-    Watch(#[from] gatepost_audit::watch::WatchError),
+    Watch(#[from] gatepost_watch::WatchError),
     #[error(transparent)]
     Logs(#[from] gatepost_logs::LogsError),
     #[error(transparent)]

@@ -24,14 +24,6 @@ use crate::commands::{
 use crate::error::Error;
 use crate::output::Output;
 
-/// The JSON shapes that the Python package shares.
-pub mod json {
-    pub use crate::render::decision::json as decision;
-    pub use crate::render::page::json as page;
-    pub use crate::render::robots::{groups, som};
-    pub use crate::render::usage::preferences;
-}
-
 /// What does this site tell automated clients, and is that answer real?
 ///
 /// Exit status: 0 fine, 1 the answer is no, 2 the job could not be done.
@@ -43,6 +35,9 @@ pub mod json {
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Log each request and pause on standard error; RUST_LOG filters the log by module
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, help_heading = "Diagnostics")]
+    verbose: u8,
 }
 
 #[derive(Subcommand)]
@@ -118,8 +113,8 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 }
 
 fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
-    let command = Cli::try_parse_from(arguments).map_err(Error::from_clap)?.command;
-    diagnostics::install(0);
+    let Cli { command, verbose } = Cli::try_parse_from(arguments).map_err(Error::from_clap)?;
+    diagnostics::install(verbose);
     let mut output = Output::stdout();
     let answer = match command {
         Command::Check(args) => check::run(&args, &mut output),

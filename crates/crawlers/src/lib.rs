@@ -5,6 +5,7 @@
 mod crawler;
 mod diff;
 mod engine;
+pub mod json;
 mod registry;
 mod stances;
 mod user_agent;

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::time::{Duration, SystemTime};
 
+use gatepost_robots::CacheHeaders;
 use url::Url;
 
 use crate::{Cause, Failure, Headers};
@@ -142,8 +143,18 @@ impl Exchange {
             .map_or(matches!(self.status(), Some(408 | 429 | 500 | 502..=504)), Cause::is_transient)
     }
 
+    /// The failure, if no connection came about, so that every other URL of the origin would fail too.
+    pub fn connection_failure(&self) -> Option<&Failure> {
+        self.failure.as_ref().filter(|it| self.response.is_none() && it.cause.is_before_http())
+    }
+
+    /// The cache headers of the last response. There are none without a response.
+    pub fn cache_headers(&self) -> CacheHeaders<'_> {
+        CacheHeaders::new(self.response.iter().flat_map(|it| it.headers.iter()), self.started_at)
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
-        self.response.as_ref()?.headers.retry_after(self.started_at)
+        self.cache_headers().retry_after()
     }
 
     /// The last URL that answered, or else the one requested.

@@ -7,11 +7,17 @@ pub struct Failure {
     pub cause: Cause,
     /// What happened and, where there is one, the remedy; it names the host or address.
     pub detail: String,
+    /// The command-line flag that applies the remedy. The libraries leave it out of their errors.
+    pub flag: Option<Box<str>>,
 }
 
 impl Failure {
     pub fn new(cause: Cause, detail: impl Into<String>) -> Self {
-        Self { cause, detail: detail.into() }
+        Self { cause, detail: detail.into(), flag: None }
+    }
+
+    pub fn with_flag(self, flag: impl Into<Box<str>>) -> Self {
+        Self { flag: Some(flag.into()), ..self }
     }
 
     /// As the `error` key of JSON has it.
@@ -22,7 +28,8 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.detail)
+        f.write_str(&self.detail)?;
+        self.flag.iter().try_for_each(|flag| write!(f, " ({flag})"))
     }
 }
 

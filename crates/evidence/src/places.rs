@@ -1,5 +1,6 @@
-//! Where the llms.txt of a page is looked for.
+//! Where the llms.txt of a page is looked for, and where its links lead.
 
+use gatepost_llms::LlmsTxt;
 use url::Url;
 
 const NEAREST_DIRECTORIES: usize = 4;
@@ -19,6 +20,22 @@ pub fn as_directory(typed: &Url) -> Url {
         url.set_path(&format!("{}/", typed.path()));
     }
     url
+}
+
+/// Resolves the links of the llms.txt at `url`, in order, until they take more than `max_bytes`.
+/// Without that limit, a long base URL repeated in many short links would take gigabytes.
+pub fn resolve_links(
+    file: &LlmsTxt,
+    url: &Url,
+    max_bytes: usize,
+) -> Vec<Result<Url, url::ParseError>> {
+    let targets = file.links().map(|link| file.resolve(link, url));
+    let within_limit = targets.scan(max_bytes, |bytes_left, target| {
+        let bytes = size_of::<Url>() + target.as_ref().map_or(0, |url| url.as_str().len());
+        *bytes_left = bytes_left.checked_sub(bytes)?;
+        Some(target)
+    });
+    within_limit.collect()
 }
 
 #[test]

@@ -145,6 +145,21 @@ impl Verdict {
     }
 }
 
+/// The verdict on a saved file. Serialised, it is a line of `gatepost classify --format json`.
+#[derive(serde::Serialize)]
+pub struct ClassifiedFile {
+    pub file: String,
+    pub state: &'static str,
+    pub reason: &'static str,
+    pub kind: Option<&'static str>,
+}
+
+impl ClassifiedFile {
+    pub fn new(file: String, Verdict { state, reason, kind }: Verdict) -> Self {
+        Self { file, state: state.into(), reason: reason.name(), kind }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

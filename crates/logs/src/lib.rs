@@ -21,7 +21,7 @@ mod top;
 mod warnings;
 
 pub use error::LogsError;
-pub use identity::{RangeFile, Ranges, update_ranges};
+pub use identity::{RangeUpdate, Ranges, update_ranges};
 pub use notices::Notice;
 pub use policy::Policy;
 pub use reading::{Reading, read};

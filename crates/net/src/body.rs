@@ -58,10 +58,11 @@ impl Body {
                     return body
                         .broken(Cause::Truncated, "the body broke off before its declared end");
                 }
-                Err(_) => return body.broken(
-                    Cause::Timeout,
-                    "the body did not finish in time; raise --timeout if the server is just slow",
-                ),
+                Err(_) => {
+                    let detail = "the body did not finish in time; raise the timeout if the server is just slow";
+                    let failure = Failure::new(Cause::Timeout, detail).with_flag("--timeout");
+                    return Self { end: BodyEnd::Broken, failure: Some(failure), ..body };
+                }
             }
             if body.bytes.len() > max_bytes {
                 return body.capped_at(max_bytes);

@@ -19,12 +19,12 @@ use crate::{Gate, Guard, Proxy, Session, Settings, dial};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
-    #[error("--cacert {0}")]
+    #[error("root certificates: {0}")]
     Cacert(#[from] gatepost_text::InputError),
-    #[error("--cacert {} holds no certificate; give a PEM file with a BEGIN CERTIFICATE block", .0.display())]
+    #[error("{} holds no root certificate; give a PEM file with a BEGIN CERTIFICATE block", .0.display())]
     NoCertificate(PathBuf),
     #[error(
-        "cannot hand --cacert to the other client ({0}); set TMPDIR to a folder that may be written"
+        "cannot hand the root certificates to the other client ({0}); set TMPDIR to a folder that may be written"
     )]
     Bundle(std::io::Error),
     #[error("{} {problem}; install curl, or name a compatible program with --client", path.display())]
@@ -224,9 +224,9 @@ impl Client {
             Some(address) if permitted.is_empty() => Err(Failure::new(
                 Cause::Guard,
                 format!(
-                    "{host} is at {address}, which is not a public address; --allow-net {address} permits it"
+                    "{host} is at {address}, which is not a public address; allow that address if you mean to reach it"
                 ),
-            )),
+            ).with_flag(format!("--allow-net {address}"))),
             _ => Ok(permitted),
         }
     }

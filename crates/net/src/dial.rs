@@ -65,9 +65,10 @@ pub(crate) fn timed_out(peer: &str) -> Failure {
     Failure::new(
         Cause::ConnectTimeout,
         format!(
-            "{peer} did not accept a connection in time; check the address, or raise --timeout"
+            "{peer} did not accept a connection in time; check the address, or raise the timeout"
         ),
     )
+    .with_flag("--timeout")
 }
 
 pub(crate) fn local_shortage(error: &io::Error) -> Option<Failure> {
@@ -81,8 +82,11 @@ pub(crate) fn local_shortage(error: &io::Error) -> Option<Failure> {
 fn shortage(error: &io::Error) -> Failure {
     Failure::new(
         Cause::Local,
-        format!("this machine cannot open another connection ({error}); lower --concurrency"),
+        format!(
+            "this machine cannot open another connection ({error}); make fewer requests at once"
+        ),
     )
+    .with_flag("--concurrency")
 }
 
 #[cfg(test)]

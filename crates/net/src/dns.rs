@@ -137,7 +137,11 @@ impl Resolver {
 
     fn resolver(&self) -> Result<&Resolvers, Failure> {
         self.inner.get_or_init(|| Resolvers::new(&self.servers)).as_ref().map_err(|error| {
-            Failure::new(Cause::Local, format!("this machine's DNS settings cannot be read ({error}); name a resolver with --dns"))
+            Failure::new(
+                Cause::Local,
+                format!("this machine's DNS settings cannot be read ({error}); name a resolver"),
+            )
+            .with_flag("--dns")
         })
     }
 }
@@ -163,10 +167,9 @@ fn failure(name: &str, error: &NetError) -> Failure {
         NetError::Io(error) if let Some(shortage) = dial::local_shortage(error) => shortage,
         _ => Failure::new(
             Cause::DnsServfail,
-            format!(
-                "the look-up of {name} failed ({error}); try again, or another resolver with --dns"
-            ),
-        ),
+            format!("the look-up of {name} failed ({error}); try again, or name another resolver"),
+        )
+        .with_flag("--dns"),
     }
 }
 
@@ -181,10 +184,9 @@ fn no_address(name: &str) -> Failure {
 pub(crate) fn timed_out(name: &str) -> Failure {
     Failure::new(
         Cause::DnsTimeout,
-        format!(
-            "the look-up of {name} timed out; check the network, or name a resolver with --dns"
-        ),
+        format!("the look-up of {name} timed out; check the network, or name another resolver"),
     )
+    .with_flag("--dns")
 }
 
 #[cfg(test)]

@@ -2,13 +2,15 @@
 
 use std::time::{Duration, SystemTime};
 
-use gatepost_evidence::{Cause, Failure, Headers};
+use gatepost_evidence::{Cause, Failure};
+use gatepost_robots::CacheHeaders;
 use http_body_util::{BodyExt, Full};
 use hyper::Method;
 use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue, USER_AGENT};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
+use crate::session::as_text;
 use crate::{Client, RelayedBody};
 
 pub struct Receipt {
@@ -28,15 +30,10 @@ impl Client {
         let sent = timeout_at(deadline, connection.send(Method::POST, url, &headers, body)).await;
         let response =
             sent.map_err(|_| Failure::new(Cause::Timeout, "no answer came in time"))??;
-        let headers = Headers::from_iter(
-            response
-                .headers()
-                .iter()
-                .filter_map(|(name, value)| Some((name, value.to_str().ok()?))),
-        );
+        let headers = as_text(response.headers());
         Ok(Receipt {
             status: response.status().as_u16(),
-            retry_after: headers.retry_after(SystemTime::now()),
+            retry_after: CacheHeaders::new(headers.iter(), SystemTime::now()).retry_after(),
         })
     }
 }

@@ -95,7 +95,10 @@ impl Session {
             let answer = self.ask(&exchange.request, leg, chain.cookie_for(&url), gate).await;
             exchange.elapsed += started.elapsed();
             drop(pass);
-            let Answer { response, raw_headers, body_failure } = answer?;
+            let Answer { response, raw_headers, body_failure } =
+                answer.inspect_err(|failure| tracing::debug!(%url, "request failed: {failure}"))?;
+            let (bytes, took) = (response.body.len(), started.elapsed());
+            tracing::debug!(%url, status = response.status, bytes, ?took, "response");
             let status = exchange.response.insert(response).status;
             if !redirect::is_redirect(status) {
                 return body_failure.map_or(Ok(()), Err);

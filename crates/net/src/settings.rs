@@ -56,6 +56,20 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// Sums up the settings that decide which server a URL reaches, and with what rights. Two clients
+    /// may share cached responses only if this is the same for both. Otherwise a response that came
+    /// through an opened guard could be given to a client whose guard is closed.
+    pub fn cache_partition(&self) -> String {
+        let Self { resolvers, cacerts, allow_nets, exempt, proxy, .. } = self;
+        let routes = Vec::from_iter(self.connect_to.iter().map(ToString::to_string));
+        let signer = self.signer.as_ref().map(|signer| &signer.agent);
+        format!(
+            "{allow_nets:?} {exempt:?} {routes:?} {resolvers:?} {proxy:?} {cacerts:?} {signer:?}"
+        )
+    }
+}
+
 /// What a value should have looked like.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 #[error("expected {0}")]

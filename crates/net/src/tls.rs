@@ -160,7 +160,7 @@ fn refusal(host: &Host, error: &io::Error) -> Refusal {
             (
                 Cause::TlsUnknownIssuer,
                 format!(
-                    "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, and a private root needs --cacert"
+                    "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, or you must add its private root certificate"
                 ),
             )
         }
@@ -178,5 +178,6 @@ fn refusal(host: &Host, error: &io::Error) -> Refusal {
         }
         _ => (Cause::TlsHandshake, format!("the TLS handshake with {host} failed: {error}")),
     };
-    Refusal { failure: Failure::new(cause, detail), missing_issuer }
+    let flag = (cause == Cause::TlsUnknownIssuer).then(|| "--cacert".into());
+    Refusal { failure: Failure { cause, detail, flag }, missing_issuer }
 }

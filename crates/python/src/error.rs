@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use gatepost::json::preferences;
 use gatepost_agent::Error;
 use gatepost_audit::CheckError;
+use gatepost_robots::json::preferences;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 

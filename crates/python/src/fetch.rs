@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use gatepost_agent::json::PageJson;
 use gatepost_agent::{ClientBuilder, FetchOptions, Form, Page, Prefer, Selection, Use};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -41,18 +42,12 @@ impl Client {
     ) -> PyResult<Job> {
         let (options, selection) =
             Options::read(options, |options| Ok((fetch_options(options)?, selection(options)?)))?;
-        if options.form == Form::Som && !selection.is_whole() {
-            return Err(Raised::invalid(
-                "a SOM is one JSON document, so it cannot be outlined or cut",
-            )
-            .into());
-        }
         let (client, url) = (self.of_this_process()?, text::string(url)?.into_owned());
         Job::start(future, async move {
             let page = client.fetch_with(&url, &options).await?;
             // Counting tokens takes long enough to hold up other requests.
             tokio::task::block_in_place(|| {
-                Ok(Plain(gatepost::json::page(&page, &page.excerpt(&selection)?)))
+                Ok(Plain(PageJson::new(&page, page.excerpt(&selection)?)))
             })
         })
     }
@@ -75,7 +70,7 @@ pub(crate) fn to_markdown<'py>(
     py: Python<'py>,
     html: &Bound<'py, PyAny>,
     options: &Bound<'py, PyDict>,
-) -> PyResult<Plain<serde_json::Value>> {
+) -> PyResult<Plain<PageJson>> {
     let (url, options, selection) = Options::read(options, |options| {
         let mut conversion = FetchOptions::default();
         conversion.full_page = options.get("full_page")?.unwrap_or_default();
@@ -86,7 +81,7 @@ pub(crate) fn to_markdown<'py>(
     gatepost_page::load_tokeniser();
     let converted = text::reading(py, html.len(), || {
         let page = Page::from_html(&html, url.as_ref(), &options)?;
-        Ok::<_, Raised>(gatepost::json::page(&page, &page.excerpt(&selection)?))
+        Ok::<_, Raised>(PageJson::new(&page, page.excerpt(&selection)?))
     });
     Ok(Plain(converted?))
 }

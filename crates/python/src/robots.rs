@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use gatepost::json;
 use gatepost_audit::{CheckError, check_url_or_path, request_robots};
 use gatepost_crawlers::Stances;
 use gatepost_evidence::web_address;
+use gatepost_robots::json::{self, DecisionJson, GroupJson, SomJson};
 use gatepost_robots::{AgentRules, DEFAULT_MAX_BYTES, Fetch, Key};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyType};
-use serde_json::Value;
 
 use crate::REGISTRY;
 use crate::error::Raised;
@@ -121,7 +120,12 @@ impl Robots {
         self.ask(agent, &text::string(url)?, |rules, url| rules.is_allowed(url))
     }
 
-    fn _decide(&self, agent: &Any<'_>, url: &Any<'_>, headers: &Any<'_>) -> PyResult<Plain<Value>> {
+    fn _decide(
+        &self,
+        agent: &Any<'_>,
+        url: &Any<'_>,
+        headers: &Any<'_>,
+    ) -> PyResult<Plain<DecisionJson>> {
         let headers = text::headers(headers)?;
         let found = self.ask(agent, &url_or_path(url)?, |rules, url| {
             let (decision, mut usage) = (rules.decide(url), rules.usage(url));
@@ -130,7 +134,7 @@ impl Robots {
                     headers.iter().map(|(name, value)| (name.as_str(), value.as_str())),
                 );
             }
-            json::decision(url, &decision, &usage)
+            DecisionJson::new(url, &decision, &usage)
         })?;
         Ok(Plain(found))
     }
@@ -149,7 +153,7 @@ impl Robots {
         Plain(py.detach(|| REGISTRY.stances(&self.robots)))
     }
 
-    fn _groups(&self) -> Plain<Value> {
+    fn _groups(&self) -> Plain<Vec<GroupJson<'_>>> {
         Plain(json::groups(&self.robots))
     }
 
@@ -171,7 +175,7 @@ impl Robots {
         text.trim_end().to_owned()
     }
 
-    fn _som(&self) -> Plain<Value> {
+    fn _som(&self) -> Plain<Option<SomJson>> {
         Plain(json::som(&self.robots))
     }
 }
@@ -218,7 +222,7 @@ pub(crate) fn start_robots_request(
             Fetch::Response { status, body } => Ok((status, body.to_vec())),
             _ => Err(probe.file.failure.map_or_else(
                 || Raised::other("no answer came"),
-                |failure| CheckError::Unreachable { target: url, failure }.into(),
+                |failure| CheckError::Unreachable { target: url.into(), failure }.into(),
             )),
         }
     })

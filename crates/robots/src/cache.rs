@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use crate::cache_headers::CacheHeaders;
 use crate::robots::Provenance;
 use crate::{Fetch, Options, Robots};
 
@@ -21,7 +22,7 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(3600);
 /// | 30 days of those | the last answer's; with none, everything is allowed | the same |
 ///
 /// An answer marked `no-store` or `must-revalidate` is not used during an outage. An outage is taken to
-/// last from one failed fetch to the next, so start anew for a site that you have not asked in weeks.
+/// last from one failed fetch to the next, unless [`Self::max_gap_in_outage`] limits that.
 ///
 /// ```
 /// use std::time::{Duration, SystemTime};
@@ -44,6 +45,7 @@ pub struct CachedRobots {
     /// The last answer, if it may outlive its lifetime.
     fallback: Option<Arc<Robots>>,
     outage_since: Option<SystemTime>,
+    max_gap_in_outage: Duration,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +58,15 @@ struct Entry {
 impl CachedRobots {
     /// An empty cache, which will read files with `options`.
     pub fn new(options: Options) -> Self {
-        Self { options, current: None, fallback: None, outage_since: None }
+        let max_gap_in_outage = Duration::MAX;
+        Self { options, current: None, fallback: None, outage_since: None, max_gap_in_outage }
+    }
+
+    /// Counts a failure as the start of a new outage if it comes this long after the last one.
+    /// Without a limit, two failures a month apart pass for the 30-day outage that opens a site.
+    #[must_use]
+    pub fn max_gap_in_outage(self, gap: Duration) -> Self {
+        Self { max_gap_in_outage: gap, ..self }
     }
 
     /// The rules, or `None` if it is time to fetch. A clock that was set back also gives `None`.
@@ -84,8 +94,10 @@ impl CachedRobots {
         fetch: Fetch<'_>,
         headers: impl IntoIterator<Item = (&'h str, &'h str)>,
     ) -> Arc<Robots> {
-        let headers = CacheHeaders { all: headers.into_iter().collect(), now };
+        let headers = CacheHeaders::new(headers, now);
         let (robots, lifetime) = if fetch.provenance() == Provenance::Unreachable {
+            let gap = self.current.as_ref().and_then(|last| now.duration_since(last.since).ok());
+            self.outage_since.take_if(|_| gap >= Some(self.max_gap_in_outage));
             let outage =
                 now.duration_since(*self.outage_since.get_or_insert(now)).unwrap_or_default();
             let provenance = if outage < LONG_OUTAGE {
@@ -109,60 +121,4 @@ impl CachedRobots {
             Some(Entry { robots: Arc::clone(&robots), since: now, lifetime: lifetime.min(DAY) });
         robots
     }
-}
-
-struct CacheHeaders<'h> {
-    all: Vec<(&'h str, &'h str)>,
-    now: SystemTime,
-}
-
-impl<'h> CacheHeaders<'h> {
-    /// What is left of the response's freshness, as RFC 9111 reckons it for a private cache.
-    fn lifetime(&self) -> Option<Duration> {
-        if self.directive("no-store").or(self.directive("no-cache")) == Some("") {
-            return Some(Duration::ZERO);
-        }
-        // An `Expires` that is no date, such as `0`, lies in the past.
-        let expires =
-            || self.values("expires").next().map(|date| self.time_until(date).unwrap_or_default());
-        let age = self.values("age").next().and_then(seconds).unwrap_or_default();
-        Some(self.directive("max-age").and_then(seconds).or_else(expires)?.saturating_sub(age))
-    }
-
-    fn retry_after(&self) -> Option<Duration> {
-        let value = self.values("retry-after").next()?;
-        seconds(value).or_else(|| self.time_until(value))
-    }
-
-    fn directive(&self, wanted: &str) -> Option<&'h str> {
-        let mut directives = self
-            .values("cache-control")
-            .flat_map(|value| value.split(','))
-            .map(|part| part.split_once('=').unwrap_or((part, "")));
-        directives
-            .find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))
-            .map(|(_, value)| value.trim().trim_matches('"'))
-    }
-
-    /// By the server's clock where it shows it, since ours may differ.
-    fn time_until(&self, date: &str) -> Option<Duration> {
-        let now = self
-            .values("date")
-            .next()
-            .and_then(|date| httpdate::parse_http_date(date).ok())
-            .unwrap_or(self.now);
-        Some(httpdate::parse_http_date(date).ok()?.duration_since(now).unwrap_or_default())
-    }
-
-    fn values(&self, wanted: &'static str) -> impl Iterator<Item = &'h str> {
-        self.all
-            .iter()
-            .filter(move |(name, _)| name.eq_ignore_ascii_case(wanted))
-            .map(|(_, value)| value.trim())
-    }
-}
-
-fn seconds(digits: &str) -> Option<Duration> {
-    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    is_number.then(|| Duration::from_secs(digits.parse().unwrap_or(u64::MAX)))
 }

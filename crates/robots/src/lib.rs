@@ -3,6 +3,7 @@
 
 mod agent;
 mod cache;
+mod cache_headers;
 mod decision;
 mod dialect;
 mod diff;
@@ -10,8 +11,12 @@ mod escape;
 mod extensions;
 mod glob;
 mod index;
+#[cfg(feature = "json")]
+#[doc(hidden)]
+pub mod json;
 mod parse;
 mod path;
+mod pattern;
 mod policy;
 mod robots;
 mod scan;
@@ -27,10 +32,13 @@ mod witness;
 
 pub use agent::AgentRules;
 pub use cache::CachedRobots;
+#[doc(hidden)]
+pub use cache_headers::CacheHeaders;
 pub use decision::{Basis, Decision};
 pub use dialect::{DEFAULT_MAX_BYTES, Dialect, Options, UnknownDialect};
 pub use diff::{Change, Diff, Effect};
 pub use extensions::RequestRate;
+pub use pattern::Pattern;
 pub use policy::{Fetch, MAX_REDIRECTS};
 pub use robots::Robots;
 pub use som::{Som, SomFormat, SomScope};

@@ -189,6 +189,13 @@ impl<'r> Record<'r> {
     pub fn group(&self) -> Option<Group<'r>> {
         self.slot.group.map(|group| Group::new(self.robots, group as usize))
     }
+
+    /// Whether the record speaks for the whole file, and not for one group.
+    #[doc(hidden)]
+    pub fn is_global(&self) -> bool {
+        self.slot.group.is_none()
+            || matches!(self.key(), Key::Sitemap | Key::Host | Key::CleanParam | Key::Som)
+    }
 }
 
 impl fmt::Debug for Record<'_> {

@@ -87,6 +87,14 @@ pub fn join_some(items: &[impl AsRef<str>], most: usize) -> String {
     }
 }
 
+/// Adds `value` to the group of `key`. Groups stay in the order first seen, which is how messages list them.
+pub fn group_under<K: PartialEq, V>(groups: &mut Vec<(K, Vec<V>)>, key: K, value: V) {
+    match groups.iter_mut().find(|(known, _)| *known == key) {
+        Some((_, values)) => values.push(value),
+        None => groups.push((key, vec![value])),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

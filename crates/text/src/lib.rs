@@ -16,7 +16,9 @@ mod settings;
 mod time;
 
 pub use decode::{Decoded, StreamDecoder, decode};
-pub use display::{count, grouped, inert, join_some, printable, printable_lines, shorten};
+pub use display::{
+    count, group_under, grouped, inert, join_some, printable, printable_lines, shorten,
+};
 #[cfg(feature = "draft")]
 pub use draft::{Draft, WriteError};
 pub use input::{Input, InputError, MAX_INPUT_BYTES};

@@ -1,11 +1,11 @@
-//! A context's text, as XML in the shape of `llms_txt2ctx`, or as Markdown.
+//! Writes a context as XML in the shape of `llms_txt2ctx`, or as Markdown.
 
 use gatepost_llms::{Link, LlmsTxt};
 use url::Url;
 
 use super::ContextFormat;
 
-/// For links that stand above the first section, or under a heading with no letter in it.
+/// The element name for links that stand above the first section, or under a heading with no letter in it.
 const UNNAMED: &str = "docs";
 
 impl ContextFormat {
@@ -59,7 +59,7 @@ impl ContextFormat {
     }
 }
 
-/// Parsers differ over which letters a name may have beyond these.
+/// An element name for a section. It keeps only the letters that all XML parsers accept in a name.
 fn tag(name: &str) -> String {
     let is_safe = |c: char| {
         c.is_ascii_alphanumeric()
@@ -79,14 +79,17 @@ fn tag(name: &str) -> String {
 
 fn attribute(name: &str, value: Option<&str>) -> String {
     let escaped = value.map(|value| {
-        legal(value).replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+        without_illegal_chars(value)
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('"', "&quot;")
     });
     escaped.map(|value| format!(r#" {name}="{value}""#)).unwrap_or_default()
 }
 
 /// CDATA leaves code as a model expects it. A body that could pass for our own tags is escaped instead.
 fn text(text: &str) -> String {
-    let text = legal(text);
+    let text = without_illegal_chars(text);
     if ["]]>", "</doc", "</project"].iter().any(|mark| text.contains(mark)) {
         text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
     } else if text.contains(['<', '&']) {
@@ -96,8 +99,8 @@ fn text(text: &str) -> String {
     }
 }
 
-/// XML has no way to write the others.
-fn legal(text: &str) -> String {
+/// Removes the characters that XML cannot hold, even escaped.
+fn without_illegal_chars(text: &str) -> String {
     text.replace(
         |c: char| {
             c.is_control() && !matches!(c, '\t' | '\n' | '\r')

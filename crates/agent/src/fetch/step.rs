@@ -1,39 +1,43 @@
-//! The order in which a page's forms are tried. Our own extraction always comes last.
+//! The order in which a page's forms are tried. Our own extraction from the HTML always comes last.
 
-use crate::{FetchOptions, Form, Prefer, Source};
+use crate::options::{FetchOptions, Form, Prefer};
+use crate::page::Source;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Step {
+    /// The `SOM-Endpoint` of robots.txt, if it gives this form.
     Endpoint(Source),
-    /// One that an llms.txt in the cache lists, which spares the request for the page.
-    KnownTwin,
-    /// Whatever the page's own URL gives, unless it is HTML.
-    AsServed,
+    /// A twin that a cached llms.txt lists, which saves the request for the page.
+    CachedLlmsTxt,
+    /// Whatever the page's own URL gives, unless that is HTML.
+    PageItself,
+    /// An alternate in this form that the page announces.
     Linked(Source),
-    ListedTwin,
+    /// A twin that the page's llms.txt lists.
+    LlmsTxt,
 }
 
 impl Step {
     pub(super) fn order(options: &FetchOptions) -> &'static [Self] {
         use Source::{Markdown, Som};
-        use Step::{AsServed, Endpoint, KnownTwin, Linked, ListedTwin};
+        use Step::{CachedLlmsTxt, Endpoint, Linked, LlmsTxt, PageItself};
         match options.prefer {
             _ if options.form != Form::Markdown => &[],
             Some(Prefer::Html) => &[],
             None => &[
                 Endpoint(Markdown),
-                KnownTwin,
-                AsServed,
+                CachedLlmsTxt,
+                PageItself,
                 Linked(Markdown),
-                ListedTwin,
+                LlmsTxt,
                 Endpoint(Som),
                 Linked(Som),
             ],
             Some(Prefer::Markdown) => &[
-                KnownTwin,
-                AsServed,
+                CachedLlmsTxt,
+                PageItself,
                 Linked(Markdown),
-                ListedTwin,
+                LlmsTxt,
                 Endpoint(Markdown),
                 Endpoint(Som),
                 Linked(Som),
@@ -41,11 +45,19 @@ impl Step {
             Some(Prefer::Som) => &[
                 Endpoint(Som),
                 Endpoint(Markdown),
-                AsServed,
+                PageItself,
                 Linked(Som),
                 Linked(Markdown),
-                ListedTwin,
+                LlmsTxt,
             ],
+        }
+    }
+
+    /// The form that the step looks for.
+    pub(super) fn source(self) -> Source {
+        match self {
+            Self::Endpoint(source) | Self::Linked(source) => source,
+            _ => Source::Markdown,
         }
     }
 }

@@ -1,11 +1,11 @@
-//! What a model may pass to each tool. The comments are what it reads.
+//! The arguments of each tool. Their doc comments become the descriptions that a model reads.
 
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use crate::{FetchOptions, Form, Prefer, Selection, Use};
 
-/// As in mcp-server-fetch.
+/// The same default as mcp-server-fetch has.
 const DEFAULT_MAX_LENGTH: usize = 5000;
 
 #[derive(Deserialize, JsonSchema)]

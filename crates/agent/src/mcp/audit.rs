@@ -1,38 +1,39 @@
-//! `check` for a model: as a visitor, in bounded time, and in few words.
+//! The `check_site` tool. It obeys the site's robots.txt, has a deadline, and answers in few words.
 
 use std::time::Duration;
 
 use gatepost_audit::{CheckSettings, Report, Target};
 use gatepost_crawlers::Registry;
+use gatepost_polite::run_blocking;
 use gatepost_text::count;
 use tokio::runtime::Handle;
 
 use crate::client::web_address;
-use crate::fetch::off_the_runtime;
-use crate::site::Patience;
-use crate::{Client, Error};
+use crate::{Client, Error, RefusalKind};
 
 const DEADLINE: Duration = Duration::from_secs(50);
 const FINDINGS_SHOWN: usize = 30;
 
 pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
-    let (url, web) = (web_address(url)?, &client.0);
-    let rules = web.rules(&url, Patience::Full).await?;
-    // That robots.txt is down is the finding, and the check then asks for nothing else.
-    if !rules.robots.is_unreachable() {
-        rules.permit(&web.token, &url).map_err(Error::Refused)?;
+    let (url, fetcher) = (web_address(url)?, &client.fetcher);
+    match fetcher.permit(&url).await {
+        // An unreachable robots.txt is a finding to report. The check then requests nothing else.
+        Err(Error::Refused(refusal)) if refusal.kind == RefusalKind::RobotsUnreachable => {}
+        outcome => drop(outcome?),
     }
-    // It keeps its own pace, so any pause that is due comes first.
-    drop(web.wait_for_turn(&url, Duration::ZERO, Patience::brief(web)).await?);
-    let (network, runtime) = (web.settings().clone(), Handle::current());
+    // The check has a rate limiter of its own, which does not know of this client's pauses.
+    let paused = fetcher.client.wait_for_pause(&url, fetcher.brief_wait()).await;
+    paused.map_err(|denied| Error::denied(*denied, client.agent()))?;
+    let (network, runtime) = (fetcher.client.network().clone(), Handle::current());
     let settings = CheckSettings {
-        visitor: Some(web.token.clone()),
+        obeys_robots_as: Some(client.agent().to_owned()),
         guards_target: true,
         ..CheckSettings::default()
     };
-    let (_awaited, cancelled) = tokio::sync::oneshot::channel::<()>();
-    // On a thread of its own, since a check holds what cannot be sent between them.
-    off_the_runtime(move || {
+    // If the call is cancelled, this sender is dropped, which stops the check.
+    let (_sender, cancelled) = tokio::sync::oneshot::channel::<()>();
+    // The check runs on a thread of its own, because its future is not `Send`.
+    run_blocking(move || {
         let (target, registry) = (Target::Site(url.clone()), Registry::builtin());
         let check = gatepost_audit::check(&target, &settings, &registry, network);
         let outcome = runtime.block_on(async {
@@ -42,7 +43,7 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
             }
         });
         match outcome {
-            Some(Ok(report)) => Ok(in_words(&report)),
+            Some(Ok(report)) => Ok(summarize(&report)),
             Some(Err(error)) => Err(Error::Invalid(error.to_string())),
             None => Err(Error::unreadable(
                 &url,
@@ -53,7 +54,7 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
     .await
 }
 
-fn in_words(report: &Report) -> String {
+fn summarize(report: &Report) -> String {
     let files = [("robots.txt", &report.robots), ("llms.txt", &report.llms)];
     let files =
         files.into_iter().map(|(name, file)| format!("{name}: {} ({})\n", file.state, file.reason));

@@ -1,4 +1,5 @@
-//! The server behind `gatepost mcp`. It is no stable interface, though its tools are.
+//! The MCP server behind `gatepost mcp`. It is a front end on top of [`Client`], and no other module
+//! of this crate uses it. Its tools are a stable interface, and its Rust items are not.
 
 mod arguments;
 mod audit;
@@ -6,6 +7,7 @@ mod pages;
 
 use std::sync::Arc;
 
+use gatepost_polite::run_blocking;
 use gatepost_robots::Use;
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::handler::server::wrapper::Parameters;
@@ -15,16 +17,16 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::arguments::{FetchArguments, LlmsTxtArguments, UrlArgument};
-use self::pages::Pages;
-use crate::fetch::off_the_runtime;
-use crate::{Client, Error, Excerpt, FetchOptions, Permission};
+use self::pages::PageCache;
+use crate::json::PermissionJson;
+use crate::{Client, Error, Excerpt, FetchOptions, Refusal};
 
 const DEFAULT_LLMS_TXT_LENGTH: usize = 20_000;
 
-/// Until standard input ends. `purpose` holds for every fetch, whatever a model asks.
+/// Serves on standard input and output until the input ends. `purpose` holds for every fetch, whatever a model asks.
 pub async fn serve(client: Client, purpose: Option<Use>) -> Result<(), Error> {
     let server = Server { client, purpose, pages: Arc::default() };
     match server.serve(rmcp::transport::stdio()).await {
@@ -42,7 +44,7 @@ pub async fn serve(client: Client, purpose: Option<Use>) -> Result<(), Error> {
 struct Server {
     client: Client,
     purpose: Option<Use>,
-    pages: Arc<Pages>,
+    pages: Arc<PageCache>,
 }
 
 #[tool_router]
@@ -68,12 +70,9 @@ impl Server {
         &self,
         Parameters(UrlArgument { url }): Parameters<UrlArgument>,
     ) -> CallToolResult {
-        answer(
-            self.client
-                .permission(&url)
-                .await
-                .map(|permission| self.describe(&url, &permission).to_string()),
-        )
+        let permission = self.client.permission(&url).await;
+        let agent = self.client.agent();
+        answer(permission.map(|it| json!(PermissionJson::new(&url, agent, &it)).to_string()))
     }
 
     /// Audit a site's robots.txt and llms.txt, and the links in them. Gives each fault with its remedy.
@@ -88,7 +87,7 @@ impl Server {
 
 #[tool_handler]
 impl ServerHandler for Server {
-    /// rmcp only discards the answer to a cancelled call, whose requests would go on.
+    /// Stops a cancelled call. rmcp would only discard its answer, and let its requests go on.
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -110,9 +109,12 @@ impl Server {
     async fn read(&self, arguments: FetchArguments) -> Result<String, Error> {
         let (asked, selection) = (arguments.options(), arguments.selection());
         let options = FetchOptions { purpose: self.purpose.or(asked.purpose), ..asked.clone() };
-        let page = self.pages.get(&self.client, &arguments.url, options, &selection).await?;
-        page.terms.permit(asked.purpose, &page.final_url).map_err(Error::Refused)?;
-        off_the_runtime(move || {
+        let page =
+            self.pages.get_or_fetch(&self.client, &arguments.url, options, &selection).await?;
+        if let Some(refusal) = Refusal::of_purpose(&page.final_url, asked.purpose, &page.terms) {
+            return Err(refusal.into());
+        }
+        run_blocking(move || {
             let Excerpt { content, next_index, .. } = page.excerpt(&selection)?;
             let about_fragment =
                 page.note_on_fragment(&arguments.url).filter(|_| selection.section.is_none());
@@ -122,7 +124,7 @@ impl Server {
             let summary = String::from_iter(
                 summary.iter().map(|line| format!("{}\n", gatepost_text::printable(line))),
             );
-            Ok(format!("{summary}{}", part(&page.url, &content, next_index)))
+            Ok(format!("{summary}{}", format_part(&page.url, &content, next_index)))
         })
         .await
     }
@@ -138,31 +140,11 @@ impl Server {
             max_length.unwrap_or(DEFAULT_LLMS_TXT_LENGTH).max(1),
         );
         let content = String::from_iter(rest.by_ref().take(length));
-        Ok(part(&file.url, &content, rest.next().map(|_| start_index + length)))
-    }
-
-    fn describe(
-        &self,
-        url: &str,
-        Permission { refusal, terms, crawl_delay, notes }: &Permission,
-    ) -> Value {
-        let mut about = json!({
-            "url": url,
-            "agent": self.client.agent(),
-            "allowed": refusal.is_none(),
-            "reason": refusal.as_ref().map(|refusal| refusal.kind.name()),
-            "rule": refusal.as_ref().map(|refusal| &refusal.rule),
-            "line": refusal.as_ref().and_then(|refusal| refusal.line),
-            "message": refusal.as_ref().map(ToString::to_string),
-            "notes": notes,
-            "crawl_delay": crawl_delay.map(|delay| delay.as_secs_f64()),
-        });
-        terms.add_to_json(&mut about);
-        about
+        Ok(format_part(&file.url, &content, rest.next().map(|_| start_index + length)))
     }
 }
 
-fn part(url: &url::Url, content: &str, next_index: Option<usize>) -> String {
+fn format_part(url: &url::Url, content: &str, next_index: Option<usize>) -> String {
     let more = next_index.map(|index| {
         format!("\n\n[Truncated. For the rest, call again with a start_index of {index}.]")
     });
@@ -172,6 +154,6 @@ fn part(url: &url::Url, content: &str, next_index: Option<usize>) -> String {
 fn answer(outcome: Result<String, Error>) -> CallToolResult {
     match outcome {
         Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-        Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        Err(error) => CallToolResult::error(vec![ContentBlock::text(error.with_flag())]),
     }
 }

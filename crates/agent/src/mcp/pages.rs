@@ -1,37 +1,35 @@
-//! Pages that were fetched lately, so that reading one in parts costs one request.
+//! Caches the pages that were fetched lately, so that reading a page in parts costs one request.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use gatepost_polite::{HeapSize, MemoryCache};
 use tokio::sync::Mutex;
 use url::Url;
 
-use crate::cache::{Slots, Weigh};
 use crate::client::web_address;
-use crate::page::Original;
 use crate::{Client, Error, FetchOptions, Page, Selection};
 
-const FOR_LATER_PARTS: Duration = Duration::from_secs(600);
-/// Whoever starts from the top again may be looking for a change.
-const FOR_THE_START: Duration = Duration::from_secs(30);
+const MAX_AGE_FOR_LATER_PARTS: Duration = Duration::from_secs(600);
+/// A model that reads a page from the top again may be looking for a change.
+const MAX_AGE_FOR_FIRST_PART: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
-pub(super) struct Pages(Slots<(Url, FetchOptions), Mutex<Option<Kept>>>);
+pub(super) struct PageCache(MemoryCache<(Url, FetchOptions), Mutex<Option<CachedPage>>>);
 
-struct Kept {
+struct CachedPage {
     page: Arc<Page>,
-    at: Instant,
+    fetched_at: Instant,
 }
 
-impl Weigh for Kept {
-    fn bytes(&self) -> usize {
-        self.page.content.len()
-            + if let Original::Html(html) = &self.page.original { html.len() } else { 0 }
+impl HeapSize for CachedPage {
+    fn heap_size(&self) -> usize {
+        self.page.heap_size()
     }
 }
 
-impl Pages {
-    pub(super) async fn get(
+impl PageCache {
+    pub(super) async fn get_or_fetch(
         &self,
         client: &Client,
         url: &str,
@@ -39,24 +37,21 @@ impl Pages {
         part: &Selection,
     ) -> Result<Arc<Page>, Error> {
         let url = web_address(url)?;
-        let slot = self.0.get((url.clone(), options.clone()));
-        let mut kept = slot.lock().await;
-        let lifetime = if part.start_index > 0 || part.section.is_some() {
-            FOR_LATER_PARTS
-        } else {
-            FOR_THE_START
-        };
-        match &*kept {
-            Some(Kept { page, at })
-                if at.elapsed() < page.freshness.unwrap_or(lifetime).min(lifetime) =>
-            {
-                Ok(Arc::clone(page))
+        let slot = self.0.get_or_default((url.clone(), options.clone()));
+        let mut cached = slot.lock().await;
+        let is_later_part = part.start_index > 0 || part.section.is_some();
+        let max_age = if is_later_part { MAX_AGE_FOR_LATER_PARTS } else { MAX_AGE_FOR_FIRST_PART };
+        if let Some(CachedPage { page, fetched_at }) = &*cached
+            && fetched_at.elapsed() < page.max_age().unwrap_or(max_age).min(max_age)
+        {
+            // robots.txt may have changed since the page was fetched.
+            for url in [&page.url, &page.final_url, &page.content_url] {
+                client.fetcher.permit(url).await?;
             }
-            _ => {
-                let page = Arc::new(client.fetch_with(url.as_str(), &options).await?);
-                *kept = Some(Kept { page: Arc::clone(&page), at: Instant::now() });
-                Ok(page)
-            }
+            return Ok(Arc::clone(page));
         }
+        let page = Arc::new(client.fetch_with(url.as_str(), &options).await?);
+        *cached = Some(CachedPage { page: Arc::clone(&page), fetched_at: Instant::now() });
+        Ok(page)
     }
 }

@@ -1,10 +1,10 @@
-//! TDMRep's `/.well-known/tdmrep.json`.
+//! Reads `/.well-known/tdmrep.json`, in which a site reserves text and data mining rights by path.
 
+use gatepost_polite::{Cacheable, HeapSize};
+use gatepost_robots::Pattern;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
-
-use crate::site::path_matches;
 
 const MAX_RULES: usize = 1000;
 
@@ -17,6 +17,16 @@ pub(crate) struct TdmRule {
     pub is_reserved: bool,
     pub policy: Option<String>,
 }
+
+impl HeapSize for TdmRules {
+    fn heap_size(&self) -> usize {
+        let size =
+            |rule: &TdmRule| rule.location.len() + rule.policy.as_ref().map_or(0, String::len);
+        self.0.iter().map(|rule| size_of::<TdmRule>() + size(rule)).sum()
+    }
+}
+
+impl Cacheable for TdmRules {}
 
 impl TdmRules {
     pub(crate) const PATH: &str = "/.well-known/tdmrep.json";
@@ -40,8 +50,8 @@ impl TdmRules {
         Some(Self(rules.iter().filter_map(rule).take(MAX_RULES).collect()))
     }
 
-    /// Its patterns are those of robots.txt, but the first that matches wins, and not the longest.
+    /// The first rule that matches `url`. In robots.txt, whose patterns these are, the longest would win.
     pub(crate) fn first_for(&self, url: &Url) -> Option<&TdmRule> {
-        self.0.iter().find(|rule| path_matches(&rule.location, url))
+        self.0.iter().find(|rule| Pattern::new(&rule.location).matches(url.as_str()))
     }
 }

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
+mod errors;
 mod forms;
 mod politeness;
 mod terms;

@@ -6,10 +6,10 @@ use futures_util::stream::{self, StreamExt};
 use gatepost_llms::{pages_of_twin, twins};
 use url::Url;
 
-use super::source::Source;
-use crate::CheckError;
+use super::link_checker::LinkChecker;
+use crate::error::CheckError;
 use crate::evidence::{Evidence, without_fragment};
-use crate::visit::Visit;
+use crate::visit::LinkCheck;
 
 /// Thirty times the longest real llms.txt that we have seen.
 const MAX_URLS: usize = 50_000;
@@ -17,7 +17,7 @@ const MAX_URLS: usize = 50_000;
 const LOOK_AHEAD: usize = 512;
 
 pub(super) async fn visit_all(
-    source: &Source,
+    checker: &LinkChecker,
     evidence: &mut Evidence<'_>,
 ) -> Result<(), CheckError> {
     let links =
@@ -35,19 +35,17 @@ pub(super) async fn visit_all(
             limit: MAX_URLS,
         });
     }
-    visit_new(source, evidence, links.iter().chain(&sitemaps).cloned().collect()).await;
+    visit_new(checker, evidence, links.iter().chain(&sitemaps).cloned().collect()).await;
 
     let own_pages = evidence.visits.values().filter(|visit| evidence.site.owns(&visit.final_url));
     let announced = own_pages
         .flat_map(|visit| visit.relations.twins.iter().chain(&visit.relations.llms_txt))
-        .filter(|url| !evidence.visits.contains_key(url))
-        .cloned();
-    let mut announced = distinct(announced);
-    announced.truncate(MAX_URLS);
-    visit_new(source, evidence, announced).await;
+        .cloned()
+        .collect();
+    visit_new(checker, evidence, announced).await;
 
     let seen = &*evidence;
-    let alternative = async |url: Url| Some((find_alternative(source, seen, &url).await?, url));
+    let alternative = async |url: Url| Some((find_alternative(checker, seen, &url).await?, url));
     let found: Vec<_> =
         stream::iter(links).map(alternative).buffer_unordered(LOOK_AHEAD).collect().await;
     for (alternative, url) in found.into_iter().flatten() {
@@ -64,11 +62,12 @@ fn distinct(urls: impl IntoIterator<Item = Url>) -> Vec<Url> {
         .collect()
 }
 
-async fn visit_new(source: &Source, evidence: &mut Evidence<'_>, urls: Vec<Url>) {
-    let new: Vec<Url> =
-        distinct(urls).into_iter().filter(|url| !evidence.visits.contains_key(url)).collect();
+async fn visit_new(checker: &LinkChecker, evidence: &mut Evidence<'_>, urls: Vec<Url>) {
+    let mut new = distinct(urls);
+    new.retain(|url| !evidence.visits.contains_key(url));
+    new.truncate(MAX_URLS);
     let mut visits = stream::iter(new)
-        .map(async |url| (source.visit(&url).await, url))
+        .map(async |url| (checker.visit(&url).await, url))
         .buffer_unordered(LOOK_AHEAD);
     while let Some((visit, url)) = visits.next().await {
         evidence.visits.insert(url, visit);
@@ -76,11 +75,15 @@ async fn visit_new(source: &Source, evidence: &mut Evidence<'_>, urls: Vec<Url>)
 }
 
 /// An HTML page's twin, or a working form of a dead link. Only the owner's site is guessed at.
-async fn find_alternative(source: &Source, evidence: &Evidence<'_>, url: &Url) -> Option<Url> {
+async fn find_alternative(
+    checker: &LinkChecker,
+    evidence: &Evidence<'_>,
+    url: &Url,
+) -> Option<Url> {
     let visit = evidence.visits.get(url)?;
-    let is_markdown = |visit: &Visit| visit.is_fine() && !visit.is_html();
+    let is_markdown = |visit: &LinkCheck| visit.is_fine() && !visit.is_html();
     if visit.why_dead().is_some() && evidence.site.owns(url) {
-        return source.first_working(other_forms(url), |visit| visit.hops.is_empty()).await;
+        return checker.first_working(other_forms(url), |visit| visit.hops.is_empty()).await;
     }
     if !visit.is_fine() || !visit.is_html() || !evidence.site.owns(&visit.final_url) {
         return None;
@@ -92,7 +95,7 @@ async fn find_alternative(source: &Source, evidence: &Evidence<'_>, url: &Url) -
         .find(|twin| evidence.visits.get(&without_fragment(twin)).is_some_and(is_markdown));
     match announced {
         Some(twin) => Some(twin.clone()),
-        None => source.first_working(twin_guesses(&visit.final_url), is_markdown).await,
+        None => checker.first_working(twin_guesses(&visit.final_url), is_markdown).await,
     }
 }
 

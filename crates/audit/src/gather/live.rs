@@ -5,15 +5,17 @@ use std::collections::{HashMap, HashSet};
 use futures_util::future::join_all;
 use gatepost_evidence::{FileKind, Probe, Request, State, as_directory, llms_txt_places};
 use gatepost_net::Client;
+use gatepost_polite::PoliteClient;
 use url::Url;
 
 use super::Start;
-use super::source::Source;
-use super::web::Web;
-use crate::evidence::{Evidence, File, LlmsFile, RobotsFile};
+use super::client::polite_client;
+use super::link_checker::LinkChecker;
+use crate::error::CheckError;
+use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
+use crate::settings::CheckSettings;
 use crate::site::Site;
-use crate::visit::{Outcome, Visit};
-use crate::{CheckError, CheckSettings, rules};
+use crate::visit::{LinkCheck, LinkStatus};
 
 /// The target's own head may follow a great deal of inline style and script.
 const TARGET_PAGE_BYTES: usize = 2 << 20;
@@ -21,17 +23,17 @@ const TARGET_PAGE_BYTES: usize = 2 << 20;
 pub(super) async fn start(
     target: &Url,
     settings: &CheckSettings,
-    client: &Client,
+    network: &Client,
 ) -> Result<Start, CheckError> {
     let robots_url = FileKind::Robots.at_root_of(target);
-    let site = Site { base: directory_of(&robots_url), is_live: true, moved_to: None };
-    let mut web = Web::new(site.clone(), settings, client);
+    let mut site = Site { base: directory_of(&robots_url), is_live: true, moved_to: None };
+    let client = polite_client(&site, settings, network);
 
-    let robots = web.fetch_robots(Probe::request(robots_url)).await;
+    let robots = client.robots_probe(&robots_url).await;
     let silence = robots.file.failure.clone().filter(|_| robots.file.response.is_none());
-    let dead = |failure| CheckError::Unreachable { target: site.base.clone(), failure };
-    if let Some(failure) = silence.clone().filter(|failure| failure.cause.is_before_http()) {
-        return Err(dead(failure));
+    let dead = |failure| CheckError::Unreachable { target: site.base.to_string(), failure };
+    if let Some(failure) = robots.file.connection_failure() {
+        return Err(dead(failure.clone()));
     }
 
     let names_a_file = [FileKind::Robots, FileKind::Llms]
@@ -39,22 +41,22 @@ pub(super) async fn start(
         .any(|kind| target.path().ends_with(&format!("/{kind}")));
     let page = if names_a_file { directory_of(target) } else { target.clone() };
     let (page_exchange, mut llms) = tokio::join!(
-        web.fetch(Request::get(page.clone(), TARGET_PAGE_BYTES)),
-        find_llms(&web, target)
+        client.fetch(Request::get(page.clone(), TARGET_PAGE_BYTES)),
+        find_llms(&client, target)
     );
     if let Some(failure) =
         silence.filter(|_| page_exchange.response.is_none() && llms.file.response.is_none())
     {
         return Err(dead(failure));
     }
-    let visit = Visit::of(&page_exchange, None, true);
+    let visit = LinkCheck::of(&page_exchange, None, true);
     if let Some(announced) = visit
         .relations
         .llms_txt
         .first()
         .filter(|_| llms.verdict().state == State::Absent && !names_a_file)
     {
-        let probe = web.probe_llms(announced.clone()).await;
+        let probe = client.probe_llms(announced.clone()).await;
         if probe.verdict().is_present() {
             llms = probe;
         }
@@ -62,14 +64,15 @@ pub(super) async fn start(
     // A file kept on a CDN, or one that a page announces elsewhere, does not move the site.
     let has_moved =
         llms.verdict().is_present() && llms.file.final_url().host() == visit.final_url.host();
-    web.found_llms_at(has_moved.then(|| llms.file.final_url()));
+    site.moved_to =
+        Some(llms.file.final_url()).filter(|url| has_moved && !site.is_target(url)).cloned();
     Ok(Start {
-        source: Source::new(web, None),
-        robots: Some(RobotsFile::new(File::new(robots, &site, None))),
-        llms: vec![LlmsFile::new(File::new(llms, &site, None))?],
+        robots: Some(RobotsFile::new(FetchedFile::new(robots, &site, None))),
+        llms: vec![LlmsFile::new(FetchedFile::new(llms, &site, None))?],
         visits: HashMap::from([(page.clone(), visit)]),
         page: Some(page),
         page_path: None,
+        checker: LinkChecker::new(site, client, None),
     })
 }
 
@@ -78,25 +81,25 @@ fn directory_of(url: &Url) -> Url {
 }
 
 /// The file that the target names; or else the most specific that is present; or else the root's.
-async fn find_llms(web: &Web, target: &Url) -> Probe {
+async fn find_llms(client: &PoliteClient, target: &Url) -> Probe {
     if target.path().ends_with("/llms.txt") {
-        return web.probe_llms(target.clone()).await;
+        return client.probe_llms(target.clone()).await;
     }
     let mut nested = llms_txt_places(&as_directory(target));
     nested.pop();
     for candidate in nested {
-        let probe = web.probe_llms(candidate).await;
+        let probe = client.probe_llms(candidate).await;
         if probe.verdict().is_present() {
             return probe;
         }
     }
-    web.probe_llms(FileKind::Llms.at_root_of(target)).await
+    client.probe_llms(FileKind::Llms.at_root_of(target)).await
 }
 
 /// robots.txt belongs to one origin, so links to a subdomain or the other scheme have their own.
-pub(super) async fn read_sibling_robots(web: &Web, evidence: &mut Evidence<'_>) {
+pub(super) async fn read_sibling_robots(client: &PoliteClient, evidence: &mut Evidence<'_>) {
     let Some(known) = evidence.robots.as_ref().map(|robots| robots.file.exchange()) else { return };
-    let asked = evidence.links().filter(|linked| linked.visit.outcome != Outcome::NotChecked);
+    let asked = evidence.links().filter(|linked| linked.visit.outcome != LinkStatus::NotChecked);
     let reached = asked.flat_map(|linked| [linked.url, linked.visit.final_url.clone()]);
     let owners = reached.filter(|url| evidence.site.owns(url) || evidence.site.has_subdomain(url));
     let mut siblings: HashSet<Url> = owners.map(|url| FileKind::Robots.at_root_of(&url)).collect();
@@ -104,16 +107,13 @@ pub(super) async fn read_sibling_robots(web: &Web, evidence: &mut Evidence<'_>) 
         *url != known.request.url && !(url == known.final_url() && evidence.site.owns(url))
     });
     for url in siblings {
-        let robots = web
-            .robots_of(&url)
-            .await
-            .map(|probe| RobotsFile::new(File::new(probe, &evidence.site, None)));
-        evidence.sibling_robots.extend(robots.map(|robots| (url.origin(), robots)));
+        let file = FetchedFile::new(client.robots_probe(&url).await, &evidence.site, None);
+        evidence.sibling_robots.insert(url.origin(), RobotsFile::new(file));
     }
 }
 
 /// Asks the SOM endpoint for the target page, as an agent would.
-pub(super) async fn ask_som_endpoint(web: &Web, evidence: &mut Evidence<'_>) {
+pub(super) async fn ask_som_endpoint(client: &PoliteClient, evidence: &mut Evidence<'_>) {
     const MAX_BYTES: usize = 4 << 20;
     let Some(som) = evidence.present_robots().and_then(|robots| robots.policy.som()) else {
         return;
@@ -121,28 +121,21 @@ pub(super) async fn ask_som_endpoint(web: &Web, evidence: &mut Evidence<'_>) {
     let page = evidence.page.as_ref().and_then(|page| evidence.visits.get(page));
     let url = page.and_then(|page| Url::parse(&som.request_url(page.final_url.as_str())).ok());
     if let Some(url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) {
-        evidence.som_answer = Some(web.fetch(Request::get(url, MAX_BYTES)).await);
+        evidence.som_answer = Some(client.fetch(Request::get(url, MAX_BYTES)).await);
     }
 }
 
 /// Asks for each file that we got once more for each major AI crawler, under both our names.
-pub(super) async fn ask_as_crawlers(web: &Web, evidence: &mut Evidence<'_>) {
-    // A burst under other names is for an owner to send.
-    if evidence.settings.visitor.is_some()
-        || evidence.settings.ignores(&rules::crawler_refused::RULE)
-    {
-        return;
-    }
-    let ask = async |token: &str, file: &File| {
+pub(super) async fn ask_as_crawlers(client: &PoliteClient, evidence: &mut Evidence<'_>) {
+    let ask = async |token: &str, file: &FetchedFile| {
         let request = Request {
-            user_agent: Some(format!("{} (checking for {token})", web.user_agent())),
+            user_agent: Some(format!("{} (checking for {token})", client.network().user_agent)),
             ..file.exchange().request.clone()
         };
-        let probe = match file.kind() {
-            FileKind::Robots => web.fetch_robots(request).await,
-            FileKind::Llms | FileKind::LlmsFull => {
-                Probe::new(FileKind::Llms, web.fetch(request).await)
-            }
+        let probe = if file.kind() == FileKind::Robots {
+            client.fetch_robots(request).await
+        } else {
+            Probe::new(file.kind(), client.fetch(request).await)
         };
         // Most answers are ours to the byte, and need not be kept.
         let body = |probe: &Probe| probe.file.success().map(|response| response.body.clone());

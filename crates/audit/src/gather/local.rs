@@ -9,12 +9,13 @@ use gatepost_text::{Input, MAX_INPUT_BYTES};
 use url::Url;
 
 use super::Start;
+use super::client::polite_client;
 use super::folder::Folder;
-use super::source::Source;
-use super::web::Web;
-use crate::evidence::{File, LlmsFile, RobotsFile};
+use super::link_checker::LinkChecker;
+use crate::error::CheckError;
+use crate::evidence::{FetchedFile, LlmsFile, RobotsFile};
+use crate::settings::CheckSettings;
 use crate::site::Site;
-use crate::{CheckError, CheckSettings};
 
 /// All of them are held at once.
 const MAX_LLMS_BYTES: u64 = 128 << 20;
@@ -26,7 +27,7 @@ pub(super) async fn start_in_folder(
 ) -> Result<Start, CheckError> {
     let site = Site::published_at(settings.base_url.as_ref());
     let folder = Folder::new(root, &site.base);
-    let read = |kind: FileKind, url: Url| -> Result<File, CheckError> {
+    let read = |kind: FileKind, url: Url| -> Result<FetchedFile, CheckError> {
         // A page called `llms.txt.html` is not the file.
         let Some(path) = folder.find(&url).filter(|path| path.ends_with(kind.file_name())) else {
             return Ok(saved(
@@ -56,12 +57,13 @@ pub(super) async fn start_in_folder(
 
     let page_path = folder.find(&site.base).map(|path| path.display().to_string());
     let page = page_path.as_ref().map(|_| site.base.clone());
-    let source = Source::new(Web::new(site, settings, client), Some(folder));
+    let client = polite_client(&site, settings, client);
+    let checker = LinkChecker::new(site, client, Some(folder));
     let mut visits = HashMap::new();
     if let Some(page) = &page {
-        visits.insert(page.clone(), source.visit(page).await);
+        visits.insert(page.clone(), checker.visit(page).await);
     }
-    Ok(Start { source, robots: Some(robots), llms, page, page_path, visits })
+    Ok(Start { checker, robots: Some(robots), llms, page, page_path, visits })
 }
 
 pub(super) fn start_at_file(
@@ -74,12 +76,14 @@ pub(super) fn start_at_file(
     let body = input.read(MAX_INPUT_BYTES)?;
     let kind = kind.unwrap_or_else(|| guess_kind(input, &body));
     let file = saved(kind, in_base(&site, kind), Some(body), &site, input.to_string());
-    let (robots, llms) = match kind {
-        FileKind::Robots => (Some(RobotsFile::new(file)), Vec::new()),
-        FileKind::Llms | FileKind::LlmsFull => (None, vec![LlmsFile::new(file)?]),
+    let (robots, llms) = if kind == FileKind::Robots {
+        (Some(RobotsFile::new(file)), Vec::new())
+    } else {
+        (None, vec![LlmsFile::new(file)?])
     };
+    let client = polite_client(&site, settings, client);
     Ok(Start {
-        source: Source::new(Web::new(site, settings, client), None),
+        checker: LinkChecker::new(site, client, None),
         robots,
         llms,
         page: None,
@@ -92,18 +96,28 @@ fn in_base(site: &Site, kind: FileKind) -> Url {
     site.base.join(kind.file_name()).unwrap_or_else(|_| site.base.clone())
 }
 
-fn saved(kind: FileKind, url: Url, body: Option<Vec<u8>>, site: &Site, path: String) -> File {
+fn saved(
+    kind: FileKind,
+    url: Url,
+    body: Option<Vec<u8>>,
+    site: &Site,
+    path: String,
+) -> FetchedFile {
     let response = Response::new(
         url.clone(),
         if body.is_some() { 200 } else { 404 },
         Headers::default(),
         body.unwrap_or_default(),
     );
-    File::new(Probe::new(kind, Exchange::answered(Probe::request(url), response)), site, Some(path))
+    FetchedFile::new(
+        Probe::new(kind, Exchange::answered(Probe::request(url), response)),
+        site,
+        Some(path),
+    )
 }
 
 /// The file's own name, then its content, then a hint in its name.
-pub(crate) fn guess_kind(input: &Input, body: &[u8]) -> FileKind {
+pub fn guess_kind(input: &Input, body: &[u8]) -> FileKind {
     let name = match input {
         Input::File(path) => path.file_name().unwrap_or_default().to_string_lossy().to_lowercase(),
         Input::Stdin => String::new(),

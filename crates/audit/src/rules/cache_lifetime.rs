@@ -19,15 +19,15 @@ agents to pages that have moved.
 const DAY: Duration = Duration::from_secs(86_400);
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for (file, headers) in evidence.served_files() {
-        if headers.cache_directive("no-store").or(headers.cache_directive("no-cache")) == Some("") {
+    for (file, _) in evidence.served_files() {
+        let headers = file.exchange().cache_headers();
+        if headers.forbids_reuse() {
             continue;
         }
         // `max-age` overrides `Expires`.
-        let in_clients = (headers.cache_seconds("max-age").map(|age| (age, "max-age")))
-            .or_else(|| headers.expires_in(file.exchange().started_at).map(|age| (age, "Expires")));
-        let longest =
-            in_clients.max(headers.cache_seconds("s-maxage").map(|age| (age, "s-maxage")));
+        let in_clients = (headers.seconds("max-age").map(|age| (age, "max-age")))
+            .or_else(|| headers.expires_in().map(|age| (age, "Expires")));
+        let longest = in_clients.max(headers.seconds("s-maxage").map(|age| (age, "s-maxage")));
         if let Some((lifetime, source)) = longest.filter(|(lifetime, _)| *lifetime > DAY) {
             let hours = lifetime.as_secs().div_ceil(3600) as usize;
             let span = if hours < 72 { count(hours, "hour") } else { count(hours / 24, "day") };

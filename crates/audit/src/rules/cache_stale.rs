@@ -14,10 +14,11 @@ them an outage reaches crawlers as a 5xx, and for robots.txt that stops all craw
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for (file, headers) in evidence.served_files() {
+    for (file, _) in evidence.served_files() {
+        let headers = file.exchange().cache_headers();
         if headers
-            .cache_directive("stale-while-revalidate")
-            .or(headers.cache_directive("stale-if-error"))
+            .directive("stale-while-revalidate")
+            .or(headers.directive("stale-if-error"))
             .is_none()
         {
             findings

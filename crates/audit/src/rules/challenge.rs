@@ -18,9 +18,9 @@ is a warning; for robots.txt, RFC 9309 then allows everything.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for file in
-        evidence.files().filter(|file| file.verdict.state == State::Blocked && !is_missing(file))
+        evidence.files().filter(|file| file.verdict.state == State::Blocked && !file.is_missing())
     {
-        let (kind, answer) = (file.kind(), answer(file.exchange()));
+        let (kind, answer) = (file.kind(), file.answer());
         let (severity, message) = match (kind, file.verdict.reason) {
             (_, Reason::Challenge) => {
                 let vendor = file

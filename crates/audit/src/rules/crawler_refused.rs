@@ -21,7 +21,7 @@ borrow its name. With `--ignore crawler-refused` these requests are not sent.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for (file, _) in evidence.served_files() {
-        for (treatment, tokens) in treatments(evidence, file) {
+        for (treatment, tokens) in crawler_treatments(evidence, file) {
             findings
                 .in_file(file, format!("for {}, {} {treatment}", join_some(&tokens, usize::MAX), file.kind()))
                 .topic(file.kind().file_name())
@@ -31,9 +31,9 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
 }
 
 /// Each way in which crawlers fare otherwise than we, with their tokens.
-pub(crate) fn treatments<'e>(
+pub fn crawler_treatments<'e>(
     evidence: &'e Evidence<'_>,
-    file: &crate::evidence::File,
+    file: &crate::evidence::FetchedFile,
 ) -> Vec<(String, Vec<&'e str>)> {
     let ours = meaning(&file.probe);
     let mut by_treatment: Vec<(String, Vec<&str>)> = Vec::new();
@@ -46,7 +46,7 @@ pub(crate) fn treatments<'e>(
             reason if probe.file.success().is_some() || reason == Reason::Challenge => {
                 format!("is {}", reason.describe())
             }
-            _ => answer(&probe.file),
+            _ => describe_answer(&probe.file),
         };
         group_under(&mut by_treatment, treatment, token);
     }

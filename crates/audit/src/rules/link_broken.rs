@@ -41,13 +41,13 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         let severity =
             if linked.link.form == LinkForm::Bare { Severity::Warning } else { Severity::Error };
         let (why, severity, help) = match &linked.visit.outcome {
-            Outcome::Broken(why) => (why.as_str(), severity, help_for_dead(evidence, &linked)),
-            Outcome::Refused(why) => (
+            LinkStatus::Broken(why) => (why.as_str(), severity, help_for_dead(evidence, &linked)),
+            LinkStatus::Refused(why) => (
                 why.as_str(),
                 severity,
                 "let automated clients read the page, or stop listing it".to_owned(),
             ),
-            Outcome::Unconfirmed(_) | Outcome::NotChecked if is_leak(evidence, &linked) => (
+            LinkStatus::Unconfirmed(_) | LinkStatus::NotChecked if is_leak(evidence, &linked) => (
                 "leads to the reader's own machine",
                 Severity::Warning,
                 "build the file with the site's public URL".to_owned(),

@@ -149,7 +149,7 @@ fn note_shut_out(robots: &RobotsFile, shut_out: &[Reader<'_>], findings: &mut Fi
 
 /// Who may not fetch one URL, and by which lines.
 struct Closure<'a> {
-    robots: &'a File,
+    robots: &'a FetchedFile,
     lines: Vec<usize>,
     whom: String,
     only_trainers: bool,

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use crate::evidence::without_fragment;
-use crate::visit::Visit;
+use crate::visit::LinkCheck;
 
 use super::prelude::*;
 
@@ -67,14 +67,19 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-fn note_silent_target(evidence: &Evidence<'_>, page: &Url, visit: &Visit, findings: &mut Findings) {
+fn note_silent_target(
+    evidence: &Evidence<'_>,
+    page: &Url,
+    visit: &LinkCheck,
+    findings: &mut Findings,
+) {
     let page = evidence
         .page_path
         .clone()
         .filter(|_| !evidence.site.has_address())
         .unwrap_or_else(|| page.to_string());
     let (message, help) = match (&visit.outcome, evidence.present_llms().next()) {
-        (Outcome::Fine, llms)
+        (LinkStatus::Fine, llms)
             if visit.relations.twins.is_empty()
                 && visit.relations.llms_txt.is_empty()
                 && visit.format.is_some() =>
@@ -93,12 +98,12 @@ fn note_silent_target(evidence: &Evidence<'_>, page: &Url, visit: &Visit, findin
                 ),
             )
         }
-        (Outcome::Fine | Outcome::NotChecked, _) => return,
+        (LinkStatus::Fine | LinkStatus::NotChecked, _) => return,
         (
-            Outcome::Broken(why)
-            | Outcome::SoftNotFound(why)
-            | Outcome::Refused(why)
-            | Outcome::Unconfirmed(why),
+            LinkStatus::Broken(why)
+            | LinkStatus::SoftNotFound(why)
+            | LinkStatus::Refused(why)
+            | LinkStatus::Unconfirmed(why),
             _,
         ) => (
             format!("the target page {page} {why}"),

@@ -19,7 +19,7 @@ so for it those pages are not there either.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for linked in evidence.links() {
-        if let Outcome::SoftNotFound(why) = &linked.visit.outcome {
+        if let LinkStatus::SoftNotFound(why) = &linked.visit.outcome {
             findings
                 .at_link(&linked, format!("{} {why}", linked.shown))
                 .help(help_for_dead(evidence, &linked));

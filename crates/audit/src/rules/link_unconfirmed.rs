@@ -15,7 +15,7 @@ Open the link yourself if it matters.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for linked in evidence.links().filter(|linked| !super::link_broken::is_leak(evidence, linked)) {
-        if let Outcome::Unconfirmed(why) = &linked.visit.outcome {
+        if let LinkStatus::Unconfirmed(why) = &linked.visit.outcome {
             findings
                 .at_link(&linked, format!("could not confirm {}: it {why}", linked.shown))
                 .help("open it in a browser to be sure");

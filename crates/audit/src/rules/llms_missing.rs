@@ -26,7 +26,7 @@ whether there is a file.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for file in evidence.llms.iter().map(|llms| &llms.file) {
-        if is_missing(file) {
+        if file.is_missing() {
             findings
                 .in_file(file, "there is no llms.txt")
                 .help("`gatepost explain llms-missing` shows a small one to start from");
@@ -34,7 +34,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             && !file.exchange().failed_on_a_hop()
         {
             findings
-                .in_file(file, format!("llms.txt {}", answer(file.exchange())))
+                .in_file(file, format!("llms.txt {}", file.answer()))
                 .severity(Severity::Warning)
                 .help("make it answer 200 with the file, or 404 if there is none");
         }

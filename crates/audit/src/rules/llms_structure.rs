@@ -54,7 +54,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
 }
 
 /// Whether a tag stands above `line` with no blank line between.
-fn follows_html(file: &File, line: usize) -> bool {
+fn follows_html(file: &FetchedFile, line: usize) -> bool {
     const LOOK_BACK: usize = 500;
     let above = (1..line).rev().take(LOOK_BACK).map(|number| file.line(number).trim());
     above.take_while(|text| !text.is_empty()).any(|text| text.starts_with('<'))

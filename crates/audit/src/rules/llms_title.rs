@@ -32,6 +32,6 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-pub(super) fn is_unspaced_title(file: &File, line: usize) -> bool {
+pub(super) fn is_unspaced_title(file: &FetchedFile, line: usize) -> bool {
     !file.line(line).trim_start().starts_with("##")
 }

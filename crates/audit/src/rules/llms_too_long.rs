@@ -15,7 +15,6 @@ Move the long tail under `## Optional`, or into an llms.txt of its own directory
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    let settings = evidence.settings;
     for LlmsFile { file, document, .. } in evidence.present_llms() {
         let is_essential = |line: usize| {
             let started = document.sections.partition_point(|section| section.line <= line);
@@ -30,8 +29,8 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             .map(|(text, _)| text.chars().count())
             .sum();
         let measures = [
-            (document.essential_links().count(), settings.max_links, "link"),
-            (chars, settings.max_chars, "character"),
+            (document.essential_links().count(), evidence.max_links, "link"),
+            (chars, evidence.max_chars, "character"),
         ];
         let excesses: Vec<String> = (measures
             .into_iter()

@@ -8,12 +8,12 @@ mod charset;
 mod content_type;
 pub(crate) mod crawler_refused;
 mod file_redirects;
-pub(crate) mod link_broken;
+mod link_broken;
 mod link_disallowed;
 mod link_not_markdown;
 mod link_redirects;
 mod link_relations;
-pub(crate) mod link_soft_404;
+mod link_soft_404;
 mod link_unconfirmed;
 mod llms_access_rules;
 mod llms_duplicate_link;
@@ -38,10 +38,9 @@ mod som_endpoint;
 mod usage_conflict;
 mod usage_syntax;
 
-pub(crate) use self::prelude::{answer, group_under, is_missing};
+pub use self::crawler_refused::crawler_treatments;
 use crate::evidence::Evidence;
-use crate::finding::Findings;
-use crate::{Finding, Severity};
+use crate::finding::{Finding, Findings, Severity};
 
 /// In the order in which findings of one severity are shown.
 pub static RULES: &[&Rule] = &[
@@ -104,6 +103,10 @@ pub struct UnknownRule {
 }
 
 impl Rule {
+    pub fn is_in(&self, rules: &[&Self]) -> bool {
+        rules.iter().any(|rule| rule.name == self.name)
+    }
+
     pub fn named(name: &str) -> Result<&'static Self, UnknownRule> {
         let wanted = name.trim().to_lowercase().replace('_', "-");
         RULES.iter().copied().find(|rule| rule.name == wanted).ok_or_else(|| {
@@ -121,10 +124,11 @@ impl Rule {
     }
 }
 
-pub(crate) fn apply(evidence: &Evidence<'_>, rules: &[&'static Rule]) -> Vec<Finding> {
+/// Applies the rules that `is_wanted` picks. Errors come first, then warnings, then notes.
+pub fn apply_rules(evidence: &Evidence<'_>, is_wanted: impl Fn(&Rule) -> bool) -> Vec<Finding> {
     let mut all = Vec::new();
-    for rule in rules.iter().filter(|rule| !evidence.settings.ignores(rule)) {
-        let mut findings = Findings::of(rule);
+    for rule in RULES.iter().filter(|rule| is_wanted(rule)) {
+        let mut findings = Findings::new(rule.name, rule.severity);
         (rule.check)(evidence, &mut findings);
         all.extend(findings.finish());
     }

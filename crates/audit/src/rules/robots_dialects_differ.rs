@@ -131,7 +131,7 @@ fn cause(
     change: &Change,
     readings: &[AgentRules<'_>; 2],
     [rfc, google]: &[Places<'_>; 2],
-    file: &File,
+    file: &FetchedFile,
 ) -> Option<(usize, &'static str)> {
     const RETYPE: &str = "retype this line: it has an invisible character, or a form that Google's matcher does not read";
     let [for_rfc, for_google] = readings
@@ -193,7 +193,7 @@ fn cause(
 
 /// The RFC matches `|` with `%7C` and the reverse, and `/` with `%2F` in a query. An author had in
 /// mind the URL that is spelt like the rule, and on that one the two agree. No URL has a raw space.
-fn is_about_an_odd_spelling(change: &Change, file: &File) -> bool {
+fn is_about_an_odd_spelling(change: &Change, file: &FetchedFile) -> bool {
     let written =
         change.old_line.map(|line| file.line(line).to_ascii_uppercase()).unwrap_or_default();
     let escape = |byte: u8| format!("%{byte:02X}");

@@ -34,10 +34,10 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 ));
             return;
         }
-        _ if is_missing(file) => "there is no robots.txt",
+        _ if file.is_missing() => "there is no robots.txt",
         Reason::Empty => "robots.txt is empty",
         Reason::CommentsOnly => "robots.txt holds only comments",
-        Reason::Status => &format!("robots.txt {}", answer(file.exchange())),
+        Reason::Status => &format!("robots.txt {}", file.answer()),
         _ => return,
     };
     if evidence.robots.as_ref().is_some_and(|robots| !robots.policy.is_unreachable()) {

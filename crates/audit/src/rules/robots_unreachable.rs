@@ -23,6 +23,6 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         return;
     };
     findings
-        .in_file(&robots.file, format!("robots.txt {}, so compliant crawlers stop crawling the whole site", answer(robots.file.exchange())))
+        .in_file(&robots.file, format!("robots.txt {}, so compliant crawlers stop crawling the whole site", robots.file.answer()))
         .help("make it answer 200, or 404 if there are no rules; `stale-if-error` at the edge rides out an outage");
 }

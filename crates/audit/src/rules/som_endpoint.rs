@@ -2,7 +2,7 @@ use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
 use gatepost_robots::{Robots, SomFormat};
 use url::Url;
 
-use crate::visit::Visit;
+use crate::visit::LinkCheck;
 
 use super::prelude::*;
 
@@ -46,15 +46,15 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         _ => false,
     };
     // The owner chose the endpoint, so its errors count as the site's own wherever it is hosted.
-    let (severity, why) = match Visit::of(answer, None, true).outcome {
+    let (severity, why) = match LinkCheck::of(answer, None, true).outcome {
         _ if may_refuse => return,
-        Outcome::NotChecked => return,
-        Outcome::Unconfirmed(why) => (Severity::Note, why),
-        Outcome::Refused(why) if !evidence.site.owns(url) => (Severity::Note, why),
-        Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Refused(why) => {
+        LinkStatus::NotChecked => return,
+        LinkStatus::Unconfirmed(why) => (Severity::Note, why),
+        LinkStatus::Refused(why) if !evidence.site.owns(url) => (Severity::Note, why),
+        LinkStatus::Broken(why) | LinkStatus::SoftNotFound(why) | LinkStatus::Refused(why) => {
             (Severity::Error, why)
         }
-        Outcome::Fine => match mismatch(answer, som.format.as_ref(), &page) {
+        LinkStatus::Fine => match mismatch(answer, som.format.as_ref(), &page) {
             Some(why) => (Severity::Error, why),
             None => return,
         },

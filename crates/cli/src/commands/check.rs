@@ -55,8 +55,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), allow_negative_numbers = true)]
     concurrency: Option<u8>,
     /// Show every repeat of a finding, and every known crawler
-    #[arg(short, long)]
-    verbose: bool,
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    verbose: u8,
     #[command(flatten)]
     config: ConfigFlags,
     #[command(flatten)]
@@ -67,7 +67,7 @@ impl Args {
     /// A flag outranks `gatepost.toml`; ignored rules add up.
     fn over(&self, file: CheckSettings) -> CheckSettings {
         CheckSettings {
-            visitor: None,
+            obeys_robots_as: None,
             guards_target: false,
             format: self.format.unwrap_or(file.format),
             ignore: [file.ignore, self.ignore.clone()].concat(),
@@ -127,7 +127,7 @@ fn check(target: &str, args: &Args, output: &mut Output) -> Result<Answer, Error
         &config.registry,
         args.network.clone().into(),
     ))?;
-    write_report(&report, settings.format, args.verbose, output)?;
+    write_report(&report, settings.format, args.verbose > 0, output)?;
     Ok(report.passes(settings.deny).into())
 }
 

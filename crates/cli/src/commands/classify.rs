@@ -3,9 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use gatepost_evidence::{FileKind, MAX_FILE_BYTES, classify};
+use gatepost_evidence::{ClassifiedFile, FileKind, MAX_FILE_BYTES, classify};
 use gatepost_text::{Input, printable};
-use serde_json::json;
 
 use super::Answer;
 use crate::error::Error;
@@ -36,17 +35,15 @@ pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
                 continue;
             }
         };
-        let (file, state, reason) =
-            (input.to_string(), verdict.state.to_string(), verdict.reason.name());
+        let classified = ClassifiedFile::new(input.to_string(), verdict);
+        let ClassifiedFile { file, state, reason, kind } = &classified;
         match args.format {
-            Format::Json => output.json_line(
-                &json!({ "file": file, "state": state, "reason": reason, "kind": verdict.kind }),
-            )?,
+            Format::Json => output.json_line(&classified)?,
             Format::Text => writeln!(
                 output,
                 "{state:7}  {reason:14}  {:19}  {}",
-                verdict.kind.unwrap_or("-"),
-                printable(&file)
+                kind.unwrap_or("-"),
+                printable(file)
             )?,
         }
     }

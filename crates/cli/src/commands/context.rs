@@ -87,7 +87,10 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
 
 fn report(Context { documents, failed, over_budget, .. }: &Context) {
     for (link, error) in failed.iter().filter_map(|link| Some((link, link.error.as_ref()?))) {
-        output::report_warning(&format!("line {} is left out: {error}", link.line));
+        let is_relative = matches!(error, gatepost_agent::Error::Invalid(_))
+            && Url::parse(&link.url) == Err(url::ParseError::RelativeUrlWithoutBase);
+        let message = if is_relative { format!("{error} (--base-url)") } else { error.with_flag() };
+        output::report_warning(&format!("line {} is left out: {message}", link.line));
     }
     if !over_budget.is_empty() {
         let urls = Vec::from_iter(over_budget.iter().map(|link| &link.url));

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use gatepost_crawlers::json::RegistryJson;
 use gatepost_crawlers::{Crawler, Registry};
 use gatepost_logs::update_ranges;
 use gatepost_text::grouped;
-use serde_json::json;
 
 use super::{Answer, block_on};
 use crate::config::ConfigFlags;
@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     match (args.command, args.format) {
         (Some(Command::Update(args)), _) => return update(*args, output),
         (None, Format::Json) => {
-            output.json(&json!({ "crawlers": args.config.load(None)?.registry }))
+            output.json(&RegistryJson { crawlers: &args.config.load(None)?.registry })
         }
         (None, Format::Text) => table_of(&args.config.load(None)?.registry).write(output),
     }?;
@@ -81,12 +81,12 @@ fn table_of(registry: &Registry) -> Table {
 }
 
 fn update(args: UpdateArgs, output: &mut Output) -> Result<Answer, Error> {
-    let files = block_on(update_ranges(
+    let update = block_on(update_ranges(
         &args.ranges,
         &args.config.load(None)?.registry,
         args.network.into(),
     ))?;
-    for file in &files {
+    for file in &update.files {
         match &file.error {
             Some(why) => output::report_warning(&format!(
                 "{} was not fetched, and any earlier copy is kept: {why}",
@@ -99,7 +99,11 @@ fn update(args: UpdateArgs, output: &mut Output) -> Result<Answer, Error> {
         }
     }
     if args.format == Format::Json {
-        output.json(&json!({ "files": files }))?;
+        output.json(&update)?;
     }
-    Ok(if files.iter().any(|file| file.error.is_some()) { Answer::Incomplete } else { Answer::Yes })
+    Ok(if update.files.iter().any(|file| file.error.is_some()) {
+        Answer::Incomplete
+    } else {
+        Answer::Yes
+    })
 }

@@ -1,13 +1,13 @@
 //! `gatepost fetch`
 
+use gatepost_agent::json::PageJson;
 use gatepost_agent::{FetchOptions, Form, Prefer};
 
 use super::agent::AgentFlags;
-use super::part::{Format, PartFlags, som_is_whole};
+use super::part::{Format, PartFlags};
 use super::{Answer, block_on};
 use crate::error::Error;
 use crate::output::{self, Output};
-use crate::render::page;
 
 #[derive(clap::Args)]
 #[command(
@@ -59,14 +59,16 @@ pub(crate) fn run(mut args: Args, output: &mut Output) -> Result<Answer, Error> 
     let url = args.part.operand(args.url.take(), "URL")?;
     let (options, selection) = (args.options(), args.part.selection()?);
     if args.part.format == Format::Som && args.raw {
-        return Err(som_is_whole());
+        return Err(Error::Usage(
+            "--raw gives HTML and --format som gives a SOM; choose one".to_owned(),
+        ));
     }
     let client = args.agent.client()?;
     match block_on(client.fetch_with(&url, &options)) {
         Err(Error::Agent(gatepost_agent::Error::Refused(refusal)))
             if args.part.format == Format::Json =>
         {
-            output.json(&page::refusal_json(&url, &refusal))?;
+            output.json(&PageJson::refused(&url, &refusal))?;
             output::report_refusal(&refusal);
             Ok(Answer::No)
         }

@@ -71,7 +71,7 @@ fn load<T>(
 fn serve_metrics(address: Option<SocketAddr>, job: Arc<dyn Monitored>) -> Result<(), Error> {
     if let Some(address) = address {
         let bound = gatepost_metrics::listen(address, job)?;
-        output::report_progress(&format!("metrics are at http://{bound}/metrics"));
+        tracing::info!("metrics are at http://{bound}/metrics");
     }
     Ok(())
 }

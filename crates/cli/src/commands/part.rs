@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use gatepost_agent::json::PageJson;
 use gatepost_agent::{FetchOptions, Form, Page, Selection};
 
 use super::Answer;
@@ -76,9 +77,6 @@ impl PartFlags {
         (selection.outline, selection.outline_depth) = (self.outline.is_some(), depth.transpose()?);
         (selection.section, selection.start_index) = (self.section.clone(), self.start_index);
         selection.max_tokens = self.max_tokens.map(usize::from);
-        if self.format == Format::Som && !selection.is_whole() {
-            return Err(som_is_whole());
-        }
         Ok(selection)
     }
 
@@ -90,13 +88,9 @@ impl PartFlags {
     ) -> Result<Answer, Error> {
         let excerpt = page.excerpt(selection)?;
         match self.format {
-            Format::Json => output.json(&render::page::json(page, &excerpt))?,
+            Format::Json => output.json(&PageJson::new(page, excerpt))?,
             Format::Text | Format::Som => render::page::write(page, &excerpt, output)?,
         }
         Ok(Answer::Yes)
     }
-}
-
-pub(super) fn som_is_whole() -> Error {
-    Error::Usage("a SOM is one JSON document, so it cannot be raw, outlined or cut".to_owned())
 }

@@ -7,19 +7,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_audit::watch::{
-    Alert, Audience, Health, Turn, WatchError, WatchMetrics, WatchSettings, watch,
-};
 use gatepost_audit::{CheckSettings, Rule};
 use gatepost_evidence::web_address;
 use gatepost_text::printable;
+use gatepost_watch::{Alert, Health, Transition, WatchError, WatchMetrics, WatchSettings, watch};
 use url::Url;
 
 use super::{Answer, block_on, data_folder, serve_metrics};
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{Format, NetworkFlags, parse_listener};
-use crate::output::{self, BAD, GOOD, MIXED, Output};
+use crate::output::{BAD, GOOD, MIXED, Output};
 use crate::signals::asked_to_stop;
 
 const USUAL_PAUSE: Duration = Duration::from_secs(5);
@@ -93,13 +91,13 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         registry: config.registry,
         network: args.network.into(),
     };
-    let (metrics, terminal) =
-        (Arc::<WatchMetrics>::default(), Terminal(RefCell::new(output), args.format));
+    let (metrics, output) = (Arc::<WatchMetrics>::default(), RefCell::new(output));
+    let on_alert = |alert: &Alert| print(alert, args.format, &mut output.borrow_mut());
     serve_metrics(args.metrics, metrics.clone())?;
     block_on(async {
         tokio::select! {
-            health = watch(&settings, metrics, &terminal) => match health {
-                Ok(Health::Well) => Ok(Answer::Yes),
+            health = watch(&settings, &metrics, &on_alert) => match health {
+                Ok(Health::Healthy) => Ok(Answer::Yes),
                 Ok(Health::HasProblems) => Ok(Answer::No),
                 Ok(Health::Unknown) => Ok(Answer::Incomplete),
                 Err(WatchError::Output(error)) => Err(Error::Output(error)),
@@ -110,37 +108,19 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     })
 }
 
-struct Terminal<'o>(RefCell<&'o mut Output>, Format);
-
-impl Audience for Terminal<'_> {
-    fn alert(&self, alert: &Alert) -> io::Result<()> {
-        let mut output = self.0.borrow_mut();
-        let style = match alert.turn {
-            Turn::Problem => BAD,
-            Turn::Change => MIXED,
-            Turn::Recovery => GOOD,
-        };
-        let turn = output.styled(style, alert.turn);
-        match self.1 {
-            Format::Json => output.json_line(alert),
-            Format::Text => writeln!(
-                output,
-                "{} {} {turn}: {}",
-                alert.time,
-                alert.target,
-                printable(&alert.message)
-            ),
-        }?;
-        output.flush()
+fn print(alert: &Alert, format: Format, output: &mut Output) -> io::Result<()> {
+    let Alert { time, target, transition, message, .. } = alert;
+    let style = match transition {
+        Transition::Problem => BAD,
+        Transition::Change => MIXED,
+        Transition::Recovery => GOOD,
+    };
+    let transition = output.styled(style, transition);
+    match format {
+        Format::Json => output.json_line(alert)?,
+        Format::Text => writeln!(output, "{time} {target} {transition}: {}", printable(message))?,
     }
-
-    fn note(&self, note: &str) {
-        output::report_progress(note);
-    }
-
-    fn warn(&self, warning: &str) {
-        output::report_warning(&warning);
-    }
+    output.flush()
 }
 
 fn parse_pause(text: &str) -> Result<Duration, &'static str> {

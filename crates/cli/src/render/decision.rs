@@ -2,27 +2,11 @@
 
 use std::io::{self, Write};
 
-use gatepost_robots::{Basis, Decision, USAGE_VOCABULARY, Usage};
+use gatepost_robots::{Basis, Decision, Usage};
 use gatepost_text::printable;
-use serde_json::{Value, json};
 
 use super::written::Written;
 use crate::output::{BAD, GOOD, Output};
-
-pub fn json(url: &str, decision: &Decision<'_>, usage: &Usage) -> Value {
-    json!({
-        "url": url,
-        "allowed": decision.is_allowed(),
-        "line": decision.line(),
-        "usage": super::usage::preferences(usage),
-        "rule": decision.rule().map(|rule| rule.to_string()),
-        "group": decision.group().map(|group| group.line()),
-        "basis": basis(decision).0,
-        "usage_sources": super::usage::sources(usage),
-        "usage_statements": Value::from_iter(usage.statements().iter().map(super::usage::statement)),
-        "usage_vocabulary": USAGE_VOCABULARY,
-    })
-}
 
 pub(crate) fn write(
     url: &str,
@@ -36,7 +20,7 @@ pub(crate) fn write(
     } else {
         output.styled(BAD, "disallowed")
     };
-    let why = decision.rule().map_or(basis(decision).1.to_owned(), |rule| {
+    let why = decision.rule().map_or(describe(decision.basis()).to_owned(), |rule| {
         format!("line {}: {}", rule.line(), written.rule(&rule))
     });
     let wishes =
@@ -44,14 +28,13 @@ pub(crate) fn write(
     writeln!(output, "{verdict}  {}  ({}){wishes}", printable(url), printable(&why))
 }
 
-/// Its name in JSON, and in words.
-fn basis(decision: &Decision<'_>) -> (&'static str, &'static str) {
-    match decision.basis() {
-        Basis::NoRule => ("no-rule", "no rule matches"),
-        Basis::NoGroup => ("no-group", "no group is for this crawler"),
-        Basis::RobotsTxt => ("robots-txt", "robots.txt itself is always allowed"),
-        Basis::Unavailable => ("unavailable", "the site gives no robots.txt"),
-        Basis::Unreachable => ("unreachable", "robots.txt cannot be reached"),
-        _ => ("rule", "by a rule"),
+fn describe(basis: Basis) -> &'static str {
+    match basis {
+        Basis::NoRule => "no rule matches",
+        Basis::NoGroup => "no group is for this crawler",
+        Basis::RobotsTxt => "robots.txt itself is always allowed",
+        Basis::Unavailable => "the site gives no robots.txt",
+        Basis::Unreachable => "robots.txt cannot be reached",
+        _ => "by a rule",
     }
 }

@@ -3,58 +3,16 @@
 
 use std::io::{self, Write};
 
+use gatepost_crawlers::json::{ChangeJson, Direction};
 use gatepost_crawlers::{Differences, GroupDiff};
-use gatepost_robots::{Change, Effect, Preference};
+use gatepost_robots::Change;
 use gatepost_text::{count, grouped, join_some, printable, shorten};
-use serde_json::{Value, json};
 
 use super::table::{Cell, Table};
 use crate::output::{BAD, BOLD, GOOD, Output};
 
 const MOST_AGENTS: usize = 6;
 const MOST_CHANGES: usize = 40;
-
-/// The use, if it is about one, and the old and new answers.
-fn terms(change: &Change) -> (Option<&'static str>, &'static str, &'static str) {
-    match change.effect {
-        Effect::Usage { kind, old, new, .. } => (Some(kind.label()), old.name(), new.name()),
-        Effect::Opened => (None, "disallow", "allow"),
-        _ => (None, "allow", "disallow"),
-    }
-}
-
-fn is_gain(change: &Change) -> bool {
-    match change.effect {
-        Effect::Usage { old, new, .. } => new == Preference::Allow || old == Preference::Disallow,
-        effect => effect == Effect::Opened,
-    }
-}
-
-pub(crate) fn json(diffs: &Differences, origin: &str) -> Value {
-    let change = |change: &Change| {
-        let (kind, old, new) = terms(change);
-        json!({
-            "change": if is_gain(change) { "gained" } else { "lost" },
-            "use": kind,
-            "pattern": change.pattern,
-            "url": format!("{origin}{}", change.example),
-            "old": old,
-            "new": new,
-            "old_line": change.old_line,
-            "new_line": change.new_line,
-        })
-    };
-    let group = |group: &GroupDiff| {
-        json!({
-            "agents": group.agents,
-            "old_access": group.old.name(),
-            "new_access": group.new.name(),
-            "complete": group.diff.is_complete,
-            "changes": Value::from_iter(group.diff.changes.iter().map(change)),
-        })
-    };
-    json!({ "differences": Value::from_iter(diffs.groups.iter().map(group)), "uncompared": diffs.uncompared })
-}
 
 pub(crate) fn write(
     diffs: &Differences,
@@ -103,15 +61,20 @@ pub(crate) fn write(
 }
 
 fn row(change: &Change, origin: &str) -> [Cell; 4] {
-    let what = match terms(change) {
-        (Some(kind), old, new) => format!("{kind} at {} ({old} to {new})", change.pattern),
-        _ => change.pattern.clone(),
+    let ChangeJson { change: direction, kind, old, new, .. } = ChangeJson::new(change, origin);
+    let what = match kind {
+        Some(kind) => format!("{kind} at {} ({old} to {new})", change.pattern),
+        None => change.pattern.clone(),
     };
     let lines = [("old", change.old_line), ("new", change.new_line)]
         .into_iter()
         .filter_map(|(file, line)| Some(format!("{file} line {}", line?)));
     [
-        if is_gain(change) { Cell::styled(GOOD, "  gains") } else { Cell::styled(BAD, "  loses") },
+        if direction == Direction::Gained {
+            Cell::styled(GOOD, "  gains")
+        } else {
+            Cell::styled(BAD, "  loses")
+        },
         shorten(&what, 200).into(),
         format!("e.g. {origin}{}", shorten(&change.example, 200)).into(),
         lines.collect::<Vec<_>>().join(", ").into(),

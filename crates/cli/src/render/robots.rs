@@ -2,59 +2,11 @@
 
 use std::io::{self, Write};
 
-use gatepost_crawlers::Stances;
-use gatepost_robots::{Group, Key, Record, Robots, SomFormat, USAGE_VOCABULARY};
+use gatepost_robots::{Key, Record, Robots, SomFormat};
 use gatepost_text::{printable, shorten};
-use serde_json::{Value, json};
 
 use super::written::Written;
 use crate::output::{BOLD, Output};
-
-/// Records that speak for the whole file, wherever they stand.
-fn is_global(record: &Record<'_>) -> bool {
-    record.group().is_none()
-        || matches!(record.key(), Key::Sitemap | Key::Host | Key::CleanParam | Key::Som)
-}
-
-pub(crate) fn json(robots: &Robots, stances: &Stances) -> Value {
-    let record = |record: Record<'_>| {
-        let group = record.group().filter(|_| !is_global(&record)).map(|group| group.line());
-        json!({ "name": record.name(), "value": record.value(), "line": record.line(), "group": group })
-    };
-    json!({
-        "dialect": robots.dialect().name(),
-        "truncated": robots.is_truncated(),
-        "groups": groups(robots),
-        "records": Value::from_iter(robots.records().map(record)),
-        "sitemaps": Value::from_iter(robots.sitemaps()),
-        "som": som(robots),
-        "usage": super::usage::preferences(&robots.for_agent("*").usage("/")),
-        "usage_vocabulary": USAGE_VOCABULARY,
-        "stances": stances,
-    })
-}
-
-pub fn groups(robots: &Robots) -> Value {
-    let group = |group: Group<'_>| {
-        json!({
-            "line": group.line(),
-            "agents": Value::from_iter(group.agents().map(|agent| agent.value())),
-            "rules": Value::from_iter(group.rules().map(|rule| json!({ "allow": rule.allows(), "pattern": rule.pattern(), "line": rule.line() }))),
-        })
-    };
-    robots.groups().map(group).collect()
-}
-
-pub fn som(robots: &Robots) -> Value {
-    let Some(som) = robots.som() else { return Value::Null };
-    json!({
-        "endpoint": som.endpoint,
-        "format": som.format.as_ref().map(SomFormat::name),
-        "scope": som.scope.name(),
-        "freshness": som.freshness.as_secs(),
-        "token_budget": som.token_budget,
-    })
-}
 
 pub(crate) fn write(robots: &Robots, output: &mut Output) -> io::Result<()> {
     let written = Written::of(robots);
@@ -66,7 +18,7 @@ pub(crate) fn write(robots: &Robots, output: &mut Output) -> io::Result<()> {
         let rules = group.rules().map(|rule| (rule.line(), format!("  {}", written.rule(&rule))));
         let records = group
             .records()
-            .filter(|record| !is_global(record))
+            .filter(|record| !record.is_global())
             .map(|record| (record.line(), format!("  {}", describe(&record))));
         write_block("Group", agents.chain(rules).chain(records).collect(), output)?;
     }
@@ -74,7 +26,7 @@ pub(crate) fn write(robots: &Robots, output: &mut Output) -> io::Result<()> {
         "Outside the groups",
         robots
             .records()
-            .filter(is_global)
+            .filter(Record::is_global)
             .map(|record| (record.line(), describe(&record)))
             .collect(),
         output,

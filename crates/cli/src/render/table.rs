@@ -1,9 +1,10 @@
-//! Columns of text.
+//! Prints columns of text. Cells are padded by display width, in which a Chinese character takes two columns.
 
 use std::io::{self, Write};
 
 use anstyle::Style;
 use gatepost_text::printable;
+use unicode_width::UnicodeWidthStr;
 
 use crate::output::Output;
 
@@ -49,13 +50,13 @@ impl Table {
             // A row's last cell may run on under the columns of others.
             let runs_on = row.last().is_some_and(|cell| !cell.is_flush_right);
             for (width, cell) in widths.iter_mut().zip(&row[..row.len() - usize::from(runs_on)]) {
-                *width = (*width).max(cell.text.chars().count()).min(MAX_COLUMN_WIDTH);
+                *width = (*width).max(cell.text.width()).min(MAX_COLUMN_WIDTH);
             }
         }
         for row in &self.rows {
             let padded = |(cell, width): (&Cell, &usize)| {
                 let text = output.styled(cell.style, &cell.text);
-                let padding = " ".repeat(width.saturating_sub(cell.text.chars().count()));
+                let padding = " ".repeat(width.saturating_sub(cell.text.width()));
                 if cell.is_flush_right { padding + &text } else { text + &padding }
             };
             let line = row.iter().zip(&widths).map(padded).collect::<Vec<_>>().join("  ");

@@ -91,3 +91,14 @@ fn the_rule_reference_is_up_to_date() {
         "run: cargo run -- explain --markdown > docs/rules.md"
     );
 }
+
+#[test]
+fn columns_line_up_when_a_cell_has_wide_characters() {
+    let llms =
+        "# A\n\n## B\n- [日本語](/a.md)\n- [abcdef](/b.md)\n- [e\u{301}](/c.md)\n".as_bytes();
+    let table = run_in(&project(), &["llms", "parse", "-"], llms).succeeded().stdout;
+    assert!(
+        table.ends_with("日本語  /a.md\n    5  abcdef  /b.md\n    6  e\u{301}       /c.md\n"),
+        "{table}"
+    );
+}

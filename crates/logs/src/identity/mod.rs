@@ -11,7 +11,7 @@ use gatepost_crawlers::Crawler;
 use gatepost_net::Client;
 
 pub use self::ranges::Ranges;
-pub use self::update::{RangeFile, update_ranges};
+pub use self::update::{RangeUpdate, update_ranges};
 use crate::LogSettings;
 use crate::proxy::is_internal;
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use futures_util::future::join_all;
 use gatepost_crawlers::Registry;
-use gatepost_evidence::{BodyEnd, Failure, FileKind, Request, permission};
-use gatepost_net::{Client, Gate, Open, Session, Settings};
-use gatepost_robots::Options;
+use gatepost_evidence::{BodyEnd, Request};
+use gatepost_net::{Client, Settings};
+use gatepost_polite::{Limits, PoliteClient};
 use gatepost_text::{Draft, decode};
 use ipnet::IpNet;
 use serde::Serialize;
@@ -16,6 +16,12 @@ use url::Url;
 
 use super::ranges::{Listed, MAX_FILE_BYTES, VERSION, file_stem};
 use crate::LogsError;
+
+/// The outcome of an update. Serialised, it is the output of `--format json`.
+#[derive(Debug, Serialize)]
+pub struct RangeUpdate {
+    pub files: Vec<RangeFile>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct RangeFile {
@@ -30,13 +36,13 @@ pub async fn update_ranges(
     folder: &Path,
     registry: &Registry,
     network: Settings,
-) -> Result<Vec<RangeFile>, LogsError> {
+) -> Result<RangeUpdate, LogsError> {
     let sources: BTreeMap<String, &Url> = registry
         .iter()
         .filter_map(|crawler| Some((file_stem(crawler)? + ".json", crawler.ranges.as_ref()?)))
         .collect();
-    let session = Client::new(network)?.session();
-    let fetched = join_all(sources.values().map(|url| fetch(&session, url))).await;
+    let client = PoliteClient::new(&Client::new(network)?, None, Limits::ONE_RUN);
+    let fetched = join_all(sources.values().map(|url| fetch(&client, url))).await;
     let mut files = Vec::new();
     for ((file, url), listed) in sources.into_iter().zip(fetched) {
         if let Ok(listed) = &listed {
@@ -45,12 +51,11 @@ pub async fn update_ranges(
         let prefixes = listed.as_ref().map_or(0, |listed| listed.networks().len());
         files.push(RangeFile { file, url: url.clone(), prefixes, error: listed.err() });
     }
-    Ok(files)
+    Ok(RangeUpdate { files })
 }
 
-async fn fetch(session: &Session, url: &Url) -> Result<Listed, String> {
-    let exchange =
-        session.fetch(Request::get(url.clone(), MAX_FILE_BYTES), &ByRobots(session)).await;
+async fn fetch(client: &PoliteClient, url: &Url) -> Result<Listed, String> {
+    let exchange = client.fetch(Request::get(url.clone(), MAX_FILE_BYTES)).await;
     match (exchange.success(), &exchange.failure) {
         (_, Some(failure)) => Err(failure.to_string()),
         (None, _) => Err(format!("it answers {}", exchange.status().unwrap_or_default())),
@@ -74,17 +79,4 @@ fn saved(url: &Url, listed: &Listed) -> Value {
         "fetchedAt": format!("{:.0}", jiff::Timestamp::now()),
         "prefixes": Value::from_iter(listed.networks().iter().map(prefix)),
     })
-}
-
-/// Asks the robots.txt of each hop. There are too few for a cache to matter.
-struct ByRobots<'s>(&'s Session);
-
-impl Gate for ByRobots<'_> {
-    type Pass = ();
-
-    async fn admit(&self, url: &Url) -> Result<(), Failure> {
-        let probe = self.0.probe(FileKind::Robots, FileKind::Robots.at_root_of(url), &Open).await;
-        let robots = probe.policy_of_another_host(Options::new())?;
-        permission(&robots.for_agent(self.0.client().product_token()), url)
-    }
 }

@@ -77,7 +77,10 @@ async fn the_guard_holds_for_names_and_literals_and_names_its_remedy() {
             .await
             .failure
             .unwrap();
-        assert!(failure.cause == Cause::Guard && failure.detail.contains("--allow-net"), "{host}");
+        assert!(
+            failure.cause == Cause::Guard && failure.to_string().contains("--allow-net"),
+            "{host}"
+        );
     }
     assert_eq!(site.connections(), 0);
 }

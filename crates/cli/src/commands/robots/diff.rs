@@ -1,6 +1,7 @@
 //! `gatepost robots diff`
 
 use gatepost_audit::Target;
+use gatepost_crawlers::json::DiffJson;
 
 use super::Common;
 use crate::commands::Answer;
@@ -19,8 +20,8 @@ pub(crate) struct Args {
     /// The same
     new: String,
     /// Name every crawler and list every change
-    #[arg(short, long)]
-    verbose: bool,
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    verbose: u8,
     #[command(flatten)]
     common: Common,
 }
@@ -36,8 +37,8 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         .find_map(|file| Target::parse(file).ok()?.origin())
         .unwrap_or_default();
     match args.common.format {
-        Format::Json => output.json(&render::diff::json(&diffs, &origin))?,
-        Format::Text => render::diff::write(&diffs, &origin, args.verbose, output)?,
+        Format::Json => output.json(&DiffJson::new(&diffs, &origin))?,
+        Format::Text => render::diff::write(&diffs, &origin, args.verbose > 0, output)?,
     }
     Ok(diffs.is_empty().into())
 }

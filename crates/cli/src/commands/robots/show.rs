@@ -1,5 +1,8 @@
 //! `gatepost robots show`
 
+use gatepost_crawlers::json::RobotsWithStances;
+use gatepost_robots::json::RobotsJson;
+
 use super::Common;
 use crate::commands::Answer;
 use crate::error::Error;
@@ -13,8 +16,8 @@ pub(crate) struct Args {
     /// A file, a URL, or - for standard input
     file: String,
     /// Show every known crawler, and not only the major ones
-    #[arg(short, long)]
-    verbose: bool,
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    verbose: u8,
     #[command(flatten)]
     common: Common,
 }
@@ -24,10 +27,11 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let robots = args.common.read(&args.file)?;
     let stances = registry.stances(&robots);
     match args.common.format {
-        Format::Json => output.json(&render::robots::json(&robots, &stances))?,
+        Format::Json => output
+            .json(&RobotsWithStances { robots: RobotsJson::new(&robots), stances: &stances })?,
         Format::Text => {
             render::robots::write(&robots, output)?;
-            render::stances::write(&stances, args.verbose, output)?;
+            render::stances::write(&stances, args.verbose > 0, output)?;
         }
     }
     Ok(Answer::Yes)

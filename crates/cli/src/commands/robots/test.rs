@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use gatepost_audit::check_url_or_path;
+use gatepost_robots::json::DecisionJson;
 use gatepost_robots::{AgentRules, Usage};
 use gatepost_text::{Input, InputError, LineBatches};
 
@@ -108,7 +109,7 @@ fn answer_each(
         }
         answer = answer.max(decision.is_allowed().into());
         match args.common.format {
-            Format::Json => output.json_line(&render::decision::json(url, &decision, &usage))?,
+            Format::Json => output.json_line(&DecisionJson::new(url, &decision, &usage))?,
             Format::Text => render::decision::write(url, &decision, &usage, written, output)?,
         }
     }

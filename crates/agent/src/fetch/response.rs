@@ -1,0 +1,151 @@
+//! Reads the response to a page's own URL. It does no I/O, but converting a large page takes a while.
+
+use gatepost_evidence::{BodyEnd, Content, Exchange, Format, Headers, Response};
+use gatepost_llms::Relations;
+use gatepost_page::{Head, decode_html};
+use gatepost_text::count;
+use url::Url;
+
+use crate::convert::convert;
+use crate::error::{Error, ErrorKind};
+use crate::options::{FetchOptions, Form};
+use crate::page::{Original, Page, Source};
+
+/// A page with a meta refresh and less content than this is only a redirect.
+const MAX_STUB_BYTES: usize = 500;
+const BINARY_TYPES: [&str; 6] =
+    ["image/", "audio/", "video/", "font/", "application/pdf", "application/zip"];
+
+pub(super) struct PageResponse {
+    pub url: Url,
+    pub headers: Headers,
+    pub relations: Relations,
+    pub head: Option<Head>,
+    pub source: Source,
+    /// An error if the HTML is past a limit. That ends the fetch only if the page has no alternate.
+    pub page: Result<Page, Error>,
+}
+
+impl PageResponse {
+    pub(super) fn of(exchange: &Exchange, options: &FetchOptions) -> Result<Self, Error> {
+        let (response, content) = successful_response(exchange)?;
+        let Response { url, headers, body, status, .. } = response;
+        let (source, is_soft_404) =
+            (source_of(response, &content), content.not_found_message().is_some());
+        let (mut relations, mut head) = (Relations::default(), None);
+        headers.all("link").for_each(|link| relations.read_header(link, url));
+        let as_served = |content| {
+            let mut page = Page::new(url.clone(), source, content);
+            let tokens = headers.get("x-original-tokens").and_then(|it| it.parse().ok());
+            page.original = tokens.map_or(Original::Unknown, Original::Tokens);
+            Ok(page)
+        };
+        let mut page = match source {
+            Source::Binary => as_served(describe_binary(response)),
+            _ if response.end == BodyEnd::Capped => Err(too_large(exchange)),
+            Source::Html => match convert(decode_html(body, headers.charset()), url, options) {
+                Ok((page, its_head)) => {
+                    if let Original::Html(html) = &page.original {
+                        relations.read_html(html, url);
+                    }
+                    head = Some(its_head);
+                    Ok(page)
+                }
+                Err(error) => Err(Error::html_past_limit(url, error)),
+            },
+            _ if options.form == Form::Som => {
+                Err(Error::unreadable(url, "it is not HTML, so it has no SOM"))
+            }
+            _ => as_served(text_as_sent(response, content)),
+        };
+        if let Ok(page) = &mut page {
+            page.set_response(*status, headers);
+            page.is_soft_404 = is_soft_404;
+        }
+        Ok(Self { url: url.clone(), headers: headers.clone(), relations, head, source, page })
+    }
+
+    /// The target of the page's meta refresh, if the page holds little else.
+    pub(super) fn refresh_target(&self) -> Option<Url> {
+        let is_stub = self.page.as_ref().is_ok_and(|page| page.content.len() < MAX_STUB_BYTES);
+        self.head.as_ref()?.refresh_target().filter(|target| is_stub && *target != self.url)
+    }
+}
+
+/// Returns the response if it is a whole 2xx and no bot challenge.
+pub(super) fn successful_response(exchange: &Exchange) -> Result<(&Response, Content<'_>), Error> {
+    let content = exchange.response.as_ref().map(Content::of);
+    let verdict = exchange.verdict_unless_served(content.as_ref());
+    match (exchange.response.as_ref().zip(content), verdict, &exchange.failure) {
+        (Some(served), None, _) => Ok(served),
+        (Some((response, _)), Some(verdict), failure)
+            if failure.is_none() || response.status >= 400 =>
+        {
+            Err(Error::Status {
+                url: response.url.to_string(),
+                status: response.status,
+                reason: verdict.reason.name(),
+                retry_after: exchange.retry_after(),
+                kind: ErrorKind::of_status(verdict.reason),
+            })
+        }
+        (_, _, Some(failure)) => Err(Error::network(&exchange.request.url, failure)),
+        _ => Err(Error::unreadable(&exchange.request.url, "there was no response")),
+    }
+}
+
+/// The form of a response by its Content-Type, unless its body shows that to be wrong.
+pub(super) fn source_of(response: &Response, content: &Content<'_>) -> Source {
+    let media_type = response.headers.media_type().unwrap_or_default();
+    let start = content
+        .text
+        .trim_start()
+        .bytes()
+        .take(14)
+        .map(|byte| char::from(byte).to_ascii_lowercase());
+    let is_document = ["<!doctype html", "<html"]
+        .map(|tag| start.clone().take(tag.len()).eq(tag.chars()))
+        .contains(&true);
+    let is_named_markdown =
+        [".md", ".mdx", ".markdown"].iter().any(|end| response.url.path().ends_with(end));
+    match (media_type.as_str(), content.format) {
+        (_, Format::Binary) => Source::Binary,
+        (media_type, _)
+            if BINARY_TYPES.iter().any(|it| media_type.starts_with(it)) && !is_document =>
+        {
+            Source::Binary
+        }
+        ("text/html", Format::Json) => Source::Text,
+        ("text/html", Format::Text) if is_named_markdown => Source::Markdown,
+        ("text/html" | "application/xhtml+xml", _) => Source::Html,
+        ("text/markdown" | "text/x-markdown", _) if is_document => Source::Html,
+        ("text/markdown" | "text/x-markdown", _) => Source::Markdown,
+        ("" | "application/octet-stream", Format::Html) => Source::Html,
+        _ if is_named_markdown && !is_document => Source::Markdown,
+        _ => Source::Text,
+    }
+}
+
+/// The body with its line ends and all else as sent. It is only decoded if it is not UTF-8.
+pub(super) fn text_as_sent(response: &Response, content: Content<'_>) -> String {
+    let as_sent = str::from_utf8(&response.body).ok().filter(|text| !text.contains('\0'));
+    as_sent.map_or(content.text, |text| text.trim_start_matches('\u{FEFF}').to_owned())
+}
+
+pub(super) fn too_large(exchange: &Exchange) -> Error {
+    let limit = exchange.request.max_bytes >> 20;
+    Error::too_large(
+        exchange.final_url(),
+        format!("it is larger than the limit of {limit} MiB, or has no end"),
+    )
+}
+
+fn describe_binary(response: &Response) -> String {
+    let media_type = response.headers.media_type().unwrap_or("no declared type".to_owned());
+    let more = if response.end == BodyEnd::Capped { "more than " } else { "" };
+    let size = count(response.body.len(), "byte");
+    format!(
+        "Binary content, which is not shown: {}, {more}{size}.\n",
+        gatepost_text::shorten(&media_type, 80)
+    )
+}

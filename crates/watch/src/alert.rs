@@ -1,0 +1,145 @@
+//! An alert and its parts. Serialised, an alert is what `--format json` and webhooks get.
+
+use gatepost_text::{join_some, shorten};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+const MAX_CHANGES: usize = 100;
+const CHANGES_IN_MESSAGE: usize = 8;
+const MAX_FAULT_CHARS: usize = 1500;
+
+/// All that changed on one site in one round: an outage is one alert, however many files it takes.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Alert {
+    pub time: Timestamp,
+    pub target: Url,
+    /// The most serious transition among the changes.
+    #[serde(rename = "turn")]
+    pub transition: Transition,
+    pub message: String,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Change {
+    pub kind: Kind,
+    #[serde(rename = "turn")]
+    pub transition: Transition,
+    /// The link or the file's name. It is empty for a kind of which a site has only one.
+    pub subject: String,
+    pub message: String,
+    /// Changes with equal classes are the same, however they are worded.
+    #[serde(skip)]
+    pub(crate) class: String,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Deserialize,
+    Eq,
+    Ord,
+    PartialEq,
+    PartialOrd,
+    Serialize,
+    strum::EnumIter,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    /// The site gives no HTTP response at all.
+    Site,
+    Robots,
+    Policy,
+    Llms,
+    Expected,
+    /// A file is refused to requests with a crawler's token.
+    Crawlers,
+    Link,
+}
+
+/// How a subject has changed. The most serious comes first.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Deserialize,
+    Eq,
+    Ord,
+    PartialEq,
+    PartialOrd,
+    Serialize,
+    strum::Display,
+    strum::EnumIter,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Transition {
+    /// Something is wrong, and stays on record until a recovery.
+    Problem,
+    /// Something is different, and may well be meant.
+    Change,
+    Recovery,
+}
+
+/// One thing that is watched: a kind, and for some kinds a link or a file's name.
+#[derive(Clone, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Subject {
+    pub kind: Kind,
+    pub name: String,
+}
+
+impl Subject {
+    pub(crate) fn new(kind: Kind, name: &str) -> Self {
+        Self { kind, name: name.to_owned() }
+    }
+}
+
+/// What is wrong with a subject.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Fault {
+    /// A fault raises a new alert only if its class changes, so a 503 that becomes a 502 raises none.
+    pub class: String,
+    pub message: String,
+}
+
+impl Fault {
+    /// The class of a file that is not there.
+    pub(crate) const GONE: &str = "gone";
+    pub(crate) const CHALLENGE: &str = "challenge";
+
+    pub(crate) fn new(class: &str, message: &str) -> Self {
+        Self { class: class.to_owned(), message: shorten(message, MAX_FAULT_CHARS).into() }
+    }
+}
+
+impl Alert {
+    pub(crate) fn of(target: &Url, time: Timestamp, mut changes: Vec<Change>) -> Option<Self> {
+        changes.sort_by_key(|change| (change.transition, change.kind));
+        let mut message =
+            Vec::from_iter(changes.iter().take(CHANGES_IN_MESSAGE).map(|change| &*change.message))
+                .join("; ");
+        if let more @ 1.. = changes.len().saturating_sub(CHANGES_IN_MESSAGE) {
+            message = join_some(&[message, gatepost_text::count(more, "more change")], 2);
+        }
+        changes.truncate(MAX_CHANGES);
+        Some(Self {
+            time,
+            target: target.clone(),
+            transition: changes.first()?.transition,
+            message,
+            changes,
+        })
+    }
+}
+
+impl Change {
+    /// What two audits must agree on for a change to be confirmed.
+    pub(crate) fn identity(&self) -> (Kind, Transition, &str, &str) {
+        (self.kind, self.transition, &self.subject, &self.class)
+    }
+}

@@ -1,0 +1,278 @@
+//! Runs the rounds of each target: audit, confirm any change, alert, and save.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use gatepost_audit::{CheckError, Target, gather_evidence};
+use gatepost_text::count;
+use jiff::Timestamp;
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep, sleep_until};
+use tracing::{info, warn};
+use url::Url;
+
+use crate::alert::{Alert, Change, Kind};
+use crate::error::WatchError;
+use crate::expected::ExpectedFile;
+use crate::metrics::{TargetMetrics, WatchMetrics};
+use crate::settings::WatchSettings;
+use crate::snapshot::{Snapshot, is_watching_crawlers};
+use crate::state::{State, StateFile};
+use crate::webhook::Webhook;
+
+const MAX_CONCURRENT_AUDITS: usize = 4;
+/// If a site still changes after this many repeated audits, only its steady changes are reported.
+const MAX_REPEATS: usize = 3;
+/// How many of the problems that the first round finds are listed.
+const MAX_INITIAL_PROBLEMS_SHOWN: usize = 10;
+const MAX_OUTBOX: usize = 1000;
+const REDELIVER_AFTER: Duration = Duration::from_secs(30);
+
+/// How one round ended. Over several targets, the greatest counts.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Health {
+    Healthy,
+    HasProblems,
+    /// The audit could not be made, or an alert could not be delivered.
+    Unknown,
+}
+
+/// Watches every target. With an interval it ends only at an error, and may be dropped at any moment.
+pub async fn watch(
+    settings: &WatchSettings,
+    metrics: &WatchMetrics,
+    on_alert: &dyn Fn(&Alert) -> io::Result<()>,
+) -> Result<Health, WatchError> {
+    let webhook =
+        settings.webhook.as_ref().map(|url| Webhook::at(url, &settings.network)).transpose()?;
+    let audit_slots = Semaphore::new(MAX_CONCURRENT_AUDITS);
+    let shared = Shared { settings, on_alert, metrics, webhook, audit_slots };
+    let targets = BTreeSet::from_iter(&settings.targets).into_iter();
+    let watchers: Result<Vec<_>, _> = targets.map(|target| Watcher::new(target, &shared)).collect();
+    let healths = try_join_all(watchers?.into_iter().map(Watcher::run)).await?;
+    Ok(healths.into_iter().fold(Health::Healthy, Health::max))
+}
+
+/// What the watchers of all targets share.
+struct Shared<'w> {
+    settings: &'w WatchSettings,
+    on_alert: &'w dyn Fn(&Alert) -> io::Result<()>,
+    metrics: &'w WatchMetrics,
+    webhook: Option<Webhook>,
+    audit_slots: Semaphore,
+}
+
+/// The last snapshot of a round, with its changes.
+struct Round {
+    snapshot: Snapshot,
+    /// The changes that the audit before it showed too.
+    confirmed: Vec<Change>,
+    unconfirmed: Vec<Change>,
+}
+
+struct Watcher<'w> {
+    target: &'w Url,
+    shared: &'w Shared<'w>,
+    file: StateFile,
+    state: State,
+    /// Whether the state has changed since the file was written.
+    is_unsaved: bool,
+}
+
+impl<'w> Watcher<'w> {
+    fn new(target: &'w Url, shared: &'w Shared<'w>) -> Result<Self, WatchError> {
+        let (file, mut state) = StateFile::open(&shared.settings.state_dir, target)?;
+        let (expected, before) =
+            (ExpectedFile::read_all(&shared.settings.expected)?, state.known.clone());
+        state.known.retain_problems(|kind, subject| match kind {
+            Kind::Expected => expected.iter().any(|file| file.kind.file_name() == subject),
+            Kind::Crawlers => is_watching_crawlers(&shared.settings.check.ignore),
+            _ => true,
+        });
+        shared.metrics.update(target.as_str(), |metrics| {
+            metrics.interval = shared.settings.interval.unwrap_or_default().as_secs() as usize;
+            metrics.last_round = now().as_second() as usize;
+        });
+        let watcher = Self { target, shared, file, is_unsaved: state.known != before, state };
+        watcher.publish_state();
+        Ok(watcher)
+    }
+
+    async fn run(mut self) -> Result<Health, WatchError> {
+        loop {
+            let started = Instant::now();
+            let is_audited = self.round().await?;
+            self.deliver().await?;
+            let Some(interval) = self.shared.settings.interval else {
+                return Ok(match self.state.known.problems.is_empty() {
+                    _ if !is_audited || self.has_undelivered() => Health::Unknown,
+                    true => Health::Healthy,
+                    false => Health::HasProblems,
+                });
+            };
+            while self.has_undelivered() && Instant::now() + REDELIVER_AFTER < started + interval {
+                sleep(REDELIVER_AFTER).await;
+                self.deliver().await?;
+            }
+            // A slow round is not followed by another at once.
+            sleep_until((started + interval).max(Instant::now() + interval / 10)).await;
+        }
+    }
+
+    /// Runs one round. Returns false if a failure on our side left it without a result.
+    async fn round(&mut self) -> Result<bool, WatchError> {
+        let Round { snapshot, confirmed, unconfirmed } = match self.snapshot_until_stable().await {
+            Ok(outcome) => outcome,
+            Err(WatchError::Check(error)) if matches!(*error, CheckError::Setup(_)) => {
+                return Err(WatchError::Check(error));
+            }
+            Err(error) => {
+                warn!("{} was not audited: {error}", self.target);
+                self.update_metrics(|metrics| metrics.failed_rounds += 1);
+                return Ok(false);
+            }
+        };
+        let before = self.state.known.clone();
+        self.state.known.update(&snapshot, &unconfirmed);
+        self.is_unsaved |= self.state.known != before;
+        if self.state.known.has_baseline && !before.has_baseline {
+            self.report_baseline();
+        }
+        // The alert is raised before the state is saved, so a kill in between repeats it and never loses it.
+        if let Some(alert) = Alert::of(self.target, now(), confirmed) {
+            self.raise(alert)?;
+        }
+        self.save()?;
+        self.update_metrics(|metrics| {
+            (metrics.rounds, metrics.last_round) = (metrics.rounds + 1, now().as_second() as usize)
+        });
+        Ok(true)
+    }
+
+    /// Audits the site, and again until two audits in a row show the same changes.
+    async fn snapshot_until_stable(&self) -> Result<Round, WatchError> {
+        let (settings, mut earlier, mut repeats_left) =
+            (self.shared.settings, Vec::<Change>::new(), MAX_REPEATS);
+        loop {
+            let snapshot = self.take_snapshot().await?;
+            let changes = self.state.known.changes(&snapshot, &settings.registry);
+            let known = BTreeSet::from_iter(earlier.iter().map(Change::identity));
+            let (confirmed, unconfirmed): (Vec<_>, Vec<_>) =
+                changes.iter().cloned().partition(|change| known.contains(&change.identity()));
+            if unconfirmed.is_empty() || repeats_left == 0 {
+                return Ok(Round { snapshot, confirmed, unconfirmed });
+            }
+            (earlier, repeats_left) = (changes, repeats_left - 1);
+            sleep(settings.confirm_after).await;
+        }
+    }
+
+    async fn take_snapshot(&self) -> Result<Snapshot, WatchError> {
+        let (settings, _slot) = (self.shared.settings, self.shared.audit_slots.acquire().await);
+        let (expected, target) =
+            (ExpectedFile::read_all(&settings.expected)?, Target::Site(self.target.clone()));
+        match gather_evidence(
+            &target,
+            &settings.check,
+            &settings.registry,
+            settings.network.clone(),
+        )
+        .await
+        {
+            Ok(evidence) => Ok(Snapshot::of(&evidence, &expected, &settings.check.ignore)),
+            Err(CheckError::Unreachable { failure, .. }) if !failure.cause.is_on_our_side() => {
+                Ok(Snapshot::of_unreachable_site(&failure))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn raise(&mut self, alert: Alert) -> Result<(), WatchError> {
+        (self.shared.on_alert)(&alert).map_err(WatchError::Output)?;
+        self.update_metrics(|metrics| {
+            *metrics.alerts.entry(alert.transition).or_default() += 1;
+            metrics.policy_changes +=
+                usize::from(alert.changes.iter().any(|change| change.kind == Kind::Policy));
+        });
+        if self.shared.webhook.is_some() {
+            if self.state.outbox.len() == MAX_OUTBOX {
+                self.state.outbox.pop_front();
+                warn!(
+                    "the webhook has missed {MAX_OUTBOX} alerts of {}, and the oldest is dropped",
+                    self.target
+                );
+            }
+            self.state.outbox.push_back(alert);
+            self.is_unsaved = true;
+        }
+        Ok(())
+    }
+
+    /// Posts the outbox in order, so that no recovery arrives before its problem.
+    async fn deliver(&mut self) -> Result<(), WatchError> {
+        while let Some((webhook, alert)) =
+            self.shared.webhook.as_ref().zip(self.state.outbox.front())
+        {
+            if let Err(why) = webhook.deliver(alert).await {
+                let kept = count(self.state.outbox.len(), "alert");
+                warn!(
+                    "the webhook failed ({why}); keeping {kept} of {} to send later",
+                    self.target
+                );
+                break;
+            }
+            self.state.outbox.pop_front();
+            self.is_unsaved = true;
+            self.save()?;
+        }
+        Ok(())
+    }
+
+    fn has_undelivered(&self) -> bool {
+        self.shared.webhook.is_some() && !self.state.outbox.is_empty()
+    }
+
+    /// With an interval, a failed write is only a warning, and is tried again in the next round.
+    fn save(&mut self) -> Result<(), WatchError> {
+        self.publish_state();
+        match self.is_unsaved.then(|| self.file.save(&self.state)) {
+            Some(Err(error)) if self.shared.settings.interval.is_none() => return Err(error.into()),
+            Some(Err(error)) => warn!("{error}"),
+            _ => self.is_unsaved = false,
+        }
+        Ok(())
+    }
+
+    fn publish_state(&self) {
+        self.update_metrics(|metrics| {
+            metrics.problems =
+                self.state.known.problems.iter().map(|(&kind, open)| (kind, open.len())).collect();
+            metrics.undelivered = self.state.outbox.len();
+        });
+    }
+
+    fn update_metrics(&self, change: impl FnOnce(&mut TargetMetrics)) {
+        self.shared.metrics.update(self.target.as_str(), change);
+    }
+
+    /// Says what the first round found, since none of that raises an alert.
+    fn report_baseline(&self) {
+        let known = &self.state.known;
+        let [robots, llms] = [known.has_served_robots, known.has_served_llms]
+            .map(|is_served| if is_served { "served" } else { "not served" });
+        let broken =
+            count(known.problems.get(&Kind::Link).map_or(0, |links| links.len()), "broken link");
+        info!("watching {}: robots.txt is {robots}, llms.txt is {llms}, {broken}", self.target);
+        let problems =
+            [Kind::Crawlers, Kind::Link].into_iter().filter_map(|kind| known.problems.get(&kind));
+        for fault in problems.flat_map(|open| open.values()).take(MAX_INITIAL_PROBLEMS_SHOWN) {
+            info!("already so: {}", fault.message);
+        }
+    }
+}
+
+fn now() -> Timestamp {
+    Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
+}
