@@ -6,6 +6,7 @@
 
 mod commands;
 mod config;
+mod diagnostics;
 mod error;
 mod flags;
 mod output;
@@ -118,6 +119,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 
 fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
     let command = Cli::try_parse_from(arguments).map_err(Error::from_clap)?.command;
+    diagnostics::install(0);
     let mut output = Output::stdout();
     let answer = match command {
         Command::Check(args) => check::run(&args, &mut output),

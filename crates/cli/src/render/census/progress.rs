@@ -8,7 +8,7 @@ use gatepost_census::{Event, ListSummary, Progress, Tally};
 use gatepost_text::{count, grouped};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::output;
+use crate::{diagnostics, output};
 
 const BAD_ROWS_SHOWN: usize = 10;
 /// Between plain lines, when standard error is not a terminal.
@@ -68,13 +68,16 @@ impl Reporter {
 impl Drop for Reporter {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        diagnostics::set_progress_bar(None);
     }
 }
 
 fn new_bar(domains: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar:.green} {prefix}\n{wide_msg}");
-    ProgressBar::new(domains as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+    let bar = ProgressBar::new(domains as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    diagnostics::set_progress_bar(Some(bar.clone()));
+    bar
 }
 
 fn describe(list: &ListSummary) {
