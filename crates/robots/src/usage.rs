@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::path::Path;
-use crate::table::Shape;
-use crate::{AgentRules, Preference, Record, Statement, UsageField, Use, escape, glob, parse};
+use crate::pattern::matches_path;
+use crate::{AgentRules, Preference, Record, Statement, UsageField, Use, escape};
 
 /// What a site wishes to be done with one page, and who says so. It is a wish and not a control.
 ///
@@ -71,10 +71,7 @@ impl<'r> AgentRules<'r> {
     pub fn usage(&self, url: &str) -> Usage {
         let traits = self.robots.dialect().traits();
         let path = Path::of(url.as_bytes(), traits);
-        let matches = |pattern: &[u8]| match parse::shape_of(pattern, traits) {
-            Shape::QuerySeparators => glob::matches(pattern, path.with_decoded_query()),
-            _ => glob::matches(pattern, path.bytes()),
-        };
+        let matches = |pattern: &[u8]| matches_path(pattern, &path, traits);
         let matching: Vec<(Record<'_>, usize)> = self
             .usage_patterns()
             .filter(|(_, pattern)| matches(pattern.as_bytes()))

@@ -245,7 +245,7 @@ impl Rules {
 
 /// As the pattern of a rule in robots.txt would.
 pub(crate) fn path_matches(pattern: &str, url: &Url) -> bool {
-    !Robots::parse(format!("User-agent: *\nDisallow: {pattern}")).is_allowed("any", url.as_str())
+    gatepost_robots::Pattern::new(pattern).matches(url.as_str())
 }
 
 #[test]

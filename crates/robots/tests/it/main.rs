@@ -8,6 +8,7 @@ mod dialects;
 mod diff;
 mod extensions;
 mod naive;
+mod pattern;
 mod reports;
 mod stances;
 mod usage;
