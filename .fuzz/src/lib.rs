@@ -9,6 +9,7 @@ mod llms;
 mod log_lines;
 mod robots;
 mod signatures;
+mod sitemap;
 mod som;
 mod verdict;
 
@@ -19,6 +20,7 @@ pub use llms::llms;
 pub use log_lines::log_lines;
 pub use robots::robots;
 pub use signatures::signatures;
+pub use sitemap::sitemap;
 pub use som::som;
 pub use verdict::verdict;
 
@@ -45,9 +47,18 @@ fn each_target_accepts_its_seeds() {
     macro_rules! named {
         ($($target:ident),*) => { [$((stringify!($target), $target as fn(&[u8]))),*] };
     }
-    for (name, target) in
-        named![domain_list, html, link_header, llms, log_lines, robots, signatures, som, verdict]
-    {
+    for (name, target) in named![
+        domain_list,
+        html,
+        link_header,
+        llms,
+        log_lines,
+        robots,
+        signatures,
+        sitemap,
+        som,
+        verdict
+    ] {
         let folder = format!("{}/seeds/{name}", env!("CARGO_MANIFEST_DIR"));
         for seed in std::fs::read_dir(folder).unwrap() {
             target(&std::fs::read(seed.unwrap().path()).unwrap());

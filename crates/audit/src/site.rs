@@ -16,12 +16,10 @@ impl Site {
     const NOWHERE: &str = "site.invalid";
 
     pub(crate) fn published_at(base: Option<&Url>) -> Self {
-        let mut base = base.cloned().unwrap_or_else(|| {
+        let base = base.cloned().unwrap_or_else(|| {
             Url::parse(&format!("https://{}/", Self::NOWHERE)).expect("a valid URL")
         });
-        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
-        base.set_query(None);
-        Self { base, is_live: false, moved_to: None }
+        Self { base: gatepost_site::as_directory(&base), is_live: false, moved_to: None }
     }
 
     pub(crate) fn has_address(&self) -> bool {

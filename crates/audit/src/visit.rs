@@ -6,6 +6,7 @@ use gatepost_evidence::{
 };
 use gatepost_llms::Relations;
 use gatepost_robots::Usage;
+use gatepost_site::looks_like_sitemap;
 use url::Url;
 
 use crate::agent_card;
@@ -60,7 +61,9 @@ impl Visit {
         {
             visit.outcome = served(exchange, &content, control);
             visit.usage.add_headers(response.headers.iter());
-            visit.format = Some(content.format);
+            // A sitemap with a prefix, a feed's root or junk at its start is sniffed as HTML.
+            let is_sitemap = content.format == Format::Html && looks_like_sitemap(&response.body);
+            visit.format = Some(if is_sitemap { Format::Xml } else { content.format });
             visit.card_problems = agent_card::problems(&exchange.request.url, response, &content);
             if is_own || content.format == Format::Html {
                 visit.relations = relations(&response.url, &response.headers, &content);
@@ -179,15 +182,7 @@ fn is_about_errors(url: &Url) -> bool {
 
 /// What a catch-all shows for unknown names is right for these.
 fn is_front_page(url: &Url) -> bool {
-    matches!(
-        url.path(),
-        "/" | "/index.html"
-            | "/index.htm"
-            | "/index.php"
-            | "/index.md"
-            | "/index.html.md"
-            | "/home"
-    )
+    gatepost_site::is_home_page(url) || url.path() == "/home"
 }
 
 fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations {

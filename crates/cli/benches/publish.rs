@@ -1,4 +1,5 @@
-//! `serve` beside nginx, and how `generate` grows. Needs nginx, wrk, curl and GNU time on PATH.
+//! Measures `serve` against nginx, and `generate` on sites of two sizes.
+//! Needs nginx, wrk, curl and GNU time on PATH.
 
 #![allow(clippy::unwrap_used)]
 
@@ -55,27 +56,31 @@ fn build_site(folder: &Path, pages: usize) {
     }
 }
 
-/// Neither writes a log, and each has a thread or a worker for every core.
+/// Neither server writes a log, and each has a thread or a worker for every core.
 fn compare_serving(folder: &Path) {
-    let [ours, theirs] = [(); 2]
+    let [gatepost, nginx] = [(); 2]
         .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
         .map(|listener| listener.local_addr().unwrap());
-    run(folder, &format!("{GATEPOST} generate small --base-url=http://{ours}"));
+    run(folder, &format!("{GATEPOST} generate small --base-url=http://{gatepost}"));
     let config = format!(
         "daemon off; user root; worker_processes auto; pid pid; events {{}}
-        http {{ access_log off; sendfile on; tcp_nopush on; open_file_cache max=100; keepalive_requests 1000000; server {{ listen {theirs}; root small; }} }}"
+        http {{ access_log off; sendfile on; tcp_nopush on; open_file_cache max=100; keepalive_requests 1000000; server {{ listen {nginx}; root small; }} }}"
     );
     std::fs::write(folder.join("nginx.conf"), config).unwrap();
     let _servers = [
-        Server::start(folder, &format!("{GATEPOST} serve small --no-log --listen={ours}"), ours),
+        Server::start(
+            folder,
+            &format!("{GATEPOST} serve small --no-log --listen={gatepost}"),
+            gatepost,
+        ),
         Server::start(
             folder,
             &format!("nginx -c nginx.conf -e error.log -p {}", folder.display()),
-            theirs,
+            nginx,
         ),
     ];
-    let som = format!("/som?url=http://{ours}/s1/p1.html");
-    run(folder, &format!("curl --fail --noproxy * -o small/som.json http://{ours}{som}"));
+    let som = format!("/som?url=http://{gatepost}/s1/p1.html");
+    run(folder, &format!("curl --fail --noproxy * -o small/som.json http://{gatepost}{som}"));
     for (path, file) in
         [("/robots.txt", "robots.txt"), ("/llms.txt", "llms.txt"), (som.as_str(), "som.json")]
     {
@@ -93,28 +98,28 @@ fn compare_serving(folder: &Path) {
                 .unwrap()
         };
         let round = |_| {
-            let [ours, theirs] =
-                [format!("http://{ours}{path}"), format!("http://{theirs}/{file}")].map(rate);
-            [ours / theirs, ours, theirs]
+            let [gatepost, nginx] =
+                [format!("http://{gatepost}{path}"), format!("http://{nginx}/{file}")].map(rate);
+            [gatepost / nginx, gatepost, nginx]
         };
-        let ([ratio, ours, theirs], bytes) = (
+        let ([ratio, gatepost, nginx], bytes) = (
             median((0..ROUNDS).map(round)),
             folder.join("small").join(file).metadata().unwrap().len(),
         );
         println!(
-            "{file}, {bytes} bytes: {ours:.0} requests a second, nginx {theirs:.0}, {ratio:.2}x"
+            "{file}, {bytes} bytes: {gatepost:.0} requests a second, nginx {nginx:.0}, {ratio:.2}x"
         );
     }
 }
 
-/// By the first figure.
+/// The round whose first figure is the median.
 fn median(rounds: impl Iterator<Item = [f64; 3]>) -> [f64; 3] {
     let mut rounds = Vec::from_iter(rounds);
     rounds.sort_by(|one, other| one[0].total_cmp(&other[0]));
     rounds[rounds.len() / 2]
 }
 
-/// `line` is split at spaces.
+/// The arguments in `line` are split at spaces, with no quoting.
 fn command(folder: &Path, line: &str) -> Command {
     let mut words = line.split(' ');
     let mut command = Command::new(words.next().unwrap());
@@ -122,6 +127,7 @@ fn command(folder: &Path, line: &str) -> Command {
     command
 }
 
+/// Returns standard output and standard error.
 fn run(folder: &Path, line: &str) -> [String; 2] {
     let output = command(folder, line).output().unwrap();
     assert!(output.status.success(), "{line}: {output:?}");
@@ -144,7 +150,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        // So that nginx takes its workers with it.
+        // With SIGTERM, unlike SIGKILL, nginx also stops its workers.
         let _ = Command::new("bash").args(["-c", &format!("kill {}", self.0.id())]).status();
         let _ = self.0.wait();
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gatepost_audit::CheckSettings;
 use gatepost_crawlers::Registry;
-use gatepost_publish::Policy;
+use gatepost_publish::SitePolicy;
 use gatepost_text::{Input, SettingsError, Version, read_settings};
 use serde::Deserialize;
 
@@ -18,13 +18,13 @@ struct ConfigFile {
     /// Relative to this file.
     crawlers: Vec<PathBuf>,
     check: CheckSettings,
-    policy: Policy,
+    policy: SitePolicy,
 }
 
 pub(crate) struct Config {
     pub registry: Registry,
     pub check: CheckSettings,
-    pub policy: Policy,
+    pub policy: SitePolicy,
 }
 
 #[derive(clap::Args)]

@@ -26,6 +26,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Publish(#[from] gatepost_publish::PublishError),
     #[error(transparent)]
+    Serve(#[from] gatepost_serve::ServeError),
+    #[error(transparent)]
     Census(#[from] CensusError),
     #[error(transparent)]
     Store(#[from] StoreError),

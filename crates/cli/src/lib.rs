@@ -55,9 +55,9 @@ enum Command {
     Init(init::Args),
     /// Make robots.txt, llms.txt and Markdown twins for a built site
     Generate(generate::Args),
-    /// Print a server's configuration for those files
+    /// Print a web server's configuration for serving robots.txt, llms.txt and twins
     Edge(edge::Args),
-    /// Serve a folder or stand in front of a site, with twins, SOM and signatures
+    /// Serve a folder or proxy a site, adding Markdown twins, SOM and signature checks
     Serve(serve::Args),
     /// Audit sites on an interval, and alert when something changes
     Watch(watch::Args),

@@ -1,6 +1,5 @@
-//! Why nothing could be published.
+//! Why `init`, `generate` or `edge` could not do its job.
 
-use std::io;
 use std::path::PathBuf;
 
 use gatepost_evidence::Failure;
@@ -25,17 +24,16 @@ pub enum PublishError {
     #[error("{} has more than the limit of {} pages; generate for each part of it", .0.display(), gatepost_text::grouped(*.1))]
     TooManyPages(PathBuf, usize),
     #[error("{} is damaged, or from a newer gatepost; upgrade, or remove it and use --force", .0.display())]
-    Manifest(PathBuf),
+    BadManifest(PathBuf),
     #[error(
         "{0:?} cannot be written into a server's configuration; use a path of letters, digits, spaces and /._-+@"
     )]
     UnsafePath(String),
-    #[error("cannot listen on {address} ({source}); name a free port")]
-    Listen { address: std::net::SocketAddr, source: io::Error },
     #[error("cannot reach {url}: {failure}")]
     Unreachable { url: Box<Url>, failure: Failure },
     #[error(
-        "no sitemap of {0} leads to a page that may be listed; publish /sitemap.xml, or name the built folder"
+        "no sitemap of {site} leads to a page that may be listed{}; publish /sitemap.xml, or name the built folder",
+        if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) }
     )]
-    NoSitemap(Box<Url>),
+    NoSitemap { site: Box<Url>, notes: Vec<String> },
 }

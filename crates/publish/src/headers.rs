@@ -1,10 +1,11 @@
-//! The headers that every way of serving a site agrees on.
+//! Header values that `gatepost serve` and the configurations of `gatepost edge` both send.
 
-pub(crate) const PLAIN: &str = "text/plain; charset=utf-8";
-pub(crate) const MARKDOWN: &str = "text/markdown; charset=utf-8";
-/// A change is seen within minutes, and an outage not for a day.
-pub(crate) const FILE_CACHE: &str =
+pub const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+pub const MARKDOWN: &str = "text/markdown; charset=utf-8";
+/// `Cache-Control` of robots.txt and llms.txt. Crawlers see a change within minutes, and a cache
+/// hides an outage for a day.
+pub const CRAWLER_FILE_CACHE_CONTROL: &str =
     "public, max-age=300, stale-while-revalidate=600, stale-if-error=86400";
-/// What follows a twin's URL in `Link`.
-pub(crate) const TWIN_RELATION: &str = r#"rel="alternate"; type="text/markdown""#;
-pub(crate) const LLMS_LINK: &str = r#"</llms.txt>; rel="describedby""#;
+/// The parameters that follow a twin's URL in a `Link` header.
+pub const TWIN_LINK_PARAMETERS: &str = r#"rel="alternate"; type="text/markdown""#;
+pub const LLMS_TXT_LINK: &str = r#"</llms.txt>; rel="describedby""#;

@@ -1,27 +1,27 @@
-//! An owner's policy, and the files that follow from it. Internal to gatepost: no part of this crate
-//! is a stable interface.
+//! A site owner's policy for crawlers, and the files that follow from it: robots.txt, llms.txt,
+//! Markdown twins and server configuration. Internal to gatepost: no part of this crate is a stable
+//! interface.
 
 #![doc(hidden)]
 
-mod draft;
+mod admitted;
 mod edge;
 mod error;
 mod generate;
-mod headers;
-mod index;
+pub mod headers;
+mod html_files;
 mod init;
+mod live_site;
+mod llms_txt;
+mod page_summary;
 mod policy;
-mod readers;
 mod robots_txt;
-mod serve;
-mod summary;
 
-pub use draft::{Drafted, draft};
-pub use edge::{Edge, EdgeServer};
+pub use edge::{EdgeOptions, EdgeServer, edge_config};
 pub use error::PublishError;
-pub use generate::{Change, Generated, Job, generate};
-pub use init::{Preset, Starter};
-pub use policy::Policy;
+pub use generate::{FileChange, GenerateOptions, GenerateReport, generate};
+pub use init::{ImportedPolicy, InitialPolicy, Preset, import_robots_txt};
+pub use live_site::{LiveSiteReport, generate_for_live_site};
+pub use page_summary::SkipReason;
+pub use policy::{SitePolicy, SomSettings};
 pub use robots_txt::robots_txt;
-pub use serve::{Server, ServerSettings, Source};
-pub use summary::Skip;

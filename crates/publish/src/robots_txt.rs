@@ -1,72 +1,70 @@
-//! The robots.txt that means a policy.
+//! Writes the robots.txt that expresses a policy.
 
 use gatepost_crawlers::{Crawler, Registry};
 use gatepost_robots::UsageField;
 use url::Url;
 
-use crate::Policy;
-use crate::policy::{Access, Som};
+use crate::policy::{Permission, SitePolicy, SomSettings};
 
-/// `found_sitemap` is named if the policy has none.
+/// `found_sitemap` is listed after the policy's own sitemaps.
 pub fn robots_txt(
-    policy: &Policy,
+    policy: &SitePolicy,
     registry: &Registry,
     base: &Url,
     found_sitemap: Option<Url>,
 ) -> String {
-    let mut paragraphs = vec![group(&["*"], policy.for_others(), policy)];
-    for access in [Access::Allow, Access::Block] {
-        let tokens = named(policy, registry, access);
-        paragraphs.extend((!tokens.is_empty()).then(|| group(&tokens, access, policy)));
+    let mut paragraphs = vec![group(&["*"], policy.default_permission(), policy)];
+    for permission in [Permission::Allow, Permission::Block] {
+        let tokens = tokens_to_name(policy, registry, permission);
+        paragraphs.extend((!tokens.is_empty()).then(|| group(&tokens, permission, policy)));
     }
-    let sitemaps = policy.sitemaps.iter().map(|sitemap| sitemap.on(base));
-    let sitemaps = sitemaps.chain(found_sitemap.filter(|_| policy.sitemaps.is_empty()));
+    let sitemaps = policy.sitemaps.iter().map(|it| it.resolve(base)).chain(found_sitemap);
     paragraphs.push(sitemaps.map(|url| format!("Sitemap: {url}\n")).collect());
-    paragraphs.extend(policy.som.as_ref().map(|som| directives(som, base)));
+    paragraphs.extend(policy.som.as_ref().map(|som| som_directives(som, base)));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n")
 }
 
-fn named<'a>(policy: &'a Policy, registry: &'a Registry, access: Access) -> Vec<&'a str> {
-    // Unnamed, it would follow the group of the crawler that it falls back to.
-    let unless_misled = |crawler: &Crawler| {
-        let inherited = policy.stated_for(registry.get(crawler.fallback.as_ref()?)?)?;
-        (inherited != policy.for_others()).then(|| policy.for_others())
+/// The crawlers that the group with `permission` must name.
+fn tokens_to_name<'a>(
+    policy: &'a SitePolicy,
+    registry: &'a Registry,
+    permission: Permission,
+) -> Vec<&'a str> {
+    // Some crawlers obey another's group when they have none, as Applebot does Googlebot's. If that
+    // group differs from the default, they must be named to get the default.
+    let default_despite_fallback = |crawler: &Crawler| {
+        let inherited = policy.stated_permission(registry.get(crawler.fallback.as_ref()?)?)?;
+        Some(policy.default_permission()).filter(|&default| default != inherited)
     };
-    let known = registry
-        .iter()
-        .filter(|it| policy.stated_for(it).or_else(|| unless_misled(it)) == Some(access));
-    let strangers = policy.exceptions.keys().filter(|token| {
-        registry.get(token).is_none() && policy.exception_for(token) == Some(access)
+    let known = registry.iter().filter(|it| {
+        policy.stated_permission(it).or_else(|| default_despite_fallback(it)) == Some(permission)
     });
-    known.map(|crawler| &crawler.token).chain(strangers).map(|token| &**token).collect()
+    known.map(|it| &*it.token).chain(policy.unknown_tokens(registry, permission)).collect()
 }
 
-/// A crawler reads one group alone, so each that allows anything has all the rules.
-fn group(tokens: &[&str], access: Access, policy: &Policy) -> String {
+/// A crawler obeys only one group, so every group that allows anything repeats all the rules.
+fn group(tokens: &[&str], permission: Permission, policy: &SitePolicy) -> String {
     let mut lines = Vec::from_iter(tokens.iter().map(|token| format!("User-agent: {token}")));
-    if access == Access::Block {
+    if permission == Permission::Block {
         lines.push("Disallow: /".to_owned());
     } else {
-        lines.extend(policy.open.iter().map(|path| format!("Allow: {}", &**path)));
-        lines.extend(policy.closed.iter().map(|path| format!("Disallow: {}", &**path)));
-        // Without a rule, Google would join it to the next group.
+        lines.extend(policy.open.iter().map(|path| format!("Allow: {}", path.text)));
+        lines.extend(policy.closed.iter().map(|path| format!("Disallow: {}", path.text)));
+        // Google would join a group that has no rule to the next group.
         lines.extend(policy.closed.is_empty().then(|| "Allow: /".to_owned()));
-        let statement = |field: UsageField| {
-            Some(format!("{}: {}", field.name(), policy.usage.statement(field)?))
-        };
-        lines.extend(
-            [UsageField::ContentUsage, UsageField::ContentSignal].into_iter().filter_map(statement),
-        );
+        for field in [UsageField::ContentUsage, UsageField::ContentSignal] {
+            lines.extend(policy.usage_statement(field).map(|it| format!("{}: {it}", field.name())));
+        }
     }
     lines.join("\n") + "\n"
 }
 
-fn directives(som: &Som, base: &Url) -> String {
+fn som_directives(som: &SomSettings, base: &Url) -> String {
     let values = [
-        ("Endpoint", Some(som.endpoint.on(base).to_string())),
-        ("Format", Some(som.format.0.name().to_owned())),
-        ("Scope", som.scope.as_ref().map(|scope| scope.0.name().to_owned())),
+        ("Endpoint", Some(som.endpoint.resolve(base).to_string())),
+        ("Format", Some(som.format.name().to_owned())),
+        ("Scope", som.scope.map(|scope| scope.name().to_owned())),
         ("Freshness", som.freshness.map(|seconds| seconds.to_string())),
         ("Token-Budget", som.token_budget.map(|tokens| tokens.to_string())),
     ];

@@ -5,10 +5,11 @@ use std::time::{Duration, SystemTime};
 use gatepost_evidence::{BodyEnd, Exchange, Format, Request};
 use gatepost_page::{Coverage, Head, Som};
 use gatepost_robots::{SomFormat, SomScope};
+use gatepost_site::{is_home_page, is_same_page};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use url::{Position, Url};
+use url::Url;
 
 use super::reading::{served, source_of, too_large, untouched};
 use crate::{Error, Route, Source};
@@ -127,9 +128,7 @@ impl Offer {
                 _ => false,
             };
             let path = response.url.path();
-            let is_sent_home = path != self.url.path()
-                && path.trim_end_matches(".md").trim_end_matches(".html").trim_end_matches("index")
-                    == "/";
+            let is_sent_home = path != self.url.path() && is_home_page(&response.url);
             let is_index = is_sent_home || path.ends_with("/llms.txt");
             return match content.not_found_message() {
                 _ if says_nothing(&content.text) => junk("it is empty, or only an error message"),
@@ -185,16 +184,6 @@ fn source_in(format: Option<&SomFormat>) -> Option<Source> {
         Some(SomFormat::Other(name)) if name.to_lowercase().starts_with("som") => Some(Source::Som),
         _ => None,
     }
-}
-
-/// A site behind a proxy may not know its own scheme or port.
-fn is_same_page(one: &Url, other: &Url) -> bool {
-    let parts = |url: &Url| {
-        let host = url[Position::BeforeHost..Position::AfterHost].trim_start_matches("www.");
-        let path = url.path().trim_end_matches("index.html").trim_end_matches('/');
-        format!("{host}{path}{}", &url[Position::AfterPath..Position::AfterQuery])
-    };
-    parts(one) == parts(other)
 }
 
 /// A compiler may cut at the end of a sentence, and leave no mark. Short pages tell too little.

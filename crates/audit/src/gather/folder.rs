@@ -1,29 +1,29 @@
-//! A build folder, answering as a static host would.
+//! Answers `check`'s requests from a build folder, with the files that `serve` would give.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use gatepost_evidence::{BodyEnd, Cause, Exchange, Failure, Headers, Request, Response};
 use gatepost_text::Input;
-use percent_encoding::percent_decode_str;
 use url::Url;
 
-/// How deep to look for more llms.txt files.
+/// How many directories deep to look for more llms.txt files.
 const MAX_DEPTH: usize = 12;
 
 pub(super) struct Folder {
+    /// The path as the user gave it, which is how reports name files.
     root: PathBuf,
-    /// The URL path that it is published at, with a final slash.
-    prefix: String,
+    files: gatepost_site::Folder,
 }
 
 impl Folder {
+    /// The folder `root`, which is to be published at `base`.
     pub(super) fn new(root: &Path, base: &Url) -> Self {
-        Self { root: root.to_owned(), prefix: base.path().to_owned() }
+        Self { root: root.to_owned(), files: gatepost_site::Folder::new(root, base.path()) }
     }
 
-    /// Whether a URL of the site lies in the part that this folder is published as.
+    /// Whether a URL of the site lies in the part that this folder provides.
     pub(super) fn holds(&self, url: &Url) -> bool {
-        self.below(url).is_some()
+        self.files.covers(url.path())
     }
 
     pub(super) fn fetch(&self, request: Request) -> Exchange {
@@ -51,19 +51,12 @@ impl Folder {
         }
     }
 
-    /// The file itself, a directory's index, or the page without its `.html`.
+    /// The file that answers `url`, at once or after a redirect to its directory.
     pub(super) fn find(&self, url: &Url) -> Option<PathBuf> {
-        let relative = percent_decode_str(self.below(url)?).decode_utf8().ok()?;
-        let stem = relative.trim_end_matches('/');
-        let itself = (stem.len() == relative.len()).then(|| stem.to_owned());
-        let others = ["/index.html", "/index.htm", ".html"].map(|suffix| format!("{stem}{suffix}"));
-        itself
-            .into_iter()
-            .chain(others)
-            .find_map(|relative| self.file(relative.trim_start_matches('/')))
+        Some(self.root.join(self.files.resolve(url.path())?.file.name))
     }
 
-    /// The URL of each llms.txt below the top, in a stable order.
+    /// The URL of each llms.txt in a subdirectory, the shallowest first.
     pub(super) fn nested_llms_txt(&self, base: &Url) -> Vec<Url> {
         let (mut found, mut pending) = (Vec::new(), vec![(self.root.clone(), base.clone(), 0)]);
         while let Some((directory, url, depth)) = pending.pop() {
@@ -81,25 +74,12 @@ impl Folder {
                 }
                 if is_folder {
                     pending.push((entry.path(), url, depth + 1))
-                } else {
+                } else if self.find(&url).is_some() {
                     found.push(url)
                 }
             }
         }
         found.sort_by_key(|url| (url.path().matches('/').count(), url.to_string()));
         found
-    }
-
-    fn below<'u>(&self, url: &'u Url) -> Option<&'u str> {
-        url.path()
-            .strip_prefix(&self.prefix)
-            .or_else(|| (url.path() == self.prefix.trim_end_matches('/')).then_some(""))
-    }
-
-    /// An escaped `..` in a link must not lead out of the folder.
-    fn file(&self, relative: &str) -> Option<PathBuf> {
-        let stays_inside =
-            Path::new(relative).components().all(|part| matches!(part, Component::Normal(_)));
-        Some(self.root.join(relative)).filter(|path| stays_inside && path.is_file())
     }
 }

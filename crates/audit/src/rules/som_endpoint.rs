@@ -54,7 +54,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         Outcome::Broken(why) | Outcome::SoftNotFound(why) | Outcome::Refused(why) => {
             (Severity::Error, why)
         }
-        Outcome::Fine => match mismatch(answer, som.format.as_ref(), &page) {
+        Outcome::Fine => match format_problem(answer, som.format.as_ref(), &page) {
             Some(why) => (Severity::Error, why),
             None => return,
         },
@@ -66,6 +66,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         .help(format!("make {url} answer in the declared format, or remove the directives"));
 }
 
+/// The line number and the value of the first record called `name`.
 fn directive(policy: &Robots, name: &str) -> Option<(usize, String)> {
     policy
         .records()
@@ -73,14 +74,15 @@ fn directive(policy: &Robots, name: &str) -> Option<(usize, String)> {
         .map(|record| (record.line(), record.value().into_owned()))
 }
 
-fn mismatch(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -> Option<String> {
+/// Says how the endpoint's answer differs from the declared format, if it does.
+fn format_problem(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -> Option<String> {
     let response = answer.success()?;
     let content = Content::of(response);
     let given = match (declared, content.format) {
         (_, Format::Html) => "HTML",
         (_, Format::Empty) => "nothing",
         (Some(SomFormat::Som), Format::Json) if response.end == BodyEnd::Capped => return None,
-        (Some(SomFormat::Som), _) => return not_a_som(&content.text, page),
+        (Some(SomFormat::Som), _) => return som_problem(&content.text, page),
         (Some(SomFormat::Markdown), Format::Json) => "JSON",
         (Some(SomFormat::Markdown), Format::Xml | Format::Binary) => "something that is not text",
         _ => return None,
@@ -91,19 +93,16 @@ fn mismatch(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -> Opti
     ))
 }
 
-fn not_a_som(text: &str, page: &str) -> Option<String> {
+/// Says why `text` is not the SOM of `page`, if it is not.
+fn som_problem(text: &str, page: &str) -> Option<String> {
     let Some(som) = gatepost_page::Som::read(text) else {
         return Some(
             "does not answer with SOM/1.0, which is JSON with `som_version`, `url` and `regions`"
                 .to_owned(),
         );
     };
-    // By path, since a staging site's endpoint may give the public host's name.
-    let path = |url: &str| {
-        Url::parse(url)
-            .ok()
-            .map(|url| url.path().trim_end_matches("index.html").trim_end_matches('/').to_owned())
-    };
+    // Only paths are compared, since a staging site's endpoint may give the public host's name.
+    let path = |url: &str| Url::parse(url).ok().map(|url| gatepost_site::page_path(&url));
     let about = Some(som.url.as_str())
         .filter(|about| path(about).is_some_and(|about| Some(about) != path(page)))?;
     Some(format!("answers with the SOM of {}", shorten(about, 200)))

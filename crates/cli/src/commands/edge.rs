@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use gatepost_publish::{Edge, EdgeServer};
+use gatepost_publish::{EdgeOptions, EdgeServer, edge_config};
 use strum::VariantNames;
 
 use super::Answer;
@@ -18,20 +18,22 @@ use crate::output::Output;
     after_help = "Examples:\n  gatepost edge nginx --root /srv/site --enforce > /etc/nginx/conf.d/site.conf\n  gatepost edge netlify --root dist > dist/_headers"
 )]
 pub(crate) struct Args {
+    /// The web server or hosting service to configure
     #[arg(ignore_case = true, value_parser = one_of::<EdgeServer>(EdgeServer::VARIANTS.iter().copied()))]
     server: EdgeServer,
-    /// The built site, where the server will find it
+    /// The folder of the built site, as the server will see it
     #[arg(long, value_name = "FOLDER", default_value = ".")]
     root: PathBuf,
+    /// The address and port for the server to listen on
     #[arg(long, value_name = "ADDR", default_value = ":80", value_parser = parse_listener)]
     listen: SocketAddr,
-    /// For HAProxy, the server that has the files
+    /// The address of the server behind HAProxy, which serves no files itself
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = parse_listener)]
     upstream: SocketAddr,
-    /// Where requests for the two files are logged; for HAProxy, a syslog socket [default: the server's usual place]
+    /// The log for requests for robots.txt and llms.txt; for HAProxy, a syslog socket [default: the server's usual place]
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
-    /// Answer 403 to the crawlers that the policy blocks, but for the two files
+    /// Answer 403 to crawlers that the policy blocks, except for robots.txt and llms.txt
     #[arg(long)]
     enforce: bool,
     #[command(flatten)]
@@ -41,7 +43,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let mut config = args.config.load(Some(&args.root))?;
     config.policy.enforce |= args.enforce;
-    let edge = Edge {
+    let options = EdgeOptions {
         server: args.server,
         policy: &config.policy,
         registry: &config.registry,
@@ -50,6 +52,6 @@ pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         upstream: args.upstream,
         log: args.log.as_deref(),
     };
-    write!(output, "{}", edge.config()?)?;
+    write!(output, "{}", edge_config(&options)?)?;
     Ok(Answer::Yes)
 }

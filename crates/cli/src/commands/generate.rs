@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use gatepost_audit::Target;
 use gatepost_evidence::web_address;
-use gatepost_publish::{Job, draft, generate};
+use gatepost_publish::{GenerateOptions, generate, generate_for_live_site};
 use url::Url;
 
 use super::{Answer, block_on};
@@ -20,23 +20,24 @@ use crate::render;
     after_help = "Examples:\n  gatepost generate dist --base-url https://example.com\n  gatepost generate dist --base-url https://example.com --check\n  gatepost generate https://example.com > llms.txt"
 )]
 pub(crate) struct Args {
-    /// The folder of a built site; or a live site, for which a draft llms.txt is printed
+    /// The folder of a built site, or the URL of a live site to print an llms.txt for
     target: String,
-    /// Where the folder will be published
+    /// The URL at which the folder will be published
     #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
-    /// Write into this folder, whose files are to be published beside the site's
+    /// Write the files into this folder instead, to be published together with the site
     #[arg(short, long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Write nothing, and exit with 1 if anything would change
+    /// Write nothing, and exit with status 1 if any file would change
     #[arg(long)]
     check: bool,
-    /// Also replace files that gatepost did not write, or that were edited since
+    /// Also replace files that gatepost did not write, or that you have edited
     #[arg(long)]
     force: bool,
-    /// Write no Markdown copies, and link to the pages themselves
+    /// Write no Markdown twins, and link to the HTML pages instead
     #[arg(long)]
     no_twins: bool,
+    /// Format of the report on what was written
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -54,15 +55,16 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         }
         Target::Site(_) if args.check || args.out.is_some() || args.format == Format::Json => {
             return Err(usage(
-                "for a live site a draft is printed, so --check, --out and --format do not apply",
+                "for a live site llms.txt is printed, so --check, --out and --format do not apply",
             ));
         }
         Target::Site(url) => {
             let config = args.config.load(None)?;
-            let drafted =
-                block_on(draft(&url, &config.policy, &config.registry, args.network.into()))?;
-            drafted.notes.iter().for_each(output::report_warning);
-            write!(output, "{}", drafted.text)?;
+            let network = args.network.into();
+            let report =
+                block_on(generate_for_live_site(&url, &config.policy, &config.registry, network))?;
+            report.notes.iter().for_each(output::report_warning);
+            write!(output, "{}", report.llms_txt)?;
             return Ok(Answer::Yes);
         }
     };
@@ -71,19 +73,19 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         .base_url
         .or(config.check.base_url)
         .ok_or_else(|| usage("--base-url must say where the folder will be published"))?;
-    let generated = generate(&Job {
+    let report = generate(&GenerateOptions {
         folder: &folder,
         out: args.out.as_deref(),
         base: &base,
         policy: &config.policy,
         registry: &config.registry,
-        has_twins: !args.no_twins,
+        write_twins: !args.no_twins,
         force: args.force,
-        check: args.check,
+        dry_run: args.check,
     })?;
     match args.format {
-        Format::Json => output.json(&generated)?,
-        Format::Text => render::generated::write(&generated, args.check, output)?,
+        Format::Json => output.json(&report)?,
+        Format::Text => render::generated::write(&report, args.check, output)?,
     }
-    Ok((!args.check || generated.changes.is_empty()).into())
+    Ok((!args.check || report.changes.is_empty()).into())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gatepost_audit::{Target, load_robots};
 use gatepost_crawlers::Registry;
-use gatepost_publish::{Preset, Starter};
+use gatepost_publish::{ImportedPolicy, InitialPolicy, Preset, import_robots_txt};
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
 use strum::VariantNames;
 
@@ -20,10 +20,10 @@ use crate::output::{self, Output};
     after_help = "Examples:\n  gatepost init --preset no-training\n  gatepost init --from dist/robots.txt"
 )]
 pub(crate) struct Args {
-    /// What to start from; neutral states nothing [default: neutral]
+    /// The policy to start from; neutral sets no rule, and shows each key as a comment [default: neutral]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Preset>(Preset::VARIANTS.iter().copied()))]
     preset: Option<Preset>,
-    /// Start from this robots.txt: a file, a folder or a site
+    /// Start from an existing robots.txt: a file, a site's folder, or a site's URL
     #[arg(long, value_name = "ROBOTS", conflicts_with = "preset")]
     from: Option<String>,
     /// The file to write; - is standard output
@@ -37,7 +37,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
-    let starter = match &args.from {
+    let (policy, losses) = match &args.from {
         Some(name) => {
             let robots = load(
                 name,
@@ -53,19 +53,18 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
                     "{name} gives no robots.txt just now; try again, or name a copy of it"
                 )));
             }
-            Starter::of_robots(&robots, &Registry::builtin())
+            let ImportedPolicy { policy, losses } =
+                import_robots_txt(&robots, &Registry::builtin());
+            (policy, losses)
         }
-        None => Starter::of_preset(args.preset.unwrap_or_default()),
+        None => (InitialPolicy::from_preset(args.preset.unwrap_or_default()), Vec::new()),
     };
     if args.out == Path::new("-") {
-        write!(output, "{}", starter.text())?;
+        write!(output, "{}", policy.to_toml())?;
     } else {
-        starter.write(&args.out, args.force)?;
-        output::report_progress(&format!(
-            "wrote {}; edit it, then run `gatepost generate`",
-            args.out.display()
-        ));
+        policy.write(&args.out, args.force)?;
+        tracing::info!("wrote {}; edit it, then run `gatepost generate`", args.out.display());
     }
-    starter.losses.iter().for_each(output::report_warning);
+    losses.iter().for_each(output::report_warning);
     Ok(Answer::Yes)
 }

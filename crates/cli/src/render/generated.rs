@@ -1,16 +1,20 @@
-//! What `generate` did, or would do.
+//! Prints what `generate` did, or with `--check` what it would do.
 
 use std::io::{self, Write};
 
-use gatepost_publish::{Change, Generated};
+use gatepost_publish::{FileChange, GenerateReport};
 use gatepost_text::{count, grouped, join_some, printable};
 
 use crate::output::{self, Output};
 
 const NAMES_SHOWN: usize = 3;
 
-pub(crate) fn write(generated: &Generated, is_check: bool, output: &mut Output) -> io::Result<()> {
-    let Generated { pages, files, changes, kept, skipped, left_out, notes } = generated;
+pub(crate) fn write(
+    report: &GenerateReport,
+    is_check: bool,
+    output: &mut Output,
+) -> io::Result<()> {
+    let GenerateReport { pages, files, changes, kept, skipped, left_out, notes } = report;
     notes.iter().for_each(output::report_warning);
     let state = match (changes.is_empty(), is_check) {
         (true, _) => "up to date",
@@ -18,7 +22,8 @@ pub(crate) fn write(generated: &Generated, is_check: bool, output: &mut Output) 
         (false, false) => "written",
     };
     writeln!(output, "{} for {}: {state}", count(*files, "file"), count(*pages, "page"))?;
-    let mut row = |label: String, mut names: Vec<&String>| {
+    let mut write_row = |label: String, mut names: Vec<&String>| {
+        // Only a few names are shown, and twins are the least interesting.
         names.sort_by_key(|name| name.ends_with(".md"));
         match names.len() {
             0 => Ok(()),
@@ -30,17 +35,17 @@ pub(crate) fn write(generated: &Generated, is_check: bool, output: &mut Output) 
             ),
         }
     };
-    for change in [Change::New, Change::Changed, Change::Removed] {
-        row(
+    for change in [FileChange::New, FileChange::Changed, FileChange::Removed] {
+        write_row(
             change.to_string(),
             changes.iter().filter(|(_, found)| **found == change).map(|(name, _)| name).collect(),
         )?;
     }
-    row("yours, and kept".to_owned(), kept.iter().collect())?;
-    for (skip, names) in skipped {
-        row(format!("skipped as {skip}"), names.iter().collect())?;
+    write_row("yours, and kept".to_owned(), kept.iter().collect())?;
+    for (reason, names) in skipped {
+        write_row(format!("skipped as {reason}"), names.iter().collect())?;
     }
-    row("with parts left out as boilerplate".to_owned(), left_out.keys().collect())?;
+    write_row("with parts left out as boilerplate".to_owned(), left_out.keys().collect())?;
     for (name, what) in left_out.iter().take(NAMES_SHOWN) {
         writeln!(output, "{:10}{}", "", printable(&format!("{name}: {what}")))?;
     }

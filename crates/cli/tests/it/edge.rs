@@ -1,4 +1,4 @@
-//! `gatepost edge`: one table of requests, for every server.
+//! `gatepost edge`: every server must answer the same table of requests in the same way.
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -21,8 +21,12 @@ fn built_site(address: SocketAddr) -> TempDir {
         ("bare.html", page("Bare") + "<meta name=robots content=noindex>"),
     ];
     let pages = pages.map(|(name, html)| (format!("my site/{name}"), html));
-    let others =
-        [("gatepost.toml", POLICY), ("my site/.env", "secret"), ("my site/.well-known/x.txt", "x")];
+    let others = [
+        ("gatepost.toml", POLICY),
+        ("my site/old/index.htm", ""),
+        ("my site/.env", "secret"),
+        ("my site/.well-known/x.txt", "x"),
+    ];
     let site = folder(&Vec::from_iter(
         pages.iter().map(|(name, html)| (name.as_str(), html.as_str())).chain(others),
     ));
@@ -75,6 +79,7 @@ fn assert_the_table(server: &Server) {
         ("/bare.html", 200, "text/html", ""),
         ("/bare", 200, "text/html", ""),
         ("/.well-known/x.txt", 200, "text/plain; charset=utf-8", ""),
+        ("/bare/", 404, "", ""),
         ("/gone.md", 404, "", ""),
         ("/.env", 404, "", ""),
     ] {
@@ -97,11 +102,12 @@ fn assert_the_table(server: &Server) {
         );
         assert!(answer.header("content-type").starts_with(content_type), "{path}: {answer:?}");
     }
+    assert_eq!(server.get("/old/", &[]).status, 200);
     let check = run(&["check", &server.url("/"), "--deny=warnings"]);
     assert_eq!(check.code, 0, "{}", check.stdout);
 }
 
-/// `start` is given the folder, in which `site.conf` is what `edge` printed.
+/// `start` is given a folder whose `site.conf` holds what `edge` printed.
 fn assert_serves(name: &str, start: impl FnOnce(&Path, SocketAddr) -> Command) {
     let address = free_address();
     let site = built_site(address);
@@ -150,7 +156,7 @@ fn haproxy_answers_the_table() {
     let (address, upstream) = (free_address(), free_address());
     let site = built_site(address);
     let plain = format!(
-        "server {{ listen {upstream}; root 'my site'; try_files $uri $uri.html $uri/ =404; }}"
+        "server {{ listen {upstream}; root 'my site'; index index.html index.htm; try_files $uri $uri.html $uri/ =404; }}"
     );
     let _origin = Server::other(&mut nginx(site.path(), &plain), upstream);
     let syslog = std::os::unix::net::UnixDatagram::bind(site.path().join("files.log")).unwrap();

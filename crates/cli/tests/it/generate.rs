@@ -74,7 +74,7 @@ fn a_site_with_no_config_is_indexed_by_its_folders_and_passes_check() {
 }
 
 #[test]
-fn reports_9_to_11_twins_go_by_the_published_url_and_links_only_to_what_exists() {
+fn twins_are_named_by_the_published_url_and_link_only_to_what_exists() {
     let site = folder(&[
         (
             "setup/index.html",
@@ -153,7 +153,7 @@ fn a_large_site_gets_a_short_file_and_one_for_each_long_section() {
 }
 
 #[test]
-fn a_live_sites_sitemap_gives_a_draft() {
+fn a_live_sites_sitemaps_give_an_llms_txt() {
     let entries = |paths: &[&str]| {
         String::from_iter(
             paths.iter().map(|path| format!("<url><loc> http://site.test{path} </loc></url>")),
@@ -180,11 +180,60 @@ fn a_live_sites_sitemap_gives_a_draft() {
             ),
         )
         .start();
-    let draft = run_against(&[&site], &["generate", &site.url("/")]).succeeded().stdout;
-    let urls =
-        Vec::from_iter(gatepost_llms::LlmsTxt::parse(&draft).links().map(|link| link.url.clone()));
+    let llms_txt = run_against(&[&site], &["generate", &site.url("/")]).succeeded().stdout;
+    let urls = Vec::from_iter(
+        gatepost_llms::LlmsTxt::parse(&llms_txt).links().map(|link| link.url.clone()),
+    );
     assert_eq!(urls, ["http://site.test/a.md", "http://site.test/b"]);
     assert!(!site.requests().concat().contains("/cart"));
+}
+
+#[test]
+fn a_live_sites_sitemaps_are_read_as_xml_and_what_is_left_out_is_reported() {
+    let sitemap = "<urlset><!-- <url><loc>http://site.test/old</loc></url> -->
+        <url><loc>http://site.test/&#97;</loc></url><url><loc>http://site.test/paid.html</loc></url>
+        <url><loc>/relative</loc></url><url><loc>http://other.test/</loc></url></urlset>";
+    let site = with_robots("Sitemap: http://site.test/pages.xml | Sitemap: http://site.test/map")
+        .at("/pages.xml", Reply::text(sitemap))
+        .otherwise(|seen| Reply::typed("text/html", format!("<html>{}", html(&seen.path, ""))))
+        .start();
+    let config = folder(&[("gatepost.toml", "[policy]\nrequire-signature = ['/paid$']")]);
+    let config = format!("--config={}", config.path().join("gatepost.toml").display());
+    let run = run_against(&[&site], &["generate", &site.url("/"), &config]).succeeded();
+    let llms_txt = gatepost_llms::LlmsTxt::parse(&run.stdout);
+    assert_eq!(Vec::from_iter(llms_txt.links().map(|link| &link.url)), ["http://site.test/a"]);
+    assert_eq!(
+        Vec::from_iter(run.stderr.lines().map(|line| line.trim_start_matches("warning: "))),
+        [
+            r#"the sitemap http://site.test/pages.xml: skipped 1 entry with no absolute http or https URL: "/relative""#,
+            "the sitemap http://site.test/map was not read: it is an HTML page",
+            "left out for lying outside http://site.test/: 1 page",
+            "left out for require-signature: 1 page",
+        ]
+    );
+}
+
+#[test]
+fn robots_txt_names_the_folders_sitemap_only_if_it_is_one() {
+    let site = folder(&[
+        ("index.html", &html("Home", "")),
+        ("sitemap-index.xml", "<!doctype html><title>Not found</title>"),
+        ("sitemap.xml", "<urlset/>"),
+    ]);
+    assert_eq!(
+        generate(site.path(), &[]).json()["notes"],
+        json!(["sitemap-index.xml is not taken for a sitemap: it is an HTML page"])
+    );
+    assert!(read(site.path(), "robots.txt").ends_with("\nSitemap: https://a.test/sitemap.xml\n"));
+}
+
+#[test]
+fn check_does_not_take_a_feed_for_an_html_page() {
+    let feed = "<feed><entry><link href='http://site.test/'/></entry></feed>";
+    let site = with_robots("User-agent: * | Disallow: /cart | Sitemap: http://site.test/feed")
+        .at("/feed", Reply::typed("application/atom+xml", feed))
+        .start();
+    assert_eq!(check(&[&site], &[]).findings(), [""; 0]);
 }
 
 #[test]

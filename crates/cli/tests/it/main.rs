@@ -23,6 +23,7 @@ mod manuals;
 mod mcp;
 mod nginx;
 mod owner_reports;
+mod page_identity;
 mod release;
 mod robots;
 mod rules;

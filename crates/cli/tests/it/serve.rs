@@ -347,26 +347,14 @@ fn a_sidecar_follows_a_moved_robots_txt_and_converts_nothing_closed_or_compresse
 }
 
 #[test]
-fn a_page_that_needs_a_signature_is_had_under_no_other_name() {
-    let folder = folder(&[
-        ("gatepost.toml", "[policy]\nrequire-signature = ['/paid/$']"),
-        ("dist/paid/index.html", PAGE),
-        ("dist/index.html", "Home"),
-    ]);
-    run_in(folder.path(), &["generate", "dist", "--base-url=a.test"], b"")
-        .assert_says("skipped as needs-signature");
-    let server = Server::gatepost(folder.path(), &["dist"]);
-    for path in [
-        "/paid/",
-        "/paid/?a",
-        "/paid/index.html",
-        "/paid/index",
-        "/paid/index.html.md",
-        "/llms-full.txt",
-        "/llms.txt",
-    ] {
-        assert!(!server.get(path, &[]).body.contains("Tea"), "{path}");
-    }
+fn a_copy_that_cannot_be_stored_is_a_warning() {
+    let origin = Site::named("origin.test").at("/robots.txt", Reply::text(ROBOTS)).start();
+    let folder = folder(&[(".state", "a file, where a folder should be")]);
+    let mut server = sidecar(&folder, &origin);
+    assert_eq!(server.get("/robots.txt", &[]).body, ROBOTS);
+    server.stop();
+    let stderr = std::io::read_to_string(server.process.stderr.take().unwrap()).unwrap();
+    assert!(stderr.starts_with("warning: cannot write .state"), "{stderr}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::harness::*;
 
-/// Killed when dropped.
+/// The process is killed when this is dropped.
 pub(crate) struct Server {
     pub address: SocketAddr,
     pub process: Child,
@@ -22,7 +22,7 @@ pub(crate) struct Answer {
 }
 
 impl Server {
-    /// `gatepost serve`, run in `folder`, with its log and its state there.
+    /// Starts `gatepost serve` in `folder`, and keeps its log and its state there.
     pub(crate) fn gatepost(folder: &Path, args: &[&str]) -> Self {
         let args = [&["serve", "--listen=0", "--state-dir=.state", "--log=.log"], args].concat();
         let mut process = command_in(folder, &args).spawn().unwrap();
@@ -51,7 +51,7 @@ impl Server {
         self.send(&format!("GET {path}"), headers, "")
     }
 
-    /// In HTTP/1.0, so that the body comes plain, and with the path exactly as it is given.
+    /// Sends the path exactly as it is given. It uses HTTP/1.0, so that the body is not chunked.
     pub(crate) fn send(&self, request: &str, headers: &[&str], body: &str) -> Answer {
         let (mut stream, mut text) = (TcpStream::connect(self.address).unwrap(), String::new());
         let headers = String::from_iter(headers.iter().map(|header| format!("{header}\r\n")));
@@ -71,7 +71,7 @@ impl Server {
         }
     }
 
-    /// As a service manager would.
+    /// Sends SIGTERM, as a service manager would.
     pub(crate) fn ask_to_stop(&self) {
         Command::new("bash").args(["-c", &format!("kill {}", self.process.id())]).status().unwrap();
     }
@@ -90,7 +90,7 @@ impl Drop for Server {
 }
 
 impl Answer {
-    /// All of that name, joined.
+    /// The values of all headers of that name, joined with commas.
     pub(crate) fn header(&self, name: &str) -> String {
         let values = self
             .head
@@ -123,7 +123,7 @@ pub(crate) fn nginx(folder: &Path, servers: &str) -> Command {
     command("nginx -c main.conf -e error.log -p", folder)
 }
 
-/// With the `site.conf` of `folder`, in which it must be run.
+/// The command for Caddy with the `site.conf` of `folder`. It must be run in that folder.
 pub(crate) fn caddy(folder: &Path) -> Command {
     std::fs::write(folder.join("main.conf"), "{\n\tadmin off\n}\nimport site.conf\n").unwrap();
     let mut caddy = command("caddy run --adapter caddyfile --config", "main.conf");
@@ -131,7 +131,7 @@ pub(crate) fn caddy(folder: &Path) -> Command {
     caddy
 }
 
-/// The same.
+/// The command for Apache with the `site.conf` of `folder`.
 pub(crate) fn apache(folder: &Path, address: SocketAddr) -> Command {
     let modules = ["mpm_event", "authz_core", "dir", "headers", "mime", "rewrite", "setenvif"];
     let modules = modules

@@ -1,21 +1,26 @@
-//! `gatepost edge`: one behaviour, in each server's words. A line of a template that names a value
-//! which the policy lacks is left out.
+//! `gatepost edge`: configuration that makes a web server send the headers that `serve` sends.
+//!
+//! Each server has a template with `@NAME@` placeholders. A line is left out if one of its
+//! placeholders has no value, so `@IF_…@`, whose value is empty or absent, makes a line conditional.
 
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use gatepost_crawlers::Registry;
 use gatepost_robots::UsageField;
-use url::Url;
+use gatepost_site::{Folder, directory_of_index};
 
-use crate::generate::scan::{page_paths, url_of};
-use crate::headers::{FILE_CACHE, LLMS_LINK, MARKDOWN, PLAIN, TWIN_RELATION};
-use crate::{Policy, PublishError};
+use crate::error::PublishError;
+use crate::headers::{
+    CRAWLER_FILE_CACHE_CONTROL, LLMS_TXT_LINK, MARKDOWN, PLAIN_TEXT, TWIN_LINK_PARAMETERS,
+};
+use crate::html_files::html_files;
+use crate::policy::SitePolicy;
 
-/// What may stand in a path that is repeated in a header.
+/// The characters that a request's path may have if it is to be copied into a `Link` header.
 const PATH_CHARS: &str = "[A-Za-z0-9%._~+,=@:/()!&*-]";
-/// Cloudflare Pages reads 100 rules, and the template has its own.
-const MAX_PAGE_RULES: usize = 90;
+/// Cloudflare Pages reads 100 rules, and the template needs a few of them.
+const MAX_CLOUDFLARE_PAGE_RULES: usize = 90;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
@@ -28,116 +33,102 @@ pub enum EdgeServer {
     Cloudflare,
 }
 
-pub struct Edge<'a> {
+pub struct EdgeOptions<'a> {
     pub server: EdgeServer,
-    pub policy: &'a Policy,
+    pub policy: &'a SitePolicy,
     pub registry: &'a Registry,
-    /// The built site, where the server will find it.
+    /// The folder of the built site, as the server will see it.
     pub root: &'a Path,
     pub listen: SocketAddr,
-    /// For HAProxy, which serves no files itself.
+    /// The server behind HAProxy, which serves no files itself.
     pub upstream: SocketAddr,
+    /// Where to log requests for robots.txt and llms.txt, if not in the server's usual place.
     pub log: Option<&'a Path>,
 }
 
-impl Edge<'_> {
-    pub fn config(&self) -> Result<String, PublishError> {
-        let (template, usual_log) = match self.server {
-            EdgeServer::Nginx => (include_str!("nginx.conf"), "/var/log/nginx/crawler-files.log"),
-            EdgeServer::Caddy => (include_str!("Caddyfile"), "/var/log/caddy/crawler-files.log"),
-            EdgeServer::Haproxy => (include_str!("haproxy.cfg"), "/dev/log"),
-            EdgeServer::Apache => {
-                (include_str!("apache.conf"), "/var/log/apache2/crawler-files.log")
-            }
-            EdgeServer::Netlify | EdgeServer::Cloudflare => (include_str!("headers.txt"), "/"),
-        };
-        let tokens = self.policy.refused_tokens(self.registry).join("|").replace('.', "[.]");
-        let link = format!("{TWIN_RELATION}, {LLMS_LINK}");
-        let values = [
-            ("ROOT", template.contains("@ROOT@").then(|| plain_path(self.root)).transpose()?),
-            ("LOG", Some(plain_path(self.log.unwrap_or(Path::new(usual_log)))?)),
-            ("LISTEN", Some(self.listen.to_string())),
-            ("ADDRESS", Some(self.listen.ip().to_string())),
-            ("PORT", Some(self.listen.port().to_string())),
-            ("UPSTREAM", Some(self.upstream.to_string())),
-            ("PLAIN", Some(PLAIN.to_owned())),
-            ("MARKDOWN", Some(MARKDOWN.to_owned())),
-            ("CACHE", Some(FILE_CACHE.to_owned())),
-            ("PATH_CHARS", Some(PATH_CHARS.to_owned())),
-            ("USAGE", self.policy.usage.statement(UsageField::ContentUsage)),
-            // A token is whole between the marks that part a User-Agent, and not within a URL or another name.
-            ("REFUSED", (!tokens.is_empty()).then(|| format!("(^|[ (;,])({tokens})([/ ;),]|$)"))),
-            ("IF_USAGE", self.policy.usage.stated().first().map(|_| String::new())),
-            ("IF_ENFORCED", (!tokens.is_empty()).then(String::new)),
-            ("TWINS", template.contains("@TWINS@").then(|| self.twin_rules(&link)).transpose()?),
-            ("LINK", Some(link)),
-        ];
-        Ok(template.split_inclusive('\n').filter_map(|line| fill(line, &values)).collect())
-    }
-
-    /// For servers that cannot look for a file as they answer.
-    fn twin_rules(&self, link: &str) -> Result<String, PublishError> {
-        let base = Url::parse("http://site.invalid").expect("it is a URL");
-        let mut paths = Vec::new();
-        for page in page_paths(self.root)? {
-            let folder = page
-                .strip_suffix("index.html")
-                .filter(|rest| rest.is_empty() || rest.ends_with('/'));
-            let clean = page.strip_suffix(".html").filter(|_| folder.is_none());
-            let forms = [
-                (Some(page.as_str()), page.as_str()),
-                (folder, &page),
-                (clean, clean.unwrap_or_default()),
-            ];
-            let with_twin = forms
-                .into_iter()
-                .filter(|(_, twin)| self.root.join(format!("{twin}.md")).is_file());
-            paths.extend(
-                with_twin.filter_map(|(form, _)| Some(url_of(&base, form?).path().to_owned())),
-            );
-        }
-        paths.retain(|path| !path.contains(['\'', '*', ':', '$', ';']));
-        let header_rule = |path: &String| {
-            format!(
-                "\n{path}\n  Link: <{path}{}.md>; {link}\n",
-                if path.ends_with('/') { "index.html" } else { "" }
-            )
-        };
-        Ok(match self.server {
-            EdgeServer::Haproxy => paths
-                .iter()
-                .map(|path| format!("\n    acl has_twin path -m str '{path}'"))
-                .collect(),
-            EdgeServer::Cloudflare if paths.len() > MAX_PAGE_RULES => {
-                "\n# Cloudflare Pages has no room for a Link rule for each page.".to_owned()
-            }
-            _ => paths.iter().map(header_rule).collect(),
-        })
-    }
+pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
+    let EdgeOptions { server, policy, registry, root, listen, upstream, log } = *options;
+    let (template, usual_log) = match server {
+        EdgeServer::Nginx => (include_str!("nginx.conf"), "/var/log/nginx/crawler-files.log"),
+        EdgeServer::Caddy => (include_str!("Caddyfile"), "/var/log/caddy/crawler-files.log"),
+        EdgeServer::Haproxy => (include_str!("haproxy.cfg"), "/dev/log"),
+        EdgeServer::Apache => (include_str!("apache.conf"), "/var/log/apache2/crawler-files.log"),
+        EdgeServer::Netlify | EdgeServer::Cloudflare => (include_str!("headers.txt"), "/"),
+    };
+    let tokens = policy.enforced_tokens(registry).join("|").replace('.', "[.]");
+    // This matches a whole token of a User-Agent, and not a part of a URL or of a longer name.
+    let refused = (!tokens.is_empty()).then(|| format!("(^|[ (;,])({tokens})([/ ;),]|$)"));
+    let usage = policy.usage_statement(UsageField::ContentUsage);
+    let link = format!("{TWIN_LINK_PARAMETERS}, {LLMS_TXT_LINK}");
+    let values = [
+        ("ROOT", template.contains("@ROOT@").then(|| safe_path(root)).transpose()?),
+        ("LOG", Some(safe_path(log.unwrap_or(Path::new(usual_log)))?)),
+        ("LISTEN", Some(listen.to_string())),
+        ("ADDRESS", Some(listen.ip().to_string())),
+        ("PORT", Some(listen.port().to_string())),
+        ("UPSTREAM", Some(upstream.to_string())),
+        ("PLAIN", Some(PLAIN_TEXT.to_owned())),
+        ("MARKDOWN", Some(MARKDOWN.to_owned())),
+        ("CACHE", Some(CRAWLER_FILE_CACHE_CONTROL.to_owned())),
+        ("PATH_CHARS", Some(PATH_CHARS.to_owned())),
+        ("IF_USAGE", usage.is_some().then(String::new)),
+        ("USAGE", usage),
+        ("IF_ENFORCED", refused.is_some().then(String::new)),
+        ("REFUSED", refused),
+        ("TWINS", template.contains("@TWINS@").then(|| twin_rules(options, &link)).transpose()?),
+        ("LINK", Some(link)),
+    ];
+    Ok(template.split_inclusive('\n').filter_map(|line| fill_line(line, &values)).collect())
 }
 
-/// In one pass, so that no value is taken for a name.
-fn fill(line: &str, values: &[(&str, Option<String>)]) -> Option<String> {
+/// A rule for each URL that has a twin, for servers that cannot look for a file as they answer.
+fn twin_rules(options: &EdgeOptions<'_>, link: &str) -> Result<String, PublishError> {
+    let (folder, mut paths) = (Folder::new(options.root, "/"), Vec::new());
+    for name in html_files(options.root)? {
+        let spellings = [Some(&*name), directory_of_index(&name).or(name.strip_suffix(".html"))];
+        paths.extend(spellings.into_iter().flatten().map(|name| folder.url_path(name)));
+    }
+    let twin =
+        |path: &str| format!("{path}{}.md", if path.ends_with('/') { "index.html" } else { "" });
+    // These characters mean something in the servers' own syntax.
+    paths.retain(|it| {
+        !it.contains(['\'', '*', ':', '$', ';']) && folder.resolve(&twin(it)).is_some()
+    });
+    Ok(match options.server {
+        EdgeServer::Haproxy => {
+            paths.iter().map(|path| format!("\n    acl has_twin path -m str '{path}'")).collect()
+        }
+        EdgeServer::Cloudflare if paths.len() > MAX_CLOUDFLARE_PAGE_RULES => {
+            "\n# Cloudflare Pages has no room for a Link rule for each page.".to_owned()
+        }
+        _ => paths.iter().map(|it| format!("\n{it}\n  Link: <{}>; {link}\n", twin(it))).collect(),
+    })
+}
+
+/// Replaces a line's placeholders in one pass, so that no value is taken for a placeholder.
+/// Returns `None` if one of them has no value.
+fn fill_line(line: &str, values: &[(&str, Option<String>)]) -> Option<String> {
     let (mut filled, mut rest) = (String::new(), line);
     while let Some((before, after)) = rest.split_once('@') {
         filled.push_str(before);
-        let named = after.split_once('@').and_then(|(name, after)| {
-            Some((values.iter().find(|(known, _)| *known == name)?, after))
-        });
-        let (value, after) = named
-            .map_or(Some(("@", after)), |((_, value), after)| Some((value.as_deref()?, after)))?;
-        filled.push_str(value);
-        rest = after;
+        if let Some((name, after_name)) = after.split_once('@')
+            && let Some((_, value)) = values.iter().find(|(known, _)| *known == name)
+        {
+            filled.push_str(value.as_deref()?);
+            rest = after_name;
+        } else {
+            filled.push('@');
+            rest = after;
+        }
     }
     Some(filled + rest)
 }
 
-/// Each server has its own marks for variables and quotes, so none is let through.
-fn plain_path(path: &Path) -> Result<String, PublishError> {
-    let text = std::path::absolute(path)
-        .unwrap_or(path.to_owned())
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
+/// The absolute form of `path`. Each server has its own syntax for quotes and variables, so a path
+/// with an unusual character is refused, and not escaped.
+fn safe_path(path: &Path) -> Result<String, PublishError> {
+    let absolute = std::path::absolute(path).unwrap_or(path.to_owned());
+    let text = absolute.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     if text.chars().all(|c| c.is_alphanumeric() || " /._-+@:".contains(c)) {
         Ok(text)
     } else {

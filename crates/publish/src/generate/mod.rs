@@ -1,223 +1,234 @@
-//! `gatepost generate FOLDER`: robots.txt, llms.txt and twins for a built site.
+//! `gatepost generate FOLDER`: robots.txt, llms.txt and Markdown twins for a built site.
 
-mod output;
-pub(crate) mod scan;
+mod output_folder;
+mod scan;
 mod twins;
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use gatepost_crawlers::Registry;
 use gatepost_robots::Robots;
+use gatepost_site::{Folder, as_directory, page_key, read_sitemap, url_of_file};
 use gatepost_text::{Input, MAX_INPUT_BYTES, decode};
 use rayon::prelude::*;
 use serde::Serialize;
 use url::Url;
 
-pub use self::output::Change;
-pub(crate) use self::output::write_atomically;
-use self::output::{Files, Folder};
-use self::scan::{Scan, url_of};
-use crate::index::{FULL, Index};
-use crate::readers::Readers;
-use crate::summary::{Summary, page_key};
-use crate::{Policy, PublishError, Skip, robots_txt};
+pub use self::output_folder::FileChange;
+use self::output_folder::{FileTexts, OutputFolder};
+use self::scan::{ScannedPage, scan};
+use self::twins::{link_to_twins, twin_names};
+use crate::admitted::AdmittedCrawlers;
+use crate::error::PublishError;
+use crate::llms_txt::{LLMS_FULL_TXT, LlmsTxtWriter};
+use crate::page_summary::{PageSummary, SkipReason};
+use crate::policy::SitePolicy;
+use crate::robots_txt::robots_txt;
 
-const SITEMAPS: [&str; 3] = ["sitemap-index.xml", "sitemap_index.xml", "sitemap.xml"];
+/// The names that site generators give a sitemap. An index comes first, since it lists the others.
+const SITEMAP_NAMES: [&str; 3] = ["sitemap-index.xml", "sitemap_index.xml", "sitemap.xml"];
 
-pub struct Job<'a> {
+pub struct GenerateOptions<'a> {
+    /// The built site.
     pub folder: &'a Path,
-    /// By default, the folder itself.
+    /// Where to write the files, if not into `folder`.
     pub out: Option<&'a Path>,
+    /// The URL at which `folder` will be published.
     pub base: &'a Url,
-    pub policy: &'a Policy,
+    pub policy: &'a SitePolicy,
     pub registry: &'a Registry,
-    pub has_twins: bool,
-    /// Replace the owner's files too.
+    pub write_twins: bool,
+    /// Also replace files that the owner wrote or edited.
     pub force: bool,
-    /// Write nothing.
-    pub check: bool,
+    /// Report what would change, and write nothing.
+    pub dry_run: bool,
 }
 
-/// Serialised, the output of `--format json`. Files are named by their path below the folder.
+/// What `generate` did, and the output of `--format json`. A file is named by its path below the
+/// folder.
 #[derive(Debug, Default, Serialize)]
-pub struct Generated {
+pub struct GenerateReport {
+    /// How many pages were not skipped.
     pub pages: usize,
-    /// How many files are ours, changed or not.
+    /// How many files were generated, changed or not.
     pub files: usize,
-    pub changes: BTreeMap<String, Change>,
-    /// The owner's own.
+    pub changes: BTreeMap<String, FileChange>,
+    /// The owner's own files, which were kept in place of generated ones.
     pub kept: Vec<String>,
-    pub skipped: BTreeMap<Skip, Vec<String>>,
+    pub skipped: BTreeMap<SkipReason, Vec<String>>,
     /// The pages whose Markdown lacks a heading or much prose of their main element, with what it lacks.
     pub left_out: BTreeMap<String, String>,
     pub notes: Vec<String>,
 }
 
-pub fn generate(job: &Job<'_>) -> Result<Generated, PublishError> {
-    let base = directory(job.base);
-    let scan = Scan::of(job.folder, &base, job.policy)?;
-    let folders = [Folder::open(job.out.unwrap_or(job.folder))?, Folder::open(job.folder)?];
+pub fn generate(options: &GenerateOptions<'_>) -> Result<GenerateReport, PublishError> {
+    let base = as_directory(options.base);
+    let site = scan(options.folder, &base, options.policy)?;
     let mut plan = Plan {
-        job,
+        options,
         base: &base,
-        folders: &folders,
-        files: Files::new(),
-        report: Generated::default(),
+        out: OutputFolder::open(options.out.unwrap_or(options.folder))?,
+        site_folder: OutputFolder::open(options.folder)?,
+        files: FileTexts::new(),
+        report: GenerateReport::default(),
     };
     let robots = plan.add_robots_txt()?;
-    let readers = Readers::of(&robots, job.registry, &base);
-    let pages = plan.add_twins(scan.pages, &readers);
+    let crawlers = AdmittedCrawlers::new(&robots, options.registry, &base);
+    let pages = plan.add_pages(site.pages, &crawlers);
     if pages.is_empty() {
         plan.report.notes.push("no page may be listed, so there is no llms.txt".to_owned());
     } else {
-        plan.add_index(&Index::of(&pages, &scan.contents, &job.policy.llms, &base), &readers);
+        let writer = LlmsTxtWriter::new(&pages, &site.contents, &options.policy.llms, &base);
+        plan.add_llms_txt(&writer, &crawlers);
     }
-    let Plan { files, report, .. } = plan;
-    let [out, _] = folders;
+    let Plan { out, files, report, .. } = plan;
     let changes = out.changes(&files);
-    if !job.check {
+    if !options.dry_run {
         out.apply(&files, &changes)?;
     }
-    Ok(Generated { pages: pages.len(), files: files.len(), changes, ..report })
+    Ok(GenerateReport { pages: pages.len(), files: files.len(), changes, ..report })
 }
 
-/// With a final slash, and nothing after it.
-pub(crate) fn directory(url: &Url) -> Url {
-    let mut base = url.clone();
-    base.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-    base.set_query(None);
-    base
-}
-
+/// Collects the files in memory, so that they can be compared with the folder before any is written.
 struct Plan<'a> {
-    job: &'a Job<'a>,
+    options: &'a GenerateOptions<'a>,
     base: &'a Url,
-    folders: &'a [Folder; 2],
-    files: Files,
-    report: Generated,
+    out: OutputFolder,
+    /// Differs from `out` with `--out`. An earlier run may have written into either.
+    site_folder: OutputFolder,
+    files: FileTexts,
+    report: GenerateReport,
 }
 
 impl Plan<'_> {
-    fn owners(&self, name: &str) -> Option<PathBuf> {
-        self.folders.iter().filter(|_| !self.job.force).find_map(|folder| folder.owners(name))
+    /// The owner's own file of that name, if there is one and it must be kept.
+    fn owner_file(&self, name: &str) -> Option<PathBuf> {
+        if self.options.force {
+            return None;
+        }
+        self.out.owner_file(name).or_else(|| self.site_folder.owner_file(name))
     }
 
-    /// Unless the owner has one.
-    fn add(&mut self, name: &str, text: String) {
-        match self.owners(name) {
+    /// Adds a file, unless the owner has one of that name.
+    fn add_file(&mut self, name: &str, text: String) {
+        match self.owner_file(name) {
             Some(_) => self.report.kept.push(name.to_owned()),
             None => _ = self.files.insert(name.to_owned(), text),
         }
     }
 
-    /// Gives the rules that will hold.
+    /// Returns the rules that will be published, which are the owner's if they have a robots.txt.
     fn add_robots_txt(&mut self) -> Result<Robots, PublishError> {
-        let Job { folder, policy, registry, .. } = *self.job;
-        let sitemap = SITEMAPS
-            .into_iter()
-            .find(|name| folder.join(name).is_file())
-            .map(|name| url_of(self.base, name));
+        let GenerateOptions { policy, registry, .. } = *self.options;
+        let sitemap = if policy.sitemaps.is_empty() { self.find_sitemap() } else { None };
         let text = robots_txt(policy, registry, self.base, sitemap);
-        let ours = Robots::parse(&text);
-        self.add("robots.txt", text);
+        let generated = Robots::parse(&text);
+        self.add_file("robots.txt", text);
         if self.base.path() != "/" {
             self.report.notes.push(format!(
                 "crawlers read robots.txt only at {}/robots.txt; put its rules there. Paths in a policy start at the host's root too",
                 self.base.origin().ascii_serialization()
             ));
         }
-        let Some(path) = self.owners("robots.txt") else { return Ok(ours) };
-        let theirs = Robots::parse(decode(&Input::File(path).read(MAX_INPUT_BYTES)?, None).text);
-        if policy.speaks_to_crawlers() && !registry.diff(&theirs, &ours).is_empty() {
+        let Some(path) = self.owner_file("robots.txt") else { return Ok(generated) };
+        let kept = Robots::parse(decode(&Input::File(path).read(MAX_INPUT_BYTES)?, None).text);
+        if policy.has_crawler_rules() && !registry.diff(&kept, &generated).is_empty() {
             self.report.notes.push(
                 "your robots.txt is obeyed, but differs from the policy; --force replaces it"
                     .to_owned(),
             );
         }
-        Ok(theirs)
+        Ok(kept)
     }
 
-    /// Gives the pages to list.
-    fn add_twins(
-        &mut self,
-        scanned: Vec<(String, Result<Summary, Skip>)>,
-        readers: &Readers<'_>,
-    ) -> Vec<Summary> {
-        let (mut pages, mut twins) = (Vec::new(), Vec::new());
-        for (path, page) in scanned {
-            let is_open = |page: &Summary| {
-                let canonical =
-                    page.canonical.iter().filter(|url| page_key(url) == page_key(&page.url));
-                canonical
-                    .chain([&page.url, &url_of(self.base, &path)])
-                    .all(|url| readers.may_all_read(url))
-            };
-            let admit = |page: Summary| match is_open(&page) {
-                false => Err(Skip::Disallowed),
-                true if [&page.url, &url_of(self.base, &path)]
-                    .into_iter()
-                    .any(|url| self.job.policy.needs_signature(url)) =>
-                {
-                    Err(Skip::NeedsSignature)
+    fn find_sitemap(&mut self) -> Option<Url> {
+        for name in SITEMAP_NAMES {
+            let path = self.options.folder.join(name);
+            match path.is_file().then(|| File::open(path).map(read_sitemap)) {
+                Some(Ok(Err(why))) => {
+                    self.report.notes.push(format!("{name} is not taken for a sitemap: {why}"));
                 }
-                true => Ok(page),
-            };
-            match page.and_then(admit) {
-                Ok(mut page) => {
-                    twins.push(self.place_twin(&path, &mut page, readers));
-                    self.report
-                        .left_out
-                        .extend(page.omitted.as_ref().map(|it| (path, it.to_string())));
-                    pages.push(page);
-                }
-                Err(skip) => self.report.skipped.entry(skip).or_default().push(path),
+                Some(_) => return Some(url_of_file(self.base, name)),
+                None => {}
             }
         }
-        let targets = HashMap::from_iter(
-            pages
-                .iter()
-                .filter(|it| it.target != it.url)
-                .map(|it| (page_key(&it.url), it.target.clone())),
-        );
-        pages
-            .par_iter_mut()
-            .for_each(|page| page.markdown = twins::relinked(&page.markdown, &targets));
-        self.files.extend(
-            twins
-                .into_iter()
-                .zip(&pages)
-                .filter_map(|(name, page)| Some((name?, page.markdown.clone()))),
-        );
-        pages
+        None
     }
 
-    /// Points the page at its twin, and gives the name if it is for us to write.
-    fn place_twin(
+    /// Adds the twins, reports the skipped pages, and returns the pages that llms.txt is to list.
+    fn add_pages(
         &mut self,
-        path: &str,
-        page: &mut Summary,
-        readers: &Readers<'_>,
-    ) -> Option<String> {
-        let names = twins::names(path, page);
-        let owners = names.iter().find(|name| self.owners(name).is_some());
-        let name = owners.or(names.first().filter(|_| self.job.has_twins))?;
-        page.target = Some(url_of(self.base, name)).filter(|twin| readers.may_all_read(twin))?;
-        self.report.kept.extend(owners.cloned());
-        owners.is_none().then(|| name.clone())
+        scanned: Vec<ScannedPage>,
+        crawlers: &AdmittedCrawlers<'_>,
+    ) -> Vec<PageSummary> {
+        let folder = Folder::new(self.options.folder, self.base.path());
+        let (mut pages, mut twins_to_write) = (Vec::new(), Vec::new());
+        for ScannedPage { name, summary } in scanned {
+            let check_access = |page: PageSummary| {
+                let file_url = url_of_file(self.base, &name);
+                let is_allowed = (page.canonical.iter().chain([&page.url, &file_url]))
+                    .all(|url| crawlers.may_all_fetch(url));
+                if !is_allowed {
+                    Err(SkipReason::Disallowed)
+                } else if self.options.policy.needs_signature(&file_url, Some(&folder)) {
+                    Err(SkipReason::NeedsSignature)
+                } else {
+                    Ok(page)
+                }
+            };
+            match summary.and_then(check_access) {
+                Ok(mut page) => {
+                    twins_to_write.push(self.choose_twin(&name, &mut page, crawlers));
+                    let omitted = page.omitted.as_ref().map(|what| (name, what.to_string()));
+                    self.report.left_out.extend(omitted);
+                    pages.push(page);
+                }
+                Err(reason) => self.report.skipped.entry(reason).or_default().push(name),
+            }
+        }
+        let twin_urls: HashMap<_, _> = pages
+            .iter()
+            .filter(|page| page.link_target != page.url)
+            .map(|page| (page_key(&page.url), page.link_target.clone()))
+            .collect();
+        pages.par_iter_mut().for_each(|it| it.markdown = link_to_twins(&it.markdown, &twin_urls));
+        for (name, page) in twins_to_write.into_iter().zip(&pages) {
+            self.files.extend(name.map(|name| (name, page.markdown.clone())));
+        }
+        pages
     }
 
-    fn add_index(&mut self, index: &Index<'_>, readers: &Readers<'_>) {
-        let is_open = |name: &str| readers.may_all_read(&url_of(self.base, name));
-        let has_full_text = is_open(FULL);
-        let (text, sections) =
-            index.texts(|name| is_open(name) && (name == FULL || self.owners(name).is_none()));
-        if self.owners("llms.txt").is_none() {
-            self.files.extend(sections);
+    /// Makes the page's twin its link target, if it is to have one. Returns the twin's name, unless
+    /// the owner has already written that file.
+    fn choose_twin(
+        &mut self,
+        page_name: &str,
+        page: &mut PageSummary,
+        crawlers: &AdmittedCrawlers<'_>,
+    ) -> Option<String> {
+        let names = twin_names(page_name, page);
+        let kept = names.iter().find(|name| self.owner_file(name).is_some());
+        let name = kept.or(names.first().filter(|_| self.options.write_twins))?;
+        page.link_target =
+            Some(url_of_file(self.base, name)).filter(|twin| crawlers.may_all_fetch(twin))?;
+        self.report.kept.extend(kept.cloned());
+        kept.is_none().then(|| name.clone())
+    }
+
+    fn add_llms_txt(&mut self, writer: &LlmsTxtWriter<'_>, crawlers: &AdmittedCrawlers<'_>) {
+        let is_allowed = |name: &str| crawlers.may_all_fetch(&url_of_file(self.base, name));
+        let has_full_text = is_allowed(LLMS_FULL_TXT);
+        let files = writer.files(|name| {
+            is_allowed(name) && (name == LLMS_FULL_TXT || self.owner_file(name).is_none())
+        });
+        if self.owner_file("llms.txt").is_none() {
+            self.files.extend(files.section_files);
         }
-        self.add("llms.txt", text);
+        self.add_file("llms.txt", files.llms_txt);
         if has_full_text {
-            self.add(FULL, index.full_text());
+            self.add_file(LLMS_FULL_TXT, writer.full_text());
         }
     }
 }

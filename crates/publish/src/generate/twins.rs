@@ -1,48 +1,43 @@
-//! Where each page's Markdown copy goes, and its links to the other copies.
+//! Names each page's Markdown twin, and points the links in a twin at other twins.
 
 use std::collections::HashMap;
 
 use gatepost_page::{destination, markdown_parser};
+use gatepost_site::page_key;
 use pulldown_cmark::{Event, Tag};
 use url::Url;
 
-use crate::summary::{Summary, page_key};
+use crate::page_summary::PageSummary;
 
-/// The names that it may have, by the URL that the page is published at. The first is ours.
-pub(super) fn names(path: &str, page: &Summary) -> [String; 2] {
-    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    let is_clean = |url: &&Url| {
-        page_key(url) == page_key(&page.url)
-            && !url.path().ends_with('/')
-            && !url.path().ends_with(&path[stem.len()..])
-    };
-    match page.canonical.as_ref().filter(is_clean) {
-        Some(_) if path != "index.html" => {
-            [format!("{}.md", stem.trim_end_matches("/index")), format!("{path}.md")]
-        }
-        _ => [format!("{path}.md"), format!("{stem}.md")],
+/// The two names that the twin of the HTML file `name` may have. We write the first, and the owner
+/// may have written either. It is `a.md` if the page's canonical URL is `/a`, and else `a.html.md`.
+pub(super) fn twin_names(name: &str, page: &PageSummary) -> [String; 2] {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let has_bare_url = page.canonical.as_ref().is_some_and(|url| {
+        !url.path().ends_with('/') && !url.path().ends_with(&name[stem.len()..])
+    });
+    if has_bare_url && name != "index.html" {
+        [format!("{}.md", stem.trim_end_matches("/index")), format!("{name}.md")]
+    } else {
+        [format!("{name}.md"), format!("{stem}.md")]
     }
 }
 
-/// `targets` has the twin of each page, by its key.
-pub(super) fn relinked(markdown: &str, targets: &HashMap<String, Url>) -> String {
+/// Replaces each link to a page with a link to its twin. `twins` is indexed by [`page_key`].
+pub(super) fn link_to_twins(markdown: &str, twins: &HashMap<String, Url>) -> String {
     let (mut relinked, mut copied) = (String::with_capacity(markdown.len()), 0);
     for (event, range) in markdown_parser(markdown).into_offset_iter() {
-        let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
-        let Some(before) =
-            markdown[..range.end].strip_suffix(')').and_then(|text| text.strip_suffix(&*dest_url))
-        else {
-            continue;
-        };
-        let url = Url::parse(&dest_url)
-            .ok()
-            .filter(|url| url.query().is_none() && before.len() >= copied);
-        if let Some((mut twin, url)) =
-            url.and_then(|url| Some((targets.get(&page_key(&url))?.clone(), url)))
+        if let Event::Start(Tag::Link { dest_url, .. }) = event
+            && let Some(link) = markdown[..range.end].strip_suffix(')')
+            && let Some(before_url) = link.strip_suffix(&*dest_url)
+            && before_url.len() >= copied
+            && let Ok(url) = Url::parse(&dest_url)
+            && url.query().is_none()
+            && let Some(mut twin) = twins.get(&page_key(&url)).cloned()
         {
             twin.set_fragment(url.fragment());
-            relinked.extend([&before[copied..], &destination(&twin)]);
-            copied = range.end - 1;
+            relinked.extend([&before_url[copied..], &destination(&twin)]);
+            copied = link.len();
         }
     }
     relinked + &markdown[copied..]

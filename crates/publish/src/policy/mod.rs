@@ -1,4 +1,5 @@
-//! The `[policy]` section of `gatepost.toml`. What it leaves out is not stated.
+//! The `[policy]` section of `gatepost.toml`: what the owner lets crawlers do. A key that is left
+//! out states nothing, and adds nothing to robots.txt.
 
 mod values;
 
@@ -7,155 +8,176 @@ use std::num::{NonZeroU32, NonZeroUsize};
 
 use gatepost_crawlers::{Crawler, Purpose, Registry, Token};
 use gatepost_page::CssSelector;
-use gatepost_robots::{UsageField, Use};
+use gatepost_robots::{SomFormat, SomScope, UsageField, Use};
+use gatepost_site::{Folder, matches_any_spelling};
 use serde::Deserialize;
 use url::Url;
 
-pub(crate) use self::values::{Access, Address, Line, PathPattern, SomFormatName, SomScopeName};
+pub(crate) use self::values::{PathPattern, Permission, SingleLine, UrlReference};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Policy {
-    pub(crate) training: Option<Access>,
-    pub(crate) search: Option<Access>,
-    pub(crate) user_fetch: Option<Access>,
-    /// Every crawler that nothing else here speaks of, search engines among them.
-    pub(crate) others: Option<Access>,
+pub struct SitePolicy {
+    training: Option<Permission>,
+    search: Option<Permission>,
+    user_fetch: Option<Permission>,
+    /// For every crawler that no other key covers, search engines included.
+    others: Option<Permission>,
+    /// Paths that robots.txt disallows.
     pub(crate) closed: Vec<PathPattern>,
-    /// Within the closed ones.
+    /// Paths within the closed ones that robots.txt allows.
     pub(crate) open: Vec<PathPattern>,
-    pub(crate) sitemaps: Vec<Address>,
-    /// Whether servers refuse the crawlers that are blocked.
+    pub(crate) sitemaps: Vec<UrlReference>,
+    /// Whether servers answer 403 to the crawlers that are blocked.
     pub enforce: bool,
-    pub(crate) require_signature: Vec<PathPattern>,
-    pub(crate) exceptions: BTreeMap<Token, Access>,
-    pub(crate) usage: Usage,
-    pub(crate) som: Option<Som>,
-    pub(crate) llms: Llms,
+    /// Paths that `serve` gives only to a request with a verified signature.
+    require_signature: Vec<PathPattern>,
+    /// Permissions for single crawlers. They override the permission for a crawler's purpose.
+    pub(crate) exceptions: BTreeMap<Token, Permission>,
+    usage: UsagePreferences,
+    pub som: Option<SomSettings>,
+    pub(crate) llms: LlmsSettings,
 }
 
+/// `[policy.usage]`: what may be done with a page once it is fetched.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct Usage {
-    train_ai: Option<Access>,
-    ai_use: Option<Access>,
-    search: Option<Access>,
+struct UsagePreferences {
+    train_ai: Option<Permission>,
+    ai_use: Option<Permission>,
+    search: Option<Permission>,
 }
 
+/// `[policy.som]`: the endpoint that gives agents a page as Markdown or as a Semantic Object Model.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct Som {
-    pub endpoint: Address,
-    #[serde(default)]
-    pub format: SomFormatName,
-    pub scope: Option<SomScopeName>,
-    /// In seconds.
+pub struct SomSettings {
+    pub endpoint: UrlReference,
+    #[serde(default = "default_som_format", deserialize_with = "values::som_format")]
+    pub format: SomFormat,
+    #[serde(default, deserialize_with = "values::som_scope")]
+    pub scope: Option<SomScope>,
+    /// The greatest age of a converted page, in seconds.
     pub freshness: Option<u32>,
     pub token_budget: Option<NonZeroU32>,
-    /// Left out of every twin and SOM.
+    /// Elements to leave out of every twin and SOM.
     #[serde(default)]
-    pub exclude: Vec<CssSelector>,
+    exclude: Vec<CssSelector>,
 }
 
+/// Markdown is the only format for which agents prefer the endpoint to a twin.
+fn default_som_format() -> SomFormat {
+    SomFormat::Markdown
+}
+
+/// `[policy.llms]`: overrides for what llms.txt otherwise takes from the pages.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct Llms {
-    pub title: Option<Line>,
-    pub summary: Option<Line>,
-    pub sections: Vec<Section>,
+pub(crate) struct LlmsSettings {
+    pub title: Option<SingleLine>,
+    pub summary: Option<SingleLine>,
+    pub sections: Vec<SectionSettings>,
     pub optional: Vec<PathPattern>,
-    /// Outside Optional.
+    /// The limit on links outside the section Optional.
     pub max_links: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Section {
-    pub name: Line,
+pub(crate) struct SectionSettings {
+    pub name: SingleLine,
     pub paths: Vec<PathPattern>,
 }
 
-impl Policy {
-    pub(crate) fn speaks_to_crawlers(&self) -> bool {
-        let has_access =
-            [self.training, self.search, self.user_fetch, self.others].iter().any(Option::is_some);
-        has_access || self.closed.len() + self.exceptions.len() + self.usage.stated().len() > 0
+impl SitePolicy {
+    /// Whether the policy states any permission, closed path or usage preference.
+    pub fn has_crawler_rules(&self) -> bool {
+        [self.training, self.search, self.user_fetch, self.others].iter().any(Option::is_some)
+            || !self.closed.is_empty()
+            || !self.exceptions.is_empty()
+            || self.usage_statement(UsageField::ContentUsage).is_some()
     }
 
-    pub(crate) fn excluded(&self) -> &[CssSelector] {
+    pub fn excluded_selectors(&self) -> &[CssSelector] {
         self.som.as_ref().map_or(&[], |som| &som.exclude)
     }
 
-    /// A page is the same with a query, or under its folder's name.
-    pub(crate) fn needs_signature(&self, url: &Url) -> bool {
-        let path = url.path();
-        let folder = path.strip_suffix("index.html").filter(|rest| rest.ends_with('/'));
-        let forms = [Some(url.as_str()), Some(path), folder].into_iter().flatten();
-        self.require_signature.iter().any(|pattern| forms.clone().any(|form| pattern.matches(form)))
+    pub fn has_signature_rules(&self) -> bool {
+        !self.require_signature.is_empty()
     }
 
-    /// As in robots.txt, the longest pattern decides, and of equals the open one.
-    pub(crate) fn closes(&self, url: &Url) -> bool {
-        let longest = |patterns: &[PathPattern]| {
-            patterns.iter().filter(|it| it.matches(url)).map(|it| it.len()).max()
+    /// Whether `require-signature` covers the page at `url`, under any spelling. `folder` holds the
+    /// site's files, if they are known.
+    pub fn needs_signature(&self, url: &Url, folder: Option<&Folder>) -> bool {
+        let patterns = self.require_signature.iter().map(|path| &path.pattern);
+        self.has_signature_rules() && matches_any_spelling(patterns, url, folder)
+    }
+
+    /// Whether `closed` covers `url`. As in robots.txt, the longest pattern that matches decides,
+    /// and `open` wins a tie.
+    pub fn is_closed(&self, url: &Url) -> bool {
+        let longest = |paths: &[PathPattern]| {
+            paths.iter().filter(|it| it.matches(url)).map(|it| it.pattern.as_str().len()).max()
         };
         longest(&self.closed) > longest(&self.open)
     }
 
-    pub(crate) fn for_others(&self) -> Access {
-        self.others.unwrap_or(Access::Allow)
-    }
-
-    /// Those that a server is to refuse. A control token is in no request.
-    pub(crate) fn refused_tokens<'a>(&'a self, registry: &'a Registry) -> Vec<&'a str> {
+    /// The User-Agent tokens that a server is to answer with 403. Control tokens, such as
+    /// Google-Extended, are left out because no request carries one.
+    pub fn enforced_tokens<'a>(&'a self, registry: &'a Registry) -> Vec<&'a str> {
+        if !self.enforce {
+            return Vec::new();
+        }
         let known = registry.iter().filter(|it| {
             it.purpose != Purpose::ControlToken
-                && self.stated_for(it).unwrap_or(self.for_others()) == Access::Block
+                && self.stated_permission(it).unwrap_or(self.default_permission())
+                    == Permission::Block
         });
-        let strangers = self
-            .exceptions
-            .iter()
-            .filter(|(token, access)| **access == Access::Block && registry.get(token).is_none());
-        known
-            .map(|crawler| &crawler.token)
-            .chain(strangers.map(|(token, _)| token))
-            .filter(|_| self.enforce)
-            .map(|token| &**token)
-            .collect()
+        let unknown = self.unknown_tokens(registry, Permission::Block);
+        known.map(|crawler| &*crawler.token).chain(unknown).collect()
     }
 
-    pub(crate) fn exception_for(&self, token: &str) -> Option<Access> {
-        self.exceptions
-            .iter()
-            .find(|(named, _)| named.eq_ignore_ascii_case(token))
-            .map(|(_, &access)| access)
+    /// The value of a `Content-Usage` or `Content-Signal` line, if the policy states a preference.
+    pub fn usage_statement(&self, field: UsageField) -> Option<String> {
+        let UsagePreferences { train_ai, ai_use, search } = self.usage;
+        let [yes, no] = if field == UsageField::ContentUsage { ["y", "n"] } else { ["yes", "no"] };
+        [(Use::TrainAi, train_ai), (Use::AiUse, ai_use), (Use::Search, search)]
+            .into_iter()
+            .filter_map(|(kind, permission)| {
+                let word = if permission? == Permission::Allow { yes } else { no };
+                Some(format!("{}={word}", kind.label_in(field)))
+            })
+            .reduce(|one, other| format!("{one}, {other}"))
     }
 
-    /// `None` if it is left to the rules for everyone.
-    pub(crate) fn stated_for(&self, crawler: &Crawler) -> Option<Access> {
-        self.exception_for(&crawler.token).or(match crawler.serves() {
+    /// The permission of a crawler for which the policy states none.
+    pub(crate) fn default_permission(&self) -> Permission {
+        self.others.unwrap_or(Permission::Allow)
+    }
+
+    /// The permission that the policy gives a crawler by its name, or else by its purpose.
+    pub(crate) fn stated_permission(&self, crawler: &Crawler) -> Option<Permission> {
+        self.exception(&crawler.token).or(match crawler.serves() {
             Purpose::Training => self.training,
             Purpose::Search => self.search,
             Purpose::UserFetch => self.user_fetch,
             _ => None,
         })
     }
-}
 
-impl Usage {
-    /// The value of a record or a header.
-    pub(crate) fn statement(&self, field: UsageField) -> Option<String> {
-        let words = if field == UsageField::ContentUsage { ["y", "n"] } else { ["yes", "no"] };
-        let pairs = self
-            .stated()
-            .into_iter()
-            .map(|(kind, access)| format!("{}={}", kind.label_in(field), words[access as usize]));
-        pairs.reduce(|one, other| format!("{one}, {other}"))
+    /// The tokens in `exceptions` that have `permission` and that the registry does not know.
+    pub(crate) fn unknown_tokens<'a>(
+        &'a self,
+        registry: &'a Registry,
+        permission: Permission,
+    ) -> impl Iterator<Item = &'a str> {
+        self.exceptions.keys().map(|token| &**token).filter(move |token| {
+            registry.get(token).is_none() && self.exception(token) == Some(permission)
+        })
     }
 
-    pub(crate) fn stated(&self) -> Vec<(Use, Access)> {
-        let all =
-            [(Use::TrainAi, self.train_ai), (Use::AiUse, self.ai_use), (Use::Search, self.search)];
-        all.into_iter().filter_map(|(kind, access)| Some((kind, access?))).collect()
+    fn exception(&self, token: &str) -> Option<Permission> {
+        let mut exceptions = self.exceptions.iter();
+        exceptions.find(|(named, _)| named.eq_ignore_ascii_case(token)).map(|(_, &it)| it)
     }
 }

@@ -1,20 +1,20 @@
-//! A policy's values. Each is checked as it is read, so none can add a line to a file that we write.
+//! The types of a policy's values. Each is validated as it is read, so that no value can add a line
+//! to a generated file.
 
-use std::ops::Deref;
-
-use gatepost_robots::{Robots, SomFormat, SomScope};
-use serde::Deserialize;
+use gatepost_robots::{Pattern, SomFormat, SomScope};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use url::Url;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, strum::Display)]
 #[serde(try_from = "String")]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Access {
+pub(crate) enum Permission {
     Allow,
     Block,
 }
 
-impl TryFrom<String> for Access {
+impl TryFrom<String> for Permission {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
@@ -26,12 +26,13 @@ impl TryFrom<String> for Access {
     }
 }
 
-/// As in robots.txt: a prefix, with `*` and `$`.
+/// A path pattern in the syntax of robots.txt: a prefix, which may have `*` and `$`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct PathPattern {
-    text: String,
-    as_rule: Robots,
+    /// The pattern as it is written into robots.txt.
+    pub text: String,
+    pub pattern: Pattern,
 }
 
 impl TryFrom<String> for PathPattern {
@@ -49,30 +50,22 @@ impl TryFrom<String> for PathPattern {
                 gatepost_text::shorten(&path, 60)
             ));
         }
-        Ok(Self { as_rule: Robots::parse(format!("User-agent: *\nDisallow: {text}")), text })
+        Ok(Self { pattern: Pattern::new(&text), text })
     }
 }
 
 impl PathPattern {
-    pub(crate) fn matches(&self, url_or_path: impl AsRef<str>) -> bool {
-        !self.as_rule.is_allowed("any", url_or_path.as_ref())
+    pub(crate) fn matches(&self, url: &Url) -> bool {
+        self.pattern.matches(url.as_str())
     }
 }
 
-impl Deref for PathPattern {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.text
-    }
-}
-
-/// A URL, or one relative to the site's.
+/// An absolute URL, or one that is relative to the site's.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Address(String);
+pub struct UrlReference(String);
 
-impl TryFrom<String> for Address {
+impl TryFrom<String> for UrlReference {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -89,18 +82,18 @@ impl TryFrom<String> for Address {
     }
 }
 
-impl Address {
-    pub(crate) fn on(&self, base: &Url) -> Url {
+impl UrlReference {
+    pub fn resolve(&self, base: &Url) -> Url {
         base.join(&self.0).unwrap_or_else(|_| base.clone())
     }
 }
 
-/// Text on one line, however it was wrapped.
+/// Text whose line breaks have been replaced with spaces.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Line(pub String);
+pub(crate) struct SingleLine(pub String);
 
-impl TryFrom<String> for Line {
+impl TryFrom<String> for SingleLine {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, &'static str> {
@@ -113,40 +106,21 @@ impl TryFrom<String> for Line {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct SomFormatName(pub SomFormat);
-
-/// The one format that agents prefer to a twin.
-impl Default for SomFormatName {
-    fn default() -> Self {
-        Self(SomFormat::Markdown)
+pub(super) fn som_format<'de, D: Deserializer<'de>>(input: D) -> Result<SomFormat, D::Error> {
+    let name = String::deserialize(input)?;
+    match SomFormat::named(name.trim()) {
+        SomFormat::Other(_) => Err(D::Error::custom(format!(
+            r#"expected "SOM/1.0", "markdown" or "accessibility-tree", not {name:?}"#
+        ))),
+        format => Ok(format),
     }
 }
 
-impl TryFrom<String> for SomFormatName {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        match SomFormat::named(name.trim()) {
-            SomFormat::Other(_) => Err(format!(
-                r#"expected "SOM/1.0", "markdown" or "accessibility-tree", not {name:?}"#
-            )),
-            format => Ok(Self(format)),
-        }
-    }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct SomScopeName(pub SomScope);
-
-impl TryFrom<String> for SomScopeName {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        SomScope::named(name.trim()).map(Self).ok_or_else(|| {
-            format!(r#"expected "full-page", "main-content" or "article-body", not {name:?}"#)
-        })
-    }
+pub(super) fn som_scope<'de, D: Deserializer<'de>>(input: D) -> Result<Option<SomScope>, D::Error> {
+    let name = String::deserialize(input)?;
+    SomScope::named(name.trim()).map(Some).ok_or_else(|| {
+        D::Error::custom(format!(
+            r#"expected "full-page", "main-content" or "article-body", not {name:?}"#
+        ))
+    })
 }

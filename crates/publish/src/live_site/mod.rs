@@ -1,0 +1,110 @@
+//! `gatepost generate URL`: an llms.txt for a live site, made from the pages in its sitemaps.
+
+mod fetch;
+mod sitemaps;
+
+use futures_util::{StreamExt, stream};
+use gatepost_crawlers::Registry;
+use gatepost_evidence::{Content, Format};
+use gatepost_llms::Relations;
+use gatepost_net::Settings;
+use gatepost_page::MAX_HTML_BYTES;
+use gatepost_site::{as_directory, page_key, page_path};
+use gatepost_text::count;
+use url::Url;
+
+use self::fetch::SiteFetcher;
+use crate::admitted::AdmittedCrawlers;
+use crate::error::PublishError;
+use crate::llms_txt::LlmsTxtWriter;
+use crate::page_summary::{PageSummary, TableOfContents};
+use crate::policy::SitePolicy;
+
+const MAX_PAGES: usize = 300;
+const CONCURRENT_PAGES: usize = 4;
+
+pub struct LiveSiteReport {
+    pub llms_txt: String,
+    /// Tells the user what was left out, and why.
+    pub notes: Vec<String>,
+}
+
+pub async fn generate_for_live_site(
+    site: &Url,
+    policy: &SitePolicy,
+    registry: &Registry,
+    network: Settings,
+) -> Result<LiveSiteReport, PublishError> {
+    let fetcher = SiteFetcher::new(site, network)?;
+    let (base, mut notes) = (as_directory(site), Vec::new());
+    let robots = fetcher.robots().await?;
+    let crawlers = AdmittedCrawlers::new(&robots, registry, &base);
+    let mut urls = sitemaps::listed_pages(&fetcher, &base, &robots, &mut notes).await;
+
+    let listed = urls.len();
+    urls.retain(|url| crawlers.may_all_fetch(url));
+    notes.extend(left_out("a rule in robots.txt", listed - urls.len()));
+    let allowed = urls.len();
+    urls.retain(|url| !policy.needs_signature(url, None));
+    notes.extend(left_out("require-signature", allowed - urls.len()));
+    if urls.len() > MAX_PAGES {
+        let all = count(urls.len(), "page");
+        notes.push(format!("of {all}, the {MAX_PAGES} nearest the root were read"));
+        urls.sort_by_cached_key(|url| page_path(url).matches('/').count());
+        urls.truncate(MAX_PAGES);
+    }
+
+    let read: Vec<_> = stream::iter(&urls)
+        .map(|url| read_page(&fetcher, url, &crawlers, policy))
+        .buffered(CONCURRENT_PAGES)
+        .collect()
+        .await;
+    let (pages, tables): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
+    notes.extend(left_out("an error, noindex or a redirect", urls.len() - pages.len()));
+    if pages.is_empty() {
+        return Err(PublishError::NoSitemap { site: base.into(), notes });
+    }
+    let contents = tables.into_iter().max_by_key(Vec::len).unwrap_or_default();
+    let files = LlmsTxtWriter::new(&pages, &contents, &policy.llms, &base).files(|_| false);
+    Ok(LiveSiteReport { llms_txt: files.llms_txt, notes })
+}
+
+fn left_out(reason: &str, pages: usize) -> Option<String> {
+    (pages > 0).then(|| format!("left out for {reason}: {}", count(pages, "page")))
+}
+
+/// Gives `None` for a page that is not to be listed. llms.txt links to the page's twin only if the
+/// page announces one and it can be fetched.
+async fn read_page(
+    fetcher: &SiteFetcher,
+    url: &Url,
+    crawlers: &AdmittedCrawlers<'_>,
+    policy: &SitePolicy,
+) -> Option<(PageSummary, TableOfContents)> {
+    // A redirect may lead to another spelling of the page, but not to another page.
+    let get = async |url: &Url| {
+        let exchange = fetcher.get(url, MAX_HTML_BYTES).await;
+        exchange
+            .success()
+            .filter(|it| page_key(&it.url) == page_key(url) && crawlers.may_all_fetch(&it.url))
+            .cloned()
+    };
+    let response = get(url).await?;
+    let content = Content::of(&response);
+    if content.format != Format::Html || content.wall().is_some() {
+        return None;
+    }
+    let (summary, contents) = PageSummary::read(&response, policy);
+    let (mut summary, mut relations) = (summary.ok()?, Relations::default());
+    response.headers.all("link").for_each(|link| relations.read_header(link, &response.url));
+    relations.read_html(&content.text, &response.url);
+    if let Some(twin) = relations
+        .twins
+        .iter()
+        .find(|twin| twin.host() == url.host() && crawlers.may_all_fetch(twin))
+        && get(twin).await.is_some_and(|response| Content::of(&response).format == Format::Text)
+    {
+        summary.link_target = twin.clone();
+    }
+    Some((summary, contents))
+}

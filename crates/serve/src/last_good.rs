@@ -1,0 +1,56 @@
+//! The last good copy of an origin's robots.txt or llms.txt, which is served during an outage.
+
+use std::path::{Path, PathBuf};
+
+use gatepost_text::{Draft, Input, MAX_INPUT_BYTES};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use url::Url;
+
+const VERSION: u32 = 1;
+
+/// A stored format: later releases must still read it.
+#[derive(Deserialize, Serialize)]
+struct StoredCopy {
+    version: u32,
+    url: Url,
+    text: String,
+}
+
+pub(crate) struct LastGoodCopy {
+    path: PathBuf,
+    url_at_origin: Url,
+}
+
+impl LastGoodCopy {
+    pub(crate) fn new(state_dir: &Path, url_at_origin: Url) -> Self {
+        let name = hex::encode(&Sha256::digest(url_at_origin.as_str())[..16]);
+        Self { path: state_dir.join(format!("{name}.json")), url_at_origin }
+    }
+
+    pub(crate) fn read(&self) -> Option<String> {
+        let json = Input::named(&self.path).read(MAX_INPUT_BYTES).ok()?;
+        let copy: StoredCopy = serde_json::from_slice(&json).ok()?;
+        (copy.version == VERSION).then_some(copy.text)
+    }
+
+    /// Only files at the root are stored. A site may answer for an llms.txt in any directory, and
+    /// clients could then fill the disk.
+    pub(crate) fn store(&self, text: &str) {
+        let is_at_root = self.url_at_origin.path().matches('/').count() == 1;
+        if !is_at_root || self.read().as_deref() == Some(text) {
+            return;
+        }
+        let url = self.url_at_origin.clone();
+        let json = serde_json::json!(StoredCopy { version: VERSION, url, text: text.to_owned() });
+        if let Err(error) =
+            Draft::holding(&self.path, json.to_string()).and_then(Draft::keep_unsynced)
+        {
+            tracing::warn!("{error}");
+        }
+    }
+
+    pub(crate) fn remove(&self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}

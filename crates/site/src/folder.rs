@@ -1,0 +1,69 @@
+//! A static site on disk. `check`, `generate` and `serve` all find its files through this type.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use crate::page::encode_path;
+use crate::resolve::{Resolved, is_published, resolve};
+
+/// A file of a [`Folder`]. Names are paths below the folder, with `/` between the parts.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct FolderFile {
+    /// The name that the URL led to.
+    pub name: String,
+    /// The name after symbolic links are followed.
+    pub real_name: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    /// Canonical, so that a file's canonical path shows whether it lies inside.
+    root: PathBuf,
+    /// The URL path at which the folder is published, without a final slash.
+    base_path: String,
+}
+
+impl Folder {
+    /// The folder `root`, published at the URL path `base_path`. If `root` does not exist, no URL
+    /// finds a file.
+    pub fn new(root: &Path, base_path: &str) -> Self {
+        Self {
+            root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
+            base_path: base_path.trim_end_matches('/').to_owned(),
+        }
+    }
+
+    /// Whether `url_path` lies in the part of the site that this folder provides.
+    pub fn covers(&self, url_path: &str) -> bool {
+        self.below_base(url_path).is_some()
+    }
+
+    /// The file that answers `url_path`.
+    pub fn resolve(&self, url_path: &str) -> Option<Resolved<FolderFile>> {
+        resolve(self.below_base(url_path)?, |name| {
+            Some(FolderFile { real_name: self.real_name(name)?, name: name.to_owned() })
+        })
+    }
+
+    /// Where the file of that name is on disk.
+    pub fn disk_path(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// The URL path of the file of that name.
+    pub fn url_path(&self, name: &str) -> String {
+        format!("{}/{}", self.base_path, encode_path(name))
+    }
+
+    fn below_base<'u>(&self, url_path: &'u str) -> Option<&'u str> {
+        url_path
+            .strip_prefix(&self.base_path)
+            .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// Follows symbolic links, but neither out of the folder nor to a dotfile.
+    fn real_name(&self, name: &str) -> Option<String> {
+        let path = self.root.join(name).canonicalize().ok()?;
+        let real = path.strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
+        (is_published(&real) && path.is_file()).then_some(real)
+    }
+}

@@ -1,0 +1,21 @@
+//! Which URLs are one page, which file serves a URL, and what a sitemap lists. Internal to
+//! gatepost: no part of this crate is a stable interface.
+//!
+//! Everything here is pure, except that [`Folder`] asks the file system which files exist.
+
+#![doc(hidden)]
+
+mod folder;
+mod page;
+mod resolve;
+mod sitemap;
+mod spellings;
+
+pub use folder::{Folder, FolderFile};
+pub use page::{is_home_page, is_same_page, normalized_url, page_key, page_path};
+pub use resolve::{Resolved, as_directory, directory_of_index, is_html_file, resolve, url_of_file};
+pub use sitemap::{
+    MAX_SITEMAP_BYTES, NotASitemap, Sitemap, SitemapCutoff, SitemapEntry, SitemapFormat,
+    SkippedEntries, UnusableEntry, looks_like_sitemap, read_sitemap,
+};
+pub use spellings::matches_any_spelling;

@@ -1,0 +1,79 @@
+//! Which file of a static site answers a URL, and which URL a file is published at.
+//!
+//! A file's *name* is its path below the site's folder, with `/` between the parts.
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::page::{HTML_EXTENSIONS, encode_path};
+
+/// How a static host answers a URL that exists.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Resolved<File> {
+    pub file: File,
+    /// The URL names a directory without its final slash. A host redirects to the URL with the
+    /// slash, so that the relative links of the index page work.
+    pub needs_slash: bool,
+}
+
+/// Finds the file that answers `url_path`, a percent-encoded path below the site's root.
+/// `find_file` is given names to try, and returns the file if it exists.
+///
+/// | Path | Names tried |
+/// |---|---|
+/// | `/a/` | `a/index.html`, `a/index.htm` |
+/// | `/a` | `a`, `a.html`, and then as for `/a/` |
+///
+/// `/a/` does not find `a.html`: many hosts answer 404, and on the others the page's relative
+/// links would break. No name that leaves the folder or holds a dotfile is ever tried.
+pub fn resolve<File>(
+    url_path: &str,
+    find_file: impl Fn(&str) -> Option<File>,
+) -> Option<Resolved<File>> {
+    let path = percent_decode_str(url_path).decode_utf8().ok()?;
+    let name = Vec::from_iter(path.split('/').filter(|part| !matches!(*part, "" | "."))).join("/");
+    if name.contains(['\\', '\0']) || !is_published(&name) {
+        return None;
+    }
+    let is_directory = name.is_empty() || path.ends_with('/');
+    let find_published = |name: &str| is_published(name).then(|| find_file(name)).flatten();
+    if !is_directory
+        && let Some(file) = find_file(&name).or_else(|| find_published(&format!("{name}.html")))
+    {
+        return Some(Resolved { file, needs_slash: false });
+    }
+    let index =
+        |extension: &&str| find_file(format!("{name}/index{extension}").trim_start_matches('/'));
+    Some(Resolved { file: HTML_EXTENSIONS.iter().find_map(index)?, needs_slash: !is_directory })
+}
+
+/// Dotfiles, such as `.git` and `.env`, are private. `.well-known` at the root is not (RFC 8615).
+pub(crate) fn is_published(name: &str) -> bool {
+    let mut parts = name.split('/').enumerate();
+    parts.all(|(depth, part)| !part.starts_with('.') || depth == 0 && part == ".well-known")
+}
+
+pub fn is_html_file(name: &str) -> bool {
+    HTML_EXTENSIONS.iter().any(|extension| name.ends_with(extension))
+}
+
+/// `a/` for `a/index.html`, and an empty name for `index.html`. An `index.htm` gives `None`,
+/// because not every host serves it at its directory's URL.
+pub fn directory_of_index(name: &str) -> Option<&str> {
+    name.strip_suffix("index.html").filter(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
+/// The URL of a file in a folder that is published at `base`, whose path ends in a slash.
+pub fn url_of_file(base: &Url, name: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}{}", base.path(), encode_path(name)));
+    url
+}
+
+/// `url` with a final slash and no query, so that names can be appended to it.
+pub fn as_directory(url: &Url) -> Url {
+    let mut directory = url.clone();
+    directory.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    directory.set_query(None);
+    directory
+}

@@ -1,0 +1,6 @@
+//! Tests of the crate's interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod pages;
+mod sitemaps;
