@@ -26,7 +26,7 @@ pub use failure::{Cause, Failure};
 pub use generators::is_parked;
 pub use headers::Headers;
 pub use likeness::is_same_answer;
-pub use places::{as_directory, llms_txt_places, resolve_links};
+pub use places::{guess_directory, llms_txt_places, resolve_links};
 pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe, permission};
 pub use robots_tag::RobotsTag;
 pub use state::{ClassifiedFile, Reason, State, Verdict};

@@ -13,8 +13,8 @@ pub fn llms_txt_places(page: &Url) -> Vec<Url> {
     candidates
 }
 
-/// Whoever types `/docs` means the directory too.
-pub fn as_directory(typed: &Url) -> Url {
+/// Adds a final slash if the last segment has no extension, since a user who types `/docs` means `/docs/`.
+pub fn guess_directory(typed: &Url) -> Url {
     let (mut url, name) = (typed.clone(), typed.path().rsplit('/').next().unwrap_or_default());
     if !name.is_empty() && !name.contains('.') {
         url.set_path(&format!("{}/", typed.path()));
@@ -40,7 +40,8 @@ pub fn resolve_links(
 
 #[test]
 fn a_deep_page_keeps_its_top_directory() {
-    let places = llms_txt_places(&as_directory(&"https://a.test/1/2/3/4/5/6/7".parse().unwrap()));
+    let places =
+        llms_txt_places(&guess_directory(&"https://a.test/1/2/3/4/5/6/7".parse().unwrap()));
     let depths = Vec::from_iter(places.iter().map(|url| url.path().matches('/').count() - 1));
     assert_eq!(depths, [7, 6, 5, 4, 1, 0]);
 }

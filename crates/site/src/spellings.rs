@@ -1,5 +1,7 @@
 //! Access rules that hold for a page however its URL is spelled.
 
+use std::collections::BTreeSet;
+
 use gatepost_robots::Pattern;
 use url::Url;
 
@@ -51,7 +53,8 @@ pub fn matches_any_spelling<'p>(
         if named.is_empty() {
             is_literal && !matched.is_empty()
         } else {
-            named.iter().any(|name| files.contains(name))
+            // Only a file of its own shows that the URL is another page than the one named.
+            files.is_empty() || named.iter().any(|name| files.contains(name))
         }
     })
 }
@@ -84,9 +87,15 @@ fn is_dynamic(path: &str) -> bool {
 
 /// The names of the files whose content `url_path` gives: its own, and for a twin its page's.
 fn files_behind(folder: &Folder, url_path: &str) -> Vec<String> {
-    let mut paths = vec![url_path.to_owned()];
-    if let Some(page) = encode_path(&normalized_path(url_path)).strip_suffix(".md") {
-        paths.extend(["", "/"].iter().chain(&HTML_EXTENSIONS).map(|end| format!("{page}{end}")));
+    let real_name = |path: &str| Some(folder.resolve(path)?.file.real_name);
+    let mut names = Vec::from_iter(real_name(url_path));
+    // The file may be a symbolic link to another page's twin.
+    let own_path = names.first().map(|name| folder.url_path(name));
+    let paths =
+        BTreeSet::from_iter(own_path.into_iter().chain([encode_path(&normalized_path(url_path))]));
+    for page in paths.iter().filter_map(|path| path.strip_suffix(".md")) {
+        let suffixes = ["", "/"].iter().chain(&HTML_EXTENSIONS);
+        names.extend(suffixes.filter_map(|suffix| real_name(&format!("{page}{suffix}"))));
     }
-    paths.iter().filter_map(|path| Some(folder.resolve(path)?.file.real_name)).collect()
+    names
 }

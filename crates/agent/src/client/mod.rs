@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_evidence::as_directory;
+use gatepost_evidence::guess_directory;
 use gatepost_net::Settings;
 use gatepost_polite::WaitPolicy;
 use url::Url;
@@ -109,7 +109,7 @@ impl Client {
         let index = if url.path().ends_with(".txt") {
             files.llms_index_at(&url, wait, LLMS_TXT_MAX_AGE).await?
         } else {
-            files.find_llms_index(&as_directory(&url), None, wait, LLMS_TXT_MAX_AGE).await?
+            files.find_llms_index(&guess_directory(&url), None, wait, LLMS_TXT_MAX_AGE).await?
         };
         Ok(index.map(|index| LlmsFile { url: index.url.clone(), text: index.text.clone() }))
     }

@@ -24,6 +24,7 @@ mod manuals;
 mod mcp;
 mod nginx;
 mod owner_reports;
+mod page_identity;
 mod politeness;
 mod release;
 mod robots;
