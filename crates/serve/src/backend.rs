@@ -24,7 +24,7 @@ impl Backend {
 
     /// Whether a file answers `url`. For an origin this cannot be known, so it is false.
     pub(crate) fn has_file(&self, url: &Url) -> bool {
-        self.folder().is_some_and(|site| folder::file_at(site, url).is_some())
+        self.folder().is_some_and(|site| site.disk_path(url.path()).is_some())
     }
 
     /// Reads `url` whole and without any client's headers, so that the result may be shared.

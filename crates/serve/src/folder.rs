@@ -1,6 +1,6 @@
 //! Turns the files of a built site into HTTP responses.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gatepost_page::MAX_HTML_BYTES;
 use gatepost_publish::headers::{CRAWLER_FILE_CACHE_CONTROL, MARKDOWN, PLAIN_TEXT};
@@ -15,15 +15,9 @@ use url::{Position, Url};
 use crate::reply::{Reply, Response};
 use crate::request::ClientRequest;
 
-/// The file that answers `url` without a redirect.
-pub(crate) fn file_at(folder: &Folder, url: &Url) -> Option<PathBuf> {
-    let resolved = folder.resolve(url.path()).filter(|it| !it.needs_slash)?;
-    Some(folder.disk_path(&resolved.file.real_name))
-}
-
 /// Reads the file at `url` into memory.
 pub(crate) fn load(folder: &Folder, url: &Url) -> Reply {
-    let Some(file) = file_at(folder, url) else { return Reply::not_found() };
+    let Some(file) = folder.disk_path(url.path()) else { return Reply::not_found() };
     let content_type = text_content_type(&file).unwrap_or("application/octet-stream");
     match Input::File(file).read(MAX_HTML_BYTES) {
         Ok(body) => Reply::new(StatusCode::OK, HeaderMap::new(), body.into())
@@ -39,7 +33,7 @@ pub(crate) async fn serve(folder: &Folder, request: &ClientRequest<'_>, url: &Ur
             .with_header(header::ALLOW, "GET, HEAD")
             .to_response(request.headers());
     }
-    let Some(file) = file_at(folder, url) else {
+    let Some(file) = folder.disk_path(url.path()) else {
         return reply_without_file(folder, url).to_response(request.headers());
     };
     let mut file_request = hyper::Request::new(());

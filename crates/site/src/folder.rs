@@ -3,7 +3,7 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::page::encode_path;
-use crate::resolve::{Resolved, is_published, resolve};
+use crate::resolve::{Resolved, is_published, resolve, resolve_without_redirect};
 
 /// A file of a [`Folder`]. Names are paths below the folder, with `/` between the parts.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -44,9 +44,10 @@ impl Folder {
         })
     }
 
-    /// Where the file of that name is on disk.
-    pub fn disk_path(&self, name: &str) -> PathBuf {
-        self.root.join(name)
+    /// Where on disk the file is that answers `url_path` without a redirect.
+    pub fn disk_path(&self, url_path: &str) -> Option<PathBuf> {
+        let name = resolve_without_redirect(self.below_base(url_path)?, |it| self.real_name(it))?;
+        Some(self.root.join(name))
     }
 
     /// The URL path of the file of that name.

@@ -30,21 +30,26 @@ pub fn resolve<File>(
     url_path: &str,
     find_file: impl Fn(&str) -> Option<File>,
 ) -> Option<Resolved<File>> {
-    let path = percent_decode_str(url_path).decode_utf8().ok()?;
-    let name = Vec::from_iter(path.split('/').filter(|part| !matches!(*part, "" | "."))).join("/");
-    if name.contains(['\\', '\0']) || !is_published(&name) {
-        return None;
-    }
-    let is_directory = name.is_empty() || path.ends_with('/');
-    let find_published = |name: &str| is_published(name).then(|| find_file(name)).flatten();
-    if !is_directory
-        && let Some(file) = find_file(&name).or_else(|| find_published(&format!("{name}.html")))
-    {
+    if let Some(file) = resolve_without_redirect(url_path, &find_file) {
         return Some(Resolved { file, needs_slash: false });
     }
-    let index =
-        |extension: &&str| find_file(format!("{name}/index{extension}").trim_start_matches('/'));
-    Some(Resolved { file: HTML_EXTENSIONS.iter().find_map(index)?, needs_slash: !is_directory })
+    let file = resolve_without_redirect(&format!("{url_path}/"), &find_file)?;
+    Some(Resolved { file, needs_slash: true })
+}
+
+pub(crate) fn resolve_without_redirect<File>(
+    url_path: &str,
+    find_file: impl Fn(&str) -> Option<File>,
+) -> Option<File> {
+    let path = percent_decode_str(url_path).decode_utf8().ok()?;
+    let name = Vec::from_iter(path.split('/').filter(|part| !matches!(*part, "" | "."))).join("/");
+    let is_directory = name.is_empty() || path.ends_with('/');
+    let suffixes = if is_directory { ["/index.html", "/index.htm"] } else { ["", ".html"] };
+    suffixes.into_iter().find_map(|suffix| {
+        let name = format!("{name}{suffix}");
+        let name = name.trim_start_matches('/');
+        (is_published(name) && !name.contains(['\\', '\0'])).then(|| find_file(name))?
+    })
 }
 
 /// Dotfiles, such as `.git` and `.env`, are private. `.well-known` at the root is not (RFC 8615).
