@@ -1,5 +1,5 @@
 use gatepost_census::list::{self, ListError, Source};
-use gatepost_text::Input;
+use gatepost_files::Input;
 
 pub fn domain_list(bytes: &[u8]) {
     let names = names_in(bytes);

@@ -121,7 +121,7 @@ impl SiteFiles {
             let request =
                 Request { accept: "application/json", ..Request::get(url.clone(), MAX_TDM_BYTES) };
             let exchange = self.client.try_fetch(request, wait.into()).await?;
-            if exchange.may_pass() {
+            if exchange.is_retryable() {
                 return Ok(Err("the site fails to give it".to_owned()));
             }
             Ok(Ok(exchange.success().and_then(|it| TdmRules::parse(&Content::of(it).text))))

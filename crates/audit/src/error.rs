@@ -1,8 +1,9 @@
 //! The errors that keep a check from being made.
 
 use gatepost_evidence::{Failure, Verdict};
+use gatepost_files::InputError;
 use gatepost_net::SetupError;
-use gatepost_text::{InputError, grouped};
+use gatepost_text::grouped;
 use url::Url;
 
 /// Why a check could not be made. What is wrong with the site is a finding, and never an error.

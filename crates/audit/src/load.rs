@@ -1,10 +1,11 @@
 //! One file, from a path or a URL that the user typed.
 
 use gatepost_evidence::{Content, FileKind, Probe, Reason, Request, classify};
+use gatepost_files::{Input, MAX_INPUT_BYTES};
 use gatepost_llms::LlmsTxt;
 use gatepost_net::{Client, Open, Settings};
 use gatepost_robots::{Dialect, Options, Robots};
-use gatepost_text::{Input, MAX_INPUT_BYTES, grouped};
+use gatepost_text::grouped;
 use url::Url;
 
 use crate::{CheckError, Target};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gatepost_evidence::{AddressError, FileKind, web_address};
-use gatepost_text::Input;
+use gatepost_files::Input;
 use url::Url;
 
 #[derive(Clone, Debug, Eq, PartialEq)]

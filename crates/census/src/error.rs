@@ -1,8 +1,8 @@
 //! Why a census could not go on. Whatever a site does is a result, not this.
 
 use gatepost_evidence::Failure;
+use gatepost_files::Input;
 use gatepost_net::SetupError;
-use gatepost_text::Input;
 
 use crate::{ListError, MergeError, QueueError, StoreError};
 
@@ -17,7 +17,7 @@ pub enum CensusError {
     #[error(transparent)]
     Merge(#[from] MergeError),
     #[error(transparent)]
-    Write(#[from] gatepost_text::WriteError),
+    Write(#[from] gatepost_files::WriteError),
     #[error(transparent)]
     Queue(#[from] QueueError),
     #[error("nothing in {labels} could be compared: {why}")]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use gatepost_text::Draft;
+use gatepost_files::AtomicFile;
 
 use crate::{Census, CensusError, Tally, Terms};
 
@@ -38,7 +38,7 @@ pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<Merged, CensusError> {
         return Err(MergeError::Exists(db.to_owned()).into());
     }
     let parts = survey(shards)?;
-    let draft = Draft::of(db)?;
+    let draft = AtomicFile::create(db)?;
     let census = Census::open_to_write(draft.path())?;
     census.begin_merge()?;
     for part in &parts {
@@ -53,7 +53,7 @@ pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<Merged, CensusError> {
     census.end_merge(shard.as_deref())?;
     let tally = census.tally_of_list()?;
     drop(census);
-    draft.keep()?;
+    draft.commit()?;
     Ok(Merged { complete: shard.is_none() && tally.probed == tally.domains, shard, tally })
 }
 

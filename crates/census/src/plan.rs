@@ -4,8 +4,8 @@ use std::fmt;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::str::FromStr;
 
+use gatepost_files::Input;
 use gatepost_net::InvalidSetting;
-use gatepost_text::Input;
 
 use crate::sample::draw;
 

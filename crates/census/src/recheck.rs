@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use gatepost_evidence::State;
-use gatepost_text::Input;
+use gatepost_files::Input;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{History, Pass};

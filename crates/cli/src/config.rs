@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use gatepost_audit::CheckSettings;
 use gatepost_crawlers::Registry;
+use gatepost_files::{Input, SettingsError, Version, read_settings};
 use gatepost_publish::SitePolicy;
-use gatepost_text::{Input, SettingsError, Version, read_settings};
 use serde::Deserialize;
 
 pub(crate) const FILE_NAME: &str = "gatepost.toml";

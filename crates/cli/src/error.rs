@@ -5,7 +5,7 @@ use std::io;
 use clap::error::ErrorKind;
 use gatepost_audit::{CheckError, TargetError};
 use gatepost_census::{CensusError, StoreError};
-use gatepost_text::{InputError, SettingsError, WriteError};
+use gatepost_files::{InputError, SettingsError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {

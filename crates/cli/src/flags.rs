@@ -6,11 +6,11 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use gatepost_files::Input;
 use gatepost_net::{
     ConnectTo, KeyError, MAX_RETRIES, Proxy, Settings, SignatureForm, Signer, SigningKey,
     parse_network, parse_resolver, parse_signature_agent, parse_timeout, parse_user_agent,
 };
-use gatepost_text::Input;
 use ipnet::IpNet;
 use strum::VariantNames;
 

@@ -68,7 +68,7 @@ pub(crate) fn report_warning(warning: &impl Display) {
     report("warning", MIXED, warning);
 }
 
-pub(crate) fn report_progress(line: &str) {
+pub(crate) fn report_note(line: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 

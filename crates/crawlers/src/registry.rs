@@ -1,7 +1,7 @@
 //! The built-in list, and what users add to it.
 
+use gatepost_files::{Input, SettingsError, Version, read_settings};
 use gatepost_robots::{AgentRules, Robots};
-use gatepost_text::{Input, SettingsError, Version, read_settings};
 use serde::{Deserialize, Serialize};
 
 use crate::Crawler;

@@ -138,7 +138,7 @@ impl Exchange {
     }
 
     /// Whether it met a failure or a status that the same request may not meet in a moment.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_retryable(&self) -> bool {
         self.cause()
             .map_or(matches!(self.status(), Some(408 | 429 | 500 | 502..=504)), Cause::is_transient)
     }

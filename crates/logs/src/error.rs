@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use gatepost_files::{InputError, WriteError};
 use gatepost_net::SetupError;
-use gatepost_text::{InputError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LogsError {

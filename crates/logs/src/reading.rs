@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
 
 use gatepost_crawlers::Crawler;
+use gatepost_files::Input;
 use gatepost_net::{Client, Settings};
 use gatepost_robots::AgentRules;
-use gatepost_text::{Input, grouped, shorten};
+use gatepost_text::{grouped, shorten};
 use strum::{EnumCount, IntoEnumIterator};
 
 use crate::agents::{Agents, Claim, tool_name};

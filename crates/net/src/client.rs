@@ -20,7 +20,7 @@ use crate::{Gate, Guard, Proxy, Session, Settings, dial};
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
     #[error("root certificates: {0}")]
-    Cacert(#[from] gatepost_text::InputError),
+    Cacert(#[from] gatepost_files::InputError),
     #[error("{} holds no root certificate; give a PEM file with a BEGIN CERTIFICATE block", .0.display())]
     NoCertificate(PathBuf),
     #[error(

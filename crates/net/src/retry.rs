@@ -12,5 +12,5 @@ const MAX_PAUSE: Duration = Duration::from_secs(10);
 pub(crate) fn pause_after(exchange: &Exchange, retries_made: u32) -> Option<Duration> {
     let backoff = FIRST_PAUSE.saturating_mul(1 << retries_made.min(8)).min(MAX_PAUSE);
     let pause = exchange.retry_after().filter(|_| exchange.failure.is_none()).unwrap_or(backoff);
-    (exchange.may_pass() && pause <= MAX_PAUSE).then_some(pause)
+    (exchange.is_retryable() && pause <= MAX_PAUSE).then_some(pause)
 }

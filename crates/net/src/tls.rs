@@ -125,7 +125,7 @@ fn is_root(certificate: &CertificateDer<'_>) -> bool {
 
 fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>, SetupError> {
     const MAX_BUNDLE_BYTES: usize = 16 << 20;
-    let bytes = gatepost_text::Input::named(path).read(MAX_BUNDLE_BYTES)?;
+    let bytes = gatepost_files::Input::named(path).read(MAX_BUNDLE_BYTES)?;
     let pem = gatepost_text::decode(&bytes, None).text;
     // A file that is not PEM may be one certificate in DER.
     let found = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().chain([bytes.into()]);

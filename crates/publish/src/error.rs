@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use gatepost_evidence::Failure;
+use gatepost_files::{InputError, WriteError};
 use gatepost_net::SetupError;
-use gatepost_text::{InputError, WriteError};
 use url::Url;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,8 +1,8 @@
 //! llms.txt, and the verdict on a response.
 
 use gatepost_evidence::{FileKind, classify_response};
+use gatepost_files::MAX_INPUT_BYTES;
 use gatepost_llms::LlmsTxt;
-use gatepost_text::MAX_INPUT_BYTES;
 use pyo3::prelude::*;
 
 use crate::error::Raised;

@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use gatepost_files::Input;
 use gatepost_net::{
     MAX_RETRIES, Settings, Signer, SigningKey, parse_network, parse_resolver,
     parse_signature_agent, parse_timeout, parse_user_agent,
 };
-use gatepost_text::Input;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use gatepost_files::Input;
 use gatepost_page::MAX_HTML_BYTES;
 use gatepost_publish::headers::{CRAWLER_FILE_CACHE_CONTROL, MARKDOWN, PLAIN_TEXT};
 use gatepost_site::Folder;
-use gatepost_text::Input;
 use http_body_util::BodyExt;
 use hyper::StatusCode;
 use hyper::header::{self, HeaderMap, HeaderValue};

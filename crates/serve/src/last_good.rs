@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gatepost_text::{Draft, Input, MAX_INPUT_BYTES};
+use gatepost_files::{AtomicFile, Input, MAX_INPUT_BYTES};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -43,8 +43,8 @@ impl LastGoodCopy {
         }
         let url = self.url_at_origin.clone();
         let json = serde_json::json!(StoredCopy { version: VERSION, url, text: text.to_owned() });
-        if let Err(error) =
-            Draft::holding(&self.path, json.to_string()).and_then(Draft::keep_unsynced)
+        if let Err(error) = AtomicFile::with_contents(&self.path, json.to_string())
+            .and_then(AtomicFile::commit_unsynced)
         {
             tracing::warn!("{error}");
         }

@@ -1,4 +1,4 @@
-//! From bytes in any encoding, with any line ends, to one form of text.
+//! Decodes bytes in any encoding, with any line ends, to one form of text.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -8,7 +8,7 @@ const GUESS_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Decoded {
-    /// Without a byte-order mark, and with every line ending in LF.
+    /// The text, without a byte-order mark, and with every line ending in LF.
     pub text: String,
     encoding: &'static Encoding,
 }
@@ -27,7 +27,8 @@ impl Decoded {
     }
 }
 
-/// The bytes outrank the declared `charset`, which servers often set for a whole site at once.
+/// Decodes a file. The declared `charset` only counts if the bytes are not UTF-8 or UTF-16, since
+/// servers often declare one charset for a whole site.
 pub fn decode(bytes: &[u8], charset: Option<&str>) -> Decoded {
     let (encoding, mark_len) =
         Encoding::for_bom(bytes).unwrap_or_else(|| (detect(bytes, charset), 0));
@@ -41,12 +42,12 @@ pub fn decode(bytes: &[u8], charset: Option<&str>) -> Decoded {
     Decoded { text, encoding }
 }
 
-/// For a stream, which is UTF-8 or UTF-16 as its first bytes show.
+/// Decodes a stream as UTF-8, or as UTF-16 if its first bytes show that.
 #[derive(Default)]
 pub struct StreamDecoder(Option<Decoder>);
 
 impl StreamDecoder {
-    /// Adds `bytes` to `text`. None at all are the end of the stream.
+    /// Decodes `bytes` and appends them to `text`. An empty slice marks the end of the stream.
     pub fn decode(&mut self, bytes: &[u8], text: &mut String) {
         let decoder =
             self.0.get_or_insert_with(|| unmarked_utf16(bytes).unwrap_or(UTF_8).new_decoder());
@@ -79,7 +80,7 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-/// A character cut at the end, or a few pasted in from elsewhere, leave a text UTF-8.
+/// A text still counts as UTF-8 if its last character is cut, or a few were pasted in from another encoding.
 fn is_mostly_utf8(bytes: &[u8]) -> bool {
     if str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
         return true;

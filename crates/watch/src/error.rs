@@ -2,8 +2,8 @@
 
 use gatepost_audit::CheckError;
 use gatepost_evidence::FileKind;
+use gatepost_files::{Input, InputError, WriteError};
 use gatepost_net::SetupError;
-use gatepost_text::{Input, InputError, WriteError};
 use url::Url;
 
 #[derive(Debug, thiserror::Error)]

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use gatepost_audit::{FetchedFile, guess_kind};
 use gatepost_crawlers::Registry;
 use gatepost_evidence::{FileKind, Reason};
-use gatepost_text::{Input, MAX_INPUT_BYTES, decode};
+use gatepost_files::{Input, MAX_INPUT_BYTES};
+use gatepost_text::decode;
 
 use crate::alert::Fault;
 use crate::effects;

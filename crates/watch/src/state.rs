@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use gatepost_text::{Draft, Input, InputError, MAX_INPUT_BYTES, WriteError};
+use gatepost_files::{AtomicFile, Input, InputError, MAX_INPUT_BYTES, WriteError};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -56,7 +56,7 @@ impl StateFile {
     pub(crate) fn save(&self, state: &State) -> Result<(), WriteError> {
         let json = serde_json::to_vec_pretty(state)
             .map_err(|error| WriteError::at(&self.path)(error.into()))?;
-        Draft::holding(&self.path, json)?.keep()
+        AtomicFile::with_contents(&self.path, json)?.commit()
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use gatepost_files::Input;
 use gatepost_net::{
     InvalidSetting, MAX_RETRIES, Settings, SignatureForm, Signer, SigningKey, parse_network,
     parse_signature_agent, parse_user_agent,
 };
 use gatepost_polite::{Limits, PoliteClient};
-use gatepost_text::Input;
 
 use super::Client;
 use crate::error::Error;

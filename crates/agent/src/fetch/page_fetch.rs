@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gatepost_evidence::{Headers, Request};
+use gatepost_files::MAX_INPUT_BYTES;
 use gatepost_page::{MAX_COUNTED_BYTES, MAX_HTML_BYTES};
 use gatepost_polite::{RequestOptions, WaitPolicy, run_blocking};
 use gatepost_robots::Use;
-use gatepost_text::MAX_INPUT_BYTES;
 use url::Url;
 
 use super::alternate::{Alternate, is_empty_or_error, som_directives};

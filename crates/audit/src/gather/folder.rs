@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gatepost_evidence::{BodyEnd, Cause, Exchange, Failure, Headers, Request, Response};
-use gatepost_text::Input;
+use gatepost_files::Input;
 use url::Url;
 
 /// How many directories deep to look for more llms.txt files.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Response, classify};
+use gatepost_files::{Input, MAX_INPUT_BYTES};
 use gatepost_net::Client;
-use gatepost_text::{Input, MAX_INPUT_BYTES};
 use url::Url;
 
 use super::Start;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gatepost_text::inert;
+use gatepost_text::escape_csv_cell;
 
 use super::columns::{Cell, Columns};
 use super::row::Row;
@@ -23,7 +23,7 @@ impl<W: Write> Writer<W> {
         for column in &self.columns.0 {
             match (column.read)(row) {
                 None => self.csv.write_field(""),
-                Some(Cell::Text(text)) => self.csv.write_field(inert(&text).as_bytes()),
+                Some(Cell::Text(text)) => self.csv.write_field(escape_csv_cell(&text).as_bytes()),
                 Some(Cell::Integer(number)) => self.csv.write_field(number.to_string()),
                 Some(Cell::Number(number)) => self.csv.write_field(number.to_string()),
                 Some(Cell::Flag(flag)) => self.csv.write_field(flag.to_string()),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Export, ExportFormat};
 use crate::list::sha256_of;
-use gatepost_text::{Draft, WriteError};
+use gatepost_files::{AtomicFile, WriteError};
 
 use crate::{Census, CensusError, StoreError};
 
@@ -42,7 +42,7 @@ impl Census {
             file.add_extension(<&str>::from(export.format));
         }
         let manifest = file.with_added_extension("sha256");
-        let (mut data, mut line) = (Draft::of(&file)?, Draft::of(&manifest)?);
+        let (mut data, mut line) = (AtomicFile::create(&file)?, AtomicFile::create(&manifest)?);
         let rows = match self.export(export, BufWriter::with_capacity(1 << 16, &mut data)) {
             Ok(rows) => rows,
             Err(Failure::Reading(error)) => return Err(error.into()),
@@ -52,7 +52,7 @@ impl Census {
         (File::open(data.path()).and_then(sha256_of))
             .and_then(|sha256| writeln!(line, "{sha256}  {name}"))
             .map_err(WriteError::at(&manifest))?;
-        data.keep().and_then(|()| line.keep())?;
+        data.commit().and_then(|()| line.commit())?;
         Ok(Exported { rows, file, manifest })
     }
 }

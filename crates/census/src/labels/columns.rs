@@ -1,6 +1,7 @@
 //! What the columns of an outside table hold, by their headings.
 
-use gatepost_text::{Input, NumberedLine, join_some};
+use gatepost_files::{Input, NumberedLine};
+use gatepost_text::join_some;
 
 use crate::list::{DOMAIN_HEADINGS, HEADER_WITHIN, Splitter, column_headed};
 use crate::{File, ListError};

@@ -6,7 +6,8 @@ mod label;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use gatepost_text::{Input, NumberedLine, shorten};
+use gatepost_files::{Input, NumberedLine};
+use gatepost_text::shorten;
 use serde::{Deserialize, Serialize};
 
 use self::columns::{Columns, Subject};

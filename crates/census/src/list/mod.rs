@@ -7,7 +7,8 @@ mod splitter;
 
 use std::io;
 
-use gatepost_text::{Input, InputError, LineBatches, NumberedLine, count, grouped, shorten};
+use gatepost_files::{Input, InputError, LineBatches, NumberedLine};
+use gatepost_text::{count, grouped, shorten};
 use serde::Serialize;
 
 use self::cell::Problem;

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use flate2::read::MultiGzDecoder;
-use gatepost_text::{Input, InputError, join_some};
+use gatepost_files::{Input, InputError};
+use gatepost_text::join_some;
 use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 

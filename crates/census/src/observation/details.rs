@@ -126,7 +126,7 @@ impl LlmsDetails {
 
     pub(super) fn with_control(&self, control: Option<&Exchange>) -> Controlled<'_> {
         let controlled =
-            control.is_some_and(|control| control.response.is_some() && !control.may_pass());
+            control.is_some_and(|control| control.response.is_some() && !control.is_retryable());
         Controlled { details: self, controlled }
     }
 }

@@ -239,7 +239,7 @@ impl Gate for Attempt<'_> {
         let mut signs = self.signs.borrow_mut();
         signs.doubt = signs.doubt.or(exchange.cause().and_then(Doubt::about));
         signs.retry_after =
-            signs.retry_after.max(exchange.retry_after().filter(|_| exchange.may_pass()));
+            signs.retry_after.max(exchange.retry_after().filter(|_| exchange.is_retryable()));
         if exchange.cause() == Some(Cause::Local) {
             self.halt.set(Some(Halt(Ending::Shortage)));
         }

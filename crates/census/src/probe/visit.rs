@@ -189,6 +189,6 @@ pub(super) fn trim(exchange: &mut Exchange, is_telling: bool) {
 }
 
 pub(super) fn is_passing_trouble(exchange: &Exchange) -> bool {
-    (exchange.may_pass() || exchange.cause().and_then(Doubt::about).is_some())
+    (exchange.is_retryable() || exchange.cause().and_then(Doubt::about).is_some())
         && exchange.retry_after().is_none_or(|pause| pause <= MAX_PAUSE)
 }

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use gatepost_evidence::{ClassifiedFile, FileKind, MAX_FILE_BYTES, classify};
-use gatepost_text::{Input, printable};
+use gatepost_files::Input;
+use gatepost_text::printable;
 
 use super::Answer;
 use crate::error::Error;

@@ -100,5 +100,5 @@ fn report(Context { documents, failed, over_budget, .. }: &Context) {
             join_some(&urls, 10)
         ));
     }
-    output::report_progress(&format!("{} in the context", count(*documents, "page")));
+    output::report_note(&format!("{} in the context", count(*documents, "page")));
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use gatepost_agent::{Page, Url};
 use gatepost_evidence::web_address;
+use gatepost_files::Input;
 use gatepost_page::MAX_HTML_BYTES;
-use gatepost_text::Input;
 
 use super::Answer;
 use super::part::PartFlags;

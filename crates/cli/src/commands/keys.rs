@@ -47,7 +47,7 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
         Command::New { out } => {
             write!(output, "{}", body(&[SigningKey::create(&out)?]))?;
             output.flush()?;
-            output::report_progress(&format!(
+            output::report_note(&format!(
                 "the private key is in {}; keep it secret, and publish the directory at {DIRECTORY_PATH}",
                 out.display()
             ));

@@ -5,10 +5,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use gatepost_audit::{Loaded, Target, load_robots};
+use gatepost_files::Input;
 use gatepost_logs::{LogSettings, Policy, Ranges};
 use gatepost_net::parse_network;
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
-use gatepost_text::{Input, parse_time, parse_time_as_end};
+use gatepost_text::{parse_time, parse_time_as_end};
 use ipnet::IpNet;
 use jiff::{Timestamp, tz::Offset};
 

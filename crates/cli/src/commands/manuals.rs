@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
-use gatepost_text::Draft;
+use gatepost_files::AtomicFile;
 
 use super::Answer;
 use crate::error::Error;
@@ -55,7 +55,7 @@ pub(crate) fn write_man(
     let mut commands = vec![&root];
     while let Some(command) = commands.pop() {
         let path = folder.join(Man::new(command.clone()).get_filename());
-        Draft::holding(&path, page(command)?)?.keep()?;
+        AtomicFile::with_contents(&path, page(command)?)?.commit()?;
         commands.extend(command.get_subcommands());
     }
     Ok(Answer::Yes)

@@ -6,8 +6,8 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use gatepost_evidence::web_address;
+use gatepost_files::WriteError;
 use gatepost_serve::{Server, ServerSettings, SiteLocation};
-use gatepost_text::WriteError;
 use url::Url;
 
 use super::{Answer, data_folder, serve_metrics};

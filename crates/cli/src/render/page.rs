@@ -14,9 +14,9 @@ pub(crate) fn write(page: &Page, excerpt: &Excerpt, output: &mut Output) -> io::
         writeln!(output)?;
     }
     output.flush()?;
-    page.summary().iter().for_each(|line| output::report_progress(line));
+    page.summary().iter().for_each(|line| output::report_note(line));
     if let Some(index) = excerpt.next_index {
-        output::report_progress(&format!(
+        output::report_note(&format!(
             "cut after {}; continue with --start-index {index}",
             count(excerpt.tokens, "token")
         ));

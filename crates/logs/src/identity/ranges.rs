@@ -4,7 +4,8 @@ use std::net::IpAddr;
 use std::path::Path;
 
 use gatepost_crawlers::{Crawler, Registry};
-use gatepost_text::{Input, InputError, decode};
+use gatepost_files::{Input, InputError};
+use gatepost_text::decode;
 use ipnet::IpNet;
 use jiff::Timestamp;
 use serde_json::Value;

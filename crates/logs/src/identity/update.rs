@@ -6,9 +6,10 @@ use std::path::Path;
 use futures_util::future::join_all;
 use gatepost_crawlers::Registry;
 use gatepost_evidence::{BodyEnd, Request};
+use gatepost_files::AtomicFile;
 use gatepost_net::{Client, Settings};
 use gatepost_polite::{Limits, PoliteClient};
-use gatepost_text::{Draft, decode};
+use gatepost_text::decode;
 use ipnet::IpNet;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -46,7 +47,8 @@ pub async fn update_ranges(
     let mut files = Vec::new();
     for ((file, url), listed) in sources.into_iter().zip(fetched) {
         if let Ok(listed) = &listed {
-            Draft::holding(&folder.join(&file), format!("{:#}\n", saved(url, listed)))?.keep()?;
+            AtomicFile::with_contents(&folder.join(&file), format!("{:#}\n", saved(url, listed)))?
+                .commit()?;
         }
         let prefixes = listed.as_ref().map_or(0, |listed| listed.networks().len());
         files.push(RangeFile { file, url: url.clone(), prefixes, error: listed.err() });

@@ -55,7 +55,7 @@ fn a_key_is_read_back_however_it_was_saved_and_never_replaced() {
         format!("\u{FEFF}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes),
     );
     std::fs::write(&path, utf16).unwrap();
-    assert_eq!(SigningKey::read(&gatepost_text::Input::named(&path)).unwrap().id(), key.id());
+    assert_eq!(SigningKey::read(&gatepost_files::Input::named(&path)).unwrap().id(), key.id());
     assert!(SigningKey::parse(&directory(&[key])).is_none());
 }
 

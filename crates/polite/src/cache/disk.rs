@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use gatepost_text::Draft;
+use gatepost_files::AtomicFile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -71,8 +71,8 @@ impl DiskCache {
     ) {
         let write = move |cache: &Self| {
             cache.prepare_folder()?;
-            let file = Draft::holding(&cache.path(&key), encode(&key, &value)?);
-            file.and_then(Draft::keep_unsynced).map_err(io::Error::other)
+            let file = AtomicFile::with_contents(&cache.path(&key), encode(&key, &value)?);
+            file.and_then(AtomicFile::commit_unsynced).map_err(io::Error::other)
         };
         self.run(write).await;
     }

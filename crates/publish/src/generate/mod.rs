@@ -9,9 +9,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use gatepost_crawlers::Registry;
+use gatepost_files::{Input, MAX_INPUT_BYTES};
 use gatepost_robots::Robots;
 use gatepost_site::{Folder, as_directory, page_key, read_sitemap, url_of_file};
-use gatepost_text::{Input, MAX_INPUT_BYTES, decode};
+use gatepost_text::decode;
 use rayon::prelude::*;
 use serde::Serialize;
 use url::Url;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use gatepost_text::{Draft, Input, InputError, WriteError};
+use gatepost_files::{AtomicFile, Input, InputError, WriteError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -129,7 +129,7 @@ impl OutputFolder {
 
     /// The file is replaced atomically, so a server never gives a part of it.
     fn write(&self, name: &str, text: &str) -> Result<(), PublishError> {
-        Ok(Draft::holding(&self.path.join(name), text)?.keep_unsynced()?)
+        Ok(AtomicFile::with_contents(&self.path.join(name), text)?.commit_unsynced()?)
     }
 
     fn is_generated(&self, name: &str) -> bool {

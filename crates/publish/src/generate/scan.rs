@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use gatepost_evidence::{Headers, Response};
+use gatepost_files::Input;
 use gatepost_page::MAX_HTML_BYTES;
 use gatepost_site::{directory_of_index, page_key, url_of_file};
-use gatepost_text::Input;
 use rayon::prelude::*;
 use url::Url;
 

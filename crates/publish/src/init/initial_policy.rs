@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use gatepost_crawlers::Purpose;
+use gatepost_files::AtomicFile;
 use gatepost_robots::{Som, SomFormat, Use};
-use gatepost_text::Draft;
 use serde_json::Value;
 
 use crate::error::PublishError;
@@ -97,7 +97,7 @@ impl InitialPolicy {
         if path.exists() && !force {
             return Err(PublishError::Exists(path.to_owned()));
         }
-        Ok(Draft::holding(path, self.to_toml())?.keep_unsynced()?)
+        Ok(AtomicFile::with_contents(path, self.to_toml())?.commit_unsynced()?)
     }
 }
 

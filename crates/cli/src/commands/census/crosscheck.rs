@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use gatepost_census::{Comparison, Crosschecked, Draw, File, compare_labels, crosscheck};
+use gatepost_files::Input;
 use gatepost_net::Program;
-use gatepost_text::Input;
 use serde::Serialize;
 
 use super::flags::{ProbingFlags, parse_file};

@@ -39,7 +39,7 @@ pub(super) fn run(args: &Args) -> Result<Answer, Error> {
     if let Some(out) = out {
         let done = census.export_to(export, out)?;
         let [file, manifest] = [&done.file, &done.manifest].map(|path| path.display());
-        output::report_progress(&format!(
+        output::report_note(&format!(
             "{} in {file}; its SHA-256 is in {manifest}",
             count(done.rows, "domain")
         ));

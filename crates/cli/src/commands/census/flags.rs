@@ -8,8 +8,9 @@ use gatepost_census::{
     CensusError, Coordination, Extent, File, Filter, Pacing, Probing, Queue, Time, parse_vantage,
 };
 use gatepost_evidence::{Reason, State};
+use gatepost_files::SettingsError;
 use gatepost_net::parse_timeout;
-use gatepost_text::{SettingsError, join_some};
+use gatepost_text::join_some;
 use strum::IntoEnumIterator;
 
 use crate::config::ConfigFlags;

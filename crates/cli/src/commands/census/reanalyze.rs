@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use gatepost_census::reanalyze;
-use gatepost_text::Draft;
+use gatepost_files::AtomicFile;
 
 use super::print;
 use crate::commands::Answer;
@@ -34,12 +34,12 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let registry = args.config.load(None)?.registry;
-    let mut list = args.doubtful.as_deref().map(Draft::of).transpose()?;
+    let mut list = args.doubtful.as_deref().map(AtomicFile::create).transpose()?;
     let doubt = |domain: &str| {
         list.iter_mut().try_for_each(|list| writeln!(list, "{domain}")).map_err(Error::from)
     };
     let reanalysis = reanalyze(&args.db, registry, args.dry_run, doubt)?;
-    list.map(Draft::keep).transpose()?;
+    list.map(AtomicFile::commit).transpose()?;
     print(args.format, &reanalysis, || changes::of_reanalysis(&reanalysis), output)?;
     Ok(Answer::Yes)
 }

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use gatepost_census::{Choice, count_chosen, parse_contact, recheck};
-use gatepost_text::{Input, count};
+use gatepost_files::Input;
+use gatepost_text::count;
 use serde_json::json;
 
 use super::flags::{FilterFlags, FleetFlags, ProbingFlags};

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use gatepost_census::{Control, Plan, Sample, Shard, parse_contact};
-use gatepost_text::Input;
+use gatepost_files::Input;
 
 use super::flags::{FleetFlags, ProbingFlags};
 use super::{ending, print, probe};

@@ -40,7 +40,7 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let specimens =
         census.specimens(&filter, args.count, args.seed, args.extent.extent(args.format))?;
     let [drawn, admitted] = [specimens.drawn, specimens.admitted].map(grouped);
-    output::report_progress(&format!("{drawn} drawn of the {admitted} that match"));
+    output::report_note(&format!("{drawn} drawn of the {admitted} that match"));
     for specimen in specimens.each {
         match args.format {
             Format::Json => output.json_line(&specimen?)?,

@@ -49,7 +49,7 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     warn_unused(&runs_own, "each run sends its own with the work");
     let worker = Worker::connect(queue, args.vantage, args.concurrency, args.network.into())?;
     let tally = probe(args.metrics.address, async |tell| {
-        output::report_progress(&format!("worker {} is connected", worker.name()));
+        output::report_note(&format!("worker {} is connected", worker.name()));
         worker.work(asked_to_stop(), tell).await
     })?;
     print(args.format, &tally, || summary::of_worker(&tally), output)?;

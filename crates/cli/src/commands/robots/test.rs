@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use gatepost_audit::check_url_or_path;
+use gatepost_files::{Input, InputError, LineBatches};
 use gatepost_robots::json::DecisionJson;
 use gatepost_robots::{AgentRules, Usage};
-use gatepost_text::{Input, InputError, LineBatches};
 
 use super::Common;
 use crate::commands::Answer;

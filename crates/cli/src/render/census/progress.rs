@@ -37,7 +37,7 @@ impl Reporter {
     fn show(&mut self, progress: &Progress) {
         let (Progress { tally, .. }, now) = (progress, Instant::now());
         if self.marks.is_empty() && tally.probed > 0 {
-            output::report_progress(&format!(
+            output::report_note(&format!(
                 "resuming: {} of {} are stored",
                 grouped(tally.probed),
                 count(tally.domains, "domain")
@@ -60,7 +60,7 @@ impl Reporter {
             bar.set_message(states);
         } else if now - *self.last_line.get_or_insert(now) >= LINE_EVERY {
             self.last_line = Some(now);
-            output::report_progress(&format!("{pace}; {states}"));
+            output::report_note(&format!("{pace}; {states}"));
         }
     }
 }
@@ -84,7 +84,7 @@ fn describe(list: &ListSummary) {
     let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = list;
     let counts =
         [count(*domains, "domain"), count(*duplicates, "duplicate"), count(*bad_rows, "bad row")];
-    output::report_progress(&format!("{name}: {}; SHA-256 {sha256}", counts.join(", ")));
+    output::report_note(&format!("{name}: {}; SHA-256 {sha256}", counts.join(", ")));
     for row in first_bad_rows.iter().take(BAD_ROWS_SHOWN) {
         output::report_warning(&format!(
             "{name}, line {}: {}: {}",

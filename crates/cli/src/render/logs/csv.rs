@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use gatepost_logs::{Report, Traffic};
-use gatepost_text::inert;
+use gatepost_text::escape_csv_cell;
 use serde_json::Value;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -73,7 +73,9 @@ pub(crate) fn write_csv(
                     .map(|key| &item[key])
                     .chain(inner_keys.clone().map(|key| &within[key]));
                 csv.write_record(
-                    host.map(|host| inert(host).into_owned()).into_iter().chain(values.map(cell)),
+                    host.map(|host| escape_csv_cell(host).into_owned())
+                        .into_iter()
+                        .chain(values.map(cell)),
                 )?;
             }
         }
@@ -89,7 +91,7 @@ fn items(list: &Value) -> &[Value] {
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        Value::String(text) => inert(text).into(),
+        Value::String(text) => escape_csv_cell(text).into(),
         Value::Object(counts) => {
             Vec::from_iter(counts.iter().map(|(status, count)| format!("{status}={count}")))
                 .join(" ")

@@ -1,8 +1,9 @@
-//! Reading the TOML files that users write.
+//! Reads the TOML files that users write.
 
+use gatepost_text::decode;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{Input, InputError, decode};
+use crate::input::{Input, InputError};
 
 const MAX_SETTINGS_BYTES: usize = 1 << 20;
 

@@ -1,8 +1,8 @@
-//! Lines from a stream of any length.
+//! Reads the lines of a stream of any length.
 
 use std::io::{self, BufRead};
 
-use crate::StreamDecoder;
+use gatepost_text::StreamDecoder;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_BLANK_LINES: usize = 2_000_000;
@@ -23,7 +23,7 @@ pub struct LineBatches<R> {
 }
 
 impl<R: BufRead> LineBatches<R> {
-    /// UTF-8 or UTF-16, with any line ends.
+    /// The stream may be UTF-8 or UTF-16, with any line ends.
     pub fn new(reader: R) -> Self {
         Self {
             reader,

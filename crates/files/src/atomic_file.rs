@@ -1,4 +1,4 @@
-//! Files that take their name only once they are whole.
+//! Writes a file under a temporary name, and renames it once it is whole.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -22,21 +22,21 @@ impl WriteError {
     }
 }
 
-/// Removed if it is dropped, which leaves any earlier file of that name as it was.
-pub struct Draft {
+/// A file that is being written. If it is dropped without a commit, any earlier file of its name stays as it was.
+pub struct AtomicFile {
     file: NamedTempFile,
     destination: PathBuf,
 }
 
-impl Draft {
-    pub fn of(path: &Path) -> Result<Self, WriteError> {
+impl AtomicFile {
+    pub fn create(path: &Path) -> Result<Self, WriteError> {
         check_replaceable(path)?;
-        // In the same folder, so that it can be renamed, and as readable as any new file.
+        // It is made in the same folder so that it can be renamed, and with a new file's usual permissions.
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         let file = Builder::new()
             .prefix(".gatepost-")
             .suffix(".part")
-            .make_in(folder, |draft| File::create_new(draft));
+            .make_in(folder, |file| File::create_new(file));
         Ok(Self { file: file.map_err(WriteError::at(path))?, destination: path.to_owned() })
     }
 
@@ -44,27 +44,27 @@ impl Draft {
         self.file.path()
     }
 
-    /// A draft of `bytes`, in a folder that is made if need be.
-    pub fn holding(path: &Path, bytes: impl AsRef<[u8]>) -> Result<Self, WriteError> {
+    /// Creates the file and any missing folders, and writes `bytes` to it.
+    pub fn with_contents(path: &Path, bytes: impl AsRef<[u8]>) -> Result<Self, WriteError> {
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(WriteError::at(path))?;
-        let mut draft = Self::of(path)?;
-        draft.write_all(bytes.as_ref()).map_err(WriteError::at(path))?;
-        Ok(draft)
+        let mut file = Self::create(path)?;
+        file.write_all(bytes.as_ref()).map_err(WriteError::at(path))?;
+        Ok(file)
     }
 
-    pub fn keep(self) -> Result<(), WriteError> {
+    pub fn commit(self) -> Result<(), WriteError> {
         self.file.as_file().sync_all().map_err(WriteError::at(&self.destination))?;
-        self.keep_unsynced()
+        self.commit_unsynced()
     }
 
-    /// Much quicker, for what can be made again after a power cut.
-    pub fn keep_unsynced(self) -> Result<(), WriteError> {
-        let kept = self.file.persist(&self.destination);
-        kept.map(drop).map_err(|error| WriteError::at(&self.destination)(error.error))
+    /// Commits without waiting for the disk. That is much quicker, for a file that can be made again.
+    pub fn commit_unsynced(self) -> Result<(), WriteError> {
+        let renamed = self.file.persist(&self.destination);
+        renamed.map(drop).map_err(|error| WriteError::at(&self.destination)(error.error))
     }
 }
 
-impl Write for Draft {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.as_file_mut().write(bytes)
     }
@@ -74,7 +74,7 @@ impl Write for Draft {
     }
 }
 
-/// A slip of the hand must not cost a census.
+/// Refuses to replace anything but a regular file, and any database, so that a mistyped path cannot destroy a census.
 fn check_replaceable(path: &Path) -> Result<(), WriteError> {
     const SQLITE: &[u8] = b"SQLite format 3";
     // A rename would replace a link itself, such as /dev/stdout, and not what it leads to.
@@ -99,7 +99,7 @@ mod tests {
         for target in ["file", "nothing"] {
             let link = folder.path().join(format!("to-{target}"));
             std::os::unix::fs::symlink(target, &link).unwrap();
-            assert!(matches!(Draft::of(&link), Err(WriteError::NoFile(_))), "{target}");
+            assert!(matches!(AtomicFile::create(&link), Err(WriteError::NoFile(_))), "{target}");
         }
     }
 }

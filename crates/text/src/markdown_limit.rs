@@ -1,9 +1,10 @@
-//! A bound on Markdown, whose parser keeps some hundred bytes for each mark.
+//! The limit on Markdown that `llms` and `page` share. The parser keeps some hundred bytes for each
+//! mark, which is a line end, a bracket, a list marker or the like.
 
-/// Real files have 1 to 8 in a hundred bytes, so the largest known may have 3 million.
+/// Real files have 1 to 8 marks in a hundred bytes, so the largest known may have 3 million.
 const MAX_MARKS: usize = 4_000_000;
 
-/// All of `markdown`, or what stands before its 4-millionth line end, bracket, list marker or the like.
+/// Returns all of `markdown`, or the part before its 4-millionth mark.
 pub fn parsable_start(markdown: &str) -> &str {
     let bytes = markdown.as_bytes();
     let is_mark = |&at: &usize| {

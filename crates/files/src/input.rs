@@ -1,4 +1,4 @@
-//! Reading a file that the user names, within a limit.
+//! Reads a file that the user names, within a limit.
 
 use std::fmt;
 use std::fs::File;
@@ -28,13 +28,13 @@ pub enum InputError {
 }
 
 impl Input {
-    /// `-` is standard input.
+    /// The file at `path`, or standard input if that is `-`.
     pub fn named(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         if path == Path::new("-") { Self::Stdin } else { Self::File(path.to_owned()) }
     }
 
-    /// All the bytes, or an error if there are more than `limit`.
+    /// Reads all the bytes, and fails if there are more than `limit`.
     pub fn read(&self, limit: usize) -> Result<Vec<u8>, InputError> {
         let too_large = || InputError::TooLarge { input: self.clone(), limit };
         if matches!(self, Self::File(path) if path.metadata().is_ok_and(|it| it.is_file() && it.len() > limit as u64))
@@ -44,7 +44,7 @@ impl Input {
         Some(self.read_start(limit + 1)?).filter(|bytes| bytes.len() <= limit).ok_or_else(too_large)
     }
 
-    /// The first `limit` bytes.
+    /// Reads the first `limit` bytes.
     pub fn read_start(&self, limit: usize) -> Result<Vec<u8>, InputError> {
         let mut bytes = Vec::new();
         let read = match self.open()? {
@@ -54,7 +54,7 @@ impl Input {
         read.map(|_| bytes).map_err(|source| InputError::Unreadable { input: self.clone(), source })
     }
 
-    /// `None` for standard input.
+    /// Opens the file, or returns `None` for standard input.
     pub fn open(&self) -> Result<Option<File>, InputError> {
         let Self::File(path) = self else { return Ok(None) };
         match File::open(path) {
