@@ -1,4 +1,5 @@
-use gatepost_census::list::{self, ListError, Source};
+use gatepost_census::ListError;
+use gatepost_census::list::{self, ListFile};
 use gatepost_text::Input;
 
 pub fn domain_list(bytes: &[u8]) {
@@ -16,7 +17,7 @@ pub fn domain_list(bytes: &[u8]) {
 fn names_in(bytes: &[u8]) -> Vec<String> {
     let (file, mut names) = (tempfile::NamedTempFile::new().unwrap(), Vec::new());
     std::fs::write(&file, bytes).unwrap();
-    let _ = list::read(&mut Source::open(&Input::named(&file)).unwrap(), |entry| {
+    let _ = list::read(&mut ListFile::open(&Input::named(&file)).unwrap(), |entry| {
         names.push(entry.name);
         Ok::<_, ListError>(true)
     });

@@ -1,65 +1,43 @@
 //! The census: from a list of domains to one SQLite file of evidence and verdicts, and from that to
 //! numbers that can be checked. Internal to gatepost: no part of this crate is a stable interface.
+//!
+//! Each part imports only from those above it:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `model`, `list`, `store` | the data types, the input lists, and the SQLite file |
+//! | `probing` | scheduling and making the requests, and judging the responses |
+//! | `fleet` | sharing the probing among machines, through Redis |
+//! | `analysis` | all that is computed from a stored census, with no request |
+//! | `jobs` | `run`, `recheck` and `crosscheck`, which combine the parts |
 
 #![doc(hidden)]
 
-mod crosscheck;
-mod diff;
+mod analysis;
 mod error;
-mod estimate;
-mod event;
-mod excerpt;
-mod export;
-mod filter;
-mod history;
-mod inspect;
-mod labels;
+mod fleet;
+mod jobs;
 pub mod list;
-mod manner;
-mod merge;
-mod metrics;
-mod observation;
-mod plan;
-mod probe;
-mod queue;
-mod reanalyze;
-mod recheck;
-pub mod report;
-mod run;
-mod sample;
-mod schedule;
-mod sitting;
-mod status;
+mod model;
+mod probing;
 mod store;
-mod tally;
-mod time;
-mod transitions;
 
-pub use crosscheck::{Agreement, Alive, Crosschecked, Disagreement, Draw, Setup, crosscheck};
-pub use diff::{Diff, Difference, Direction, FileDiff, diff};
-pub use error::CensusError;
-pub use estimate::Share;
-pub use event::{Event, Notice, Progress, QueueState};
-pub use excerpt::{Excerpt, Extent};
-pub use export::{Export, ExportFormat, Exported};
-pub use filter::Filter;
-pub use history::{Answer, PassKind, StoredVerdict};
-pub use inspect::{Dossier, Probed, Specimen};
-pub use labels::{Comparison, compare_labels};
-pub use list::{BadRow, ListError, ListSummary};
-pub use merge::{MergeError, Merged, merge};
-pub use metrics::Metrics;
-pub use observation::{File, Role, StoredEnd, StoredExchange};
-pub use plan::{Control, Pacing, Plan, Sample, Shard, parse_contact, parse_vantage};
-pub use queue::{Coordination, Queue, QueueError, QueuedRun, Worker};
-pub use reanalyze::{Reanalysis, reanalyze};
-pub use recheck::{Choice, Rechecked, count_chosen, recheck};
-pub use run::{Summary, run};
-pub use sitting::{Effort, Probing};
-pub use status::{Status, WorkerStatus};
-pub use store::{
-    Census, ListRecord, NoticeCount, Revision, Sitting, StoreError, StoredAccess, Terms,
+pub use analysis::{
+    AliveEstimate, BodyLimit, Comparison, CrosscheckResult, CrosscheckSample, CrosscheckSetup,
+    Diff, Disagreement, DomainDetails, Excerpt, ExportFormat, ExportOptions, ObservationDetails,
+    Reanalysis, RecheckResult, SampledFile, Status, StatusOutput, WorkerStatus, compare_labels,
+    current_body, diff, domain_details, export, export_to_file, pass_status, reanalyze, report,
+    sample_files,
 };
-pub use tally::{StateCounts, Tally};
-pub use time::Time;
-pub use transitions::Transitions;
+pub use error::{CensusError, ListError, StoreError};
+pub use fleet::{CoordinatorOptions, QueueAddress, QueuedRun, Worker, queued_runs};
+pub use jobs::{
+    CrosscheckOutput, ProbeOptions, RecheckTargets, RunSummary, WithStats, crosscheck,
+    preview_recheck, recheck, run,
+};
+pub use model::{
+    ControlGroup, File, Filter, Pacing, PassKind, Plan, Role, Sample, Shard, StoredEnd,
+    StoredExchange, StoredVerdict, Tally, Time, Transitions, parse_contact, parse_vantage,
+};
+pub use probing::{Monitor, Progress, SessionStats};
+pub use store::{Census, MergeSummary, RunSession, merge};

@@ -17,20 +17,20 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
 const MAX_CONNECTIONS: usize = 8;
-const CONNECTION_LIFE: Duration = Duration::from_secs(5);
+const CONNECTION_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub trait Monitored: Send + Sync + 'static {
     /// In Prometheus's text format.
     fn scrape(&self) -> String;
 
     /// Why the process should be restarted, if it should.
-    fn hang(&self) -> Option<&'static str> {
-        None
+    fn liveness(&self) -> Result<(), &'static str> {
+        Ok(())
     }
 
     /// Why it cannot do its job just now, if it cannot.
-    fn hindrance(&self) -> Option<&'static str> {
-        None
+    fn readiness(&self) -> Result<(), &'static str> {
+        Ok(())
     }
 }
 
@@ -56,8 +56,8 @@ pub fn listen(address: SocketAddr, job: Arc<dyn Monitored>) -> Result<SocketAddr
 
 async fn accept(listener: std::net::TcpListener, job: Arc<dyn Monitored>) {
     let Ok(listener) = TcpListener::from_std(listener) else { return };
-    let seats = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(seat) = Arc::clone(&seats).acquire_owned().await {
+    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
         let Ok((stream, _)) = listener.accept().await else {
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
@@ -65,26 +65,26 @@ async fn accept(listener: std::net::TcpListener, job: Arc<dyn Monitored>) {
         let job = Arc::clone(&job);
         tokio::spawn(async move {
             let service = service_fn(|request| {
-                std::future::ready(Ok::<_, Infallible>(answer(&*job, &request)))
+                std::future::ready(Ok::<_, Infallible>(respond(&*job, &request)))
             });
             let connection = http1::Builder::new()
                 .keep_alive(false)
                 .serve_connection(TokioIo::new(stream), service);
-            let _ = tokio::time::timeout(CONNECTION_LIFE, connection).await;
-            drop(seat);
+            let _ = tokio::time::timeout(CONNECTION_TIMEOUT, connection).await;
+            drop(permit);
         });
     }
 }
 
-fn answer(job: &dyn Monitored, request: &Request<Incoming>) -> Response<Full<Bytes>> {
-    let unwell = |problem: Option<&str>| match problem {
-        Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
-        None => (StatusCode::OK, "ok\n".to_owned()),
+fn respond(job: &dyn Monitored, request: &Request<Incoming>) -> Response<Full<Bytes>> {
+    let health = |check: Result<(), &str>| match check {
+        Err(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
+        Ok(()) => (StatusCode::OK, "ok\n".to_owned()),
     };
     let (status, body) = match request.uri().path() {
         "/metrics" => (StatusCode::OK, job.scrape()),
-        "/healthz" => unwell(job.hang()),
-        "/readyz" => unwell(job.hang().or(job.hindrance())),
+        "/healthz" => health(job.liveness()),
+        "/readyz" => health(job.liveness().and(job.readiness())),
         _ => (StatusCode::NOT_FOUND, "try /metrics, /healthz or /readyz\n".to_owned()),
     };
     let mut response = Response::new(body.into());

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 
 use brotli_decompressor::{BrotliDecoderParameter, Decompressor};
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+use futures_util::FutureExt;
 use gatepost_evidence::{BodyEnd, Cause, Failure, Headers};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -18,7 +19,6 @@ const MAX_CODINGS: usize = 3;
 /// The sizes past which a body needs its gate's leave.
 pub const BODY_STEPS: [usize; 2] = [128 << 10, 1 << 20];
 
-#[derive(Clone)]
 pub(crate) struct Body {
     pub bytes: Vec<u8>,
     pub end: BodyEnd,
@@ -55,54 +55,48 @@ impl Body {
                     return Self { end: BodyEnd::Unconfirmed, ..body };
                 }
                 Ok(Some(Err(_))) => {
-                    return body
-                        .broken(Cause::Truncated, "the body broke off before its declared end");
+                    body.break_off(Cause::Truncated, "the body broke off before its declared end");
+                    return body;
                 }
-                Err(_) => return body.broken(
-                    Cause::Timeout,
-                    "the body did not finish in time; raise --timeout if the server is just slow",
-                ),
+                Err(_) => {
+                    let detail = "the body did not finish in time; raise --timeout if the server is just slow";
+                    body.break_off(Cause::Timeout, detail);
+                    return body;
+                }
             }
             if body.bytes.len() > max_bytes {
-                return body.capped_at(max_bytes);
+                body.cap_at(max_bytes);
+                return body;
             }
         }
     }
 
-    /// A little can unpack to a lot, so each step's size is tried before the gate is asked for more.
+    /// Undoes the content codings, and asks the gate before the result grows past each size step.
     pub(crate) async fn decompressed(
-        self,
+        mut self,
         headers: &Headers,
         max_bytes: usize,
         gate: &impl Gate,
     ) -> Self {
-        let is_packed = headers.get("content-encoding").is_some();
-        for (step, size) in
-            BODY_STEPS.into_iter().enumerate().filter(|&(_, size)| is_packed && size < max_bytes)
-        {
-            if let Some(body) = Some(self.clone().unpacked(headers, size))
-                .filter(|body| body.end != BodyEnd::Capped)
-            {
-                return body;
-            }
-            gate.make_room(step).await;
-        }
-        self.unpacked(headers, max_bytes)
-    }
-
-    fn unpacked(self, headers: &Headers, max_bytes: usize) -> Self {
         let codings = headers
             .all("content-encoding")
             .flat_map(|value| value.split(','))
             .rev()
             .take(MAX_CODINGS);
-        codings.fold(self, |body, coding| body.undo(&coding.trim().to_ascii_lowercase(), max_bytes))
+        for coding in Vec::from_iter(codings.map(|coding| coding.trim().to_ascii_lowercase())) {
+            // A Brotli decoder can hold 16 MiB, so it is dropped for a wait, and decoding starts over.
+            while let Err(step) = self.undo(&coding, max_bytes, gate) {
+                gate.make_room(step).await;
+            }
+        }
+        self
     }
 
-    fn undo(self, coding: &str, max_bytes: usize) -> Self {
+    /// Undoes one coding. If the gate has no room at once, it changes nothing and returns the step.
+    fn undo(&mut self, coding: &str, max_bytes: usize, gate: &impl Gate) -> Result<(), usize> {
         let packed = self.bytes.as_slice();
-        let decoder: Box<dyn Read + '_> = match (coding, packed) {
-            (_, []) => return self,
+        let mut decoder: Box<dyn Read + '_> = match (coding, packed) {
+            (_, []) => return Ok(()),
             // A body that is labelled gzip and lacks its signature is plain.
             ("gzip" | "x-gzip", [0x1F, 0x8B, ..]) => Box::new(MultiGzDecoder::new(packed)),
             ("br", _) => {
@@ -118,42 +112,59 @@ impl Body {
             }
             ("deflate", _) => Box::new(DeflateDecoder::new(packed)),
             ("zstd" | "compress", _) => {
-                return self.broken(
+                self.break_off(
                     Cause::Encoding,
                     format!("the body is in {coding}, which we did not ask for"),
                 );
+                return Ok(());
             }
             // Servers put `identity`, `none` and even `utf-8` here.
-            _ => return self,
+            _ => return Ok(()),
         };
         let mut bytes = Vec::new();
-        let outcome = decoder.take(max_bytes as u64 + 1).read_to_end(&mut bytes);
+        let mut read_past = |size: usize| {
+            let wanted = (size + 1).saturating_sub(bytes.len());
+            decoder.by_ref().take(wanted as u64).read_to_end(&mut bytes).map(|_| bytes.len() > size)
+        };
+        let mut outcome = Ok(true);
+        for (step, size) in BODY_STEPS.into_iter().enumerate().filter(|&(_, size)| size < max_bytes)
+        {
+            outcome = read_past(size);
+            if !matches!(outcome, Ok(true)) {
+                break;
+            }
+            gate.make_room(step).now_or_never().ok_or(step)?;
+        }
+        let outcome =
+            outcome.and_then(|has_more| if has_more { read_past(max_bytes) } else { Ok(false) });
+        drop(decoder);
         let is_junk_after_gzip = coding.ends_with("gzip")
             && outcome.is_err()
             && flate2::read::GzDecoder::new(packed)
                 .take(bytes.len() as u64 + 1)
                 .read_to_end(&mut Vec::new())
                 .is_ok();
-        let body = Self { bytes, ..self };
+        self.bytes = bytes;
         match outcome {
-            _ if body.bytes.len() > max_bytes => body.capped_at(max_bytes),
+            _ if self.bytes.len() > max_bytes => self.cap_at(max_bytes),
             Err(error)
-                if matches!(body.end, BodyEnd::Complete | BodyEnd::Unconfirmed)
+                if matches!(self.end, BodyEnd::Complete | BodyEnd::Unconfirmed)
                     && !is_junk_after_gzip =>
             {
-                body.broken(Cause::Encoding, format!("the body is not valid {coding}: {error}"))
+                self.break_off(Cause::Encoding, format!("the body is not valid {coding}: {error}"))
             }
-            _ => body,
+            _ => {}
         }
+        Ok(())
     }
 
-    fn capped_at(mut self, max_bytes: usize) -> Self {
+    fn cap_at(&mut self, max_bytes: usize) {
         self.bytes.truncate(max_bytes);
-        Self { end: BodyEnd::Capped, failure: None, ..self }
+        (self.end, self.failure) = (BodyEnd::Capped, None);
     }
 
-    fn broken(self, cause: Cause, detail: impl Into<String>) -> Self {
-        Self { end: BodyEnd::Broken, failure: Some(Failure::new(cause, detail)), ..self }
+    fn break_off(&mut self, cause: Cause, detail: impl Into<String>) {
+        (self.end, self.failure) = (BodyEnd::Broken, Some(Failure::new(cause, detail)));
     }
 }
 
@@ -163,4 +174,58 @@ fn is_abrupt_end(error: &hyper::Error) -> bool {
         .source()
         .and_then(|source| source.downcast_ref::<io::Error>())
         .is_some_and(|error| error.kind() == io::ErrorKind::UnexpectedEof)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::io::Write;
+
+    use url::Url;
+
+    use super::*;
+
+    /// Records each request for room. If `makes_wait`, the first one for each step has to wait.
+    struct CountingGate {
+        makes_wait: bool,
+        asked: RefCell<Vec<usize>>,
+    }
+
+    impl Gate for CountingGate {
+        type Pass = ();
+
+        async fn admit(&self, _: &Url) -> Result<(), Failure> {
+            Ok(())
+        }
+
+        async fn make_room(&self, step: usize) {
+            let is_first = !self.asked.borrow().contains(&step);
+            self.asked.borrow_mut().push(step);
+            if self.makes_wait && is_first {
+                std::future::pending::<()>().await;
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn a_body_is_decoded_once_unless_the_gate_makes_it_wait() {
+        let [small, large] = BODY_STEPS;
+        let headers = Headers::from_iter([("content-encoding", "gzip")]);
+        for (size, makes_wait, asked) in [
+            (small, true, &[][..]),
+            (small + 1, false, &[0]),
+            (large + 1, false, &[0, 1]),
+            (large + 1, true, &[0, 0, 0, 1, 1, 0, 1]),
+        ] {
+            let mut encoder =
+                flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+            encoder.write_all(&vec![b'a'; size]).unwrap();
+            let packed =
+                Body { bytes: encoder.finish().unwrap(), end: BodyEnd::Complete, failure: None };
+            let gate = CountingGate { makes_wait, asked: RefCell::default() };
+            let body = packed.decompressed(&headers, 2 * large, &gate).await;
+            assert_eq!((body.bytes.len(), body.end), (size, BodyEnd::Complete));
+            assert_eq!(gate.asked.into_inner(), asked);
+        }
+    }
 }

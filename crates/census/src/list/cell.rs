@@ -3,7 +3,7 @@
 use url::Host;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
-pub(crate) enum Problem {
+pub(crate) enum CellError {
     #[error("not a domain name")]
     NotAName,
     #[error("a name without a dot is no site")]
@@ -19,7 +19,7 @@ pub(crate) enum Problem {
 }
 
 /// The host of a name or URL, in lower case and punycode.
-pub(crate) fn domain(cell: &str) -> Result<String, Problem> {
+pub(crate) fn domain(cell: &str) -> Result<String, CellError> {
     let cell = trimmed(cell);
     let after_scheme = cell
         .split_once("://")
@@ -27,16 +27,16 @@ pub(crate) fn domain(cell: &str) -> Result<String, Problem> {
     let rest = after_scheme.map_or(cell.trim_start_matches("//"), |(_, rest)| rest);
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
     let authority = match authority.rsplit_once('@') {
-        Some(_) if after_scheme.is_none() => return Err(Problem::Email),
+        Some(_) if after_scheme.is_none() => return Err(CellError::Email),
         Some((_, host)) => host,
         None => authority,
     };
     let with_port = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
     let name = match Host::parse(with_port.map_or(authority, |(host, _)| host)) {
         Ok(Host::Domain(name)) => name,
-        Ok(_) if authority.matches(['.', ':']).count() > 1 => return Err(Problem::Address),
-        _ if authority.contains(char::REPLACEMENT_CHARACTER) => return Err(Problem::Encoding),
-        _ => return Err(Problem::NotAName),
+        Ok(_) if authority.matches(['.', ':']).count() > 1 => return Err(CellError::Address),
+        _ if authority.contains(char::REPLACEMENT_CHARACTER) => return Err(CellError::Encoding),
+        _ => return Err(CellError::NotAName),
     };
     let name = name.strip_suffix('.').unwrap_or(&name);
     let is_label = |label: &str| {
@@ -44,14 +44,14 @@ pub(crate) fn domain(cell: &str) -> Result<String, Problem> {
             && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
     };
     match name.split('.').all(is_label) && name.len() <= 253 {
-        false => Err(Problem::NotAName),
-        true if !name.contains('.') => Err(Problem::OneLabel),
+        false => Err(CellError::NotAName),
+        true if !name.contains('.') => Err(CellError::OneLabel),
         true => Ok(name.to_owned()),
     }
 }
 
 /// A whole number as spreadsheets show it: `1,000`, `1.000`, `1 000`, `7.00`, `1E+06`, `#7`, `7.`.
-pub(super) fn rank(cell: &str) -> Result<u32, Problem> {
+pub(super) fn rank(cell: &str) -> Result<u32, CellError> {
     let cell = trimmed(cell).trim_start_matches('#').trim_end_matches(['.', ')']);
     if let Ok(rank) = cell.parse() {
         return Ok(rank);
@@ -65,11 +65,18 @@ pub(super) fn rank(cell: &str) -> Result<u32, Problem> {
             cell.replace(',', ".").parse().ok().filter(|_| cell.contains(['e', 'E']))?;
         Some(number as u32).filter(|&rank| f64::from(rank) == number)
     };
-    groups.concat().parse().ok().filter(|_| is_grouped).or_else(scientific).ok_or(Problem::Rank)
+    groups.concat().parse().ok().filter(|_| is_grouped).or_else(scientific).ok_or(CellError::Rank)
 }
 
 pub(super) fn trimmed(cell: &str) -> &str {
     cell.trim_matches(|c: char| c.is_whitespace() || "\"'<>‘’“”\u{200B}\u{FEFF}\u{1A}".contains(c))
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Entry {
+    /// In lower case and punycode, without a final dot.
+    pub name: String,
+    pub rank: Option<u32>,
 }
 
 #[cfg(test)]
@@ -96,19 +103,19 @@ mod tests {
     fn what_is_no_domain_says_why() {
         let long = format!("{}.test", "a".repeat(64));
         for (cell, problem) in [
-            ("com", Problem::OneLabel),
-            ("127.0.0.1", Problem::Address),
-            ("http://[::1]/", Problem::Address),
-            ("me@a.test", Problem::Email),
-            ("m\u{FFFD}nchen.test", Problem::Encoding),
-            ("a b.test", Problem::NotAName),
-            ("*.a.test", Problem::NotAName),
-            ("a..test", Problem::NotAName),
-            ("1.5", Problem::NotAName),
-            ("a.254..", Problem::NotAName),
-            ("1,a.test", Problem::NotAName),
-            (&long, Problem::NotAName),
-            ("", Problem::NotAName),
+            ("com", CellError::OneLabel),
+            ("127.0.0.1", CellError::Address),
+            ("http://[::1]/", CellError::Address),
+            ("me@a.test", CellError::Email),
+            ("m\u{FFFD}nchen.test", CellError::Encoding),
+            ("a b.test", CellError::NotAName),
+            ("*.a.test", CellError::NotAName),
+            ("a..test", CellError::NotAName),
+            ("1.5", CellError::NotAName),
+            ("a.254..", CellError::NotAName),
+            ("1,a.test", CellError::NotAName),
+            (&long, CellError::NotAName),
+            ("", CellError::NotAName),
         ] {
             assert_eq!(domain(cell), Err(problem), "{cell}");
         }

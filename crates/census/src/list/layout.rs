@@ -1,7 +1,7 @@
 //! Where a list keeps its domains and ranks, inferred from its first rows.
 
-use super::cell::{self, Problem};
-use super::{Entry, Splitter};
+use super::cell::{self, CellError, Entry};
+use super::splitter::Splitter;
 
 /// The most telling first, in lower case and without anything but letters.
 pub(crate) const DOMAIN_HEADINGS: [&str; 13] = [
@@ -81,7 +81,7 @@ impl Layout {
     }
 
     /// Nothing for a comment, an empty row, the header or a title above it.
-    pub(super) fn read(&mut self, number: usize, line: &str) -> Result<Vec<Entry>, Problem> {
+    pub(super) fn read(&mut self, number: usize, line: &str) -> Result<Vec<Entry>, CellError> {
         let row = self.splitter.split(line);
         let filled = || row.iter().filter(|cell| !cell.is_empty());
         if filled().next().is_none() || line.starts_with("sep=") || line.starts_with("```") {
@@ -104,7 +104,7 @@ impl Layout {
                 _ if others == 0 => {
                     return Ok(names.into_iter().map(|name| Entry { name, rank: None }).collect());
                 }
-                found if found > others => return Err(Problem::NotAName),
+                found if found > others => return Err(CellError::NotAName),
                 _ => {}
             }
         }

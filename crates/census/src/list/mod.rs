@@ -5,62 +5,28 @@ mod layout;
 mod source;
 mod splitter;
 
-use std::io;
+use gatepost_text::{Input, LineBatches, NumberedLine, count, grouped, shorten};
 
-use gatepost_text::{Input, InputError, LineBatches, NumberedLine, count, grouped, shorten};
-use serde::Serialize;
-
-use self::cell::Problem;
+use self::cell::CellError;
+pub use self::cell::Entry;
 pub(crate) use self::cell::domain;
 use self::layout::Layout;
 pub(crate) use self::layout::{DOMAIN_HEADINGS, HEADER_WITHIN, column_headed};
-pub use self::source::Source;
+pub use self::source::ListFile;
 pub(crate) use self::source::sha256_of;
 pub(crate) use self::splitter::Splitter;
+use crate::error::ListError;
 
 /// How many rows show where the columns are.
 const ROWS_TO_INFER_FROM: usize = 200;
 /// Later bad rows are only counted.
 const BAD_ROWS_KEPT: usize = 1000;
 /// A text that goes this far without a domain is something else.
-pub(crate) const MAX_BARREN_LINES: usize = 100_000;
+pub(crate) const MAX_LINES_WITHOUT_DOMAIN: usize = 100_000;
 /// Above all the registered domains that there are.
 const MAX_LINES: usize = 500_000_000;
 
-#[derive(Debug, thiserror::Error)]
-pub enum ListError {
-    #[error(transparent)]
-    Input(#[from] InputError),
-    #[error("cannot read {input}: {source}; if it was downloaded, fetch it again")]
-    Damaged { input: Input, source: io::Error },
-    #[error("{input} is {what}; save the list as CSV or plain text, which may be in zip or gzip")]
-    Foreign { input: Input, what: &'static str },
-    #[error("{input} holds {names}; unpack the one that is the list")]
-    Archive { input: Input, names: String },
-    #[error("{input} has no domain{place}; a list has one on each line, or in a column")]
-    NoDomain { input: Input, place: String },
-    #[error("{0} is longer than the limit of 500 million lines; split it")]
-    TooLong(Input),
-    #[error("{input}, line {line}: a quoted cell does not end; close its quotation mark")]
-    OpenQuote { input: Input, line: usize },
-    #[error(
-        "{0} has no header that names its columns; begin it with a row like `domain,llms_state`, or `domain,GPTBot` for stances"
-    )]
-    NoHeader(Input),
-    #[error(
-        "{input} has no column that can be compared, only {found}; name them robots_state, llms_state, llms_kind, or after a crawler's token"
-    )]
-    NoLabels { input: Input, found: String },
-}
-
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Entry {
-    /// In lower case and punycode, without a final dot.
-    pub name: String,
-    pub rank: Option<u32>,
-}
-
-#[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct ListSummary {
     pub name: String,
     /// Of the bytes as given, compressed or not.
@@ -69,7 +35,7 @@ pub struct ListSummary {
     pub domains: usize,
     pub duplicates: usize,
     pub bad_rows: usize,
-    #[serde(skip)]
+
     pub first_bad_rows: Vec<BadRow>,
 }
 
@@ -80,8 +46,31 @@ pub struct BadRow {
     pub problem: String,
 }
 
+/// Describes a list, as in `9 domains, 1 duplicate, 0 bad rows`.
+pub fn list_counts(domains: usize, duplicates: usize, bad_rows: usize) -> String {
+    [count(domains, "domain"), count(duplicates, "duplicate"), count(bad_rows, "bad row")]
+        .join(", ")
+}
+
 impl ListSummary {
-    fn reject(&mut self, line: usize, text: &str, problem: Problem) {
+    /// Reports the counts and the first bad rows as diagnostics.
+    pub(crate) fn log(&self) {
+        const BAD_ROWS_SHOWN: usize = 10;
+        let Self { name, sha256, bad_rows, first_bad_rows, .. } = self;
+        tracing::info!(
+            "{name}: {}; SHA-256 {sha256}",
+            list_counts(self.domains, self.duplicates, *bad_rows)
+        );
+        for BadRow { line, text, problem } in first_bad_rows.iter().take(BAD_ROWS_SHOWN) {
+            tracing::warn!("{name}, line {line}: {problem}: {text}");
+        }
+        if *bad_rows > BAD_ROWS_SHOWN {
+            let [more, kept] = [bad_rows - BAD_ROWS_SHOWN, first_bad_rows.len()].map(grouped);
+            tracing::warn!("and {more} more; a run keeps the first {kept} in its `bad_rows` table");
+        }
+    }
+
+    fn reject(&mut self, line: usize, text: &str, problem: CellError) {
         self.bad_rows += 1;
         if self.first_bad_rows.len() < BAD_ROWS_KEPT {
             let text = shorten(text, 100).into_owned();
@@ -100,7 +89,7 @@ impl ListSummary {
 
 /// Hands each entry to `take`, which says whether its name is new.
 pub fn read<E: From<ListError>>(
-    source: &mut Source,
+    source: &mut ListFile,
     mut take: impl FnMut(Entry) -> Result<bool, E>,
 ) -> Result<ListSummary, E> {
     let input = source.input.clone();
@@ -109,10 +98,10 @@ pub fn read<E: From<ListError>>(
         let (mut layout, mut last_useful) = (Layout::infer(&first), 0);
         for line in first.into_iter().map(Ok).chain(rest) {
             let (number, line) = line?;
-            if number - last_useful > MAX_BARREN_LINES {
+            if number - last_useful > MAX_LINES_WITHOUT_DOMAIN {
                 let place = format!(
                     " in the {} from line {}",
-                    count(MAX_BARREN_LINES, "line"),
+                    count(MAX_LINES_WITHOUT_DOMAIN, "line"),
                     grouped(last_useful + 1)
                 );
                 return Err(summary.no_domain(&input, place).into());
@@ -135,7 +124,7 @@ pub fn read<E: From<ListError>>(
 
 /// Gives `read` the first lines, from which to learn the layout, and then the rest.
 pub(crate) fn with_lines<T, E: From<ListError>>(
-    source: &mut Source,
+    source: &mut ListFile,
     read: impl FnOnce(
         Vec<NumberedLine>,
         &mut dyn Iterator<Item = Result<NumberedLine, ListError>>,
@@ -150,7 +139,7 @@ pub(crate) fn with_lines<T, E: From<ListError>>(
         let first: Vec<NumberedLine> =
             lines.by_ref().take(ROWS_TO_INFER_FROM).collect::<Result<_, _>>()?;
         if first.iter().any(|(_, line)| line.matches('\0').count() > 8) {
-            return Err(ListError::Foreign { input: input.clone(), what: "not text" }.into());
+            return Err(ListError::WrongFormat { input: input.clone(), what: "not text" }.into());
         }
         read(first, &mut lines)
     })?

@@ -8,12 +8,12 @@ use gatepost_text::{Input, InputError, join_some};
 use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
-use super::ListError;
+use crate::error::ListError;
 
 const BUFFER_BYTES: usize = 64 << 10;
 const MAX_BYTES: u64 = 32 << 30;
 
-const FOREIGN: [(&[u8], &str); 7] = [
+const OTHER_FORMATS: [(&[u8], &str); 7] = [
     (b"\xD0\xCF\x11\xE0", "a spreadsheet"),
     (b"SQLite format 3", "a database"),
     (b"PAR1", "a Parquet file"),
@@ -23,17 +23,18 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"{\\rtf", "rich text"),
 ];
 
-pub struct Source {
+pub struct ListFile {
     pub input: Input,
     file: File,
 }
 
-impl Source {
+impl ListFile {
     /// A pipe is copied to a temporary file: a list is read twice, and a zip from its end.
     pub fn open(input: &Input) -> Result<Self, ListError> {
         let file = input.open()?;
-        let is_pipe =
-            !file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|about| about.is_file()));
+        let is_pipe = !file
+            .as_ref()
+            .is_some_and(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()));
         let file = match file {
             Some(file) if !is_pipe => Ok(file),
             Some(pipe) => spool(pipe),
@@ -41,7 +42,7 @@ impl Source {
         };
         let file =
             file.map_err(|source| InputError::Unreadable { input: input.clone(), source })?;
-        if file.metadata().is_ok_and(|about| about.len() > MAX_BYTES) {
+        if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {
             return Err(
                 InputError::TooLarge { input: input.clone(), limit: MAX_BYTES as usize }.into()
             );
@@ -70,8 +71,8 @@ impl Source {
         let mut file = &self.file;
         let peek = file.rewind().and_then(|()| file.take(16).read_to_end(&mut start));
         peek.and_then(|_| file.rewind()).map_err(|error| self.damaged(error))?;
-        if let Some((_, what)) = FOREIGN.iter().find(|(mark, _)| start.starts_with(mark)) {
-            return Err(ListError::Foreign { input: self.input.clone(), what });
+        if let Some((_, what)) = OTHER_FORMATS.iter().find(|(mark, _)| start.starts_with(mark)) {
+            return Err(ListError::WrongFormat { input: self.input.clone(), what });
         }
         let read = |text: &mut dyn Read| read(&mut BufReader::with_capacity(BUFFER_BYTES, text));
         Ok(match start[..] {
@@ -89,13 +90,13 @@ impl Source {
     fn list_among(&self, mut names: Vec<String>) -> Result<String, ListError> {
         let input = self.input.clone();
         if names.iter().any(|name| name == "[Content_Types].xml" || name == "mimetype") {
-            return Err(ListError::Foreign { input, what: "a spreadsheet" });
+            return Err(ListError::WrongFormat { input, what: "a spreadsheet" });
         }
-        let is_by_product = |name: &str| {
+        let is_extra = |name: &str| {
             let last = name.rsplit('/').next().unwrap_or_default().to_lowercase();
             last.is_empty() || [".", "readme", "licen"].iter().any(|start| last.starts_with(start))
         };
-        names.retain(|name| !is_by_product(name));
+        names.retain(|name| !is_extra(name));
         match names.len() {
             1 => Ok(names.remove(0)),
             0 => Err(ListError::NoDomain { input, place: String::new() }),

@@ -1,5 +1,5 @@
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::*;
 
@@ -7,7 +7,7 @@ fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<(String, ListSummary), ListErro
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let (mut seen, mut entries) = (HashSet::new(), Vec::new());
-    let summary = read(&mut Source::open(&Input::named(&file))?, |Entry { name, rank }| {
+    let summary = read(&mut ListFile::open(&Input::named(&file))?, |Entry { name, rank }| {
         let is_new = seen.insert(name.clone());
         entries.extend(is_new.then(|| rank.map_or(name.clone(), |rank| format!("{rank}:{name}"))));
         Ok::<_, ListError>(is_new)

@@ -2,8 +2,9 @@
 
 use rusqlite::{Row, ToSql};
 
-use super::{Census, StoreError, word};
-use crate::history::{Answer, History, Pass, Stored, StoredVerdict};
+use super::database::{Census, parsed_column};
+use crate::error::StoreError;
+use crate::model::{FileResult, History, Pass, StoredObservation, StoredVerdict};
 
 /// Which domains to read. Those that have not been probed are never among them.
 #[derive(Clone, Copy)]
@@ -27,82 +28,87 @@ macro_rules! histories {
     };
 }
 
-impl Census {
-    /// In the list's order.
-    pub(crate) fn each_history<E: From<StoreError>>(
-        &self,
-        scope: Scope<'_>,
-        mut take: impl FnMut(&mut History) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (query, parameters): (&str, &[&dyn ToSql]) = match &scope {
-            Scope::All => (histories!("domains d", "ORDER BY d.id"), &[]),
-            Scope::SelectedBy(pass) => (
-                histories!(
-                    "selected s CROSS JOIN domains d ON d.id = s.domain_id",
-                    "WHERE s.pass_id = ? ORDER BY s.domain_id"
-                ),
-                &[&pass.id],
+/// In the list's order.
+pub(crate) fn each_history<E: From<StoreError>>(
+    census: &Census,
+    scope: Scope<'_>,
+    mut take: impl FnMut(&mut History) -> Result<(), E>,
+) -> Result<(), E> {
+    let (query, parameters): (&str, &[&dyn ToSql]) = match &scope {
+        Scope::All => (histories!("domains d", "ORDER BY d.id"), &[]),
+        Scope::SelectedBy(pass) => (
+            histories!(
+                "selected s CROSS JOIN domains d ON d.id = s.domain_id",
+                "WHERE s.pass_id = ? ORDER BY s.domain_id"
             ),
-            Scope::Id(id) => (histories!("domains d", "WHERE d.id = ?"), &[id]),
-            Scope::Name(name) => (histories!("domains d", "WHERE name = ?"), &[name]),
-        };
-        let fault = |error| self.fault(error);
-        let mut statement = self.connection.prepare_cached(query).map_err(fault)?;
-        let (mut rows, mut history) =
-            (statement.query(parameters).map_err(fault)?, History::default());
-        loop {
-            let row = rows.next().map_err(fault)?;
-            let id = row.map(|row| row.get(0)).transpose().map_err(fault)?;
-            if id != Some(history.id) && !history.observations.is_empty() {
-                history.observations.sort_by_key(|observation| observation.id);
-                take(&mut history)?;
-                history.observations.clear();
-            }
-            let Some(row) = row else { return Ok(()) };
-            add_row(&mut history, row).map_err(fault)?;
+            &[&pass.id],
+        ),
+        Scope::Id(id) => (histories!("domains d", "WHERE d.id = ?"), &[id]),
+        Scope::Name(name) => (histories!("domains d", "WHERE name = ?"), &[name]),
+    };
+    let to_error = |error| census.error(error);
+    let mut statement = census.connection.prepare_cached(query).map_err(to_error)?;
+    let mut rows = statement.query(parameters).map_err(to_error)?;
+    let mut history = History::default();
+    loop {
+        let row = rows.next().map_err(to_error)?;
+        let id = row.map(|row| row.get(0)).transpose().map_err(to_error)?;
+        if id != Some(history.id) && !history.observations.is_empty() {
+            history.observations.sort_by_key(|observation| observation.id);
+            take(&mut history)?;
+            history.observations.clear();
         }
+        let Some(row) = row else { return Ok(()) };
+        add_row(&mut history, row).map_err(to_error)?;
     }
+}
 
-    pub(crate) fn history(&self, scope: Scope<'_>) -> Result<Option<History>, StoreError> {
-        let mut found = None;
-        self.each_history::<StoreError>(scope, |history| {
-            found = Some(std::mem::take(history));
-            Ok(())
-        })?;
-        Ok(found)
-    }
-
-    pub(crate) fn domain_id(&self, name: &str) -> Result<Option<i64>, StoreError> {
-        self.value("SELECT (SELECT id FROM domains WHERE name = ?)", [name])
-    }
-
-    pub(crate) fn control_groups_of(&self, domain: i64) -> Result<Vec<String>, StoreError> {
-        self.rows("SELECT name FROM controls WHERE domain_id = ?", [domain], |row| row.get(0))
-    }
-
-    /// Keeps `is_current`, which spares queries the merge rule, in step with it.
-    pub(crate) fn mark_current(&self, history: &History) -> Result<(), StoreError> {
-        let mark = "UPDATE files SET is_current = ?3 WHERE observation_id = ?1 AND file = ?2 AND is_current != ?3";
-        for observation in &history.observations {
-            for &Answer { file, .. } in &observation.answers {
-                let current = history.current(file).map(|found| found.observation.id);
-                self.execute(
-                    mark,
-                    (observation.id, <&str>::from(file), current == Some(observation.id)),
-                )?;
-            }
-        }
+pub(crate) fn find_history(
+    census: &Census,
+    scope: Scope<'_>,
+) -> Result<Option<History>, StoreError> {
+    let mut found = None;
+    each_history::<StoreError>(census, scope, |history| {
+        found = Some(std::mem::take(history));
         Ok(())
+    })?;
+    Ok(found)
+}
+
+pub(crate) fn domain_id(census: &Census, name: &str) -> Result<Option<i64>, StoreError> {
+    census.query_value("SELECT (SELECT id FROM domains WHERE name = ?)", [name])
+}
+
+pub(crate) fn control_groups_of(census: &Census, domain: i64) -> Result<Vec<String>, StoreError> {
+    census.query_rows("SELECT name FROM controls WHERE domain_id = ?", [domain], |row| row.get(0))
+}
+
+/// Keeps `is_current`, which spares queries the merge rule, in step with it.
+pub(crate) fn mark_current(census: &Census, history: &History) -> Result<(), StoreError> {
+    let mark = "UPDATE files SET is_current = ?3 WHERE observation_id = ?1 AND file = ?2 AND is_current != ?3";
+    for observation in &history.observations {
+        for &FileResult { file, .. } in &observation.results {
+            let current = history.current(file).map(|found| found.observation.id);
+            census.execute(
+                mark,
+                (observation.id, <&str>::from(file), current == Some(observation.id)),
+            )?;
+        }
     }
+    Ok(())
 }
 
 fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
     if history.observations.is_empty() {
         (history.id, history.name, history.rank, history.is_listed) = row.try_into()?;
     }
-    let answer = Answer {
-        file: word(row, 13)?,
-        verdict: StoredVerdict { state: word(row, 14)?, reason: row.get(15)?, kind: row.get(16)? },
+    let result = FileResult {
+        file: parsed_column(row, 13)?,
+        verdict: StoredVerdict {
+            state: parsed_column(row, 14)?,
+            reason: row.get(15)?,
+            kind: row.get(16)?,
+        },
         status: row.get(17)?,
         error: row.get(18)?,
         final_url: row.get(19)?,
@@ -112,9 +118,9 @@ fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
     let id = row.get(4)?;
     let observation = match history.observations.last_mut().filter(|last| last.id == id) {
         Some(observation) => observation,
-        None => history.observations.push_mut(Stored {
+        None => history.observations.push_mut(StoredObservation {
             id,
-            pass: Pass { id: row.get(5)?, kind: word(row, 6)? },
+            pass: Pass { id: row.get(5)?, kind: parsed_column(row, 6)? },
             taken_at: row.get(22)?,
             late_by: row.get(23)?,
             probed_at: row.get(7)?,
@@ -123,9 +129,9 @@ fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
             attempts: row.get(10)?,
             origin: row.get(11)?,
             stances: row.get(12)?,
-            answers: Vec::new(),
+            results: Vec::new(),
         }),
     };
-    observation.answers.push(answer);
+    observation.results.push(result);
     Ok(())
 }

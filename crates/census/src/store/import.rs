@@ -5,81 +5,83 @@ use std::collections::HashSet;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, params};
 
-use super::{APPLICATION_ID, Census, SCHEMA_VERSION};
-use crate::list::{self, Entry, Source};
-use crate::sample::{BAND_NAMES, Lottery, PerBand, allot, band_of};
-use crate::{CensusError, ListSummary, Plan, Sample, Shard, Time};
+use super::database::{APPLICATION_ID, Census, SCHEMA_VERSION};
+use crate::error::CensusError;
+use crate::list::{self, Entry, ListFile, ListSummary};
+use crate::model::{
+    BAND_NAMES, PerBand, Plan, Sample, Sampler, Shard, StoredPlan, Time, allocate_equally, band_of,
+};
 
-impl Census {
-    /// Gives what was read of the list, and then of each control group.
-    pub(crate) fn begin(
-        &self,
-        plan: &Plan,
-        list: &mut Source,
-        controls: &mut [Source],
-    ) -> Result<Vec<ListSummary>, CensusError> {
-        let summaries = self.atomically(|| {
-            self.attempt(|connection| {
-                create(connection).and_then(|()| set_plan(connection, plan))
-            })?;
-            let mut summaries = vec![self.import(list, None, add_listed)?];
-            self.attempt(|connection| {
-                plan.sample.map(|sample| keep_sample(connection, sample)).transpose()?;
-                plan.shard.map(|shard| keep_shard(connection, shard)).transpose()
-            })?;
-            for (control, source) in plan.controls.iter().zip(controls) {
-                let add = |connection: &Connection, entry: &Entry| {
-                    add_control(connection, &control.name, entry, plan.shard)
-                };
-                summaries.push(self.import(source, Some(&control.name), add)?);
-            }
-            Ok::<_, CensusError>(summaries)
+/// Gives what was read of the list, and then of each control group.
+pub(crate) fn import_lists(
+    census: &Census,
+    plan: &Plan,
+    list: &mut ListFile,
+    controls: &mut [ListFile],
+) -> Result<Vec<ListSummary>, CensusError> {
+    let summaries = census.atomically(|| {
+        census.with_connection(create_schema)?;
+        let mut summaries = vec![import_list(census, list, None, add_listed)?];
+        census.with_connection(|connection| {
+            plan.sample.map(|sample| keep_sample(connection, sample)).transpose()?;
+            plan.shard.map(|shard| keep_shard(connection, shard)).transpose()
         })?;
-        if plan.sample.is_some() || plan.shard.is_some() {
-            self.attempt(|connection| connection.execute_batch("VACUUM"))?;
+        for (control, source) in plan.controls.iter().zip(controls) {
+            let add = |connection: &Connection, entry: &Entry| {
+                add_control(connection, &control.name, entry, plan.shard)
+            };
+            summaries.push(import_list(census, source, Some(&control.name), add)?);
         }
-        Ok(summaries)
+        let control_hashes = summaries[1..].iter().map(|group| group.sha256.clone()).collect();
+        let stored = StoredPlan::of(plan, summaries[0].sha256.clone(), control_hashes);
+        census.with_connection(|connection| insert_plan(connection, &stored))?;
+        Ok::<_, CensusError>(summaries)
+    })?;
+    if plan.sample.is_some() || plan.shard.is_some() {
+        census.with_connection(|connection| connection.execute_batch("VACUUM"))?;
     }
-
-    fn import(
-        &self,
-        source: &mut Source,
-        control: Option<&str>,
-        add: impl Fn(&Connection, &Entry) -> rusqlite::Result<bool>,
-    ) -> Result<ListSummary, CensusError> {
-        let summary = list::read(source, |entry| {
-            Ok::<_, CensusError>(self.attempt(|connection| add(connection, &entry))?)
-        })?;
-        let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = &summary;
-        self.attempt(|connection| {
-            let list = connection
-                .prepare("INSERT INTO lists VALUES (NULL, ?, ?, ?, ?, ?, ?)")?
-                .insert(params![control, name, sha256, domains, duplicates, bad_rows])?;
-            let mut insert = connection.prepare("INSERT INTO bad_rows VALUES (?, ?, ?, ?)")?;
-            first_bad_rows.iter().try_for_each(|row| {
-                insert.execute(params![list, row.line, row.text, row.problem]).map(drop)
-            })
-        })?;
-        Ok(summary)
-    }
+    Ok(summaries)
 }
 
-pub(super) fn create(connection: &Connection) -> rusqlite::Result<()> {
+fn import_list(
+    census: &Census,
+    source: &mut ListFile,
+    control: Option<&str>,
+    add: impl Fn(&Connection, &Entry) -> rusqlite::Result<bool>,
+) -> Result<ListSummary, CensusError> {
+    let summary = list::read(source, |entry| {
+        Ok::<_, CensusError>(census.with_connection(|connection| add(connection, &entry))?)
+    })?;
+    let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = &summary;
+    census.with_connection(|connection| {
+        let list = connection
+            .prepare("INSERT INTO lists VALUES (NULL, ?, ?, ?, ?, ?, ?)")?
+            .insert(params![control, name, sha256, domains, duplicates, bad_rows])?;
+        let mut insert = connection.prepare("INSERT INTO bad_rows VALUES (?, ?, ?, ?)")?;
+        first_bad_rows.iter().try_for_each(|row| {
+            insert.execute(params![list, row.line, row.text, row.problem]).map(drop)
+        })
+    })?;
+    Ok(summary)
+}
+
+pub(super) fn create_schema(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch(include_str!("schema.sql"))?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     connection.pragma_update(None, "user_version", SCHEMA_VERSION)?;
     connection.execute("INSERT INTO passes VALUES (0, 'run', ?, '{}')", [Time::now()]).map(drop)
 }
 
-fn set_plan(connection: &Connection, plan: &Plan) -> rusqlite::Result<()> {
+/// The hashes are left out, since they are stored with each list.
+fn insert_plan(connection: &Connection, plan: &StoredPlan) -> rusqlite::Result<()> {
     let run = params![
         Time::now(),
         plan.list_id,
-        plan.shard.map(|shard| shard.to_string()),
+        plan.shard,
         plan.sample.map(|sample| sample.size.get()),
         plan.sample.map(|sample| sample.seed.to_string()),
-        plan.asks_for_full,
-        plan.ignores_robots,
+        plan.full,
+        plan.ignore_robots,
     ];
     connection.execute("INSERT INTO run VALUES (1, ?, ?, ?, ?, ?, ?, ?)", run).map(drop)
 }
@@ -121,16 +123,16 @@ fn add_control(
 fn keep_sample(connection: &Connection, Sample { size, seed }: Sample) -> rusqlite::Result<()> {
     let mut populations = PerBand::default();
     each_domain(connection, |_, _, rank| populations[band_of(rank)] += 1)?;
-    let shares = allot(size.get(), populations);
-    let mut lotteries = shares.map(|share| Lottery::new(share, seed));
-    each_domain(connection, |id, name, rank| lotteries[band_of(rank)].enter(name, id))?;
+    let shares = allocate_equally(size.get(), populations);
+    let mut samplers = shares.map(|share| Sampler::new(share, seed));
+    each_domain(connection, |id, name, rank| samplers[band_of(rank)].offer(name, id))?;
     for band in (0..BAND_NAMES.len()).filter(|&band| populations[band] > 0) {
         connection.execute(
             "INSERT INTO strata VALUES (?, ?, ?)",
             params![BAND_NAMES[band], populations[band], shares[band]],
         )?;
     }
-    let drawn: HashSet<i64> = lotteries.into_iter().flat_map(Lottery::winners).collect();
+    let drawn: HashSet<i64> = samplers.into_iter().flat_map(Sampler::into_ids).collect();
     keep_only(connection, move |id, _| drawn.contains(&id))
 }
 
@@ -151,12 +153,12 @@ fn keep_only(
 
 fn each_domain(
     connection: &Connection,
-    mut visit: impl FnMut(i64, &str, Option<u32>),
+    mut take: impl FnMut(i64, &str, Option<u32>),
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare("SELECT id, name, rank FROM domains")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
-        visit(row.get(0)?, row.get_ref(1)?.as_str()?, row.get(2)?);
+        take(row.get(0)?, row.get_ref(1)?.as_str()?, row.get(2)?);
     }
     Ok(())
 }

@@ -3,7 +3,8 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::{Fault, StoreError, beside};
+use super::paths::sibling_path;
+use crate::error::{StoreError, StoreProblem};
 
 /// A lock on a file beside the census, which the system releases however the process ends. On the
 /// census itself it would clash with SQLite's locks on macOS and Windows.
@@ -14,13 +15,13 @@ pub(super) struct Lock {
 
 impl Lock {
     pub(super) fn take(census: &Path) -> Result<Self, StoreError> {
-        let path = beside(census, "-lock");
-        let file = File::create(&path).map_err(|error| Fault::from(error).at(census))?;
+        let path = sibling_path(census, "-lock");
+        let file = File::create(&path).map_err(|error| StoreProblem::from(error).at(census))?;
         match file.try_lock() {
             // Gone if its last holder removed it between our opening and locking it.
             Ok(()) if path.exists() => Ok(Self { path, _file: file }),
-            Ok(()) | Err(TryLockError::WouldBlock) => Err(Fault::InUse.at(census)),
-            Err(TryLockError::Error(error)) => Err(Fault::from(error).at(census)),
+            Ok(()) | Err(TryLockError::WouldBlock) => Err(StoreProblem::InUse.at(census)),
+            Err(TryLockError::Error(error)) => Err(StoreProblem::from(error).at(census)),
         }
     }
 }

@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::{Census, StoreError, beside, json, word};
-use crate::history::Pass;
-use crate::observation::to_json;
-use crate::{PassKind, Time};
+use super::database::{Census, json_column, parsed_column};
+use super::paths::sibling_path;
+use crate::error::StoreError;
+use crate::model::{Pass, PassKind, Time, to_json};
 
 pub(crate) struct PassRecord<S> {
     pub pass: Pass,
@@ -19,99 +19,99 @@ pub(crate) struct PassRecord<S> {
     pub selected: usize,
 }
 
-impl Census {
-    /// The unfinished pass that has this selection, or else a new one whose domains `select` names.
-    /// One that has selected nothing is not kept.
-    pub(crate) fn resume_or_begin<E: From<StoreError>>(
-        &self,
-        kind: PassKind,
-        selection: &impl Serialize,
-        select: impl FnOnce(Pass) -> Result<(), E>,
-    ) -> Result<Option<Pass>, E> {
-        let unfinished =
-            "SELECT max(id) FROM passes p WHERE kind = ? AND selection = ? AND EXISTS (
-            SELECT 1 FROM selected s WHERE pass_id = p.id AND NOT EXISTS (
-                SELECT 1 FROM observations WHERE domain_id = s.domain_id AND pass_id = p.id))";
-        let (name, selection) = (kind.to_string(), to_json(selection));
-        if let Some(id) = self.value(unfinished, [&name, &selection])? {
-            return Ok(Some(Pass { id, kind }));
-        }
-        self.atomically(|| {
-            let pass = Pass { id: self.value("SELECT max(id) + 1 FROM passes", [])?, kind };
-            select(pass)?;
-            let keep =
-                "INSERT INTO passes SELECT ?1, ?, ?, ? FROM selected WHERE pass_id = ?1 LIMIT 1";
-            Ok((self.execute(keep, (pass.id, name, Time::now(), selection))? == 1).then_some(pass))
-        })
+/// The unfinished pass that has this selection, or else a new one whose domains `select` names.
+/// One that has selected nothing is not kept.
+pub(crate) fn resume_or_begin<E: From<StoreError>>(
+    census: &Census,
+    kind: PassKind,
+    selection: &impl Serialize,
+    select: impl FnOnce(Pass) -> Result<(), E>,
+) -> Result<Option<Pass>, E> {
+    let unfinished = "SELECT max(id) FROM passes p WHERE kind = ? AND selection = ? AND EXISTS (
+        SELECT 1 FROM selected s WHERE pass_id = p.id AND NOT EXISTS (
+            SELECT 1 FROM observations WHERE domain_id = s.domain_id AND pass_id = p.id))";
+    let (name, selection) = (kind.to_string(), to_json(selection));
+    if let Some(id) = census.query_value(unfinished, [&name, &selection])? {
+        return Ok(Some(Pass { id, kind }));
     }
+    census.atomically(|| {
+        let pass = Pass { id: census.query_value("SELECT max(id) + 1 FROM passes", [])?, kind };
+        select(pass)?;
+        let keep = "INSERT INTO passes SELECT ?1, ?, ?, ? FROM selected WHERE pass_id = ?1 LIMIT 1";
+        Ok((census.execute(keep, (pass.id, name, Time::now(), selection))? == 1).then_some(pass))
+    })
+}
 
-    /// Names a pass of this very file, the same at every sitting.
-    pub(crate) fn fingerprint(&self, pass: Pass) -> Result<String, StoreError> {
-        let created_at: Time =
-            self.value("SELECT created_at FROM passes WHERE id = ?", [pass.id])?;
-        let traits =
-            format!("{:?} {} {created_at} {:?}", beside(&self.path, ""), pass.id, self.terms()?);
-        Ok(hex::encode(&Sha256::digest(traits)[..8]))
-    }
+/// Names a pass of this very file, the same at every sitting.
+pub(crate) fn run_id(census: &Census, pass: Pass) -> Result<String, StoreError> {
+    let created_at: Time =
+        census.query_value("SELECT created_at FROM passes WHERE id = ?", [pass.id])?;
+    // The plan keeps its first release's name here, so that an upgraded coordinator finds its streams.
+    let plan = format!("{:?}", census.plan()?).replacen("StoredPlan", "Terms", 1);
+    let identity = format!("{:?} {} {created_at} {plan}", sibling_path(census.path(), ""), pass.id);
+    Ok(hex::encode(&Sha256::digest(identity)[..8]))
+}
 
-    /// The one that was last sat on.
-    pub(crate) fn latest_pass(&self) -> Result<Pass, StoreError> {
-        let query = "SELECT id, kind FROM passes
-            WHERE id = coalesce((SELECT pass_id FROM sittings ORDER BY started_at DESC, id DESC), 0)";
-        self.attempt(|connection| {
-            connection.query_row(query, [], |row| Ok(Pass { id: row.get(0)?, kind: word(row, 1)? }))
-        })
-    }
+/// The one that was last sat on.
+pub(crate) fn latest_pass(census: &Census) -> Result<Pass, StoreError> {
+    let query = "SELECT id, kind FROM passes
+        WHERE id = coalesce((SELECT pass_id FROM sittings ORDER BY started_at DESC, id DESC), 0)";
+    census.with_connection(|connection| {
+        connection
+            .query_row(query, [], |row| Ok(Pass { id: row.get(0)?, kind: parsed_column(row, 1)? }))
+    })
+}
 
-    /// The notices of it, from the pass's latest coordinator.
-    pub(crate) fn set_aside(&self, pass: Pass) -> Result<Vec<String>, StoreError> {
-        let query = "SELECT text FROM notices WHERE kind = 'set-aside'
-            AND sitting_id = (SELECT max(id) FROM sittings WHERE pass_id = ? AND settings -> 'lease' NOT NULL)";
-        self.rows(query, [pass.id], |row| row.get(0))
-    }
+/// The notices of it, from the pass's latest coordinator.
+pub(crate) fn set_aside_messages(census: &Census, pass: Pass) -> Result<Vec<String>, StoreError> {
+    let query = "SELECT text FROM notices WHERE kind = 'set-aside'
+        AND sitting_id = (SELECT max(id) FROM sittings WHERE pass_id = ? AND settings -> 'lease' NOT NULL)";
+    census.query_rows(query, [pass.id], |row| row.get(0))
+}
 
-    pub(crate) fn select(&self, pass: Pass, domain: i64) -> Result<(), StoreError> {
-        self.execute("INSERT OR IGNORE INTO selected VALUES (?, ?)", [pass.id, domain]).map(drop)
-    }
+pub(crate) fn add_to_pass(census: &Census, pass: Pass, domain: i64) -> Result<(), StoreError> {
+    census.execute("INSERT OR IGNORE INTO selected VALUES (?, ?)", [pass.id, domain]).map(drop)
+}
 
-    /// The oldest first.
-    pub(crate) fn passes(&self, kind: PassKind) -> Result<Vec<Pass>, StoreError> {
-        let query = "SELECT id FROM passes WHERE kind = ? ORDER BY created_at, id";
-        self.rows(query, [kind.to_string()], |row| Ok(Pass { id: row.get(0)?, kind }))
-    }
+/// The oldest first.
+pub(crate) fn passes_of_kind(census: &Census, kind: PassKind) -> Result<Vec<Pass>, StoreError> {
+    let query = "SELECT id FROM passes WHERE kind = ? ORDER BY created_at, id";
+    census.query_rows(query, [kind.to_string()], |row| Ok(Pass { id: row.get(0)?, kind }))
+}
 
-    pub(crate) fn pass<S: DeserializeOwned>(
-        &self,
-        pass: Pass,
-    ) -> Result<PassRecord<S>, StoreError> {
-        let query =
-            "SELECT created_at, selection, (SELECT count(*) FROM selected WHERE pass_id = id)
-            FROM passes WHERE id = ?";
-        self.attempt(|connection| {
-            connection.query_row(query, [pass.id], |row| {
-                Ok(PassRecord {
-                    pass,
-                    created_at: row.get(0)?,
-                    selection: json(row, 1)?,
-                    selected: row.get(2)?,
-                })
+pub(crate) fn pass_record<S: DeserializeOwned>(
+    census: &Census,
+    pass: Pass,
+) -> Result<PassRecord<S>, StoreError> {
+    let query = "SELECT created_at, selection, (SELECT count(*) FROM selected WHERE pass_id = id)
+        FROM passes WHERE id = ?";
+    census.with_connection(|connection| {
+        connection.query_row(query, [pass.id], |row| {
+            Ok(PassRecord {
+                pass,
+                created_at: row.get(0)?,
+                selection: json_column(row, 1)?,
+                selected: row.get(2)?,
             })
         })
-    }
+    })
+}
 
-    pub(crate) fn set_population(
-        &self,
-        pass: Pass,
-        state: State,
-        domains: usize,
-    ) -> Result<(), StoreError> {
-        let row = (pass.id, <&str>::from(state), domains);
-        self.execute("INSERT INTO populations VALUES (?, ?, ?)", row).map(drop)
-    }
+pub(crate) fn set_population(
+    census: &Census,
+    pass: Pass,
+    state: State,
+    domains: usize,
+) -> Result<(), StoreError> {
+    let row = (pass.id, <&str>::from(state), domains);
+    census.execute("INSERT INTO populations VALUES (?, ?, ?)", row).map(drop)
+}
 
-    /// How many domains had each state when a cross-check's sample was drawn.
-    pub(crate) fn populations(&self, pass: Pass) -> Result<BTreeMap<State, usize>, StoreError> {
-        let query = "SELECT state, domains FROM populations WHERE pass_id = ?";
-        self.rows(query, [pass.id], |row| Ok((word(row, 0)?, row.get(1)?)))
-    }
+/// How many domains had each state when a cross-check's sample was drawn.
+pub(crate) fn populations(
+    census: &Census,
+    pass: Pass,
+) -> Result<BTreeMap<State, usize>, StoreError> {
+    let query = "SELECT state, domains FROM populations WHERE pass_id = ?";
+    census.query_rows(query, [pass.id], |row| Ok((parsed_column(row, 0)?, row.get(1)?)))
 }

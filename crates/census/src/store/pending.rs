@@ -1,21 +1,14 @@
 //! The domains that a pass has yet to probe, in the list's order, a page at a time.
 
-use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Census, StoreError};
-use crate::history::Pass;
-use crate::schedule::Supply;
+use super::database::Census;
+use crate::error::StoreError;
+use crate::model::{Domain, Pass};
 
 const PAGE: usize = 1000;
 /// How many sites [`Pending::witnesses`] gives.
-const SPREAD: usize = 16;
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub(crate) struct Domain {
-    pub id: i64,
-    pub name: String,
-}
+const CANARY_COUNT: usize = 16;
 
 pub(crate) struct Pending {
     census: Census,
@@ -27,17 +20,17 @@ pub(crate) struct Pending {
 impl Pending {
     pub(crate) fn of(census: Census, pass: Pass) -> Result<Self, StoreError> {
         let mut pending = Self { census, pass, page: Default::default() };
-        pending.turn_page(0).map(|()| pending)
+        pending.load_page_after(0).map(|()| pending)
     }
 
     /// Back to the first domain that is still without an observation.
     pub(crate) fn rewind(&mut self) -> Result<(), StoreError> {
-        self.turn_page(0)
+        self.load_page_after(0)
     }
 
     /// A few sites from all over the list. After the run they are sites that answered it, since a
     /// recheck may well be of the dead alone.
-    pub(crate) fn witnesses(&self) -> Result<Vec<Url>, StoreError> {
+    pub(crate) fn canaries(&self) -> Result<Vec<Url>, StoreError> {
         let query = if self.pass == Pass::RUN {
             "SELECT (SELECT 'https://' || name FROM domains
                 WHERE id > (SELECT max(id) FROM domains) * ? / ? ORDER BY id)"
@@ -46,15 +39,27 @@ impl Pending {
                 WHERE id > (SELECT max(id) FROM observations) * ? / ? AND origin NOT NULL ORDER BY id)"
         };
         let mut sites = Vec::new();
-        for nth in 0..SPREAD {
-            let origin: Option<String> = self.census.value(query, [nth, SPREAD])?;
+        for nth in 0..CANARY_COUNT {
+            let origin: Option<String> = self.census.query_value(query, [nth, CANARY_COUNT])?;
             sites.extend(origin.and_then(|origin| Url::parse(&origin).ok()));
         }
         sites.dedup();
         Ok(sites)
     }
 
-    fn turn_page(&mut self, last: i64) -> Result<(), StoreError> {
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.page.len() == 0
+    }
+
+    pub(crate) fn next_domain(&mut self) -> Result<Option<Domain>, StoreError> {
+        let domain = self.page.next();
+        if let Some(last) = domain.as_ref().filter(|_| self.is_exhausted()) {
+            self.load_page_after(last.id)?;
+        }
+        Ok(domain)
+    }
+
+    fn load_page_after(&mut self, last: i64) -> Result<(), StoreError> {
         let domains = if self.pass == Pass::RUN {
             "SELECT id, name FROM domains"
         } else {
@@ -64,33 +69,18 @@ impl Pending {
             "SELECT id, name FROM ({domains}) d WHERE id > ?2
             AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = d.id AND pass_id = ?1) ORDER BY id LIMIT ?3"
         );
-        let page: Vec<Domain> = self.census.rows(&query, (self.pass.id, last, PAGE), |row| {
-            Ok(Domain { id: row.get(0)?, name: row.get(1)? })
-        })?;
+        let page: Vec<Domain> =
+            self.census.query_rows(&query, (self.pass.id, last, PAGE), |row| {
+                Ok(Domain { id: row.get(0)?, name: row.get(1)? })
+            })?;
         self.page = page.into_iter();
         Ok(())
     }
 }
 
-impl Supply for Pending {
-    fn is_exhausted(&self) -> bool {
-        self.page.len() == 0
-    }
-
-    fn next(&mut self) -> Result<Option<Domain>, StoreError> {
-        let domain = self.page.next();
-        if let Some(last) = domain.as_ref().filter(|_| self.is_exhausted()) {
-            self.turn_page(last.id)?;
-        }
-        Ok(domain)
-    }
-}
-
-impl Census {
-    /// Whether the pass is to probe this domain, and has no observation of it yet.
-    pub(crate) fn awaits(&self, pass: Pass, domain: i64) -> Result<bool, StoreError> {
-        let query = "SELECT iif(?1, EXISTS (SELECT 1 FROM selected WHERE pass_id = ?1 AND domain_id = ?2), EXISTS (SELECT 1 FROM domains WHERE id = ?2))
-            AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = ?2 AND pass_id = ?1)";
-        self.value(query, [pass.id, domain])
-    }
+/// Whether the pass is to probe this domain, and has no observation of it yet.
+pub(crate) fn is_pending(census: &Census, pass: Pass, domain: i64) -> Result<bool, StoreError> {
+    let query = "SELECT iif(?1, EXISTS (SELECT 1 FROM selected WHERE pass_id = ?1 AND domain_id = ?2), EXISTS (SELECT 1 FROM domains WHERE id = ?2))
+        AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = ?2 AND pass_id = ?1)";
+    census.query_value(query, [pass.id, domain])
 }

@@ -5,44 +5,22 @@ use std::sync::Arc;
 
 use gatepost_evidence::ANALYSER_VERSION;
 use rusqlite::{Params, params};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Census, Scope, StoreError};
-use crate::event::Note;
-use crate::history::{Answer, Pass};
-use crate::observation::{Body, Observation};
-use crate::{PassKind, Time};
+use super::database::Census;
+use super::histories::{Scope, find_history, mark_current};
+use crate::error::StoreError;
+use crate::model::{
+    CompressedBody, FileResult, Observation, Pass, PassKind, SessionInfo, StoredNotice, Time,
+};
 
 const STANCES_CACHED: usize = 512;
 
-/// What is stored with a sitting and its observations.
-#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
-pub(crate) struct Heading {
-    pub worker: String,
-    /// Of gatepost, and of its verdict.
-    pub version: String,
-    pub analyser: u32,
-    /// As JSON.
-    pub settings: String,
-}
-
-impl Heading {
-    pub(crate) fn new(worker: String, settings: String) -> Self {
-        Self {
-            worker,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            analyser: ANALYSER_VERSION,
-            settings,
-        }
-    }
-}
-
 /// A row of `sittings` that is still open.
-pub(crate) struct OpenSitting {
+pub(crate) struct OpenSession {
     id: i64,
     pass: Pass,
-    heading: Heading,
+    session_info: SessionInfo,
 }
 
 pub(crate) struct Writer<'c> {
@@ -55,60 +33,58 @@ impl<'c> Writer<'c> {
         Self { census, stance_ids: HashMap::new() }
     }
 
-    pub(crate) fn begin_sitting(
+    pub(crate) fn begin_session(
         &self,
         pass: Pass,
-        heading: Heading,
-    ) -> Result<OpenSitting, StoreError> {
-        let row = (pass.id, Time::now(), &heading.version, &heading.settings);
+        session_info: SessionInfo,
+    ) -> Result<OpenSession, StoreError> {
+        let row = (pass.id, Time::now(), &session_info.version, &session_info.settings);
         let id = self.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
-        Ok(OpenSitting { id, pass, heading })
+        Ok(OpenSession { id, pass, session_info })
     }
 
-    pub(crate) fn end_sitting(&self, sitting: &OpenSitting) -> Result<(), StoreError> {
+    pub(crate) fn end_session(&self, session: &OpenSession) -> Result<(), StoreError> {
         let end = "UPDATE sittings SET ended_at = ? WHERE id = ?";
-        self.census.execute(end, (Time::now(), sitting.id)).map(drop)
+        self.census.execute(end, (Time::now(), session.id)).map(drop)
     }
 
-    pub(crate) fn note(
+    pub(crate) fn insert_notice(
         &self,
-        sitting: &OpenSitting,
-        Note { at, kind, text }: &Note,
+        session: &OpenSession,
+        StoredNotice { at, kind, text }: &StoredNotice,
     ) -> Result<(), StoreError> {
         self.census
-            .execute("INSERT INTO notices VALUES (?, ?, ?, ?)", (sitting.id, at, kind, text))
+            .execute("INSERT INTO notices VALUES (?, ?, ?, ?)", (session.id, at, kind, text))
             .map(drop)
     }
 
     /// A domain that was under way when a process died is taken again, after later ones of the list.
     fn lateness(&self, pass: Pass, observation: &Observation) -> Result<i64, StoreError> {
-        const BEHIND_THE_NEXT: &str =
+        const QUERY: &str =
             "SELECT max(0, coalesce(?2 - (SELECT taken_at - late_by FROM observations
             WHERE domain_id > ?1 AND +pass_id = 0 ORDER BY domain_id LIMIT 1), 0))";
         match pass {
-            Pass::RUN => {
-                self.census.value(BEHIND_THE_NEXT, (observation.domain, observation.taken_at))
-            }
+            Pass::RUN => self.census.query_value(QUERY, (observation.domain, observation.taken_at)),
             _ => Ok(0),
         }
     }
 
     pub(crate) fn append(
         &mut self,
-        sitting: &OpenSitting,
+        session: &OpenSession,
         observation: &Observation,
     ) -> Result<(), StoreError> {
         let body_ids: Vec<i64> =
             observation.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
         let row = params![
             observation.domain,
-            sitting.pass.id,
-            sitting.id,
+            session.pass.id,
+            session.id,
             observation.taken_at,
-            self.lateness(sitting.pass, observation)?,
+            self.lateness(session.pass, observation)?,
             observation.probed_at,
-            sitting.heading.worker,
-            sitting.heading.analyser,
+            session.session_info.worker,
+            session.session_info.analyser,
             observation.attempts,
             observation.origin,
             observation.stances.as_ref().map(|json| self.stances_id(json)).transpose()?,
@@ -118,14 +94,14 @@ impl<'c> Writer<'c> {
             "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         )?;
-        for found in &observation.findings {
+        for found in &observation.files {
             let row = params![
                 id,
                 <&str>::from(found.file),
-                sitting.pass == Pass::RUN,
-                <&str>::from(found.state),
-                found.reason,
-                found.kind,
+                session.pass == Pass::RUN,
+                <&str>::from(found.verdict.state),
+                found.verdict.reason,
+                found.verdict.kind,
                 found.status,
                 found.error,
                 found.final_url,
@@ -135,16 +111,16 @@ impl<'c> Writer<'c> {
             self.census
                 .execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
         }
-        if sitting.pass.kind == PassKind::Recheck {
-            let history = self.census.history(Scope::Id(observation.domain))?;
-            history.iter().try_for_each(|history| self.census.mark_current(history))?;
+        if session.pass.kind == PassKind::Recheck {
+            let history = find_history(self.census, Scope::Id(observation.domain))?;
+            history.iter().try_for_each(|history| mark_current(self.census, history))?;
         }
         Ok(())
     }
 
     /// A trigger keeps the verdict that this replaces.
-    pub(crate) fn revise(&self, observation: i64, answer: &Answer) -> Result<(), StoreError> {
-        let Answer { file, verdict, details, .. } = answer;
+    pub(crate) fn revise(&self, observation: i64, result: &FileResult) -> Result<(), StoreError> {
+        let FileResult { file, verdict, details, .. } = result;
         let revise = "UPDATE files SET state = ?, reason = ?, kind = ?, details = ? WHERE observation_id = ? AND file = ?";
         let state = <&str>::from(verdict.state);
         let row =
@@ -178,7 +154,8 @@ impl<'c> Writer<'c> {
             return Ok(Some(id));
         }
         let find = "SELECT (SELECT id FROM stances WHERE sha256 = ?)";
-        let id: Option<i64> = self.census.value(find, [&Sha256::digest(json.as_bytes())[..]])?;
+        let id: Option<i64> =
+            self.census.query_value(find, [&Sha256::digest(json.as_bytes())[..]])?;
         if self.stance_ids.len() == STANCES_CACHED {
             self.stance_ids.clear();
         }
@@ -186,9 +163,9 @@ impl<'c> Writer<'c> {
         Ok(id)
     }
 
-    fn body_id(&self, body: &Body) -> Result<i64, StoreError> {
+    fn body_id(&self, body: &CompressedBody) -> Result<i64, StoreError> {
         let find = "SELECT (SELECT id FROM bodies WHERE sha256 = ?)";
-        if let Some(id) = self.census.value(find, [body.sha256])? {
+        if let Some(id) = self.census.query_value(find, [body.sha256])? {
             return Ok(id);
         }
         self.insert(
@@ -198,6 +175,6 @@ impl<'c> Writer<'c> {
     }
 
     fn insert(&self, statement: &str, row: impl Params) -> Result<i64, StoreError> {
-        self.census.attempt(|connection| connection.prepare_cached(statement)?.insert(row))
+        self.census.with_connection(|connection| connection.prepare_cached(statement)?.insert(row))
     }
 }

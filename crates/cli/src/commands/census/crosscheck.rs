@@ -3,13 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use gatepost_census::{Comparison, Crosschecked, Draw, File, compare_labels, crosscheck};
+use gatepost_census::{
+    CrosscheckOutput, CrosscheckSample, File, WithStats, compare_labels, crosscheck,
+};
 use gatepost_net::Program;
 use gatepost_text::Input;
-use serde::Serialize;
 
 use super::flags::{ProbingFlags, parse_file};
-use super::{WithEffort, ending, print, probe};
+use super::shared::{exit_status, print, run_monitored};
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::{Format, count};
@@ -44,38 +45,36 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    probing: ProbingFlags,
-}
-
-#[derive(Serialize)]
-struct Json<'a> {
-    #[serde(flatten)]
-    checked: Option<WithEffort<'a, Crosschecked>>,
-    labels: Option<&'a Comparison>,
+    options: ProbingFlags,
 }
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let Args { db, file, seed, .. } = args;
     let program =
-        Program { path: args.client, user_agent: args.probing.network.user_agent.clone() };
-    let probing = args.probing.load(None)?;
+        Program { path: args.client, user_agent: args.options.network.user_agent.clone() };
+    let options = args.options.load(None)?;
     let labels =
         args.labels.map(|labels| compare_labels(&db, &Input::named(labels), file)).transpose()?;
     let fetch = |sample| {
-        probe(None, async |tell| {
-            crosscheck(&db, Draw { file, sample, seed }, program, probing, asked_to_stop(), tell)
-                .await
+        run_monitored(None, async |monitor| {
+            crosscheck(
+                &db,
+                CrosscheckSample { file, sample, seed },
+                program,
+                options,
+                asked_to_stop(),
+                monitor,
+            )
+            .await
         })
     };
-    let checked = args.sample.map(fetch).transpose()?;
-    let json = Json {
-        checked: checked.as_ref().map(|(result, effort)| WithEffort { result, effort: *effort }),
-        labels: labels.as_ref(),
-    };
-    print(args.format, &json, || checks::of_crosscheck(checked.as_ref(), labels.as_ref()), output)?;
-    Ok(match checked {
+    let checked = CrosscheckOutput { sample: args.sample.map(fetch).transpose()?, labels };
+    print(args.format, &checked, || checks::of_crosscheck(&checked), output)?;
+    Ok(match checked.sample {
         None => Answer::Yes,
-        Some((result, _)) if result.complete && result.problem.is_some() => Answer::Incomplete,
-        Some((result, effort)) => ending(result.complete, effort),
+        Some(WithStats { result, .. }) if result.complete && result.problem.is_some() => {
+            Answer::Incomplete
+        }
+        Some(WithStats { result, stats }) => exit_status(result.complete, stats),
     })
 }

@@ -6,7 +6,7 @@ use gatepost_census::{Census, diff};
 
 use crate::commands::Answer;
 use crate::error::Error;
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::changes;
 
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     match args.format {
         Format::Text => changes::of_diff(&diff).write_text(output)?,
         Format::Json => output.json(&diff)?,
-        Format::Jsonl => diff.caveats.iter().for_each(output::report_warning),
+        Format::Jsonl => diff.caveats.iter().for_each(|caveat| tracing::warn!("{caveat}")),
     }
     Ok(Answer::Yes)
 }

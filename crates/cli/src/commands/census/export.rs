@@ -4,13 +4,12 @@ use std::io::{self, BufWriter, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
-use gatepost_census::{Census, Export, ExportFormat};
+use gatepost_census::{Census, ExportFormat, ExportOptions, export, export_to_file};
 use gatepost_text::count;
 
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::one_of;
-use crate::output;
 
 #[derive(clap::Args)]
 #[command(
@@ -32,21 +31,19 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Answer, Error> {
-    let (census, out) =
-        (Census::open(&args.db)?, args.out.as_deref().filter(|&out| out != Path::new("-")));
+    let census = Census::open(&args.db)?;
+    let out = args.out.as_deref().filter(|&out| out != Path::new("-"));
     let format = args.format.or(out.and_then(ExportFormat::of_file)).unwrap_or_default();
-    let export = Export { format, has_bodies: args.bodies };
+    let options = ExportOptions { format, has_bodies: args.bodies };
     if let Some(out) = out {
-        let done = census.export_to(export, out)?;
+        let done = export_to_file(&census, options, out)?;
         let [file, manifest] = [&done.file, &done.manifest].map(|path| path.display());
-        output::report_progress(&format!(
-            "{} in {file}; its SHA-256 is in {manifest}",
-            count(done.rows, "domain")
-        ));
+        tracing::info!("{} in {file}; its SHA-256 is in {manifest}", count(done.rows, "domain"));
+        tracing::info!("{} in {file}; its SHA-256 is in {manifest}", count(done.rows, "domain"));
     } else if format == ExportFormat::Parquet && io::stdout().is_terminal() {
         return Err(Error::Usage("Parquet is binary; name a file with --out".to_owned()));
     } else {
-        census.export::<Error>(export, BufWriter::with_capacity(1 << 16, io::stdout()))?;
+        export::<Error>(&census, options, BufWriter::with_capacity(1 << 16, io::stdout()))?;
     }
     Ok(Answer::Yes)
 }

@@ -5,7 +5,8 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
 use gatepost_census::{
-    CensusError, Coordination, Extent, File, Filter, Pacing, Probing, Queue, Time, parse_vantage,
+    BodyLimit, CensusError, CoordinatorOptions, File, Filter, Pacing, ProbeOptions, QueueAddress,
+    Time, parse_vantage,
 };
 use gatepost_evidence::{Reason, State};
 use gatepost_net::parse_timeout;
@@ -15,7 +16,6 @@ use strum::IntoEnumIterator;
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{Format, NetworkFlags, count, one_of, parse_listener};
-use crate::output;
 
 #[derive(clap::Args)]
 pub(super) struct ProbingFlags {
@@ -45,15 +45,15 @@ struct PacingFlags {
 }
 
 impl ProbingFlags {
-    pub(super) fn load(self, contact: Option<String>) -> Result<Probing, SettingsError> {
+    pub(super) fn load(self, contact: Option<String>) -> Result<ProbeOptions, SettingsError> {
         let PacingFlags { concurrency, per_ip, rate } = self.pacing;
-        Ok(Probing {
+        Ok(ProbeOptions {
             pacing: Pacing { concurrency, per_ip, rate },
             contact,
             vantage: self.vantage,
             network: self.network.into(),
             registry: self.config.load(None)?.registry,
-            coordination: None,
+            coordinator: None,
         })
     }
 }
@@ -67,12 +67,10 @@ pub(super) struct QueueFlag {
 
 impl QueueFlag {
     /// Read here and not by clap, whose errors would repeat the password.
-    pub(super) fn load(&self) -> Result<Option<Queue>, CensusError> {
-        let (url, password) = (
-            self.queue.as_deref().filter(|url| !url.is_empty()),
-            std::env::var("GATEPOST_QUEUE_PASSWORD"),
-        );
-        Ok(url.map(|url| Queue::new(url, password.as_deref().ok())).transpose()?)
+    pub(super) fn load(&self) -> Result<Option<QueueAddress>, CensusError> {
+        let url = self.queue.as_deref().filter(|url| !url.is_empty());
+        let password = std::env::var("GATEPOST_QUEUE_PASSWORD");
+        Ok(url.map(|url| QueueAddress::new(url, password.as_deref().ok())).transpose()?)
     }
 }
 
@@ -96,10 +94,10 @@ pub(super) struct FleetFlags {
 }
 
 impl FleetFlags {
-    pub(super) fn apply(&self, probing: Probing) -> Result<Probing, CensusError> {
-        let coordination =
-            self.queue.load()?.map(|queue| Coordination { queue, lease: self.lease });
-        let Probing { pacing, vantage, network, .. } = &probing;
+    pub(super) fn apply(&self, options: ProbeOptions) -> Result<ProbeOptions, CensusError> {
+        let coordinator =
+            self.queue.load()?.map(|queue| CoordinatorOptions { queue, lease: self.lease });
+        let ProbeOptions { pacing, vantage, network, .. } = &options;
         let workers_own = [
             ("--concurrency", pacing.concurrency.is_some()),
             ("--vantage", vantage.is_some()),
@@ -109,10 +107,10 @@ impl FleetFlags {
             ("--sign-key", network.signer.is_some()),
             ("--allow-net", !network.allow_nets.is_empty()),
         ];
-        if coordination.is_some() {
+        if coordinator.is_some() {
             warn_unused(&workers_own, "a coordinator probes nothing, so give each worker its own");
         }
-        Ok(Probing { coordination, ..probing })
+        Ok(ProbeOptions { coordinator, ..options })
     }
 }
 
@@ -120,10 +118,7 @@ pub(super) fn warn_unused(flags: &[(&str, bool)], why: &str) {
     let given =
         Vec::from_iter(flags.iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag));
     if !given.is_empty() {
-        output::report_warning(&format!(
-            "{} will have no effect: {why}",
-            join_some(&given, given.len())
-        ));
+        tracing::warn!("{} will have no effect: {why}", join_some(&given, given.len()));
     }
 }
 
@@ -187,7 +182,7 @@ impl FilterFlags {
 }
 
 #[derive(clap::Args)]
-pub(super) struct ExtentFlags {
+pub(super) struct BodyLimitFlags {
     /// Show this many lines of each body [default: 15, and all in JSON]
     #[arg(long, value_name = "N")]
     lines: Option<usize>,
@@ -196,10 +191,10 @@ pub(super) struct ExtentFlags {
     whole: bool,
 }
 
-impl ExtentFlags {
-    pub(super) fn extent(&self, format: Format) -> Extent {
+impl BodyLimitFlags {
+    pub(super) fn body_limit(&self, format: Format) -> BodyLimit {
         let by_default = (format == Format::Text && !self.whole).then_some(15);
-        self.lines.or(by_default).map_or(Extent::Whole, Extent::Lines)
+        self.lines.or(by_default).map_or(BodyLimit::Whole, BodyLimit::Lines)
     }
 }
 

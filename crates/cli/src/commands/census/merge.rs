@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::print;
+use super::shared::print;
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::summary;
 
 #[derive(clap::Args)]
@@ -26,10 +26,10 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let merged = gatepost_census::merge(&args.db, &args.shards)?;
     print(args.format, &merged, || summary::of_merge(&merged), output)?;
     if merged.shard.is_some() {
-        output::report_warning(&"some shards are missing; this file can be merged with them later");
+        tracing::warn!("some shards are missing; this file can be merged with them later");
     } else if !merged.complete {
-        output::report_warning(
-            &"some domains are not probed; `census run` without --shard carries on in this file",
+        tracing::warn!(
+            "some domains are not probed; `census run` without --shard carries on in this file"
         );
     }
     Ok(Answer::Yes)

@@ -10,24 +10,14 @@ mod recheck;
 mod report;
 mod run;
 mod sample;
+mod shared;
 mod show;
 mod status;
 mod worker;
 
-use std::net::SocketAddr;
-use std::sync::Arc;
-
-use gatepost_census::{CensusError, Effort, Event, Metrics};
-use gatepost_text::count;
-use serde::Serialize;
-
-use super::{Answer, block_on};
+use super::Answer;
 use crate::error::Error;
-use crate::flags::Format;
-use crate::output::{self, Output};
-use crate::render::census::progress::Reporter;
-use crate::render::document::Document;
-use crate::signals;
+use crate::output::Output;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -72,55 +62,4 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
         Command::Diff(args) => diff::run(&args, output),
         Command::Merge(args) => merge::run(&args, output),
     }
-}
-
-/// Runs a job that probes, with its progress on standard error.
-fn probe<T>(
-    address: Option<SocketAddr>,
-    job: impl AsyncFnOnce(&mut dyn FnMut(Event<'_>)) -> Result<T, CensusError>,
-) -> Result<T, Error> {
-    let metrics = Arc::<Metrics>::default();
-    super::serve_metrics(address, metrics.clone())?;
-    let mut reporter = Reporter::default();
-    let mut tell = |event: Event<'_>| {
-        metrics.observe(&event);
-        reporter.report(&event);
-    };
-    block_on(async {
-        signals::survive_file_size_limit();
-        job(&mut tell).await
-    })
-}
-
-/// A pass's result, as JSON has it.
-#[derive(Serialize)]
-struct WithEffort<'a, T> {
-    #[serde(flatten)]
-    result: &'a T,
-    #[serde(flatten)]
-    effort: Effort,
-}
-
-fn print(
-    format: Format,
-    json: &impl Serialize,
-    text: impl FnOnce() -> Document,
-    output: &mut Output,
-) -> Result<(), Error> {
-    match format {
-        Format::Json => Ok(output.json(json)?),
-        Format::Text => Ok(text().write_text(output)?),
-    }
-}
-
-fn ending(is_complete: bool, effort: Effort) -> Answer {
-    match effort.set_aside {
-        _ if is_complete => return Answer::Yes,
-        0 => output::report_warning(&"stopped before the end; the same command carries on"),
-        domains => output::report_warning(&format!(
-            "{} set aside, which `census status` names; the same command tries again",
-            count(domains, "domain")
-        )),
-    }
-    Answer::Incomplete
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gatepost_census::reanalyze;
 use gatepost_text::Draft;
 
-use super::print;
+use super::shared::print;
 use crate::commands::Answer;
 use crate::config::ConfigFlags;
 use crate::error::Error;

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use gatepost_census::{Choice, count_chosen, parse_contact, recheck};
+use gatepost_census::{RecheckTargets, parse_contact, preview_recheck, recheck};
 use gatepost_text::{Input, count};
-use serde_json::json;
 
 use super::flags::{FilterFlags, FleetFlags, ProbingFlags};
-use super::{WithEffort, ending, print, probe};
+use super::shared::{exit_status, print, run_monitored};
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
@@ -37,7 +36,7 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    probing: ProbingFlags,
+    options: ProbingFlags,
     #[command(flatten)]
     fleet: FleetFlags,
     #[command(flatten)]
@@ -45,24 +44,20 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
-    let choice = Choice { filter: args.filter.load()?, list: args.list.map(Input::named) };
+    let targets = RecheckTargets { filter: args.filter.load()?, list: args.list.map(Input::named) };
     if args.dry_run {
-        let selected = probe(None, async |tell| count_chosen(&args.db, &choice, tell))?;
+        let preview = preview_recheck(&args.db, &targets)?;
+        let domains = count(preview.selected, "domain");
         match args.format {
-            Format::Json => output.json(&json!({ "selected": selected }))?,
-            Format::Text => writeln!(output, "{} would be probed", count(selected, "domain"))?,
+            Format::Json => output.json(&preview)?,
+            Format::Text => writeln!(output, "{domains} would be probed")?,
         }
         return Ok(Answer::Yes);
     }
-    let probing = args.fleet.apply(args.probing.load(args.contact)?)?;
-    let (result, effort) = probe(args.fleet.metrics.address, async |tell| {
-        recheck(&args.db, choice, probing, asked_to_stop(), tell).await
+    let options = args.fleet.apply(args.options.load(args.contact)?)?;
+    let done = run_monitored(args.fleet.metrics.address, async |monitor| {
+        recheck(&args.db, targets, options, asked_to_stop(), monitor).await
     })?;
-    print(
-        args.format,
-        &WithEffort { result: &result, effort },
-        || changes::of_recheck(&result, effort),
-        output,
-    )?;
-    Ok(ending(result.complete, effort))
+    print(args.format, &done, || changes::of_recheck(&done.result, done.stats), output)?;
+    Ok(exit_status(done.result.complete, done.stats))
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gatepost_census::Census;
+use gatepost_census::report::build_report;
 
 use crate::commands::Answer;
 use crate::config::ConfigFlags;
@@ -33,7 +34,7 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
-    let report = Census::open(&args.db)?.report(&args.config.load(None)?.registry)?;
+    let report = build_report(&Census::open(&args.db)?, &args.config.load(None)?.registry)?;
     match args.format {
         Format::Text => of_report(&report).write_text(output),
         Format::Json => output.json(&report),

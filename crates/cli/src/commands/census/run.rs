@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use gatepost_census::{Control, Plan, Sample, Shard, parse_contact};
+use gatepost_census::{ControlGroup, Plan, Sample, Shard, parse_contact};
 use gatepost_text::Input;
 
 use super::flags::{FleetFlags, ProbingFlags};
-use super::{ending, print, probe};
+use super::shared::{exit_status, print, run_monitored};
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::{Format, count};
@@ -39,7 +39,7 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    probing: ProbingFlags,
+    options: ProbingFlags,
     #[command(flatten)]
     fleet: FleetFlags,
     #[command(flatten)]
@@ -63,7 +63,7 @@ struct SelectionFlags {
     seed: u64,
     /// Also probe these domains, whose answer is known, and count them apart; repeatable
     #[arg(long, value_name = "NAME=FILE")]
-    control: Vec<Control>,
+    control: Vec<ControlGroup>,
 }
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
@@ -84,10 +84,10 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         asks_for_full: args.full,
         ignores_robots: args.ignore_robots,
     };
-    let probing = args.fleet.apply(args.probing.load(args.contact)?)?;
-    let summary = probe(args.fleet.metrics.address, async |tell| {
-        gatepost_census::run(&args.db, &plan, probing, asked_to_stop(), tell).await
+    let options = args.fleet.apply(args.options.load(args.contact)?)?;
+    let summary = run_monitored(args.fleet.metrics.address, async |monitor| {
+        gatepost_census::run(&args.db, &plan, options, asked_to_stop(), monitor).await
     })?;
     print(args.format, &summary, || summary::of_run(&summary), output)?;
-    Ok(ending(summary.complete, summary.effort))
+    Ok(exit_status(summary.complete, summary.stats))
 }

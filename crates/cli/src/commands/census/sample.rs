@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use gatepost_census::Census;
+use gatepost_census::{Census, sample_files};
 use gatepost_text::grouped;
 
-use super::flags::{ExtentFlags, FilterFlags};
+use super::flags::{BodyLimitFlags, FilterFlags};
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::{Format, count};
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::evidence;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    extent: ExtentFlags,
+    body_limit: BodyLimitFlags,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -37,15 +37,20 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let (filter, census) = (args.filter.load()?, Census::open(&args.db)?);
-    let specimens =
-        census.specimens(&filter, args.count, args.seed, args.extent.extent(args.format))?;
-    let [drawn, admitted] = [specimens.drawn, specimens.admitted].map(grouped);
-    output::report_progress(&format!("{drawn} drawn of the {admitted} that match"));
-    for specimen in specimens.each {
+    let sample = sample_files(
+        &census,
+        &filter,
+        args.count,
+        args.seed,
+        args.body_limit.body_limit(args.format),
+    )?;
+    let [drawn, matching] = [sample.drawn, sample.matching].map(grouped);
+    tracing::info!("{drawn} drawn of the {matching} that match");
+    for sampled in sample.each {
         match args.format {
-            Format::Json => output.json_line(&specimen?)?,
+            Format::Json => output.json_line(&sampled?)?,
             Format::Text => {
-                evidence::of_specimen(&specimen?).write_text(output)?;
+                evidence::of_sampled_file(&sampled?).write_text(output)?;
                 writeln!(output)?;
             }
         }

@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use gatepost_census::{Census, File};
+use gatepost_census::{Census, File, current_body, domain_details};
 use gatepost_text::{decode, printable};
 
-use super::flags::{ExtentFlags, parse_file};
-use super::print;
+use super::flags::{BodyLimitFlags, parse_file};
+use super::shared::print;
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
@@ -31,14 +31,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME", value_parser = parse_file, conflicts_with_all = ["headers", "format", "lines"])]
     body: Option<File>,
     #[command(flatten)]
-    extent: ExtentFlags,
+    body_limit: BodyLimitFlags,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let census = Census::open(&args.db)?;
-    match args.body.map(|file| census.current_body(&args.domain, file)).transpose()? {
+    match args.body.map(|file| current_body(&census, &args.domain, file)).transpose()? {
         Some(body) if io::stdout().is_terminal() => {
             decode(&body, None)
                 .text
@@ -47,8 +47,9 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         }
         Some(body) => output.write_all(&body)?,
         None => {
-            let dossier = census.dossier(&args.domain, args.extent.extent(args.format))?;
-            print(args.format, &dossier, || evidence::of_dossier(&dossier, args.headers), output)?;
+            let details =
+                domain_details(&census, &args.domain, args.body_limit.body_limit(args.format))?;
+            print(args.format, &details, || evidence::of_domain(&details, args.headers), output)?;
         }
     }
     Ok(Answer::Yes)

@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use gatepost_census::{Census, QueuedRun, Status};
-use serde::Serialize;
+use gatepost_census::{Census, StatusOutput, pass_status, queued_runs};
 
 use super::flags::QueueFlag;
-use super::print;
+use super::shared::print;
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::status;
 
 #[derive(clap::Args)]
@@ -30,30 +29,18 @@ pub(crate) struct Args {
     format: Format,
 }
 
-#[derive(Serialize)]
-struct Json {
-    #[serde(flatten)]
-    status: Option<Status>,
-    queue: Option<Vec<QueuedRun>>,
-}
-
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
-    let status = args.db.as_deref().map(|db| Census::open(db)?.status()).transpose()?;
-    let runs = args.queue.load()?.map(|queue| queue.runs(&args.cacert)).transpose();
+    let status = args.db.as_deref().map(|db| pass_status(&Census::open(db)?)).transpose()?;
+    let runs = args.queue.load()?.map(|queue| queued_runs(queue, &args.cacert)).transpose();
     // The file is the truth, and is worth showing while Redis is away.
     let queue = match runs {
         Err(error) if status.is_some() => {
-            output::report_warning(&error);
+            tracing::warn!("{error}");
             None
         }
         runs => runs?,
     };
-    let json = Json { status, queue };
-    print(
-        args.format,
-        &json,
-        || status::of_status(json.status.as_ref(), json.queue.as_deref()),
-        output,
-    )?;
+    let status = StatusOutput { status, queue };
+    print(args.format, &status, || status::of_status(&status), output)?;
     Ok(Answer::Yes)
 }

@@ -5,11 +5,11 @@ use std::num::NonZeroUsize;
 use gatepost_census::{Worker, parse_vantage};
 
 use super::flags::{MetricsFlag, QueueFlag, warn_unused};
-use super::{print, probe};
+use super::shared::{print, run_monitored};
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::{Format, NetworkFlags, count};
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::summary;
 use crate::signals::asked_to_stop;
 
@@ -39,8 +39,8 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let no_queue = || {
         Error::Usage("name Redis with --queue redis://HOST:PORT, or in GATEPOST_QUEUE".to_owned())
     };
-    let (queue, NetworkFlags { timeout, retries, user_agent, .. }) =
-        (args.queue.load()?.ok_or_else(no_queue)?, &args.network);
+    let queue = args.queue.load()?.ok_or_else(no_queue)?;
+    let NetworkFlags { timeout, retries, user_agent, .. } = &args.network;
     let runs_own = [
         ("--timeout", timeout.is_some()),
         ("--retries", retries.is_some()),
@@ -48,9 +48,9 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     ];
     warn_unused(&runs_own, "each run sends its own with the work");
     let worker = Worker::connect(queue, args.vantage, args.concurrency, args.network.into())?;
-    let tally = probe(args.metrics.address, async |tell| {
-        output::report_progress(&format!("worker {} is connected", worker.name()));
-        worker.work(asked_to_stop(), tell).await
+    let tally = run_monitored(args.metrics.address, async |monitor| {
+        tracing::info!("worker {} is connected", worker.name());
+        worker.work(asked_to_stop(), monitor).await
     })?;
     print(args.format, &tally, || summary::of_worker(&tally), output)?;
     Ok(Answer::Yes)

@@ -1,22 +1,23 @@
 //! How states changed: by a recheck, by a reanalysis, or between two runs.
 
-use gatepost_census::{Diff, Effort, File, Reanalysis, Rechecked, Transitions};
+use gatepost_census::{Diff, File, Reanalysis, RecheckResult, SessionStats, Transitions};
 use gatepost_evidence::State;
 use gatepost_text::{count, grouped, join_some};
 use strum::IntoEnumIterator;
 
-use super::{summary, verdict};
+use super::evidence::verdict;
+use super::summary;
 use crate::render::document::{Block, Document, Entry, percent};
 
 const CHANGES_SHOWN: usize = 20;
 
-pub(crate) fn of_recheck(rechecked: &Rechecked, effort: Effort) -> Document {
+pub(crate) fn of_recheck(rechecked: &RecheckResult, stats: SessionStats) -> Document {
     let mut document = Document::default();
     if rechecked.selected == 0 {
         document.say("No probed domain matches the selection, so nothing was asked.");
         return document;
     }
-    document.say(summary::progress(rechecked.probed, rechecked.selected, effort));
+    document.say(summary::progress(rechecked.probed, rechecked.selected, stats));
     rechecked.files.keys().rev().for_each(|&file| add_effect(&mut document, rechecked, file));
     let file = rechecked.selection.filter.file;
     if let Some(effect) = rechecked.files.get(&file) {
@@ -26,7 +27,7 @@ pub(crate) fn of_recheck(rechecked: &Rechecked, effort: Effort) -> Document {
     document
 }
 
-pub(super) fn add_effect(document: &mut Document, rechecked: &Rechecked, file: File) {
+pub(super) fn add_effect(document: &mut Document, rechecked: &RecheckResult, file: File) {
     let Some(effect) = rechecked.files.get(&file) else { return };
     add_transitions(document, file, &effect.transitions);
     let turned_down = Vec::from_iter(

@@ -1,6 +1,9 @@
 //! What a cross-check found, by another client or against outside labels.
 
-use gatepost_census::{Alive, Comparison, Crosschecked, Disagreement, Effort, Excerpt, Setup};
+use gatepost_census::{
+    AliveEstimate, Comparison, CrosscheckOutput, CrosscheckResult, CrosscheckSetup, Disagreement,
+    Excerpt, WithStats,
+};
 use gatepost_text::{count, grouped, join_some, shorten};
 
 use super::{evidence, summary};
@@ -9,22 +12,20 @@ use crate::render::document::{Block, Document, Entry, Percent};
 const DISAGREEMENTS_SHOWN: usize = 10;
 const EXAMPLES_SHOWN: usize = 3;
 
-pub(crate) fn of_crosscheck(
-    checked: Option<&(Crosschecked, Effort)>,
-    labels: Option<&Comparison>,
-) -> Document {
+pub(crate) fn of_crosscheck(CrosscheckOutput { sample, labels }: &CrosscheckOutput) -> Document {
     let mut document = Document::default();
-    if let Some((checked, effort)) = checked {
-        document.say(summary::progress(checked.probed, checked.selected, *effort));
+    if let Some(WithStats { result: checked, stats }) = sample {
+        document.say(summary::progress(checked.probed, checked.selected, *stats));
         add_agreement(&mut document, checked);
         add_disagreements(&mut document, checked, DISAGREEMENTS_SHOWN);
     }
-    labels.into_iter().for_each(|labels| add_comparison(&mut document, labels));
+    labels.iter().for_each(|labels| add_comparison(&mut document, labels));
     document
 }
 
-pub(super) fn add_agreement(document: &mut Document, checked: &Crosschecked) {
-    let Setup { draw, client, client_version, user_agent, vantage, proxy } = &checked.setup;
+pub(super) fn add_agreement(document: &mut Document, checked: &CrosscheckResult) {
+    let CrosscheckSetup { draw, client, client_version, user_agent, vantage, proxy } =
+        &checked.setup;
     let version = Vec::from_iter(client_version.split(' ').take(2)).join(" ");
     let how = [
         Some(if version.starts_with(client) { version } else { format!("{client} ({version})") }),
@@ -69,7 +70,7 @@ pub(super) fn add_agreement(document: &mut Document, checked: &Crosschecked) {
             rows,
         );
     }
-    if let Some(Alive { population, sampled, answered, share, estimated_alive }) =
+    if let Some(AliveEstimate { population, sampled, answered, share, estimated_alive }) =
         checked.unreachable
     {
         let scaled = |fraction: f64| grouped((fraction * population as f64).round() as usize);
@@ -88,7 +89,7 @@ pub(super) fn add_agreement(document: &mut Document, checked: &Crosschecked) {
     }
 }
 
-pub(super) fn add_disagreements(document: &mut Document, checked: &Crosschecked, most: usize) {
+pub(super) fn add_disagreements(document: &mut Document, checked: &CrosscheckResult, most: usize) {
     let all: usize = checked
         .files
         .values()
@@ -125,16 +126,16 @@ pub(super) fn add_comparison(document: &mut Document, labels: &Comparison) {
             .collect()
     });
     document.long_grid(20, &["Column", "Agreement", "Agreed", "Disagreed", "Unknown"], rows);
-    let ways = labels.subjects.iter().flat_map(|(subject, compared)| {
-        compared.disagreements.iter().map(move |way| (subject, way))
+    let mismatches = labels.subjects.iter().flat_map(|(subject, compared)| {
+        compared.disagreements.iter().map(move |mismatch| (subject, mismatch))
     });
-    let rows = ways.map(|(subject, way)| {
-        let examples = way.domains[..EXAMPLES_SHOWN.min(way.domains.len())].join(", ");
+    let rows = mismatches.map(|(subject, mismatch)| {
+        let examples = mismatch.domains[..EXAMPLES_SHOWN.min(mismatch.domains.len())].join(", ");
         vec![
             subject.as_str().into(),
-            way.ours.as_str().into(),
-            way.theirs.as_str().into(),
-            way.count.into(),
+            mismatch.ours.as_str().into(),
+            mismatch.theirs.as_str().into(),
+            mismatch.count.into(),
             examples.into(),
         ]
     });
@@ -143,8 +144,9 @@ pub(super) fn add_comparison(document: &mut Document, labels: &Comparison) {
         &["Column", "Ours", "Theirs", "Domains", "Such as"],
         rows,
     );
-    if !labels.strangers.is_empty() {
-        let some = &labels.strangers[..EXAMPLES_SHOWN.min(labels.strangers.len())];
+    if !labels.not_in_census_examples.is_empty() {
+        let some = &labels.not_in_census_examples
+            [..EXAMPLES_SHOWN.min(labels.not_in_census_examples.len())];
         document.say(format!("Among those not in the census: {}.", some.join(", ")));
     }
     if labels.repeated > 0 {

@@ -1,36 +1,38 @@
 //! Stored exchanges and bodies, for reading.
 
-use gatepost_census::{Dossier, Excerpt, Probed, Role, Specimen, StoredEnd, StoredExchange};
+use gatepost_census::{
+    DomainDetails, Excerpt, ObservationDetails, Role, SampledFile, StoredEnd, StoredExchange,
+    StoredVerdict,
+};
 use gatepost_text::{count, grouped, join_some};
 
-use super::verdict;
 use crate::render::document::{Block, Document};
 
-pub(crate) fn of_dossier(dossier: &Dossier, has_headers: bool) -> Document {
+pub(crate) fn of_domain(details: &DomainDetails, has_headers: bool) -> Document {
     let mut document = Document::default();
-    document.add(Block::Title(dossier.domain.clone()));
-    let states = dossier
+    document.add(Block::Title(details.domain.clone()));
+    let states = details
         .files
         .iter()
-        .map(|(file, answer)| (file.file_name(), Some(verdict(&answer.verdict))));
-    let stances = dossier.stances.as_object().into_iter().flatten();
+        .map(|(file, result)| (file.file_name(), Some(verdict(&result.verdict))));
+    let stances = details.stances.as_object().into_iter().flatten();
     let blocked = Vec::from_iter(
         stances.filter(|(_, stance)| stance["access"] == "blocked").map(|(token, _)| token),
     );
     let others = [
         ("blocks", (!blocked.is_empty()).then(|| join_some(&blocked, 8))),
-        ("rank", dossier.rank.map(|rank| grouped(rank as usize))),
-        ("control groups", (!dossier.controls.is_empty()).then(|| dossier.controls.join(", "))),
+        ("rank", details.rank.map(|rank| grouped(rank as usize))),
+        ("control groups", (!details.controls.is_empty()).then(|| details.controls.join(", "))),
     ];
     document.add(Block::Facts(
         states.chain(others).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
     ));
-    dossier.history.iter().for_each(|probed| add_observation(&mut document, probed, has_headers));
+    details.history.iter().for_each(|probed| add_observation(&mut document, probed, has_headers));
     document
 }
 
-fn add_observation(document: &mut Document, probed: &Probed, has_headers: bool) {
-    let Probed { pass, probed_at, worker, .. } = probed;
+fn add_observation(document: &mut Document, probed: &ObservationDetails, has_headers: bool) {
+    let ObservationDetails { pass, probed_at, worker, .. } = probed;
     document.heading(format!(
         "{pass} at {probed_at}, by {worker}, in {}",
         count(probed.attempts as usize, "attempt")
@@ -95,19 +97,28 @@ fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, Strin
     steps
 }
 
-pub(crate) fn of_specimen(Specimen { domain, file, excerpt, .. }: &Specimen) -> Document {
+pub(crate) fn of_sampled_file(SampledFile { domain, file, excerpt, .. }: &SampledFile) -> Document {
     let mut document = Document::default();
     document.add(quote(&format!("{domain}/{}", file.file_name()), excerpt));
     document
 }
 
-pub(super) fn quote(subject: &str, Excerpt { answer, body, lines_left_out }: &Excerpt) -> Block {
+pub(super) fn quote(subject: &str, Excerpt { result, body, lines_left_out }: &Excerpt) -> Block {
     let notes = [
-        Some(verdict(&answer.verdict)),
-        answer.status.map(|status| format!("status {status}")),
-        answer.error.clone(),
+        Some(verdict(&result.verdict)),
+        result.status.map(|status| format!("status {status}")),
+        result.error.clone(),
         (*lines_left_out > 0).then(|| format!("{} not shown", count(*lines_left_out, "line"))),
     ];
     let caption = format!("{subject}: {}", Vec::from_iter(notes.into_iter().flatten()).join(", "));
     Block::Quote { caption, text: body.clone().unwrap_or_default() }
+}
+
+/// `absent (html, parked)`, or `present`.
+pub(super) fn verdict(StoredVerdict { state, reason, kind }: &StoredVerdict) -> String {
+    let words = Some(reason).filter(|reason| *reason != "ok").into_iter().chain(kind);
+    match Vec::from_iter(words.map(String::as_str)).join(", ").as_str() {
+        "" => state.to_string(),
+        words => format!("{state} ({words})"),
+    }
 }

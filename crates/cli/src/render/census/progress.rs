@@ -1,51 +1,47 @@
 //! The progress of probing, on standard error.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use gatepost_census::{Event, ListSummary, Progress, Tally};
+use gatepost_census::{Monitor, Progress, Tally};
 use gatepost_text::{count, grouped};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{diagnostics, output};
+use crate::diagnostics;
 
-const BAD_ROWS_SHOWN: usize = 10;
+const REFRESH_EVERY: Duration = Duration::from_millis(200);
+
 /// Between plain lines, when standard error is not a terminal.
 const LINE_EVERY: Duration = Duration::from_secs(10);
 /// About how far back the rate looks.
 const RATE_SPAN: Duration = Duration::from_secs(60);
 
+/// Shows a job's progress until this future is dropped: a bar on a terminal, or else plain lines.
+pub(crate) async fn follow(monitor: &Monitor) -> Infallible {
+    let mut reporter = Reporter::default();
+    loop {
+        monitor.progress().inspect(|progress| reporter.show(progress));
+        tokio::time::sleep(REFRESH_EVERY).await;
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Reporter {
+struct Reporter {
     bar: Option<ProgressBar>,
     /// When how many were probed, over the last minute.
-    marks: VecDeque<(Instant, usize)>,
+    samples: VecDeque<(Instant, usize)>,
     last_line: Option<Instant>,
 }
 
 impl Reporter {
-    pub(crate) fn report(&mut self, event: &Event<'_>) {
-        match (event, &self.bar) {
-            (Event::Listed(list), _) => describe(list),
-            (Event::Notice(notice), Some(bar)) => bar.suspend(|| output::report_warning(notice)),
-            (Event::Notice(notice), None) => output::report_warning(notice),
-            (Event::Progress(progress), _) => self.show(progress),
-        }
-    }
-
     fn show(&mut self, progress: &Progress) {
         let (Progress { tally, .. }, now) = (progress, Instant::now());
-        if self.marks.is_empty() && tally.probed > 0 {
-            output::report_progress(&format!(
-                "resuming: {} of {} are stored",
-                grouped(tally.probed),
-                count(tally.domains, "domain")
-            ));
-        }
-        let (since, before) = *self.marks.front().unwrap_or(&(now, tally.probed));
-        self.marks.pop_front_if(|(at, _)| now - *at > RATE_SPAN);
-        self.marks.push_back((now, tally.probed));
+
+        let (since, before) = *self.samples.front().unwrap_or(&(now, tally.probed));
+        self.samples.pop_front_if(|(at, _)| now - *at > RATE_SPAN);
+        self.samples.push_back((now, tally.probed));
         let rate = (tally.probed - before) as f64 / (now - since).as_secs_f64().max(0.001);
         let (pace, states) = (pace(progress, rate), states(tally));
         // A worker has no end in sight, and says nothing while it waits.
@@ -60,7 +56,7 @@ impl Reporter {
             bar.set_message(states);
         } else if now - *self.last_line.get_or_insert(now) >= LINE_EVERY {
             self.last_line = Some(now);
-            output::report_progress(&format!("{pace}; {states}"));
+            tracing::info!("{pace}; {states}");
         }
     }
 }
@@ -78,26 +74,6 @@ fn new_bar(domains: usize) -> ProgressBar {
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     diagnostics::set_progress_bar(Some(bar.clone()));
     bar
-}
-
-fn describe(list: &ListSummary) {
-    let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = list;
-    let counts =
-        [count(*domains, "domain"), count(*duplicates, "duplicate"), count(*bad_rows, "bad row")];
-    output::report_progress(&format!("{name}: {}; SHA-256 {sha256}", counts.join(", ")));
-    for row in first_bad_rows.iter().take(BAD_ROWS_SHOWN) {
-        output::report_warning(&format!(
-            "{name}, line {}: {}: {}",
-            row.line, row.problem, row.text
-        ));
-    }
-    if *bad_rows > BAD_ROWS_SHOWN {
-        output::report_warning(&format!(
-            "and {} more; a run keeps the first {} in its `bad_rows` table",
-            grouped(bad_rows - BAD_ROWS_SHOWN),
-            grouped(first_bad_rows.len())
-        ));
-    }
 }
 
 fn pace(Progress { tally, in_flight, waiting, is_paused, queue }: &Progress, rate: f64) -> String {

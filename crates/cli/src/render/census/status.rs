@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use gatepost_census::{QueuedRun, Status, WorkerStatus};
+use gatepost_census::{QueuedRun, Status, StatusOutput, WorkerStatus};
 use gatepost_text::{count, grouped};
 
 use super::progress::roughly;
 use crate::render::document::{Block, Document, Entry, percent};
 
-pub(crate) fn of_status(status: Option<&Status>, queue: Option<&[QueuedRun]>) -> Document {
+pub(crate) fn of_status(StatusOutput { status, queue }: &StatusOutput) -> Document {
     let mut document = Document::default();
-    status.into_iter().for_each(|status| add_progress(&mut document, status));
-    if queue.is_some_and(<[_]>::is_empty) {
+    status.iter().for_each(|status| add_progress(&mut document, status));
+    if queue.as_ref().is_some_and(Vec::is_empty) {
         document.say("No run is on the queue.");
     }
-    let rows = queue.into_iter().flatten().map(|QueuedRun { id, state }| {
+    let rows = queue.iter().flatten().map(|QueuedRun { id, state }| {
         vec![
             id.as_str().into(),
             state.workers.into(),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gatepost_census::{Effort, Merged, Summary, Tally};
+use gatepost_census::{MergeSummary, RunSummary, SessionStats, Tally};
 use gatepost_text::{count, grouped, join_some};
 
 use super::progress::roughly;
@@ -12,9 +12,9 @@ use crate::render::document::{Document, Entry};
 
 const REASONS_SHOWN: usize = 6;
 
-pub(crate) fn of_run(Summary { effort, tally, controls, .. }: &Summary) -> Document {
+pub(crate) fn of_run(RunSummary { stats, tally, controls, .. }: &RunSummary) -> Document {
     let mut document = Document::default();
-    document.say(progress(tally.probed, tally.domains, *effort));
+    document.say(progress(tally.probed, tally.domains, *stats));
     add_states(&mut document, tally);
     for (name, tally) in controls {
         let [probed, domains] = [tally.probed, tally.domains].map(grouped);
@@ -24,7 +24,7 @@ pub(crate) fn of_run(Summary { effort, tally, controls, .. }: &Summary) -> Docum
     document
 }
 
-pub(crate) fn of_merge(Merged { shard, tally, .. }: &Merged) -> Document {
+pub(crate) fn of_merge(MergeSummary { shard, tally, .. }: &MergeSummary) -> Document {
     let mut document = Document::default();
     let shards = shard.as_ref().map_or("All shards".to_owned(), |shard| format!("Shards {shard}"));
     document.say(format!(
@@ -46,10 +46,10 @@ pub(crate) fn of_worker(tally: &Tally) -> Document {
 pub(super) fn progress(
     probed: usize,
     domains: usize,
-    Effort { probed_now, seconds, .. }: Effort,
+    SessionStats { probed_now, seconds, .. }: SessionStats,
 ) -> String {
     let now = match probed_now {
-        0 => "none in this sitting".to_owned(),
+        0 => "none in this session".to_owned(),
         _ => format!(
             "{} in the last {}, {} a second",
             grouped(probed_now),

@@ -10,7 +10,8 @@ use super::{Block, Document, Entry, Grid, Part, Percent, Series, Tone, percent};
 /// Up to this, a date or a token is not broken at its hyphens.
 const LONGEST_WORD: usize = 20;
 const STYLE: &str = include_str!("style.css");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const CONTENT_SECURITY_POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /// Escaped, and without the controls that would reorder the text around it.
 struct Text<'a>(&'a str);
@@ -31,7 +32,7 @@ impl Document {
             html lang="en" {
                 head {
                     meta charset="utf-8";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    meta http-equiv="Content-Security-Policy" content=(CONTENT_SECURITY_POLICY);
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     link rel="icon" href="data:,";
                     @if let Some(Block::Title(title)) = top.first() { title { (Text(title)) } }
@@ -111,7 +112,7 @@ impl Render for Grid {
 
 impl Grid {
     fn table(&self, rows: &[Vec<Entry>]) -> Markup {
-        let reach = |entry: &Entry| match entry {
+        let bar_end = |entry: &Entry| match entry {
             Entry::Bar(share, _) => share.interval.map(|[_, high]| high).or(share.fraction),
             _ => None,
         };
@@ -119,7 +120,7 @@ impl Grid {
             .iter()
             .chain(rows)
             .flatten()
-            .filter_map(reach)
+            .filter_map(bar_end)
             .fold(f64::MIN_POSITIVE, f64::max);
         let is_bar = |column: usize| matches!(rows[0].get(column), Some(Entry::Bar(..)));
         html! {

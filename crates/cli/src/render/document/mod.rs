@@ -118,8 +118,8 @@ impl Document {
         headings: &[&str],
         rows: impl IntoIterator<Item = Vec<Entry>>,
     ) {
-        let (headings, rows) =
-            (headings.iter().map(ToString::to_string).collect(), Vec::from_iter(rows));
+        let headings = headings.iter().map(ToString::to_string).collect();
+        let rows = Vec::from_iter(rows);
         if !rows.is_empty() {
             self.add(Block::Grid(Grid { headings, shown: shown.min(rows.len()), rows }));
         }

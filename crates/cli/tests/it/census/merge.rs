@@ -63,7 +63,7 @@ fn shards_merge_into_the_census_that_one_run_gives() {
     );
     assert_eq!(study.ask::<i64>("SELECT count(*) FROM pragma_foreign_key_check"), 0);
     study.read("reanalyze").assert_says("changed nothing");
-    study.run(&flags).assert_says("none in this sitting");
+    study.run(&flags).assert_says("none in this session");
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn after_kill_9() {
     drop(running);
     assert_carries_on(&study, &web);
     let requests = web.counters().requests.load(Relaxed);
-    assert!(study.run(&[]).stdout.contains("400 of 400 domains probed; none in this sitting"));
+    assert!(study.run(&[]).stdout.contains("400 of 400 domains probed; none in this session"));
     assert_eq!(web.counters().requests.load(Relaxed), requests);
 }
 

@@ -1,12 +1,12 @@
 //! States, adoption, and who wrote the files.
 
 use gatepost_census::File;
-use gatepost_census::report::{Adoption, Cause, Cluster, FileReport, Portion, Report, Slice};
+use gatepost_census::report::{Cluster, FileReport, Portion, ReasonCount, Report, Slice};
 use gatepost_evidence::State;
 use gatepost_text::{count, grouped};
 use strum::IntoEnumIterator;
 
-use super::{counted, share};
+use super::cells::{ADOPTION_HEADINGS, adoption_row, counted, share};
 use crate::render::document::{Block, Document, Entry, Part, Tone};
 
 const REASONS_SHOWN: usize = 10;
@@ -14,8 +14,6 @@ const TLDS_SHOWN: usize = 15;
 const GENERATORS_SHOWN: usize = 12;
 const CLUSTERS_SHOWN: usize = 8;
 const CLUSTERS_QUOTED: usize = 3;
-pub(super) const ADOPTION_HEADINGS: [&str; 2] = ["Of definite answers", "Of reachable domains"];
-
 pub(super) fn add_states(document: &mut Document, report: &Report) {
     for file in [File::Llms, File::Robots, File::LlmsFull] {
         if let Some(found) = report.files.get(&file) {
@@ -25,7 +23,7 @@ pub(super) fn add_states(document: &mut Document, report: &Report) {
 }
 
 fn add_file(document: &mut Document, file: File, found: &FileReport) {
-    let (name, adoption) = (file.file_name(), found.standing.adoption);
+    let (name, adoption) = (file.file_name(), found.summary.adoption);
     let [of_definite, of_reachable] = adoption.portions().map(share);
     document.heading(format!("States of {name}"));
     document.say(format!(
@@ -48,7 +46,7 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
         ]
     });
     document.grid(&["State", "Meaning", "Domains", "Of probed"], rows);
-    let row = |Cause { state, reason, portion }: &Cause| {
+    let row = |ReasonCount { state, reason, portion }: &ReasonCount| {
         let name = if *state == State::Present {
             format!("a real {name}")
         } else {
@@ -107,7 +105,7 @@ pub(super) fn add_slices(document: &mut Document, report: &Report) {
 }
 
 pub(super) fn add_authors(document: &mut Document, report: &Report) {
-    let (authors, adoption) = (&report.authors, report.files[&File::Llms].standing.adoption);
+    let (authors, adoption) = (&report.authors, report.files[&File::Llms].summary.adoption);
     document.heading("Who wrote the files");
     if adoption.present == 0 {
         return document.say("No llms.txt was found.");
@@ -156,16 +154,6 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
         let caption = format!("{}, as on {}", name(cluster), cluster.examples.join(", "));
         document.add(Block::Quote { caption, text: cluster.excerpt.clone() });
     }
-}
-
-pub(super) fn adoption_row(name: impl Into<Entry>, count: usize, adoption: Adoption) -> Vec<Entry> {
-    let [of_definite, of_reachable] = adoption.portions().map(share);
-    vec![
-        name.into(),
-        count.into(),
-        Entry::Bar(of_definite, Tone::Blue),
-        Entry::Percent(of_reachable),
-    ]
 }
 
 /// `1,001 to 10,000`, for the band that is stored as `1001-10000`.

@@ -1,14 +1,15 @@
 //! How the census was made, and what it cannot tell.
 
+use gatepost_census::list::list_counts;
 use gatepost_census::report::{Method, Report};
-use gatepost_census::{PassKind, Sitting};
+use gatepost_census::{PassKind, RunSession};
 use gatepost_text::{count, grouped, join_some};
 use serde_json::Value;
 
 use super::adoption::ranks;
 use crate::render::document::{Block, Document};
 
-const SITTINGS_SHOWN: usize = 8;
+const SESSIONS_SHOWN: usize = 8;
 /// Each stored setting, with its name here.
 const SETTINGS: [(&str, &str); 12] = [
     ("user_agent", "User-Agent"),
@@ -31,7 +32,7 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
     document.say(format!(
         "Each domain was asked for /robots.txt over HTTPS, then HTTP, then both with www., and the first origin to answer for /llms.txt. \
         Each answer was judged by its body, and an llms.txt also against a made-up name beside it. robots.txt was {}.",
-        if method.terms.ignore_robots { "not obeyed" } else { "obeyed" }
+        if method.plan.ignore_robots { "not obeyed" } else { "obeyed" }
     ));
     document.add(Block::Facts(facts(method)));
     let strata = method.strata.iter().map(|stratum| {
@@ -43,8 +44,8 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
         vec![ranks(stratum.band).into(), stratum.population.into(), probed.into()]
     });
     document.grid(&["Stratum", "In the list", "Probed"], strata);
-    let sittings =
-        method.sittings.iter().map(|Sitting { pass, started_at, ended_at, version, settings }| {
+    let sessions = method.sessions.iter().map(
+        |RunSession { pass, started_at, ended_at, version, settings }| {
             let worker = settings.get("worker").map_or("coordinator".to_owned(), in_words);
             let ended = ended_at.map_or("did not end".to_owned(), |time| time.to_the_second());
             vec![
@@ -53,8 +54,9 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
                 ended.into(),
                 version.as_str().into(),
             ]
-        });
-    document.long_grid(SITTINGS_SHOWN, &["Sitting", "From (UTC)", "To", "Version"], sittings);
+        },
+    );
+    document.long_grid(SESSIONS_SHOWN, &["Session", "From (UTC)", "To", "Version"], sessions);
     let notices = Vec::from_iter(method.notices.iter().map(|notice| {
         format!(
             "{} UTC, {} in all: {}",
@@ -79,30 +81,25 @@ pub(super) fn dates(method: &Method) -> String {
 }
 
 fn facts(method: &Method) -> Vec<(String, String)> {
-    let Method { list, terms, .. } = method;
-    let counts = [
-        count(list.domains, "domain"),
-        count(list.duplicates, "duplicate"),
-        count(list.bad_rows, "bad row"),
-    ];
+    let Method { list, plan, .. } = method;
+    let counts = list_counts(list.domains, list.duplicates, list.bad_rows);
     let analysers = Vec::from_iter(method.analysers.iter().map(u32::to_string)).join(" and ");
     let revised = (method.verdicts_revised > 0).then(|| count(method.verdicts_revised, "verdict"));
     let fixed = [
-        ("List", Some(format!("{}: {}", list.name, counts.join(", ")))),
-        ("List id", terms.list_id.clone()),
-        ("List SHA-256", Some(terms.list_sha256.clone())),
+        ("List", Some(format!("{}: {counts}", list.name))),
+        ("List id", plan.list_id.clone()),
+        ("List SHA-256", Some(plan.list_sha256.clone())),
         (
             "Sample",
-            terms
-                .sample
+            plan.sample
                 .map(|sample| format!("{}, seed {}", grouped(sample.size.get()), sample.seed)),
         ),
-        ("Shard", terms.shard.clone()),
+        ("Shard", plan.shard.clone()),
         ("Probed", Some(dates(method))),
         ("Software", Some(format!("gatepost {}, analyser {analysers}", method.reported_by))),
-        ("Judged anew", revised),
+        ("Judged again", revised),
     ];
-    let settings = SETTINGS.map(|(key, name)| (name, setting(&method.sittings, key)));
+    let settings = SETTINGS.map(|(key, name)| (name, setting(&method.sessions, key)));
     fixed
         .into_iter()
         .chain(settings)
@@ -111,10 +108,10 @@ fn facts(method: &Method) -> Vec<(String, String)> {
 }
 
 /// Each value that it had in the run and its rechecks.
-fn setting(sittings: &[Sitting], key: &str) -> Option<String> {
-    let own = sittings.iter().filter(|sitting| sitting.pass != PassKind::Crosscheck);
+fn setting(sessions: &[RunSession], key: &str) -> Option<String> {
+    let own = sessions.iter().filter(|session| session.pass != PassKind::Crosscheck);
     let mut values = Vec::new();
-    for value in own.filter_map(|sitting| sitting.settings.get(key)).map(in_words) {
+    for value in own.filter_map(|session| session.settings.get(key)).map(in_words) {
         if !values.contains(&value) && !value.is_empty() {
             values.push(value);
         }
@@ -125,7 +122,7 @@ fn setting(sittings: &[Sitting], key: &str) -> Option<String> {
 fn in_words(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Bool(is_so) => if *is_so { "yes" } else { "no" }.to_owned(),
+        Value::Bool(is_on) => if *is_on { "yes" } else { "no" }.to_owned(),
         Value::Array(items) => Vec::from_iter(items.iter().map(in_words)).join(" "),
         other => other.as_f64().map(|number| number.to_string()).unwrap_or_default(),
     }

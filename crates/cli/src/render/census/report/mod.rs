@@ -1,6 +1,7 @@
 //! `census report`, in the order in which a sceptical reader asks.
 
 mod adoption;
+mod cells;
 mod method;
 mod quality;
 mod robots;
@@ -9,7 +10,8 @@ use gatepost_census::File;
 use gatepost_census::report::{Portion, Report};
 use gatepost_text::{count, grouped};
 
-use crate::render::document::{Block, Document, Entry, Figure, Percent, Tone};
+use self::cells::share;
+use crate::render::document::{Block, Document, Figure};
 
 pub(crate) fn of_report(report: &Report) -> Document {
     let mut document = Document::default();
@@ -34,11 +36,11 @@ fn add_headline(document: &mut Document, report: &Report) {
     let Report { method, probed, reachable, .. } = report;
     document.add(Block::Title(format!("llms.txt and robots.txt on {}", count(*probed, "domain"))));
     let list = method
-        .terms
+        .plan
         .list_id
         .as_ref()
         .map_or(method.list.name.clone(), |id| format!("{} ({id})", method.list.name));
-    let sample = method.terms.sample.map(|_| {
+    let sample = method.plan.sample.map(|_| {
         format!(" It is a sample of the list's {}: shares are weighted by rank band and have 95% intervals, and counts are not weighted.", count(method.list.domains, "domain"))
     });
     document.say(format!(
@@ -48,7 +50,7 @@ fn add_headline(document: &mut Document, report: &Report) {
         sample.unwrap_or_default()
     ));
     report.warnings.iter().for_each(|warning| document.add(Block::Warning(warning.clone())));
-    let adoption = report.files[&File::Llms].standing.adoption;
+    let adoption = report.files[&File::Llms].summary.adoption;
     let wholes = [
         ("domains with a definite answer", adoption.definite),
         ("reachable domains", adoption.reachable),
@@ -71,13 +73,4 @@ fn add_headline(document: &mut Document, report: &Report) {
         "A definite answer is present or absent. The second figure counts a domain that blocked us or failed \
         as one without the file, though that is unknown. Name the denominator with either.",
     );
-}
-
-fn share(Portion { fraction, interval, .. }: Portion) -> Percent {
-    Percent { fraction, interval }
-}
-
-/// A name, its count, and its share as a bar.
-fn counted(name: impl Into<Entry>, portion: Portion, tone: Tone) -> Vec<Entry> {
-    vec![name.into(), portion.count.into(), Entry::Bar(share(portion), tone)]
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use gatepost_census::File;
-use gatepost_census::report::{Anomaly, Rate, Report, Sign, Status, Window};
+use gatepost_census::report::{Anomaly, AnomalyStatus, FailureClass, Rate, Report, Window};
 use gatepost_text::{count, grouped, shorten};
 
-use super::adoption::{ADOPTION_HEADINGS, adoption_row};
+use super::cells::{ADOPTION_HEADINGS, adoption_row};
 use crate::render::census::{changes, checks};
 use crate::render::document::{Block, Document, Entry, Point, Series, percent};
 
@@ -23,8 +23,8 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
         "What left a file unknown at the first probe, over time, in windows of about as many domains each. \
         Failed look-ups and silent hosts are shares of all domains, and the rest of those that answered.",
     );
-    for (&sign, windows) in &quality.windows {
-        document.add(Block::Series(series(sign, windows, &quality.anomalies)));
+    for (&class, windows) in &quality.windows {
+        document.add(Block::Series(series(class, windows, &quality.anomalies)));
     }
     if quality.anomalies.is_empty() {
         document.say("No window of time and no worker stands out from the rest.");
@@ -33,30 +33,30 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
     if quality
         .anomalies
         .iter()
-        .any(|anomaly| anomaly.worker.is_none() && anomaly.status != Status::Mended)
+        .any(|anomaly| anomaly.worker.is_none() && anomaly.status != AnomalyStatus::Resolved)
     {
         document.say(
             "Domains are probed in the list's order, so a window may also show how ranks differ. \
             A recheck tells which: it can only make a state more definite. Add the run's network flags to it.",
         );
     }
-    let signs = || quality.windows.keys();
-    let row = |(worker, rates): (&String, &BTreeMap<Sign, Rate>)| {
+    let classes = || quality.windows.keys();
+    let row = |(worker, rates): (&String, &BTreeMap<FailureClass, Rate>)| {
         let domains = rates.values().map(|rate| rate.domains).max().unwrap_or(0);
         let shares =
-            signs().map(|sign| Entry::Percent(rates.get(sign).map(|rate| rate.share()).into()));
+            classes().map(|class| Entry::Percent(rates.get(class).map(|rate| rate.share()).into()));
         [worker.as_str().into(), domains.into()].into_iter().chain(shares).collect()
     };
     let headings = Vec::from_iter(
-        ["Worker", "Domains"].into_iter().chain(signs().map(|sign| sign.describe())),
+        ["Worker", "Domains"].into_iter().chain(classes().map(|class| class.describe())),
     );
     document.long_grid(WORKERS_SHOWN, &headings, quality.workers.iter().map(row));
 }
 
-fn series(sign: Sign, windows: &[Window], anomalies: &[Anomaly]) -> Series {
+fn series(class: FailureClass, windows: &[Window], anomalies: &[Anomaly]) -> Series {
     let flagged = anomalies
         .iter()
-        .filter(|anomaly| anomaly.sign == sign)
+        .filter(|anomaly| anomaly.class == class)
         .filter_map(|anomaly| anomaly.since.zip(anomaly.until));
     let point = |window: &Window| Point {
         label: window.since.to_the_second(),
@@ -67,7 +67,7 @@ fn series(sign: Sign, windows: &[Window], anomalies: &[Anomaly]) -> Series {
     };
     let ends = [windows.first().map(|first| first.since), windows.last().map(|last| last.until)];
     Series {
-        label: sign.describe().to_owned(),
+        label: class.describe().to_owned(),
         ends: ends.map(|time| time.unwrap_or_default().to_the_second()),
         points: windows.iter().map(point).collect(),
     }
@@ -83,13 +83,13 @@ fn add_anomaly(document: &mut Document, anomaly: &Anomaly) {
     let [share, usual, now] = [anomaly.share, anomaly.usual_share, anomaly.share_now].map(percent);
     let found = format!(
         "{place}, {} left {share} of {} unknown, against {usual} in the rest of the run.",
-        anomaly.sign.describe(),
+        anomaly.class.describe(),
         count(anomaly.rate.domains, "domain")
     );
     document.add(match anomaly.status {
-        Status::Open => Block::Warning(format!("{found} This probes them again:")),
-        Status::Persists => Block::Warning(format!("{found} After a recheck {now} are still unknown, so it is the sites' own doing, or our fault lasted. This probes them again:")),
-        Status::Mended => Block::Paragraph(format!("{found} That is mended: after a recheck {now} are unknown, about what the rest of the run would lead one to expect.")),
+        AnomalyStatus::Open => Block::Warning(format!("{found} This probes them again:")),
+        AnomalyStatus::Persists => Block::Warning(format!("{found} After a recheck {now} are still unknown, so it is the sites' own doing, or our fault lasted. This probes them again:")),
+        AnomalyStatus::Resolved => Block::Paragraph(format!("{found} That is mended: after a recheck {now} are unknown, about what the rest of the run would lead one to expect.")),
     });
     anomaly.recheck.iter().for_each(|command| document.add(Block::Command(command.clone())));
 }
@@ -103,13 +103,12 @@ pub(super) fn add_rechecks(document: &mut Document, report: &Report) {
     for file in [File::Llms, File::Robots] {
         let found = &report.files[&file];
         let Some(before) = found.before_rechecks else { continue };
-        let rows = [("before", before), ("after", found.standing)].map(|(when, standing)| {
-            adoption_row(when, standing.adoption.present, standing.adoption)
-        });
+        let rows = [("before", before), ("after", found.summary)]
+            .map(|(when, summary)| adoption_row(when, summary.adoption.present, summary.adoption));
         document
             .grid(&[file.file_name(), "Present", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]], rows);
         let states = before.states.iter().map(|(state, count)| {
-            vec![state.to_string().into(), count.into(), found.standing.states.of(state).into()]
+            vec![state.to_string().into(), count.into(), found.summary.states.of(state).into()]
         });
         document.grid(&["State", "Before", "After"], states.filter(|_| file == File::Llms));
     }

@@ -7,7 +7,7 @@ use gatepost_census::report::{CrawlerStances, Report};
 use gatepost_crawlers::Purpose;
 use gatepost_text::{count, grouped, join_some};
 
-use super::{counted, share};
+use super::cells::{counted, share};
 use crate::render::document::{Document, Entry, Tone};
 use crate::render::stances::heading;
 
@@ -38,7 +38,7 @@ pub(super) fn add_stances(document: &mut Document, report: &Report) {
 
 pub(super) fn add_preferences(document: &mut Document, report: &Report) {
     let Report { usage, som, .. } = report;
-    let files = count(report.files[&File::Robots].standing.adoption.present, "robots.txt file");
+    let files = count(report.files[&File::Robots].summary.adoption.present, "robots.txt file");
     document.heading("Usage preferences and SOM");
     let fields = Vec::from_iter(
         usage
@@ -52,11 +52,12 @@ pub(super) fn add_preferences(document: &mut Document, report: &Report) {
         share(usage.stated),
         fields.concat()
     ));
-    let rows = usage.preferences.iter().filter(|_| usage.stated.count > 0).map(|(name, wishes)| {
-        let entries = [wishes.allow, wishes.disallow]
-            .map(|portion| [portion.count.into(), Entry::Percent(share(portion))]);
-        [name.as_str().into()].into_iter().chain(entries.into_iter().flatten()).collect()
-    });
+    let rows =
+        usage.preferences.iter().filter(|_| usage.stated.count > 0).map(|(name, choices)| {
+            let entries = [choices.allow, choices.disallow]
+                .map(|portion| [portion.count.into(), Entry::Percent(share(portion))]);
+            [name.as_str().into()].into_iter().chain(entries.into_iter().flatten()).collect()
+        });
     document.grid(&["Use of /, for *", "Allow", "Of files", "Disallow", "Of files"], rows);
     let listed = |name: &str, counts: &BTreeMap<String, usize>| {
         let mut counts = Vec::from_iter(counts);

@@ -1,0 +1,205 @@
+//! How far the other client's answers agree with ours.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+
+use gatepost_evidence::{Cause, Reason, State};
+use serde::{Deserialize, Serialize};
+
+use super::connectivity::Connectivity;
+use super::excerpt::{BodyLimit, Excerpt};
+use crate::error::StoreError;
+use crate::model::{File, History, ObservedFile, Pass, Share, StratumWeights, Time, Transitions};
+use crate::store::{self, Census, Scope};
+
+/// Further ones are only counted.
+const DISAGREEMENTS_KEPT: usize = 200;
+const BODY_LIMIT: BodyLimit = BodyLimit::Lines(8);
+
+/// The sample that is asked for.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct CrosscheckSample {
+    /// Whose states are the strata.
+    pub file: File,
+    pub sample: NonZeroUsize,
+    pub seed: u64,
+}
+
+/// A cross-check as it is stored. The same one resumes an unfinished cross-check.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct CrosscheckSetup {
+    #[serde(flatten)]
+    pub draw: CrosscheckSample,
+    /// The program's file name, and what it says to `--version`.
+    pub client: String,
+    pub client_version: String,
+    /// `None` if it sent its own.
+    pub user_agent: Option<String>,
+    #[serde(rename = "worker")]
+    pub vantage: Option<String>,
+    pub proxy: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CrosscheckResult {
+    pub created_at: Time,
+    #[serde(flatten)]
+    pub setup: CrosscheckSetup,
+    pub complete: bool,
+    pub selected: usize,
+    pub probed: usize,
+    /// Why it shows nothing, if the other client failed on most of the domains that answer us.
+    pub problem: Option<String>,
+    /// For each file, by our state.
+    #[serde(flatten)]
+    pub files: BTreeMap<File, BTreeMap<State, Agreement>>,
+    /// From our state to the other client's.
+    pub transitions: BTreeMap<File, Transitions>,
+    /// `None` if no unreachable domain was asked, or there is a problem.
+    pub unreachable: Option<AliveEstimate>,
+    /// Those that contradict a definite state come first.
+    pub disagreements: Vec<Disagreement>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Agreement {
+    pub sampled: usize,
+    pub agreed: usize,
+    pub disagreed: usize,
+    /// The other client was turned away, which says nothing against our answer.
+    pub refused: usize,
+    /// It met an error or silence, where we have a definite answer.
+    pub unanswered: usize,
+    /// Agreed, of agreed and disagreed.
+    pub agreement: Option<f64>,
+}
+
+/// How many of the domains that we could not reach answer the other client.
+#[derive(Debug, Serialize)]
+pub struct AliveEstimate {
+    pub population: usize,
+    pub sampled: usize,
+    pub answered: usize,
+    pub share: Share,
+    pub estimated_alive: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Disagreement {
+    pub domain: String,
+    pub file: File,
+    pub ours: Excerpt,
+    pub theirs: Excerpt,
+}
+
+impl CrosscheckResult {
+    pub(crate) fn of(census: &Census, pass: Pass) -> Result<Self, StoreError> {
+        let record = store::pass_record(census, pass)?;
+        let mut checked = Self {
+            created_at: record.created_at,
+            setup: record.selection,
+            complete: false,
+            selected: record.selected,
+            probed: 0,
+            problem: None,
+            files: BTreeMap::new(),
+            transitions: BTreeMap::new(),
+            unreachable: None,
+            disagreements: Vec::new(),
+        };
+        let (mut disagreements, mut connectivity) = (BTreeMap::new(), Connectivity::default());
+        store::each_history::<StoreError>(census, Scope::SelectedBy(pass), |history| {
+            for [ours, theirs] in
+                File::ALL.into_iter().filter_map(|file| history.before_and_in(pass, file))
+            {
+                let file = ours.result.file;
+                if file == checked.setup.draw.file {
+                    checked.probed += 1;
+                    connectivity.add(ours, theirs);
+                }
+                if checked.count(ours, theirs) {
+                    let order = (
+                        !ours.state().is_definite(),
+                        file != checked.setup.draw.file,
+                        history.id,
+                        file,
+                    );
+                    disagreements.insert(order, Disagreement::of(census, history, ours, theirs)?);
+                    if disagreements.len() > DISAGREEMENTS_KEPT {
+                        disagreements.pop_last();
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        let population = store::populations(census, pass)?.get(&State::Unreachable).copied();
+        let asked = checked
+            .files
+            .get(&checked.setup.draw.file)
+            .and_then(|states| states.get(&State::Unreachable));
+        let problem = connectivity.problem();
+        let asked = asked.filter(|_| problem.is_none());
+        Ok(Self {
+            problem,
+            complete: checked.probed == checked.selected,
+            unreachable: asked.and_then(|asked| {
+                AliveEstimate::of(population?, asked.sampled, connectivity.revived)
+            }),
+            disagreements: disagreements.into_values().collect(),
+            ..checked
+        })
+    }
+
+    /// Gives whether they disagree.
+    fn count(&mut self, ours: ObservedFile<'_>, theirs: ObservedFile<'_>) -> bool {
+        let file = ours.result.file;
+        self.transitions.entry(file).or_default().add(ours.state(), theirs.state());
+        let counts = self.files.entry(file).or_default().entry(ours.state()).or_default();
+        let disagreed = counts.disagreed;
+        counts.sampled += 1;
+        *match (ours.state(), theirs.state()) {
+            (ours, theirs) if ours == theirs => &mut counts.agreed,
+            (State::Unreachable, _) => &mut counts.disagreed,
+            _ if is_refusal(theirs) => &mut counts.refused,
+            (ours, theirs) if ours.is_definite() && !theirs.is_definite() => &mut counts.unanswered,
+            _ => &mut counts.disagreed,
+        } += 1;
+        let judged = counts.agreed + counts.disagreed;
+        counts.agreement = (judged > 0).then(|| counts.agreed as f64 / judged as f64);
+        counts.disagreed > disagreed
+    }
+}
+
+/// A file also goes unasked if robots.txt was refused with a 429, or itself says no.
+fn is_refusal(found: ObservedFile<'_>) -> bool {
+    let is_robots_blocked =
+        found.observation.file(File::Robots).is_some_and(|robots| robots.state() == State::Blocked);
+    found.state() == State::Blocked
+        || found.state() == State::Skipped
+            && (is_robots_blocked || found.result.has_reason(Reason::Failed(Cause::Disallowed)))
+}
+
+impl AliveEstimate {
+    fn of(population: usize, sampled: usize, answered: usize) -> Option<Self> {
+        let share =
+            StratumWeights::stratified([population], [sampled]).share([answered], [sampled])?;
+        let estimated_alive = (share.fraction * population as f64).round() as usize;
+        Some(Self { population, sampled, answered, share, estimated_alive })
+    }
+}
+
+impl Disagreement {
+    fn of(
+        census: &Census,
+        history: &History,
+        ours: ObservedFile<'_>,
+        theirs: ObservedFile<'_>,
+    ) -> Result<Self, StoreError> {
+        Ok(Self {
+            domain: history.name.clone(),
+            file: ours.result.file,
+            ours: Excerpt::of(census, ours, BODY_LIMIT)?,
+            theirs: Excerpt::of(census, theirs, BODY_LIMIT)?,
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! An answer with the text of its body, for people to read.
+
+use gatepost_text::shorten;
+use serde::Serialize;
+
+use crate::error::StoreError;
+use crate::model::{FileResult, ObservedFile};
+use crate::store::{self, Census};
+
+#[derive(Debug, Serialize)]
+pub struct Excerpt {
+    #[serde(flatten)]
+    pub result: FileResult,
+    /// Decoded. `None` if there was none.
+    pub body: Option<String>,
+    /// How many more lines are stored.
+    pub lines_left_out: usize,
+}
+
+/// How much of a body is shown.
+#[derive(Clone, Copy, Debug)]
+pub enum BodyLimit {
+    /// So many lines, each cut to what a few rows of a terminal hold.
+    Lines(usize),
+    Whole,
+}
+
+impl Excerpt {
+    pub(crate) fn of(
+        census: &Census,
+        found: ObservedFile<'_>,
+        body_limit: BodyLimit,
+    ) -> Result<Self, StoreError> {
+        let text = store::text_of(census, found.result)?;
+        let (body, lines_left_out) = match (text, body_limit) {
+            (Some(text), BodyLimit::Lines(most)) => {
+                (Some(start_of(&text, most)), text.lines().skip(most).count())
+            }
+            (text, _) => (text, 0),
+        };
+        Ok(Self { result: found.result.clone(), body, lines_left_out })
+    }
+}
+
+pub(crate) fn start_of(text: &str, lines: usize) -> String {
+    const MAX_LINE_CHARS: usize = 240;
+    Vec::from_iter(text.lines().take(lines).map(|line| shorten(line, MAX_LINE_CHARS))).join("\n")
+}

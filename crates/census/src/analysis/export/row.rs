@@ -1,0 +1,137 @@
+//! One domain of the export.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::error::StoreError;
+use crate::model::{File, FileResult, History, ObservedFile, Time, Weights, band_of};
+use crate::store::{self, Census, StanceSet};
+
+const STANCES_CACHED: usize = 2048;
+
+/// Serialised, one line of JSON Lines.
+#[derive(Serialize)]
+pub(super) struct Row<'h> {
+    pub domain: &'h str,
+    pub rank: Option<u32>,
+    pub probed_at: Time,
+    pub origin: Option<&'h str>,
+    #[serde(flatten)]
+    pub files: BTreeMap<File, FileRow<'h>>,
+    #[serde(serialize_with = "as_stored")]
+    pub stances: Rc<Stances>,
+    pub listed: bool,
+    pub controls: Vec<String>,
+    pub weight: f64,
+    pub worker: &'h str,
+    pub analyser: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct FileRow<'h> {
+    #[serde(flatten)]
+    pub result: &'h FileResult,
+    pub probed_at: Time,
+    /// With `body`, if bodies are wanted.
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+}
+
+pub(super) struct Stances {
+    json: Box<RawValue>,
+    pub by_token: StanceSet,
+}
+
+fn as_stored<S: Serializer>(stances: &Rc<Stances>, serializer: S) -> Result<S::Ok, S::Error> {
+    stances.json.serialize(serializer)
+}
+
+pub(super) struct Rows<'c> {
+    census: &'c Census,
+    has_bodies: bool,
+    has_controls: bool,
+    weights: Weights,
+    stances: HashMap<Option<i64>, Rc<Stances>>,
+}
+
+impl<'c> Rows<'c> {
+    pub(super) fn new(census: &'c Census, has_bodies: bool) -> Result<Self, StoreError> {
+        let has_controls = !census.plan()?.controls.is_empty();
+        Ok(Self {
+            census,
+            has_bodies,
+            has_controls,
+            weights: store::sample_weights(census)?,
+            stances: HashMap::new(),
+        })
+    }
+
+    /// What is not one file's own comes from the observation that gave llms.txt its state.
+    pub(super) fn of<'h>(&mut self, history: &'h History) -> Result<Row<'h>, StoreError> {
+        let llms = history
+            .current(File::Llms)
+            .ok_or_else(|| self.census.damaged("an answer is missing"))?;
+        let observation = llms.observation;
+        let found = File::ALL.into_iter().filter_map(|file| history.current(file));
+        Ok(Row {
+            domain: &history.name,
+            rank: history.rank,
+            probed_at: observation.probed_at,
+            origin: observation.origin.as_deref(),
+            files: found
+                .map(|found| Ok((found.result.file, self.file(found)?)))
+                .collect::<Result<_, _>>()?,
+            stances: self.stances(history.stances())?,
+            listed: history.is_listed,
+            controls: if self.has_controls {
+                store::control_groups_of(self.census, history.id)?
+            } else {
+                Vec::new()
+            },
+            weight: if history.is_listed {
+                self.weights.weight(band_of(history.rank))
+            } else {
+                0.0
+            },
+            worker: &observation.worker,
+            analyser: observation.analyser,
+        })
+    }
+
+    fn file<'h>(
+        &self,
+        ObservedFile { observation, result }: ObservedFile<'h>,
+    ) -> Result<FileRow<'h>, StoreError> {
+        let mut details: Map<String, Value> =
+            store::details_of(self.census, result)?.unwrap_or_default();
+        if self.has_bodies {
+            details.insert("body".to_owned(), store::text_of(self.census, result)?.into());
+        }
+        Ok(FileRow { result, probed_at: observation.probed_at, details })
+    }
+
+    fn stances(&mut self, id: Option<i64>) -> Result<Rc<Stances>, StoreError> {
+        if let Some(known) = self.stances.get(&id) {
+            return Ok(Rc::clone(known));
+        }
+        if self.stances.len() == STANCES_CACHED {
+            self.stances.clear();
+        }
+        let json = id
+            .map(|id| store::stances_json(self.census, id))
+            .transpose()?
+            .unwrap_or("{}".to_owned());
+        let read = || {
+            Ok(Stances {
+                by_token: serde_json::from_str(&json)?,
+                json: RawValue::from_string(json)?,
+            })
+        };
+        let stances = read().map_err(|error: serde_json::Error| self.census.damaged(error))?;
+        Ok(Rc::clone(self.stances.entry(id).or_insert(Rc::new(stances))))
+    }
+}

@@ -1,0 +1,179 @@
+//! `census show` and `census sample`: reading what is stored.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::excerpt::{BodyLimit, Excerpt};
+use crate::error::{StoreError, StoreProblem};
+use crate::list;
+use crate::model::{
+    File, FileResult, Filter, History, PassKind, Sampler, StoredExchange, StoredObservation, Time,
+};
+use crate::store::{self, Census, Revision, Scope};
+
+/// Everything about one domain.
+#[derive(Debug, Serialize)]
+pub struct DomainDetails {
+    pub domain: String,
+    pub rank: Option<u32>,
+    pub listed: bool,
+    pub controls: Vec<String>,
+    /// The current answers.
+    #[serde(flatten)]
+    pub files: BTreeMap<File, FileResult>,
+    pub stances: Value,
+    /// The oldest first.
+    pub history: Vec<ObservationDetails>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ObservationDetails {
+    pub pass: PassKind,
+    pub probed_at: Time,
+    pub worker: String,
+    pub analyser: u32,
+    pub attempts: u32,
+    pub origin: Option<String>,
+    /// The files whose current state this is.
+    pub current: Vec<File>,
+    #[serde(flatten)]
+    pub files: BTreeMap<File, Excerpt>,
+    #[serde(serialize_with = "in_public_units")]
+    pub exchanges: Vec<StoredExchange<'static>>,
+    pub revisions: Vec<Revision>,
+}
+
+/// The stored form has milliseconds, and leaves out what is empty.
+fn in_public_units<S: serde::Serializer>(
+    exchanges: &[StoredExchange<'_>],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(exchanges.iter().map(|exchange| {
+        serde_json::json!({
+            "role": exchange.role,
+            "url": exchange.url,
+            "started_at": Time(exchange.started_at),
+            "seconds": exchange.elapsed as f64 / 1000.0,
+            "hops": exchange.hops,
+            "response": exchange.response,
+            "failure": exchange.error,
+        })
+    }))
+}
+
+#[derive(Debug, Serialize)]
+pub struct SampledFile {
+    pub domain: String,
+    pub rank: Option<u32>,
+    pub file: File,
+    #[serde(flatten)]
+    pub excerpt: Excerpt,
+}
+
+/// Some of the domains that a filter admits.
+pub struct SampledFiles<'c> {
+    pub matching: usize,
+    pub drawn: usize,
+    pub each: Box<dyn Iterator<Item = Result<SampledFile, StoreError>> + 'c>,
+}
+
+/// `domain` may be spelt in any way that a list may spell it.
+pub fn domain_details(
+    census: &Census,
+    domain: &str,
+    body_limit: BodyLimit,
+) -> Result<DomainDetails, StoreError> {
+    let history = history_of(census, domain)?;
+    let current = |file| Some((file, history.current(file)?.result.clone()));
+    let stances = history.stances().map(|id| store::stances_json(census, id)).transpose()?;
+    let probed = |observation| observation_details(census, &history, observation, body_limit);
+    Ok(DomainDetails {
+        domain: history.name.clone(),
+        rank: history.rank,
+        listed: history.is_listed,
+        controls: store::control_groups_of(census, history.id)?,
+        files: File::ALL.into_iter().filter_map(current).collect(),
+        stances: stances
+            .as_deref()
+            .unwrap_or("{}")
+            .parse()
+            .map_err(|error| census.damaged(error))?,
+        history: history.observations.iter().map(probed).collect::<Result<_, _>>()?,
+    })
+}
+
+/// The stored bytes behind a file's current state.
+pub fn current_body(census: &Census, domain: &str, file: File) -> Result<Vec<u8>, StoreError> {
+    census.require(file)?;
+    history_of(census, domain)?
+        .current(file)
+        .map_or(Ok(Vec::new()), |found| store::body_of(census, found.result))
+}
+
+pub fn sample_files<'c>(
+    census: &'c Census,
+    filter: &Filter,
+    count: usize,
+    seed: u64,
+    body_limit: BodyLimit,
+) -> Result<SampledFiles<'c>, StoreError> {
+    census.require(filter.file)?;
+    let (mut sampler, mut matching, file) = (Sampler::within_census(count, seed), 0, filter.file);
+    store::each_history::<StoreError>(census, Scope::All, |history| {
+        if filter.matches(history) {
+            matching += 1;
+            sampler.offer(&history.name, history.id);
+        }
+        Ok(())
+    })?;
+    let sampled = move |id| {
+        let history = store::find_history(census, Scope::Id(id))?.unwrap_or_default();
+        let excerpt = history
+            .current(file)
+            .map(|found| Excerpt::of(census, found, body_limit))
+            .transpose()?;
+        Ok(excerpt.map(|excerpt| SampledFile {
+            domain: history.name,
+            rank: history.rank,
+            file,
+            excerpt,
+        }))
+    };
+    let each = Box::new(sampler.into_ids().map(sampled).filter_map(Result::transpose));
+    Ok(SampledFiles { matching, drawn: count.min(matching), each })
+}
+
+fn history_of(census: &Census, domain: &str) -> Result<History, StoreError> {
+    let name = list::domain(domain).unwrap_or(domain.to_owned());
+    let id = store::domain_id(census, &name)?
+        .ok_or_else(|| census.error(StoreProblem::NoSuchDomain(name.clone())))?;
+    store::find_history(census, Scope::Id(id))?
+        .ok_or_else(|| census.error(StoreProblem::Unprobed(name)))
+}
+
+fn observation_details(
+    census: &Census,
+    history: &History,
+    stored: &StoredObservation,
+    body_limit: BodyLimit,
+) -> Result<ObservationDetails, StoreError> {
+    let is_current =
+        |&file: &File| history.current(file).is_some_and(|found| found.observation.id == stored.id);
+    let found = File::ALL.into_iter().filter_map(|file| stored.file(file));
+    Ok(ObservationDetails {
+        pass: stored.pass.kind,
+        probed_at: stored.probed_at,
+        worker: stored.worker.clone(),
+        analyser: stored.analyser,
+        attempts: stored.attempts,
+        origin: stored.origin.clone(),
+        current: File::ALL.into_iter().filter(is_current).collect(),
+        files: found
+            .map(|found| Ok((found.result.file, Excerpt::of(census, found, body_limit)?)))
+            .collect::<Result<_, _>>()?,
+        exchanges: store::exchanges_of(census, stored.id)?,
+        revisions: store::revisions(census, stored.id)?,
+    })
+}

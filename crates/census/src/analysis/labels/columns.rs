@@ -1,0 +1,167 @@
+//! What the columns of an outside table hold, by their headings.
+
+use gatepost_text::{Input, NumberedLine, join_some};
+
+use crate::error::ListError;
+use crate::list::{DOMAIN_HEADINGS, HEADER_WITHIN, Splitter, column_headed};
+use crate::model::File;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(super) enum Subject {
+    State(File),
+    Kind(File),
+    /// Of the crawler with this token, spelt as the census spells it.
+    Stance(String),
+}
+
+impl Subject {
+    /// As the export's column is named.
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::State(file) => format!("{}_state", <&str>::from(file)),
+            Self::Kind(file) => format!("{}_kind", <&str>::from(file)),
+            Self::Stance(token) => format!("stance_{token}"),
+        }
+    }
+}
+
+pub(super) struct Columns {
+    pub splitter: Splitter,
+    pub header: NumberedLine,
+    pub domain: usize,
+    subjects: Vec<(usize, Subject)>,
+    /// In a table with a row for each crawler, the columns of its token and of its access.
+    long_form: Option<(usize, usize)>,
+    tokens: Vec<String>,
+    pub ignored: Vec<String>,
+}
+
+impl Columns {
+    /// A bare `state` or `kind` is that of `default`.
+    pub(super) fn find(
+        input: &Input,
+        lines: &[NumberedLine],
+        tokens: Vec<String>,
+        default: File,
+    ) -> Result<Self, ListError> {
+        let readings = lines.iter().take(HEADER_WITHIN).flat_map(|line| {
+            Splitter::SEPARATORS.map(|separator| {
+                let mut splitter = Splitter::new(separator);
+                let headings = splitter.split(&line.1);
+                let domain = column_headed(&headings, &DOMAIN_HEADINGS)?;
+                Some(Self::headed(splitter, line, domain, &headings, &tokens, default))
+            })
+        });
+        // Of equals, the last is taken, and it should be the first.
+        match readings.flatten().rev().max_by_key(Self::count) {
+            None => Err(ListError::NoHeader(input.clone())),
+            Some(columns) if columns.count() == 0 => {
+                let found = [&["the domain".to_owned()], &columns.ignored[..]].concat();
+                Err(ListError::NoLabels { input: input.clone(), found: join_some(&found, 6) })
+            }
+            Some(columns) => Ok(Self { tokens, ..columns }),
+        }
+    }
+
+    fn headed(
+        splitter: Splitter,
+        header: &NumberedLine,
+        domain: usize,
+        headings: &[String],
+        tokens: &[String],
+        default: File,
+    ) -> Self {
+        let long_form = column_headed(headings, &["crawler", "token", "agent", "useragent", "bot"])
+            .zip(column_headed(headings, &["access", "stance", "allowed", "canfetch"]));
+        let is_taken = |column| {
+            column == domain
+                || long_form.is_some_and(|(token, access)| column == token || column == access)
+        };
+        let (mut subjects, mut ignored) = (Vec::new(), Vec::new());
+        for (column, heading) in
+            headings.iter().enumerate().filter(|&(column, _)| !is_taken(column))
+        {
+            // Beside a state, as in an export, a status is HTTP's.
+            let is_state = |subject: &Subject| {
+                headings
+                    .iter()
+                    .all(|other| subject_of(other, tokens, default).as_ref() != Some(subject))
+            };
+            let as_state = || {
+                subject_of(&heading.to_lowercase().replace("status", "state"), tokens, default)
+                    .filter(is_state)
+            };
+            match subject_of(heading, tokens, default).or_else(as_state) {
+                Some(subject) => subjects.push((column, subject)),
+                None => ignored.extend(Some(heading.clone()).filter(|heading| !heading.is_empty())),
+            }
+        }
+        Self {
+            splitter,
+            header: header.clone(),
+            domain,
+            subjects,
+            long_form,
+            tokens: Vec::new(),
+            ignored,
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.subjects.len() + usize::from(self.long_form.is_some())
+    }
+
+    /// In a table with a row for each crawler, this row's.
+    pub(super) fn crawler(&self, row: &[String]) -> Option<String> {
+        row.get(self.long_form?.0).map(|token| normalised(token))
+    }
+
+    /// The row's cells that are not empty, each with its subject or else the unknown crawler.
+    pub(super) fn labels<'r>(&self, row: &'r [String]) -> Vec<(Result<Subject, &'r str>, &'r str)> {
+        let cell =
+            |column: usize| row.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
+        let wide = self
+            .subjects
+            .iter()
+            .filter_map(|(column, subject)| Some((Ok(subject.clone()), cell(*column)?)));
+        let long = self.long_form.and_then(|(token, access)| {
+            let token = cell(token)?;
+            Some((stance_of(&normalised(token), &self.tokens).ok_or(token), cell(access)?))
+        });
+        wide.chain(long).collect()
+    }
+}
+
+fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject> {
+    let heading = normalised(heading);
+    let prefixes = [
+        ("robots", File::Robots),
+        ("llmsfull", File::LlmsFull),
+        ("llms", File::Llms),
+        ("", default),
+    ];
+    let of_file = |(prefix, file): (&str, File)| match heading
+        .trim_start_matches("has")
+        .strip_prefix(prefix)?
+        .trim_start_matches("txt")
+    {
+        "state" => Some(Subject::State(file)),
+        "" if !prefix.is_empty() => Some(Subject::State(file)),
+        "kind" | "generator" => Some(Subject::Kind(file)),
+        _ => None,
+    };
+    let token = heading
+        .trim_start_matches("stances")
+        .trim_start_matches("stance")
+        .trim_end_matches("access");
+    prefixes.into_iter().find_map(of_file).or_else(|| stance_of(token, tokens))
+}
+
+fn stance_of(normalised_token: &str, tokens: &[String]) -> Option<Subject> {
+    tokens.iter().find(|token| normalised(token) == normalised_token).cloned().map(Subject::Stance)
+}
+
+/// `LLMS state`, `llms_state` and `llms.state` are one heading.
+fn normalised(heading: &str) -> String {
+    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

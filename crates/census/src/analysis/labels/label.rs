@@ -1,0 +1,119 @@
+//! One outside label, held against what the census has.
+
+use std::cell::OnceCell;
+
+use gatepost_evidence::State;
+use gatepost_robots::Robots;
+use gatepost_text::shorten;
+
+use super::columns::Subject;
+use crate::error::StoreError;
+use crate::model::{File, History};
+use crate::store::{self, Census, StanceSet, StoredAccess};
+
+pub(super) enum Outcome {
+    /// Ours and theirs, in the same words.
+    Pair(String, String),
+    Unknown,
+    /// With what was expected.
+    Unreadable(&'static str),
+}
+
+/// The census's side, for one domain.
+pub(super) struct CensusSide<'a> {
+    census: &'a Census,
+    history: &'a History,
+    stances: OnceCell<StanceSet>,
+}
+
+impl<'a> CensusSide<'a> {
+    pub(super) fn of(census: &'a Census, history: &'a History) -> Self {
+        Self { census, history, stances: OnceCell::new() }
+    }
+
+    pub(super) fn compare(&self, subject: &Subject, label: &str) -> Result<Outcome, StoreError> {
+        let label = label.trim_end_matches('.').to_lowercase();
+        if ["unknown", "n/a", "#n/a", "na", "nan", "null", "?", "-"].contains(&label.as_str()) {
+            return Ok(Outcome::Unknown);
+        }
+        match subject {
+            Subject::State(file) => Ok(self.state(*file, &label)),
+            Subject::Kind(file) => Ok(self.kind(*file, &label)),
+            Subject::Stance(token) => self.stance(token, &label),
+        }
+    }
+
+    fn state(&self, file: File, label: &str) -> Outcome {
+        let as_answer =
+            yes_or_no(label).map(|has| if has { State::Present } else { State::Absent });
+        let Some(theirs) = label.parse().ok().or(as_answer) else {
+            return Outcome::Unreadable("a state, or yes or no");
+        };
+        match self.history.current(file).map(|found| found.state()) {
+            Some(ours) if ours.is_definite() == theirs.is_definite() => {
+                Outcome::Pair(ours.to_string(), theirs.to_string())
+            }
+            _ => Outcome::Unknown,
+        }
+    }
+
+    /// Of a file that is not there, only a kind that we name is a claim.
+    fn kind(&self, file: File, label: &str) -> Outcome {
+        let verdict = self.history.current(file).map(|found| &found.result.verdict);
+        match verdict.filter(|verdict| verdict.state == State::Present || verdict.kind.is_some()) {
+            Some(verdict) => Outcome::Pair(
+                verdict.kind.clone().unwrap_or("none".to_owned()),
+                shorten(&label.replace([' ', '_'], "-"), 60).into_owned(),
+            ),
+            None => Outcome::Unknown,
+        }
+    }
+
+    /// Yes or no is taken as the answer for `/`, which is what other parsers are asked.
+    fn stance(&self, token: &str, label: &str) -> Result<Outcome, StoreError> {
+        let theirs = match (label, yes_or_no(label)) {
+            (_, Some(may_fetch)) => {
+                if may_fetch {
+                    "yes"
+                } else {
+                    "no"
+                }
+            }
+            ("allowed" | "allow", _) => "allowed",
+            ("partial", _) => "partial",
+            ("blocked" | "disallowed" | "disallow", _) => "blocked",
+            _ => return Ok(Outcome::Unreadable("allowed, partial, blocked, yes or no")),
+        };
+        let ours = match (self.access(token)?, yes_or_no(label)) {
+            (None, _) => return Ok(Outcome::Unknown),
+            (Some(access), None) => access.into(),
+            (Some(StoredAccess::Allowed), _) => "yes",
+            (Some(StoredAccess::Partial), _) if self.may_fetch_root(token)? => "yes",
+            (Some(_), _) => "no",
+        };
+        Ok(Outcome::Pair(ours.to_owned(), theirs.to_owned()))
+    }
+
+    fn access(&self, token: &str) -> Result<Option<StoredAccess>, StoreError> {
+        if let Some(id) = self.history.stances().filter(|_| self.stances.get().is_none()) {
+            let _ = self.stances.set(store::stance_set(self.census, id)?);
+        }
+        Ok(self.stances.get().and_then(|stances| stances.get(token)).map(|stance| stance.access))
+    }
+
+    fn may_fetch_root(&self, token: &str) -> Result<bool, StoreError> {
+        let body = self
+            .history
+            .current(File::Robots)
+            .map(|found| store::body_of(self.census, found.result));
+        Ok(Robots::parse(body.transpose()?.unwrap_or_default()).is_allowed(token, "/"))
+    }
+}
+
+fn yes_or_no(label: &str) -> Option<bool> {
+    match label {
+        "yes" | "y" | "true" | "1" | "1.0" => Some(true),
+        "no" | "n" | "false" | "0" | "0.0" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,239 @@
+//! `census crosscheck --labels`: holding a census against a table that owes nothing to our analyser.
+
+mod columns;
+mod label;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use gatepost_text::{Input, NumberedLine, shorten};
+use serde::{Deserialize, Serialize};
+
+use self::columns::{Columns, Subject};
+use self::label::{CensusSide, Outcome};
+use crate::error::{CensusError, ListError, StoreError};
+use crate::list::{self, ListFile, MAX_LINES_WITHOUT_DOMAIN, Splitter};
+use crate::model::{File, History, Time};
+use crate::store::{self, Census, Scope};
+
+/// Of each subject's disagreements, and of the table's problems. Further ones are only counted.
+const KEPT: usize = 20;
+/// Room for an export's row with its bodies.
+const MAX_RECORD_BYTES: usize = 32 << 20;
+
+/// It is stored in this form.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Comparison {
+    pub created_at: Time,
+    pub name: String,
+    pub sha256: String,
+    pub rows: usize,
+    /// Rows whose domain the census has not probed.
+    pub not_in_census: usize,
+    /// The first of those.
+    #[serde(rename = "strangers")]
+    pub not_in_census_examples: Vec<String>,
+    /// Rows that were passed over, since an earlier one is about the same.
+    pub repeated: usize,
+    /// Rows without a domain, and cells that are no label.
+    pub unreadable: usize,
+    /// The first of those, each with its line.
+    pub problems: Vec<String>,
+    pub ignored_columns: Vec<String>,
+    /// By the name of the export's column.
+    pub subjects: BTreeMap<String, Compared>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Compared {
+    pub agreed: usize,
+    pub disagreed: usize,
+    /// One side has no definite answer, and the other has.
+    pub unknown: usize,
+    /// Agreed, of agreed and disagreed.
+    pub agreement: Option<f64>,
+    pub disagreements: Vec<Mismatch>,
+}
+
+/// One way in which the two differ.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Mismatch {
+    pub ours: String,
+    pub theirs: String,
+    pub count: usize,
+    pub domains: Vec<String>,
+}
+
+/// The result is kept for the report. A bare `state` or `kind` column is about `file`.
+pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Comparison, CensusError> {
+    let (mut source, census) = (ListFile::open(labels)?, Census::open_to_amend(db)?);
+    let mut comparison = Comparison {
+        created_at: Time::now(),
+        name: source.file_name(),
+        sha256: source.sha256()?,
+        ..Comparison::default()
+    };
+    let no_domain = |place| ListError::NoDomain { input: labels.clone(), place };
+    list::with_lines::<_, CensusError>(&mut source, |first, rest| {
+        let mut columns = Columns::find(labels, &first, store::crawler_tokens(&census)?, file)?;
+        let header = columns.header.clone();
+        let mut lines = first.into_iter().filter(|line| line.0 > header.0).map(Ok).chain(rest);
+        let (mut last_useful, mut seen) = (0, HashSet::new());
+        while let Some((number, record)) = next_record(&mut lines, &columns.splitter, labels)? {
+            if record != header.1
+                && !record.starts_with("# ")
+                && comparison.add_row(&census, &mut columns, &mut seen, number, &record)?
+            {
+                last_useful = number;
+            } else if number - last_useful > MAX_LINES_WITHOUT_DOMAIN {
+                return Err(no_domain(format!(" after line {last_useful}")).into());
+            }
+        }
+        comparison.ignored_columns = columns.ignored;
+        Ok(())
+    })?;
+    if comparison.rows == 0 {
+        return Err(no_domain(" below its header".to_owned()).into());
+    }
+    if comparison.subjects.is_empty() {
+        return Err(CensusError::NothingCompared {
+            labels: labels.clone(),
+            why: comparison.why_empty(),
+        });
+    }
+    store::save_comparison(&census, &comparison.sha256, &comparison)?;
+    Ok(comparison)
+}
+
+/// Tables of URLs often have a `www.` that the list has not, or the reverse.
+fn history_of(census: &Census, name: &str) -> Result<Option<History>, StoreError> {
+    let other = name.strip_prefix("www.").map_or_else(|| format!("www.{name}"), str::to_owned);
+    match store::find_history(census, Scope::Name(name))? {
+        None => store::find_history(census, Scope::Name(&other)),
+        found => Ok(found),
+    }
+}
+
+/// A line, and those after it that a quoted cell runs on into.
+fn next_record(
+    lines: &mut impl Iterator<Item = Result<NumberedLine, ListError>>,
+    splitter: &Splitter,
+    input: &Input,
+) -> Result<Option<NumberedLine>, ListError> {
+    let Some((line, mut record)) = lines.next().transpose()? else { return Ok(None) };
+    let mut is_open = splitter.ends_in_quotes(&record, false);
+    while is_open {
+        let next = lines.next().transpose()?.filter(|_| record.len() < MAX_RECORD_BYTES);
+        let (_, next) = next.ok_or_else(|| ListError::OpenQuote { input: input.clone(), line })?;
+        is_open = splitter.ends_in_quotes(&next, true);
+        record.extend(["\n", &next]);
+    }
+    Ok(Some((line, record)))
+}
+
+impl Comparison {
+    /// Gives whether the row has a domain.
+    fn add_row(
+        &mut self,
+        census: &Census,
+        columns: &mut Columns,
+        seen: &mut HashSet<(i64, Option<String>)>,
+        number: usize,
+        record: &str,
+    ) -> Result<bool, CensusError> {
+        let row = columns.splitter.split_record(record);
+        let name = match list::domain(row.get(columns.domain).map_or("", String::as_str)) {
+            Ok(name) => name,
+            Err(_)
+                if row.iter().all(|cell| {
+                    cell.starts_with("```") || cell.trim_matches(['-', ':']).is_empty()
+                }) =>
+            {
+                return Ok(false);
+            }
+            Err(problem) => {
+                self.note_unreadable(number, &problem.to_string());
+                return Ok(false);
+            }
+        };
+        self.rows += 1;
+        let Some(history) = history_of(census, &name)? else {
+            self.not_in_census += 1;
+            self.not_in_census_examples
+                .extend((self.not_in_census_examples.len() < KEPT).then_some(name));
+            return Ok(true);
+        };
+        if !seen.insert((history.id, columns.crawler(&row))) {
+            self.repeated += 1;
+            return Ok(true);
+        }
+        let side = CensusSide::of(census, &history);
+        for (subject, label) in columns.labels(&row) {
+            let subject = match subject {
+                Ok(subject) => subject,
+                Err(token) => {
+                    self.note_unreadable(number, &format!(
+                        "the census has no stances of {:?}; add that crawler to gatepost.toml and run `census reanalyze`",
+                        shorten(token, 40)
+                    ));
+                    continue;
+                }
+            };
+            match side.compare(&subject, label)? {
+                Outcome::Unreadable(expected) => {
+                    let label = shorten(label, 40);
+                    self.note_unreadable(
+                        number,
+                        &format!("{} is {label:?}, and not {expected}", subject.name()),
+                    );
+                }
+                outcome => self.count(&subject, &history.name, outcome),
+            }
+        }
+        Ok(true)
+    }
+
+    fn count(&mut self, subject: &Subject, domain: &str, outcome: Outcome) {
+        let compared = self.subjects.entry(subject.name()).or_default();
+        match outcome {
+            Outcome::Pair(ours, theirs) if ours == theirs => compared.agreed += 1,
+            Outcome::Pair(ours, theirs) => compared.disagree(domain, ours, theirs),
+            Outcome::Unknown | Outcome::Unreadable(_) => compared.unknown += 1,
+        }
+        let judged = compared.agreed + compared.disagreed;
+        compared.agreement = (judged > 0).then(|| compared.agreed as f64 / judged as f64);
+    }
+
+    fn note_unreadable(&mut self, line: usize, problem: &str) {
+        self.unreadable += 1;
+        self.problems
+            .extend((self.problems.len() < KEPT).then(|| format!("line {line}: {problem}")));
+    }
+
+    fn why_empty(&self) -> String {
+        match self.problems.first() {
+            _ if self.not_in_census == self.rows => {
+                "the census has probed none of its domains".to_owned()
+            }
+            Some(problem) => problem.clone(),
+            None => "its cells are empty".to_owned(),
+        }
+    }
+}
+
+impl Compared {
+    fn disagree(&mut self, domain: &str, ours: String, theirs: String) {
+        self.disagreed += 1;
+        let mismatches = &mut self.disagreements;
+        let mismatch = match mismatches
+            .iter()
+            .position(|mismatch| mismatch.ours == ours && mismatch.theirs == theirs)
+        {
+            Some(nth) => &mut mismatches[nth],
+            None if mismatches.len() == KEPT => return,
+            None => mismatches.push_mut(Mismatch { ours, theirs, count: 0, domains: Vec::new() }),
+        };
+        mismatch.count += 1;
+        mismatch.domains.extend((mismatch.domains.len() < KEPT).then(|| domain.to_owned()));
+    }
+}

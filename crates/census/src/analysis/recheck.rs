@@ -1,0 +1,80 @@
+//! What a recheck selected, and how it changed the current states.
+
+use std::collections::BTreeMap;
+
+use gatepost_evidence::State;
+use serde::{Deserialize, Serialize};
+
+use crate::error::StoreError;
+use crate::model::{File, Filter, History, Pass, Time, Transitions};
+use crate::store::{self, Census, PassRecord, Scope};
+
+/// A choice as it is stored. The same one resumes an unfinished recheck.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct StoredSelection {
+    #[serde(flatten)]
+    pub filter: Filter,
+    pub list_sha256: Option<String>,
+}
+
+/// What one recheck has done.
+#[derive(Debug, Serialize)]
+pub struct RecheckResult {
+    pub created_at: Time,
+    pub selection: StoredSelection,
+    pub complete: bool,
+    pub selected: usize,
+    pub probed: usize,
+    #[serde(flatten)]
+    pub files: BTreeMap<File, RecheckEffect>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct RecheckEffect {
+    /// Of the current state.
+    pub transitions: Transitions,
+    /// New answers that the merge rule turned down, by their state.
+    pub turned_down: BTreeMap<State, usize>,
+    /// Why new answers were not definite, whether or not they were turned down.
+    pub unknown_reasons: BTreeMap<String, usize>,
+}
+
+impl RecheckResult {
+    pub(crate) fn of(
+        census: &Census,
+        record: PassRecord<StoredSelection>,
+    ) -> Result<Self, StoreError> {
+        let mut rechecked = Self::before_any(record.created_at, record.selection, record.selected);
+        store::each_history::<StoreError>(census, Scope::SelectedBy(record.pass), |history| {
+            rechecked.add(history, record.pass);
+            Ok(())
+        })?;
+        Ok(Self { complete: rechecked.probed == rechecked.selected, ..rechecked })
+    }
+
+    pub(crate) fn before_any(
+        created_at: Time,
+        selection: StoredSelection,
+        selected: usize,
+    ) -> Self {
+        let files =
+            File::asked(false).iter().map(|&file| (file, RecheckEffect::default())).collect();
+        Self { created_at, selection, complete: true, selected, probed: 0, files }
+    }
+
+    fn add(&mut self, history: &History, pass: Pass) {
+        for file in File::ALL {
+            let Some([before, found]) = history.before_and_in(pass, file) else { continue };
+            let (effect, after) = (self.files.entry(file).or_default(), before.merged_with(found));
+            effect.transitions.add(before.state(), after.state());
+            if after.observation.id != found.observation.id {
+                *effect.turned_down.entry(found.state()).or_default() += 1;
+            }
+            if !found.state().is_definite() {
+                *effect.unknown_reasons.entry(found.result.verdict.reason.clone()).or_default() +=
+                    1;
+            }
+            self.probed += usize::from(file == File::Robots);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! From stored exchanges back to a visit, as far as the verdicts need it.
+
+use std::time::SystemTime;
+
+use gatepost_evidence::{BodyEnd, Exchange, Failure, FileKind, Hop, Probe, Response};
+use url::Url;
+
+use crate::error::StoreError;
+use crate::model::{
+    FileResult, Role, StoredEnd, StoredExchange, StoredHop, StoredObservation, StoredResponse,
+};
+use crate::probing::{DomainProbes, JudgedProbe};
+use crate::store::{self, Census};
+
+pub(crate) fn replay(
+    census: &Census,
+    observation: &StoredObservation,
+) -> Result<DomainProbes, StoreError> {
+    let mut probes = DomainProbes::default();
+    let mut exchanges = store::exchanges_of(census, observation.id)?.into_iter().peekable();
+    while let Some(stored) = exchanges.next() {
+        if stored.role == Role::Unanswered {
+            probes
+                .unanswered
+                .push(Probe::new(FileKind::Robots, restore(census, stored, Vec::new())?));
+            continue;
+        }
+        let is_its_answer = |result: &&FileResult| Role::of(result.file) == stored.role;
+        let Some(result) = observation.results.iter().find(is_its_answer) else { continue };
+        let mut probe = Probe::new(
+            result.file.kind(),
+            restore(census, stored, store::body_of(census, result)?)?,
+        );
+        if let Some(control) =
+            exchanges.next_if(|next| Some(next.role) == Role::control_of(result.file))
+        {
+            // Only a 2xx can be the same answer as the file.
+            let success = control.response.as_ref().filter(|response| response.status < 300);
+            let body = success.and_then(|response| response.body.as_deref());
+            let body = body.map(|hash| store::body_with_hash(census, hash)).transpose()?;
+            probe.control = Some(restore(census, control, body.unwrap_or_default())?);
+        }
+        *probes.file_mut(result.file) = Some(JudgedProbe::new(probe));
+    }
+    Ok(probes)
+}
+
+fn restore(
+    census: &Census,
+    stored: StoredExchange<'_>,
+    body: Vec<u8>,
+) -> Result<Exchange, StoreError> {
+    let parse = |url: &str| Url::parse(url).map_err(|error| census.damaged(error));
+    let asked = parse(&stored.url)?;
+    let hop = |hop: StoredHop<'_>| {
+        let target = hop.target.as_deref().map(parse).transpose()?;
+        Ok(Hop { url: parse(&hop.url)?, status: hop.status, target })
+    };
+    let response = |response: StoredResponse<'_>| {
+        Ok(Response {
+            url: if response.url == stored.url { asked.clone() } else { parse(&response.url)? },
+            address: response.address,
+            status: response.status,
+            headers: response.headers.into_iter().collect(),
+            body,
+            end: match response.end {
+                StoredEnd::Complete => BodyEnd::Complete,
+                StoredEnd::Unconfirmed => BodyEnd::Unconfirmed,
+                StoredEnd::Capped => BodyEnd::Capped,
+                StoredEnd::Broken => BodyEnd::Broken,
+                StoredEnd::Trimmed => BodyEnd::Trimmed,
+            },
+        })
+    };
+    let failure = stored.error.map(|error| Ok(Failure::new(error.cause.parse()?, error.detail)));
+    Ok(Exchange {
+        hops: stored.hops.into_iter().map(hop).collect::<Result<_, _>>()?,
+        response: stored.response.map(response).transpose()?,
+        failure: failure.transpose().map_err(|error: strum::ParseError| census.damaged(error))?,
+        ..Exchange::begun(Probe::request(asked), SystemTime::UNIX_EPOCH)
+    })
+}

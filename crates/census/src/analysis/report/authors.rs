@@ -1,0 +1,197 @@
+//! Who wrote the llms.txt files, and how much of the adoption is one vendor's.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use gatepost_evidence::{State, is_parked};
+use gatepost_llms::LlmsTxt;
+use serde::Serialize;
+
+use super::clusters::Clusters;
+use super::counts::{Adoption, Count, Outcomes, Portion};
+use crate::analysis::excerpt::start_of;
+use crate::error::StoreError;
+use crate::model::{File, History, ObservedFile, Weights};
+use crate::store::{self, Census, Scope};
+
+/// Two alike are more often one owner's than a vendor's.
+const MIN_CLUSTER: usize = 3;
+const CLUSTERS_KEPT: usize = 50;
+const EXAMPLES: usize = 3;
+const EXCERPT_LINES: usize = 6;
+
+/// Portions are of the present files.
+#[derive(Debug, Serialize)]
+pub struct Authors {
+    /// The largest first, as are the clusters.
+    pub generators: Vec<Generator>,
+    pub no_known_generator: Portion,
+    pub clusters: Vec<Cluster>,
+    /// The generator or the cluster with the most files.
+    pub largest: Option<String>,
+    /// With its files counted as absent.
+    pub without_largest: Adoption,
+    pub parked_domains: usize,
+    /// With those left out of both sides of the fraction.
+    pub without_parked: Adoption,
+    pub without_either: Adoption,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Generator {
+    pub kind: String,
+    #[serde(flatten)]
+    pub portion: Portion,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cluster {
+    /// `cluster 1` and so on.
+    pub name: String,
+    /// The generator of most of its files, if that is known.
+    pub kind: Option<String>,
+    #[serde(flatten)]
+    pub portion: Portion,
+    pub examples: Vec<String>,
+    /// How the first example begins.
+    pub excerpt: String,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Files {
+    all: Count,
+    parked: Count,
+}
+
+#[derive(Default)]
+struct Members {
+    files: Files,
+    examples: Vec<String>,
+    kinds: Vec<(String, usize)>,
+}
+
+#[derive(Default)]
+pub(super) struct Counter {
+    kinds: BTreeMap<String, Files>,
+    no_kind: Count,
+    clusters: Clusters<Members>,
+    parked: Outcomes,
+}
+
+impl Counter {
+    pub(super) fn add_domain(&mut self, one: Count, history: &History) {
+        if let Some(llms) = history.current(File::Llms).filter(|_| looks_parked(history)) {
+            self.parked.add(one, llms.state(), history.is_reachable());
+        }
+    }
+
+    pub(super) fn add_file(
+        &mut self,
+        one: Count,
+        history: &History,
+        llms: ObservedFile<'_>,
+        text: &str,
+        file: &LlmsTxt,
+    ) {
+        let members = self.clusters.place(&history.name, text, file);
+        members.files.add(one, history);
+        members.examples.extend((members.examples.len() < EXAMPLES).then(|| history.name.clone()));
+        let Some(kind) = &llms.result.verdict.kind else {
+            self.no_kind += one;
+            return;
+        };
+        self.kinds.entry(kind.clone()).or_default().add(one, history);
+        match members.kinds.iter_mut().find(|(known, _)| known == kind) {
+            Some((_, count)) => *count += 1,
+            None => members.kinds.push((kind.clone(), 1)),
+        }
+    }
+
+    pub(super) fn finish(
+        self,
+        census: &Census,
+        llms: &Outcomes,
+        weights: &Weights,
+    ) -> Result<Authors, StoreError> {
+        let present = llms.of(State::Present);
+        let rank = |files: &Files| Reverse(files.all.weighted(weights));
+        let mut kinds = Vec::from_iter(self.kinds);
+        let mut members = Vec::from_iter(self.clusters.at_least(MIN_CLUSTER));
+        kinds.sort_by_key(|(_, files)| rank(files));
+        members.sort_by_key(|members| rank(&members.files));
+        let describe = |(members, number): (&Members, usize)| {
+            members.describe(census, number, present, weights)
+        };
+        let clusters: Vec<Cluster> =
+            members.iter().zip(1..=CLUSTERS_KEPT).map(describe).collect::<Result<_, _>>()?;
+        let largest_cluster = clusters.first().zip(members.first()).map(|(cluster, members)| {
+            let kind = cluster.kind.as_ref().map(|kind| format!(" ({kind})"));
+            (cluster.name.clone() + &kind.unwrap_or_default(), members.files)
+        });
+        let (largest, its) = kinds
+            .first()
+            .cloned()
+            .into_iter()
+            .chain(largest_cluster)
+            .min_by_key(|(_, files)| rank(files))
+            .unzip();
+        let (its, unparked) = (its.unwrap_or_default(), llms.without(&self.parked));
+        let generator = |(kind, files): (String, Files)| Generator {
+            kind,
+            portion: files.all.of(present, weights),
+        };
+        Ok(Authors {
+            generators: kinds.into_iter().map(generator).collect(),
+            no_known_generator: self.no_kind.of(present, weights),
+            clusters,
+            largest,
+            without_largest: llms.discounting(its.all).adoption(weights),
+            parked_domains: self.parked.probed().total(),
+            without_parked: unparked.adoption(weights),
+            without_either: unparked.discounting(its.all - its.parked).adoption(weights),
+        })
+    }
+}
+
+impl Files {
+    fn add(&mut self, one: Count, history: &History) {
+        self.all += one;
+        if looks_parked(history) {
+            self.parked += one;
+        }
+    }
+}
+
+impl Members {
+    fn describe(
+        &self,
+        census: &Census,
+        number: usize,
+        present: Count,
+        weights: &Weights,
+    ) -> Result<Cluster, StoreError> {
+        let first =
+            store::find_history(census, Scope::Name(&self.examples[0]))?.unwrap_or_default();
+        let text = first
+            .current(File::Llms)
+            .map(|found| store::text_of(census, found.result))
+            .transpose()?
+            .flatten();
+        let lines = Vec::from_iter(
+            text.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty()),
+        );
+        let commonest = self.kinds.iter().find(|(_, count)| 2 * count > self.files.all.total());
+        Ok(Cluster {
+            name: format!("cluster {number}"),
+            kind: commonest.map(|(kind, _)| kind.clone()),
+            portion: self.files.all.of(present, weights),
+            examples: self.examples.clone(),
+            excerpt: start_of(&lines.join("\n"), EXCERPT_LINES),
+        })
+    }
+}
+
+fn looks_parked(history: &History) -> bool {
+    let kind = |file| history.current(file)?.result.verdict.kind.as_deref();
+    [File::Robots, File::Llms].into_iter().filter_map(kind).any(is_parked)
+}

@@ -1,0 +1,123 @@
+//! llms.txt files that invite an agent to pages which the same site's robots.txt closes.
+
+use gatepost_crawlers::{Crawler, Purpose, Registry, group_lines};
+use gatepost_evidence::State;
+use gatepost_llms::LlmsTxt;
+use gatepost_robots::{AgentRules, Robots};
+use gatepost_text::shorten;
+use serde::Serialize;
+use url::Url;
+
+use super::counts::{Count, Outcomes, Portion};
+use crate::model::{ObservedFile, Weights};
+
+/// Of one file. The rest are not tried.
+const MAX_LINKS: usize = 1000;
+const EXAMPLES: usize = 5;
+
+/// Portions are of the present llms.txt files. Each counts once, under the first that applies.
+#[derive(Debug, Serialize)]
+pub struct ClosedLinks {
+    /// A link is closed to `*`, and so to every crawler that is not named.
+    pub to_everyone: Portion,
+    /// To a major crawler that searches, or that fetches for a user.
+    pub to_answer_engines: Portion,
+    pub to_training_only: Portion,
+    /// The first few of each.
+    pub examples: Vec<ClosedLink>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ClosedLink {
+    pub domain: String,
+    pub url: String,
+    pub agent: String,
+    /// Of the rule in robots.txt.
+    pub line: Option<usize>,
+}
+
+/// One with both files present.
+pub(super) struct Site<'a> {
+    pub name: &'a str,
+    pub robots: ObservedFile<'a>,
+    pub llms: ObservedFile<'a>,
+    pub file: &'a LlmsTxt,
+}
+
+#[derive(Default)]
+pub(super) struct Counter {
+    counts: [Count; 3],
+    examples: [Vec<ClosedLink>; 3],
+}
+
+impl Counter {
+    pub(super) fn add(
+        &mut self,
+        one: Count,
+        site: &Site<'_>,
+        robots_txt: &[u8],
+        registry: &Registry,
+    ) {
+        let (links, robots) = (site.own_links(), Robots::parse(robots_txt));
+        let crawlers = |trains: bool| {
+            let fits = move |crawler: &&Crawler| {
+                crawler.fetches_for_ai() && (crawler.purpose == Purpose::Training) == trains
+            };
+            registry
+                .major()
+                .filter(fits)
+                .map(|crawler| (&*crawler.token, crawler.rules(&robots)))
+                .collect()
+        };
+        let audiences: [Vec<(&str, AgentRules<'_>)>; 3] =
+            [vec![("*", robots.for_agent("*"))], crawlers(false), crawlers(true)];
+        let mut tried = Vec::new();
+        for (nth, audience) in audiences.into_iter().enumerate() {
+            for (agent, rules) in audience {
+                if tried.contains(&group_lines(&rules)) {
+                    continue;
+                }
+                tried.push(group_lines(&rules));
+                let Some(url) = links.iter().find(|url| !rules.is_allowed(url.as_str())) else {
+                    continue;
+                };
+                self.counts[nth] += one;
+                if self.examples[nth].len() < EXAMPLES {
+                    self.examples[nth].push(ClosedLink {
+                        domain: site.name.to_owned(),
+                        url: shorten(url.as_str(), 300).into_owned(),
+                        agent: agent.to_owned(),
+                        line: rules.decide(url.as_str()).line(),
+                    });
+                }
+                return;
+            }
+        }
+    }
+
+    pub(super) fn finish(self, llms: &Outcomes, weights: &Weights) -> ClosedLinks {
+        let [to_everyone, to_answer_engines, to_training_only] =
+            self.counts.map(|count| count.of(llms.of(State::Present), weights));
+        ClosedLinks {
+            to_everyone,
+            to_answer_engines,
+            to_training_only,
+            examples: self.examples.into_iter().flatten().collect(),
+        }
+    }
+}
+
+impl Site<'_> {
+    /// Those to the host that was asked for robots.txt, or to one whose own robots.txt answered.
+    fn own_links(&self) -> Vec<Url> {
+        let url = |text: &Option<String>| Url::parse(text.as_ref()?).ok();
+        let answered = url(&self.robots.result.final_url).filter(|url| url.path() == "/robots.txt");
+        let ruled = [url(&self.robots.observation.origin), answered];
+        let location = url(&self.llms.result.final_url);
+        let is_ruled = |link: &Url| {
+            ruled.iter().flatten().any(|url| (url.host(), url.port()) == (link.host(), link.port()))
+        };
+        let resolve = |link| self.file.resolve(link, location.as_ref()?).ok();
+        self.file.links().take(MAX_LINKS).filter_map(resolve).filter(is_ruled).collect()
+    }
+}

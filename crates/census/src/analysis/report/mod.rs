@@ -1,0 +1,147 @@
+//! `census report`: one pass over the domains, in which each part counts what it needs.
+
+mod authors;
+mod closed_links;
+mod clusters;
+mod counts;
+mod files;
+mod method;
+mod output;
+mod preferences;
+mod quality;
+mod slices;
+mod stances;
+
+use std::collections::BTreeMap;
+
+use gatepost_crawlers::Registry;
+use gatepost_evidence::State;
+use gatepost_llms::LlmsTxt;
+
+pub use self::authors::Cluster;
+use self::counts::Count;
+pub use self::counts::{Adoption, Portion};
+pub use self::files::{FileReport, ReasonCount};
+pub use self::method::Method;
+pub use self::output::Report;
+use self::output::{caveats, warnings};
+pub use self::quality::{Anomaly, AnomalyStatus, FailureClass, Rate, Window};
+pub use self::slices::Slice;
+use self::slices::Slices;
+pub use self::stances::CrawlerStances;
+use super::agreement::CrosscheckResult;
+use super::recheck::RecheckResult;
+use crate::error::StoreError;
+use crate::model::{File, History, PassKind, band_of};
+use crate::store::{self, Census, Scope};
+
+pub fn build_report(census: &Census, registry: &Registry) -> Result<Report, StoreError> {
+    let mut counters = Counters::new(census)?;
+    store::each_history(census, Scope::All, |history| counters.add(census, registry, history))?;
+
+    let (weights, domains) = (store::sample_weights(census)?, store::count_listed(census)?);
+    let [robots, llms] = [File::Robots, File::Llms].map(|file| counters.files[&file].current);
+    let recheck = |pass| RecheckResult::of(census, store::pass_record(census, pass)?);
+    let rechecks: Vec<_> = store::passes_of_kind(census, PassKind::Recheck)?
+        .into_iter()
+        .map(recheck)
+        .collect::<Result<_, _>>()?;
+    let crosschecks = store::passes_of_kind(census, PassKind::Crosscheck)?
+        .into_iter()
+        .map(|pass| CrosscheckResult::of(census, pass));
+    let Slices { bands, tlds, controls } = counters.slices.finish(&weights);
+    let (usage, som) = counters.preferences.finish(&robots, &weights);
+    let report = Report {
+        complete: llms.probed().total() == domains,
+        warnings: Vec::new(),
+        domains,
+        probed: llms.probed().total(),
+        reachable: llms.reachable.total(),
+        files: counters
+            .files
+            .into_iter()
+            .map(|(file, counter)| (file, counter.finish(&weights, !rechecks.is_empty())))
+            .collect(),
+        bands,
+        tlds,
+        controls,
+        authors: counters.authors.finish(census, &llms, &weights)?,
+        stances: counters.stances.finish(census, registry, &weights)?,
+        usage,
+        som,
+        closed_links: counters.closed_links.finish(&llms, &weights),
+        quality: counters.quality.finish(census.path()),
+        rechecks,
+        crosschecks: crosschecks.collect::<Result<_, _>>()?,
+        labels: store::comparisons(census)?,
+        method: counters.dates.finish(census)?,
+        caveats: Vec::new(),
+    };
+    Ok(Report { warnings: warnings(&report), caveats: caveats(&report), ..report })
+}
+
+#[derive(Default)]
+struct Counters {
+    files: BTreeMap<File, files::Counter>,
+    slices: slices::Counter,
+    authors: authors::Counter,
+    stances: stances::Counter,
+    preferences: preferences::Counter,
+    closed_links: closed_links::Counter,
+    quality: quality::Counter,
+    dates: method::Counter,
+    has_controls: bool,
+}
+
+impl Counters {
+    fn new(census: &Census) -> Result<Self, StoreError> {
+        let plan = census.plan()?;
+        let files = File::asked(plan.full).iter().map(|&file| (file, files::Counter::default()));
+        Ok(Self {
+            files: files.collect(),
+            has_controls: !plan.controls.is_empty(),
+            ..Self::default()
+        })
+    }
+
+    fn add(
+        &mut self,
+        census: &Census,
+        registry: &Registry,
+        history: &History,
+    ) -> Result<(), StoreError> {
+        let one = Count::one_in(band_of(history.rank));
+        if self.has_controls {
+            self.slices.add_controls(store::control_groups_of(census, history.id)?, one, history);
+        }
+        if !history.is_listed {
+            return Ok(());
+        }
+        self.files.iter_mut().for_each(|(&file, counter)| counter.add(file, one, history));
+        self.slices.add(one, history);
+        self.quality.add(history);
+        self.dates.add(history);
+        self.stances.add(census, one, history)?;
+        let present = |file| history.current(file).filter(|found| found.state() == State::Present);
+        if let Some(robots) = present(File::Robots) {
+            self.preferences
+                .add(one, store::details_of(census, robots.result)?.unwrap_or_default());
+        }
+        self.authors.add_domain(one, history);
+        if let Some(llms) = present(File::Llms) {
+            let text = store::text_of(census, llms.result)?.unwrap_or_default();
+            let file = LlmsTxt::parse(&text);
+            self.authors.add_file(one, history, llms, &text, &file);
+            if let Some(robots) = present(File::Robots) {
+                let site = closed_links::Site { name: &history.name, robots, llms, file: &file };
+                self.closed_links.add(
+                    one,
+                    &site,
+                    &store::body_of(census, robots.result)?,
+                    registry,
+                );
+            }
+        }
+        Ok(())
+    }
+}

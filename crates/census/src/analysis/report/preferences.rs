@@ -1,0 +1,120 @@
+//! Usage preferences and SOM directives, as shares of the robots.txt files that are present.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gatepost_evidence::State;
+use gatepost_robots::Use;
+use serde::{Deserialize, Serialize};
+
+use super::counts::{Count, Outcomes, Portion};
+use crate::model::Weights;
+
+/// Sites may write anything there. Further values are counted together.
+const MAX_FORMATS: usize = 50;
+
+#[derive(Debug, Serialize)]
+pub struct Usage {
+    /// Files with any statement.
+    pub stated: Portion,
+    /// Files that use each field, such as `Content-Signal`.
+    pub fields: BTreeMap<String, Portion>,
+    /// For each use, the files that `allow` and that `disallow` it at `/`, for `*`.
+    pub preferences: BTreeMap<String, PreferenceCounts>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PreferenceCounts {
+    pub allow: Portion,
+    pub disallow: Portion,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Som {
+    /// Files that name an endpoint.
+    pub declared: Portion,
+    pub formats: BTreeMap<String, usize>,
+    pub scopes: BTreeMap<String, usize>,
+}
+
+/// The part of a robots.txt's stored details that is needed here.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Details<'a> {
+    #[serde(borrow)]
+    usage: BTreeMap<&'a str, &'a str>,
+    usage_statements: Vec<Statement>,
+    som: Option<Directives>,
+}
+
+#[derive(Deserialize)]
+struct Statement {
+    field: String,
+}
+
+#[derive(Deserialize)]
+struct Directives {
+    format: Option<String>,
+    scope: String,
+}
+
+#[derive(Default)]
+pub(super) struct Counter {
+    stated: Count,
+    fields: BTreeMap<String, Count>,
+    /// For each use, allowed and disallowed.
+    choices: [[Count; 2]; Use::ALL.len()],
+    declared: Count,
+    formats: BTreeMap<String, usize>,
+    scopes: BTreeMap<String, usize>,
+}
+
+impl Counter {
+    pub(super) fn add(
+        &mut self,
+        one: Count,
+        Details { usage, usage_statements, som }: Details<'_>,
+    ) {
+        if !usage_statements.is_empty() {
+            self.stated += one;
+        }
+        for field in
+            BTreeSet::from_iter(usage_statements.into_iter().map(|statement| statement.field))
+        {
+            *self.fields.entry(field).or_default() += one;
+        }
+        for (kind, [allowed, disallowed]) in Use::ALL.iter().zip(&mut self.choices) {
+            match usage.get(kind.label()).copied() {
+                Some("allow") => *allowed += one,
+                Some("disallow") => *disallowed += one,
+                _ => {}
+            }
+        }
+        if let Some(Directives { format, scope }) = som {
+            let format = format.unwrap_or("(not given)".to_owned());
+            let has_room = self.formats.len() < MAX_FORMATS || self.formats.contains_key(&format);
+            self.declared += one;
+            *self
+                .formats
+                .entry(if has_room { format } else { "(others)".to_owned() })
+                .or_default() += 1;
+            *self.scopes.entry(scope).or_default() += 1;
+        }
+    }
+
+    pub(super) fn finish(self, robots: &Outcomes, weights: &Weights) -> (Usage, Som) {
+        let portion = |count: Count| count.of(robots.of(State::Present), weights);
+        let choices = |(kind, counts): (&Use, [Count; 2])| {
+            let [allow, disallow] = counts.map(portion);
+            (kind.label().to_owned(), PreferenceCounts { allow, disallow })
+        };
+        let usage = Usage {
+            stated: portion(self.stated),
+            fields: self.fields.into_iter().map(|(field, count)| (field, portion(count))).collect(),
+            preferences: Use::ALL.iter().zip(self.choices).map(choices).collect(),
+        };
+        (
+            usage,
+            Som { declared: portion(self.declared), formats: self.formats, scopes: self.scopes },
+        )
+    }
+}

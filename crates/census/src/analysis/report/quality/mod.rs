@@ -1,0 +1,259 @@
+//! The run's quality by time of probe and by worker. A run-wide average hides a bad hour.
+
+mod failure_class;
+mod scan;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::iter::Sum;
+use std::ops::AddAssign;
+use std::path::Path;
+
+use gatepost_evidence::State;
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+use self::failure_class::DomainResults;
+pub use self::failure_class::FailureClass;
+pub use self::scan::Rate;
+use self::scan::{Span, abnormal_spans};
+use self::timeline::Timeline;
+use crate::model::{File, Filter, History, Time, flag};
+
+const WINDOWS: usize = 40;
+const MIN_WINDOW_DOMAINS: usize = 50;
+
+/// Of the run as it went, before any recheck, and not weighted. Silence is a share of all domains,
+/// and any other sign of those that answered.
+#[derive(Debug, Default, Serialize)]
+pub struct Quality {
+    /// For each sign that was seen, in order of time, each with about as many domains.
+    pub windows: BTreeMap<FailureClass, Vec<Window>>,
+    pub workers: BTreeMap<String, BTreeMap<FailureClass, Rate>>,
+    pub anomalies: Vec<Anomaly>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Window {
+    pub since: Time,
+    pub until: Time,
+    #[serde(flatten)]
+    pub rate: Rate,
+}
+
+/// A window of time, or else a worker, with much more of one sign than the rest of the run.
+#[derive(Debug, Serialize)]
+pub struct Anomaly {
+    #[serde(rename = "sign")]
+    pub class: FailureClass,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    pub worker: Option<String>,
+    #[serde(flatten)]
+    pub rate: Rate,
+    pub share: f64,
+    /// In the rest of the run.
+    pub usual_share: f64,
+    /// Those of them that any rechecks have left unknown, for whatever reason.
+    pub share_now: f64,
+    pub status: AnomalyStatus,
+    /// The command that probes them again, unless it is mended.
+    pub recheck: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AnomalyStatus {
+    Open,
+    #[serde(rename = "mended")]
+    Resolved,
+    /// Nearly all were rechecked, and too many are still unknown.
+    Persists,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    rate: Rate,
+    /// Those that were at first as unknown as the troubled, for any reason.
+    unknown: usize,
+    /// Of the troubled: those still unknown, those with no later answer, and when all were probed.
+    still_unknown: usize,
+    unrechecked: usize,
+    probed: Option<(Time, Time)>,
+}
+
+/// One sign's counts.
+#[derive(Default)]
+struct ClassCounts {
+    timeline: Timeline<Bucket>,
+    workers: BTreeMap<String, Bucket>,
+}
+
+#[derive(Default)]
+pub(super) struct Counter(BTreeMap<FailureClass, ClassCounts>);
+
+impl Counter {
+    pub(super) fn add(&mut self, history: &History) {
+        let results =
+            |[llms, robots]: [Option<_>; 2]| Some(DomainResults { llms: llms?, robots: robots? });
+        let files = [File::Llms, File::Robots];
+        let first = results(files.map(|file| history.first(file)));
+        let Some((first, now)) = first.zip(results(files.map(|file| history.current(file)))) else {
+            return;
+        };
+        let (had, observation) = (FailureClass::of(first), first.llms.observation);
+        let has_answered = first.llms.state() != State::Unreachable;
+        for class in FailureClass::iter().filter(|class| class.is_no_response() || has_answered) {
+            let has_failed = had == Some(class);
+            let bucket = Bucket {
+                rate: Rate { failed: has_failed.into(), domains: 1 },
+                unknown: class.is_unknown(first).into(),
+                still_unknown: (has_failed && class.is_unknown(now)).into(),
+                unrechecked: (has_failed && class.subject(now).observation.id == observation.id)
+                    .into(),
+                probed: has_failed.then_some((observation.probed_at, observation.probed_at)),
+            };
+            // Live domains wait for their address and dead ones do not, so by the time of the probe
+            // the dead would seem to come in bursts.
+            let at =
+                if class.is_no_response() { observation.taken_at } else { observation.probed_at };
+            // An interruption catches the slow and the retried, which are then probed together.
+            let at = Time(at.0 - observation.late_by);
+            self.0.entry(class).or_default().add(at, &observation.worker, bucket);
+        }
+    }
+
+    pub(super) fn finish(self, db: &Path) -> Quality {
+        let mut quality = Quality::default();
+        for (class, ClassCounts { timeline, workers }) in self.0 {
+            let (times, buckets): (Vec<[Time; 2]>, Vec<Bucket>) = timeline.into_buckets().unzip();
+            let Bucket { rate: all, unknown, .. } = buckets.iter().sum();
+            if all.failed > 0 {
+                quality.windows.insert(class, windows(&times, &buckets, all.domains));
+                quality.anomalies.extend(abnormal_windows(class, &times, &buckets, db));
+            }
+            for (worker, bucket) in workers {
+                let rest = Bucket {
+                    rate: all - bucket.rate,
+                    unknown: unknown - bucket.unknown,
+                    ..Bucket::default()
+                };
+                if bucket.rate.is_abnormal(rest.rate) {
+                    let filter = Filter { workers: vec![worker.clone()], ..class.filter() };
+                    let anomaly = Anomaly::of(class, bucket, rest, &filter, db);
+                    quality.anomalies.push(Anomaly { worker: Some(worker.clone()), ..anomaly });
+                }
+                quality.workers.entry(worker).or_default().insert(class, bucket.rate);
+            }
+        }
+        quality
+    }
+}
+
+impl ClassCounts {
+    fn add(&mut self, at: Time, worker: &str, bucket: Bucket) {
+        self.timeline.add(at, bucket);
+        match self.workers.get_mut(worker) {
+            Some(sum) => *sum += bucket,
+            None => _ = self.workers.insert(worker.to_owned(), bucket),
+        }
+    }
+}
+
+fn windows(times: &[[Time; 2]], buckets: &[Bucket], domains: usize) -> Vec<Window> {
+    let count = (domains / MIN_WINDOW_DOMAINS).clamp(1, WINDOWS);
+    let (mut windows, mut before) = (BTreeMap::new(), 0);
+    for (&[since, until], &Bucket { rate, .. }) in times.iter().zip(buckets) {
+        let nth = (before + rate.domains / 2) * count / domains;
+        let window = windows.entry(nth).or_insert(Window { since, until, rate: Rate::default() });
+        (window.until, window.rate) = (until, window.rate + rate);
+        before += rate.domains;
+    }
+    windows.into_values().collect()
+}
+
+fn abnormal_windows(
+    class: FailureClass,
+    times: &[[Time; 2]],
+    buckets: &[Bucket],
+    db: &Path,
+) -> Vec<Anomaly> {
+    let spans = abnormal_spans(buckets.iter().map(|bucket| bucket.rate).collect());
+    let is_normal = |nth: &usize| spans.iter().all(|span| !span.likeliest.contains(nth));
+    let baseline: Bucket = (0..buckets.len()).filter(is_normal).map(|nth| &buckets[nth]).sum();
+    let describe = |Span { likeliest, widest }: &Span| {
+        let (first, last) = buckets[widest.clone()].iter().sum::<Bucket>().probed.unzip();
+        let filter =
+            Filter { since: first, until: last.map(|Time(last)| Time(last + 1)), ..class.filter() };
+        Anomaly {
+            since: Some(times[likeliest.start][0]),
+            until: Some(times[likeliest.end - 1][1]),
+            ..Anomaly::of(class, buckets[likeliest.clone()].iter().sum(), baseline, &filter, db)
+        }
+    };
+    spans.iter().map(describe).collect()
+}
+
+impl Anomaly {
+    fn of(
+        class: FailureClass,
+        Bucket { rate, still_unknown, unrechecked, .. }: Bucket,
+        baseline: Bucket,
+        filter: &Filter,
+        db: &Path,
+    ) -> Self {
+        let now = Rate { failed: still_unknown, ..rate };
+        // Of the domains that a fault hid, the usual share turns out unknown in some other way.
+        let unknown = Rate { failed: baseline.unknown, ..baseline.rate }.share();
+        let expected = baseline.rate.share() + (rate.share() - baseline.rate.share()) * unknown;
+        let status = if still_unknown < rate.failed && now.is_near(expected) {
+            AnomalyStatus::Resolved
+        } else if unrechecked <= rate.failed / 10 {
+            AnomalyStatus::Persists
+        } else {
+            AnomalyStatus::Open
+        };
+        // A recheck may have traded one unknown state for another.
+        let filter = if unrechecked < rate.failed { &class.widen(filter.clone()) } else { filter };
+        let command = || {
+            format!(
+                "gatepost census recheck {} {}",
+                flag("db", &db.to_string_lossy()),
+                filter.flags()
+            )
+        };
+        Self {
+            class,
+            since: None,
+            until: None,
+            worker: None,
+            rate,
+            share: rate.share(),
+            usual_share: baseline.rate.share(),
+            share_now: now.share(),
+            status,
+            recheck: (status != AnomalyStatus::Resolved).then(command),
+        }
+    }
+}
+
+impl AddAssign for Bucket {
+    fn add_assign(&mut self, other: Self) {
+        let spans = self.probed.into_iter().chain(other.probed);
+        *self = Self {
+            rate: self.rate + other.rate,
+            unknown: self.unknown + other.unknown,
+            still_unknown: self.still_unknown + other.still_unknown,
+            unrechecked: self.unrechecked + other.unrechecked,
+            probed: spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1))),
+        };
+    }
+}
+
+impl<'a> Sum<&'a Self> for Bucket {
+    fn sum<I: Iterator<Item = &'a Self>>(buckets: I) -> Self {
+        let mut sum = Self::default();
+        buckets.for_each(|&bucket| sum += bucket);
+        sum
+    }
+}

@@ -1,0 +1,229 @@
+//! Finding the stretches of a sequence in which some trouble is commoner than in the rest.
+
+use std::ops::{Add, Range, Sub};
+
+/// How many times the usual share is worth telling of.
+const MIN_RATIO: f64 = 1.5;
+const MIN_FAILED: usize = 5;
+/// In standard deviations, above what searching all stretches of that length would find by chance.
+const MARGIN: f64 = 2.0;
+/// A stretch whose log-likelihood is within this of the best may just as well be the true one.
+const PLAUSIBLE_WITHIN: f64 = 5.0;
+const MAX_FINDINGS: usize = 5;
+/// A sliver of the run, such as the top of the list, is no measure of what is usual.
+const MIN_REST: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Rate {
+    #[serde(rename = "troubled")]
+    pub failed: usize,
+    pub domains: usize,
+}
+
+#[derive(Debug, Eq, PartialEq)]
+pub(super) struct Span {
+    pub likeliest: Range<usize>,
+    /// Wide enough to hold the trouble wherever it really began and ended.
+    pub widest: Range<usize>,
+}
+
+/// In order. Each is taken out before the next is looked for.
+pub(super) fn abnormal_spans(mut buckets: Vec<Rate>) -> Vec<Span> {
+    let mut found = Vec::new();
+    while let Some(span) = worst_span(&buckets).filter(|_| found.len() < MAX_FINDINGS) {
+        buckets[span.widest.clone()].fill(Rate::default());
+        found.push(span);
+    }
+    if found.is_empty() {
+        found.extend(bad_ends(&buckets).into_iter().flatten());
+    }
+    found.sort_by_key(|span| span.likeliest.start);
+    found
+}
+
+fn worst_span(buckets: &[Rate]) -> Option<Span> {
+    let sums = Sums::of(buckets);
+    let split = |range: &Range<usize>| sums.inside_and_outside(range);
+    let (least, likeliest) =
+        likeliest(failing_bucket_pairs(buckets).map(|(first, last)| first..last + 1), split)?;
+    let is_plausible = |range| score(split(&range)) >= least;
+    let start = (0..likeliest.start).find(|&start| is_plausible(start..likeliest.end));
+    let end = (likeliest.end..=buckets.len()).rfind(|&end| is_plausible(likeliest.start..end));
+    Some(Span { widest: start.unwrap_or(likeliest.start)..end.unwrap_or(likeliest.end), likeliest })
+}
+
+/// Each of two bad ends hides the other by raising the rest, so the calm between them is looked for.
+fn bad_ends(buckets: &[Rate]) -> Option<[Span; 2]> {
+    let sums = Sums::of(buckets);
+    let split = |calm: &Range<usize>| {
+        let (inside, outside) = sums.inside_and_outside(calm);
+        (outside, inside)
+    };
+    let gaps = failing_bucket_pairs(buckets).filter(|(first, last)| first < last);
+    let (least, calm) = likeliest(gaps.map(|(first, last)| first + 1..last), split)?;
+    let is_plausible = |range| score(split(&range)) >= least;
+    let start = calm.clone().rfind(|&start| is_plausible(start..calm.end))?;
+    let end = (start..=calm.end).find(|&end| is_plausible(calm.start..end))?;
+    Some([
+        Span { likeliest: 0..calm.start, widest: 0..start },
+        Span { likeliest: calm.end..buckets.len(), widest: end..buckets.len() },
+    ])
+}
+
+/// Trouble likeliest begins and ends in a troubled cell.
+fn failing_bucket_pairs(buckets: &[Rate]) -> impl Iterator<Item = (usize, usize)> {
+    let from = |start| (start..buckets.len()).filter(|&nth| buckets[nth].failed > 0);
+    from(0).flat_map(move |first| from(first).map(move |last| (first, last)))
+}
+
+/// The range that best splits the run into an abnormal part and the rest, after the least score
+/// that is as plausible.
+fn likeliest(
+    ranges: impl Iterator<Item = Range<usize>>,
+    split: impl Fn(&Range<usize>) -> (Rate, Rate),
+) -> Option<(f64, Range<usize>)> {
+    let stands_out = |(part, rest): (Rate, Rate)| {
+        rest.domains as f64 >= MIN_REST * (part + rest).domains as f64 && part.is_abnormal(rest)
+    };
+    ranges
+        .filter(|range| stands_out(split(range)))
+        .map(|range| (score(split(&range)) - PLAUSIBLE_WITHIN, range))
+        .max_by(|one, other| one.0.total_cmp(&other.0))
+}
+
+fn score((part, rest): (Rate, Rate)) -> f64 {
+    part.likelihood_ratio(rest)
+}
+
+/// Of the cells before each place.
+struct Sums(Vec<Rate>);
+
+impl Sums {
+    fn of(buckets: &[Rate]) -> Self {
+        let mut sums = vec![Rate::default()];
+        buckets.iter().for_each(|&bucket| sums.push(sums[sums.len() - 1] + bucket));
+        Self(sums)
+    }
+
+    fn inside_and_outside(&self, range: &Range<usize>) -> (Rate, Rate) {
+        let inside = self.0[range.end] - self.0[range.start];
+        (inside, self.0[self.0.len() - 1] - inside)
+    }
+}
+
+impl Rate {
+    pub fn share(self) -> f64 {
+        self.failed as f64 / self.domains.max(1) as f64
+    }
+
+    /// There are more short stretches than long ones, so a short one must stand out further.
+    pub(super) fn is_abnormal(self, rest: Self) -> bool {
+        let pieces = (self.domains + rest.domains) as f64 / self.domains.min(rest.domains) as f64;
+        self.failed >= MIN_FAILED
+            && self.share() >= MIN_RATIO * rest.share()
+            && (2.0 * self.likelihood_ratio(rest)).sqrt()
+                > (2.0 * (1.0 + pieces.ln())).sqrt() + MARGIN
+    }
+
+    /// Whether chance would easily give this many at the usual share.
+    pub(super) fn is_near(self, baseline: f64) -> bool {
+        let expected = baseline * self.domains as f64;
+        self.failed as f64 <= (expected + 2.0 * expected.sqrt()).max(1.2 * expected) + 1.0
+    }
+
+    /// The log-likelihood ratio of a higher share here against one share for both.
+    fn likelihood_ratio(self, rest: Self) -> f64 {
+        let gain = self.log_likelihood() + rest.log_likelihood() - (self + rest).log_likelihood();
+        if self.share() > rest.share() { gain } else { 0.0 }
+    }
+
+    fn log_likelihood(self) -> f64 {
+        let term =
+            |count: usize| count as f64 * (count.max(1) as f64 / self.domains.max(1) as f64).ln();
+        term(self.failed) + term(self.domains - self.failed)
+    }
+}
+
+impl Add for Rate {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { failed: self.failed + other.failed, domains: self.domains + other.domains }
+    }
+}
+
+impl Sub for Rate {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { failed: self.failed - other.failed, domains: self.domains - other.domains }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 100 cells, with `domains` in all.
+    fn run(seed: u64, domains: usize, share_in: impl Fn(usize) -> f64) -> Vec<Span> {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let bucket = |nth| {
+            let failed = (0..domains / 100).filter(|_| rng.f64() < share_in(nth)).count();
+            Rate { failed, domains: domains / 100 }
+        };
+        abnormal_spans((0..100).map(bucket).collect())
+    }
+
+    #[test]
+    fn chance_alone_is_seldom_flagged() {
+        for share in [0.006, 0.05, 0.2] {
+            let flagged = (0..200).filter(|&seed| !run(seed, 3000, |_| share).is_empty()).count();
+            assert!(flagged <= 3, "{share}: {flagged}");
+        }
+    }
+
+    #[test]
+    fn a_bad_first_half_is_flagged_and_its_recheck_takes_all_of_it_in() {
+        let covers = |seed: &u64| {
+            let found = run(*seed, 10_000, |nth| if nth < 50 { 0.024 } else { 0.006 });
+            matches!(&found[..], [only] if only.widest.start == 0 && only.widest.end >= 50)
+        };
+        let covered = (0..100).filter(covers).count();
+        assert!(covered >= 95, "{covered}");
+    }
+
+    #[test]
+    fn two_bad_ends_are_both_flagged() {
+        let has_both = |seed: &u64| {
+            let found = run(*seed, 3000, |nth| if (35..65).contains(&nth) { 0.01 } else { 0.053 });
+            let covers = |nth| found.iter().any(|span| span.widest.contains(&nth));
+            covers(10) && covers(90)
+        };
+        let flagged = (0..100).filter(has_both).count();
+        assert!(flagged >= 85, "{flagged}");
+    }
+
+    #[test]
+    fn a_calm_sliver_condemns_no_run_but_a_fault_through_most_of_it_shows() {
+        assert_eq!(run(1, 3000, |nth| if nth < 2 { 0.0 } else { 0.4 }), []);
+        let found = run(1, 3000, |nth| if nth < 6 { 0.01 } else { 0.9 });
+        assert!(
+            matches!(&found[..], [only] if only.widest.end == 100 && only.widest.start <= 6),
+            "{found:?}"
+        );
+    }
+
+    #[test]
+    fn two_bursts_are_two_findings() {
+        let found = run(1, 10_000, |nth| if [10, 11, 80].contains(&nth) { 0.9 } else { 0.01 });
+        assert_eq!(Vec::from_iter(found.into_iter().map(|span| span.widest)), [10..12, 80..81]);
+    }
+
+    #[test]
+    fn trouble_everywhere_or_nowhere_is_no_window() {
+        assert_eq!(
+            (run(1, 1000, |_| 1.0), run(1, 1000, |_| 0.0), abnormal_spans(vec![])),
+            (vec![], vec![], vec![])
+        );
+    }
+}

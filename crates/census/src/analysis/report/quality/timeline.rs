@@ -1,0 +1,58 @@
+//! Counts by time of probe, in cells that widen as the run turns out longer.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use crate::model::Time;
+
+const MAX_BUCKETS: usize = 500;
+/// From a millisecond to a day by round steps, each width a multiple of the one before.
+const STEPS: [i64; 17] = [2, 5, 2, 5, 2, 5, 2, 5, 3, 2, 2, 5, 3, 2, 2, 3, 4];
+
+#[derive(Default)]
+pub(super) struct Timeline<T> {
+    /// By their start. Times without a probe have none.
+    buckets: BTreeMap<i64, T>,
+    steps_taken: usize,
+}
+
+impl<T: AddAssign + Default> Timeline<T> {
+    pub(super) fn add(&mut self, at: Time, counts: T) {
+        self.put(at.0, counts);
+        while self.buckets.len() > MAX_BUCKETS {
+            self.steps_taken += 1;
+            std::mem::take(&mut self.buckets)
+                .into_iter()
+                .for_each(|(start, bucket)| self.put(start, bucket));
+        }
+    }
+
+    /// Each with its start and end.
+    pub(super) fn into_buckets(self) -> impl Iterator<Item = ([Time; 2], T)> {
+        let width = self.width();
+        self.buckets
+            .into_iter()
+            .map(move |(start, bucket)| ([Time(start), Time(start + width)], bucket))
+    }
+
+    fn put(&mut self, at: i64, counts: T) {
+        *self.buckets.entry(at - at % self.width()).or_default() += counts;
+    }
+
+    fn width(&self) -> i64 {
+        STEPS.into_iter().chain(std::iter::repeat(2)).take(self.steps_taken).product()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_loses_nothing_and_has_round_cells() {
+        let mut timeline = Timeline::<usize>::default();
+        (0..7 * 3600).for_each(|second| timeline.add(Time(second * 1000 + 7), 1));
+        let buckets = Vec::from_iter(timeline.into_buckets());
+        assert_eq!((buckets.len(), buckets[1]), (420, ([Time(60_000), Time(120_000)], 60)));
+    }
+}

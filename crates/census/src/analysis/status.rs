@@ -1,0 +1,113 @@
+//! `census status`: how far the latest pass is, and how each worker fares.
+
+use std::collections::BTreeMap;
+
+use gatepost_evidence::State;
+use serde::Serialize;
+
+use crate::error::StoreError;
+use crate::fleet::QueuedRun;
+use crate::model::{PassKind, StateCounts, Time};
+use crate::store::{self, Census};
+
+/// How far back the present rate looks, in milliseconds.
+const RECENT: i64 = 60_000;
+
+/// The output of `census status`, from a census file, a queue, or both.
+#[derive(Debug, Serialize)]
+pub struct StatusOutput {
+    #[serde(flatten)]
+    pub status: Option<Status>,
+    pub queue: Option<Vec<QueuedRun>>,
+}
+
+/// The progress of the latest pass.
+#[derive(Debug, Serialize)]
+pub struct Status {
+    pub pass: PassKind,
+    pub complete: bool,
+    pub domains: usize,
+    pub probed: usize,
+    /// Domains a second, over the last minute.
+    pub rate_now: f64,
+    pub seconds_left: Option<f64>,
+    pub workers: Vec<WorkerStatus>,
+    /// What was said of each domain that is set aside, in the latest sitting.
+    pub set_aside_messages: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WorkerStatus {
+    pub worker: String,
+    pub probed: usize,
+    /// Domains a second, from its first to its last.
+    pub rate: Option<f64>,
+    pub rate_now: f64,
+    pub last_probed_at: Time,
+    /// Of its domains, by llms.txt's state.
+    pub error_share: f64,
+    pub blocked_share: f64,
+    pub unreachable_share: f64,
+}
+
+struct Counts {
+    states: StateCounts,
+    recent: usize,
+    first: Time,
+    last: Time,
+}
+
+pub fn pass_status(census: &Census) -> Result<Status, StoreError> {
+    let (pass, now, mut workers) =
+        (store::latest_pass(census)?, Time::now(), BTreeMap::<String, Counts>::new());
+    store::each_llms_state(census, pass, |worker, at, state| {
+        let new = || Counts { states: StateCounts::default(), recent: 0, first: at, last: at };
+        let counts = workers.entry(worker).or_insert_with(new);
+        counts.states.0[state as usize] += 1;
+        counts.recent += usize::from(now.0 - at.0 < RECENT);
+        (counts.first, counts.last) = (counts.first.min(at), counts.last.max(at));
+    })?;
+    let workers =
+        Vec::from_iter(workers.into_iter().map(|(worker, counts)| counts.of(worker, now)));
+    let domains = store::count_domains(census, pass)?;
+    let probed = workers.iter().map(|worker| worker.probed).sum();
+    let complete = probed == domains;
+    let rate_now = workers.iter().fold(0.0, |sum, worker| sum + worker.rate_now);
+    Ok(Status {
+        pass: pass.kind,
+        complete,
+        domains,
+        probed,
+        rate_now,
+        seconds_left: (!complete && rate_now > 0.0)
+            .then(|| domains.saturating_sub(probed) as f64 / rate_now),
+        workers,
+        set_aside_messages: if complete {
+            Vec::new()
+        } else {
+            store::set_aside_messages(census, pass)?
+        },
+    })
+}
+
+impl Counts {
+    fn of(self, worker: String, now: Time) -> WorkerStatus {
+        let probed: usize = self.states.0.iter().sum();
+        let [error_share, blocked_share, unreachable_share] =
+            [State::Error, State::Blocked, State::Unreachable]
+                .map(|state| self.states.of(state) as f64 / probed as f64);
+        let per_second =
+            |count: usize, milliseconds: i64| 1000.0 * count as f64 / milliseconds as f64;
+        WorkerStatus {
+            worker,
+            probed,
+            rate: (self.last > self.first)
+                .then(|| per_second(probed - 1, self.last.0 - self.first.0)),
+            rate_now: per_second(self.recent, (now.0 - self.first.0).clamp(1, RECENT)),
+            last_probed_at: self.last,
+            error_share,
+            blocked_share,
+            unreachable_share,
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! A worker's second thread: it fetches batches, keeps their leases, and sends results back.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::connection::RedisConnection;
+use super::leases::LeasedBatches;
+use super::streams::{RunStreams, exchange_pauses, live_runs};
+use super::wire::{ResultBatch, decode, encode};
+use crate::error::QueueError;
+use crate::model::Tally;
+use crate::probing::{Monitor, ResultMessage, ResultReceiver};
+
+const STEP: Duration = Duration::from_millis(20);
+const SYNC_EVERY: Duration = Duration::from_millis(100);
+const DELIVER_EVERY: Duration = Duration::from_millis(250);
+const CHECK_OTHER_RUNS_EVERY: Duration = Duration::from_secs(1);
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+/// How long one run keeps a worker that another is waiting for.
+const TIME_SLICE: Duration = Duration::from_secs(60);
+/// With this many batches of results on the queue, no more are sent, and so no more domains begun.
+const MAX_RESULTS: usize = 256;
+const MAX_RESULT_BATCH_BYTES: usize = 512 << 10;
+
+/// What the probing thread lets the courier see.
+#[derive(Default)]
+pub(super) struct WorkerFlags {
+    /// Set often by the one and cleared by the other, so that no lease is kept for a thread that hangs.
+    pub is_alive: AtomicBool,
+    pub is_draining: AtomicBool,
+}
+
+/// One stretch of work for one run.
+pub(super) struct Subscription {
+    pub streams: RunStreams,
+    /// Its job's, which changes if the coordinator comes back with other settings.
+    pub checksum: Option<Vec<u8>>,
+    pub lease: Duration,
+    /// Runs that this worker cannot serve.
+    pub incompatible_runs: Vec<String>,
+    pub consumer: String,
+    pub leases: LeasedBatches,
+    pub batch: ResultBatch,
+    pub receiver: ResultReceiver,
+    pub back_offs: Receiver<(IpAddr, Duration)>,
+    pub flags: Arc<WorkerFlags>,
+    /// Passes on the pauses that any worker has published.
+    pub shared_pauses: UnboundedSender<(IpAddr, Duration)>,
+    pub monitor: Monitor,
+}
+
+/// Something that is due now and then.
+struct Timer(Instant);
+
+impl Timer {
+    fn is_due(&mut self, every: Duration) -> bool {
+        let now = Instant::now();
+        let is_due = now >= self.0;
+        self.0 = if is_due { now + every } else { self.0 };
+        is_due
+    }
+}
+
+pub(super) struct QueueClient<'l> {
+    connection: &'l mut RedisConnection,
+    run: Subscription,
+    began: Instant,
+    tally: Tally,
+    batch_bytes: usize,
+    last_pause: String,
+    /// As of the last look.
+    has_room: bool,
+    has_work: bool,
+    has_coordinator: bool,
+    sync: Timer,
+    delivery: Timer,
+    renewal: Timer,
+    other_runs_check: Timer,
+}
+
+impl<'l> QueueClient<'l> {
+    pub(super) fn new(connection: &'l mut RedisConnection, run: Subscription) -> Self {
+        let began = Instant::now();
+        let [sync, delivery, renewal, other_runs_check] = [began; 4].map(Timer);
+        let (tally, last_pause) = (run.receiver.tally(), "0".to_owned());
+        Self {
+            connection,
+            run,
+            began,
+            tally,
+            batch_bytes: 0,
+            last_pause,
+            has_room: true,
+            has_work: true,
+            has_coordinator: true,
+            sync,
+            delivery,
+            renewal,
+            other_runs_check,
+        }
+    }
+
+    /// Until the scheduler has ended, or the work is no longer ours. Gives the tally of all that
+    /// this worker has delivered.
+    pub(super) fn serve(mut self) -> Tally {
+        loop {
+            let outcome = self.exchange();
+            if let Some(notice) = self.connection.connection_notice(outcome.as_ref().err()) {
+                self.run.monitor.set_queue_connected(self.connection.is_connected());
+                self.run.monitor.notify(&notice);
+            }
+            match outcome {
+                Ok(true) if !self.run.receiver.is_finished() => self.gather(STEP),
+                Ok(_) | Err(QueueError::Emptied) => break,
+                Err(_) if self.run.flags.is_draining.load(Relaxed) => break,
+                Err(_) => self.gather(RETRY_PAUSE),
+            }
+        }
+        // If this fails, the leases run out.
+        let _ = self.deliver(&self.run.leases.ids()).and_then(|()| {
+            self.connection.call(|redis| self.run.streams.leave(redis, &self.run.consumer))
+        });
+        self.tally
+    }
+
+    fn gather(&mut self, time: Duration) {
+        let due = Instant::now() + time;
+        while self.batch_bytes < MAX_RESULT_BATCH_BYTES
+            && let Some(delivery) = self.run.receiver.next_before(due)
+        {
+            match delivery {
+                ResultMessage::Observation(observation) => {
+                    self.run.leases.finish(observation.domain);
+                    self.batch_bytes += observation.bytes();
+                    self.run.batch.add(observation);
+                }
+                ResultMessage::Notice(notice) => self.run.batch.notices.push(notice),
+            }
+        }
+        if !self.has_room || !self.connection.is_connected() {
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    /// Gives whether to go on.
+    fn exchange(&mut self) -> Result<bool, QueueError> {
+        let is_paused = self.run.monitor.is_paused();
+        let is_draining = self.run.flags.is_draining.load(Relaxed);
+        self.sync()?;
+        let is_ending = is_draining || !self.has_coordinator;
+        let is_stuck = is_paused || !self.has_room;
+        if !self.renew()? || is_ending && is_stuck {
+            return Ok(false);
+        }
+        if is_paused || is_draining {
+            self.run.leases.withdraw();
+        }
+        if is_ending || self.is_wanted_elsewhere()? {
+            self.run.leases.close();
+        }
+        if self.has_room
+            && (self.delivery.is_due(DELIVER_EVERY) || self.batch_bytes >= MAX_RESULT_BATCH_BYTES)
+        {
+            // A worker without a network must not keep work from those that have one.
+            let ended = if is_paused { self.run.leases.ids() } else { self.run.leases.ended() };
+            self.deliver(&ended)?;
+        }
+        if !is_paused {
+            self.fetch()?;
+        }
+        Ok(true)
+    }
+
+    /// Our own back-offs go out at once.
+    fn sync(&mut self) -> Result<(), QueueError> {
+        let ours = Vec::from_iter(HashMap::<_, _>::from_iter(self.run.back_offs.try_iter()));
+        if !self.sync.is_due(SYNC_EVERY) && ours.is_empty() && self.connection.is_connected() {
+            return Ok(());
+        }
+        for pause in
+            self.connection.call(|redis| exchange_pauses(redis, &ours, &mut self.last_pause))?
+        {
+            let _ = self.run.shared_pauses.send(pause);
+        }
+        let (checksum, results) =
+            self.connection.call(|redis| self.run.streams.job_status(redis))?;
+        self.has_coordinator &= checksum == self.run.checksum;
+        (self.has_room, self.has_work) = (results < MAX_RESULTS, true);
+        Ok(())
+    }
+
+    /// Gives whether every batch is still ours.
+    fn renew(&mut self) -> Result<bool, QueueError> {
+        let Subscription { streams, consumer, leases, flags, lease, .. } = &self.run;
+        if !self.renewal.is_due(CHECK_OTHER_RUNS_EVERY.min(*lease / 4))
+            || !flags.is_alive.swap(false, Relaxed)
+        {
+            return Ok(true);
+        }
+        self.connection.call(|redis| streams.renew(redis, consumer, &leases.ids()))
+    }
+
+    fn is_wanted_elsewhere(&mut self) -> Result<bool, QueueError> {
+        if !self.other_runs_check.is_due(CHECK_OTHER_RUNS_EVERY) {
+            return Ok(false);
+        }
+        let runs = self.connection.call(live_runs)?.into_iter();
+        let (ours, others): (Vec<_>, Vec<_>) = runs
+            .filter(|(streams, state)| {
+                state.ready > 0 && !self.run.incompatible_runs.contains(&streams.id)
+            })
+            .partition(|(streams, _)| *streams == self.run.streams);
+        Ok(!others.is_empty() && (ours.is_empty() || self.began.elapsed() > TIME_SLICE))
+    }
+
+    fn deliver(&mut self, ended: &[String]) -> Result<(), QueueError> {
+        let Subscription { streams, batch, receiver, leases, .. } = &mut self.run;
+        let results = (!batch.is_empty()).then(|| encode(batch));
+        if results.is_some() || !ended.is_empty() {
+            self.connection.call(|redis| streams.deliver(redis, results.as_ref(), ended))?;
+            batch.observations().for_each(|observation| self.tally.count(observation));
+            receiver.publish(&self.tally);
+            (*batch, self.batch_bytes) = (ResultBatch::new(batch.session_info.clone()), 0);
+        }
+        leases.forget(ended);
+        Ok(())
+    }
+
+    fn fetch(&mut self) -> Result<(), QueueError> {
+        let Subscription { streams, consumer, leases, .. } = &mut self.run;
+        while self.has_work && self.has_room && leases.wants_more() {
+            match self.connection.call(|redis| streams.take(redis, consumer))? {
+                // One that cannot be read ends at once, and so is handed out again.
+                Some((id, fields)) => leases.add(id, decode(&fields).unwrap_or_default()),
+                None => self.has_work = false,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Committing workers' results. A domain that is stored already is left as it is.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
+
+use super::streams::Entry;
+use super::wire::{ResultBatch, decode};
+use crate::error::StoreError;
+use crate::model::{Domain, Notice, Pass, SessionInfo, StoredNotice, Tally};
+use crate::store::{self, Census, OpenSession, Writer};
+
+pub(super) struct ResultWriter<'c> {
+    census: &'c Census,
+    writer: Writer<'c>,
+    pass: Pass,
+    own: OpenSession,
+    /// One for each worker, with its own settings.
+    sessions: HashMap<SessionInfo, OpenSession>,
+    pub tally: Tally,
+}
+
+impl<'c> ResultWriter<'c> {
+    pub(super) fn open(
+        census: &'c Census,
+        pass: Pass,
+        session_info: SessionInfo,
+    ) -> Result<Self, StoreError> {
+        let writer = Writer::new(census);
+        let own = writer.begin_session(pass, session_info)?;
+        Ok(Self {
+            census,
+            writer,
+            pass,
+            own,
+            sessions: HashMap::new(),
+            tally: store::tally_of_pass(census, pass)?,
+        })
+    }
+
+    /// All in one transaction. Gives what the user should hear of them.
+    pub(super) fn commit(&mut self, entries: &[Entry]) -> Result<Vec<Notice>, StoreError> {
+        self.census.atomically(|| {
+            let mut notices = Vec::new();
+            for (_, fields) in entries {
+                match decode(fields) {
+                    Ok(batch) => notices.extend(self.store(batch)?),
+                    Err(problem) => self.store_notice(
+                        notices.push_mut(Notice::BadResults { problem: problem.to_string() }),
+                    )?,
+                }
+            }
+            Ok(notices)
+        })
+    }
+
+    pub(super) fn store_notice(&self, notice: &Notice) -> Result<(), StoreError> {
+        self.writer.insert_notice(&self.own, &notice.into())
+    }
+
+    /// Those that have no observation yet.
+    pub(super) fn still_pending(&self, domains: Vec<Domain>) -> Result<Vec<Domain>, StoreError> {
+        let if_pending = |domain: Domain| {
+            store::is_pending(self.census, self.pass, domain.id)
+                .map(|is_pending| is_pending.then_some(domain))
+        };
+        domains.into_iter().map(if_pending).filter_map(Result::transpose).collect()
+    }
+
+    pub(super) fn close(&self) -> Result<(), StoreError> {
+        self.sessions
+            .values()
+            .chain([&self.own])
+            .try_for_each(|session| self.writer.end_session(session))
+    }
+
+    fn store(&mut self, batch: ResultBatch) -> Result<Vec<Notice>, StoreError> {
+        let session = match self.sessions.entry(batch.session_info.clone()) {
+            Slot::Occupied(slot) => slot.into_mut(),
+            Slot::Vacant(slot) => {
+                slot.insert(self.writer.begin_session(self.pass, batch.session_info.clone())?)
+            }
+        };
+        let mut notices = Vec::new();
+        for stored in &batch.notices {
+            let worker = batch.session_info.worker.clone();
+            let notice = Notice::FromWorker { worker, text: stored.text.clone() };
+            let text = notice.to_string();
+            self.writer.insert_notice(session, &StoredNotice { text, ..stored.clone() })?;
+            notices.push(notice);
+        }
+        for observation in batch.into_observations() {
+            if store::is_pending(self.census, self.pass, observation.domain)? {
+                self.writer.append(session, &observation)?;
+                self.tally.count(&observation);
+            }
+        }
+        Ok(notices)
+    }
+}

@@ -1,0 +1,315 @@
+//! The keys in Redis, and every command on them. `docs/census-fleet.md` lists them.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use redis::streams::StreamPendingReply;
+use redis::{Connection, Pipeline, RedisResult, Value, cmd, pipe};
+use serde::Serialize;
+
+use super::connection::{QueueAddress, RedisConnection};
+use super::wire::Fields;
+use crate::error::CensusError;
+use crate::probing::{MAX_PAUSE, QueueState};
+
+/// The ids of the runs that may have work.
+const RUNS: &str = "gatepost:runs";
+/// Addresses that have answered 429, for every run and worker.
+const PAUSES: &str = "gatepost:pauses";
+const MAX_PAUSES: usize = 10_000;
+const GROUP: &str = "gatepost";
+const COORDINATOR: &str = "coordinator";
+/// Without its coordinator, a run is offered for this many seconds more, and its streams are kept for these.
+const JOB_TTL_SECONDS: u64 = 15;
+const STREAMS_TTL_SECONDS: u64 = 86_400;
+const PAGE: usize = 1000;
+
+/// Its id, and its fields.
+pub(super) type Entry = (String, Fields);
+type ReadReply = Option<Vec<(String, Vec<(String, Option<Fields>)>)>>;
+
+/// One run's keys.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(super) struct RunStreams {
+    pub id: String,
+    job: String,
+    work: String,
+    results: String,
+}
+
+/// A run as `census status --queue` shows it.
+#[derive(Debug, Serialize)]
+pub struct QueuedRun {
+    pub id: String,
+    #[serde(flatten)]
+    pub state: QueueState,
+}
+
+/// Those whose coordinator is alive.
+pub fn queued_runs(
+    queue: QueueAddress,
+    cacerts: &[PathBuf],
+) -> Result<Vec<QueuedRun>, CensusError> {
+    let runs = RedisConnection::open(queue, cacerts)?.call(live_runs)?;
+    Ok(runs.into_iter().map(|(streams, state)| QueuedRun { id: streams.id, state }).collect())
+}
+
+/// In the order of their ids.
+pub(super) fn live_runs(redis: &mut Connection) -> RedisResult<Vec<(RunStreams, QueueState)>> {
+    let mut ids: Vec<String> = cmd("SMEMBERS").arg(RUNS).query(redis)?;
+    ids.sort();
+    let mut runs = Vec::new();
+    for streams in ids.into_iter().map(RunStreams::of) {
+        match cmd("EXISTS").arg(&streams.job).arg(&streams.work).query(redis)? {
+            2 => runs.push((streams.clone(), streams.state(redis)?)),
+            _ => cmd("SREM").arg(RUNS).arg(&streams.id).exec(redis)?,
+        }
+    }
+    Ok(runs)
+}
+
+impl RunStreams {
+    pub(super) fn of(id: String) -> Self {
+        let [job, work, results] =
+            ["job", "work", "results"].map(|name| format!("gatepost:{id}:{name}"));
+        Self { id, job, work, results }
+    }
+
+    pub(super) fn state(&self, redis: &mut Connection) -> RedisResult<QueueState> {
+        let mut commands = pipe();
+        commands.cmd("XPENDING").arg(&self.work).arg(GROUP);
+        commands.cmd("XLEN").arg(&self.work).cmd("XLEN").arg(&self.results);
+        let (pending, batches, results): (StreamPendingReply, usize, usize) =
+            commands.query(redis)?;
+        let workers = match &pending {
+            StreamPendingReply::Data(pending) => pending.consumers.len(),
+            _ => 0,
+        };
+        let leased = pending.count();
+        let ready = batches.saturating_sub(leased);
+        Ok(QueueState { is_connected: true, ready, leased, results, workers })
+    }
+}
+
+/// The coordinator's side.
+impl RunStreams {
+    /// Makes whatever is missing, and gives whether the work was there.
+    pub(super) fn open(&self, redis: &mut Connection, job: &Fields) -> RedisResult<bool> {
+        let was_there = cmd("EXISTS").arg(&self.work).query(redis)?;
+        for stream in [&self.results, &self.work] {
+            match cmd("XGROUP").arg(&["CREATE", stream, GROUP, "0", "MKSTREAM"]).exec(redis) {
+                Err(error) if error.code() != Some("BUSYGROUP") => return Err(error),
+                _ => {}
+            }
+        }
+        cmd("HSET").arg(&self.job).arg(job).exec(redis)?;
+        self.keep_open(redis).map(|_| was_there)
+    }
+
+    /// Gives whether the job was still there.
+    pub(super) fn keep_open(&self, redis: &mut Connection) -> RedisResult<bool> {
+        let mut commands = pipe();
+        commands
+            .cmd("EXPIRE")
+            .arg(&self.job)
+            .arg(JOB_TTL_SECONDS)
+            .cmd("SADD")
+            .arg(RUNS)
+            .arg(&self.id)
+            .ignore();
+        for key in [&self.work, &self.results, RUNS] {
+            commands.cmd("EXPIRE").arg(key).arg(STREAMS_TTL_SECONDS).ignore();
+        }
+        commands.query(redis).map(|(was_there,)| was_there)
+    }
+
+    /// Workers take no more of it. Unless it is finished, what they deliver waits for the next sitting.
+    pub(super) fn close(&self, redis: &mut Connection, is_finished: bool) -> RedisResult<()> {
+        let streams = [&self.work, &self.results].into_iter().filter(|_| is_finished);
+        let mut commands = pipe();
+        commands.cmd("DEL").arg(&self.job).arg(Vec::from_iter(streams));
+        commands.cmd("SREM").arg(RUNS).arg(&self.id).atomic().exec(redis)
+    }
+
+    /// Adds batches, and removes the entries that they replace, in one step.
+    pub(super) fn hand_out(
+        &self,
+        redis: &mut Connection,
+        batches: &[Fields],
+        replaced: &[String],
+    ) -> RedisResult<()> {
+        let mut commands = pipe();
+        for batch in batches {
+            commands.cmd("XADD").arg(&self.work).arg("NOMKSTREAM").arg("*").arg(batch);
+        }
+        remove(&mut commands, &self.work, replaced);
+        if commands.is_empty() { Ok(()) } else { commands.atomic().exec(redis) }
+    }
+
+    pub(super) fn each_batch(
+        &self,
+        redis: &mut Connection,
+        mut take: impl FnMut(&Fields),
+    ) -> RedisResult<()> {
+        let mut after = "0".to_owned();
+        loop {
+            let range = [&self.work, &format!("({after}"), "+", "COUNT"];
+            let page: Vec<Entry> = cmd("XRANGE").arg(&range).arg(PAGE).query(redis)?;
+            page.iter().for_each(|(_, fields)| take(fields));
+            let Some((last, _)) = page.into_iter().last() else { return Ok(()) };
+            after = last;
+        }
+    }
+
+    /// The batches whose worker has not been heard of for `lease`.
+    pub(super) fn reclaim(
+        &self,
+        redis: &mut Connection,
+        lease: Duration,
+    ) -> RedisResult<Vec<Entry>> {
+        let (mut expired, mut cursor) = (Vec::new(), "0-0".to_owned());
+        loop {
+            let mut claim = cmd("XAUTOCLAIM");
+            claim.arg(&self.work).arg(GROUP).arg(COORDINATOR).arg(lease.as_millis() as u64);
+            claim.arg(&cursor).arg("COUNT").arg(PAGE);
+            // Redis 7 adds a third part to the answer.
+            let parts: Vec<Value> = claim.query(redis)?;
+            let entries: Vec<Option<Entry>>;
+            (cursor, entries) =
+                redis::from_redis_value(Value::Array(parts.into_iter().take(2).collect()))?;
+            expired.extend(entries.into_iter().flatten());
+            if cursor == "0-0" {
+                return Ok(expired);
+            }
+        }
+    }
+
+    /// Those that were read before and never acknowledged come first.
+    pub(super) fn results(&self, redis: &mut Connection, most: usize) -> RedisResult<Vec<Entry>> {
+        let mut entries = read(redis, &self.results, COORDINATOR, "0", most)?;
+        if entries.len() < most {
+            entries.extend(read(redis, &self.results, COORDINATOR, ">", most - entries.len())?);
+        }
+        Ok(entries)
+    }
+
+    pub(super) fn acknowledge_results(
+        &self,
+        redis: &mut Connection,
+        ids: &[String],
+    ) -> RedisResult<()> {
+        // Not in MULTI, which a full Redis refuses.
+        remove(&mut pipe(), &self.results, ids).exec(redis)
+    }
+}
+
+/// A worker's side.
+impl RunStreams {
+    /// Empty if its coordinator is gone.
+    pub(super) fn job(&self, redis: &mut Connection) -> RedisResult<Fields> {
+        cmd("HGETALL").arg(&self.job).query(redis)
+    }
+
+    /// The job's checksum, and how many batches of results wait.
+    pub(super) fn job_status(
+        &self,
+        redis: &mut Connection,
+    ) -> RedisResult<(Option<Vec<u8>>, usize)> {
+        pipe().cmd("HGET").arg(&self.job).arg("sha256").cmd("XLEN").arg(&self.results).query(redis)
+    }
+
+    pub(super) fn take(&self, redis: &mut Connection, worker: &str) -> RedisResult<Option<Entry>> {
+        Ok(read(redis, &self.work, worker, ">", 1)?.pop())
+    }
+
+    /// Starts their leases anew, and gives whether all were still there.
+    pub(super) fn renew(
+        &self,
+        redis: &mut Connection,
+        worker: &str,
+        ids: &[String],
+    ) -> RedisResult<bool> {
+        let mut claim = cmd("XCLAIM");
+        claim.arg(&self.work).arg(GROUP).arg(worker).arg(0).arg(ids).arg("JUSTID");
+        Ok(ids.is_empty() || claim.query::<Vec<String>>(redis)?.len() == ids.len())
+    }
+
+    /// Sends results, and ends batches, in one step. What is ended without results is found missing
+    /// by the coordinator, and handed out again.
+    pub(super) fn deliver(
+        &self,
+        redis: &mut Connection,
+        results: Option<&Fields>,
+        ended: &[String],
+    ) -> RedisResult<()> {
+        let mut commands = pipe();
+        // A stream that is gone must not come back without its group and its expiry.
+        commands.cmd("XPENDING").arg(&self.results).arg(GROUP);
+        if let Some(results) = results {
+            commands.cmd("XADD").arg(&self.results).arg("NOMKSTREAM").arg("*").arg(results);
+        }
+        remove(&mut commands, &self.work, ended).atomic().exec(redis)
+    }
+
+    /// What is still pending for it stays, to be reclaimed.
+    pub(super) fn leave(&self, redis: &mut Connection, worker: &str) -> RedisResult<()> {
+        let held: Vec<Value> =
+            cmd("XPENDING").arg(&self.work).arg(&[GROUP, "-", "+", "1", worker]).query(redis)?;
+        if held.is_empty() {
+            cmd("XGROUP").arg("DELCONSUMER").arg(&self.work).arg(GROUP).arg(worker).exec(redis)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Publishes our pauses, and gives what is left of all those after the entry `seen`, by Redis's clock.
+pub(super) fn exchange_pauses(
+    redis: &mut Connection,
+    ours: &[(IpAddr, Duration)],
+    seen: &mut String,
+) -> RedisResult<Vec<(IpAddr, Duration)>> {
+    let mut commands = pipe();
+    for (address, length) in ours {
+        commands.cmd("XADD").arg(PAUSES).arg("MAXLEN").arg("~").arg(MAX_PAUSES).arg("*");
+        commands.arg(address.to_string()).arg(length.as_millis() as u64).ignore();
+        commands.cmd("EXPIRE").arg(PAUSES).arg(2 * MAX_PAUSE.as_secs()).ignore();
+    }
+    commands.cmd("TIME").cmd("XRANGE").arg(PAUSES).arg(format!("({seen}")).arg("+");
+    let ([seconds, micros], entries): ([u64; 2], Vec<(String, Vec<String>)>) =
+        commands.query(redis)?;
+    entries.last().into_iter().for_each(|(id, _)| seen.clone_from(id));
+    let left = |(id, fields): &(String, Vec<String>)| {
+        let [start, length]: [u64; 2] =
+            [id.split('-').next()?.parse().ok()?, fields.get(1)?.parse().ok()?];
+        let left = start.saturating_add(length).checked_sub(seconds * 1000 + micros / 1000)?;
+        Some((fields[0].parse().ok()?, Duration::from_millis(left)))
+    };
+    Ok(entries.iter().filter_map(left).collect())
+}
+
+fn read(
+    redis: &mut Connection,
+    stream: &str,
+    consumer: &str,
+    from: &str,
+    most: usize,
+) -> RedisResult<Vec<Entry>> {
+    let streams: ReadReply = cmd("XREADGROUP")
+        .arg(&["GROUP", GROUP, consumer, "COUNT"])
+        .arg(most)
+        .arg(&["STREAMS", stream, from])
+        .query(redis)?;
+    let entries = streams.into_iter().flatten().flat_map(|(_, entries)| entries);
+    Ok(entries.map(|(id, fields)| (id, fields.unwrap_or_default())).collect())
+}
+
+/// An acknowledged entry is also deleted, so that a stream holds only what is open. That comes
+/// first: one that was only acknowledged would never be read again.
+fn remove<'p>(commands: &'p mut Pipeline, stream: &str, ids: &[String]) -> &'p mut Pipeline {
+    if !ids.is_empty() {
+        commands.cmd("XDEL").arg(stream).arg(ids).cmd("XACK").arg(stream).arg(GROUP).arg(ids);
+    }
+    commands
+}

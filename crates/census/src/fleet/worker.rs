@@ -1,0 +1,232 @@
+//! `census worker`: probing for whichever run has work. It keeps nothing, and may come and go.
+
+use std::num::NonZeroUsize;
+use std::pin::{Pin, pin};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::FusedFuture;
+use gatepost_evidence::ANALYSER_VERSION;
+use gatepost_net::Settings;
+use tokio::sync::mpsc::unbounded_channel;
+use tokio::time::sleep;
+
+use super::connection::{QueueAddress, RedisConnection};
+use super::leases::{LeasedBatches, LocalQueue};
+use super::queue_client::{QueueClient, Subscription, WorkerFlags};
+use super::streams::{RunStreams, live_runs};
+use super::wire::{Fields, ResultBatch, RunConfig, decode};
+use crate::error::{CensusError, QueueError};
+use crate::model::{Notice, Tally};
+use crate::probing::{
+    Canaries, Monitor, NodeSettings, Prober, Progress, Scheduler, result_channel,
+};
+
+const IDLE_PAUSE: Duration = Duration::from_millis(200);
+const HEARTBEAT_EVERY: Duration = Duration::from_millis(100);
+/// Inside the 30 seconds that Kubernetes allows by default.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(25);
+
+pub struct Worker {
+    node: NodeSettings,
+    /// This process's own name in Redis, whatever its vantage is shared with.
+    consumer: String,
+    /// Away with the courier during a shift.
+    connection: Option<RedisConnection>,
+    tally: Tally,
+    last_run: String,
+    incompatible_runs: Vec<String>,
+}
+
+struct AvailableRun {
+    streams: RunStreams,
+    checksum: Option<Vec<u8>>,
+    job: RunConfig,
+}
+
+impl Worker {
+    /// Of `network`, the timeout, the retries and the User-Agent give way to each run's.
+    pub fn connect(
+        queue: QueueAddress,
+        vantage: Option<String>,
+        concurrency: Option<NonZeroUsize>,
+        network: Settings,
+    ) -> Result<Self, CensusError> {
+        let host = gethostname::gethostname()
+            .to_string_lossy()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let connection = Some(RedisConnection::open(queue, &network.cacerts)?);
+        let name = vantage.unwrap_or(format!("{host}-{}", std::process::id()));
+        let consumer = format!("{name}-{:08x}", fastrand::u32(..));
+        let node = NodeSettings::new(name, concurrency, network)?;
+        Ok(Self {
+            node,
+            consumer,
+            connection,
+            tally: Tally::default(),
+            last_run: String::new(),
+            incompatible_runs: Vec::new(),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.node.name
+    }
+
+    /// Until `stop` ends, and the domains under way then are finished. Gives the tally of what it
+    /// delivered. Needs a Tokio runtime.
+    pub async fn work(
+        mut self,
+        stop: impl Future<Output = ()>,
+        monitor: &Monitor,
+    ) -> Result<Tally, CensusError> {
+        let mut stop = pin!(stop.fuse());
+        self.node.cut.iter().for_each(|notice| monitor.notify(notice));
+        while let Some(mut connection) = self
+            .connection
+            .take()
+            .filter(|_| stop.as_mut().now_or_never().is_none() && !stop.is_terminated())
+        {
+            let found = self.find_work(&mut connection, monitor);
+            if let Err(error @ QueueError::Incompatible(_)) = found {
+                return Err(error.into());
+            }
+            connection
+                .connection_notice(found.as_ref().err())
+                .iter()
+                .for_each(|notice| monitor.notify(notice));
+            monitor.set_queue_connected(connection.is_connected());
+            monitor.report(Progress { tally: self.tally.clone(), ..Progress::default() });
+            self.connection = Some(match found {
+                Ok(Some(offer)) => self.serve(connection, offer, stop.as_mut(), monitor).await?,
+                _ => sleep(IDLE_PAUSE).map(|()| connection).await,
+            });
+        }
+        Ok(self.tally)
+    }
+
+    /// Runs take turns. It is an error if there are only runs that it cannot serve, and never was another.
+    fn find_work(
+        &mut self,
+        connection: &mut RedisConnection,
+        monitor: &Monitor,
+    ) -> Result<Option<AvailableRun>, QueueError> {
+        let (mut available, mut problems) = (Vec::new(), Vec::new());
+        for (streams, state) in connection.call(live_runs)? {
+            let fields = connection.call(|redis| streams.job(redis))?;
+            match compatible(&fields) {
+                _ if fields.is_empty() => {}
+                Ok(job) => available.push((state.ready > 0).then(|| AvailableRun {
+                    streams,
+                    checksum: fields.get("sha256").cloned(),
+                    job,
+                })),
+                Err(problem) => {
+                    problems.push((format!("run {} {problem}", streams.id), streams.id))
+                }
+            }
+        }
+        if let Some((problem, _)) =
+            problems.first().filter(|_| available.is_empty() && self.last_run.is_empty())
+        {
+            return Err(QueueError::Incompatible(problem.clone()));
+        }
+        for (problem, _) in problems.iter().filter(|(_, id)| !self.incompatible_runs.contains(id)) {
+            monitor.notify(&Notice::Incompatible { problem: problem.clone() });
+        }
+        self.incompatible_runs = problems.into_iter().map(|(_, id)| id).collect();
+        Ok(available.into_iter().flatten().min_by_key(|offer| offer.streams.id <= self.last_run))
+    }
+
+    async fn serve(
+        &mut self,
+        mut connection: RedisConnection,
+        AvailableRun { streams, checksum, job }: AvailableRun,
+        stop: Pin<&mut impl FusedFuture<Output = ()>>,
+        monitor: &Monitor,
+    ) -> Result<RedisConnection, CensusError> {
+        let RunConfig { settings, lease, .. } = &job;
+        let (mut local_queue, flags) = (LocalQueue::default(), Arc::<WorkerFlags>::default());
+        let (sender, receiver) = result_channel(settings.analyser(), self.tally.clone());
+        let (back_off, back_offs) = mpsc::channel();
+        let (shared_pauses, mut pauses) = unbounded_channel();
+        let mut prober = Prober::new(self.node.client(settings)?, settings);
+        prober.on_back_off = Box::new(move |address, length| _ = back_off.send((address, length)));
+        tracing::debug!(run = streams.id, "joining a run");
+        self.last_run.clone_from(&streams.id);
+        let run = Subscription {
+            streams,
+            checksum,
+            lease: *lease,
+            incompatible_runs: self.incompatible_runs.clone(),
+            consumer: self.consumer.clone(),
+            leases: LeasedBatches::new(local_queue.clone(), self.node.concurrency),
+            batch: ResultBatch::new(self.node.session_info(settings)),
+            receiver,
+            back_offs,
+            flags: Arc::clone(&flags),
+            shared_pauses,
+            monitor: monitor.clone(),
+        };
+        let client = std::thread::spawn(move || {
+            (QueueClient::new(&mut connection, run).serve(), connection)
+        });
+
+        let listen = async {
+            while let Some((address, length)) = pauses.recv().await {
+                prober.addresses.borrow_mut().pause(address, length, Instant::now());
+            }
+        };
+        let drain = async {
+            stop.await;
+            monitor.notify(&Notice::Draining);
+            flags.is_draining.store(true, Relaxed);
+            sleep(DRAIN_TIMEOUT).await;
+        };
+        let canaries = Canaries::new(job.canaries.clone(), job.domains);
+        let limits = self.node.limits(settings);
+        let scheduler =
+            Scheduler::new(&prober, &mut local_queue, sender, canaries, &limits, monitor);
+        // In this order, so that a process that wakes up sees that first, and not its requests' timeouts.
+        let outcome = tokio::select! {
+            biased;
+            frozen = heartbeat(&flags, settings.timeout.min(*lease) / 2) => {
+                monitor.notify(&Notice::Frozen { seconds: frozen.as_secs() });
+                Ok(())
+            }
+            () = listen => Ok(()),
+            () = drain => Ok(()),
+            outcome = scheduler.run(std::iter::empty()) => outcome,
+        };
+        // With its scheduler gone, the courier must not wait for Redis to come back.
+        flags.is_draining.store(true, Relaxed);
+        (self.tally, connection) =
+            client.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        outcome.map(|()| connection)
+    }
+}
+
+/// Shows the courier that this thread runs. Ends if it has stood still for `limit`, and says for how long.
+async fn heartbeat(flags: &WorkerFlags, limit: Duration) -> Duration {
+    loop {
+        flags.is_alive.store(true, Relaxed);
+        let asleep = Instant::now();
+        sleep(HEARTBEAT_EVERY).await;
+        if asleep.elapsed() > limit.max(Duration::from_secs(1)) {
+            return asleep.elapsed();
+        }
+    }
+}
+
+fn compatible(fields: &Fields) -> Result<RunConfig, String> {
+    let job: RunConfig = decode(fields).map_err(|problem| problem.to_string())?;
+    if job.analyser == ANALYSER_VERSION {
+        return Ok(job);
+    }
+    Err(format!(
+        "is of gatepost {} with analyser {}, and this one has analyser {ANALYSER_VERSION}",
+        job.version, job.analyser
+    ))
+}

@@ -1,0 +1,76 @@
+//! `census run`, from the list to the summary.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::session::ProbeOptions;
+use crate::error::{CensusError, StoreProblem};
+use crate::list::{ListFile, ListSummary};
+use crate::model::{Pass, Plan, StoredPlan, Tally};
+use crate::probing::{Monitor, SessionStats};
+use crate::store::{self, Census};
+
+/// Serialised, the output of `--format json`.
+#[derive(Debug, Serialize)]
+pub struct RunSummary {
+    /// Whether every domain has been probed.
+    pub complete: bool,
+    #[serde(flatten)]
+    pub stats: SessionStats,
+    /// Of the list alone.
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub controls: BTreeMap<String, Tally>,
+}
+
+/// Begins the census, or carries on with it, until it is complete or `stop` ends. Needs a Tokio
+/// runtime, on which it uses one thread.
+pub async fn run(
+    db: &Path,
+    plan: &Plan,
+    options: ProbeOptions,
+    stop: impl Future<Output = ()>,
+    monitor: &Monitor,
+) -> Result<RunSummary, CensusError> {
+    let runner = options.into_runner()?;
+    let (census, stats) = runner.run(prepare(db, plan)?, Pass::RUN, stop, monitor).await?;
+    let (tally, controls) = (store::tally_of_list(&census)?, store::tallies_of_controls(&census)?);
+    let complete = controls.values().chain([&tally]).all(|tally| tally.probed == tally.domains);
+    Ok(RunSummary { complete, stats, tally, controls })
+}
+
+/// Opens the census with its domains in it. A list that is refused leaves no file behind.
+fn prepare(db: &Path, plan: &Plan) -> Result<Census, CensusError> {
+    let mut list = ListFile::open(&plan.list)?;
+    let mut controls: Vec<ListFile> = plan
+        .controls
+        .iter()
+        .map(|control| ListFile::open(&control.list))
+        .collect::<Result<_, _>>()?;
+    let (is_our_file, census) = (!db.exists(), Census::open_to_write(db)?);
+    if !census.is_new()? {
+        let control_hashes = controls.iter_mut().map(ListFile::sha256).collect::<Result<_, _>>()?;
+        let given = StoredPlan::of(plan, list.sha256()?, control_hashes);
+        return match census.plan()?.difference(&given) {
+            Some([stored, given]) => {
+                Err(census.error(StoreProblem::OtherRun { stored, given }).into())
+            }
+            None => Ok(census),
+        };
+    }
+    match store::import_lists(&census, plan, &mut list, &mut controls) {
+        Ok(lists) => {
+            lists.iter().for_each(ListSummary::log);
+            Ok(census)
+        }
+        Err(error) => {
+            drop(census);
+            if is_our_file {
+                let _ = std::fs::remove_file(db);
+            }
+            Err(error)
+        }
+    }
+}

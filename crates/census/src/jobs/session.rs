@@ -1,0 +1,119 @@
+//! One sitting of a pass: having its domains probed, here or by workers, until all are stored or it
+//! is told to stop.
+
+use std::time::Instant;
+
+use gatepost_crawlers::Registry;
+use gatepost_net::Settings;
+use serde::Serialize;
+
+use crate::error::CensusError;
+use crate::fleet::{Coordinator, CoordinatorOptions};
+use crate::model::{Notice, Pacing, Pass, StoredPlan};
+use crate::probing::{
+    Monitor, NodeSettings, ProbeSettings, SessionStats, SessionWork, probe_locally,
+};
+use crate::store::{Census, Pending};
+
+/// The worker's name when none is given.
+const LOCAL: &str = "local";
+
+/// How domains are probed. It may change from one sitting to the next.
+pub struct ProbeOptions {
+    pub pacing: Pacing,
+    /// How site owners can reach whoever runs this.
+    pub contact: Option<String>,
+    /// A name for this machine and its network.
+    pub vantage: Option<String>,
+    pub network: Settings,
+    pub registry: Registry,
+    /// If workers do the probing.
+    pub coordinator: Option<CoordinatorOptions>,
+}
+
+/// Ready to probe. Whatever can be wrong with the settings has been found before any file is touched.
+pub(crate) struct SessionRunner {
+    options: ProbeOptions,
+    executor: Executor,
+}
+
+enum Executor {
+    Local(NodeSettings),
+    Fleet(Coordinator),
+}
+
+impl ProbeOptions {
+    fn settings(&self, plan: &StoredPlan) -> ProbeSettings {
+        let Self { pacing, contact, network, registry, .. } = self;
+        let bracketed = contact.as_ref().map(|contact| format!(" (+{contact})"));
+        ProbeSettings {
+            user_agent: format!("{}{}", network.user_agent, bracketed.unwrap_or_default()),
+            contact: contact.clone(),
+            timeout: network.timeout,
+            retries: network.retries,
+            per_ip: pacing.per_ip,
+            rate: pacing.rate,
+            full: plan.full,
+            ignore_robots: plan.ignore_robots,
+            registry: registry.clone(),
+        }
+    }
+
+    pub(crate) fn into_runner(mut self) -> Result<SessionRunner, CensusError> {
+        let name = self.vantage.clone().unwrap_or(LOCAL.to_owned());
+        let executor = match self.coordinator.take() {
+            Some(coordinator) => {
+                Executor::Fleet(Coordinator::connect(coordinator, &self.network.cacerts)?)
+            }
+            None => Executor::Local(NodeSettings::new(
+                name,
+                self.pacing.concurrency,
+                self.network.clone(),
+            )?),
+        };
+        Ok(SessionRunner { options: self, executor })
+    }
+}
+
+impl SessionRunner {
+    /// `stop` is first polled when probing starts. Gives the file back.
+    pub(crate) async fn run(
+        self,
+        census: Census,
+        pass: Pass,
+        stop: impl Future<Output = ()>,
+        monitor: &Monitor,
+    ) -> Result<(Census, SessionStats), CensusError> {
+        let started = Instant::now();
+        let pending = Pending::of(Census::open_live(census.path())?, pass)?;
+        if pending.is_exhausted() {
+            return Ok((census, SessionStats::default()));
+        }
+        let is_anonymous = self.options.contact.is_none() && self.options.network.program.is_none();
+        let notices = Vec::from_iter(is_anonymous.then_some(Notice::NoContact));
+        let work = SessionWork {
+            pass,
+            settings: self.options.settings(&census.plan()?),
+            pending,
+            notices,
+        };
+        tracing::debug!(pass = pass.id, kind = %pass.kind, "starting a session");
+        let (census, stats) = match self.executor {
+            Executor::Local(node) => probe_locally(census, work, node, stop, monitor).await?,
+            Executor::Fleet(coordinator) => {
+                let stats = coordinator.coordinate(&census, work, stop, monitor).await?;
+                (census, stats)
+            }
+        };
+        Ok((census, SessionStats { seconds: started.elapsed().as_secs_f64(), ..stats }))
+    }
+}
+
+/// The result of a pass, with the statistics of the session that has just worked on it.
+#[derive(Debug, Serialize)]
+pub struct WithStats<T> {
+    #[serde(flatten)]
+    pub result: T,
+    #[serde(flatten)]
+    pub stats: SessionStats,
+}

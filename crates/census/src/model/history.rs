@@ -1,0 +1,236 @@
+//! All that is known of one domain, and the rule that gives each file's current state.
+
+use gatepost_evidence::{Reason, State};
+use serde::{Deserialize, Serialize};
+
+use super::details::ControlOutcome;
+use super::file::File;
+use super::pass::{Pass, PassKind};
+use super::time::Time;
+
+/// A domain with all its observations.
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    pub id: i64,
+    pub name: String,
+    pub rank: Option<u32>,
+    pub is_listed: bool,
+    /// In the order in which they were stored, which no clock can upset.
+    pub observations: Vec<StoredObservation>,
+}
+
+/// An observation without its exchanges.
+#[derive(Debug)]
+pub(crate) struct StoredObservation {
+    pub id: i64,
+    pub pass: Pass,
+    pub taken_at: Time,
+    /// In milliseconds, how long after its turn in the list it was taken.
+    pub late_by: i64,
+    pub probed_at: Time,
+    pub worker: String,
+    pub analyser: u32,
+    pub attempts: u32,
+    pub origin: Option<String>,
+    pub stances: Option<i64>,
+    pub results: Vec<FileResult>,
+}
+
+/// What one observation found of one file.
+#[derive(Clone, Debug, Serialize)]
+pub struct FileResult {
+    #[serde(skip)]
+    pub file: File,
+    #[serde(flatten)]
+    pub verdict: StoredVerdict,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+    pub final_url: Option<String>,
+    #[serde(skip)]
+    pub(crate) body: Option<i64>,
+    /// As JSON.
+    #[serde(skip)]
+    pub(crate) details: Option<String>,
+}
+
+/// Its words are text, since another version of gatepost may have chosen them.
+#[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct StoredVerdict {
+    pub state: State,
+    pub reason: String,
+    pub kind: Option<String>,
+}
+
+/// An answer, with the observation that it is part of.
+#[derive(Clone, Copy)]
+pub(crate) struct ObservedFile<'h> {
+    pub observation: &'h StoredObservation,
+    pub result: &'h FileResult,
+}
+
+impl History {
+    pub(crate) fn current(&self, file: File) -> Option<ObservedFile<'_>> {
+        current_among(&self.observations, file)
+    }
+
+    /// Their id. They go with robots.txt's current state.
+    pub(crate) fn stances(&self) -> Option<i64> {
+        self.current(File::Robots)?.observation.stances
+    }
+
+    /// What the run found, before any recheck.
+    pub(crate) fn first(&self, file: File) -> Option<ObservedFile<'_>> {
+        self.observations.first()?.file(file)
+    }
+
+    /// What was current when `pass` came to this domain, and what it found.
+    pub(crate) fn before_and_in(&self, pass: Pass, file: File) -> Option<[ObservedFile<'_>; 2]> {
+        let nth = self.observations.iter().position(|observation| observation.pass == pass)?;
+        Some([current_among(&self.observations[..nth], file)?, self.observations[nth].file(file)?])
+    }
+
+    /// Those of the run and its rechecks.
+    pub(crate) fn counted_observations(&self) -> impl Iterator<Item = &StoredObservation> {
+        without_crosschecks(&self.observations)
+    }
+
+    /// Whether it has ever given us an HTTP response.
+    pub(crate) fn is_reachable(&self) -> bool {
+        self.counted_observations().any(|observation| observation.origin.is_some())
+    }
+}
+
+fn without_crosschecks(
+    observations: &[StoredObservation],
+) -> impl Iterator<Item = &StoredObservation> {
+    observations.iter().filter(|observation| observation.pass.kind != PassKind::Crosscheck)
+}
+
+fn current_among(observations: &[StoredObservation], file: File) -> Option<ObservedFile<'_>> {
+    without_crosschecks(observations)
+        .filter_map(|observation| observation.file(file))
+        .reduce(ObservedFile::merged_with)
+}
+
+impl StoredObservation {
+    pub(crate) fn file(&self, file: File) -> Option<ObservedFile<'_>> {
+        let result = self.results.iter().find(|result| result.file == file)?;
+        Some(ObservedFile { observation: self, result })
+    }
+}
+
+impl ObservedFile<'_> {
+    pub(crate) fn state(self) -> State {
+        self.result.verdict.state
+    }
+
+    /// The merge rule: a later answer replaces an earlier one, unless it says less.
+    pub(crate) fn merged_with(self, later: Self) -> Self {
+        let is_unproven = self.result.has_reason(Reason::CatchAll) && later.result.lacks_control();
+        if later.certainty() < self.certainty() || is_unproven { self } else { later }
+    }
+
+    /// A definite answer says more than any other, and any other more than silence.
+    fn certainty(self) -> (bool, bool) {
+        (self.state().is_definite(), self.observation.origin.is_some())
+    }
+}
+
+impl FileResult {
+    pub(crate) fn has_reason(&self, reason: Reason) -> bool {
+        self.verdict.reason == reason.name()
+    }
+
+    /// Whether it passed for a file while the made-up name beside it went unanswered.
+    pub(crate) fn lacks_control(&self) -> bool {
+        let outcome = self.details.as_deref().map(serde_json::from_str);
+        matches!(outcome, Some(Ok(ControlOutcome { controlled: false })))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each step is `state`, then any of `catch-all`, `uncontrolled` and `crosscheck`.
+    fn observations(steps: &[&str]) -> Vec<StoredObservation> {
+        let observation = |(nth, step): (usize, &&str)| {
+            let state = step.split(' ').next().unwrap().parse().unwrap();
+            let kind =
+                if step.contains("cross") { PassKind::Crosscheck } else { PassKind::Recheck };
+            let reason = step.split(' ').nth(1).unwrap_or_default().to_owned();
+            StoredObservation {
+                id: nth as i64,
+                pass: Pass { id: nth as i64, kind },
+                taken_at: Time(0),
+                late_by: 0,
+                probed_at: Time(0),
+                worker: String::new(),
+                analyser: 1,
+                attempts: 1,
+                origin: (state != State::Unreachable).then(String::new),
+                stances: None,
+                results: vec![FileResult {
+                    file: File::Llms,
+                    verdict: StoredVerdict { state, reason, kind: None },
+                    status: None,
+                    error: None,
+                    final_url: None,
+                    body: None,
+                    details: Some(format!(r#"{{"controlled":{}}}"#, !step.contains("uncon"))),
+                }],
+            }
+        };
+        steps.iter().enumerate().map(observation).collect()
+    }
+
+    /// Returns the index of the step whose result is current.
+    fn current(steps: &[&str]) -> usize {
+        current_among(&observations(steps), File::Llms).unwrap().observation.id as usize
+    }
+
+    #[test]
+    fn only_a_definite_answer_replaces_a_definite_one() {
+        for definite in ["present", "absent"] {
+            for other in ["blocked", "error", "skipped", "unreachable"] {
+                assert_eq!((current(&[definite, other]), current(&[other, definite])), (0, 1));
+            }
+            assert_eq!(current(&["present", "blocked", definite, "error"]), 2);
+        }
+    }
+
+    #[test]
+    fn among_unknowns_the_last_answer_stands_and_silence_is_none() {
+        assert_eq!(current(&["unreachable", "error", "blocked", "unreachable"]), 2);
+        assert_eq!(current(&["unreachable", "unreachable"]), 1);
+    }
+
+    #[test]
+    fn a_catch_all_is_not_undone_by_a_control_that_went_unanswered() {
+        assert_eq!(current(&["absent catch-all", "present uncontrolled"]), 0);
+        assert_eq!(current(&["absent catch-all", "present"]), 1);
+        assert_eq!(current(&["absent", "present uncontrolled"]), 1);
+    }
+
+    #[test]
+    fn only_the_controlled_field_says_that_a_control_is_lacking() {
+        for (details, lacks_control) in [
+            (r#"{"title":"A","controlled":false}"#, true),
+            (r#"{ "controlled" : false }"#, true),
+            (r#"{"title":"\"controlled\":false","controlled":true}"#, false),
+            (r#"{"som":{"controlled":false},"controlled":true}"#, false),
+            (r#"{"usage":{"controlled":false}}"#, false),
+        ] {
+            let mut history = observations(&["absent catch-all", "present"]);
+            history[1].results[0].details = Some(details.to_owned());
+            assert_eq!(history[1].results[0].lacks_control(), lacks_control, "{details}");
+            let current = current_among(&history, File::Llms).unwrap().state();
+            assert_eq!(current == State::Absent, lacks_control, "{details}");
+        }
+    }
+
+    #[test]
+    fn a_crosscheck_has_no_say() {
+        assert_eq!(current(&["unreachable", "present crosscheck"]), 0);
+    }
+}

@@ -1,0 +1,38 @@
+//! The data types that all parts of the census share. Nothing here does I/O.
+
+mod details;
+mod estimate;
+mod exchange;
+mod file;
+mod filter;
+mod history;
+mod notice;
+mod observation;
+mod pass;
+mod plan;
+mod sample;
+mod stored_plan;
+mod tally;
+mod time;
+mod transitions;
+
+pub(crate) use self::details::{LlmsDetails, of_robots};
+pub(crate) use self::estimate::{Share, StratumWeights, Weights};
+pub use self::exchange::{Role, StoredEnd, StoredExchange};
+pub(crate) use self::exchange::{StoredError, StoredHop, StoredResponse};
+pub use self::file::File;
+pub use self::filter::Filter;
+pub(crate) use self::filter::flag;
+pub use self::history::StoredVerdict;
+pub(crate) use self::history::{FileResult, History, ObservedFile, StoredObservation};
+pub(crate) use self::notice::{Notice, StoredNotice};
+pub(crate) use self::observation::{CompressedBody, FileRecord, Observation, SessionInfo, to_json};
+pub use self::pass::PassKind;
+pub(crate) use self::pass::{Domain, Pass};
+pub use self::plan::{ControlGroup, Pacing, Plan, Sample, Shard, parse_contact, parse_vantage};
+pub(crate) use self::sample::{BAND_NAMES, PerBand, Sampler, allocate_equally, band_of};
+pub(crate) use self::stored_plan::StoredPlan;
+pub(crate) use self::tally::StateCounts;
+pub use self::tally::Tally;
+pub use self::time::Time;
+pub use self::transitions::Transitions;

@@ -1,0 +1,79 @@
+//! An observation as it goes into the file, and over the queue: hashed and compressed.
+
+use std::sync::Arc;
+
+use gatepost_evidence::ANALYSER_VERSION;
+use serde::{Deserialize, Serialize};
+
+use super::file::File;
+use super::history::StoredVerdict;
+use super::time::Time;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct Observation {
+    pub domain: i64,
+    pub taken_at: Time,
+    pub probed_at: Time,
+    pub attempts: u32,
+    /// The origin that answered.
+    pub origin: Option<String>,
+    /// As JSON. Most observations share theirs, so they travel apart.
+    #[serde(skip)]
+    pub stances: Option<Arc<str>>,
+    pub files: Vec<FileRecord>,
+    /// JSON, compressed.
+    pub exchanges: Vec<u8>,
+    pub bodies: Vec<CompressedBody>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct FileRecord {
+    pub file: File,
+    pub verdict: StoredVerdict,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+    pub final_url: Option<String>,
+    /// Its place among the observation's bodies.
+    pub body: Option<usize>,
+    pub details: Option<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct CompressedBody {
+    pub sha256: [u8; 32],
+    pub size: usize,
+    pub zstd: Vec<u8>,
+}
+
+impl Observation {
+    /// Roughly what it takes on the queue.
+    pub(crate) fn bytes(&self) -> usize {
+        512 + self.exchanges.len() + self.bodies.iter().map(|body| body.zstd.len()).sum::<usize>()
+    }
+}
+
+/// What is stored with a sitting and its observations.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub(crate) struct SessionInfo {
+    pub worker: String,
+    /// Of gatepost, and of its verdict.
+    pub version: String,
+    pub analyser: u32,
+    /// As JSON.
+    pub settings: String,
+}
+
+impl SessionInfo {
+    pub(crate) fn new(worker: String, settings: String) -> Self {
+        Self {
+            worker,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            analyser: ANALYSER_VERSION,
+            settings,
+        }
+    }
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data with string keys")
+}

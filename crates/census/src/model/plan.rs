@@ -1,0 +1,147 @@
+//! What a run is asked to do.
+
+use std::fmt;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::str::FromStr;
+
+use gatepost_net::InvalidSetting;
+use gatepost_text::Input;
+
+use super::sample::seeded_hash;
+
+/// What gives a run's numbers their meaning, and so cannot change when it is resumed.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub list: Input,
+    /// The name by which the list's publisher knows this edition.
+    pub list_id: Option<String>,
+    pub shard: Option<Shard>,
+    pub sample: Option<Sample>,
+    pub controls: Vec<ControlGroup>,
+    pub asks_for_full: bool,
+    pub ignores_robots: bool,
+}
+
+/// How hard a run presses. It may change from one sitting to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Pacing {
+    /// Domains under way at once; by default 256, or what the descriptor limit allows.
+    pub concurrency: Option<NonZeroUsize>,
+    /// Domains under way at once on one address.
+    pub per_ip: NonZeroUsize,
+    /// Domains started in a second.
+    pub rate: NonZeroU32,
+}
+
+impl Pacing {
+    pub const PER_IP: NonZeroUsize = NonZeroUsize::new(8).unwrap();
+    /// Linux's table of 262,144 tracked connections, each kept for 120 s, fills a little above it.
+    pub const RATE: NonZeroU32 = NonZeroU32::new(2000).unwrap();
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
+pub struct Sample {
+    pub size: NonZeroUsize,
+    pub seed: u64,
+}
+
+/// One of several disjoint parts of a list. A domain's part follows from its name alone.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Shard {
+    /// From 1 to `count`.
+    number: u64,
+    count: u64,
+}
+
+impl Shard {
+    pub(crate) fn holds(self, name: &str) -> bool {
+        seeded_hash(b"shard", name) % self.count + 1 == self.number
+    }
+}
+
+impl FromStr for Shard {
+    type Err = InvalidSetting;
+
+    /// `0/4` is `4/4`, so that the parts may be counted from 0 or from 1.
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
+        let parts = text
+            .split_once('/')
+            .and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
+        match parts {
+            Some((0, count @ 1..)) => Ok(Self { number: count, count }),
+            Some((number @ 1.., count)) if number <= count => Ok(Self { number, count }),
+            _ => Err(InvalidSetting("a part and the number of parts, like 2/8")),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.count)
+    }
+}
+
+/// Domains whose answer is known, probed beside the list and counted apart from it.
+#[derive(Clone, Debug)]
+pub struct ControlGroup {
+    pub name: String,
+    pub list: Input,
+}
+
+impl FromStr for ControlGroup {
+    type Err = InvalidSetting;
+
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
+        text.split_once('=')
+            .filter(|(name, file)| is_word(name) && !["", "-"].contains(file))
+            .map(|(name, file)| Self { name: name.to_owned(), list: Input::named(file) })
+            .ok_or(InvalidSetting("a one-word name and a file, like defended=walls.txt"))
+    }
+}
+
+/// It goes into the User-Agent, between brackets.
+pub fn parse_contact(text: &str) -> Result<String, InvalidSetting> {
+    let text = text.trim();
+    let is_valid = text.len() <= 200
+        && text.contains(['.', '@', ':'])
+        && text.bytes().all(|byte| byte.is_ascii_graphic() && !b"()\\".contains(&byte));
+    is_valid.then(|| text.to_owned()).ok_or(InvalidSetting("a URL or an e-mail address"))
+}
+
+/// It names a worker in reports and commands.
+pub fn parse_vantage(text: &str) -> Result<String, InvalidSetting> {
+    is_word(text).then(|| text.to_owned()).ok_or(InvalidSetting("one word, like frankfurt-1"))
+}
+
+fn is_word(name: &str) -> bool {
+    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_are_a_partition_counted_from_zero_or_from_one() {
+        for first in [0, 1] {
+            let shards: Vec<Shard> =
+                (first..first + 3).map(|nth| format!("{nth}/3").parse().unwrap()).collect();
+            for name in (0..300).map(|nth| format!("{nth}.test")) {
+                assert_eq!(shards.iter().filter(|shard| shard.holds(&name)).count(), 1);
+            }
+        }
+        assert!(
+            ["4/3", "0/0", "1/0", "1", "-1/2"].iter().all(|text| text.parse::<Shard>().is_err())
+        );
+    }
+
+    #[test]
+    fn a_contact_stays_inside_its_brackets() {
+        assert!(parse_contact("mailto:me@a.test").is_ok());
+        assert!(
+            ["", "me", "a.test) Googlebot (", "a.test\r\nX: 1"]
+                .iter()
+                .all(|text| parse_contact(text).is_err())
+        );
+    }
+}

@@ -1,0 +1,115 @@
+//! From a visit to what is stored of it, and back. Pure, and apart from the types that the rest of
+//! gatepost uses, since it must read the same in every later version.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use gatepost_crawlers::Registry;
+use gatepost_evidence::{Cause, Exchange, Probe, Reason, State, Verdict};
+use gatepost_robots::{Robots, Stance};
+
+use super::domain_probes::{DomainProbes, JudgedProbe};
+use super::pack::{Judgement, Packer};
+use crate::model::{File, FileResult, Observation, StoredVerdict, of_robots, to_json};
+
+/// Distinct sets of stances whose JSON is kept at hand. A few dozen cover most of the web.
+const STANCES_CACHED: usize = 512;
+
+pub(crate) struct Analyser {
+    registry: Registry,
+    files: &'static [File],
+    stances: HashMap<Vec<Stance>, Arc<str>>,
+    packer: Packer,
+}
+
+impl Analyser {
+    pub(crate) fn new(registry: Registry, asks_for_full: bool) -> Self {
+        Self {
+            registry,
+            files: File::asked(asks_for_full),
+            stances: HashMap::new(),
+            packer: Packer::new(),
+        }
+    }
+
+    pub(crate) fn observe(
+        &mut self,
+        domain: i64,
+        attempts: u32,
+        probes: &DomainProbes,
+    ) -> Observation {
+        let judgement = self.judge(probes);
+        self.packer.pack(domain, attempts, probes, judgement)
+    }
+
+    pub(crate) fn judge(&mut self, probes: &DomainProbes) -> Judgement {
+        let robots = probes.robots.as_ref().filter(|robots| robots.verdict.state.is_definite());
+        let policy = robots.and_then(|robots| robots.policy.as_deref());
+        let result = |&file: &File| match probes.file(file) {
+            Some(judged) => answered(file, judged),
+            None => unanswered(file, &probes.unanswered),
+        };
+        Judgement {
+            results: self.files.iter().map(result).collect(),
+            stances: policy.map(|policy| self.stances_under(policy)),
+        }
+    }
+
+    /// The stances if robots.txt had this state.
+    pub(crate) fn stances_if(&mut self, state: State, probes: &DomainProbes) -> Option<Arc<str>> {
+        let robots = probes.robots.as_ref().filter(|_| state.is_definite())?;
+        Some(self.stances_under(robots.policy.as_ref()?))
+    }
+
+    fn stances_under(&mut self, policy: &Robots) -> Arc<str> {
+        if self.stances.len() == STANCES_CACHED {
+            self.stances.clear();
+        }
+        let as_json = || to_json(&self.registry.stances(policy)).into();
+        Arc::clone(self.stances.entry(self.registry.bare_stances(policy)).or_insert_with(as_json))
+    }
+}
+
+fn answered(file: File, judged: &JudgedProbe) -> FileResult {
+    let JudgedProbe { probe, verdict, policy, .. } = judged;
+    let served = probe.file.response.as_ref().filter(|_| verdict.is_present());
+    let details = served.and_then(|response| match file {
+        File::Robots => policy.as_ref().map(|policy| to_json(&of_robots(response, policy))),
+        File::Llms | File::LlmsFull => {
+            Some(to_json(&judged.llms_details.as_ref()?.with_control(probe.control.as_ref())))
+        }
+    });
+    FileResult { details, ..bare_answer(file, *verdict, Some(&probe.file)) }
+}
+
+/// The reason is that of the origin that came nearest to answering, or the first of those.
+fn unanswered(file: File, tried: &[Probe]) -> FileResult {
+    let progress = |probe: &&Probe| match probe.file.cause() {
+        Some(Cause::DnsNxdomain) => 0,
+        Some(Cause::DnsNoAddress) => 1,
+        Some(Cause::DnsServfail | Cause::DnsTimeout) => 2,
+        Some(Cause::ConnectRefused) => 3,
+        _ => 4,
+    };
+    match tried.iter().rev().max_by_key(progress) {
+        Some(probe) => bare_answer(file, probe.verdict(), Some(&probe.file)),
+        None => bare_answer(file, Verdict::new(State::Skipped, Reason::NotAsked), None),
+    }
+}
+
+fn bare_answer(file: File, verdict: Verdict, exchange: Option<&Exchange>) -> FileResult {
+    let response = exchange.and_then(|exchange| exchange.response.as_ref());
+    FileResult {
+        file,
+        verdict: StoredVerdict {
+            state: verdict.state,
+            reason: verdict.reason.name().to_owned(),
+            kind: verdict.kind.map(str::to_owned),
+        },
+        status: response.map(|response| response.status),
+        error: exchange.and_then(|exchange| Some(exchange.failure.as_ref()?.with_cause())),
+        final_url: response.map(|response| response.url.as_str().to_owned()),
+        body: None,
+        details: None,
+    }
+}

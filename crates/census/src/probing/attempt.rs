@@ -1,0 +1,245 @@
+//! What stands between an attempt and each of its requests: a look-up, a seat at the address, and
+//! robots.txt.
+
+use std::cell::{Cell, RefCell};
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request};
+use gatepost_net::{BODY_STEPS, Checked, Gate, Session};
+use tokio::sync::SemaphorePermit;
+use url::{Host, Url};
+
+use super::address_limiter::MAX_PAUSE;
+use super::domain_probes::JudgedProbe;
+use super::failure::SuspectFailure;
+use super::prober::Prober;
+use super::task::{Lookup, Task};
+
+/// How long a domain that waits its turn keeps its addresses.
+const LOOKUP_TTL: Duration = Duration::from_secs(600);
+
+/// What an attempt showed of our own network.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NetworkSignals {
+    pub suspect: Option<SuspectFailure>,
+    pub has_resolved: bool,
+    /// Where a server answered.
+    pub answered_at: Option<(Url, IpAddr)>,
+    /// The address that answered 429.
+    pub limited_by: Option<IpAddr>,
+    /// The longest that any answer asked us to wait.
+    pub retry_after: Option<Duration>,
+}
+
+/// Ends an attempt early. The request that met it says nothing of the site, and is dropped.
+pub(super) struct Abort(pub AttemptOutcome);
+
+#[derive(Debug)]
+pub(crate) enum AttemptOutcome {
+    /// Every file was asked for, whatever came of it.
+    Completed,
+    /// This address is full or wants a pause.
+    Postponed(IpAddr),
+    /// This machine ran out of something.
+    OutOfResources,
+}
+
+/// One attempt at a domain. As a gate, it resolves each host and takes a permit for each address.
+pub(super) struct Attempt<'p> {
+    pub prober: &'p Prober,
+    session: Session,
+    /// After too many postponements, a domain is given up rather than postponed again.
+    may_wait: bool,
+    permits: RefCell<Vec<IpAddr>>,
+    lookups: RefCell<Vec<Lookup>>,
+    /// The address and port of the request under way.
+    peer: Cell<Option<(IpAddr, u16)>>,
+    silent: RefCell<Vec<(IpAddr, u16)>>,
+
+    body_permits: RefCell<[Option<SemaphorePermit<'p>>; BODY_STEPS.len()]>,
+    abort: Cell<Option<Abort>>,
+    signals: RefCell<NetworkSignals>,
+}
+
+impl<'p> Attempt<'p> {
+    pub(super) fn new(prober: &'p Prober, task: &mut Task) -> Self {
+        let mut lookups = std::mem::take(&mut task.lookups);
+        lookups.retain(|lookup| lookup.result.is_ok() && lookup.at.elapsed() < LOOKUP_TTL);
+        Self {
+            prober,
+            session: prober.client.session(),
+            may_wait: task.may_wait(),
+            permits: RefCell::new(std::mem::take(&mut task.addresses)),
+            lookups: RefCell::new(lookups),
+            peer: Cell::default(),
+            silent: RefCell::default(),
+
+            body_permits: RefCell::default(),
+            abort: Cell::default(),
+            signals: RefCell::default(),
+        }
+    }
+
+    /// Closes the connections and gives up the seats.
+    pub(super) fn finish(self, task: &mut Task) -> NetworkSignals {
+        task.addresses = self.permits.into_inner();
+        for &address in &task.addresses {
+            self.prober.addresses.borrow_mut().release(address, Instant::now());
+        }
+        task.lookups = self.lookups.into_inner();
+
+        self.signals.into_inner()
+    }
+
+    pub(super) async fn fetch(
+        &self,
+        request: Request,
+        gate: &impl Gate,
+    ) -> Result<Exchange, Abort> {
+        // Boxed, so that a domain's future holds room for one request and not for each kind.
+        let exchange = Box::pin(self.session.fetch(request, gate)).await;
+        self.abort.take().map_or(Ok(exchange), Err)
+    }
+
+    /// No robots.txt has a say over another, even where one redirects across hosts.
+    pub(super) async fn fetch_robots(&self, url: Url) -> Result<Probe, Abort> {
+        Ok(Probe::new(FileKind::Robots, self.fetch(Probe::request(url), self).await?))
+    }
+
+    /// Junk is trimmed once it is judged, and other domains may have the room that it took.
+    pub(super) fn release_body_permits(&self, judged: &JudgedProbe) {
+        if !judged.verdict.is_present() {
+            self.body_permits.take();
+        }
+    }
+
+    /// Whether the name has already failed to resolve, or its address and port have been silent.
+    pub(super) async fn is_known_dead(&self, url: &Url) -> bool {
+        let Ok((host, port)) = self.prober.client.dialled(url) else { return false };
+        if let Some(Err(_)) = self.cached_lookup(&host) {
+            return true;
+        }
+        let is_silent = |found: Checked| self.silent.borrow().contains(&(found.lowest(), port));
+        let has_met_silence = !self.silent.borrow().is_empty();
+        has_met_silence && self.look_up(host).await.is_ok_and(is_silent)
+    }
+
+    /// Makes the request that is under way end the attempt.
+    pub(super) fn abort(&self, abort: Abort) {
+        self.abort.set(Some(abort));
+    }
+
+    /// Called before each hop, so that its failure is not counted against the previous hop's server.
+    pub(super) fn forget_peer(&self) {
+        self.peer.set(None);
+    }
+
+    fn cached_lookup(&self, host: &Host) -> Option<Result<Checked, Failure>> {
+        let lookups = self.lookups.borrow();
+        lookups.iter().find(|lookup| lookup.host == *host).map(|lookup| lookup.result.clone())
+    }
+
+    async fn look_up(&self, host: Host) -> Result<Checked, Failure> {
+        if let Some(found) = self.cached_lookup(&host) {
+            return found;
+        }
+        let found = Box::pin(self.prober.client.look_up(&host)).await;
+        let is_lost = found.as_ref().is_err_and(|failure| failure.cause.is_transient());
+        self.signals.borrow_mut().has_resolved |= !is_lost;
+        self.lookups.borrow_mut().push(Lookup { host, result: found.clone(), at: Instant::now() });
+        found
+    }
+
+    fn acquire_permit(&self, address: IpAddr) -> Result<(), Failure> {
+        let mut permits = self.permits.borrow_mut();
+        let mut addresses = self.prober.addresses.borrow_mut();
+        let now = Instant::now();
+        if permits.contains(&address) && !addresses.is_paused(address, now) {
+            return Ok(());
+        }
+        if addresses.try_acquire(address, now) {
+            permits.push(address);
+            return Ok(());
+        }
+        if self.may_wait && !addresses.is_given_up(address, now) {
+            self.abort(Abort(AttemptOutcome::Postponed(address)));
+        }
+        Err(Failure::new(
+            Cause::GaveUp,
+            format!("{address} stays silent, or keeps asking us to wait"),
+        ))
+    }
+}
+
+impl Gate for Attempt<'_> {
+    type Pass = Checked;
+
+    async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
+        self.forget_peer();
+        if self.signals.borrow().retry_after > Some(MAX_PAUSE) {
+            return Err(Failure::new(
+                Cause::GaveUp,
+                "the site has asked us to come back much later",
+            ));
+        }
+        let (host, port) = self.prober.client.dialled(url)?;
+        let found = self.look_up(host).await?;
+        // Any of them may be the one that answers.
+        found.all().iter().try_for_each(|&address| self.acquire_permit(address))?;
+        self.peer.set(Some((found.lowest(), port)));
+        Ok(found)
+    }
+
+    fn addresses(pass: &Checked) -> Option<&Checked> {
+        Some(pass)
+    }
+
+    async fn make_room(&self, step: usize) {
+        if self.body_permits.borrow()[step].is_none() {
+            let permit = self.prober.large_bodies[step].acquire().await.ok();
+            self.body_permits.borrow_mut()[step] = permit;
+        }
+    }
+
+    fn observe(&self, exchange: &Exchange, _: Option<Duration>) {
+        let mut signals = self.signals.borrow_mut();
+        signals.suspect = signals.suspect.or(exchange.cause().and_then(SuspectFailure::about));
+        signals.retry_after =
+            signals.retry_after.max(exchange.retry_after().filter(|_| exchange.may_pass()));
+        if exchange.cause() == Some(Cause::Local) {
+            self.abort(Abort(AttemptOutcome::OutOfResources));
+        }
+        let Some((address, port)) = self.peer.take() else { return };
+        let answered = exchange.response.as_ref().filter(|_| !exchange.failed_on_a_hop());
+        if let Some(response) = answered.filter(|_| signals.answered_at.is_none()) {
+            signals.answered_at = Some((response.url.clone(), address));
+        }
+        let mut addresses = self.prober.addresses.borrow_mut();
+        match (answered.map(|response| response.status), exchange.cause()) {
+            (Some(429), _) => {
+                let address = answered
+                    .and_then(|response| response.address)
+                    .map_or(address, |peer| peer.ip());
+                let pause = addresses.back_off(address, exchange.retry_after(), Instant::now());
+                tracing::debug!(%address, ?pause, "backing off after a 429");
+                (self.prober.on_back_off)(address, pause);
+                signals.limited_by = Some(address);
+            }
+            (None, Some(Cause::ConnectTimeout | Cause::NoRoute)) => {
+                addresses.note_silence(address, Instant::now());
+                self.silent.borrow_mut().push((address, port))
+            }
+            // A page that hangs may be one name's, but not if the other port was silent too.
+            (None, Some(Cause::Timeout))
+                if self.silent.borrow().iter().any(|(silent, _)| *silent == address) =>
+            {
+                self.silent.borrow_mut().push((address, port))
+            }
+            (Some(_), _) => {
+                self.permits.borrow().iter().for_each(|&permit| addresses.note_answer(permit))
+            }
+            _ => {}
+        }
+    }
+}

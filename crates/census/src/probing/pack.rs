@@ -1,0 +1,163 @@
+//! Turns the probes of a domain into an `Observation`: bodies are hashed, and all is compressed.
+
+use std::sync::Arc;
+
+use gatepost_evidence::{BodyEnd, Exchange, Hop, Response};
+use gatepost_text::shorten;
+use sha2::{Digest, Sha256};
+use zstd::bulk::Compressor;
+
+use super::domain_probes::{DomainProbes, JudgedProbe};
+use crate::model::{
+    CompressedBody, File, FileRecord, FileResult, Observation, Role, StoredEnd, StoredError,
+    StoredExchange, StoredHop, StoredResponse, Time, to_json,
+};
+
+const COMPRESSION_LEVEL: i32 = 3;
+
+/// Long, different for every response, and no part of any verdict.
+const DROPPED_HEADERS: [&str; 7] = [
+    "set-cookie",
+    "content-security-policy",
+    "content-security-policy-report-only",
+    "report-to",
+    "reporting-endpoints",
+    "nel",
+    "permissions-policy",
+];
+
+const MAX_HEADER_CHARS: usize = 1000;
+
+/// All that depends on the analyser's version.
+pub(crate) struct Judgement {
+    /// As JSON. `None` unless robots.txt's state is definite.
+    pub stances: Option<Arc<str>>,
+    pub results: Vec<FileResult>,
+}
+
+pub(super) struct Packer(Compressor<'static>);
+
+impl Packer {
+    pub(super) fn new() -> Self {
+        Self(Compressor::new(COMPRESSION_LEVEL).expect("the level is valid"))
+    }
+
+    pub(super) fn pack(
+        &mut self,
+        domain: i64,
+        attempts: u32,
+        probes: &DomainProbes,
+        judgement: Judgement,
+    ) -> Observation {
+        let Evidence { exchanges, bodies, body_of } = Evidence::of(probes);
+        let origin =
+            |robots: &JudgedProbe| robots.probe.file.request.url.origin().ascii_serialization();
+        let finding = |FileResult { file, verdict, status, error, final_url, details, .. }| {
+            let body = body_of[file as usize];
+            FileRecord { file, verdict, status, error, final_url, body, details }
+        };
+        let compressed = |(sha256, bytes): (_, &[u8])| CompressedBody {
+            sha256,
+            size: bytes.len(),
+            zstd: self.compress(bytes),
+        };
+        let bodies = bodies.into_iter().map(compressed).collect();
+        Observation {
+            domain,
+            taken_at: probes.taken_at,
+            probed_at: probes.began_at,
+            attempts,
+            origin: probes.robots.as_ref().map(origin),
+            stances: judgement.stances,
+            files: judgement.results.into_iter().map(finding).collect(),
+            exchanges: self.compress(&exchanges),
+            bodies,
+        }
+    }
+
+    fn compress(&mut self, bytes: &[u8]) -> Vec<u8> {
+        self.0.compress(bytes).expect("its buffer has room for the worst case")
+    }
+}
+
+/// One observation's exchanges, with their bodies apart.
+#[derive(Default)]
+struct Evidence<'v> {
+    /// As JSON, which names each body by its hash.
+    exchanges: Vec<u8>,
+    /// Each with its SHA-256.
+    bodies: Vec<([u8; 32], &'v [u8])>,
+    /// The place of each file's body, unless that is empty.
+    body_of: [Option<usize>; File::ALL.len()],
+}
+
+impl<'v> Evidence<'v> {
+    fn of(probes: &'v DomainProbes) -> Self {
+        let unanswered = probes.unanswered.iter().map(|probe| (Role::Unanswered, &probe.file));
+        let of_file = |file| {
+            let probe = &probes.file(file)?.probe;
+            let control = Role::control_of(file).zip(probe.control.as_ref());
+            Some([(Role::of(file), &probe.file)].into_iter().chain(control))
+        };
+        let others = probes.other_origins.iter().flat_map(|policy| &policy.exchange);
+        let all = unanswered
+            .chain(File::ALL.into_iter().filter_map(of_file).flatten())
+            .chain(others.map(|exchange| (Role::OtherRobots, exchange)));
+        let mut evidence = Self::default();
+        let stored = Vec::from_iter(all.map(|(role, exchange)| evidence.add(role, exchange)));
+        Self { exchanges: to_json(&stored).into_bytes(), ..evidence }
+    }
+
+    fn add(&mut self, role: Role, exchange: &'v Exchange) -> StoredExchange<'v> {
+        let bytes = exchange.response.as_ref().map(|response| response.body.as_slice());
+        let body = bytes.filter(|bytes| !bytes.is_empty()).map(|bytes| self.place_of(bytes));
+        if let Some(file) = File::ALL.into_iter().find(|&file| Role::of(file) == role) {
+            self.body_of[file as usize] = body;
+        }
+        let hop = |hop: &'v Hop| StoredHop {
+            url: hop.url.as_str().into(),
+            status: hop.status,
+            target: hop.target.as_ref().map(|target| target.as_str().into()),
+        };
+        let hash = body.map(|place| hex::encode(self.bodies[place].0));
+        StoredExchange {
+            role,
+            url: exchange.request.url.as_str().into(),
+            started_at: Time::from(exchange.started_at).0,
+            elapsed: exchange.elapsed.as_millis() as u64,
+            hops: exchange.hops.iter().map(hop).collect(),
+            response: exchange.response.as_ref().map(|response| stored(response, hash)),
+            error: exchange.failure.as_ref().map(|failure| StoredError {
+                cause: failure.cause.name().into(),
+                detail: failure.detail.as_str().into(),
+            }),
+        }
+    }
+
+    fn place_of(&mut self, bytes: &'v [u8]) -> usize {
+        self.bodies.iter().position(|(_, known)| *known == bytes).unwrap_or_else(|| {
+            self.bodies.push((Sha256::digest(bytes).into(), bytes));
+            self.bodies.len() - 1
+        })
+    }
+}
+
+fn stored(response: &Response, body: Option<String>) -> StoredResponse<'_> {
+    let headers = response.headers.iter().filter(|(name, _)| !DROPPED_HEADERS.contains(name));
+    StoredResponse {
+        url: response.url.as_str().into(),
+        address: response.address,
+        status: response.status,
+        headers: headers
+            .map(|(name, value)| (name.into(), shorten(value, MAX_HEADER_CHARS)))
+            .collect(),
+        body,
+        end: match response.end {
+            BodyEnd::Complete => StoredEnd::Complete,
+            BodyEnd::Unconfirmed => StoredEnd::Unconfirmed,
+            BodyEnd::Capped => StoredEnd::Capped,
+            BodyEnd::Broken => StoredEnd::Broken,
+            BodyEnd::Trimmed => StoredEnd::Trimmed,
+        },
+    }
+}

@@ -1,0 +1,151 @@
+//! One attempt at one domain: which requests it takes, and in what order.
+
+use gatepost_evidence::{Cause, FileKind, Probe, Request};
+use url::Url;
+
+use super::attempt::{Abort, Attempt, AttemptOutcome, NetworkSignals};
+use super::domain_probes::{DomainProbes, JudgedProbe};
+use super::failure::{SuspectFailure, is_worth_retrying};
+use super::prober::Prober;
+use super::robots_gate::RobotsGate;
+use super::task::Task;
+use crate::model::Time;
+
+/// How much of llms-full.txt is read.
+const FULL_START_BYTES: usize = 64 << 10;
+
+/// Asks for whatever earlier attempts have left unsettled. The task comes with a seat at each of
+/// its addresses, and leaves with none.
+pub(super) async fn run_attempt(
+    prober: &Prober,
+    task: &mut Task,
+) -> (AttemptOutcome, NetworkSignals) {
+    let mut probes = task.probes.take().unwrap_or_else(|| {
+        Box::new(DomainProbes {
+            taken_at: task.taken_at,
+            began_at: Time::now(),
+            ..DomainProbes::default()
+        })
+    });
+    let attempt = Attempt::new(prober, task);
+    let gate = RobotsGate::new(&attempt, std::mem::take(&mut probes.other_origins));
+    let abort = probe_files(&attempt, &gate, task, &mut probes).await.err();
+    probes.other_origins = gate.into_fetched_rules();
+    let mut signals = attempt.finish(task);
+    signals.suspect =
+        signals.suspect.or(probes.was_refused_everywhere().then_some(SuspectFailure::Connect));
+    task.probes = (abort.is_none() || probes.robots.is_some()).then_some(probes);
+    (abort.map_or(AttemptOutcome::Completed, |Abort(outcome)| outcome), signals)
+}
+
+async fn probe_files(
+    attempt: &Attempt<'_>,
+    gate: &RobotsGate<'_, '_>,
+    task: &Task,
+    probes: &mut DomainProbes,
+) -> Result<(), Abort> {
+    if probes.robots.is_some() && task.is_repeat() {
+        retry_earlier_origins(attempt, probes).await?;
+    }
+    match &mut probes.robots {
+        None => probes.robots = find_origin(attempt, task, &mut probes.unanswered).await?,
+        Some(robots) if robots.needs_retry() => {
+            let again = attempt.fetch_robots(robots.probe.file.request.url.clone()).await?;
+            robots.update(again);
+        }
+        Some(_) => {}
+    }
+    let Some(robots) = &probes.robots else { return Ok(()) };
+    attempt.release_body_permits(robots);
+    gate.add_own_rules(robots);
+    let request = |kind: FileKind| Probe::request(kind.at_root_of(&robots.probe.file.request.url));
+    probe_file(attempt, gate, FileKind::Llms, request(FileKind::Llms), &mut probes.llms).await?;
+    if attempt.prober.asks_for_full {
+        let request = Request { max_bytes: FULL_START_BYTES, ..request(FileKind::LlmsFull) };
+        probe_file(attempt, gate, FileKind::LlmsFull, request, &mut probes.full).await?;
+    }
+    Ok(())
+}
+
+/// The robots.txt of the first origin that gives any HTTP response.
+async fn find_origin(
+    attempt: &Attempt<'_>,
+    task: &Task,
+    unanswered: &mut Vec<Probe>,
+) -> Result<Option<JudgedProbe>, Abort> {
+    unanswered.clear();
+    let name = &task.domain.name;
+    let prefixes = if name.starts_with("www.") { &[""][..] } else { &["", "www."] };
+    for prefix in prefixes {
+        for scheme in ["https", "http"] {
+            let Ok(url) = Url::parse(&format!("{scheme}://{prefix}{name}/robots.txt")) else {
+                continue;
+            };
+            if attempt.is_known_dead(&url).await {
+                continue;
+            }
+            let probe = attempt.fetch_robots(url).await?;
+            if probe.file.response.is_some() {
+                return Ok(Some(JudgedProbe::new(probe)));
+            }
+            unanswered.push(probe);
+        }
+        // The resolver may be at fault, and `www.` is only for a name that really gives nothing.
+        let is_lookup_lost = |probe: &Probe| {
+            matches!(probe.file.cause(), Some(Cause::DnsServfail | Cause::DnsTimeout))
+        };
+        if !task.has_been_retried() && unanswered.iter().all(is_lookup_lost) {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+/// A fallback may have answered only because of a passing failure before it, and is often another
+/// site: a server's default page on port 80, say.
+async fn retry_earlier_origins(
+    attempt: &Attempt<'_>,
+    probes: &mut DomainProbes,
+) -> Result<(), Abort> {
+    for nth in 0..probes.unanswered.len() {
+        let earlier = &probes.unanswered[nth].file;
+        if !is_worth_retrying(earlier) {
+            continue;
+        }
+        let probe = attempt.fetch_robots(earlier.request.url.clone()).await?;
+        if probe.file.response.is_some() {
+            probes.unanswered.truncate(nth);
+            (probes.robots, probes.llms, probes.full) = (Some(JudgedProbe::new(probe)), None, None);
+            break;
+        }
+        probes.unanswered[nth] = probe;
+    }
+    Ok(())
+}
+
+/// Asks for a file, then for its control, unless that is settled.
+async fn probe_file(
+    attempt: &Attempt<'_>,
+    gate: &RobotsGate<'_, '_>,
+    kind: FileKind,
+    request: Request,
+    kept: &mut Option<JudgedProbe>,
+) -> Result<(), Abort> {
+    let judged = match kept {
+        Some(judged) if !judged.needs_retry() && !judged.waits_for_robots() => judged,
+        _ => {
+            let probe = Probe::new(kind, attempt.fetch(request, gate).await?);
+            match kept {
+                Some(judged) => judged.update(probe),
+                None => kept.insert(JudgedProbe::new(probe)),
+            }
+        }
+    };
+    if judged.lacks_control() {
+        let control =
+            attempt.fetch(gatepost_net::control_request(&judged.probe.file.request), gate).await?;
+        judged.add_control(control);
+    }
+    attempt.release_body_permits(judged);
+    Ok(())
+}

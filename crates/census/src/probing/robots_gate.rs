@@ -1,0 +1,92 @@
+//! The gate that makes a census obey robots.txt, also at each origin that a redirect leads to.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gatepost_evidence::{Cause, Exchange, Failure, FileKind};
+use gatepost_net::{Checked, Gate};
+use gatepost_robots::{Options, Robots};
+use url::Url;
+
+use super::attempt::Attempt;
+use super::domain_probes::{JudgedProbe, OriginRules, trim};
+use super::failure::is_worth_retrying;
+
+pub(super) struct RobotsGate<'a, 'p> {
+    attempt: &'a Attempt<'p>,
+    origins: RefCell<Vec<OriginRules>>,
+}
+
+impl<'a, 'p> RobotsGate<'a, 'p> {
+    /// Reuses the rules that earlier attempts fetched, unless the fetch failed and is worth a retry.
+    pub(super) fn new(attempt: &'a Attempt<'p>, mut earlier: Vec<OriginRules>) -> Self {
+        earlier.retain(|rules| !rules.exchange.as_ref().is_some_and(is_worth_retrying));
+        Self { attempt, origins: RefCell::new(earlier) }
+    }
+
+    /// Returns the rules that this gate had to fetch, whose exchanges are stored as evidence.
+    pub(super) fn into_fetched_rules(self) -> Vec<OriginRules> {
+        self.origins.into_inner().into_iter().filter(|rules| rules.exchange.is_some()).collect()
+    }
+
+    /// Adds the domain's robots.txt. If that redirected to another origin's, it holds there too.
+    pub(super) fn add_own_rules(&self, robots: &JudgedProbe) {
+        let Some(policy) = &robots.policy else { return };
+        let (asked, answered) = (&robots.probe.file.request.url, robots.probe.file.final_url());
+        let is_also_theirs = answered.origin() != asked.origin()
+            && answered.path() == "/robots.txt"
+            && robots.probe.file.failure.is_none();
+        for url in std::iter::once(asked).chain(is_also_theirs.then_some(answered)) {
+            let robots = Ok(Arc::clone(policy));
+            self.origins.borrow_mut().push(OriginRules {
+                origin: url.origin(),
+                robots,
+                exchange: None,
+            });
+        }
+    }
+
+    async fn rules_for(&self, url: &Url) -> Result<Arc<Robots>, Failure> {
+        let origin = url.origin();
+        if let Some(known) = self.origins.borrow().iter().find(|rules| rules.origin == origin) {
+            return known.robots.clone();
+        }
+        let robots_url = FileKind::Robots.at_root_of(url);
+        let mut probe = self.attempt.fetch_robots(robots_url).await.map_err(|abort| {
+            self.attempt.abort(abort);
+            Failure::new(Cause::GaveUp, "its robots.txt has to wait")
+        })?;
+        let robots = probe.policy_of_another_host(Options::new()).map(Arc::new);
+        trim(&mut probe.file, true);
+        let exchange = Some(probe.file);
+        self.origins.borrow_mut().push(OriginRules { origin, robots: robots.clone(), exchange });
+        robots
+    }
+}
+
+impl Gate for RobotsGate<'_, '_> {
+    type Pass = Checked;
+
+    async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
+        let prober = self.attempt.prober;
+        if !prober.ignores_robots {
+            self.attempt.forget_peer();
+            let robots = self.rules_for(url).await?;
+            gatepost_evidence::permission(&robots.for_agent(prober.client.product_token()), url)?;
+        }
+        self.attempt.admit(url).await
+    }
+
+    fn addresses(pass: &Checked) -> Option<&Checked> {
+        Some(pass)
+    }
+
+    async fn make_room(&self, step: usize) {
+        self.attempt.make_room(step).await;
+    }
+
+    fn observe(&self, exchange: &Exchange, pause: Option<Duration>) {
+        self.attempt.observe(exchange, pause);
+    }
+}

@@ -1,0 +1,111 @@
+//! The domains that are not under way: not yet begun, waiting for an address, or due again later.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::time::Instant;
+
+use crate::error::StoreError;
+use crate::model::Domain;
+use crate::probing::address_limiter::AddressLimiter;
+use crate::probing::task::Task;
+use crate::store::Pending;
+
+/// With this much memory in waiting domains, about 100,000 that have not begun, no new one is taken.
+const MAX_BYTES: usize = 32 << 20;
+
+/// Where domains come from: the file, or a queue.
+pub(crate) trait DomainFeed {
+    /// `None` if there is none just now.
+    fn next_domain(&mut self) -> Result<Option<Domain>, StoreError>;
+
+    /// Whether none will come any more.
+    fn is_exhausted(&self) -> bool;
+}
+
+impl DomainFeed for Pending {
+    fn next_domain(&mut self) -> Result<Option<Domain>, StoreError> {
+        Pending::next_domain(self)
+    }
+
+    fn is_exhausted(&self) -> bool {
+        Pending::is_exhausted(self)
+    }
+}
+
+pub(super) struct Backlog<'a> {
+    feed: &'a mut dyn DomainFeed,
+    addresses: &'a RefCell<AddressLimiter<Task>>,
+    later: BTreeMap<(Instant, i64), Task>,
+    pub waiting: usize,
+    bytes: usize,
+}
+
+impl<'a> Backlog<'a> {
+    pub(super) fn new(
+        feed: &'a mut dyn DomainFeed,
+        addresses: &'a RefCell<AddressLimiter<Task>>,
+    ) -> Self {
+        Self { feed, addresses, later: BTreeMap::new(), waiting: 0, bytes: 0 }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting == 0 && self.feed.is_exhausted()
+    }
+
+    pub(super) fn wait_until(&mut self, due: Instant, task: Task) {
+        self.count_in(&task);
+        self.later.insert((due, task.domain.id), task);
+    }
+
+    pub(super) fn wait_for(&mut self, address: IpAddr, mut task: Task) {
+        if !task.addresses.contains(&address) {
+            task.addresses.push(address);
+        }
+        self.count_in(&task);
+        let has_begun = task.probes.is_some();
+        self.addresses.borrow_mut().wait(address, task, has_begun);
+    }
+
+    /// A domain that can start now, seated at the addresses that it is known to need.
+    pub(super) fn next(&mut self, now: Instant) -> Result<Option<Task>, StoreError> {
+        while let Some(mut task) = self.next_waiter(now) {
+            let mut addresses = self.addresses.borrow_mut();
+            if task.addresses.iter().any(|&address| addresses.is_given_up(address, now)) {
+                task.addresses.clear();
+                task.give_up_waiting();
+            }
+            match task.addresses.iter().find(|&&address| !addresses.has_permit(address, now)) {
+                Some(&full) => {
+                    drop(addresses);
+                    self.wait_for(full, task);
+                }
+                None => {
+                    task.addresses.retain(|&address| addresses.try_acquire(address, now));
+                    return Ok(Some(task));
+                }
+            }
+        }
+        if self.bytes > MAX_BYTES {
+            return Ok(None);
+        }
+        Ok(self.feed.next_domain()?.map(Task::new))
+    }
+
+    fn next_waiter(&mut self, now: Instant) -> Option<Task> {
+        let due = self
+            .later
+            .first_entry()
+            .filter(|entry| entry.key().0 <= now)
+            .map(|entry| entry.remove());
+        let task = due.or_else(|| self.addresses.borrow_mut().next_waiter(now))?;
+        self.waiting -= 1;
+        self.bytes -= task.bytes();
+        Some(task)
+    }
+
+    fn count_in(&mut self, task: &Task) {
+        self.waiting += 1;
+        self.bytes += task.bytes();
+    }
+}

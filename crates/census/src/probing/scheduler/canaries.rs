@@ -1,0 +1,130 @@
+//! Asking hosts that should answer, to learn whether our own network works.
+
+use std::collections::VecDeque;
+use std::net::{IpAddr, Ipv4Addr};
+
+use futures_util::future::join_all;
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use gatepost_evidence::{Cause, Failure};
+use gatepost_net::Client;
+use url::Url;
+
+use crate::model::Notice;
+use crate::probing::failure::SuspectFailure;
+
+const MAX_ANSWERED: usize = 8;
+const PREFLIGHT_NAMES: usize = 4;
+/// A shorter list may really have no live host.
+const MIN_DOMAINS_TO_EXPECT_A_LIVE_ONE: usize = 100;
+
+/// Sites that have answered lately, and some from all over the list.
+#[derive(Clone)]
+pub(crate) struct Canaries {
+    /// One to an address, so that no single host can pass for the network.
+    answered: VecDeque<(Url, IpAddr)>,
+    from_list: Vec<Url>,
+    is_list_long: bool,
+}
+
+impl Canaries {
+    pub(crate) fn new(from_list: Vec<Url>, domains: usize) -> Self {
+        Self {
+            answered: VecDeque::new(),
+            from_list,
+            is_list_long: domains >= MIN_DOMAINS_TO_EXPECT_A_LIVE_ONE,
+        }
+    }
+
+    pub(super) fn add(&mut self, url: Url, address: IpAddr) {
+        self.answered.retain(|(_, known)| *known != address);
+        self.answered.truncate(MAX_ANSWERED - 1);
+        self.answered.push_front((url, address));
+    }
+
+    pub(super) fn has_any_answered(&self) -> bool {
+        !self.answered.is_empty()
+    }
+
+    /// What the first look-ups show of this machine.
+    pub(super) async fn preflight(&self, client: &Client) -> Result<Option<Notice>, Failure> {
+        let look_up =
+            async |url: &Url| client.resolve_unchecked(url).await.map(|found| (url.clone(), found));
+        for outcome in join_all(self.from_list.iter().take(PREFLIGHT_NAMES).map(look_up)).await {
+            match outcome {
+                Err(failure) if failure.cause == Cause::Local => return Err(failure),
+                Ok((url, found))
+                    if let Some(&address) = found.iter().find(|&&address| is_fake(address)) =>
+                {
+                    return Ok(Some(Notice::FakeAddresses {
+                        name: url.host_str().unwrap_or_default().to_owned(),
+                        address,
+                    }));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) async fn self_test(self, suspect: SuspectFailure, client: &Client) -> bool {
+        let answered = self.answered.iter().map(|(url, _)| url);
+        let untried = self.from_list.iter().filter(|_| self.is_list_long);
+        let hosts: Vec<&Url> = answered.chain(untried).collect();
+        match suspect {
+            SuspectFailure::Dns if hosts.is_empty() => {
+                let top_levels =
+                    self.from_list.iter().filter_map(|url| url.host_str()?.rsplit('.').next());
+                any(&Vec::from_iter(top_levels), async |zone| client.resolver_reaches(zone).await)
+                    .await
+            }
+            SuspectFailure::Dns => {
+                any(&hosts, async |url| {
+                    client.resolver_reaches(url.host_str().unwrap_or_default()).await
+                })
+                .await
+            }
+            SuspectFailure::Connect if hosts.is_empty() => client.proxy_answers().await,
+            SuspectFailure::Connect => {
+                // A refusal shows a way out, unless hosts were open: then it may be our firewall's.
+                let is_reached = async |url: &&Url| match client.knock(url).await {
+                    Ok(()) => true,
+                    Err(failure) => {
+                        failure.cause == Cause::ConnectRefused && self.answered.is_empty()
+                    }
+                };
+                any(&hosts, is_reached).await
+            }
+        }
+    }
+}
+
+/// The first is nearly always enough, and the others are then spared.
+async fn any<T>(canaries: &[T], test: impl AsyncFn(&T) -> bool) -> bool {
+    let Some((first, others)) = canaries.split_first() else { return true };
+    test(first).await
+        || others
+            .iter()
+            .map(|other| test(other))
+            .collect::<FuturesUnordered<_>>()
+            .any(std::future::ready)
+            .await
+}
+
+fn is_fake(address: IpAddr) -> bool {
+    let range = Ipv4Addr::new(198, 18, 0, 0)..=Ipv4Addr::new(198, 19, 255, 255);
+    matches!(address, IpAddr::V4(address) if range.contains(&address))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fake_addresses_are_the_benchmarking_range() {
+        let addresses = ["198.17.255.255", "198.18.0.0", "198.19.255.255", "198.20.0.0"];
+        assert_eq!(
+            addresses.map(|address| is_fake(address.parse().unwrap())),
+            [false, true, true, false]
+        );
+    }
+}

@@ -1,0 +1,313 @@
+//! Telling our faults from the sites'. A lost look-up or a silent host looks the same either way,
+//! so such results are held until the attempts that were started around the same time, a window,
+//! show whether failures are at their usual level.
+//!
+//! Windows go by start and not by end, since failures end later than successes.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use super::baseline::Baseline;
+use crate::probing::failure::{PerSuspect, SuspectFailure};
+use crate::probing::task::AttemptKind;
+
+const WINDOW_STARTS: usize = 200;
+const WINDOW_TIME: Duration = Duration::from_secs(1);
+/// Cures this long before a window still speak for it.
+const SUCCESSFUL_REDO_SPAN: Duration = Duration::from_secs(2);
+/// This many failures of each kind in a row, with no success between, call for a self-test.
+const SELF_TEST_STREAKS: PerSuspect<usize> = [1, 8];
+
+/// Whose fault the failures of a window are.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Blame {
+    Sites,
+    /// Failures jumped, or are being cured by asking again.
+    LikelyOurs,
+    /// Our network was down.
+    Ours,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    window: u64,
+    kind: AttemptKind,
+}
+
+pub(super) struct Review<T> {
+    pub released: Vec<(T, Blame)>,
+    /// The rate of starts at which failures jumped.
+    pub failed_at: Option<f64>,
+    pub may_speed_up: bool,
+}
+
+struct Window<T> {
+    opened: Instant,
+    last_start: Instant,
+    started: usize,
+    ended: usize,
+    firsts: usize,
+    failed_firsts: PerSuspect<usize>,
+    failed_redos: PerSuspect<usize>,
+    blame: Option<Blame>,
+    held: Vec<T>,
+}
+
+pub(super) struct FailureDetector<T> {
+    windows: BTreeMap<u64, Window<T>>,
+    /// The window that takes new starts. It need not exist yet.
+    current: u64,
+    /// Earlier windows were started at another rate, and have no say on this one.
+    first_at_this_rate: u64,
+    baseline: Baseline,
+    last_successful_redo: Option<Instant>,
+    streaks: PerSuspect<usize>,
+}
+
+impl<T> FailureDetector<T> {
+    pub(super) fn new() -> Self {
+        Self {
+            windows: BTreeMap::new(),
+            current: 0,
+            first_at_this_rate: 0,
+            baseline: Baseline::INITIAL,
+            last_successful_redo: None,
+            streaks: [0; 2],
+        }
+    }
+
+    pub(super) fn begin(&mut self, kind: AttemptKind, now: Instant) -> Ticket {
+        self.close_if_due(now);
+        let window = self.windows.entry(self.current).or_insert_with(|| Window {
+            opened: now,
+            last_start: now,
+            started: 0,
+            ended: 0,
+            firsts: 0,
+            failed_firsts: [0; 2],
+            failed_redos: [0; 2],
+            blame: None,
+            held: Vec::new(),
+        });
+        window.started += 1;
+        window.last_start = now;
+        window.firsts += usize::from(kind == AttemptKind::First);
+        Ticket { window: self.current, kind }
+    }
+
+    /// The attempt stopped short, and will be made again.
+    pub(super) fn withdraw(&mut self, ticket: Ticket) {
+        if let Some(window) = self.windows.get_mut(&ticket.window) {
+            window.ended += 1;
+            window.firsts -= usize::from(ticket.kind == AttemptKind::First);
+        }
+    }
+
+    /// Holds a doubtful result until a review releases it.
+    pub(super) fn end(
+        &mut self,
+        ticket: Ticket,
+        suspect_result: Option<(SuspectFailure, T)>,
+        now: Instant,
+    ) {
+        let Some(window) = self.windows.get_mut(&ticket.window) else { return };
+        window.ended += 1;
+        let Some((suspect, result)) = suspect_result else {
+            match ticket.kind {
+                AttemptKind::Redo => self.last_successful_redo = Some(now),
+                AttemptKind::Retry(Some(suspect)) => self.baseline.remove_failure(suspect),
+                _ => {}
+            }
+            return;
+        };
+        window.held.push(result);
+        self.streaks[suspect as usize] += 1;
+        match ticket.kind {
+            AttemptKind::First => window.failed_firsts[suspect as usize] += 1,
+            AttemptKind::Redo => window.failed_redos[suspect as usize] += 1,
+            AttemptKind::Retry(_) => {}
+        }
+    }
+
+    /// A look-up or a connection has worked.
+    pub(super) fn saw_working(&mut self, suspect: SuspectFailure) {
+        self.streaks[suspect as usize] = 0;
+    }
+
+    /// What has failed so often in a row that nothing is released until it is seen working.
+    /// With `is_strict`, one failure is enough.
+    pub(super) fn needs_self_test(&self, is_strict: bool) -> Option<SuspectFailure> {
+        let most = |suspect: SuspectFailure| {
+            if is_strict { 1 } else { SELF_TEST_STREAKS[suspect as usize] }
+        };
+        SuspectFailure::ALL
+            .into_iter()
+            .find(|&suspect| self.streaks[suspect as usize] >= most(suspect))
+    }
+
+    /// Every attempt still unjudged has overlapped an outage.
+    pub(super) fn blame_outage(&mut self) {
+        self.windows.values_mut().for_each(|window| window.blame = Some(Blame::Ours));
+        self.current += 1;
+        self.first_at_this_rate = self.current;
+    }
+
+    /// With `is_idle`, no start is coming that the current window should wait for.
+    pub(super) fn review(&mut self, is_idle: bool, now: Instant) -> Review<T> {
+        self.current += u64::from(is_idle);
+        self.close_if_due(now);
+        let mut review = Review { released: Vec::new(), failed_at: None, may_speed_up: false };
+        for (&id, window) in self.windows.range_mut(..self.current) {
+            if window.blame.is_none() {
+                window.blame = window.judge(&self.baseline, self.last_successful_redo);
+                let is_at_this_rate = id >= self.first_at_this_rate;
+                match window.blame {
+                    None => continue,
+                    Some(Blame::Sites) => {
+                        window.add_to_baseline(&mut self.baseline);
+                        review.may_speed_up |= is_at_this_rate && window.firsts > 0;
+                    }
+                    Some(_) if is_at_this_rate && window.failures() > 2 => {
+                        review.failed_at = Some(window.rate())
+                    }
+                    Some(_) => {}
+                }
+            }
+            review.released.extend(window.held.drain(..).zip(window.blame.into_iter().cycle()));
+        }
+        self.windows.retain(|_, window| window.blame.is_none() || window.ended < window.started);
+        if review.failed_at.is_some() || review.may_speed_up {
+            self.first_at_this_rate =
+                self.current + u64::from(self.windows.contains_key(&self.current));
+        }
+        review
+    }
+
+    /// A failure that outlasted every redo, and so belongs to the usual level.
+    pub(super) fn accept(&mut self, suspect: SuspectFailure) {
+        self.baseline.add(1, SuspectFailure::ALL.map(|kind| usize::from(kind == suspect)));
+    }
+
+    fn close_if_due(&mut self, now: Instant) {
+        let is_due = |window: &Window<T>| {
+            window.started >= WINDOW_STARTS || now - window.opened >= WINDOW_TIME
+        };
+        self.current += u64::from(self.windows.get(&self.current).is_some_and(is_due));
+    }
+}
+
+impl<T> Window<T> {
+    /// A jump can show before the slowest attempt has ended; a clean bill cannot.
+    fn judge(&self, baseline: &Baseline, last_successful_redo: Option<Instant>) -> Option<Blame> {
+        if SuspectFailure::ALL.into_iter().any(|suspect| {
+            self.failed_firsts[suspect as usize] as f64
+                > baseline.max_failures(suspect, self.firsts)
+        }) {
+            return Some(Blame::LikelyOurs);
+        }
+        let have_redos_succeeded = self.failed_redos != [0; 2]
+            && last_successful_redo.is_some_and(|redo| redo + SUCCESSFUL_REDO_SPAN > self.opened);
+        (self.ended == self.started).then_some(if have_redos_succeeded {
+            Blame::LikelyOurs
+        } else {
+            Blame::Sites
+        })
+    }
+
+    fn add_to_baseline(&self, baseline: &mut Baseline) {
+        let failed = [0, 1].map(|suspect| self.failed_firsts[suspect] + self.failed_redos[suspect]);
+        baseline.add(self.firsts + self.failed_redos.iter().sum::<usize>(), failed);
+    }
+
+    fn failures(&self) -> usize {
+        self.failed_firsts.iter().chain(&self.failed_redos).sum()
+    }
+
+    fn rate(&self) -> f64 {
+        self.started as f64 / (self.last_start - self.opened).as_secs_f64().max(0.001)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Bench {
+        detector: FailureDetector<()>,
+        now: Instant,
+    }
+
+    impl Bench {
+        fn new() -> Self {
+            Self { detector: FailureDetector::new(), now: Instant::now() }
+        }
+
+        /// Runs a window of 200, and gives its blame and whether it slowed the run.
+        fn window(
+            &mut self,
+            kind: AttemptKind,
+            failures: usize,
+            suspect: SuspectFailure,
+        ) -> (Option<Blame>, bool) {
+            self.now += Duration::from_secs(5);
+            for nth in 0..WINDOW_STARTS {
+                let ticket = self.detector.begin(kind, self.now);
+                self.detector.end(ticket, (nth < failures).then_some((suspect, ())), self.now);
+            }
+            let review = self.detector.review(false, self.now);
+            assert_eq!(review.released.len(), failures);
+            (review.released.first().map(|(_, blame)| *blame), review.failed_at.is_some())
+        }
+    }
+
+    const SITES: (Option<Blame>, bool) = (Some(Blame::Sites), false);
+    const LIKELY_OURS: (Option<Blame>, bool) = (Some(Blame::LikelyOurs), true);
+
+    #[test]
+    fn a_steady_share_of_dead_hosts_is_theirs_and_a_jump_is_ours() {
+        let mut bench = Bench::new();
+        for failures in [20, 28, 14, 31, 20] {
+            assert_eq!(bench.window(AttemptKind::First, failures, SuspectFailure::Connect), SITES);
+        }
+        assert_eq!(bench.window(AttemptKind::First, 60, SuspectFailure::Connect), LIKELY_OURS);
+        assert_eq!(bench.window(AttemptKind::First, 16, SuspectFailure::Dns), LIKELY_OURS);
+        assert!(bench.detector.windows.is_empty());
+    }
+
+    #[test]
+    fn failures_that_creep_up_and_are_cured_do_not_become_usual() {
+        let mut bench = Bench::new();
+        for _ in 0..10 {
+            assert_eq!(bench.window(AttemptKind::First, 14, SuspectFailure::Dns), SITES);
+            bench.window(AttemptKind::Retry(Some(SuspectFailure::Dns)), 186, SuspectFailure::Dns);
+        }
+        assert_eq!(bench.window(AttemptKind::First, 20, SuspectFailure::Dns), LIKELY_OURS);
+    }
+
+    #[test]
+    fn redoing_goes_on_while_it_cures() {
+        let mut bench = Bench::new();
+        assert_eq!(bench.window(AttemptKind::Redo, 190, SuspectFailure::Dns), LIKELY_OURS);
+        assert_eq!(bench.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
+    }
+
+    #[test]
+    fn a_dead_stretch_of_the_list_becomes_the_usual_level() {
+        let mut bench = Bench::new();
+        assert_eq!(bench.window(AttemptKind::First, 150, SuspectFailure::Dns), LIKELY_OURS);
+        assert_eq!(bench.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
+        assert_eq!(bench.window(AttemptKind::First, 150, SuspectFailure::Dns), SITES);
+    }
+
+    #[test]
+    fn a_failure_is_held_until_its_window_has_ended_and_an_outage_voids_it() {
+        let Bench { mut detector, now } = Bench::new();
+        let tickets = [(); 2].map(|()| detector.begin(AttemptKind::First, now));
+        detector.end(tickets[0], Some((SuspectFailure::Dns, ())), now);
+        assert_eq!(detector.needs_self_test(false), Some(SuspectFailure::Dns));
+        assert!(detector.review(true, now).released.is_empty());
+        detector.blame_outage();
+        detector.end(tickets[1], Some((SuspectFailure::Connect, ())), now);
+        assert_eq!(detector.review(false, now).released, [((), Blame::Ours); 2]);
+    }
+}

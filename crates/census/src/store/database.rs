@@ -1,0 +1,234 @@
+//! The SQLite file: opening it, and telling it from any other.
+
+use std::cell::RefCell;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use rusqlite::types::Type;
+use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, TransactionBehavior};
+use zstd::bulk::Decompressor;
+
+use super::lock::Lock;
+use super::paths::{immutable_name, literal_path};
+use crate::error::{StoreError, StoreProblem};
+use crate::model::{File, Sample, StoredPlan};
+
+/// "gpcs", in the file's header.
+pub(super) const APPLICATION_ID: i32 = 0x6770_6373;
+pub(super) const SCHEMA_VERSION: i32 = 1;
+/// The writer's page cache, which is all that its memory grows to.
+const CACHE_KIB: i32 = 16 << 10;
+
+pub struct Census {
+    path: PathBuf,
+    pub(super) connection: Connection,
+    pub(super) decompressor: RefCell<Decompressor<'static>>,
+    /// Held by the one process that may write. It goes after the connection has closed.
+    _lock: Option<Lock>,
+}
+
+impl Census {
+    /// For reading it as it stands now, whatever a run adds meanwhile.
+    pub fn open(path: &Path) -> Result<Self, StoreError> {
+        let census = Self::open_live(path)?;
+        census.with_connection(|connection| connection.execute_batch("BEGIN"))?;
+        Ok(census)
+    }
+
+    /// For reading, with each query seeing the latest commit.
+    pub(crate) fn open_live(path: &Path) -> Result<Self, StoreError> {
+        let open = |name: &Path, flags| {
+            let census = Self::connect(path, name, flags)?;
+            census
+                .with_connection(|connection| connection.pragma_update(None, "query_only", true))?;
+            if census.is_new()? { Err(StoreProblem::Empty.at(path)) } else { Ok(census) }
+        };
+        if !path.exists() {
+            return Err(StoreProblem::Missing.at(path));
+        }
+        // Not read-only, which would leave the write-ahead log's files behind.
+        open(&literal_path(path), OpenFlags::SQLITE_OPEN_READ_WRITE).or_else(|error| {
+            let name = immutable_name(path).filter(|_| error.is_inaccessible());
+            open(&name.ok_or(error)?, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+        })
+    }
+
+    /// For adding to a census that has been begun.
+    pub(crate) fn open_to_amend(path: &Path) -> Result<Self, StoreError> {
+        Self::open_live(path)?;
+        Self::open_to_write(path)
+    }
+
+    /// Nothing is written to a file that is not ours, or is damaged.
+    pub(crate) fn open_to_write(path: &Path) -> Result<Self, StoreError> {
+        let lock = Lock::take(path)?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+        let census = Self { _lock: Some(lock), ..Self::connect(path, &literal_path(path), flags)? };
+        if !census.is_new()? {
+            census.check_for_damage()?;
+        }
+        census.with_connection(|connection| {
+            // With a write-ahead log, NORMAL survives any crash; a power cut may undo the last commits.
+            connection.pragma_update(None, "journal_mode", "wal")?;
+            connection.pragma_update(None, "synchronous", "normal")?;
+            connection.pragma_update(None, "wal_autocheckpoint", 10_000)?;
+            connection.pragma_update(None, "journal_size_limit", 64 << 20)?;
+            connection.pragma_update(None, "foreign_keys", false)?;
+            connection.pragma_update(None, "cache_size", -CACHE_KIB)
+        })?;
+        Ok(census)
+    }
+
+    fn connect(path: &Path, name: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
+        if path.exists() && !path.is_file() {
+            return Err(StoreProblem::NotACensus.at(path));
+        }
+        let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+            .map_err(|error| StoreProblem::from(error).at(path))?;
+        let census = Self {
+            path: path.to_owned(),
+            connection,
+            decompressor: RefCell::default(),
+            _lock: None,
+        };
+        census.with_connection(|connection| connection.busy_timeout(Duration::from_secs(30)))?;
+        Ok(census)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether it holds nothing yet. Anything else that is not a census is an error.
+    pub(crate) fn is_new(&self) -> Result<bool, StoreError> {
+        let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+        match self
+            .with_connection(|connection| connection.query_row(header, [], |row| row.try_into()))?
+        {
+            (0, 0, 0) => Ok(true),
+            (APPLICATION_ID, SCHEMA_VERSION, _) => Ok(false),
+            (APPLICATION_ID, version, _) if version > SCHEMA_VERSION => {
+                Err(StoreProblem::Newer(version).at(&self.path))
+            }
+            _ => Err(StoreProblem::NotACensus.at(&self.path)),
+        }
+    }
+
+    /// Reads the whole file.
+    pub(crate) fn check_for_damage(&self) -> Result<(), StoreError> {
+        match self.query_value::<String>("PRAGMA quick_check(1)", [])?.lines().last() {
+            Some("ok") | None => self.plan().map(drop),
+            Some(damage) => Err(self.error(StoreProblem::Damaged(damage.to_owned()))),
+        }
+    }
+
+    /// All that `work` writes is kept, or none of it.
+    pub(crate) fn atomically<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        // A deferred one that has begun to read would not wait for another's lock.
+        let transaction = self.with_connection(|_| {
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
+        })?;
+        let outcome = work()?;
+        transaction.commit().map_err(|error| self.error(error))?;
+        Ok(outcome)
+    }
+
+    pub(crate) fn plan(&self) -> Result<StoredPlan, StoreError> {
+        let groups = "SELECT control, sha256 FROM lists WHERE control NOT NULL";
+        let controls =
+            self.query_rows(groups, [], |row| row.try_into() as Result<(String, String), _>)?;
+        let query = "SELECT sha256, list_id, shard, sample, seed, full, ignore_robots
+            FROM run, lists WHERE control IS NULL";
+        self.with_connection(|connection| {
+            connection.query_row(query, [], |row| {
+                let sample = |size| parsed_column(row, 4).map(|seed| Sample { size, seed });
+                Ok(StoredPlan {
+                    list_sha256: row.get(0)?,
+                    list_id: row.get(1)?,
+                    controls,
+                    shard: row.get(2)?,
+                    sample: row.get::<_, Option<_>>(3)?.map(sample).transpose()?,
+                    full: row.get(5)?,
+                    ignore_robots: row.get(6)?,
+                })
+            })
+        })
+    }
+
+    /// An error if the census did not ask for the file.
+    pub(crate) fn require(&self, file: File) -> Result<(), StoreError> {
+        let is_asked = File::asked(self.plan()?.full).contains(&file);
+        if is_asked { Ok(()) } else { Err(self.error(StoreProblem::NoFull)) }
+    }
+
+    pub(super) fn query_value<T: rusqlite::types::FromSql>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+    ) -> Result<T, StoreError> {
+        self.with_connection(|connection| {
+            connection.prepare_cached(query)?.query_row(parameters, |row| row.get(0))
+        })
+    }
+
+    pub(super) fn query_rows<T, C: FromIterator<T>>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<C, StoreError> {
+        self.with_connection(|connection| {
+            connection.prepare_cached(query)?.query_map(parameters, read)?.collect()
+        })
+    }
+
+    pub(super) fn execute(
+        &self,
+        statement: &str,
+        parameters: impl Params,
+    ) -> Result<usize, StoreError> {
+        self.with_connection(|connection| connection.prepare_cached(statement)?.execute(parameters))
+    }
+
+    pub(super) fn with_connection<T>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreError> {
+        work(&self.connection).map_err(|error| self.error(error))
+    }
+
+    pub(crate) fn error(&self, problem: impl Into<StoreProblem>) -> StoreError {
+        problem.into().at(&self.path)
+    }
+
+    /// For something stored that makes no sense.
+    pub(crate) fn damaged(&self, problem: impl ToString) -> StoreError {
+        self.error(StoreProblem::Damaged(problem.to_string()))
+    }
+}
+
+pub(super) fn parsed_column<T: FromStr<Err: Error + Send + Sync + 'static>>(
+    row: &Row<'_>,
+    column: usize,
+) -> rusqlite::Result<T> {
+    row.get_ref(column)?.as_str()?.parse().map_err(|error| unreadable(column, error))
+}
+
+pub(super) fn json_column<T: serde::de::DeserializeOwned>(
+    row: &Row<'_>,
+    column: usize,
+) -> rusqlite::Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| unreadable(column, error))
+}
+
+pub(super) fn unreadable(
+    column: usize,
+    error: impl Error + Send + Sync + 'static,
+) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, Type::Text, Box::new(error))
+}

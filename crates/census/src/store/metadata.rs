@@ -1,0 +1,132 @@
+//! The record of how a census was made.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::database::{Census, json_column, parsed_column};
+use crate::error::StoreError;
+use crate::model::{
+    BAND_NAMES, File, PassKind, PerBand, StoredVerdict, Time, Weights, band_of, to_json,
+};
+
+#[derive(Debug, Serialize)]
+pub struct ListRecord {
+    pub name: String,
+    pub domains: usize,
+    pub duplicates: usize,
+    pub bad_rows: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RunSession {
+    pub pass: PassKind,
+    pub started_at: Time,
+    /// `None` after a crash, or while it goes on.
+    pub ended_at: Option<Time>,
+    pub version: String,
+    pub settings: Map<String, Value>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NoticeCount {
+    pub kind: String,
+    pub times: usize,
+    pub first_at: Time,
+    /// The first one's.
+    pub message: String,
+}
+
+/// A verdict that was replaced, and when.
+#[derive(Debug, Serialize)]
+pub struct Revision {
+    pub file: File,
+    pub replaced_at: Time,
+    #[serde(flatten)]
+    pub verdict: StoredVerdict,
+}
+
+pub(crate) fn list_record(census: &Census) -> Result<ListRecord, StoreError> {
+    let query = "SELECT name, domains, duplicates, bad_rows FROM lists WHERE control IS NULL";
+    let (name, domains, duplicates, bad_rows) = census
+        .with_connection(|connection| connection.query_row(query, [], |row| row.try_into()))?;
+    Ok(ListRecord { name, domains, duplicates, bad_rows })
+}
+
+/// How many of the list's domains are in each rank band, if the census is a sample of them.
+pub(crate) fn band_populations(census: &Census) -> Result<PerBand<usize>, StoreError> {
+    let query = "SELECT band, population FROM strata";
+    let strata: BTreeMap<String, usize> = census.query_rows(query, [], |row| row.try_into())?;
+    Ok(BAND_NAMES.map(|band| strata.get(band).copied().unwrap_or(0)))
+}
+
+/// By the domains that have been probed, so that a part of a sample is a sample too.
+pub(crate) fn sample_weights(census: &Census) -> Result<Weights, StoreError> {
+    if census.plan()?.sample.is_none() {
+        return Ok(Weights::WHOLE);
+    }
+    let query = "SELECT rank FROM domains d WHERE listed AND EXISTS (SELECT 1 FROM observations WHERE domain_id = d.id)";
+    let mut probed = PerBand::default();
+    census
+        .query_rows::<(), ()>(query, [], |row| row.get(0).map(|rank| probed[band_of(rank)] += 1))?;
+    Ok(Weights::stratified(band_populations(census)?, probed))
+}
+
+pub(crate) fn run_sessions(census: &Census) -> Result<Vec<RunSession>, StoreError> {
+    let query = "SELECT kind, started_at, ended_at, version, settings
+        FROM sittings s JOIN passes p ON p.id = pass_id ORDER BY started_at, s.id";
+    census.query_rows(query, [], |row| {
+        Ok(RunSession {
+            pass: parsed_column(row, 0)?,
+            started_at: row.get(1)?,
+            ended_at: row.get(2)?,
+            version: row.get(3)?,
+            settings: json_column(row, 4)?,
+        })
+    })
+}
+
+/// Those of the run and its rechecks.
+pub(crate) fn notice_counts(census: &Census) -> Result<Vec<NoticeCount>, StoreError> {
+    let query = "SELECT n.kind, count(*), min(at), text
+        FROM notices n JOIN sittings s ON s.id = sitting_id JOIN passes p ON p.id = pass_id
+        WHERE p.kind != 'crosscheck' GROUP BY n.kind ORDER BY 3";
+    census.query_rows(query, [], |row| {
+        let (kind, times, first_at, text) = row.try_into()?;
+        Ok(NoticeCount { kind, times, first_at, message: text })
+    })
+}
+
+pub(crate) fn revisions(census: &Census, observation: i64) -> Result<Vec<Revision>, StoreError> {
+    let query = "SELECT file, at, state, reason, kind FROM revisions WHERE observation_id = ? ORDER BY rowid";
+    census.query_rows(query, [observation], |row| {
+        let verdict =
+            StoredVerdict { state: parsed_column(row, 2)?, reason: row.get(3)?, kind: row.get(4)? };
+        Ok(Revision { file: parsed_column(row, 0)?, replaced_at: row.get(1)?, verdict })
+    })
+}
+
+/// The versions that have judged any observation.
+pub(crate) fn analyser_versions(census: &Census) -> Result<BTreeSet<u32>, StoreError> {
+    census.query_rows("SELECT DISTINCT analyser FROM observations", [], |row| row.get(0))
+}
+
+pub(crate) fn count_revisions(census: &Census) -> Result<usize, StoreError> {
+    census.query_value("SELECT count(*) FROM revisions", [])
+}
+
+/// It replaces any earlier comparison with the same table.
+pub(crate) fn save_comparison(
+    census: &Census,
+    table_sha256: &str,
+    comparison: &impl Serialize,
+) -> Result<(), StoreError> {
+    let row = (table_sha256, to_json(comparison));
+    census.execute("INSERT OR REPLACE INTO comparisons VALUES (NULL, ?, ?)", row).map(drop)
+}
+
+pub(crate) fn comparisons<T: DeserializeOwned>(census: &Census) -> Result<Vec<T>, StoreError> {
+    census.query_rows("SELECT json FROM comparisons ORDER BY id", [], |row| json_column(row, 0))
+}

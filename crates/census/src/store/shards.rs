@@ -1,0 +1,125 @@
+//! `census merge`: joining the files of `--shard` runs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use gatepost_text::Draft;
+use serde::Serialize;
+
+use super::database::Census;
+use super::import::create_schema;
+use super::paths::literal_path;
+use super::tallies::tally_of_list;
+use crate::error::{CensusError, MergeError, StoreError};
+use crate::model::{StoredPlan, Tally};
+
+/// Serialised, the output of `--format json`.
+#[derive(Debug, Serialize)]
+pub struct MergeSummary {
+    /// Whether every shard is there, and has been probed to its end.
+    pub complete: bool,
+    /// The shards that it holds, or `None` if that is all of them.
+    pub shard: Option<String>,
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+/// The shards are only read, and `db` comes to be only once it is whole.
+pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<MergeSummary, CensusError> {
+    if db.symlink_metadata().is_ok() {
+        return Err(MergeError::Exists(db.to_owned()).into());
+    }
+    let inputs = read_shards(shards)?;
+    let draft = Draft::of(db)?;
+    let census = Census::open_to_write(draft.path())?;
+    begin_merge(&census)?;
+    for input in &inputs {
+        copy_shard(&census, input.path, &format!("shard-{}-of-{}", input.numbers[0], input.count))?;
+    }
+    let mut numbers = Vec::from_iter(inputs.iter().flat_map(|input| &input.numbers));
+    numbers.sort();
+    let count = inputs.first().map_or(0, |input| input.count);
+    let shard = ((numbers.len() as u64) < count).then(|| {
+        format!("{}/{count}", Vec::from_iter(numbers.iter().map(ToString::to_string)).join(","))
+    });
+    end_merge(&census, shard.as_deref())?;
+    let tally = tally_of_list(&census)?;
+    drop(census);
+    draft.keep()?;
+    Ok(MergeSummary { complete: shard.is_none() && tally.probed == tally.domains, shard, tally })
+}
+
+struct ShardFile<'p> {
+    path: &'p Path,
+    /// With no shard.
+    plan: StoredPlan,
+    /// Several, if it is itself a merge. Never none.
+    numbers: Vec<u64>,
+    count: u64,
+}
+
+/// In the order of their numbers.
+fn read_shards(shards: &[PathBuf]) -> Result<Vec<ShardFile<'_>>, CensusError> {
+    let mut inputs: Vec<ShardFile<'_>> =
+        shards.iter().map(|path| ShardFile::read(path)).collect::<Result<_, _>>()?;
+    let mut file_of_shard = BTreeMap::new();
+    for input in &inputs {
+        let first = &inputs[0];
+        let counts = (first.count != input.count)
+            .then(|| [first, input].map(|input| format!("one of {} shards", input.count)));
+        if let Some(plans) = first.plan.difference(&input.plan).or(counts) {
+            let files = [first.path, input.path].map(Path::to_owned);
+            return Err(MergeError::OtherRun { files, plans }.into());
+        }
+        for &shard in &input.numbers {
+            if let Some(other) = file_of_shard.insert(shard, input.path) {
+                let files = [other, input.path].map(Path::to_owned);
+                return Err(MergeError::Twice { files, shard }.into());
+            }
+        }
+    }
+    inputs.sort_by_key(|input| input.numbers[0]);
+    Ok(inputs)
+}
+
+impl<'p> ShardFile<'p> {
+    fn read(path: &'p Path) -> Result<Self, CensusError> {
+        let census = Census::open(path)?;
+        census.check_for_damage()?;
+        let mut plan = census.plan()?;
+        // The list's hash is what counts, and not every machine may have been told its name.
+        plan.list_id = None;
+        let shard = plan.shard.take().ok_or_else(|| MergeError::NoShard(path.to_owned()))?;
+        let (numbers, count) = shard.split_once('/').unwrap_or_default();
+        let parse = |number: &str| number.parse().map_err(|error| census.damaged(error));
+        Ok(Self {
+            path,
+            plan,
+            numbers: numbers.split(',').map(parse).collect::<Result<_, _>>()?,
+            count: parse(count)?,
+        })
+    }
+}
+
+fn begin_merge(census: &Census) -> Result<(), StoreError> {
+    census.with_connection(|connection| {
+        // The file is a temporary one until it is whole, so it needs no log.
+        connection.pragma_update(None, "journal_mode", "off")?;
+        create_schema(connection)
+    })
+}
+
+/// `name` is given to the worker that had none of its own.
+fn copy_shard(census: &Census, shard: &Path, name: &str) -> Result<(), StoreError> {
+    census.with_connection(|connection| {
+        let path = literal_path(shard).into_os_string().into_encoded_bytes();
+        connection.execute("ATTACH CAST(? AS TEXT) AS shard", [path])?;
+        connection.execute("CREATE TEMP TABLE unnamed AS SELECT ? AS worker", [name])?;
+        connection.execute_batch(include_str!("merge.sql"))
+    })
+}
+
+fn end_merge(census: &Census, shards: Option<&str>) -> Result<(), StoreError> {
+    census.execute("UPDATE run SET shard = ?", [shards])?;
+    census.with_connection(|connection| connection.pragma_update(None, "journal_mode", "wal"))
+}

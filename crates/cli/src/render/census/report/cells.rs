@@ -1,0 +1,26 @@
+//! Table cells that several sections of the report share.
+
+use gatepost_census::report::{Adoption, Portion};
+
+use crate::render::document::{Entry, Percent, Tone};
+
+pub(super) const ADOPTION_HEADINGS: [&str; 2] = ["Of definite answers", "Of reachable domains"];
+
+pub(super) fn share(Portion { fraction, interval, .. }: Portion) -> Percent {
+    Percent { fraction, interval }
+}
+
+/// A name, its count, and its share as a bar.
+pub(super) fn counted(name: impl Into<Entry>, portion: Portion, tone: Tone) -> Vec<Entry> {
+    vec![name.into(), portion.count.into(), Entry::Bar(share(portion), tone)]
+}
+
+pub(super) fn adoption_row(name: impl Into<Entry>, count: usize, adoption: Adoption) -> Vec<Entry> {
+    let [of_definite, of_reachable] = adoption.portions().map(share);
+    vec![
+        name.into(),
+        count.into(),
+        Entry::Bar(of_definite, Tone::Blue),
+        Entry::Percent(of_reachable),
+    ]
+}
