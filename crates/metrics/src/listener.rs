@@ -1,4 +1,4 @@
-//! `/metrics`, `/healthz` and `/readyz`.
+//! An HTTP listener for `/metrics`, `/healthz` and `/readyz`.
 
 use std::convert::Infallible;
 use std::io;
@@ -20,15 +20,15 @@ const MAX_CONNECTIONS: usize = 8;
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub trait Monitored: Send + Sync + 'static {
-    /// In Prometheus's text format.
+    /// Returns the job's metrics in Prometheus's text format.
     fn scrape(&self) -> String;
 
-    /// Why the process should be restarted, if it should.
+    /// Fails, with the reason, if the process should be restarted. `/healthz` reports it.
     fn liveness(&self) -> Result<(), &'static str> {
         Ok(())
     }
 
-    /// Why it cannot do its job just now, if it cannot.
+    /// Fails, with the reason, if the job cannot work at the moment. `/readyz` reports it.
     fn readiness(&self) -> Result<(), &'static str> {
         Ok(())
     }
@@ -41,7 +41,7 @@ pub struct ListenError {
     source: io::Error,
 }
 
-/// On a thread of its own, for as long as the process lasts. Gives the address, for port 0.
+/// Serves on its own thread until the process ends. Returns the bound address, useful for port 0.
 pub fn listen(address: SocketAddr, job: Arc<dyn Monitored>) -> Result<SocketAddr, ListenError> {
     let start = || {
         let listener = std::net::TcpListener::bind(address)?;

@@ -1,9 +1,9 @@
-//! Numbers that a job keeps anyway, in Prometheus's text format.
+//! Formats the numbers that a job already keeps in Prometheus's text format.
 
 use prometheus::core::Collector;
 use prometheus::{IntCounterVec, IntGaugeVec, Opts, Registry, TextEncoder};
 
-/// No label's value may come from a site, or the series would have no bound.
+/// One response of `/metrics`. No label may come from a site, or the series would be unbounded.
 pub struct Scrape {
     namespace: &'static str,
     registry: Registry,

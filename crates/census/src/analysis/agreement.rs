@@ -1,4 +1,4 @@
-//! How far the other client's answers agree with ours.
+//! The result of a cross-check: how far the other client's results agree with ours.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -12,28 +12,28 @@ use crate::error::StoreError;
 use crate::model::{File, History, ObservedFile, Pass, Share, StratumWeights, Time, Transitions};
 use crate::store::{self, Census, Scope};
 
-/// Further ones are only counted.
+/// Disagreements past this many are counted but not listed.
 const DISAGREEMENTS_KEPT: usize = 200;
 const BODY_LIMIT: BodyLimit = BodyLimit::Lines(8);
 
-/// The sample that is asked for.
+/// Describes the sample of domains that a cross-check draws.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct CrosscheckSample {
-    /// Whose states are the strata.
+    /// The sample is drawn equally from each state of this file.
     pub file: File,
     pub sample: NonZeroUsize,
     pub seed: u64,
 }
 
-/// A cross-check as it is stored. The same one resumes an unfinished cross-check.
+/// The stored settings of a cross-check. A command with the same settings resumes it.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct CrosscheckSetup {
     #[serde(flatten)]
     pub draw: CrosscheckSample,
-    /// The program's file name, and what it says to `--version`.
+    /// The other client's file name.
     pub client: String,
     pub client_version: String,
-    /// `None` if it sent its own.
+    /// `None` if the other client sent its own User-Agent.
     pub user_agent: Option<String>,
     #[serde(rename = "worker")]
     pub vantage: Option<String>,
@@ -48,16 +48,16 @@ pub struct CrosscheckResult {
     pub complete: bool,
     pub selected: usize,
     pub probed: usize,
-    /// Why it shows nothing, if the other client failed on most of the domains that answer us.
+    /// Says why the result is useless, if the other client could not reach most live domains.
     pub problem: Option<String>,
-    /// For each file, by our state.
+    /// The agreement on each file, grouped by the state that we found.
     #[serde(flatten)]
     pub files: BTreeMap<File, BTreeMap<State, Agreement>>,
-    /// From our state to the other client's.
+    /// Counts of each pair of our state and the other client's.
     pub transitions: BTreeMap<File, Transitions>,
-    /// `None` if no unreachable domain was asked, or there is a problem.
+    /// `None` if the sample has no unreachable domain, or if there is a `problem`.
     pub unreachable: Option<AliveEstimate>,
-    /// Those that contradict a definite state come first.
+    /// Disagreements with a definite state of ours come first.
     pub disagreements: Vec<Disagreement>,
 }
 
@@ -66,15 +66,15 @@ pub struct Agreement {
     pub sampled: usize,
     pub agreed: usize,
     pub disagreed: usize,
-    /// The other client was turned away, which says nothing against our answer.
+    /// The other client was refused, which is no evidence against our result.
     pub refused: usize,
-    /// It met an error or silence, where we have a definite answer.
+    /// The other client got an error or no response, where we have a definite state.
     pub unanswered: usize,
-    /// Agreed, of agreed and disagreed.
+    /// `agreed / (agreed + disagreed)`
     pub agreement: Option<f64>,
 }
 
-/// How many of the domains that we could not reach answer the other client.
+/// Estimates how many of the domains that we could not reach do answer the other client.
 #[derive(Debug, Serialize)]
 pub struct AliveEstimate {
     pub population: usize,
@@ -150,7 +150,7 @@ impl CrosscheckResult {
         })
     }
 
-    /// Gives whether they disagree.
+    /// Counts one pair of results, and returns whether they disagree.
     fn count(&mut self, ours: ObservedFile<'_>, theirs: ObservedFile<'_>) -> bool {
         let file = ours.result.file;
         self.transitions.entry(file).or_default().add(ours.state(), theirs.state());
@@ -170,7 +170,7 @@ impl CrosscheckResult {
     }
 }
 
-/// A file also goes unasked if robots.txt was refused with a 429, or itself says no.
+/// Whether the site refused the request, or its robots.txt was blocked or disallowed the file.
 fn is_refusal(found: ObservedFile<'_>) -> bool {
     let is_robots_blocked =
         found.observation.file(File::Robots).is_some_and(|robots| robots.state() == State::Blocked);

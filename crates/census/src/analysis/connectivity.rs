@@ -1,4 +1,4 @@
-//! Whether the other client got through at all. If it did not, its silence says nothing of the sites.
+//! Checks that a cross-check's client had a working network. If not, its failures mean nothing.
 
 use gatepost_text::{count, grouped};
 
@@ -6,12 +6,12 @@ use crate::model::{File, ObservedFile};
 
 #[derive(Default)]
 pub(super) struct Connectivity {
-    /// Domains that answered us, and those of them that did not answer the other client.
+    /// How many domains answered us. `missed` counts those that did not answer the other client.
     alive: usize,
     missed: usize,
-    /// Domains that answered only the other client.
+    /// How many domains answered only the other client.
     pub revived: usize,
-    /// The first error on a domain that answered us, and the first on any other.
+    /// The other client's first error on a domain that answered us, and its first on any other.
     errors: [Option<String>; 2],
 }
 

@@ -1,4 +1,4 @@
-//! `census diff`: what changed between two runs. An unknown is never a gain or a loss.
+//! `census diff`: what changed between two runs. An unknown state is never a gain or a loss.
 
 use std::collections::BTreeMap;
 
@@ -9,10 +9,10 @@ use crate::error::StoreError;
 use crate::model::{File, History, StoredVerdict, Transitions};
 use crate::store::{self, Census, Scope, StoredAccess};
 
-/// Pairs of stance sets that are counted before they are read.
+/// Pairs of stance ids are counted first and looked up later, at most this many at a time.
 const PAIRS_HELD: usize = 100_000;
 
-/// Of the domains that both lists have, and both runs probed.
+/// The changes among the domains that both runs probed.
 #[derive(Debug, Default, Serialize)]
 pub struct Diff {
     pub in_both: usize,
@@ -20,9 +20,9 @@ pub struct Diff {
     pub only_in_b: usize,
     #[serde(flatten)]
     pub files: BTreeMap<File, FileDiff>,
-    /// By token, for each crawler whose access changed somewhere.
+    /// The changes for each crawler whose access changed on any domain, by its token.
     pub stances: BTreeMap<String, StanceDiff>,
-    /// Differences of method, which may pass for changes.
+    /// Differences in how the runs were made, which could be mistaken for changes.
     pub caveats: Vec<String>,
 }
 
@@ -32,9 +32,9 @@ pub struct FileDiff {
     pub lost: usize,
     pub kept: usize,
     pub never_had: usize,
-    /// Not definite in one run, or in both.
+    /// Domains whose state is not definite in one run, or in both.
     pub unknown: usize,
-    /// In A and in B, of the domains that are definite in both. Not weighted.
+    /// The unweighted share with the file in A and in B, among domains definite in both.
     pub shares_present: Option<[f64; 2]>,
     pub transitions: Transitions,
 }
@@ -45,7 +45,7 @@ pub struct StanceDiff {
     pub loosened: usize,
 }
 
-/// One file whose state differs.
+/// One file whose state differs between the two runs.
 #[derive(Debug, Serialize)]
 pub struct Difference<'h> {
     pub domain: &'h str,

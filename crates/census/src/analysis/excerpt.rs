@@ -1,4 +1,4 @@
-//! An answer with the text of its body, for people to read.
+//! The result for a file together with the text of its body, for people to read.
 
 use gatepost_text::shorten;
 use serde::Serialize;
@@ -11,16 +11,16 @@ use crate::store::{self, Census};
 pub struct Excerpt {
     #[serde(flatten)]
     pub result: FileResult,
-    /// Decoded. `None` if there was none.
+    /// The decoded body, or `None` if the response had none.
     pub body: Option<String>,
-    /// How many more lines are stored.
+    /// How many stored lines `body` leaves out.
     pub lines_left_out: usize,
 }
 
 /// How much of a body is shown.
 #[derive(Clone, Copy, Debug)]
 pub enum BodyLimit {
-    /// So many lines, each cut to what a few rows of a terminal hold.
+    /// Show this many lines, and shorten very long ones.
     Lines(usize),
     Whole,
 }

@@ -1,4 +1,4 @@
-//! `census show` and `census sample`: reading what is stored.
+//! `census show` and `census sample`: the stored evidence of single domains.
 
 use std::collections::BTreeMap;
 
@@ -13,18 +13,18 @@ use crate::model::{
 };
 use crate::store::{self, Census, Revision, Scope};
 
-/// Everything about one domain.
+/// Everything that is stored about one domain.
 #[derive(Debug, Serialize)]
 pub struct DomainDetails {
     pub domain: String,
     pub rank: Option<u32>,
     pub listed: bool,
     pub controls: Vec<String>,
-    /// The current answers.
+    /// The current result for each file.
     #[serde(flatten)]
     pub files: BTreeMap<File, FileResult>,
     pub stances: Value,
-    /// The oldest first.
+    /// Every observation of the domain, the oldest first.
     pub history: Vec<ObservationDetails>,
 }
 
@@ -36,7 +36,7 @@ pub struct ObservationDetails {
     pub analyser: u32,
     pub attempts: u32,
     pub origin: Option<String>,
-    /// The files whose current state this is.
+    /// The files whose current state comes from this observation.
     pub current: Vec<File>,
     #[serde(flatten)]
     pub files: BTreeMap<File, Excerpt>,
@@ -45,7 +45,7 @@ pub struct ObservationDetails {
     pub revisions: Vec<Revision>,
 }
 
-/// The stored form has milliseconds, and leaves out what is empty.
+/// Serialises exchanges for users: with dates and seconds, and with every key present.
 fn in_public_units<S: serde::Serializer>(
     exchanges: &[StoredExchange<'_>],
     serializer: S,
@@ -72,14 +72,14 @@ pub struct SampledFile {
     pub excerpt: Excerpt,
 }
 
-/// Some of the domains that a filter admits.
+/// A random sample of the domains that match a filter.
 pub struct SampledFiles<'c> {
     pub matching: usize,
     pub drawn: usize,
     pub each: Box<dyn Iterator<Item = Result<SampledFile, StoreError>> + 'c>,
 }
 
-/// `domain` may be spelt in any way that a list may spell it.
+/// Accepts any spelling of `domain` that a list may have, such as a URL.
 pub fn domain_details(
     census: &Census,
     domain: &str,
@@ -104,7 +104,7 @@ pub fn domain_details(
     })
 }
 
-/// The stored bytes behind a file's current state.
+/// Returns the stored body on which a file's current state was judged.
 pub fn current_body(census: &Census, domain: &str, file: File) -> Result<Vec<u8>, StoreError> {
     census.require(file)?;
     history_of(census, domain)?

@@ -1,4 +1,4 @@
-//! `census reanalyze`: judging the stored exchanges again, with no request.
+//! `census reanalyze`: judges the stored exchanges again, with no request.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,21 +15,21 @@ use crate::store::{self, Census, Scope, Writer};
 
 const EXAMPLES: usize = 100;
 
-/// Serialised, the output of `--format json`.
+/// The output of `census reanalyze`.
 #[derive(Debug, Default, Serialize)]
 pub struct Reanalysis {
     pub dry_run: bool,
     pub analyser: u32,
     pub observations: usize,
-    /// How many got another state, reason or kind.
+    /// How many files got another state, reason or kind.
     pub verdicts_changed: usize,
     pub details_changed: usize,
     pub stances_changed: usize,
-    /// Verdicts of an older analyser that stand, though today's reads what is kept of the body otherwise.
+    /// Old verdicts that were kept although the stored, trimmed body now reads differently.
     pub doubtful: usize,
-    /// Of the current states.
+    /// How the current states changed.
     pub transitions: BTreeMap<File, Transitions>,
-    /// The first of the changed verdicts.
+    /// The first few changed verdicts.
     pub changes: Vec<Change>,
 }
 
@@ -41,7 +41,7 @@ pub struct Change {
     pub to: StoredVerdict,
 }
 
-/// All of it is stored or none. `doubt` is told each domain that only a recheck can settle.
+/// Works in one transaction. `on_doubtful` receives each domain that only a recheck can decide.
 pub fn reanalyze<E: From<StoreError>>(
     db: &Path,
     registry: Registry,
@@ -158,8 +158,8 @@ impl Reanalyser<'_> {
     }
 }
 
-/// Whether the stored verdict was reached on more than was kept. The start of a page can look like
-/// a wall, or like a file, so a verdict on it never overturns one on the whole.
+/// Whether the body was trimmed after the stored verdict was reached. The start of a page can look
+/// like a wall or like a file, so a verdict on the start never replaces one on the whole.
 fn was_judged_on_more_bytes(stored: &FileResult, JudgedProbe { probe, .. }: &JudgedProbe) -> bool {
     let is_trimmed = |exchange: &Exchange| {
         exchange.response.as_ref().is_some_and(|response| response.end == BodyEnd::Trimmed)

@@ -9,7 +9,7 @@ use crate::error::StoreError;
 use crate::model::{File, Filter, History, Pass, Time, Transitions};
 use crate::store::{self, Census, PassRecord, Scope};
 
-/// A choice as it is stored. The same one resumes an unfinished recheck.
+/// The stored selection of a recheck. A command with the same selection resumes it.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct StoredSelection {
     #[serde(flatten)]
@@ -31,11 +31,11 @@ pub struct RecheckResult {
 
 #[derive(Debug, Default, Serialize)]
 pub struct RecheckEffect {
-    /// Of the current state.
+    /// How the current states changed.
     pub transitions: Transitions,
-    /// New answers that the merge rule turned down, by their state.
+    /// New results that the merge rule rejected, counted by their state.
     pub turned_down: BTreeMap<State, usize>,
-    /// Why new answers were not definite, whether or not they were turned down.
+    /// Why new results were not definite, whether or not the merge rule rejected them.
     pub unknown_reasons: BTreeMap<String, usize>,
 }
 

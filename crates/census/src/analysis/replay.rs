@@ -1,4 +1,4 @@
-//! From stored exchanges back to a visit, as far as the verdicts need it.
+//! Rebuilds a domain's probes from its stored exchanges, as far as the verdicts need them.
 
 use std::time::SystemTime;
 
@@ -34,7 +34,7 @@ pub(crate) fn replay(
         if let Some(control) =
             exchanges.next_if(|next| Some(next.role) == Role::control_of(result.file))
         {
-            // Only a 2xx can be the same answer as the file.
+            // Only a 2xx control response can show a catch-all, so no other body is loaded.
             let success = control.response.as_ref().filter(|response| response.status < 300);
             let body = success.and_then(|response| response.body.as_deref());
             let body = body.map(|hash| store::body_with_hash(census, hash)).transpose()?;

@@ -1,4 +1,4 @@
-//! `census status`: how far the latest pass is, and how each worker fares.
+//! `census status`: the progress of the latest pass, and each worker's rate and failures.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::fleet::QueuedRun;
 use crate::model::{PassKind, StateCounts, Time};
 use crate::store::{self, Census};
 
-/// How far back the present rate looks, in milliseconds.
+/// The current rate is measured over this many milliseconds.
 const RECENT: i64 = 60_000;
 
 /// The output of `census status`, from a census file, a queue, or both.
@@ -32,7 +32,7 @@ pub struct Status {
     pub rate_now: f64,
     pub seconds_left: Option<f64>,
     pub workers: Vec<WorkerStatus>,
-    /// What was said of each domain that is set aside, in the latest sitting.
+    /// The latest session's notices about domains that were set aside.
     pub set_aside_messages: Vec<String>,
 }
 
@@ -40,11 +40,11 @@ pub struct Status {
 pub struct WorkerStatus {
     pub worker: String,
     pub probed: usize,
-    /// Domains a second, from its first to its last.
+    /// Domains a second, between the worker's first and last probe.
     pub rate: Option<f64>,
     pub rate_now: f64,
     pub last_probed_at: Time,
-    /// Of its domains, by llms.txt's state.
+    /// The shares of the worker's domains with each of these llms.txt states.
     pub error_share: f64,
     pub blocked_share: f64,
     pub unreachable_share: f64,

@@ -1,4 +1,4 @@
-//! Why a census could not go on. Whatever a site does is a result, not this.
+//! Why a census could not go on. A site's failure is a result, and never one of these errors.
 
 mod list;
 mod merge;

@@ -67,7 +67,7 @@ impl From<rusqlite::Error> for StoreProblem {
         match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase) => Self::NotACensus,
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Self::Full(error),
-            // The last two are a table or column that is gone, and a value that we never write.
+            // `Unknown` is a missing table or column, and `None` a value that we never write.
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
                 Self::Damaged(error.to_string())
             }

@@ -1,4 +1,4 @@
-//! The connection to Redis, which is made again whenever it has failed. No message has its password.
+//! The connection to Redis, which reconnects after a failure.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,15 +12,15 @@ use redis::{
 use crate::error::{CensusError, QueueError};
 use crate::model::Notice;
 
-/// A few of these must fit the 30 seconds in which a container is to stop.
+/// A few timeouts must fit in the 30 seconds that a container is given to stop.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Where Redis is. It has no `Debug`, which would show the password.
+/// The address and credentials of Redis. It has no `Debug`, which would show the password.
 #[derive(Clone)]
 pub struct QueueAddress(ConnectionInfo);
 
 impl QueueAddress {
-    /// `password` is for a URL that has none.
+    /// Uses `password` only if the URL has none.
     pub fn new(url: &str, password: Option<&str>) -> Result<Self, QueueError> {
         let info = url.trim().into_connection_info().map_err(|_| QueueError::Url)?;
         let settings = info.redis_settings().clone();
@@ -37,12 +37,12 @@ impl QueueAddress {
 pub(super) struct RedisConnection {
     client: Client,
     connection: Option<Connection>,
-    /// Whether the user has been told that it is lost.
+    /// Whether the last round of calls failed, and the user has been told.
     is_lost: bool,
 }
 
 impl RedisConnection {
-    /// An error unless Redis answers now, and has the commands that we need.
+    /// Fails unless Redis answers now and has the commands that we need.
     pub(super) fn open(
         QueueAddress(info): QueueAddress,
         cacerts: &[PathBuf],
@@ -56,7 +56,7 @@ impl RedisConnection {
         };
         let mut connection =
             Self { client: client.map_err(|_| QueueError::Url)?, connection: None, is_lost: false };
-        // The newest command that we use, on a stream that there never is.
+        // Test the newest command that we use, on a stream that never exists.
         let mut newest = redis::cmd("XAUTOCLAIM");
         newest.arg(&["gatepost:none", "none", "none", "0", "0"]);
         match connection.call(|redis| newest.exec(redis)) {
@@ -75,7 +75,7 @@ impl RedisConnection {
             .map_or_else(|| self.connect(), Ok)
             .map_err(|error| self.explain(&error))?;
         let outcome = work(&mut connection).map_err(|error| self.explain(&error));
-        // After any other error, an answer may still be on its way.
+        // After any other error a reply may still arrive, so the connection cannot be reused.
         self.connection = matches!(outcome, Ok(_) | Err(QueueError::Emptied)).then_some(connection);
         outcome
     }
@@ -84,7 +84,7 @@ impl RedisConnection {
         !self.is_lost
     }
 
-    /// What to tell the user, if a round of calls has fared otherwise than the last.
+    /// Records how a round of calls ended, and returns a notice if Redis was lost or came back.
     pub(super) fn connection_notice(&mut self, failure: Option<&QueueError>) -> Option<Notice> {
         let failure = failure.filter(|error| !matches!(error, QueueError::Emptied));
         match (std::mem::replace(&mut self.is_lost, failure.is_some()), failure) {
@@ -104,7 +104,7 @@ impl RedisConnection {
     fn explain(&self, error: &RedisError) -> QueueError {
         let info = self.client.get_connection_info();
         let (address, mut cause) = (info.addr().to_string(), error.to_string().replace('\n', " "));
-        // A server that does not know a command repeats its arguments.
+        // A server that does not know a command repeats its arguments, the password among them.
         if let Some(password) = info.redis_settings().password() {
             cause = cause.replace(password, "…");
         }

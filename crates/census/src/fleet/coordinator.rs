@@ -1,4 +1,4 @@
-//! The process that owns the file: it hands out what is not stored, and commits what comes back.
+//! The coordinator owns the census file. It queues the pending domains and commits the results.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -20,11 +20,11 @@ use crate::store::{self, Census, Pending};
 const TICK: Duration = Duration::from_millis(100);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 const NO_WORKER_AFTER: Duration = Duration::from_secs(10);
-/// Batches of results in one commit.
+/// The most result batches that go into one commit.
 const RESULTS_AT_ONCE: usize = 32;
-/// Batches that wait for a worker: these, and four for each busy one.
+/// The coordinator keeps this many batches ready, plus four for each busy worker.
 const MIN_READY_BATCHES: usize = 64;
-/// In the stream, leased ones included.
+/// The most batches in the work stream, including leased ones.
 const MAX_BATCHES: usize = 20_000;
 const MAX_BATCH_DOMAINS: usize = 100;
 
@@ -67,7 +67,7 @@ impl Coordinator {
                 () = tokio::time::sleep(pause) => {}
             }
         };
-        // Should Redis be away, the keys expire by themselves.
+        // If Redis is down, the keys expire by themselves.
         if state.connection.is_connected() {
             let _ = state.connection.call(|redis| state.streams.close(redis, is_finished));
         }
@@ -90,11 +90,11 @@ struct CoordinatorState<'a> {
     /// When the streams were last opened. `None` after a failure, which may have emptied them.
     opened_at: Option<Instant>,
     had_streams: bool,
-    /// Domains that were on the queue then, and that this sweep of the list passes over.
+    /// Domains that were queued when the streams were opened. This sweep of the list skips them.
     already_queued: HashSet<i64>,
     set_aside: HashSet<i64>,
     state: QueueState,
-    /// `None` once the user has been told.
+    /// `None` once the user has been warned that there is no worker.
     without_workers_since: Option<Instant>,
     monitor: &'a Monitor,
 }
@@ -138,7 +138,7 @@ impl<'a> CoordinatorState<'a> {
         Ok(state)
     }
 
-    /// Gives how long to wait for the next, or `None` when nothing is left to do.
+    /// Runs one round, and returns the pause before the next, or `None` when the pass is done.
     fn round(&mut self) -> Result<Option<Duration>, CensusError> {
         let (pause, failure) = match self.exchange() {
             Ok(pause) => (pause, None),
@@ -159,7 +159,7 @@ impl<'a> CoordinatorState<'a> {
             self.open()?;
         }
         let is_behind = self.collect()?;
-        // Workers could not renew their leases while Redis was away.
+        // Workers could not renew leases while Redis was down, so they get one lease's time first.
         if self.opened_at.is_some_and(|opened_at| opened_at.elapsed() > self.lease) {
             self.reclaim()?;
         }
@@ -177,9 +177,9 @@ impl<'a> CoordinatorState<'a> {
         Ok((!is_finished).then_some(if is_behind { Duration::ZERO } else { TICK }))
     }
 
-    /// Takes up whatever an earlier sitting, or this one before a failure, has left on the queue.
+    /// Opens the streams, and takes over the work and results that are already in them.
     fn open(&mut self) -> Result<(), CensusError> {
-        // First, since a Redis that is full of results refuses all that follows.
+        // Results are collected first, since a Redis that is full of them refuses to add keys.
         match self.collect() {
             Ok(_) | Err(CensusError::Queue(QueueError::Emptied)) => {}
             Err(error) => return Err(error),
@@ -194,14 +194,14 @@ impl<'a> CoordinatorState<'a> {
         if std::mem::replace(&mut self.had_streams, true) && !was_there {
             self.notify(&Notice::QueueEmptied)?;
         }
-        // A batch that has ended since has its results here.
+        // Any batch that ended in the meantime has its results in the stream by now.
         while self.collect()? {}
         self.pending.rewind()?;
         self.opened_at = Some(Instant::now());
         Ok(())
     }
 
-    /// Results are acknowledged only after their commit. Gives whether more may be waiting.
+    /// Commits waiting results and only then acknowledges them. Returns whether more may wait.
     fn collect(&mut self) -> Result<bool, CensusError> {
         let entries = self.connection.call(|redis| self.streams.results(redis, RESULTS_AT_ONCE))?;
         if entries.is_empty() {
@@ -240,13 +240,13 @@ impl<'a> CoordinatorState<'a> {
         Ok(self.connection.call(|redis| self.streams.hand_out(redis, &again, &ids))?)
     }
 
-    /// Gives the number of batches.
+    /// Tops up the work stream, and returns how many batches it added.
     fn hand_out(&mut self) -> Result<usize, CensusError> {
         let QueueState { ready, leased, workers, .. } = self.state;
         let room = (MIN_READY_BATCHES + 4 * workers)
             .min(MAX_BATCHES.saturating_sub(leased))
             .saturating_sub(ready);
-        // Small enough for a short list to be shared out too.
+        // Batches are smaller for a short list, so that it is still shared among the workers.
         let size = (self.results.tally.domains / 200).clamp(8, MAX_BATCH_DOMAINS);
         let mut domains = Vec::new();
         while domains.len() < room * size

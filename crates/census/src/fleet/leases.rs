@@ -1,4 +1,4 @@
-//! The batches that a worker holds, and the tray from which its scheduler takes their domains.
+//! The batches that a worker has leased, and the local queue that feeds them to its scheduler.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -36,7 +36,7 @@ impl DomainFeed for LocalQueue {
 
 struct LeasedBatch {
     id: String,
-    /// Those without a result.
+    /// The batch's domains that have no result yet.
     domains: Vec<i64>,
     is_suspect: bool,
 }
@@ -45,9 +45,9 @@ pub(super) struct LeasedBatches {
     local_queue: LocalQueue,
     concurrency: usize,
     batches: Vec<LeasedBatch>,
-    /// On the tray, or with the scheduler.
+    /// Domains that are in the local queue or with the scheduler.
     unfinished: HashSet<i64>,
-    /// A suspect batch's domains, until all others are finished.
+    /// A suspect batch's domains, which wait here until all others are finished.
     deferred: Vec<Domain>,
     finished: usize,
 }
@@ -64,8 +64,8 @@ impl LeasedBatches {
         }
     }
 
-    /// A worker takes little more than it can start, and leaves the rest to the others. The allowance
-    /// grows as it works, since domains that wait for one shared host pile up.
+    /// A worker leases little more than it can start, and leaves the rest to other workers. The
+    /// limit grows as it works, since domains that wait for one shared host pile up.
     pub(super) fn wants_more(&self) -> bool {
         let local_queue = self.local_queue.contents();
         !local_queue.is_closed
@@ -87,7 +87,7 @@ impl LeasedBatches {
         self.finished += usize::from(self.unfinished.remove(&domain));
     }
 
-    /// The batches that end with the results so far.
+    /// Returns the ids of the batches whose domains all have a result.
     pub(super) fn ended(&mut self) -> Vec<String> {
         let is_deferred = |leased: &LeasedBatch| leased.is_suspect && !self.deferred.is_empty();
         for leased in self.batches.iter_mut().filter(|leased| !is_deferred(leased)) {
@@ -100,7 +100,7 @@ impl LeasedBatches {
             .collect()
     }
 
-    /// Once their end, and every result so far, is on the queue.
+    /// Drops these batches. Call it after their end and all results so far have reached Redis.
     pub(super) fn forget(&mut self, ids: &[String]) {
         self.batches.retain(|leased| !ids.contains(&leased.id));
         if self.unfinished.is_empty() {
@@ -113,7 +113,7 @@ impl LeasedBatches {
         self.batches.iter().map(|leased| leased.id.clone()).collect()
     }
 
-    /// Takes back the domains that the scheduler has not begun.
+    /// Removes the domains that the scheduler has not started, so that they can be given back.
     pub(super) fn withdraw(&mut self) {
         self.deferred.clear();
         self.local_queue
@@ -123,7 +123,7 @@ impl LeasedBatches {
             .for_each(|domain| _ = self.unfinished.remove(&domain.id));
     }
 
-    /// No batch is added after this, and a suspect one is left to another worker.
+    /// Stops taking batches. A deferred suspect batch is left to another worker.
     pub(super) fn close(&mut self) {
         self.deferred.clear();
         self.local_queue.contents().is_closed = true;

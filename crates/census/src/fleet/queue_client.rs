@@ -1,4 +1,4 @@
-//! A worker's second thread: it fetches batches, keeps their leases, and sends results back.
+//! A worker's second thread, which leases batches, renews the leases and sends the results.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -23,27 +23,27 @@ const SYNC_EVERY: Duration = Duration::from_millis(100);
 const DELIVER_EVERY: Duration = Duration::from_millis(250);
 const CHECK_OTHER_RUNS_EVERY: Duration = Duration::from_secs(1);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
-/// How long one run keeps a worker that another is waiting for.
+/// A worker serves one run for this long before it switches to another that is waiting.
 const TIME_SLICE: Duration = Duration::from_secs(60);
-/// With this many batches of results on the queue, no more are sent, and so no more domains begun.
+/// With this many result batches in Redis, a worker sends no more and takes no more work.
 const MAX_RESULTS: usize = 256;
 const MAX_RESULT_BATCH_BYTES: usize = 512 << 10;
 
-/// What the probing thread lets the courier see.
+/// Flags that the probing thread sets and the queue client reads.
 #[derive(Default)]
 pub(super) struct WorkerFlags {
-    /// Set often by the one and cleared by the other, so that no lease is kept for a thread that hangs.
+    /// The probing thread's heartbeat. The client clears it, and renews no lease while it is clear.
     pub is_alive: AtomicBool,
     pub is_draining: AtomicBool,
 }
 
-/// One stretch of work for one run.
+/// All that the queue client needs to serve one run.
 pub(super) struct Subscription {
     pub streams: RunStreams,
-    /// Its job's, which changes if the coordinator comes back with other settings.
+    /// The checksum of the run's config. It changes if the coordinator restarts with other
+    /// settings.
     pub checksum: Option<Vec<u8>>,
     pub lease: Duration,
-    /// Runs that this worker cannot serve.
     pub incompatible_runs: Vec<String>,
     pub consumer: String,
     pub leases: LeasedBatches,
@@ -51,12 +51,12 @@ pub(super) struct Subscription {
     pub receiver: ResultReceiver,
     pub back_offs: Receiver<(IpAddr, Duration)>,
     pub flags: Arc<WorkerFlags>,
-    /// Passes on the pauses that any worker has published.
+    /// Passes the pauses that any worker has published to the probing thread.
     pub shared_pauses: UnboundedSender<(IpAddr, Duration)>,
     pub monitor: Monitor,
 }
 
-/// Something that is due now and then.
+/// Holds the time at which a periodic task is next due.
 struct Timer(Instant);
 
 impl Timer {
@@ -75,7 +75,7 @@ pub(super) struct QueueClient<'l> {
     tally: Tally,
     batch_bytes: usize,
     last_pause: String,
-    /// As of the last look.
+    /// Whether the results stream had room at the last sync.
     has_room: bool,
     has_work: bool,
     has_coordinator: bool,
@@ -107,8 +107,7 @@ impl<'l> QueueClient<'l> {
         }
     }
 
-    /// Until the scheduler has ended, or the work is no longer ours. Gives the tally of all that
-    /// this worker has delivered.
+    /// Runs until the scheduler ends or a lease is lost. Returns the tally of all delivered so far.
     pub(super) fn serve(mut self) -> Tally {
         loop {
             let outcome = self.exchange();
@@ -123,7 +122,7 @@ impl<'l> QueueClient<'l> {
                 Err(_) => self.gather(RETRY_PAUSE),
             }
         }
-        // If this fails, the leases run out.
+        // If giving the batches back fails, their leases simply expire.
         let _ = self.deliver(&self.run.leases.ids()).and_then(|()| {
             self.connection.call(|redis| self.run.streams.leave(redis, &self.run.consumer))
         });
@@ -149,7 +148,7 @@ impl<'l> QueueClient<'l> {
         }
     }
 
-    /// Gives whether to go on.
+    /// Does one round of calls to Redis, and returns whether to go on.
     fn exchange(&mut self) -> Result<bool, QueueError> {
         let is_paused = self.run.monitor.is_paused();
         let is_draining = self.run.flags.is_draining.load(Relaxed);
@@ -168,7 +167,7 @@ impl<'l> QueueClient<'l> {
         if self.has_room
             && (self.delivery.is_due(DELIVER_EVERY) || self.batch_bytes >= MAX_RESULT_BATCH_BYTES)
         {
-            // A worker without a network must not keep work from those that have one.
+            // A worker whose network is down gives all its batches back.
             let ended = if is_paused { self.run.leases.ids() } else { self.run.leases.ended() };
             self.deliver(&ended)?;
         }
@@ -178,7 +177,7 @@ impl<'l> QueueClient<'l> {
         Ok(true)
     }
 
-    /// Our own back-offs go out at once.
+    /// Exchanges pauses and reads the run's status: on a timer, or at once after a 429 of our own.
     fn sync(&mut self) -> Result<(), QueueError> {
         let ours = Vec::from_iter(HashMap::<_, _>::from_iter(self.run.back_offs.try_iter()));
         if !self.sync.is_due(SYNC_EVERY) && ours.is_empty() && self.connection.is_connected() {
@@ -196,7 +195,7 @@ impl<'l> QueueClient<'l> {
         Ok(())
     }
 
-    /// Gives whether every batch is still ours.
+    /// Renews the leases when due, and returns whether every batch is still ours.
     fn renew(&mut self) -> Result<bool, QueueError> {
         let Subscription { streams, consumer, leases, flags, lease, .. } = &self.run;
         if !self.renewal.is_due(CHECK_OTHER_RUNS_EVERY.min(*lease / 4))
@@ -237,7 +236,7 @@ impl<'l> QueueClient<'l> {
         let Subscription { streams, consumer, leases, .. } = &mut self.run;
         while self.has_work && self.has_room && leases.wants_more() {
             match self.connection.call(|redis| streams.take(redis, consumer))? {
-                // One that cannot be read ends at once, and so is handed out again.
+                // An unreadable batch counts as empty, so it ends at once and is queued again.
                 Some((id, fields)) => leases.add(id, decode(&fields).unwrap_or_default()),
                 None => self.has_work = false,
             }

@@ -1,4 +1,4 @@
-//! Committing workers' results. A domain that is stored already is left as it is.
+//! Commits the workers' results. A second result for a domain is ignored.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
@@ -14,7 +14,7 @@ pub(super) struct ResultWriter<'c> {
     writer: Writer<'c>,
     pass: Pass,
     own: OpenSession,
-    /// One for each worker, with its own settings.
+    /// One session for each worker, since each has its own settings.
     sessions: HashMap<SessionInfo, OpenSession>,
     pub tally: Tally,
 }
@@ -37,7 +37,7 @@ impl<'c> ResultWriter<'c> {
         })
     }
 
-    /// All in one transaction. Gives what the user should hear of them.
+    /// Stores the entries in one transaction, and returns the notices to show to the user.
     pub(super) fn commit(&mut self, entries: &[Entry]) -> Result<Vec<Notice>, StoreError> {
         self.census.atomically(|| {
             let mut notices = Vec::new();
@@ -57,7 +57,7 @@ impl<'c> ResultWriter<'c> {
         self.writer.insert_notice(&self.own, &notice.into())
     }
 
-    /// Those that have no observation yet.
+    /// Keeps the domains that have no observation yet.
     pub(super) fn still_pending(&self, domains: Vec<Domain>) -> Result<Vec<Domain>, StoreError> {
         let if_pending = |domain: Domain| {
             store::is_pending(self.census, self.pass, domain.id)

@@ -13,23 +13,23 @@ use super::wire::Fields;
 use crate::error::CensusError;
 use crate::probing::{MAX_PAUSE, QueueState};
 
-/// The ids of the runs that may have work.
+/// The set of the ids of all runs that may have work.
 const RUNS: &str = "gatepost:runs";
-/// Addresses that have answered 429, for every run and worker.
+/// The stream of addresses that have answered 429, shared by all runs and workers.
 const PAUSES: &str = "gatepost:pauses";
 const MAX_PAUSES: usize = 10_000;
 const GROUP: &str = "gatepost";
 const COORDINATOR: &str = "coordinator";
-/// Without its coordinator, a run is offered for this many seconds more, and its streams are kept for these.
+/// After its coordinator dies, a run is offered to workers for this long.
 const JOB_TTL_SECONDS: u64 = 15;
 const STREAMS_TTL_SECONDS: u64 = 86_400;
 const PAGE: usize = 1000;
 
-/// Its id, and its fields.
+/// The id and the fields of a stream entry.
 pub(super) type Entry = (String, Fields);
 type ReadReply = Option<Vec<(String, Vec<(String, Option<Fields>)>)>>;
 
-/// One run's keys.
+/// The Redis keys of one run.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(super) struct RunStreams {
     pub id: String,
@@ -46,7 +46,7 @@ pub struct QueuedRun {
     pub state: QueueState,
 }
 
-/// Those whose coordinator is alive.
+/// Lists the runs whose coordinator is alive.
 pub fn queued_runs(
     queue: QueueAddress,
     cacerts: &[PathBuf],
@@ -55,7 +55,7 @@ pub fn queued_runs(
     Ok(runs.into_iter().map(|(streams, state)| QueuedRun { id: streams.id, state }).collect())
 }
 
-/// In the order of their ids.
+/// Lists the runs that have a coordinator, sorted by id, and unregisters the others.
 pub(super) fn live_runs(redis: &mut Connection) -> RedisResult<Vec<(RunStreams, QueueState)>> {
     let mut ids: Vec<String> = cmd("SMEMBERS").arg(RUNS).query(redis)?;
     ids.sort();
@@ -92,9 +92,9 @@ impl RunStreams {
     }
 }
 
-/// The coordinator's side.
+/// The commands that the coordinator sends.
 impl RunStreams {
-    /// Makes whatever is missing, and gives whether the work was there.
+    /// Creates whichever keys are missing, and returns whether the work stream already existed.
     pub(super) fn open(&self, redis: &mut Connection, job: &Fields) -> RedisResult<bool> {
         let was_there = cmd("EXISTS").arg(&self.work).query(redis)?;
         for stream in [&self.results, &self.work] {
@@ -107,7 +107,7 @@ impl RunStreams {
         self.keep_open(redis).map(|_| was_there)
     }
 
-    /// Gives whether the job was still there.
+    /// Extends the expiry of the keys, and returns whether the job key still existed.
     pub(super) fn keep_open(&self, redis: &mut Connection) -> RedisResult<bool> {
         let mut commands = pipe();
         commands
@@ -124,7 +124,8 @@ impl RunStreams {
         commands.query(redis).map(|(was_there,)| was_there)
     }
 
-    /// Workers take no more of it. Unless it is finished, what they deliver waits for the next sitting.
+    /// Withdraws the run from the workers. An unfinished run keeps its streams for the next
+    /// session.
     pub(super) fn close(&self, redis: &mut Connection, is_finished: bool) -> RedisResult<()> {
         let streams = [&self.work, &self.results].into_iter().filter(|_| is_finished);
         let mut commands = pipe();
@@ -132,7 +133,7 @@ impl RunStreams {
         commands.cmd("SREM").arg(RUNS).arg(&self.id).atomic().exec(redis)
     }
 
-    /// Adds batches, and removes the entries that they replace, in one step.
+    /// Adds batches and removes the entries that they replace, atomically.
     pub(super) fn hand_out(
         &self,
         redis: &mut Connection,
@@ -162,7 +163,7 @@ impl RunStreams {
         }
     }
 
-    /// The batches whose worker has not been heard of for `lease`.
+    /// Claims the batches whose worker has not renewed them for `lease`.
     pub(super) fn reclaim(
         &self,
         redis: &mut Connection,
@@ -173,7 +174,7 @@ impl RunStreams {
             let mut claim = cmd("XAUTOCLAIM");
             claim.arg(&self.work).arg(GROUP).arg(COORDINATOR).arg(lease.as_millis() as u64);
             claim.arg(&cursor).arg("COUNT").arg(PAGE);
-            // Redis 7 adds a third part to the answer.
+            // Redis 7 adds a third part to the reply, which is ignored.
             let parts: Vec<Value> = claim.query(redis)?;
             let entries: Vec<Option<Entry>>;
             (cursor, entries) =
@@ -185,7 +186,7 @@ impl RunStreams {
         }
     }
 
-    /// Those that were read before and never acknowledged come first.
+    /// Reads result batches, starting with any that were read before but never acknowledged.
     pub(super) fn results(&self, redis: &mut Connection, most: usize) -> RedisResult<Vec<Entry>> {
         let mut entries = read(redis, &self.results, COORDINATOR, "0", most)?;
         if entries.len() < most {
@@ -199,19 +200,19 @@ impl RunStreams {
         redis: &mut Connection,
         ids: &[String],
     ) -> RedisResult<()> {
-        // Not in MULTI, which a full Redis refuses.
+        // This is not sent in MULTI, which a full Redis refuses.
         remove(&mut pipe(), &self.results, ids).exec(redis)
     }
 }
 
-/// A worker's side.
+/// The commands that a worker sends.
 impl RunStreams {
-    /// Empty if its coordinator is gone.
+    /// Returns the run's config, which is empty if its coordinator is gone.
     pub(super) fn job(&self, redis: &mut Connection) -> RedisResult<Fields> {
         cmd("HGETALL").arg(&self.job).query(redis)
     }
 
-    /// The job's checksum, and how many batches of results wait.
+    /// Returns the checksum of the run's config, and how many result batches are waiting.
     pub(super) fn job_status(
         &self,
         redis: &mut Connection,
@@ -223,7 +224,7 @@ impl RunStreams {
         Ok(read(redis, &self.work, worker, ">", 1)?.pop())
     }
 
-    /// Starts their leases anew, and gives whether all were still there.
+    /// Renews the leases, and returns whether all the batches still existed.
     pub(super) fn renew(
         &self,
         redis: &mut Connection,
@@ -235,8 +236,8 @@ impl RunStreams {
         Ok(ids.is_empty() || claim.query::<Vec<String>>(redis)?.len() == ids.len())
     }
 
-    /// Sends results, and ends batches, in one step. What is ended without results is found missing
-    /// by the coordinator, and handed out again.
+    /// Sends results and removes the ended batches, atomically. If a batch ends without results,
+    /// the coordinator finds its domains missing and queues them again.
     pub(super) fn deliver(
         &self,
         redis: &mut Connection,
@@ -244,7 +245,7 @@ impl RunStreams {
         ended: &[String],
     ) -> RedisResult<()> {
         let mut commands = pipe();
-        // A stream that is gone must not come back without its group and its expiry.
+        // XPENDING fails on a deleted stream, which must not come back without group and expiry.
         commands.cmd("XPENDING").arg(&self.results).arg(GROUP);
         if let Some(results) = results {
             commands.cmd("XADD").arg(&self.results).arg("NOMKSTREAM").arg("*").arg(results);
@@ -252,7 +253,7 @@ impl RunStreams {
         remove(&mut commands, &self.work, ended).atomic().exec(redis)
     }
 
-    /// What is still pending for it stays, to be reclaimed.
+    /// Unregisters the worker, unless it still holds batches that the coordinator must reclaim.
     pub(super) fn leave(&self, redis: &mut Connection, worker: &str) -> RedisResult<()> {
         let held: Vec<Value> =
             cmd("XPENDING").arg(&self.work).arg(&[GROUP, "-", "+", "1", worker]).query(redis)?;
@@ -264,7 +265,7 @@ impl RunStreams {
     }
 }
 
-/// Publishes our pauses, and gives what is left of all those after the entry `seen`, by Redis's clock.
+/// Publishes our pauses. Returns the time left, by Redis's clock, of each pause after entry `seen`.
 pub(super) fn exchange_pauses(
     redis: &mut Connection,
     ours: &[(IpAddr, Duration)],
@@ -305,8 +306,8 @@ fn read(
     Ok(entries.map(|(id, fields)| (id, fields.unwrap_or_default())).collect())
 }
 
-/// An acknowledged entry is also deleted, so that a stream holds only what is open. That comes
-/// first: one that was only acknowledged would never be read again.
+/// Deletes and acknowledges entries, so that a stream holds only open work. The delete comes first,
+/// since an entry that was only acknowledged would stay for ever and never be read again.
 fn remove<'p>(commands: &'p mut Pipeline, stream: &str, ids: &[String]) -> &'p mut Pipeline {
     if !ids.is_empty() {
         commands.cmd("XDEL").arg(stream).arg(ids).cmd("XACK").arg(stream).arg(GROUP).arg(ids);

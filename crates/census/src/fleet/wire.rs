@@ -1,4 +1,4 @@
-//! What goes over the queue. Each message has the format's version and a checksum.
+//! The messages that go through Redis. Each has the format's version and a checksum.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use url::Url;
 use crate::model::{Domain, Observation, SessionInfo, StoredNotice};
 use crate::probing::ProbeSettings;
 
-/// Raise it with any change to a message, or to a type inside one.
+/// Raise this with any change to a message, or to a type inside one.
 pub(super) const FORMAT: u32 = 1;
 
 /// The fields of a stream's entry, or of a hash.
@@ -26,7 +26,7 @@ pub(super) enum DecodeError {
     Damaged,
 }
 
-/// All that a worker needs to know of a run.
+/// All that a worker needs to know about a run. It is stored under the run's `job` key.
 #[derive(Debug, Deserialize, Serialize)]
 pub(super) struct RunConfig {
     pub version: String,
@@ -34,29 +34,29 @@ pub(super) struct RunConfig {
     pub lease: Duration,
     pub settings: ProbeSettings,
     pub domains: usize,
-    /// Sites by which a worker can tell whether its own network works.
+    /// Sites that a worker contacts to test whether its own network works.
     pub canaries: Vec<Url>,
 }
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub(super) struct WorkBatch {
     pub domains: Vec<Domain>,
-    /// How many workers have gone silent while they held these domains.
+    /// How many times a lease on these domains has expired.
     pub expiries: u8,
 }
 
 impl WorkBatch {
-    /// One strike may be any worker's end. After two, the batch may be the cause.
+    /// Any worker may die once. After two expired leases, the batch itself may be the cause.
     const SUSPECT_AT: u8 = 2;
     const SET_ASIDE_AT: u8 = 4;
 
-    /// A worker takes such a batch on alone, so that no other shares its blame.
+    /// A worker probes a suspect batch alone, so that a crash is not blamed on other batches.
     pub(super) fn is_suspect(&self) -> bool {
         self.expiries >= Self::SUSPECT_AT
     }
 
-    /// What to hand out after one more strike, in pieces that close in on the cause; or else the
-    /// domains to set aside.
+    /// Counts an expired lease. Returns the batch split into smaller ones, which isolate a domain
+    /// that crashes workers, or as `Err` the domains to set aside.
     pub(super) fn after_expiry(self) -> Result<Vec<Self>, Vec<Domain>> {
         let expiries = self.expiries.saturating_add(1);
         let size = match expiries {
@@ -73,13 +73,12 @@ impl WorkBatch {
     }
 }
 
-/// A batch of results.
 #[derive(Debug, Deserialize, Serialize)]
 pub(super) struct ResultBatch {
     pub session_info: SessionInfo,
     pub notices: Vec<StoredNotice>,
     stances: Vec<String>,
-    /// Each with the place of its stances.
+    /// Each observation with the index of its entry in `stances`, which many of them share.
     observations: Vec<(Observation, Option<usize>)>,
 }
 
@@ -106,7 +105,7 @@ impl ResultBatch {
         self.observations.iter().map(|(observation, _)| observation)
     }
 
-    /// With their stances put back.
+    /// Returns the observations with their stances restored.
     pub(super) fn into_observations(self) -> impl Iterator<Item = Observation> {
         let stances = Vec::from_iter(self.stances.into_iter().map(Arc::<str>::from));
         self.observations.into_iter().map(move |(observation, place)| Observation {

@@ -1,4 +1,4 @@
-//! `census worker`: probing for whichever run has work. It keeps nothing, and may come and go.
+//! `census worker`: probes for whichever run has work. It stores nothing, so it can stop any time.
 
 use std::num::NonZeroUsize;
 use std::pin::{Pin, pin};
@@ -26,14 +26,14 @@ use crate::probing::{
 
 const IDLE_PAUSE: Duration = Duration::from_millis(200);
 const HEARTBEAT_EVERY: Duration = Duration::from_millis(100);
-/// Inside the 30 seconds that Kubernetes allows by default.
+/// A stopping worker must finish within the 30 seconds that Kubernetes allows by default.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(25);
 
 pub struct Worker {
     node: NodeSettings,
-    /// This process's own name in Redis, whatever its vantage is shared with.
+    /// This process's unique name in Redis. Several workers may share a vantage name.
     consumer: String,
-    /// Away with the courier during a shift.
+    /// `None` while the queue client's thread has the connection.
     connection: Option<RedisConnection>,
     tally: Tally,
     last_run: String,
@@ -47,7 +47,7 @@ struct AvailableRun {
 }
 
 impl Worker {
-    /// Of `network`, the timeout, the retries and the User-Agent give way to each run's.
+    /// Each run overrides the timeout, the retries and the User-Agent of `network`.
     pub fn connect(
         queue: QueueAddress,
         vantage: Option<String>,
@@ -75,8 +75,8 @@ impl Worker {
         &self.node.name
     }
 
-    /// Until `stop` ends, and the domains under way then are finished. Gives the tally of what it
-    /// delivered. Needs a Tokio runtime.
+    /// Works until `stop` resolves, and then finishes the domains in flight. Returns the tally of
+    /// what it delivered. Needs a Tokio runtime.
     pub async fn work(
         mut self,
         stop: impl Future<Output = ()>,
@@ -107,7 +107,7 @@ impl Worker {
         Ok(self.tally)
     }
 
-    /// Runs take turns. It is an error if there are only runs that it cannot serve, and never was another.
+    /// Picks runs in turn. Fails if this worker has only ever seen runs of an incompatible version.
     fn find_work(
         &mut self,
         connection: &mut RedisConnection,
@@ -189,7 +189,7 @@ impl Worker {
         let limits = self.node.limits(settings);
         let scheduler =
             Scheduler::new(&prober, &mut local_queue, sender, canaries, &limits, monitor);
-        // In this order, so that a process that wakes up sees that first, and not its requests' timeouts.
+        // The heartbeat is polled first, so a suspended process does not record its timeouts.
         let outcome = tokio::select! {
             biased;
             frozen = heartbeat(&flags, settings.timeout.min(*lease) / 2) => {
@@ -200,7 +200,7 @@ impl Worker {
             () = drain => Ok(()),
             outcome = scheduler.run(std::iter::empty()) => outcome,
         };
-        // With its scheduler gone, the courier must not wait for Redis to come back.
+        // The scheduler has ended, so the queue client must not wait for Redis to come back.
         flags.is_draining.store(true, Relaxed);
         (self.tally, connection) =
             client.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -208,7 +208,7 @@ impl Worker {
     }
 }
 
-/// Shows the courier that this thread runs. Ends if it has stood still for `limit`, and says for how long.
+/// Sets `is_alive` regularly. If the process was suspended for over `limit`, returns for how long.
 async fn heartbeat(flags: &WorkerFlags, limit: Duration) -> Duration {
     loop {
         flags.is_alive.store(true, Relaxed);

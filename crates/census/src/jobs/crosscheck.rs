@@ -1,4 +1,4 @@
-//! `census crosscheck`: having another client fetch a sample again.
+//! `census crosscheck`: has another HTTP client fetch a sample of the domains again.
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -15,7 +15,7 @@ use crate::model::{Pass, PassKind, Sampler, allocate_equally};
 use crate::probing::Monitor;
 use crate::store::{self, Census, Scope};
 
-/// How many of the other client run at once, by default.
+/// The default concurrency, which is low because each request starts a process.
 const PROCESSES: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 /// The output of `census crosscheck`: the result of `--sample`, of `--labels`, or of both.
@@ -26,7 +26,7 @@ pub struct CrosscheckOutput {
     pub labels: Option<Comparison>,
 }
 
-/// Needs a Tokio runtime, as a run does.
+/// Starts or resumes a cross-check. Needs a Tokio runtime.
 pub async fn crosscheck(
     db: &Path,
     draw: CrosscheckSample,
@@ -59,7 +59,7 @@ pub async fn crosscheck(
     Ok(WithStats { result: CrosscheckResult::of(&census, pass)?, stats })
 }
 
-/// From the list alone, in equal shares of each state.
+/// Draws the sample from the list's domains, equally from each state.
 fn select(
     census: &Census,
     pass: Pass,

@@ -1,4 +1,4 @@
-//! `census recheck`: probing some domains again.
+//! `census recheck`: probes some domains again.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -17,7 +17,7 @@ use crate::store::{self, Census, Scope};
 /// Which domains to probe again.
 pub struct RecheckTargets {
     pub filter: Filter,
-    /// Only these, if given.
+    /// If given, only the domains in this list are considered.
     pub list: Option<Input>,
 }
 
@@ -27,7 +27,7 @@ pub struct RecheckPreview {
     pub selected: usize,
 }
 
-/// Needs a Tokio runtime, as a run does.
+/// Starts or resumes a recheck. Needs a Tokio runtime.
 pub async fn recheck(
     db: &Path,
     targets: RecheckTargets,
@@ -52,7 +52,7 @@ pub async fn recheck(
     Ok(WithStats { result: RecheckResult::of(&census, store::pass_record(&census, pass)?)?, stats })
 }
 
-/// How many domains a new recheck would probe.
+/// Counts the domains that a new recheck would probe.
 pub fn preview_recheck(db: &Path, targets: &RecheckTargets) -> Result<RecheckPreview, CensusError> {
     let (census, mut count) = (Census::open(db)?, 0);
     let mut list = targets.list.as_ref().map(ListFile::open).transpose()?;

@@ -1,4 +1,4 @@
-//! `census run`, from the list to the summary.
+//! `census run`: imports the list, probes its domains, and sums up the states.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,21 +12,20 @@ use crate::model::{Pass, Plan, StoredPlan, Tally};
 use crate::probing::{Monitor, SessionStats};
 use crate::store::{self, Census};
 
-/// Serialised, the output of `--format json`.
+/// The output of `census run`.
 #[derive(Debug, Serialize)]
 pub struct RunSummary {
     /// Whether every domain has been probed.
     pub complete: bool,
     #[serde(flatten)]
     pub stats: SessionStats,
-    /// Of the list alone.
+    /// The list's domains, without the control groups.
     #[serde(flatten)]
     pub tally: Tally,
     pub controls: BTreeMap<String, Tally>,
 }
 
-/// Begins the census, or carries on with it, until it is complete or `stop` ends. Needs a Tokio
-/// runtime, on which it uses one thread.
+/// Starts or resumes a census, until it is complete or `stop` resolves. Needs a Tokio runtime.
 pub async fn run(
     db: &Path,
     plan: &Plan,
@@ -41,7 +40,7 @@ pub async fn run(
     Ok(RunSummary { complete, stats, tally, controls })
 }
 
-/// Opens the census with its domains in it. A list that is refused leaves no file behind.
+/// Opens the census, and imports the lists if it is new. A bad list leaves no file behind.
 fn prepare(db: &Path, plan: &Plan) -> Result<Census, CensusError> {
     let mut list = ListFile::open(&plan.list)?;
     let mut controls: Vec<ListFile> = plan

@@ -1,5 +1,4 @@
-//! One sitting of a pass: having its domains probed, here or by workers, until all are stored or it
-//! is told to stop.
+//! Runs one session of a pass, locally or on workers, until the pass is done or is stopped.
 
 use std::time::Instant;
 
@@ -18,7 +17,7 @@ use crate::store::{Census, Pending};
 /// The worker's name when none is given.
 const LOCAL: &str = "local";
 
-/// How domains are probed. It may change from one sitting to the next.
+/// How domains are probed. Unlike the `Plan`, these may change when a pass is resumed.
 pub struct ProbeOptions {
     pub pacing: Pacing,
     /// How site owners can reach whoever runs this.
@@ -27,11 +26,11 @@ pub struct ProbeOptions {
     pub vantage: Option<String>,
     pub network: Settings,
     pub registry: Registry,
-    /// If workers do the probing.
+    /// Set if workers do the probing, and this process only coordinates them.
     pub coordinator: Option<CoordinatorOptions>,
 }
 
-/// Ready to probe. Whatever can be wrong with the settings has been found before any file is touched.
+/// A session that is ready to run. Making it checks the options before any file is touched.
 pub(crate) struct SessionRunner {
     options: ProbeOptions,
     executor: Executor,
@@ -76,7 +75,7 @@ impl ProbeOptions {
 }
 
 impl SessionRunner {
-    /// `stop` is first polled when probing starts. Gives the file back.
+    /// Returns the census with the statistics. `stop` is first polled when probing starts.
     pub(crate) async fn run(
         self,
         census: Census,

@@ -1,4 +1,4 @@
-//! One cell of a list, read as a domain or as a rank.
+//! Parses one cell of a list as a domain or as a rank.
 
 use url::Host;
 
@@ -18,7 +18,7 @@ pub(crate) enum CellError {
     Rank,
 }
 
-/// The host of a name or URL, in lower case and punycode.
+/// Returns the host of a name or URL, in lower case and punycode.
 pub(crate) fn domain(cell: &str) -> Result<String, CellError> {
     let cell = trimmed(cell);
     let after_scheme = cell
@@ -50,7 +50,7 @@ pub(crate) fn domain(cell: &str) -> Result<String, CellError> {
     }
 }
 
-/// A whole number as spreadsheets show it: `1,000`, `1.000`, `1 000`, `7.00`, `1E+06`, `#7`, `7.`.
+/// Parses a rank as spreadsheets show it: `1,000`, `1.000`, `1 000`, `7.00`, `1E+06`, `#7`, `7.`.
 pub(super) fn rank(cell: &str) -> Result<u32, CellError> {
     let cell = trimmed(cell).trim_start_matches('#').trim_end_matches(['.', ')']);
     if let Ok(rank) = cell.parse() {
@@ -74,7 +74,7 @@ pub(super) fn trimmed(cell: &str) -> &str {
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Entry {
-    /// In lower case and punycode, without a final dot.
+    /// The domain in lower case and punycode, without a final dot.
     pub name: String,
     pub rank: Option<u32>,
 }

@@ -1,9 +1,9 @@
-//! Where a list keeps its domains and ranks, inferred from its first rows.
+//! Infers from a list's first rows which columns hold its domains and ranks.
 
 use super::cell::{self, CellError, Entry};
 use super::splitter::Splitter;
 
-/// The most telling first, in lower case and without anything but letters.
+/// Headings of a domain column, best first, in lower case and with letters only.
 pub(crate) const DOMAIN_HEADINGS: [&str; 13] = [
     "domain",
     "domainname",
@@ -20,12 +20,12 @@ pub(crate) const DOMAIN_HEADINGS: [&str; 13] = [
     "urls",
 ];
 const RANK_HEADINGS: [&str; 5] = ["globalrank", "rank", "ranking", "position", "rang"];
-/// A header stands among this many rows, below any title.
+/// A header must be among this many rows. A title may come before it.
 pub(crate) const HEADER_WITHIN: usize = 20;
 
 pub(super) struct Layout {
     splitter: Splitter,
-    /// The header's line and text.
+    /// The header's line number and text.
     header: Option<(usize, String)>,
     domain_column: usize,
     rank_column: Option<usize>,
@@ -61,7 +61,7 @@ impl Layout {
             .filter(|column| domains_in(column) > 0)
             .or_else(|| columns.clone().rev().max_by_key(domains_in))
             .unwrap_or(0);
-        // Other numbers, such as visits or a TTL, neither lead a bare row nor count up from the top.
+        // Ranks come before the domain in a list without a header, or else count up from 1.
         let holds_ranks = |&column: &usize| {
             let ranks: Vec<u32> = cells(column).filter_map(|cell| cell::rank(cell).ok()).collect();
             let steps =
@@ -80,7 +80,7 @@ impl Layout {
         }
     }
 
-    /// Nothing for a comment, an empty row, the header or a title above it.
+    /// Parses a line. A comment, an empty row, the header and a title give no entries.
     pub(super) fn read(&mut self, number: usize, line: &str) -> Result<Vec<Entry>, CellError> {
         let row = self.splitter.split(line);
         let filled = || row.iter().filter(|cell| !cell.is_empty());
@@ -93,7 +93,7 @@ impl Layout {
         if is_rest_of_a_cell && self.header.is_some() {
             return Ok(Vec::new());
         }
-        // Typed by hand: names side by side, or one without the rank that the others have.
+        // A list typed by hand may have several names on a line, or a name without a rank.
         if self.header.is_none() && self.rank_column.is_none() || row.len() == 1 {
             let is_one_url =
                 line.matches("://").count() == 1 && !line.trim().contains(char::is_whitespace);

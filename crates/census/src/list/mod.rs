@@ -1,4 +1,4 @@
-//! Lists of domains, as they are published, saved and typed.
+//! Reads lists of domains: published rankings, saved spreadsheets, and lists typed by hand.
 
 mod cell;
 mod layout;
@@ -17,19 +17,19 @@ pub(crate) use self::source::sha256_of;
 pub(crate) use self::splitter::Splitter;
 use crate::error::ListError;
 
-/// How many rows show where the columns are.
+/// The layout is inferred from this many rows.
 const ROWS_TO_INFER_FROM: usize = 200;
-/// Later bad rows are only counted.
+/// Bad rows past this many are counted but not kept.
 const BAD_ROWS_KEPT: usize = 1000;
-/// A text that goes this far without a domain is something else.
+/// A file with this many lines in a row without a domain is not a list, and is refused.
 pub(crate) const MAX_LINES_WITHOUT_DOMAIN: usize = 100_000;
-/// Above all the registered domains that there are.
+/// The limit is above the number of all registered domains.
 const MAX_LINES: usize = 500_000_000;
 
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct ListSummary {
     pub name: String,
-    /// Of the bytes as given, compressed or not.
+    /// The hash of the file as given, before any decompression.
     pub sha256: String,
     /// Distinct domains, before any sample or shard is taken.
     pub domains: usize,
@@ -87,7 +87,7 @@ impl ListSummary {
     }
 }
 
-/// Hands each entry to `take`, which says whether its name is new.
+/// Passes each entry to `take`, which returns whether the domain is new or a duplicate.
 pub fn read<E: From<ListError>>(
     source: &mut ListFile,
     mut take: impl FnMut(Entry) -> Result<bool, E>,
@@ -122,7 +122,7 @@ pub fn read<E: From<ListError>>(
     Ok(ListSummary { sha256: source.sha256()?, ..summary })
 }
 
-/// Gives `read` the first lines, from which to learn the layout, and then the rest.
+/// Calls `read` with the first lines, from which to infer the layout, and the remaining lines.
 pub(crate) fn with_lines<T, E: From<ListError>>(
     source: &mut ListFile,
     read: impl FnOnce(

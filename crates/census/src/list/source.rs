@@ -1,4 +1,4 @@
-//! A list's bytes: hashing them, and taking them out of zip or gzip.
+//! Opens a list's file, hashes it, and decompresses zip or gzip.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
@@ -29,7 +29,7 @@ pub struct ListFile {
 }
 
 impl ListFile {
-    /// A pipe is copied to a temporary file: a list is read twice, and a zip from its end.
+    /// A pipe is copied to a temporary file, since a list is read twice and a zip needs seeking.
     pub fn open(input: &Input) -> Result<Self, ListError> {
         let file = input.open()?;
         let is_pipe = !file
@@ -50,7 +50,7 @@ impl ListFile {
         Ok(Self { input: input.clone(), file })
     }
 
-    /// Without its folder, since a census file is passed around.
+    /// Returns the name without its folder, since it is stored and census files get shared.
     pub(crate) fn file_name(&self) -> String {
         match &self.input {
             Input::File(path) => path.file_name().unwrap_or_default().display().to_string(),

@@ -1,4 +1,4 @@
-//! One line of a table, split into cells.
+//! Splits one line of a table into cells.
 
 use super::cell;
 
@@ -10,9 +10,9 @@ pub(crate) struct Splitter {
 }
 
 impl Splitter {
-    /// The likeliest first.
+    /// The separators to try, the likeliest first.
     pub(crate) const SEPARATORS: [u8; 5] = *b",;\t| ";
-    /// Far more than any list has. The rest of a row is not read.
+    /// Cells past this many are ignored. No real list comes near it.
     const MAX_CELLS: usize = 10_000;
 
     pub(crate) fn new(separator: u8) -> Self {
@@ -26,7 +26,7 @@ impl Splitter {
 
     /// Whether a line ends inside a quoted cell, given whether it began in one.
     pub(crate) fn ends_in_quotes(&self, line: &str, mut is_in_quotes: bool) -> bool {
-        // A quote counts at the start of a cell, and right after one that closed.
+        // A quote is syntax only at the start of a cell, or right after a closing quote.
         let mut may_open = !is_in_quotes;
         for byte in line.bytes() {
             let is_mark = byte == b'"' && (is_in_quotes || may_open);
@@ -36,7 +36,7 @@ impl Splitter {
         is_in_quotes
     }
 
-    /// It may have several lines, and has no comment.
+    /// Splits a record, which may span several lines. A `#` in it starts no comment.
     pub(crate) fn split_record(&mut self, record: &str) -> Vec<String> {
         let mut rest = record.as_bytes();
         self.reader.reset();
@@ -54,7 +54,7 @@ impl Splitter {
     }
 }
 
-/// `#7` is a rank, `#,Domain` a header, and `#N/A` a spreadsheet's error.
+/// Cuts off a `#` comment. `#7` is a rank, `#,Domain` a header, and `#N/A` a spreadsheet's error.
 fn without_comment(line: &str) -> &str {
     const ERRORS: [&str; 6] = ["N/A", "REF!", "VALUE!", "DIV/0!", "NAME?", "NUM!"];
     let starts_comment = |&(at, _): &(usize, &str)| {

@@ -1,4 +1,4 @@
-//! What a present file says, in brief.
+//! The summary of a present file that is stored as JSON in the `details` column.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ const MAX_STATEMENTS: usize = 50;
 #[derive(Serialize)]
 pub(crate) struct RobotsDetails {
     size: usize,
-    /// Of `/`, for `*`.
+    /// The preference for each use of `/`, for the agent `*`.
     usage: BTreeMap<&'static str, &'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     usage_statements: Vec<StatementDetails>,
@@ -100,9 +100,9 @@ pub(crate) struct ControlOutcome {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Grade {
-    /// It keeps to the format.
+    /// The file follows the llms.txt format.
     Strict,
-    /// It has the H1, which is all that the format requires, but departs from the rest.
+    /// The file has the H1, which is all that the format requires, but departs from the rest.
     Loose,
     Untitled,
 }
@@ -138,7 +138,7 @@ impl LlmsDetails {
     }
 }
 
-/// The usual rule of thumb, four bytes of UTF-8 to a token, which favours no model's tokeniser.
+/// Estimates four bytes of UTF-8 to a token, which favours no model's tokeniser.
 fn estimate_tokens(text: &str) -> usize {
     text.len().div_ceil(4)
 }

@@ -1,4 +1,4 @@
-//! Shares of a population, from counts in a stratified sample of it.
+//! Estimates shares of a population from the counts in a stratified sample of it.
 
 use serde::Serialize;
 
@@ -10,7 +10,7 @@ const Z: f64 = 1.959_964;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Share {
     pub fraction: f64,
-    /// 95%. `None` if nothing was left to chance.
+    /// The 95% confidence interval, or `None` if the whole population was probed.
     pub interval: Option<[f64; 2]>,
 }
 
@@ -20,11 +20,11 @@ pub(crate) struct StratumWeights<const N: usize> {
     weights: [f64; N],
 }
 
-/// A census's own design, whose strata are the rank bands.
+/// The weights of a census, whose strata are the rank bands.
 pub(crate) type Weights = StratumWeights<{ BAND_NAMES.len() }>;
 
 impl<const N: usize> StratumWeights<N> {
-    /// Every domain stands for itself.
+    /// The weights when nothing was sampled: every domain stands for itself.
     pub(crate) const WHOLE: Self = Self { weights: [1.0; N] };
 
     pub(crate) fn stratified(populations: [usize; N], probed: [usize; N]) -> Self {
@@ -40,7 +40,7 @@ impl<const N: usize> StratumWeights<N> {
         self.weights.iter().zip(counts).map(|(weight, count)| weight * count as f64).sum()
     }
 
-    /// The ratio estimate, with Wilson's interval at the effective sample size. `None` of nothing.
+    /// Returns the ratio estimate with Wilson's interval, or `None` if `whole` is empty.
     pub(crate) fn share(&self, part: [usize; N], whole: [usize; N]) -> Option<Share> {
         let total = Some(self.total(whole)).filter(|&total| total > 0.0)?;
         let fraction = self.total(part) / total;
@@ -52,7 +52,7 @@ impl<const N: usize> StratumWeights<N> {
             linearised += scale * (hits * (1.0 - fraction).powi(2) + misses * fraction.powi(2));
             kish += scale * (hits + misses);
         }
-        // A heavy stratum with no hit shows no variance of its own, so Kish's size is the ceiling.
+        // A heavy stratum with no hit shows no variance, so Kish's size caps the effective size.
         let inverse_size = (linearised / (fraction * (1.0 - fraction))).max(kish);
         Some(Share { fraction, interval: (kish > 0.0).then(|| wilson(fraction, inverse_size)) })
     }

@@ -1,4 +1,5 @@
-//! Exchanges in their stored form, which `docs/census-schema.md` describes.
+//! Exchanges in their stored form, which `docs/census-schema.md` describes. These types are
+//! separate from `gatepost_evidence`'s, because every later version must be able to read them.
 
 use std::borrow::Cow;
 use std::net::SocketAddr;
@@ -11,14 +12,14 @@ use super::file::File;
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// For robots.txt, at an origin that gave no response.
+    /// A request for robots.txt at an origin that gave no response.
     Unanswered,
     Robots,
     Llms,
     LlmsControl,
     LlmsFull,
     LlmsFullControl,
-    /// For the robots.txt of an origin to which a file redirects.
+    /// A request for the robots.txt of another origin, to which a file redirects.
     OtherRobots,
 }
 
@@ -67,7 +68,7 @@ pub struct StoredResponse<'a> {
     pub address: Option<SocketAddr>,
     pub status: u16,
     pub headers: Vec<(Cow<'a, str>, Cow<'a, str>)>,
-    /// Its SHA-256.
+    /// The SHA-256 of the body, which is stored in the `bodies` table.
     pub body: Option<String>,
     pub end: StoredEnd,
 }

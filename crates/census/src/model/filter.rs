@@ -1,4 +1,4 @@
-//! Choosing domains by what was found of one of their files.
+//! Selects domains by the result for one of their files.
 
 use gatepost_evidence::State;
 use serde::{Deserialize, Serialize};
@@ -7,16 +7,16 @@ use super::file::File;
 use super::history::{History, StoredObservation};
 use super::time::Time;
 
-/// Every part that is given must hold. States, reasons and kinds are the current ones.
+/// A domain must match every field that is set. States, reasons and kinds are the current ones.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Filter {
     pub file: File,
     pub states: Vec<State>,
     pub reasons: Vec<String>,
     pub kinds: Vec<String>,
-    /// Only files that are present though the made-up name beside them could not be asked.
+    /// Matches only files that are present although their control request failed.
     pub uncontrolled: bool,
-    /// With `until` and `workers`, of any one probe of the domain, so that a recheck can be repeated.
+    /// `since`, `until` and `workers` may match any probe, so that a recheck can be repeated.
     pub since: Option<Time>,
     pub until: Option<Time>,
     pub workers: Vec<String>,
@@ -38,7 +38,7 @@ impl Filter {
             && history.counted_observations().any(is_in_window)
     }
 
-    /// The same, however its lists were ordered.
+    /// Sorts the lists, so that equal filters serialise the same.
     pub(crate) fn sorted(mut self) -> Self {
         self.states.sort();
         for words in [&mut self.reasons, &mut self.kinds, &mut self.workers] {
@@ -47,7 +47,7 @@ impl Filter {
         self
     }
 
-    /// The flags that give it, quoted for a shell.
+    /// Returns the command-line flags for this filter, quoted for a shell.
     pub fn flags(&self) -> String {
         let joined = |words: &[String]| Some(words.join(",")).filter(|_| !words.is_empty());
         let values = [
@@ -69,7 +69,7 @@ fn allows<T: PartialEq>(wanted: &[T], found: Option<&T>) -> bool {
     wanted.is_empty() || found.is_some_and(|found| wanted.contains(found))
 }
 
-/// `--name value`, safe to paste into a shell.
+/// Formats `--name value` so that it is safe to paste into a shell.
 pub(crate) fn flag(name: &str, value: &str) -> String {
     let is_plain =
         value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b",-./:_".contains(&byte));

@@ -1,4 +1,4 @@
-//! All that is known of one domain, and the rule that gives each file's current state.
+//! A domain's observations, and the merge rule that picks each file's current state among them.
 
 use gatepost_evidence::{Reason, State};
 use serde::{Deserialize, Serialize};
@@ -15,17 +15,17 @@ pub(crate) struct History {
     pub name: String,
     pub rank: Option<u32>,
     pub is_listed: bool,
-    /// In the order in which they were stored, which no clock can upset.
+    /// The observations in the order in which they were stored, which does not depend on clocks.
     pub observations: Vec<StoredObservation>,
 }
 
-/// An observation without its exchanges.
+/// One probing of a domain, as read from the store, without its exchanges.
 #[derive(Debug)]
 pub(crate) struct StoredObservation {
     pub id: i64,
     pub pass: Pass,
     pub taken_at: Time,
-    /// In milliseconds, how long after its turn in the list it was taken.
+    /// How many milliseconds after its turn in the list it was taken, as after a crash.
     pub late_by: i64,
     pub probed_at: Time,
     pub worker: String,
@@ -36,7 +36,7 @@ pub(crate) struct StoredObservation {
     pub results: Vec<FileResult>,
 }
 
-/// What one observation found of one file.
+/// What one observation found for one file.
 #[derive(Clone, Debug, Serialize)]
 pub struct FileResult {
     #[serde(skip)]
@@ -48,12 +48,12 @@ pub struct FileResult {
     pub final_url: Option<String>,
     #[serde(skip)]
     pub(crate) body: Option<i64>,
-    /// As JSON.
+    /// The JSON of `RobotsDetails` or `LlmsDetails`, if the file is present.
     #[serde(skip)]
     pub(crate) details: Option<String>,
 }
 
-/// Its words are text, since another version of gatepost may have chosen them.
+/// The reason and kind are strings, since another version of gatepost may have written them.
 #[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct StoredVerdict {
     pub state: State,
@@ -61,7 +61,7 @@ pub struct StoredVerdict {
     pub kind: Option<String>,
 }
 
-/// An answer, with the observation that it is part of.
+/// A file's result, with the observation that it belongs to.
 #[derive(Clone, Copy)]
 pub(crate) struct ObservedFile<'h> {
     pub observation: &'h StoredObservation,
@@ -73,28 +73,28 @@ impl History {
         current_among(&self.observations, file)
     }
 
-    /// Their id. They go with robots.txt's current state.
+    /// Returns the id of the stances that go with robots.txt's current state.
     pub(crate) fn stances(&self) -> Option<i64> {
         self.current(File::Robots)?.observation.stances
     }
 
-    /// What the run found, before any recheck.
+    /// Returns what the run found, before any recheck.
     pub(crate) fn first(&self, file: File) -> Option<ObservedFile<'_>> {
         self.observations.first()?.file(file)
     }
 
-    /// What was current when `pass` came to this domain, and what it found.
+    /// Returns the result that was current before `pass`, and the result that `pass` found.
     pub(crate) fn before_and_in(&self, pass: Pass, file: File) -> Option<[ObservedFile<'_>; 2]> {
         let nth = self.observations.iter().position(|observation| observation.pass == pass)?;
         Some([current_among(&self.observations[..nth], file)?, self.observations[nth].file(file)?])
     }
 
-    /// Those of the run and its rechecks.
+    /// Returns the observations of the run and its rechecks. A cross-check changes no state.
     pub(crate) fn counted_observations(&self) -> impl Iterator<Item = &StoredObservation> {
         without_crosschecks(&self.observations)
     }
 
-    /// Whether it has ever given us an HTTP response.
+    /// Whether the domain has ever given us an HTTP response.
     pub(crate) fn is_reachable(&self) -> bool {
         self.counted_observations().any(|observation| observation.origin.is_some())
     }
@@ -124,13 +124,14 @@ impl ObservedFile<'_> {
         self.result.verdict.state
     }
 
-    /// The merge rule: a later answer replaces an earlier one, unless it says less.
+    /// The merge rule: a later result replaces an earlier one, unless it is less certain. Only a
+    /// control request can show a catch-all, so a result without one does not replace that verdict.
     pub(crate) fn merged_with(self, later: Self) -> Self {
         let is_unproven = self.result.has_reason(Reason::CatchAll) && later.result.lacks_control();
         if later.certainty() < self.certainty() || is_unproven { self } else { later }
     }
 
-    /// A definite answer says more than any other, and any other more than silence.
+    /// A definite state ranks highest, then any other HTTP response, and no response lowest.
     fn certainty(self) -> (bool, bool) {
         (self.state().is_definite(), self.observation.origin.is_some())
     }
@@ -141,7 +142,7 @@ impl FileResult {
         self.verdict.reason == reason.name()
     }
 
-    /// Whether it passed for a file while the made-up name beside it went unanswered.
+    /// Whether the file looked present but its control request, for a random name, failed.
     pub(crate) fn lacks_control(&self) -> bool {
         let outcome = self.details.as_deref().map(serde_json::from_str);
         matches!(outcome, Some(Ok(ControlOutcome { controlled: false })))

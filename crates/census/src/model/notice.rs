@@ -1,4 +1,4 @@
-//! What a run tells its user while it goes.
+//! Warnings about our own side of a run, such as an outage or a lost worker.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -22,7 +22,7 @@ impl From<&Notice> for StoredNotice {
     }
 }
 
-/// Something on our side. Those that come while probing are stored with the sitting.
+/// Notices are logged as they happen, and stored with the session for the report.
 #[derive(Clone, Debug, Eq, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Notice {

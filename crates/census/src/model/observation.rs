@@ -1,4 +1,4 @@
-//! An observation as it goes into the file, and over the queue: hashed and compressed.
+//! An observation as it is written to the store or sent through Redis: hashed and compressed.
 
 use std::sync::Arc;
 
@@ -17,11 +17,11 @@ pub(crate) struct Observation {
     pub attempts: u32,
     /// The origin that answered.
     pub origin: Option<String>,
-    /// As JSON. Most observations share theirs, so they travel apart.
+    /// The stances as JSON. Most observations share theirs, so a batch sends them separately.
     #[serde(skip)]
     pub stances: Option<Arc<str>>,
     pub files: Vec<FileRecord>,
-    /// JSON, compressed.
+    /// The `StoredExchange`s as JSON, compressed with zstd.
     pub exchanges: Vec<u8>,
     pub bodies: Vec<CompressedBody>,
 }
@@ -33,7 +33,7 @@ pub(crate) struct FileRecord {
     pub status: Option<u16>,
     pub error: Option<String>,
     pub final_url: Option<String>,
-    /// Its place among the observation's bodies.
+    /// The index of the file's body in `Observation::bodies`.
     pub body: Option<usize>,
     pub details: Option<String>,
 }
@@ -46,20 +46,20 @@ pub(crate) struct CompressedBody {
 }
 
 impl Observation {
-    /// Roughly what it takes on the queue.
+    /// Returns roughly the observation's size in Redis.
     pub(crate) fn bytes(&self) -> usize {
         512 + self.exchanges.len() + self.bodies.iter().map(|body| body.zstd.len()).sum::<usize>()
     }
 }
 
-/// What is stored with a sitting and its observations.
+/// Who made a session's observations, and with which settings.
 #[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub(crate) struct SessionInfo {
     pub worker: String,
-    /// Of gatepost, and of its verdict.
+    /// The version of gatepost.
     pub version: String,
     pub analyser: u32,
-    /// As JSON.
+    /// The settings as JSON.
     pub settings: String,
 }
 

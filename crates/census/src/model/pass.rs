@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Why domains were probed. A pass probes each of its domains once.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

@@ -9,7 +9,7 @@ use gatepost_text::Input;
 
 use super::sample::seeded_hash;
 
-/// What gives a run's numbers their meaning, and so cannot change when it is resumed.
+/// What a run measures. It gives the numbers their meaning, so a resumed run cannot change it.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub list: Input,
@@ -22,20 +22,21 @@ pub struct Plan {
     pub ignores_robots: bool,
 }
 
-/// How hard a run presses. It may change from one sitting to the next.
+/// Limits on the load that a run causes. They may change when the run is resumed.
 #[derive(Clone, Copy, Debug)]
 pub struct Pacing {
-    /// Domains under way at once; by default 256, or what the descriptor limit allows.
+    /// The most domains in flight. The default is 256, or what the descriptor limit allows.
     pub concurrency: Option<NonZeroUsize>,
-    /// Domains under way at once on one address.
+    /// The most domains in flight on one IP address.
     pub per_ip: NonZeroUsize,
-    /// Domains started in a second.
+    /// The most domains started in a second.
     pub rate: NonZeroU32,
 }
 
 impl Pacing {
     pub const PER_IP: NonZeroUsize = NonZeroUsize::new(8).unwrap();
-    /// Linux's table of 262,144 tracked connections, each kept for 120 s, fills a little above it.
+    /// Linux tracks 262,144 connections for 120 s each, and a slightly higher rate fills that
+    /// table.
     pub const RATE: NonZeroU32 = NonZeroU32::new(2000).unwrap();
 }
 
@@ -45,10 +46,10 @@ pub struct Sample {
     pub seed: u64,
 }
 
-/// One of several disjoint parts of a list. A domain's part follows from its name alone.
+/// One of several disjoint parts of a list. A domain's shard depends only on its name.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Shard {
-    /// From 1 to `count`.
+    /// The shard's number, from 1 to `count`.
     number: u64,
     count: u64,
 }
@@ -62,7 +63,7 @@ impl Shard {
 impl FromStr for Shard {
     type Err = InvalidSetting;
 
-    /// `0/4` is `4/4`, so that the parts may be counted from 0 or from 1.
+    /// Reads `0/4` as `4/4`, so that shards may be numbered from 0 or from 1.
     fn from_str(text: &str) -> Result<Self, InvalidSetting> {
         let parts = text
             .split_once('/')
@@ -81,7 +82,7 @@ impl fmt::Display for Shard {
     }
 }
 
-/// Domains whose answer is known, probed beside the list and counted apart from it.
+/// Domains whose result is known in advance. They are probed with the list, but counted separately.
 #[derive(Clone, Debug)]
 pub struct ControlGroup {
     pub name: String,
@@ -99,7 +100,7 @@ impl FromStr for ControlGroup {
     }
 }
 
-/// It goes into the User-Agent, between brackets.
+/// Checks that a contact is safe to put between brackets in the User-Agent.
 pub fn parse_contact(text: &str) -> Result<String, InvalidSetting> {
     let text = text.trim();
     let is_valid = text.len() <= 200
@@ -108,7 +109,7 @@ pub fn parse_contact(text: &str) -> Result<String, InvalidSetting> {
     is_valid.then(|| text.to_owned()).ok_or(InvalidSetting("a URL or an e-mail address"))
 }
 
-/// It names a worker in reports and commands.
+/// Checks that a worker's name is one word, since it is pasted into reports and commands.
 pub fn parse_vantage(text: &str) -> Result<String, InvalidSetting> {
     is_word(text).then(|| text.to_owned()).ok_or(InvalidSetting("one word, like frankfurt-1"))
 }

@@ -1,5 +1,4 @@
-//! Drawing stratified samples. A draw depends on the names and the seed, and not on their order or
-//! the machine.
+//! Stratified sampling. A sample depends only on the names and the seed, not on their order.
 
 use std::collections::BinaryHeap;
 
@@ -16,13 +15,13 @@ pub(crate) fn band_of(rank: Option<u32>) -> usize {
     rank.map_or(BAND_NAMES.len() - 1, |rank| BAND_ENDS.partition_point(|&end| end < rank))
 }
 
-/// A name's lot.
+/// Returns the hash that decides a domain's place in samples and shards.
 pub(crate) fn seeded_hash(seed: &[u8], name: &str) -> u64 {
     let hash = Sha256::new().chain_update(seed).chain_update(name).finalize();
     hash.iter().take(8).fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-/// Keeps the domains with the lowest lots.
+/// Draws a random sample in one pass, by keeping the domains with the lowest hashes.
 pub(crate) struct Sampler {
     size: usize,
     seed: Vec<u8>,
@@ -34,7 +33,7 @@ impl Sampler {
         Self { size, seed: seed.to_be_bytes().into(), lowest: BinaryHeap::new() }
     }
 
-    /// For a draw from a census, which must owe nothing to the draw that chose its domains.
+    /// Makes a sampler that is independent of the sample which chose the census's own domains.
     pub(crate) fn within_census(size: usize, seed: u64) -> Self {
         let mut sampler = Self::new(size, seed);
         sampler.seed.extend(b"within");
@@ -48,13 +47,14 @@ impl Sampler {
         }
     }
 
-    /// The lowest lot first.
+    /// Returns the ids that were drawn, the lowest hash first.
     pub(crate) fn into_ids(self) -> impl Iterator<Item = i64> {
         self.lowest.into_sorted_vec().into_iter().map(|(_, id)| id)
     }
 }
 
-/// Equal shares, so that small strata can be told apart too. What one cannot take goes to the others.
+/// Splits `size` equally, so that small strata get precise figures too. Any excess goes to the
+/// rest.
 pub(crate) fn allocate_equally<const N: usize>(size: usize, populations: [usize; N]) -> [usize; N] {
     let mut smallest_first: Vec<usize> = (0..populations.len()).collect();
     smallest_first.sort_by_key(|&band| populations[band]);

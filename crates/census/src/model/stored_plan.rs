@@ -1,4 +1,4 @@
-//! What gives a census's numbers their meaning: a resumed run must keep it, and shards must share it.
+//! The plan as a census file records it. A resumed run must match it, and so must merged shards.
 
 use std::collections::BTreeMap;
 
@@ -10,9 +10,9 @@ use super::plan::{Plan, Sample};
 pub struct StoredPlan {
     pub list_sha256: String,
     pub list_id: Option<String>,
-    /// Each group's SHA-256, by its name.
+    /// The SHA-256 of each control group's file, by the group's name.
     pub controls: BTreeMap<String, String>,
-    /// `2/8`, or after a merge of some, `1,2,5/8`.
+    /// The shard, as in `2/8`, or after a partial merge the shards, as in `1,2,5/8`.
     pub shard: Option<String>,
     pub sample: Option<Sample>,
     pub full: bool,
@@ -34,9 +34,9 @@ impl StoredPlan {
         }
     }
 
-    /// The first term in which the two differ, in the words of each.
+    /// Describes the first setting in which the plans differ, as each of them has it.
     pub(crate) fn difference(&self, other: &Self) -> Option<[String; 2]> {
-        // The hash has already shown that it is the same list.
+        // The hash identifies the list, so `other` need not repeat `--list-id`.
         let other =
             Self { list_id: other.list_id.clone().or(self.list_id.clone()), ..other.clone() };
         let mut pairs = self.in_words().into_iter().zip(other.in_words());

@@ -1,4 +1,4 @@
-//! Counts of states.
+//! Counts of the states of a set of domains.
 
 use std::collections::BTreeMap;
 
@@ -13,10 +13,10 @@ use super::observation::{FileRecord, Observation};
 pub struct Tally {
     pub domains: usize,
     pub probed: usize,
-    /// By `robots`, `llms` and, in a run with `--full`, `llms_full`.
+    /// The counts for `robots`, `llms` and, in a run with `--full`, `llms_full`.
     #[serde(flatten)]
     pub files: BTreeMap<File, StateCounts>,
-    /// Why llms.txt has no definite state.
+    /// Counts of the reasons why llms.txt has no definite state.
     pub unknown_reasons: BTreeMap<String, usize>,
 }
 
@@ -40,7 +40,7 @@ impl Tally {
     }
 }
 
-/// Serialised as a map from each state to its count.
+/// Serialises as a map from each state to its count.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub struct StateCounts(pub(crate) [usize; State::COUNT]);
 

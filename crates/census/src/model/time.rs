@@ -1,4 +1,4 @@
-//! Moments, as they are stored, shown and typed.
+//! The timestamp type that the census stores, prints and parses.
 
 use std::fmt;
 use std::str::FromStr;
@@ -18,12 +18,12 @@ impl Time {
         SystemTime::now().into()
     }
 
-    /// As the end of a span, where a date stands for the whole of its day.
+    /// Parses the end of a time range, where a date alone means the end of that day.
     pub fn parse_end(text: &str) -> Result<Self, InvalidTime> {
         parse_time_as_end(text).map(|moment| Self(moment.as_millisecond()))
     }
 
-    /// For prose: `2026-12-25 16:42:53`.
+    /// Formats the time for use in a sentence, as in `2026-12-25 16:42:53`.
     pub fn to_the_second(self) -> String {
         self.timestamp().strftime("%F %T").to_string()
     }

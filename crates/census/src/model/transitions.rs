@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gatepost_evidence::State;
 use serde::{Serialize, Serializer};
 
-/// Serialised as a list of `from`, `to` and `domains`. A state that stayed is in it too.
+/// Serialises as a list of `from`, `to` and `domains`. Unchanged states are included.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct Transitions(BTreeMap<(State, State), usize>);
 

@@ -1,24 +1,23 @@
-//! Politeness by address, since thousands of names can share one server: seats, pauses after a 429,
-//! and a queue in which domains wait without holding up the others.
+//! Limits the load on each IP address, since thousands of names can share one server. An address
+//! has a number of permits, a pause after a 429, and a queue in which its domains wait.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, VecDeque};
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
-/// The longest that an address is left alone at a time. A site that asks for longer is not asked
-/// again.
+/// The longest pause of an address. A site whose Retry-After is longer is not asked again.
 pub(crate) const MAX_PAUSE: Duration = Duration::from_secs(30);
-/// Without a Retry-After, the pause doubles from the first to the last of these.
+/// Without a Retry-After, the pause starts at the first of these and doubles up to the second.
 const BACKOFF_RANGE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(8)];
-/// An address that has given nothing but 429 or silence for this long is not waited for.
+/// Domains stop waiting for an address that has given only 429s or timeouts for this long.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(300);
 
 pub(crate) struct AddressLimiter<T> {
     permits: usize,
-    /// Only those in use, waited for or paused.
+    /// Only addresses that are in use, waited for or paused are kept.
     known: HashMap<IpAddr, AddressState<T>>,
-    /// Those whose queue may be able to move.
+    /// Addresses whose queue may be able to move.
     to_check: VecDeque<IpAddr>,
     pause_ends: BinaryHeap<Reverse<(Instant, IpAddr)>>,
 }
@@ -27,7 +26,7 @@ struct AddressState<T> {
     permits_in_use: usize,
     queue: VecDeque<T>,
     paused_until: Option<Instant>,
-    /// Since when it has given only 429 or silence, and for how many pauses.
+    /// Since when the address has given only 429s or timeouts, and how many pauses that caused.
     failing_since: Option<(Instant, u32)>,
 }
 
@@ -72,14 +71,14 @@ impl<T> AddressLimiter<T> {
         self.wake_or_forget(address, now);
     }
 
-    /// Takes note of a 429, and gives the pause that it costs.
+    /// Pauses the address after a 429, and returns the length of the pause.
     pub(crate) fn back_off(
         &mut self,
         address: IpAddr,
         retry_after: Option<Duration>,
         now: Instant,
     ) -> Duration {
-        // Requests that were under way together count as one refusal.
+        // Requests that were in flight together count as one 429.
         let is_new = !self.is_paused(address, now);
         let known = self.entry(address);
         let (_, pauses) = known.failing_since.get_or_insert((now, 0));
@@ -92,7 +91,7 @@ impl<T> AddressLimiter<T> {
         pause
     }
 
-    /// Also for a 429 that another worker met.
+    /// Pauses the address, after a 429 that this worker or another one got.
     pub(crate) fn pause(&mut self, address: IpAddr, length: Duration, now: Instant) {
         let (known, end) = (self.entry(address), now + length.min(MAX_PAUSE));
         known.paused_until = known.paused_until.max(Some(end));
@@ -100,22 +99,22 @@ impl<T> AddressLimiter<T> {
         self.to_check.push_back(address);
     }
 
-    /// Takes note of a connection that was neither accepted nor refused.
+    /// Records a connection that was neither accepted nor refused.
     pub(crate) fn note_silence(&mut self, address: IpAddr, now: Instant) {
         self.entry(address).failing_since.get_or_insert((now, 0));
     }
 
-    /// After an outage of ours, which was no address's silence.
+    /// Forgets all failures, after an outage of our own network that caused them.
     pub(crate) fn clear_failures(&mut self) {
         self.known.values_mut().for_each(|known| known.failing_since = None);
     }
 
-    /// Takes note of any other answer.
+    /// Records a response other than 429, which shows that the address works.
     pub(crate) fn note_answer(&mut self, address: IpAddr) {
         self.entry(address).failing_since = None;
     }
 
-    /// One that has begun goes first, so that a host's scarce requests finish domains.
+    /// Queues a waiter. Started domains go first, so that scarce permits finish domains.
     pub(crate) fn wait(&mut self, address: IpAddr, waiter: T, has_begun: bool) {
         let queue = &mut self.entry(address).queue;
         if has_begun {
@@ -126,7 +125,7 @@ impl<T> AddressLimiter<T> {
         self.to_check.push_back(address);
     }
 
-    /// One whose address has a seat for it now, or is hopeless. The seat is not taken.
+    /// Pops a waiter whose address has a free permit, or was given up. It takes no permit.
     pub(crate) fn next_waiter(&mut self, now: Instant) -> Option<T> {
         while let Some(&Reverse((end, address))) = self.pause_ends.peek()
             && end <= now
@@ -149,7 +148,7 @@ impl<T> AddressLimiter<T> {
         None
     }
 
-    /// Lets its queue move or, if nothing is left to remember, forgets it.
+    /// Marks the address's queue to be checked, or forgets the address if it is idle.
     fn wake_or_forget(&mut self, address: IpAddr, now: Instant) {
         match self.known.get(&address) {
             Some(known) if !known.queue.is_empty() => self.to_check.push_back(address),

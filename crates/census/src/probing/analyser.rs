@@ -1,5 +1,4 @@
-//! From a visit to what is stored of it, and back. Pure, and apart from the types that the rest of
-//! gatepost uses, since it must read the same in every later version.
+//! Derives the results, details and stances of a domain from its probes. It does no I/O.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +11,7 @@ use super::domain_probes::{DomainProbes, JudgedProbe};
 use super::pack::{Judgement, Packer};
 use crate::model::{File, FileResult, Observation, StoredVerdict, of_robots, to_json};
 
-/// Distinct sets of stances whose JSON is kept at hand. A few dozen cover most of the web.
+/// The JSON of this many distinct sets of stances is cached. A few dozen cover most of the web.
 const STANCES_CACHED: usize = 512;
 
 pub(crate) struct Analyser {
@@ -55,7 +54,7 @@ impl Analyser {
         }
     }
 
-    /// The stances if robots.txt had this state.
+    /// Returns the stances that would be stored if robots.txt had this state.
     pub(crate) fn stances_if(&mut self, state: State, probes: &DomainProbes) -> Option<Arc<str>> {
         let robots = probes.robots.as_ref().filter(|_| state.is_definite())?;
         Some(self.stances_under(robots.policy.as_ref()?))
@@ -82,7 +81,7 @@ fn answered(file: File, judged: &JudgedProbe) -> FileResult {
     FileResult { details, ..bare_answer(file, *verdict, Some(&probe.file)) }
 }
 
-/// The reason is that of the origin that came nearest to answering, or the first of those.
+/// Reports the failure of the origin that got furthest, or of the first of those that tie.
 fn unanswered(file: File, tried: &[Probe]) -> FileResult {
     let progress = |probe: &&Probe| match probe.file.cause() {
         Some(Cause::DnsNxdomain) => 0,

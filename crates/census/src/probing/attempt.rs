@@ -1,5 +1,4 @@
-//! What stands between an attempt and each of its requests: a look-up, a seat at the address, and
-//! robots.txt.
+//! One attempt at a domain: its connections, DNS results and address permits.
 
 use std::cell::{Cell, RefCell};
 use std::net::IpAddr;
@@ -16,36 +15,36 @@ use super::failure::SuspectFailure;
 use super::prober::Prober;
 use super::task::{Lookup, Task};
 
-/// How long a domain that waits its turn keeps its addresses.
+/// A domain that has to wait reuses its DNS results for this long.
 const LOOKUP_TTL: Duration = Duration::from_secs(600);
 
-/// What an attempt showed of our own network.
+/// What an attempt showed about the health of our own network, and about rate limits.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NetworkSignals {
     pub suspect: Option<SuspectFailure>,
     pub has_resolved: bool,
-    /// Where a server answered.
+    /// The URL and address of the first response.
     pub answered_at: Option<(Url, IpAddr)>,
     /// The address that answered 429.
     pub limited_by: Option<IpAddr>,
-    /// The longest that any answer asked us to wait.
+    /// The longest Retry-After of any response.
     pub retry_after: Option<Duration>,
 }
 
-/// Ends an attempt early. The request that met it says nothing of the site, and is dropped.
+/// Ends an attempt early. The interrupted request says nothing about the site, and is dropped.
 pub(super) struct Abort(pub AttemptOutcome);
 
 #[derive(Debug)]
 pub(crate) enum AttemptOutcome {
-    /// Every file was asked for, whatever came of it.
+    /// Every file was requested, whether or not the request succeeded.
     Completed,
-    /// This address is full or wants a pause.
+    /// This address has no free permit, or is paused.
     Postponed(IpAddr),
-    /// This machine ran out of something.
+    /// This machine ran out of file descriptors or ports.
     OutOfResources,
 }
 
-/// One attempt at a domain. As a gate, it resolves each host and takes a permit for each address.
+/// As a `Gate`, an attempt resolves each host and takes a permit for each of its addresses.
 pub(super) struct Attempt<'p> {
     pub prober: &'p Prober,
     session: Session,
@@ -53,7 +52,7 @@ pub(super) struct Attempt<'p> {
     may_wait: bool,
     permits: RefCell<Vec<IpAddr>>,
     lookups: RefCell<Vec<Lookup>>,
-    /// The address and port of the request under way.
+    /// The address and port of the request in flight.
     peer: Cell<Option<(IpAddr, u16)>>,
     silent: RefCell<Vec<(IpAddr, u16)>>,
 
@@ -81,7 +80,7 @@ impl<'p> Attempt<'p> {
         }
     }
 
-    /// Closes the connections and gives up the seats.
+    /// Closes the connections and releases the permits.
     pub(super) fn finish(self, task: &mut Task) -> NetworkSignals {
         task.addresses = self.permits.into_inner();
         for &address in &task.addresses {
@@ -97,24 +96,24 @@ impl<'p> Attempt<'p> {
         request: Request,
         gate: &impl Gate,
     ) -> Result<Exchange, Abort> {
-        // Boxed, so that a domain's future holds room for one request and not for each kind.
+        // Boxing keeps a domain's future small: it holds one request, not one of each kind.
         let exchange = Box::pin(self.session.fetch(request, gate)).await;
         self.abort.take().map_or(Ok(exchange), Err)
     }
 
-    /// No robots.txt has a say over another, even where one redirects across hosts.
+    /// A request for robots.txt is never itself subject to robots.txt, even across a redirect.
     pub(super) async fn fetch_robots(&self, url: Url) -> Result<Probe, Abort> {
         Ok(Probe::new(FileKind::Robots, self.fetch(Probe::request(url), self).await?))
     }
 
-    /// Junk is trimmed once it is judged, and other domains may have the room that it took.
+    /// A body that is not the file has been trimmed, so other domains may use its memory.
     pub(super) fn release_body_permits(&self, judged: &JudgedProbe) {
         if !judged.verdict.is_present() {
             self.body_permits.take();
         }
     }
 
-    /// Whether the name has already failed to resolve, or its address and port have been silent.
+    /// Whether the name has already failed to resolve, or its address and port have timed out.
     pub(super) async fn is_known_dead(&self, url: &Url) -> bool {
         let Ok((host, port)) = self.prober.client.dialled(url) else { return false };
         if let Some(Err(_)) = self.cached_lookup(&host) {
@@ -125,7 +124,7 @@ impl<'p> Attempt<'p> {
         has_met_silence && self.look_up(host).await.is_ok_and(is_silent)
     }
 
-    /// Makes the request that is under way end the attempt.
+    /// Ends the attempt as soon as the request in flight returns.
     pub(super) fn abort(&self, abort: Abort) {
         self.abort.set(Some(abort));
     }
@@ -185,7 +184,7 @@ impl Gate for Attempt<'_> {
         }
         let (host, port) = self.prober.client.dialled(url)?;
         let found = self.look_up(host).await?;
-        // Any of them may be the one that answers.
+        // The connection may go to any of the addresses, so it needs a permit for each.
         found.all().iter().try_for_each(|&address| self.acquire_permit(address))?;
         self.peer.set(Some((found.lowest(), port)));
         Ok(found)
@@ -230,7 +229,7 @@ impl Gate for Attempt<'_> {
                 addresses.note_silence(address, Instant::now());
                 self.silent.borrow_mut().push((address, port))
             }
-            // A page that hangs may be one name's, but not if the other port was silent too.
+            // One timeout may be specific to a name, but not if the other port timed out too.
             (None, Some(Cause::Timeout))
                 if self.silent.borrow().iter().any(|(silent, _)| *silent == address) =>
             {

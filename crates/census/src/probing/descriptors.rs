@@ -1,4 +1,4 @@
-//! Fitting a run to the limit on open files.
+//! Fits the concurrency to the limit on open files.
 
 use std::num::NonZeroUsize;
 
@@ -6,12 +6,12 @@ use crate::error::CensusError;
 use crate::model::Notice;
 
 const DEFAULT_CONCURRENCY: usize = 256;
-/// The database, the terminal and the runtime.
+/// Descriptors that are set aside for the database, the terminal and the runtime.
 const RESERVED: u64 = 32;
 /// A domain holds its own connection and often one for a redirect, or two sockets for a look-up.
 const PER_DOMAIN: u64 = 2;
 
-/// Raises the limit as far as needed and allowed, and gives the concurrency that fits it.
+/// Raises the limit as far as needed and allowed, and returns the concurrency that fits it.
 pub(crate) fn fit_concurrency(
     wanted: Option<NonZeroUsize>,
 ) -> Result<(usize, Option<Notice>), CensusError> {

@@ -1,4 +1,4 @@
-//! What has been seen of one domain, over however many attempts.
+//! The probes of one domain, collected over all its attempts.
 
 use std::sync::Arc;
 
@@ -11,32 +11,32 @@ use url::Origin;
 use super::failure::is_worth_retrying;
 use crate::model::{File, LlmsDetails, Time};
 
-/// How much is kept of a body that is not the file: enough to see what it is.
+/// A body that is not the file (junk) is trimmed to this size, which is enough to see what it is.
 const JUNK_BYTES: usize = 8 << 10;
-/// The same for an ordinary error page, whose status tells all.
+/// An ordinary error page is trimmed further, since its status says enough.
 const ERROR_PAGE_BYTES: usize = 1 << 10;
 
 #[derive(Default)]
 pub(crate) struct DomainProbes {
-    /// When its turn in the list came, and its name was looked up. It may then wait for its address.
+    /// When the domain was taken from the list. It may then have to wait for its address.
     pub taken_at: Time,
-    /// When the first attempt began. Were it the last, failures would crowd at the end of a run.
+    /// When the first attempt began. The last one's time would crowd failures at the run's end.
     pub began_at: Time,
     /// The request for robots.txt at each origin that gave no response.
     pub unanswered: Vec<Probe>,
-    /// `None` if no origin did.
+    /// `None` if no origin gave a response.
     pub robots: Option<JudgedProbe>,
     pub llms: Option<JudgedProbe>,
     pub full: Option<JudgedProbe>,
-    /// Of other origins, to which a file redirects.
+    /// The robots.txt of each other origin to which a file redirects.
     pub other_origins: Vec<OriginRules>,
 }
 
 pub(crate) struct OriginRules {
     pub origin: Origin,
-    /// The rules, or why the origin cannot be asked at all.
+    /// The rules, or the reason why the origin cannot be reached at all.
     pub robots: Result<Arc<Robots>, Failure>,
-    /// `None` if it is the domain's own robots.txt.
+    /// The request that fetched the rules, or `None` for the domain's own robots.txt.
     pub exchange: Option<Exchange>,
 }
 
@@ -67,13 +67,13 @@ impl DomainProbes {
             || self.files().any(|file| file.needs_retry() || file.lacks_control())
     }
 
-    /// How many of its requests need not be made again.
+    /// Counts the requests that need not be made again.
     pub(crate) fn settled(&self) -> usize {
         let definite = self.files().filter(|file| file.verdict.state.is_definite());
         definite.map(|file| 1 + usize::from(!file.lacks_control())).sum()
     }
 
-    /// Whether a file may yet turn out to be a catch-all, because we were going too fast to tell.
+    /// Whether a control request got a 429, so that a present file may still be a catch-all.
     pub(crate) fn has_rate_limited_control(&self) -> bool {
         self.files().any(|file| {
             file.lacks_control()
@@ -81,7 +81,7 @@ impl DomainProbes {
         })
     }
 
-    /// Whether every port refused or dropped us, as a firewall on our own side may make them.
+    /// Whether no origin responded and one refused or reset us, as our own firewall might.
     pub(crate) fn was_refused_everywhere(&self) -> bool {
         self.robots.is_none()
             && self.unanswered.iter().any(|probe| {
@@ -89,7 +89,7 @@ impl DomainProbes {
             })
     }
 
-    /// Roughly the memory that it takes.
+    /// Returns roughly how much memory the probes take.
     pub(crate) fn bytes(&self) -> usize {
         let of_files = self
             .files()
@@ -104,11 +104,11 @@ impl DomainProbes {
     }
 }
 
-/// A probe with its verdict, which was reached before any junk was trimmed.
+/// A probe with its verdict, which was reached before the body was trimmed.
 pub(crate) struct JudgedProbe {
     pub probe: Probe,
     pub verdict: Verdict,
-    /// Taken while the verdict had the file parsed.
+    /// For a present llms.txt, its details, taken while the verdict had the file parsed.
     pub llms_details: Option<LlmsDetails>,
     /// For robots.txt, the parsed rules, which the gate and the analyser share.
     pub policy: Option<Arc<Robots>>,
@@ -142,7 +142,7 @@ impl JudgedProbe {
         self.probe.file.response.as_ref().map_or(0, |response| response.body.len())
     }
 
-    /// Takes a later answer, unless that is silence, which says less than the answer before it.
+    /// Replaces the probe with a retry, unless that would replace a response with none.
     pub(crate) fn update(&mut self, later: Probe) -> &mut Self {
         if later.file.response.is_some() || self.probe.file.response.is_none() {
             *self = Self::new(later);
@@ -151,7 +151,7 @@ impl JudgedProbe {
     }
 
     pub(crate) fn add_control(&mut self, control: Exchange) {
-        // Only a 2xx can be the same answer as the file.
+        // Only a 2xx control response can show that the file is a catch-all.
         let may_overturn = control.success().is_some();
         self.probe.control = Some(control);
         if may_overturn {
@@ -166,7 +166,7 @@ impl JudgedProbe {
             && is_worth_retrying(&self.probe.file)
     }
 
-    /// Whether it went unasked for want of a robots.txt, which a later attempt may get.
+    /// Whether the file was skipped because robots.txt was unreachable, which a retry may fix.
     pub(crate) fn waits_for_robots(&self) -> bool {
         self.verdict.reason == Reason::Failed(Cause::RobotsUnreachable)
     }
@@ -181,7 +181,7 @@ impl JudgedProbe {
         if let Some(control) = &mut self.probe.control {
             trim(control, control.success().is_some());
         }
-        // Crawlers obey whatever rules they find in it, so the stances rest on all of it.
+        // Crawlers obey any rules that they find in junk, so such a body is kept whole.
         let has_rules = self.policy.as_ref().is_some_and(|policy| policy.groups().len() > 0);
         if self.verdict.is_present() || has_rules {
             return;

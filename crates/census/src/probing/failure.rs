@@ -4,7 +4,7 @@ use gatepost_evidence::{Cause, Exchange};
 
 use super::address_limiter::MAX_PAUSE;
 
-/// A failure that may be ours.
+/// A kind of failure that our own network could have caused.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum SuspectFailure {
     Dns,

@@ -1,5 +1,5 @@
-//! Storing a local run's visits. It has a thread of its own, so that probing waits neither for a
-//! large file to be parsed nor for the disk.
+//! Probes and stores in one process. Storing has its own thread, so that requests never wait for
+//! analysis or for the disk.
 
 use std::time::{Duration, Instant};
 
@@ -13,10 +13,10 @@ use crate::error::{CensusError, StoreError};
 use crate::model::{Pass, SessionInfo, Tally};
 use crate::store::{self, Census, Writer};
 
-/// What a crash can cost. Those domains are probed again.
+/// A crash loses at most this much work, which is then probed again.
 const COMMIT_EVERY: Duration = Duration::from_millis(500);
 
-/// Probes the pending domains in this process. Returns the census, which the storing thread needed.
+/// Probes the pending domains. The storing thread owns the census meanwhile, so it is returned.
 pub(crate) async fn probe_locally(
     census: Census,
     SessionWork { pass, settings, mut pending, notices }: SessionWork,
@@ -48,7 +48,7 @@ pub(crate) async fn probe_locally(
     })
 }
 
-/// Until the scheduler is gone, and all that it sent is stored.
+/// Stores results until the scheduler has ended and the channel is empty.
 fn record(
     census: &Census,
     pass: Pass,

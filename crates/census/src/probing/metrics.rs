@@ -10,11 +10,11 @@ use strum::{IntoEnumIterator, VariantNames};
 use super::monitor::{Monitor, Progress};
 use crate::model::{File, Notice, Tally};
 
-/// A loop that has not reported for this long is taken to hang.
+/// The main loop counts as hung if it has not reported progress for this long.
 const SILENCE: Duration = Duration::from_secs(120);
 
 impl Monitored for Monitor {
-    /// Reading a long list takes long, and is not a hang.
+    /// Before its first report a job is always live, since importing a long list takes a while.
     fn liveness(&self) -> Result<(), &'static str> {
         let is_hung = self.state().reported_at.is_some_and(|at| at.elapsed() > SILENCE);
         if is_hung { Err("the main loop hangs") } else { Ok(()) }

@@ -1,5 +1,5 @@
-//! Probing on one machine. The `scheduler` starts attempts, `requests` makes each attempt's requests,
-//! and the `analyser` turns the responses into an observation on a second thread.
+//! Probing on one machine. The `scheduler` starts attempts, `requests` makes their requests, and on
+//! a second thread the `analyser` turns the responses into observations.
 
 mod address_limiter;
 mod analyser;

@@ -11,27 +11,27 @@ use crate::model::{Notice, Tally};
 
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
-    /// What is stored, control groups and earlier sittings included.
+    /// All that is stored, including control groups and earlier sessions.
     pub tally: Tally,
     pub in_flight: usize,
-    /// Domains that wait for their address, or for another try.
+    /// Domains that wait for their address, or for a retry.
     pub waiting: usize,
     pub is_paused: bool,
-    /// On a coordinator or a worker.
+    /// The state of Redis, on a coordinator or a worker.
     pub queue: Option<QueueState>,
 }
 
-/// A worker knows only whether it is connected.
+/// The state of a run's streams. On a worker, only `is_connected` is set.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct QueueState {
     #[serde(skip)]
     pub is_connected: bool,
-    /// Batches that wait for a worker, and that one is working on.
+    /// Batches that wait for a worker.
     pub ready: usize,
     pub leased: usize,
-    /// Batches of results that wait for their commit.
+    /// Result batches that wait to be committed.
     pub results: usize,
-    /// Those that hold a batch.
+    /// Workers that hold a batch.
     pub workers: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Turns the probes of a domain into an `Observation`: bodies are hashed, and all is compressed.
+//! Packs the probes of a domain into an `Observation`, with its bodies hashed and compressed.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::model::{
 
 const COMPRESSION_LEVEL: i32 = 3;
 
-/// Long, different for every response, and no part of any verdict.
+/// These headers are not stored: they are long, differ in every response, and affect no verdict.
 const DROPPED_HEADERS: [&str; 7] = [
     "set-cookie",
     "content-security-policy",
@@ -28,9 +28,9 @@ const DROPPED_HEADERS: [&str; 7] = [
 
 const MAX_HEADER_CHARS: usize = 1000;
 
-/// All that depends on the analyser's version.
+/// The parts of an observation that depend on the analyser's version.
 pub(crate) struct Judgement {
-    /// As JSON. `None` unless robots.txt's state is definite.
+    /// The stances as JSON, or `None` if robots.txt's state is not definite.
     pub stances: Option<Arc<str>>,
     pub results: Vec<FileResult>,
 }
@@ -80,14 +80,14 @@ impl Packer {
     }
 }
 
-/// One observation's exchanges, with their bodies apart.
+/// One observation's exchanges, with their bodies taken out and deduplicated.
 #[derive(Default)]
 struct Evidence<'v> {
-    /// As JSON, which names each body by its hash.
+    /// The exchanges as JSON, which refers to each body by its hash.
     exchanges: Vec<u8>,
-    /// Each with its SHA-256.
+    /// Each distinct body, with its SHA-256.
     bodies: Vec<([u8; 32], &'v [u8])>,
-    /// The place of each file's body, unless that is empty.
+    /// The index in `bodies` of each file's body, unless that is empty.
     body_of: [Option<usize>; File::ALL.len()],
 }
 

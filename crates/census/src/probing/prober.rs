@@ -11,15 +11,14 @@ use super::address_limiter::AddressLimiter;
 use super::settings::ProbeSettings;
 use super::task::Task;
 
-/// What all attempts share.
 pub(crate) struct Prober {
     pub client: Client,
     pub addresses: RefCell<AddressLimiter<Task>>,
-    /// Told of each address that has answered 429, and for how long it is left alone.
+    /// Called with the address and the pause after each 429, so that a worker can share it.
     pub on_back_off: Box<dyn Fn(IpAddr, Duration)>,
     pub(super) asks_for_full: bool,
     pub(super) ignores_robots: bool,
-    /// How many domains may at once hold a body past each of [`gatepost_net::BODY_STEPS`].
+    /// Limits how many domains at once hold a body past each of [`gatepost_net::BODY_STEPS`].
     pub(super) large_bodies: [Semaphore; 2],
 }
 

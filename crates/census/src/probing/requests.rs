@@ -1,4 +1,4 @@
-//! One attempt at one domain: which requests it takes, and in what order.
+//! The requests of one attempt at a domain, and their order.
 
 use gatepost_evidence::{Cause, FileKind, Probe, Request};
 use url::Url;
@@ -14,8 +14,7 @@ use crate::model::Time;
 /// How much of llms-full.txt is read.
 const FULL_START_BYTES: usize = 64 << 10;
 
-/// Asks for whatever earlier attempts have left unsettled. The task comes with a seat at each of
-/// its addresses, and leaves with none.
+/// Makes the requests that earlier attempts left open, and then releases the task's permits.
 pub(super) async fn run_attempt(
     prober: &Prober,
     task: &mut Task,
@@ -67,7 +66,7 @@ async fn probe_files(
     Ok(())
 }
 
-/// The robots.txt of the first origin that gives any HTTP response.
+/// Tries HTTPS, HTTP, and then both with `www.`, and returns the first robots.txt response.
 async fn find_origin(
     attempt: &Attempt<'_>,
     task: &Task,
@@ -90,7 +89,7 @@ async fn find_origin(
             }
             unanswered.push(probe);
         }
-        // The resolver may be at fault, and `www.` is only for a name that really gives nothing.
+        // If DNS failed, our resolver may be at fault, so retry the bare name before trying `www.`.
         let is_lookup_lost = |probe: &Probe| {
             matches!(probe.file.cause(), Some(Cause::DnsServfail | Cause::DnsTimeout))
         };
@@ -101,8 +100,8 @@ async fn find_origin(
     Ok(None)
 }
 
-/// A fallback may have answered only because of a passing failure before it, and is often another
-/// site: a server's default page on port 80, say.
+/// Retries the preferred origins. A fallback may have been used only because of a transient
+/// failure, and is often another site, such as a server's default page on port 80.
 async fn retry_earlier_origins(
     attempt: &Attempt<'_>,
     probes: &mut DomainProbes,
@@ -123,7 +122,7 @@ async fn retry_earlier_origins(
     Ok(())
 }
 
-/// Asks for a file, then for its control, unless that is settled.
+/// Requests a file and then its control, skipping whichever an earlier attempt completed.
 async fn probe_file(
     attempt: &Attempt<'_>,
     gate: &RobotsGate<'_, '_>,

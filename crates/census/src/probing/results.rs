@@ -1,4 +1,4 @@
-//! How results leave the scheduler, for a thread that stores them or sends them on.
+//! The channel from the scheduler to the thread that stores results or sends them to Redis.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -10,9 +10,9 @@ use super::analyser::Analyser;
 use super::domain_probes::DomainProbes;
 use crate::model::{Notice, Observation, StoredNotice, Tally};
 
-/// The thread looks for work this often, which is cheaper than being woken for each visit.
+/// The receiver polls this often, which is cheaper than being woken for each domain.
 const POLL_EVERY: Duration = Duration::from_millis(25);
-/// With this much waiting, no domain is started.
+/// The scheduler starts no domain while this much is waiting in the channel.
 const MAX_QUEUED_BYTES: usize = 32 << 20;
 
 enum Message {
@@ -38,7 +38,7 @@ impl Shared {
     }
 }
 
-/// `tally` is of what has been kept before.
+/// `tally` counts what was stored before this channel was made.
 pub(crate) fn result_channel(analyser: Analyser, tally: Tally) -> (ResultSender, ResultReceiver) {
     let (sender, messages) = mpsc::channel();
     let shared = Arc::new(Shared { stored: tally.into(), ..Shared::default() });
@@ -56,7 +56,7 @@ pub(crate) struct ResultSender {
 impl ResultSender {
     pub(super) fn record(&self, domain: i64, attempts: u32, probes: Box<DomainProbes>) {
         self.shared.queued_bytes.fetch_add(probes.bytes(), Relaxed);
-        // If the inbox is gone, its thread says why.
+        // If the receiver is gone, its own thread reports the error.
         let _ = self.messages.send(Message::DomainProbes { domain, attempts, probes });
     }
 
@@ -72,13 +72,13 @@ impl ResultSender {
         self.shared.is_receiver_gone.load(Relaxed)
     }
 
-    /// Of what has been kept.
+    /// Returns the tally that the receiver last published.
     pub(super) fn tally(&self) -> Tally {
         self.shared.stored().clone()
     }
 }
 
-/// Dropping it ends the scheduler.
+/// Analyses the probes that it receives. Dropping it stops the scheduler.
 pub(crate) struct ResultReceiver {
     messages: Receiver<Message>,
     shared: Arc<Shared>,
@@ -87,7 +87,7 @@ pub(crate) struct ResultReceiver {
 }
 
 impl ResultReceiver {
-    /// `None` once it is `due`, or finished.
+    /// Returns the next message, or `None` once the time is `due` or the channel is finished.
     pub(crate) fn next_before(&mut self, due: Instant) -> Option<ResultMessage> {
         while !self.is_finished && Instant::now() < due {
             match self.messages.try_recv() {
@@ -105,7 +105,7 @@ impl ResultReceiver {
         None
     }
 
-    /// Whether the scheduler is gone, and has nothing more to deliver.
+    /// Whether the scheduler has ended and every message has been received.
     pub(crate) fn is_finished(&self) -> bool {
         self.is_finished
     }
@@ -114,7 +114,7 @@ impl ResultReceiver {
         self.shared.stored().clone()
     }
 
-    /// Says what is now safe.
+    /// Tells the scheduler what has been safely stored or delivered, for its progress reports.
     pub(crate) fn publish(&self, tally: &Tally) {
         self.shared.stored().clone_from(tally);
     }

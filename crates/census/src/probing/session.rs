@@ -1,4 +1,4 @@
-//! The input and the result of a session, which is one process's spell of work on a pass.
+//! The input and result of a session: one process's work on a pass, from its start until it stops.
 
 use serde::Serialize;
 
@@ -6,20 +6,20 @@ use super::settings::ProbeSettings;
 use crate::model::{Notice, Pass};
 use crate::store::Pending;
 
-/// What a sitting has to work on.
+/// What a session is to probe, and how.
 pub(crate) struct SessionWork {
     pub pass: Pass,
     pub settings: ProbeSettings,
     pub pending: Pending,
-    /// To be told and stored at the start.
+    /// Notices to log and store when the session starts.
     pub notices: Vec<Notice>,
 }
 
-/// What one sitting got done.
+/// What one session got done.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct SessionStats {
     pub probed_now: usize,
     pub seconds: f64,
-    /// Domains that workers kept dying on.
+    /// How many domains were set aside because workers kept dying on them.
     pub set_aside: usize,
 }

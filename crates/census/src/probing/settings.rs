@@ -1,4 +1,4 @@
-//! How a pass asks, wherever it runs, and what the machine that runs it adds.
+//! The settings for probing: those of the pass, and those of each machine.
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
@@ -14,10 +14,10 @@ use super::descriptors::fit_concurrency;
 use crate::error::CensusError;
 use crate::model::{Notice, SessionInfo};
 
-/// The settings that travel with the work.
+/// The settings that every worker of a pass shares. The coordinator sends them with the work.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct ProbeSettings {
-    /// With the contact in it.
+    /// The whole User-Agent, including the contact.
     pub user_agent: String,
     pub contact: Option<String>,
     pub timeout: Duration,
@@ -34,7 +34,7 @@ impl ProbeSettings {
         Analyser::new(self.registry.clone(), self.full)
     }
 
-    /// For the record.
+    /// Returns the settings in the form in which a session stores them.
     pub(crate) fn to_json_value(&self) -> Value {
         json!({
             "user_agent": self.user_agent,
@@ -49,11 +49,11 @@ impl ProbeSettings {
     }
 }
 
-/// The settings that are each machine's own, found to be sound.
+/// The settings that each machine has of its own. `new` checks that they work.
 pub(crate) struct NodeSettings {
     pub name: String,
     pub concurrency: usize,
-    /// If the concurrency had to be cut.
+    /// The warning to give if the concurrency had to be cut.
     pub cut: Option<Notice>,
     network: Settings,
 }
@@ -73,7 +73,7 @@ impl NodeSettings {
         Ok(Client::new(Settings {
             user_agent: settings.user_agent.clone(),
             timeout: settings.timeout,
-            // The scheduler retries, later and without holding a slot.
+            // The scheduler does the retries, later and without holding a slot.
             retries: 0,
             max_lookups: (self.concurrency / 4).max(16),
             completes_chains: true,
@@ -89,7 +89,7 @@ impl NodeSettings {
         }
     }
 
-    /// It holds no password and no path.
+    /// Describes the session for the store. No password or file path is included.
     pub(crate) fn session_info(&self, settings: &ProbeSettings) -> SessionInfo {
         let (network, mut record) = (&self.network, settings.to_json_value());
         if let Some(program) = &network.program {

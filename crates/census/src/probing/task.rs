@@ -1,4 +1,4 @@
-//! A domain on its way through the run.
+//! The scheduler's state for one domain, which is kept between attempts.
 
 use std::net::IpAddr;
 use std::time::Instant;
@@ -19,17 +19,17 @@ pub(crate) struct Task {
     pub taken_at: Time,
     pub probes: Option<Box<DomainProbes>>,
     pub(super) lookups: Vec<Lookup>,
-    /// The addresses that it is known to need. It starts only when each has a seat for it.
+    /// The addresses that the domain is known to need. It starts only with a permit for each.
     pub addresses: Vec<IpAddr>,
     /// Why the next attempt is made.
     pub(super) next_kind: AttemptKind,
-    /// Attempts that have gone through.
+    /// How many attempts were completed.
     pub(super) attempts: u32,
-    /// Attempts repeated for the site's sake, since one last settled a file.
+    /// How many retries have been made since an attempt last made progress.
     pub(super) retries: u32,
-    /// How many files were settled by then.
+    /// The highest `DomainProbes::settled` so far, by which progress is measured.
     pub(super) settled: usize,
-    /// Attempts repeated because the fault may have been ours.
+    /// How many attempts were repeated because the failure may have been ours.
     pub(super) redos: u32,
     pub(super) postponements: u8,
 }
@@ -76,9 +76,9 @@ impl Task {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum AttemptKind {
     First,
-    /// After a failure in a bad window.
+    /// The last attempt failed in a window whose failures were probably ours.
     Redo,
-    /// After a failure that seemed the site's. Most fail again, which says nothing of us.
+    /// The last failure seemed the site's. Most retries fail again, which says nothing about us.
     Retry(Option<SuspectFailure>),
 }
 

@@ -1,4 +1,4 @@
-//! Reading what observations refer to: exchanges, bodies and stances.
+//! Reads what observations refer to: exchanges, bodies and stances.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,10 @@ use super::database::{Census, unreadable};
 use crate::error::StoreError;
 use crate::model::{FileResult, StoredExchange};
 
-/// Far above what the limits on hops and headers let through.
+/// This is far above what the limits on redirects and headers allow.
 const MAX_EXCHANGES_BYTES: usize = 64 << 20;
 
-/// By each crawler's token.
+/// The stance of a robots.txt on each crawler, by the crawler's token.
 pub(crate) type StanceSet = BTreeMap<String, StoredStance>;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -45,7 +45,7 @@ pub(crate) fn exchanges_of(
     serde_json::from_slice(&json).map_err(|error| census.damaged(error))
 }
 
-/// Empty if there was none.
+/// Returns the file's stored body, which is empty if the response had none.
 pub(crate) fn body_of(census: &Census, result: &FileResult) -> Result<Vec<u8>, StoreError> {
     let read = |id| read_body(census, "SELECT zstd, sha256 FROM bodies WHERE id = ?", &id);
     result.body.map_or(Ok(Vec::new()), read)
@@ -65,7 +65,7 @@ fn read_body(census: &Census, query: &str, key: &dyn ToSql) -> Result<Vec<u8>, S
     body.ok_or_else(|| census.damaged("a body does not match its hash"))
 }
 
-/// The first column.
+/// Decompresses the row's first column.
 fn decompress(census: &Census, row: &Row<'_>, max_bytes: usize) -> rusqlite::Result<Vec<u8>> {
     let packed = row.get_ref(0)?.as_blob()?;
     let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
@@ -89,7 +89,7 @@ pub(crate) fn details_of<'a, T: Deserialize<'a>>(
         .map_err(|error| census.damaged(error))
 }
 
-/// As JSON, in the registry's order.
+/// Returns the stances as JSON, with the crawlers in the registry's order.
 pub(crate) fn stances_json(census: &Census, id: i64) -> Result<String, StoreError> {
     census.query_value("SELECT json FROM stances WHERE id = ?", [id])
 }
@@ -98,7 +98,7 @@ pub(crate) fn stance_set(census: &Census, id: i64) -> Result<StanceSet, StoreErr
     serde_json::from_str(&stances_json(census, id)?).map_err(|error| census.damaged(error))
 }
 
-/// Of every crawler that has a stance anywhere.
+/// Lists every crawler that appears in any stored stances.
 pub(crate) fn crawler_tokens(census: &Census) -> Result<Vec<String>, StoreError> {
     let query = "SELECT DISTINCT key FROM stances s, json_each(s.json) ORDER BY key COLLATE NOCASE";
     census.query_rows(query, [], |row| row.get(0))

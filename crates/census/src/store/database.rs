@@ -1,4 +1,4 @@
-//! The SQLite file: opening it, and telling it from any other.
+//! Opens a census file, checks that it is one, and runs queries on it.
 
 use std::cell::RefCell;
 use std::error::Error;
@@ -15,29 +15,30 @@ use super::paths::{immutable_name, literal_path};
 use crate::error::{StoreError, StoreProblem};
 use crate::model::{File, Sample, StoredPlan};
 
-/// "gpcs", in the file's header.
+/// The bytes "gpcs", which mark a census in SQLite's file header.
 pub(super) const APPLICATION_ID: i32 = 0x6770_6373;
 pub(super) const SCHEMA_VERSION: i32 = 1;
-/// The writer's page cache, which is all that its memory grows to.
+/// The size of the writer's page cache, which bounds its memory.
 const CACHE_KIB: i32 = 16 << 10;
 
+/// An open census file.
 pub struct Census {
     path: PathBuf,
     pub(super) connection: Connection,
     pub(super) decompressor: RefCell<Decompressor<'static>>,
-    /// Held by the one process that may write. It goes after the connection has closed.
+    /// The writer's lock. It is the last field, so it is released after the connection closes.
     _lock: Option<Lock>,
 }
 
 impl Census {
-    /// For reading it as it stands now, whatever a run adds meanwhile.
+    /// Opens a snapshot for reading, which does not see what a run adds meanwhile.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let census = Self::open_live(path)?;
         census.with_connection(|connection| connection.execute_batch("BEGIN"))?;
         Ok(census)
     }
 
-    /// For reading, with each query seeing the latest commit.
+    /// Opens the census for reading, with each query seeing the latest commit.
     pub(crate) fn open_live(path: &Path) -> Result<Self, StoreError> {
         let open = |name: &Path, flags| {
             let census = Self::connect(path, name, flags)?;
@@ -48,20 +49,20 @@ impl Census {
         if !path.exists() {
             return Err(StoreProblem::Missing.at(path));
         }
-        // Not read-only, which would leave the write-ahead log's files behind.
+        // Try read-write first, since a read-only connection leaves the WAL files behind.
         open(&literal_path(path), OpenFlags::SQLITE_OPEN_READ_WRITE).or_else(|error| {
             let name = immutable_name(path).filter(|_| error.is_inaccessible());
             open(&name.ok_or(error)?, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
         })
     }
 
-    /// For adding to a census that has been begun.
+    /// Opens an existing census for writing.
     pub(crate) fn open_to_amend(path: &Path) -> Result<Self, StoreError> {
         Self::open_live(path)?;
         Self::open_to_write(path)
     }
 
-    /// Nothing is written to a file that is not ours, or is damaged.
+    /// Opens or creates a census for writing. A foreign or damaged file is left untouched.
     pub(crate) fn open_to_write(path: &Path) -> Result<Self, StoreError> {
         let lock = Lock::take(path)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
@@ -70,7 +71,7 @@ impl Census {
             census.check_for_damage()?;
         }
         census.with_connection(|connection| {
-            // With a write-ahead log, NORMAL survives any crash; a power cut may undo the last commits.
+            // With WAL, NORMAL survives any crash, though a power cut may undo the last commits.
             connection.pragma_update(None, "journal_mode", "wal")?;
             connection.pragma_update(None, "synchronous", "normal")?;
             connection.pragma_update(None, "wal_autocheckpoint", 10_000)?;
@@ -101,7 +102,7 @@ impl Census {
         &self.path
     }
 
-    /// Whether it holds nothing yet. Anything else that is not a census is an error.
+    /// Whether the file is still empty. Fails if it holds anything other than a census.
     pub(crate) fn is_new(&self) -> Result<bool, StoreError> {
         let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
         match self
@@ -116,7 +117,7 @@ impl Census {
         }
     }
 
-    /// Reads the whole file.
+    /// Runs SQLite's integrity check, which reads the whole file.
     pub(crate) fn check_for_damage(&self) -> Result<(), StoreError> {
         match self.query_value::<String>("PRAGMA quick_check(1)", [])?.lines().last() {
             Some("ok") | None => self.plan().map(drop),
@@ -124,12 +125,12 @@ impl Census {
         }
     }
 
-    /// All that `work` writes is kept, or none of it.
+    /// Runs `work` in a transaction, which is rolled back if it fails.
     pub(crate) fn atomically<T, E: From<StoreError>>(
         &self,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        // A deferred one that has begun to read would not wait for another's lock.
+        // IMMEDIATE, since a deferred transaction that has read does not wait for a write lock.
         let transaction = self.with_connection(|_| {
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
         })?;
@@ -160,7 +161,7 @@ impl Census {
         })
     }
 
-    /// An error if the census did not ask for the file.
+    /// Fails if the run did not request this file.
     pub(crate) fn require(&self, file: File) -> Result<(), StoreError> {
         let is_asked = File::asked(self.plan()?.full).contains(&file);
         if is_asked { Ok(()) } else { Err(self.error(StoreProblem::NoFull)) }
@@ -206,7 +207,7 @@ impl Census {
         problem.into().at(&self.path)
     }
 
-    /// For something stored that makes no sense.
+    /// Makes the error for a stored value that cannot be valid.
     pub(crate) fn damaged(&self, problem: impl ToString) -> StoreError {
         self.error(StoreProblem::Damaged(problem.to_string()))
     }

@@ -1,4 +1,4 @@
-//! Reading domains back with all their observations, one at a time.
+//! Reads domains with all their observations, one domain at a time.
 
 use rusqlite::{Row, ToSql};
 
@@ -6,7 +6,7 @@ use super::database::{Census, parsed_column};
 use crate::error::StoreError;
 use crate::model::{FileResult, History, Pass, StoredObservation, StoredVerdict};
 
-/// Which domains to read. Those that have not been probed are never among them.
+/// Which domains to read. Domains that have not been probed are never included.
 #[derive(Clone, Copy)]
 pub(crate) enum Scope<'a> {
     All,
@@ -28,7 +28,7 @@ macro_rules! histories {
     };
 }
 
-/// In the list's order.
+/// Calls `take` for each domain, in the list's order.
 pub(crate) fn each_history<E: From<StoreError>>(
     census: &Census,
     scope: Scope<'_>,
@@ -83,7 +83,7 @@ pub(crate) fn control_groups_of(census: &Census, domain: i64) -> Result<Vec<Stri
     census.query_rows("SELECT name FROM controls WHERE domain_id = ?", [domain], |row| row.get(0))
 }
 
-/// Keeps `is_current`, which spares queries the merge rule, in step with it.
+/// Stores the merge rule's choice in `is_current`, so that SQL queries need not repeat the rule.
 pub(crate) fn mark_current(census: &Census, history: &History) -> Result<(), StoreError> {
     let mark = "UPDATE files SET is_current = ?3 WHERE observation_id = ?1 AND file = ?2 AND is_current != ?3";
     for observation in &history.observations {

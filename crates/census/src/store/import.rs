@@ -1,4 +1,4 @@
-//! Beginning a census: the schema, the plan and the domains, all in one transaction.
+//! Creates a census: the schema, the plan and the domains, all in one transaction.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use crate::model::{
     BAND_NAMES, PerBand, Plan, Sample, Sampler, Shard, StoredPlan, Time, allocate_equally, band_of,
 };
 
-/// Gives what was read of the list, and then of each control group.
+/// Returns the summary of the list, followed by that of each control group.
 pub(crate) fn import_lists(
     census: &Census,
     plan: &Plan,
@@ -86,7 +86,7 @@ fn insert_plan(connection: &Connection, plan: &StoredPlan) -> rusqlite::Result<(
     connection.execute("INSERT INTO run VALUES (1, ?, ?, ?, ?, ?, ?, ?)", run).map(drop)
 }
 
-/// Whether it is new. Of a domain's several ranks, the best is kept.
+/// Inserts a domain, and returns whether it is new. A duplicate keeps its best rank.
 fn add_listed(connection: &Connection, Entry { name, rank }: &Entry) -> rusqlite::Result<bool> {
     let is_new = connection
         .prepare_cached("INSERT OR IGNORE INTO domains VALUES (NULL, ?, ?, TRUE)")?

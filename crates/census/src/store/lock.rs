@@ -1,4 +1,4 @@
-//! One writing process to a census. SQLite's own locks last only for a transaction.
+//! Lets only one process write to a census. SQLite's own locks last only for a transaction.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ impl Lock {
         let path = sibling_path(census, "-lock");
         let file = File::create(&path).map_err(|error| StoreProblem::from(error).at(census))?;
         match file.try_lock() {
-            // Gone if its last holder removed it between our opening and locking it.
+            // The file is gone if the last holder removed it between our opening and locking it.
             Ok(()) if path.exists() => Ok(Self { path, _file: file }),
             Ok(()) | Err(TryLockError::WouldBlock) => Err(StoreProblem::InUse.at(census)),
             Err(TryLockError::Error(error)) => Err(StoreProblem::from(error).at(census)),

@@ -1,4 +1,4 @@
-//! The record of how a census was made.
+//! Queries about how a census was made: its list, sessions, notices, revisions and comparisons.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,7 +24,7 @@ pub struct ListRecord {
 pub struct RunSession {
     pub pass: PassKind,
     pub started_at: Time,
-    /// `None` after a crash, or while it goes on.
+    /// `None` if the session crashed, or is still running.
     pub ended_at: Option<Time>,
     pub version: String,
     pub settings: Map<String, Value>,
@@ -35,11 +35,11 @@ pub struct NoticeCount {
     pub kind: String,
     pub times: usize,
     pub first_at: Time,
-    /// The first one's.
+    /// The text of the first notice of this kind.
     pub message: String,
 }
 
-/// A verdict that was replaced, and when.
+/// A verdict that `census reanalyze` replaced.
 #[derive(Debug, Serialize)]
 pub struct Revision {
     pub file: File,
@@ -62,7 +62,7 @@ pub(crate) fn band_populations(census: &Census) -> Result<PerBand<usize>, StoreE
     Ok(BAND_NAMES.map(|band| strata.get(band).copied().unwrap_or(0)))
 }
 
-/// By the domains that have been probed, so that a part of a sample is a sample too.
+/// The weights count only probed domains, so that an unfinished sample is still a sample.
 pub(crate) fn sample_weights(census: &Census) -> Result<Weights, StoreError> {
     if census.plan()?.sample.is_none() {
         return Ok(Weights::WHOLE);
@@ -88,7 +88,7 @@ pub(crate) fn run_sessions(census: &Census) -> Result<Vec<RunSession>, StoreErro
     })
 }
 
-/// Those of the run and its rechecks.
+/// Counts the notices of the run and its rechecks, by kind.
 pub(crate) fn notice_counts(census: &Census) -> Result<Vec<NoticeCount>, StoreError> {
     let query = "SELECT n.kind, count(*), min(at), text
         FROM notices n JOIN sittings s ON s.id = sitting_id JOIN passes p ON p.id = pass_id
@@ -108,7 +108,7 @@ pub(crate) fn revisions(census: &Census, observation: i64) -> Result<Vec<Revisio
     })
 }
 
-/// The versions that have judged any observation.
+/// Lists the analyser versions that judged any observation.
 pub(crate) fn analyser_versions(census: &Census) -> Result<BTreeSet<u32>, StoreError> {
     census.query_rows("SELECT DISTINCT analyser FROM observations", [], |row| row.get(0))
 }
@@ -117,7 +117,7 @@ pub(crate) fn count_revisions(census: &Census) -> Result<usize, StoreError> {
     census.query_value("SELECT count(*) FROM revisions", [])
 }
 
-/// It replaces any earlier comparison with the same table.
+/// Stores a comparison, replacing any earlier one with the same table.
 pub(crate) fn save_comparison(
     census: &Census,
     table_sha256: &str,

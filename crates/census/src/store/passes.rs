@@ -1,4 +1,4 @@
-//! Rechecks and cross-checks: which domains each has selected.
+//! Queries about passes, and about the domains that a recheck or a cross-check has selected.
 
 use std::collections::BTreeMap;
 
@@ -19,8 +19,8 @@ pub(crate) struct PassRecord<S> {
     pub selected: usize,
 }
 
-/// The unfinished pass that has this selection, or else a new one whose domains `select` names.
-/// One that has selected nothing is not kept.
+/// Finds the unfinished pass with this selection, or else creates one and calls `select` to add its
+/// domains. Returns `None`, and stores nothing, if no domain is added.
 pub(crate) fn resume_or_begin<E: From<StoreError>>(
     census: &Census,
     kind: PassKind,
@@ -42,17 +42,17 @@ pub(crate) fn resume_or_begin<E: From<StoreError>>(
     })
 }
 
-/// Names a pass of this very file, the same at every sitting.
+/// Returns the id of the pass in Redis. It is unique to this file, and the same in every session.
 pub(crate) fn run_id(census: &Census, pass: Pass) -> Result<String, StoreError> {
     let created_at: Time =
         census.query_value("SELECT created_at FROM passes WHERE id = ?", [pass.id])?;
-    // The plan keeps its first release's name here, so that an upgraded coordinator finds its streams.
+    // The hashed text must stay the same in every release, or an upgrade would orphan the streams.
     let plan = format!("{:?}", census.plan()?).replacen("StoredPlan", "Terms", 1);
     let identity = format!("{:?} {} {created_at} {plan}", sibling_path(census.path(), ""), pass.id);
     Ok(hex::encode(&Sha256::digest(identity)[..8]))
 }
 
-/// The one that was last sat on.
+/// Returns the pass of the most recent session.
 pub(crate) fn latest_pass(census: &Census) -> Result<Pass, StoreError> {
     let query = "SELECT id, kind FROM passes
         WHERE id = coalesce((SELECT pass_id FROM sittings ORDER BY started_at DESC, id DESC), 0)";
@@ -62,7 +62,7 @@ pub(crate) fn latest_pass(census: &Census) -> Result<Pass, StoreError> {
     })
 }
 
-/// The notices of it, from the pass's latest coordinator.
+/// Returns the notices about set-aside domains from the pass's latest coordinator.
 pub(crate) fn set_aside_messages(census: &Census, pass: Pass) -> Result<Vec<String>, StoreError> {
     let query = "SELECT text FROM notices WHERE kind = 'set-aside'
         AND sitting_id = (SELECT max(id) FROM sittings WHERE pass_id = ? AND settings -> 'lease' NOT NULL)";
@@ -73,7 +73,7 @@ pub(crate) fn add_to_pass(census: &Census, pass: Pass, domain: i64) -> Result<()
     census.execute("INSERT OR IGNORE INTO selected VALUES (?, ?)", [pass.id, domain]).map(drop)
 }
 
-/// The oldest first.
+/// Lists the passes of one kind, the oldest first.
 pub(crate) fn passes_of_kind(census: &Census, kind: PassKind) -> Result<Vec<Pass>, StoreError> {
     let query = "SELECT id FROM passes WHERE kind = ? ORDER BY created_at, id";
     census.query_rows(query, [kind.to_string()], |row| Ok(Pass { id: row.get(0)?, kind }))

@@ -1,4 +1,4 @@
-//! The domains that a pass has yet to probe, in the list's order, a page at a time.
+//! Reads the domains that a pass has yet to probe, in the list's order, a page at a time.
 
 use url::Url;
 
@@ -7,13 +7,13 @@ use crate::error::StoreError;
 use crate::model::{Domain, Pass};
 
 const PAGE: usize = 1000;
-/// How many sites [`Pending::witnesses`] gives.
+/// How many sites [`Pending::canaries`] returns.
 const CANARY_COUNT: usize = 16;
 
 pub(crate) struct Pending {
     census: Census,
     pass: Pass,
-    /// Empty only when there are no more.
+    /// The loaded domains. It is empty only when there are no more.
     page: std::vec::IntoIter<Domain>,
 }
 
@@ -23,13 +23,13 @@ impl Pending {
         pending.load_page_after(0).map(|()| pending)
     }
 
-    /// Back to the first domain that is still without an observation.
+    /// Goes back to the first domain that still has no observation.
     pub(crate) fn rewind(&mut self) -> Result<(), StoreError> {
         self.load_page_after(0)
     }
 
-    /// A few sites from all over the list. After the run they are sites that answered it, since a
-    /// recheck may well be of the dead alone.
+    /// Picks a few sites from all over the list. For later passes they are sites that answered the
+    /// run, since a recheck may consist only of dead domains.
     pub(crate) fn canaries(&self) -> Result<Vec<Url>, StoreError> {
         let query = if self.pass == Pass::RUN {
             "SELECT (SELECT 'https://' || name FROM domains

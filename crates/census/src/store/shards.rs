@@ -1,4 +1,4 @@
-//! `census merge`: joining the files of `--shard` runs.
+//! `census merge`: joins the files of `--shard` runs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,18 +13,18 @@ use super::tallies::tally_of_list;
 use crate::error::{CensusError, MergeError, StoreError};
 use crate::model::{StoredPlan, Tally};
 
-/// Serialised, the output of `--format json`.
+/// The output of `census merge`.
 #[derive(Debug, Serialize)]
 pub struct MergeSummary {
-    /// Whether every shard is there, and has been probed to its end.
+    /// Whether every shard is included, and completely probed.
     pub complete: bool,
-    /// The shards that it holds, or `None` if that is all of them.
+    /// The shards that the new file holds, or `None` if it holds all of them.
     pub shard: Option<String>,
     #[serde(flatten)]
     pub tally: Tally,
 }
 
-/// The shards are only read, and `db` comes to be only once it is whole.
+/// The shard files are only read, and `db` appears only once it is complete.
 pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<MergeSummary, CensusError> {
     if db.symlink_metadata().is_ok() {
         return Err(MergeError::Exists(db.to_owned()).into());
@@ -51,14 +51,14 @@ pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<MergeSummary, CensusError>
 
 struct ShardFile<'p> {
     path: &'p Path,
-    /// With no shard.
+    /// The file's plan, with its `shard` removed so that plans can be compared.
     plan: StoredPlan,
-    /// Several, if it is itself a merge. Never none.
+    /// The file's shard numbers. There is one, or several if the file is itself a merge.
     numbers: Vec<u64>,
     count: u64,
 }
 
-/// In the order of their numbers.
+/// Checks that the files are distinct shards of one run, and sorts them by number.
 fn read_shards(shards: &[PathBuf]) -> Result<Vec<ShardFile<'_>>, CensusError> {
     let mut inputs: Vec<ShardFile<'_>> =
         shards.iter().map(|path| ShardFile::read(path)).collect::<Result<_, _>>()?;
@@ -87,7 +87,7 @@ impl<'p> ShardFile<'p> {
         let census = Census::open(path)?;
         census.check_for_damage()?;
         let mut plan = census.plan()?;
-        // The list's hash is what counts, and not every machine may have been told its name.
+        // The hash identifies the list, and not every machine may have been given `--list-id`.
         plan.list_id = None;
         let shard = plan.shard.take().ok_or_else(|| MergeError::NoShard(path.to_owned()))?;
         let (numbers, count) = shard.split_once('/').unwrap_or_default();
@@ -103,13 +103,13 @@ impl<'p> ShardFile<'p> {
 
 fn begin_merge(census: &Census) -> Result<(), StoreError> {
     census.with_connection(|connection| {
-        // The file is a temporary one until it is whole, so it needs no log.
+        // The file is temporary until it is complete, so it needs no journal.
         connection.pragma_update(None, "journal_mode", "off")?;
         create_schema(connection)
     })
 }
 
-/// `name` is given to the worker that had none of its own.
+/// Observations by a worker without a `--vantage` get `name` as their worker.
 fn copy_shard(census: &Census, shard: &Path, name: &str) -> Result<(), StoreError> {
     census.with_connection(|connection| {
         let path = literal_path(shard).into_os_string().into_encoded_bytes();

@@ -1,4 +1,4 @@
-//! Counting the stored states.
+//! Queries that count the stored states.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::database::{Census, parsed_column};
 use crate::error::StoreError;
 use crate::model::{Pass, Tally, Time};
 
-/// What a pass has found so far, in the list or in a control group.
+/// Counts what a pass has found so far, in the list and the control groups together.
 pub(crate) fn tally_of_pass(census: &Census, pass: Pass) -> Result<Tally, StoreError> {
     if pass == Pass::RUN {
         return tally_of(census, "domains", "files WHERE is_current", []);
@@ -38,7 +38,7 @@ pub(crate) fn count_domains(census: &Census, pass: Pass) -> Result<usize, StoreE
     census.query_value("SELECT iif(?1, (SELECT count(*) FROM selected WHERE pass_id = ?1), (SELECT count(*) FROM domains))", [pass.id])
 }
 
-/// Gives each observation's worker, time, and state of llms.txt.
+/// Calls `take` with the worker, the time and the llms.txt state of each observation.
 pub(crate) fn each_llms_state(
     census: &Census,
     pass: Pass,
@@ -52,7 +52,7 @@ pub(crate) fn each_llms_state(
     })
 }
 
-/// How many of the list's domains are to be probed.
+/// Counts the list's domains that are to be probed.
 pub(crate) fn count_listed(census: &Census) -> Result<usize, StoreError> {
     census.query_value("SELECT count(*) FROM domains WHERE listed", [])
 }
@@ -66,7 +66,7 @@ fn tally_of(
     let domains =
         census.query_value(&format!("SELECT count(*) FROM {domains}"), parameters.clone())?;
     let mut tally = Tally { domains, ..Tally::default() };
-    // Counted here, since GROUP BY would sort every row first.
+    // The rows are counted in Rust, since GROUP BY would sort them all first.
     census.query_rows::<(), ()>(
         &format!("SELECT file, state, reason FROM {files}"),
         parameters,

@@ -1,4 +1,4 @@
-//! Appending observations, and revising their verdicts.
+//! Appends observations, and revises their verdicts.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::model::{
 
 const STANCES_CACHED: usize = 512;
 
-/// A row of `sittings` that is still open.
+/// A session that has not ended. Sessions are stored in the `sittings` table.
 pub(crate) struct OpenSession {
     id: i64,
     pass: Pass,
@@ -58,7 +58,7 @@ impl<'c> Writer<'c> {
             .map(drop)
     }
 
-    /// A domain that was under way when a process died is taken again, after later ones of the list.
+    /// Computes `late_by`: after a crash, a domain is taken again later than its successors were.
     fn lateness(&self, pass: Pass, observation: &Observation) -> Result<i64, StoreError> {
         const QUERY: &str =
             "SELECT max(0, coalesce(?2 - (SELECT taken_at - late_by FROM observations
@@ -118,7 +118,7 @@ impl<'c> Writer<'c> {
         Ok(())
     }
 
-    /// A trigger keeps the verdict that this replaces.
+    /// Replaces a verdict. A trigger copies the old one to the `revisions` table.
     pub(crate) fn revise(&self, observation: i64, result: &FileResult) -> Result<(), StoreError> {
         let FileResult { file, verdict, details, .. } = result;
         let revise = "UPDATE files SET state = ?, reason = ?, kind = ?, details = ? WHERE observation_id = ? AND file = ?";
@@ -128,7 +128,7 @@ impl<'c> Writer<'c> {
         self.census.execute(revise, row).map(drop)
     }
 
-    /// Marks an observation as judged by today's analyser.
+    /// Replaces an observation's stances, and marks it as judged by the current analyser.
     pub(crate) fn set_stances(
         &mut self,
         observation: i64,

@@ -1,4 +1,4 @@
-//! A row laid flat, for CSV and Parquet.
+//! Flattens a row into columns, for CSV and Parquet.
 
 use std::borrow::Cow;
 
@@ -19,7 +19,7 @@ pub(super) enum Type {
     Time,
 }
 
-/// Of its column's type.
+/// One value. Its variant always matches the `Type` of its column.
 pub(super) enum Cell<'r> {
     Text(Cow<'r, str>),
     Integer(i64),
@@ -108,7 +108,7 @@ impl Columns {
         }
     }
 
-    /// `path` is a key, or two with a slash between.
+    /// Adds a column from the file's JSON details. `path` is `key` or `key/nested_key`.
     fn add_detail(&mut self, file: File, path: &str, kind: Type) {
         let name = path.replace(['/', '-'], "_");
         let keys = Vec::from_iter(path.split('/').map(str::to_owned));

@@ -1,4 +1,4 @@
-//! CSV that is safe to open in a spreadsheet, or to print.
+//! Writes CSV that is safe to open in a spreadsheet, or to print.
 
 use std::io::{self, Write};
 
@@ -39,7 +39,7 @@ impl<W: Write> CsvWriter<W> {
     }
 }
 
-/// Keeps the kind, by which a closed pipe is known.
+/// Preserves the I/O error's kind, so that the caller can recognise a closed pipe.
 fn as_io(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),

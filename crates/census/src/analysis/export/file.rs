@@ -1,4 +1,4 @@
-//! An export in a file, with its manifest.
+//! Writes an export to a file, with a SHA-256 manifest next to it.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -26,8 +26,8 @@ enum ExportError {
     Writing(#[from] io::Error),
 }
 
-/// In a folder, the file is named after the census. Beside it goes its name with `.sha256`, as
-/// `sha256sum --check` reads it.
+/// If `path` is a folder, the export is named after the census. The manifest has the same name plus
+/// `.sha256`, and the format that `sha256sum --check` reads.
 pub fn export_to_file(
     census: &Census,
     options: ExportOptions,

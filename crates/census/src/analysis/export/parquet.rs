@@ -1,4 +1,4 @@
-//! Parquet, a row group at a time.
+//! Writes Parquet, one row group at a time, so that memory stays bounded.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -25,10 +25,10 @@ pub(super) struct ParquetWriter<W: Write + Send> {
     file: SerializedFileWriter<W>,
 }
 
-/// One column of a row group. Only what its type needs is used.
+/// One column of a row group. Only the vectors for the column's type are used.
 #[derive(Default)]
 struct Buffer {
-    /// 1 for each row with a value, and 0 for a null.
+    /// Parquet's definition levels: 1 for each row with a value, and 0 for a null.
     levels: Vec<i16>,
     integers: Vec<i64>,
     numbers: Vec<f64>,
@@ -78,7 +78,7 @@ impl<W: Write + Send> ParquetWriter<W> {
 }
 
 impl Buffer {
-    /// Gives about how many bytes it took.
+    /// Appends the cell, and returns about how many bytes it takes.
     fn push(&mut self, cell: Option<Cell<'_>>) -> usize {
         self.levels.push(cell.is_some().into());
         let before = self.texts.len();
@@ -133,7 +133,7 @@ fn field(column: &Column) -> Result<Schema, ParquetError> {
         .build()
 }
 
-/// Keeps the kind, by which a closed pipe is known.
+/// Preserves the I/O error's kind, so that the caller can recognise a closed pipe.
 fn as_io(error: ParquetError) -> io::Error {
     match error {
         ParquetError::External(cause) => {

@@ -1,4 +1,4 @@
-//! One domain of the export.
+//! Builds the export's row for one domain.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use crate::store::{self, Census, StanceSet};
 
 const STANCES_CACHED: usize = 2048;
 
-/// Serialised, one line of JSON Lines.
+/// One domain. It serialises as one line of JSON Lines.
 #[derive(Serialize)]
 pub(super) struct Row<'h> {
     pub domain: &'h str,
@@ -36,7 +36,7 @@ pub(super) struct FileRow<'h> {
     #[serde(flatten)]
     pub result: &'h FileResult,
     pub probed_at: Time,
-    /// With `body`, if bodies are wanted.
+    /// The stored details, plus `body` if bodies are exported.
     #[serde(flatten)]
     pub details: Map<String, Value>,
 }
@@ -70,7 +70,7 @@ impl<'c> Rows<'c> {
         })
     }
 
-    /// What is not one file's own comes from the observation that gave llms.txt its state.
+    /// Fields of the domain as a whole come from the observation with llms.txt's current state.
     pub(super) fn of<'h>(&mut self, history: &'h History) -> Result<Row<'h>, StoreError> {
         let llms = history
             .current(File::Llms)

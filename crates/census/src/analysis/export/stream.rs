@@ -1,4 +1,4 @@
-//! `census export`: every probed domain with its current states, streamed in the list's order.
+//! Streams every probed domain with its current states, in the list's order.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -26,7 +26,7 @@ pub struct ExportOptions {
     pub has_bodies: bool,
 }
 
-/// Gives the number of rows.
+/// Writes the export, and returns the number of rows.
 pub fn export<E>(
     census: &Census,
     options: ExportOptions,

@@ -1,4 +1,4 @@
-//! What the columns of an outside table hold, by their headings.
+//! Works out from its headings what each column of a table of labels holds.
 
 use gatepost_text::{Input, NumberedLine, join_some};
 
@@ -10,12 +10,12 @@ use crate::model::File;
 pub(super) enum Subject {
     State(File),
     Kind(File),
-    /// Of the crawler with this token, spelt as the census spells it.
+    /// The stance on the crawler with this token, spelt as the census spells it.
     Stance(String),
 }
 
 impl Subject {
-    /// As the export's column is named.
+    /// Returns the name of the matching column in `census export`.
     pub(super) fn name(&self) -> String {
         match self {
             Self::State(file) => format!("{}_state", <&str>::from(file)),
@@ -30,14 +30,14 @@ pub(super) struct Columns {
     pub header: NumberedLine,
     pub domain: usize,
     subjects: Vec<(usize, Subject)>,
-    /// In a table with a row for each crawler, the columns of its token and of its access.
+    /// If the table has a row for each crawler, the columns of the token and of the access.
     long_form: Option<(usize, usize)>,
     tokens: Vec<String>,
     pub ignored: Vec<String>,
 }
 
 impl Columns {
-    /// A bare `state` or `kind` is that of `default`.
+    /// Finds the header. A column called just `state` or `kind` is about the `default` file.
     pub(super) fn find(
         input: &Input,
         lines: &[NumberedLine],
@@ -52,7 +52,7 @@ impl Columns {
                 Some(Self::headed(splitter, line, domain, &headings, &tokens, default))
             })
         });
-        // Of equals, the last is taken, and it should be the first.
+        // `max_by_key` takes the last of equals, so reversing makes the first one win.
         match readings.flatten().rev().max_by_key(Self::count) {
             None => Err(ListError::NoHeader(input.clone())),
             Some(columns) if columns.count() == 0 => {
@@ -81,7 +81,7 @@ impl Columns {
         for (column, heading) in
             headings.iter().enumerate().filter(|&(column, _)| !is_taken(column))
         {
-            // Beside a state, as in an export, a status is HTTP's.
+            // "status" means the state, unless there is a state column too: then it is HTTP's.
             let is_state = |subject: &Subject| {
                 headings
                     .iter()
@@ -111,12 +111,12 @@ impl Columns {
         self.subjects.len() + usize::from(self.long_form.is_some())
     }
 
-    /// In a table with a row for each crawler, this row's.
+    /// Returns the crawler that the row is about, if the table has a row for each.
     pub(super) fn crawler(&self, row: &[String]) -> Option<String> {
         row.get(self.long_form?.0).map(|token| normalised(token))
     }
 
-    /// The row's cells that are not empty, each with its subject or else the unknown crawler.
+    /// Returns each non-empty label with its subject, or with the token of an unknown crawler.
     pub(super) fn labels<'r>(&self, row: &'r [String]) -> Vec<(Result<Subject, &'r str>, &'r str)> {
         let cell =
             |column: usize| row.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
@@ -161,7 +161,7 @@ fn stance_of(normalised_token: &str, tokens: &[String]) -> Option<Subject> {
     tokens.iter().find(|token| normalised(token) == normalised_token).cloned().map(Subject::Stance)
 }
 
-/// `LLMS state`, `llms_state` and `llms.state` are one heading.
+/// Makes `LLMS state`, `llms_state` and `llms.state` the same heading.
 fn normalised(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,4 +1,4 @@
-//! One outside label, held against what the census has.
+//! Compares one label from an outside table with what the census found.
 
 use std::cell::OnceCell;
 
@@ -12,14 +12,14 @@ use crate::model::{File, History};
 use crate::store::{self, Census, StanceSet, StoredAccess};
 
 pub(super) enum Outcome {
-    /// Ours and theirs, in the same words.
+    /// Our value and the label, in the same vocabulary.
     Pair(String, String),
     Unknown,
-    /// With what was expected.
+    /// The label could not be parsed. The text says what was expected.
     Unreadable(&'static str),
 }
 
-/// The census's side, for one domain.
+/// What the census found for one domain.
 pub(super) struct CensusSide<'a> {
     census: &'a Census,
     history: &'a History,
@@ -57,7 +57,7 @@ impl<'a> CensusSide<'a> {
         }
     }
 
-    /// Of a file that is not there, only a kind that we name is a claim.
+    /// A file that is not present is compared only if we recognised a kind, such as a wall.
     fn kind(&self, file: File, label: &str) -> Outcome {
         let verdict = self.history.current(file).map(|found| &found.result.verdict);
         match verdict.filter(|verdict| verdict.state == State::Present || verdict.kind.is_some()) {
@@ -69,7 +69,7 @@ impl<'a> CensusSide<'a> {
         }
     }
 
-    /// Yes or no is taken as the answer for `/`, which is what other parsers are asked.
+    /// A yes or no is compared with access to `/`, which is what other parsers are asked about.
     fn stance(&self, token: &str, label: &str) -> Result<Outcome, StoreError> {
         let theirs = match (label, yes_or_no(label)) {
             (_, Some(may_fetch)) => {

@@ -1,4 +1,4 @@
-//! `census crosscheck --labels`: holding a census against a table that owes nothing to our analyser.
+//! `census crosscheck --labels`: compares a census with labels that were made independently.
 
 mod columns;
 mod label;
@@ -16,31 +16,30 @@ use crate::list::{self, ListFile, MAX_LINES_WITHOUT_DOMAIN, Splitter};
 use crate::model::{File, History, Time};
 use crate::store::{self, Census, Scope};
 
-/// Of each subject's disagreements, and of the table's problems. Further ones are only counted.
+/// How many examples are listed of each kind of mismatch or problem. The rest are only counted.
 const KEPT: usize = 20;
-/// Room for an export's row with its bodies.
+/// Large enough for a row of `census export --bodies`.
 const MAX_RECORD_BYTES: usize = 32 << 20;
 
-/// It is stored in this form.
+/// The result of comparing one table. It is stored in the census as JSON.
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Comparison {
     pub created_at: Time,
     pub name: String,
     pub sha256: String,
     pub rows: usize,
-    /// Rows whose domain the census has not probed.
+    /// How many rows have a domain that the census has not probed.
     pub not_in_census: usize,
-    /// The first of those.
     #[serde(rename = "strangers")]
     pub not_in_census_examples: Vec<String>,
-    /// Rows that were passed over, since an earlier one is about the same.
+    /// How many rows were skipped because an earlier row has the same domain and crawler.
     pub repeated: usize,
-    /// Rows without a domain, and cells that are no label.
+    /// How many rows have no domain, plus how many labels could not be parsed.
     pub unreadable: usize,
-    /// The first of those, each with its line.
+    /// The first few unreadable rows and labels, each with its line number.
     pub problems: Vec<String>,
     pub ignored_columns: Vec<String>,
-    /// By the name of the export's column.
+    /// The counts for each subject, named like the column of `census export`.
     pub subjects: BTreeMap<String, Compared>,
 }
 
@@ -48,14 +47,14 @@ pub struct Comparison {
 pub struct Compared {
     pub agreed: usize,
     pub disagreed: usize,
-    /// One side has no definite answer, and the other has.
+    /// Labels for which only one side has a definite value.
     pub unknown: usize,
-    /// Agreed, of agreed and disagreed.
+    /// `agreed / (agreed + disagreed)`
     pub agreement: Option<f64>,
     pub disagreements: Vec<Mismatch>,
 }
 
-/// One way in which the two differ.
+/// The domains on which we have one value and the table has another.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Mismatch {
     pub ours: String,
@@ -64,7 +63,7 @@ pub struct Mismatch {
     pub domains: Vec<String>,
 }
 
-/// The result is kept for the report. A bare `state` or `kind` column is about `file`.
+/// Stores the result for the report. A column called just `state` or `kind` is about `file`.
 pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Comparison, CensusError> {
     let (mut source, census) = (ListFile::open(labels)?, Census::open_to_amend(db)?);
     let mut comparison = Comparison {
@@ -105,7 +104,7 @@ pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Compariso
     Ok(comparison)
 }
 
-/// Tables of URLs often have a `www.` that the list has not, or the reverse.
+/// Also tries the name with or without `www.`, in which tables of URLs often differ from the list.
 fn history_of(census: &Census, name: &str) -> Result<Option<History>, StoreError> {
     let other = name.strip_prefix("www.").map_or_else(|| format!("www.{name}"), str::to_owned);
     match store::find_history(census, Scope::Name(name))? {
@@ -114,7 +113,7 @@ fn history_of(census: &Census, name: &str) -> Result<Option<History>, StoreError
     }
 }
 
-/// A line, and those after it that a quoted cell runs on into.
+/// Reads one CSV record, which spans several lines if a quoted cell does.
 fn next_record(
     lines: &mut impl Iterator<Item = Result<NumberedLine, ListError>>,
     splitter: &Splitter,
@@ -132,7 +131,7 @@ fn next_record(
 }
 
 impl Comparison {
-    /// Gives whether the row has a domain.
+    /// Compares the labels of one row, and returns whether the row has a domain.
     fn add_row(
         &mut self,
         census: &Census,

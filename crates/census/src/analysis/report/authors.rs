@@ -1,4 +1,4 @@
-//! Who wrote the llms.txt files, and how much of the adoption is one vendor's.
+//! Counts who generated the llms.txt files, and how much of the adoption is one vendor's.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -14,25 +14,25 @@ use crate::error::StoreError;
 use crate::model::{File, History, ObservedFile, Weights};
 use crate::store::{self, Census, Scope};
 
-/// Two alike are more often one owner's than a vendor's.
+/// Two similar files more often share an owner than a vendor, so a cluster needs three.
 const MIN_CLUSTER: usize = 3;
 const CLUSTERS_KEPT: usize = 50;
 const EXAMPLES: usize = 3;
 const EXCERPT_LINES: usize = 6;
 
-/// Portions are of the present files.
+/// Every `Portion` here is a share of the present llms.txt files.
 #[derive(Debug, Serialize)]
 pub struct Authors {
-    /// The largest first, as are the clusters.
+    /// Generators and clusters are sorted with the largest first.
     pub generators: Vec<Generator>,
     pub no_known_generator: Portion,
     pub clusters: Vec<Cluster>,
     /// The generator or the cluster with the most files.
     pub largest: Option<String>,
-    /// With its files counted as absent.
+    /// Adoption if the files of `largest` are counted as absent.
     pub without_largest: Adoption,
     pub parked_domains: usize,
-    /// With those left out of both sides of the fraction.
+    /// Adoption if parked domains are left out of the numerator and the denominator.
     pub without_parked: Adoption,
     pub without_either: Adoption,
 }
@@ -46,14 +46,14 @@ pub struct Generator {
 
 #[derive(Debug, Serialize)]
 pub struct Cluster {
-    /// `cluster 1` and so on.
+    /// A label for the report, such as `cluster 1`.
     pub name: String,
     /// The generator of most of its files, if that is known.
     pub kind: Option<String>,
     #[serde(flatten)]
     pub portion: Portion,
     pub examples: Vec<String>,
-    /// How the first example begins.
+    /// The first lines of the first example's file.
     pub excerpt: String,
 }
 

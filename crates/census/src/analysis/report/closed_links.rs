@@ -1,4 +1,4 @@
-//! llms.txt files that invite an agent to pages which the same site's robots.txt closes.
+//! Counts llms.txt files that link to pages which the same site's robots.txt disallows.
 
 use gatepost_crawlers::{Crawler, Purpose, Registry, group_lines};
 use gatepost_evidence::State;
@@ -11,19 +11,19 @@ use url::Url;
 use super::counts::{Count, Outcomes, Portion};
 use crate::model::{ObservedFile, Weights};
 
-/// Of one file. The rest are not tried.
+/// Only this many links of each file are checked.
 const MAX_LINKS: usize = 1000;
 const EXAMPLES: usize = 5;
 
-/// Portions are of the present llms.txt files. Each counts once, under the first that applies.
+/// Shares of the present llms.txt files. A file counts once, in the first field that applies.
 #[derive(Debug, Serialize)]
 pub struct ClosedLinks {
-    /// A link is closed to `*`, and so to every crawler that is not named.
+    /// A link is disallowed for `*`, and so for every crawler that is not named.
     pub to_everyone: Portion,
-    /// To a major crawler that searches, or that fetches for a user.
+    /// A link is disallowed for a major crawler that searches, or that fetches for a user.
     pub to_answer_engines: Portion,
     pub to_training_only: Portion,
-    /// The first few of each.
+    /// The first few links in each of the three groups.
     pub examples: Vec<ClosedLink>,
 }
 
@@ -32,11 +32,11 @@ pub struct ClosedLink {
     pub domain: String,
     pub url: String,
     pub agent: String,
-    /// Of the rule in robots.txt.
+    /// The line of the disallowing rule in robots.txt.
     pub line: Option<usize>,
 }
 
-/// One with both files present.
+/// A domain that has both robots.txt and llms.txt.
 pub(super) struct Site<'a> {
     pub name: &'a str,
     pub robots: ObservedFile<'a>,
@@ -108,7 +108,7 @@ impl Counter {
 }
 
 impl Site<'_> {
-    /// Those to the host that was asked for robots.txt, or to one whose own robots.txt answered.
+    /// Returns the links that this robots.txt governs: on its host, or the host it redirects to.
     fn own_links(&self) -> Vec<Url> {
         let url = |text: &Option<String>| Url::parse(text.as_ref()?).ok();
         let answered = url(&self.robots.result.final_url).filter(|url| url.path() == "/robots.txt");

@@ -1,4 +1,4 @@
-//! Counts that keep their rank bands apart, so that a sample's can be weighted.
+//! Counts that are kept for each rank band, so that those of a sample can be weighted.
 
 use std::ops::{Add, AddAssign, Sub};
 
@@ -8,6 +8,7 @@ use strum::EnumCount;
 
 use crate::model::{PerBand, StateCounts, Weights};
 
+/// A number of domains in each rank band. The counters' `one` argument is a single domain.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Count(pub PerBand<usize>);
 
@@ -20,7 +21,7 @@ impl Count {
         self.0.iter().sum()
     }
 
-    /// How many domains of the list they stand for.
+    /// Estimates how many domains of the whole list the counted ones stand for.
     pub(super) fn weighted(self, weights: &Weights) -> usize {
         weights.total(self.0).round() as usize
     }
@@ -57,18 +58,18 @@ impl AddAssign for Count {
     }
 }
 
-/// How many were found, and the share of some whole that they stand for.
+/// A count, with the share of some whole that it stands for.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Portion {
     pub count: usize,
-    /// `None` of nothing.
+    /// `None` if the whole is empty.
     pub fraction: Option<f64>,
-    /// 95%, if the run is a sample.
+    /// The 95% confidence interval, if the run is a sample.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<[f64; 2]>,
 }
 
-/// One file's states over some domains.
+/// Counts of one file's states over a set of domains.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Outcomes {
     states: [Count; State::COUNT],
@@ -95,13 +96,13 @@ impl Outcomes {
         self.of(State::Present) + self.of(State::Absent)
     }
 
-    /// As if `other`'s domains had not been in the list.
+    /// Returns the counts as if `other`'s domains had not been in the list.
     pub(super) fn without(&self, other: &Self) -> Self {
         let states = std::array::from_fn(|state| self.states[state] - other.states[state]);
         Self { states, reachable: self.reachable - other.reachable }
     }
 
-    /// As if these domains had no file.
+    /// Returns the counts as if this many present files were absent.
     pub(super) fn discounting(mut self, files: Count) -> Self {
         self.states[State::Present as usize] = self.of(State::Present) - files;
         self.states[State::Absent as usize] += files;
@@ -137,7 +138,7 @@ pub struct StateSummary {
     pub adoption: Adoption,
 }
 
-/// Over both denominators. In a sample the fractions are weighted, and the counts are not.
+/// The share of domains with the file. In a sample, fractions are weighted and counts are not.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Adoption {
     pub present: usize,
@@ -152,7 +153,7 @@ pub struct Adoption {
 }
 
 impl Adoption {
-    /// Of the definite, and of the reachable.
+    /// Returns the share of the definite domains, and then the share of the reachable ones.
     pub fn portions(&self) -> [Portion; 2] {
         [
             (self.of_definite, self.of_definite_interval),

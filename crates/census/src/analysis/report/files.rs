@@ -1,4 +1,4 @@
-//! Each file's states and reasons, and what its 200s really were.
+//! Counts each file's states and reasons, and what its responses with status 200 really were.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -14,13 +14,13 @@ use crate::model::{File, History, Weights};
 pub struct FileReport {
     #[serde(flatten)]
     pub summary: StateSummary,
-    /// Of the probed domains, as are the reasons.
+    /// `shares` and `reasons` are fractions of all probed domains.
     pub shares: BTreeMap<State, Portion>,
     pub reasons: Vec<ReasonCount>,
-    /// How many answers had status 200, and what they were. The commonest first.
+    /// How many responses had status 200. The next field has their verdicts, commonest first.
     pub status_200: usize,
     pub status_200_were: Vec<ReasonCount>,
-    /// Files that count as present though the made-up name beside them could not be asked.
+    /// Files that count as present although their control request failed.
     pub uncontrolled: usize,
     /// `None` if there has been no recheck.
     pub before_rechecks: Option<StateSummary>,

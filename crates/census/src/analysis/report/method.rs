@@ -1,4 +1,4 @@
-//! How the census was made, and what it cannot tell.
+//! The report's record of how the census was made.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ pub struct Method {
     pub strata: Vec<Stratum>,
     pub first_probed_at: Option<Time>,
     pub last_probed_at: Option<Time>,
-    /// The versions that reached the verdicts.
+    /// The analyser versions that reached the verdicts.
     pub analysers: BTreeSet<u32>,
     pub verdicts_revised: usize,
     #[serde(rename = "sittings")]

@@ -1,4 +1,4 @@
-//! `census report`: one pass over the domains, in which each part counts what it needs.
+//! `census report`. It reads each domain once, and shows it to the `Counter` of every section.
 
 mod authors;
 mod closed_links;

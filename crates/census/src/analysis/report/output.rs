@@ -19,12 +19,12 @@ use crate::analysis::labels::Comparison;
 use crate::analysis::recheck::RecheckResult;
 use crate::model::File;
 
-/// Of the list alone, but for `controls`. Serialised, the output of `--format json`.
+/// The output of `census report`. Only `controls` counts domains that are not in the list.
 #[derive(Debug, Serialize)]
 pub struct Report {
     /// Whether every domain has been probed.
     pub complete: bool,
-    /// What must be done before the figures are quoted.
+    /// Problems to fix before the figures are quoted.
     pub warnings: Vec<String>,
     pub domains: usize,
     pub probed: usize,
@@ -32,7 +32,7 @@ pub struct Report {
     #[serde(flatten)]
     pub files: BTreeMap<File, FileReport>,
     pub bands: Vec<Slice>,
-    /// The largest first.
+    /// Adoption in each top-level domain, the largest first.
     pub tlds: Vec<Slice>,
     pub controls: Vec<Slice>,
     pub authors: Authors,
@@ -45,11 +45,10 @@ pub struct Report {
     pub crosschecks: Vec<CrosscheckResult>,
     pub labels: Vec<Comparison>,
     pub method: Method,
-    /// What the figures cannot tell.
+    /// The limits of what the figures can show.
     pub caveats: Vec<String>,
 }
 
-/// What must be done before the figures are quoted.
 pub(super) fn warnings(report: &Report) -> Vec<String> {
     let Report { method, domains, probed, .. } = report;
     let [open, persisting] = [AnomalyStatus::Open, AnomalyStatus::Persists]

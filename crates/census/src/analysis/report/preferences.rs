@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::counts::{Count, Outcomes, Portion};
 use crate::model::Weights;
 
-/// Sites may write anything there. Further values are counted together.
+/// A site may write any SOM format, so values past this many are counted together.
 const MAX_FORMATS: usize = 50;
 
 #[derive(Debug, Serialize)]
 pub struct Usage {
-    /// Files with any statement.
+    /// Files that state any usage preference.
     pub stated: Portion,
     /// Files that use each field, such as `Content-Signal`.
     pub fields: BTreeMap<String, Portion>,
@@ -30,7 +30,7 @@ pub struct PreferenceCounts {
 
 #[derive(Debug, Serialize)]
 pub struct Som {
-    /// Files that name an endpoint.
+    /// Files that name a SOM endpoint.
     pub declared: Portion,
     pub formats: BTreeMap<String, usize>,
     pub scopes: BTreeMap<String, usize>,
@@ -61,7 +61,7 @@ struct Directives {
 pub(super) struct Counter {
     stated: Count,
     fields: BTreeMap<String, Count>,
-    /// For each use, allowed and disallowed.
+    /// For each use, how many files allow it and how many disallow it.
     choices: [[Count; 2]; Use::ALL.len()],
     declared: Count,
     formats: BTreeMap<String, usize>,

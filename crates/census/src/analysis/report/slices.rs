@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::counts::{Count, Outcomes, StateSummary};
 use crate::model::{BAND_NAMES, File, History, PerBand, Weights, band_of};
 
-/// Several times as many as there are. Any further ones are counted together.
+/// This is several times the number of real TLDs. Any further ones are counted together.
 const MAX_TLDS: usize = 10_000;
 
 #[derive(Debug, Serialize)]
@@ -55,7 +55,7 @@ impl Counter {
             .for_each(|group| self.controls.entry(group).or_default().add(one, history));
     }
 
-    /// The bands, the top-level domains, and the control groups, which are no sample.
+    /// Control groups are not sampled, so their shares are not weighted.
     pub(super) fn finish(self, weights: &Weights) -> Slices {
         let bands = BAND_NAMES
             .into_iter()

@@ -1,4 +1,4 @@
-//! What robots.txt files say to each crawler.
+//! Counts what robots.txt files say to each crawler.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -11,21 +11,21 @@ use crate::error::StoreError;
 use crate::model::{History, Weights};
 use crate::store::{self, Census};
 
-/// Distinct sets of stances that are counted before they are read.
+/// Stance ids are counted first and looked up later, at most this many at a time.
 const SETS_HELD: usize = 100_000;
 
 #[derive(Debug, Serialize)]
 pub struct Stances {
-    /// Those whose robots.txt is present or absent.
+    /// How many domains have a definite robots.txt state.
     pub domains: usize,
-    /// The most blocked first.
+    /// The crawlers, with the most often blocked first.
     pub crawlers: Vec<CrawlerStances>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct CrawlerStances {
     pub token: String,
-    /// `None`, as is the purpose, if today's registry does not have it.
+    /// The operator and purpose are `None` if the current registry does not have the crawler.
     pub operator: Option<String>,
     pub purpose: Option<Purpose>,
     pub major: bool,

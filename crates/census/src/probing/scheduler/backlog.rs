@@ -1,4 +1,4 @@
-//! The domains that are not under way: not yet begun, waiting for an address, or due again later.
+//! The domains that are not in flight: not yet started, waiting for an address, or due for a retry.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -11,15 +11,15 @@ use crate::probing::address_limiter::AddressLimiter;
 use crate::probing::task::Task;
 use crate::store::Pending;
 
-/// With this much memory in waiting domains, about 100,000 that have not begun, no new one is taken.
+/// No new domain is taken while waiting ones use this much memory (about 100,000 unstarted ones).
 const MAX_BYTES: usize = 32 << 20;
 
-/// Where domains come from: the file, or a queue.
+/// Supplies the scheduler with domains, from the census file or from a worker's local queue.
 pub(crate) trait DomainFeed {
-    /// `None` if there is none just now.
+    /// Returns `None` if no domain is available at the moment.
     fn next_domain(&mut self) -> Result<Option<Domain>, StoreError>;
 
-    /// Whether none will come any more.
+    /// Whether no more domains will ever come.
     fn is_exhausted(&self) -> bool;
 }
 
@@ -67,7 +67,7 @@ impl<'a> Backlog<'a> {
         self.addresses.borrow_mut().wait(address, task, has_begun);
     }
 
-    /// A domain that can start now, seated at the addresses that it is known to need.
+    /// Returns a domain that can start now, with a permit for each address it is known to need.
     pub(super) fn next(&mut self, now: Instant) -> Result<Option<Task>, StoreError> {
         while let Some(mut task) = self.next_waiter(now) {
             let mut addresses = self.addresses.borrow_mut();

@@ -1,31 +1,31 @@
-//! The level of failures that is the sites' own.
+//! The baseline rate of failures that are the sites' own fault.
 
 use crate::probing::failure::{PerSuspect, SuspectFailure};
 
-/// About how many domains it is taken over.
+/// The baseline is an average over roughly this many recent domains.
 const HORIZON_DOMAINS: f64 = 2000.0;
 
-/// The share of domains that fail by their own fault, as a fading count.
+/// Exponentially decaying counts of all domains, and of those that failed.
 pub(super) struct Baseline {
     domains: f64,
     failed: PerSuspect<f64>,
 }
 
 impl Baseline {
-    /// A starting guess, which one window outweighs.
+    /// A starting guess, which the first window outweighs.
     pub(super) const INITIAL: Self = Self { domains: 100.0, failed: [2.0, 10.0] };
 
-    /// What passing trouble on the way costs any run.
+    /// The baseline is never below this, since any run meets some transient failures.
     const MIN_SHARE: f64 = 0.02;
 
-    /// Four standard deviations and a little more, so that chance alone hardly ever passes it.
+    /// Returns the baseline plus four standard deviations, which chance hardly ever exceeds.
     pub(super) fn max_failures(&self, suspect: SuspectFailure, attempts: usize) -> f64 {
         let expected =
             attempts as f64 * (self.failed[suspect as usize] / self.domains).max(Self::MIN_SHARE);
         expected + 4.0 * expected.sqrt() + 3.0
     }
 
-    /// A failure that a retry has cured must not let a resolver sink slowly and unnoticed.
+    /// Uncounts a failure whose retry succeeded, so a slowly failing resolver is still noticed.
     pub(super) fn remove_failure(&mut self, suspect: SuspectFailure) {
         self.failed[suspect as usize] = (self.failed[suspect as usize] - 1.0).max(0.0);
     }

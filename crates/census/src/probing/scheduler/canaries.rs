@@ -1,4 +1,4 @@
-//! Asking hosts that should answer, to learn whether our own network works.
+//! Tests our own network by contacting canaries: hosts that are expected to answer.
 
 use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv4Addr};
@@ -14,13 +14,13 @@ use crate::probing::failure::SuspectFailure;
 
 const MAX_ANSWERED: usize = 8;
 const PREFLIGHT_NAMES: usize = 4;
-/// A shorter list may really have no live host.
+/// A shorter list may really have no live host, so its domains are not used as canaries.
 const MIN_DOMAINS_TO_EXPECT_A_LIVE_ONE: usize = 100;
 
-/// Sites that have answered lately, and some from all over the list.
+/// Sites that have answered recently, and some from all over the list.
 #[derive(Clone)]
 pub(crate) struct Canaries {
-    /// One to an address, so that no single host can pass for the network.
+    /// At most one site for each address, so that one dead host does not look like an outage.
     answered: VecDeque<(Url, IpAddr)>,
     from_list: Vec<Url>,
     is_list_long: bool,
@@ -45,7 +45,7 @@ impl Canaries {
         !self.answered.is_empty()
     }
 
-    /// What the first look-ups show of this machine.
+    /// Resolves a few names before the run, to detect a local error or a resolver that lies.
     pub(super) async fn preflight(&self, client: &Client) -> Result<Option<Notice>, Failure> {
         let look_up =
             async |url: &Url| client.resolve_unchecked(url).await.map(|found| (url.clone(), found));
@@ -85,7 +85,8 @@ impl Canaries {
             }
             SuspectFailure::Connect if hosts.is_empty() => client.proxy_answers().await,
             SuspectFailure::Connect => {
-                // A refusal shows a way out, unless hosts were open: then it may be our firewall's.
+                // A refusal proves connectivity, unless hosts answered before: then suspect a
+                // firewall.
                 let is_reached = async |url: &&Url| match client.knock(url).await {
                     Ok(()) => true,
                     Err(failure) => {
@@ -98,7 +99,7 @@ impl Canaries {
     }
 }
 
-/// The first is nearly always enough, and the others are then spared.
+/// Whether any canary passes. The first is tried alone, since it is nearly always enough.
 async fn any<T>(canaries: &[T], test: impl AsyncFn(&T) -> bool) -> bool {
     let Some((first, others)) = canaries.split_first() else { return true };
     test(first).await

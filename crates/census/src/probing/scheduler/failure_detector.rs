@@ -1,8 +1,8 @@
-//! Telling our faults from the sites'. A lost look-up or a silent host looks the same either way,
-//! so such results are held until the attempts that were started around the same time, a window,
-//! show whether failures are at their usual level.
+//! Tells our own failures from the sites'. A failed look-up or a connect timeout looks the same
+//! either way. So attempts are grouped into windows, and such a result is held until its window
+//! shows whether failures are at their baseline. If they are not, the attempt is redone.
 //!
-//! Windows go by start and not by end, since failures end later than successes.
+//! An attempt belongs to the window in which it started, since failures end later than successes.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -13,16 +13,16 @@ use crate::probing::task::AttemptKind;
 
 const WINDOW_STARTS: usize = 200;
 const WINDOW_TIME: Duration = Duration::from_secs(1);
-/// Cures this long before a window still speak for it.
+/// A redo that succeeded up to this long before a window suggests that its failures were ours too.
 const SUCCESSFUL_REDO_SPAN: Duration = Duration::from_secs(2);
-/// This many failures of each kind in a row, with no success between, call for a self-test.
+/// This many DNS or connect failures in a row, with no success between, trigger a self-test.
 const SELF_TEST_STREAKS: PerSuspect<usize> = [1, 8];
 
 /// Whose fault the failures of a window are.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Blame {
     Sites,
-    /// Failures jumped, or are being cured by asking again.
+    /// Failures jumped above the baseline, or redoing them succeeds.
     LikelyOurs,
     /// Our network was down.
     Ours,
@@ -36,7 +36,7 @@ pub(super) struct Ticket {
 
 pub(super) struct Review<T> {
     pub released: Vec<(T, Blame)>,
-    /// The rate of starts at which failures jumped.
+    /// If failures jumped, how many domains a second were being started.
     pub failed_at: Option<f64>,
     pub may_speed_up: bool,
 }
@@ -55,9 +55,9 @@ struct Window<T> {
 
 pub(super) struct FailureDetector<T> {
     windows: BTreeMap<u64, Window<T>>,
-    /// The window that takes new starts. It need not exist yet.
+    /// The id of the window that takes new starts. It is created with the first of them.
     current: u64,
-    /// Earlier windows were started at another rate, and have no say on this one.
+    /// Earlier windows ran at another rate, so they must not change the current rate.
     first_at_this_rate: u64,
     baseline: Baseline,
     last_successful_redo: Option<Instant>,
@@ -95,7 +95,7 @@ impl<T> FailureDetector<T> {
         Ticket { window: self.current, kind }
     }
 
-    /// The attempt stopped short, and will be made again.
+    /// Uncounts an attempt that was aborted, and will be made again.
     pub(super) fn withdraw(&mut self, ticket: Ticket) {
         if let Some(window) = self.windows.get_mut(&ticket.window) {
             window.ended += 1;
@@ -103,7 +103,7 @@ impl<T> FailureDetector<T> {
         }
     }
 
-    /// Holds a doubtful result until a review releases it.
+    /// Ends an attempt. A result with a suspect failure is held until `review` releases it.
     pub(super) fn end(
         &mut self,
         ticket: Ticket,
@@ -129,13 +129,12 @@ impl<T> FailureDetector<T> {
         }
     }
 
-    /// A look-up or a connection has worked.
+    /// Records a look-up or a connection that worked, which ends that streak of failures.
     pub(super) fn saw_working(&mut self, suspect: SuspectFailure) {
         self.streaks[suspect as usize] = 0;
     }
 
-    /// What has failed so often in a row that nothing is released until it is seen working.
-    /// With `is_strict`, one failure is enough.
+    /// Returns the kind of failure whose streak is too long. With `is_strict`, one is enough.
     pub(super) fn needs_self_test(&self, is_strict: bool) -> Option<SuspectFailure> {
         let most = |suspect: SuspectFailure| {
             if is_strict { 1 } else { SELF_TEST_STREAKS[suspect as usize] }
@@ -145,14 +144,14 @@ impl<T> FailureDetector<T> {
             .find(|&suspect| self.streaks[suspect as usize] >= most(suspect))
     }
 
-    /// Every attempt still unjudged has overlapped an outage.
+    /// Blames every open window on us, since its attempts overlapped an outage.
     pub(super) fn blame_outage(&mut self) {
         self.windows.values_mut().for_each(|window| window.blame = Some(Blame::Ours));
         self.current += 1;
         self.first_at_this_rate = self.current;
     }
 
-    /// With `is_idle`, no start is coming that the current window should wait for.
+    /// Judges the closed windows, and releases their results. `is_idle` closes the current one.
     pub(super) fn review(&mut self, is_idle: bool, now: Instant) -> Review<T> {
         self.current += u64::from(is_idle);
         self.close_if_due(now);
@@ -183,7 +182,7 @@ impl<T> FailureDetector<T> {
         review
     }
 
-    /// A failure that outlasted every redo, and so belongs to the usual level.
+    /// Adds a failure that outlasted every redo to the baseline.
     pub(super) fn accept(&mut self, suspect: SuspectFailure) {
         self.baseline.add(1, SuspectFailure::ALL.map(|kind| usize::from(kind == suspect)));
     }
@@ -197,7 +196,7 @@ impl<T> FailureDetector<T> {
 }
 
 impl<T> Window<T> {
-    /// A jump can show before the slowest attempt has ended; a clean bill cannot.
+    /// A jump in failures can show early, but clearing a window takes all its attempts.
     fn judge(&self, baseline: &Baseline, last_successful_redo: Option<Instant>) -> Option<Blame> {
         if SuspectFailure::ALL.into_iter().any(|suspect| {
             self.failed_firsts[suspect as usize] as f64
@@ -242,7 +241,7 @@ mod tests {
             Self { detector: FailureDetector::new(), now: Instant::now() }
         }
 
-        /// Runs a window of 200, and gives its blame and whether it slowed the run.
+        /// Runs one full window, and returns its blame and whether it slowed the run.
         fn window(
             &mut self,
             kind: AttemptKind,

@@ -1,4 +1,4 @@
-//! The loop that starts attempts, and decides what becomes of each.
+//! The scheduler's loop: it starts attempts, and retries, redoes or records each one that ends.
 
 mod backlog;
 mod baseline;
@@ -35,16 +35,16 @@ use crate::model::Notice;
 
 const TICK: Duration = Duration::from_millis(20);
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
-/// A notice of the same kind is not repeated sooner.
+/// A notice of the same kind is not repeated within this time.
 const NOTICE_EVERY: Duration = Duration::from_secs(10);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const SELF_TEST_PAUSE: Duration = Duration::from_secs(1);
-/// A failure that outlasts this many bad windows is the site's after all.
+/// A failure that recurs in this many bad windows is blamed on the site after all.
 const MAX_REDOS: u32 = 8;
-/// Whatever `--retries` says, for a failed look-up, which costs the site nothing, and for a control
-/// request that met a 429, without which a catch-all would pass for a file.
+/// Even with `--retries 0`, we retry a failed look-up, which costs the site nothing, and a control
+/// request that got a 429, without which a catch-all would be counted as a file.
 const MIN_OWN_RETRIES: u32 = 2;
-/// So many domains that the guard refuses, with none between that answers, point to our settings.
+/// If the guard refuses this many domains in a row, our DNS settings are probably wrong.
 const SUSPECT_REFUSALS: usize = 100;
 
 pub(crate) struct Scheduler<'a> {
@@ -57,9 +57,9 @@ pub(crate) struct Scheduler<'a> {
     limiter: StartLimiter,
     retries: u32,
     in_flight: usize,
-    /// Results that `health` holds.
+    /// How many results the `detector` is holding.
     held: usize,
-    /// What a self-test has found down.
+    /// The part of our network that a self-test found to be down.
     outage: Option<SuspectFailure>,
     refused_in_a_row: usize,
     last_notice: Option<(&'static str, Instant)>,
@@ -91,8 +91,8 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Until every domain is in the outbox, or that is abandoned. Dropping it is safe:
-    /// what is under way is simply not stored.
+    /// Runs until every domain is sent or the receiver is gone. Dropping the future is safe: the
+    /// domains in flight are simply not stored.
     pub(crate) async fn run(
         mut self,
         notices: impl Iterator<Item = Notice>,
@@ -137,7 +137,7 @@ impl<'a> Scheduler<'a> {
             || self.sender.is_receiver_gone()
     }
 
-    /// What a self-test must show working before any failure is stored.
+    /// Returns what a self-test must show to be working before any held failure is released.
     fn needs_self_test(&self) -> Option<SuspectFailure> {
         let is_idle_without_success = self.in_flight == 0 && !self.canaries.has_any_answered();
         self.outage.or(self.detector.needs_self_test(is_idle_without_success))
@@ -271,7 +271,7 @@ impl<'a> Scheduler<'a> {
                 self.detector.saw_working(suspect);
                 self.detector.blame_outage();
                 self.prober.addresses.borrow_mut().clear_failures();
-                // It may be our own load that brought it down.
+                // Our own load may have caused the outage, so restart at a lower rate.
                 self.limiter.slow_down(f64::INFINITY);
                 self.notify(&Notice::NetworkBack);
             }

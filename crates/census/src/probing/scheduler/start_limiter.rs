@@ -1,22 +1,22 @@
-//! How fast domains are started, and how many may be under way.
+//! Limits how fast domains are started, and how many are in flight. Both limits adapt to failures.
 
 use std::time::{Duration, Instant};
 
-/// However bad things look, a run keeps moving.
+/// The rate never falls below this, so that a run always makes progress.
 const MIN_RATE: f64 = 20.0;
 const SPEED_UP_FACTOR: f64 = 1.3;
-/// How far starts may catch up after a gap.
+/// After a gap, up to this much time's worth of starts may be made at once.
 const BURST: Duration = Duration::from_millis(50);
 const SHORTAGE_PAUSE: Duration = Duration::from_millis(200);
 
 pub(super) struct StartLimiter {
     max_rate: f64,
-    /// Starts a second.
+    /// The current limit, in starts a second.
     rate: f64,
     next_start: Instant,
     max_slots: usize,
     slots: usize,
-    /// When a slot that a shortage took is next given back.
+    /// When the number of slots may next grow again, after `cut_slots`.
     next_growth: Instant,
 }
 
@@ -38,7 +38,7 @@ impl StartLimiter {
         self.next_start = self.next_start.max(earliest) + Duration::from_secs_f64(1.0 / self.rate);
     }
 
-    /// To half of the rate at which things went wrong. Gives the new rate.
+    /// Halves the rate at which failures jumped, and returns the new rate.
     pub(super) fn slow_down(&mut self, failed_at: f64) -> usize {
         self.rate = (self.rate.min(failed_at) / 2.0).max(MIN_RATE).min(self.max_rate);
         self.rate as usize
@@ -48,7 +48,7 @@ impl StartLimiter {
         self.rate = (self.rate * SPEED_UP_FACTOR).min(self.max_rate);
     }
 
-    /// Out of descriptors or ports. Gives the new number of slots.
+    /// Cuts the concurrency after running out of descriptors or ports, and returns the new limit.
     pub(super) fn cut_slots(&mut self, in_flight: usize, now: Instant) -> usize {
         self.slots = self.slots.min(in_flight.max(1));
         self.next_start = self.next_start.max(now + SHORTAGE_PAUSE);

@@ -24,22 +24,22 @@ use crate::signals::asked_to_stop;
     after_help = "The other client sends its own headers, unless --user-agent is given, and at most 16 of it run at once, unless --concurrency is. Results are kept for the report, and change no state.\n\nExamples:\n  gatepost census crosscheck --db run.db --sample 1200\n  gatepost census crosscheck --db run.db --labels other-parser.csv"
 )]
 pub(crate) struct Args {
-    /// The census
+    /// Census file to check
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// Fetch this many domains again, drawn equally from each state
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(1_000_000), allow_negative_numbers = true)]
     sample: Option<NonZeroUsize>,
-    /// Decides which domains are drawn
+    /// Seed that decides which domains are drawn
     #[arg(long, value_name = "S", default_value_t = 0, requires = "sample")]
     seed: u64,
-    /// The other client: curl, or a program that takes its flags, such as curl-impersonate's
+    /// HTTP client to fetch with: curl, or a program that takes curl's flags, such as curl-impersonate
     #[arg(long, value_name = "PROGRAM", default_value = "curl", requires = "sample")]
     client: PathBuf,
     /// Compare with this table of states, kinds or stances by domain; - is standard input
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
-    /// The file whose states are drawn from, and that a bare `state` or `kind` column is about
+    /// File whose states the sample is drawn from, and that a plain `state` or `kind` column is about
     #[arg(long, value_name = "NAME", default_value = "llms", value_parser = parse_file)]
     file: File,
     #[arg(long, value_enum, default_value_t)]

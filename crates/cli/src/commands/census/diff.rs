@@ -15,10 +15,10 @@ use crate::render::census::changes;
     after_help = "Only absent to present is a gain, and only the reverse a loss.\n\nExample:\n  gatepost census diff june.db december.db"
 )]
 pub(crate) struct Args {
-    /// The earlier census, and the later
+    /// The earlier census file, and then the later one
     #[arg(value_name = "A B")]
     files: Vec<PathBuf>,
-    /// Another way to name them, in that order
+    /// Census file, as an alternative to A and B; give it twice, the earlier first
     #[arg(long, value_name = "FILE")]
     db: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]

@@ -16,16 +16,16 @@ use crate::flags::one_of;
     after_help = "Examples:\n  gatepost census export --db run.db > run.jsonl\n  gatepost census export --db run.db --out run.parquet"
 )]
 pub(crate) struct Args {
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
-    /// [default: by the ending of --out, or else jsonl]
+    /// Format of the export [default: by the extension of --out, or else jsonl]
     #[arg(long, value_parser = one_of::<ExportFormat>([PossibleValue::new("jsonl").alias("json"), "csv".into(), "parquet".into()]))]
     format: Option<ExportFormat>,
     /// Write to this file, or into this folder, with a SHA-256 manifest beside it
     #[arg(short, long, value_name = "PATH", alias = "output")]
     out: Option<PathBuf>,
-    /// Add the stored text of each file's answer
+    /// Include the stored body of each response, as text
     #[arg(long)]
     bodies: bool,
 }

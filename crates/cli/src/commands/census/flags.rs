@@ -19,7 +19,7 @@ use crate::flags::{Format, NetworkFlags, count, one_of, parse_listener};
 
 #[derive(clap::Args)]
 pub(super) struct ProbingFlags {
-    /// A name for this machine and its network, by which the report tells workers apart
+    /// Name for this machine and its network, by which the report tells workers apart
     #[arg(long, value_name = "NAME", value_parser = parse_vantage)]
     vantage: Option<String>,
     #[command(flatten)]
@@ -33,13 +33,13 @@ pub(super) struct ProbingFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Politeness")]
 struct PacingFlags {
-    /// Domains under way at once [default: 256, or what the limit on open files allows]
+    /// Most domains in flight at once [default: 256, or what the limit on open files allows]
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
     concurrency: Option<NonZeroUsize>,
-    /// Domains under way at once on one IP address
+    /// Most domains in flight at once on one IP address
     #[arg(long, value_name = "N", default_value_t = Pacing::PER_IP, value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
     per_ip: NonZeroUsize,
-    /// Domains started in a second, at most
+    /// Most domains to start in a second
     #[arg(long, value_name = "N", default_value_t = Pacing::RATE, value_parser = count::<NonZeroU32>(1_000_000), allow_negative_numbers = true)]
     rate: NonZeroU32,
 }
@@ -60,13 +60,13 @@ impl ProbingFlags {
 
 #[derive(clap::Args)]
 pub(super) struct QueueFlag {
-    /// Redis or Valkey, as redis://HOST:PORT or rediss://…; the password may be in GATEPOST_QUEUE_PASSWORD
+    /// URL of Redis or Valkey, as redis://HOST:PORT or rediss://…; the password may be in GATEPOST_QUEUE_PASSWORD
     #[arg(long, value_name = "URL", env = "GATEPOST_QUEUE", hide_env_values = true)]
     queue: Option<String>,
 }
 
 impl QueueFlag {
-    /// Read here and not by clap, whose errors would repeat the password.
+    /// Parses the URL. clap does not do it, since its errors would print the password.
     pub(super) fn load(&self) -> Result<Option<QueueAddress>, CensusError> {
         let url = self.queue.as_deref().filter(|url| !url.is_empty());
         let password = std::env::var("GATEPOST_QUEUE_PASSWORD");
@@ -133,28 +133,28 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
 #[group(skip)]
 #[command(next_help_heading = "Selection (all that is given must hold)")]
 pub(super) struct FilterFlags {
-    /// The file that the state, reason and kind are about: llms, robots or llms-full
+    /// File that --state, --reason and --kind are about: llms, robots or llms-full
     #[arg(long, value_name = "NAME", default_value = "llms", value_parser = parse_file)]
     file: File,
-    /// Its current state is one of these
+    /// Select domains where the file's current state is one of these
     #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true, value_parser = one_of::<State>(State::iter().map(<&str>::from)))]
     state: Vec<State>,
-    /// Its reason is one of these, such as dns-timeout or html
+    /// Select domains where the state's reason is one of these, such as dns-timeout or html
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_reason)]
     reason: Vec<String>,
-    /// Its generator or wall is one of these, such as shopify
+    /// Select domains where the file's generator or bot wall is one of these, such as shopify
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     kind: Vec<String>,
-    /// It counts as present, but the made-up name beside it could not be asked
+    /// Select files that count as present although the control request, for a random name, failed
     #[arg(long)]
     uncontrolled: bool,
-    /// The domain was probed at or after this date or time, in UTC unless it has an offset
+    /// Select domains probed at or after this date or time, in UTC unless it has an offset
     #[arg(long, value_name = "TIME")]
     since: Option<Time>,
-    /// It was probed before this time, or by the end of this date
+    /// Select domains probed before this time, or by the end of this date
     #[arg(long, value_name = "TIME", value_parser = Time::parse_end)]
     until: Option<Time>,
-    /// It was probed by one of these workers
+    /// Select domains probed by one of these workers
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     worker: Vec<String>,
 }

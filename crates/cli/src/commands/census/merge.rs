@@ -12,10 +12,10 @@ use crate::render::census::summary;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost census merge --db run.db shard-*.db")]
 pub(crate) struct Args {
-    /// The files of `census run --shard`; they are only read
+    /// Files written by `census run --shard`; they are not changed
     #[arg(required = true)]
     shards: Vec<PathBuf>,
-    /// The file to make
+    /// Census file to create
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     #[arg(long, value_enum, default_value_t)]

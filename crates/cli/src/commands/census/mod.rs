@@ -23,23 +23,23 @@ use crate::output::Output;
 pub(crate) enum Command {
     /// Probe every domain of a list into one SQLite file; the same command resumes it
     Run(Box<run::Args>),
-    /// Probe for the runs on a queue, until stopped
+    /// Probe domains for the runs on a Redis queue, until stopped
     Worker(Box<worker::Args>),
     /// Show a run's progress, and each worker's rate and share of errors
     Status(status::Args),
     /// Say what a census found, how it was made, and how far it may be trusted
     Report(report::Args),
-    /// Probe some domains again; a definite state gives way only to another
+    /// Probe some domains again; only a definite state replaces a definite one
     Recheck(Box<recheck::Args>),
-    /// Judge the stored exchanges again with today's analyser, with no request
+    /// Judge the stored responses again with this version's analyser, without any request
     Reanalyze(reanalyze::Args),
-    /// Have another client fetch a sample again, or compare with outside labels
+    /// Have another HTTP client fetch a sample again, or compare with outside labels
     Crosscheck(Box<crosscheck::Args>),
-    /// Show one domain's hops, errors, bodies and history
+    /// Show one domain's redirects, errors, bodies and history
     Show(show::Args),
     /// Show the stored bodies of a few domains, drawn at random
     Sample(sample::Args),
-    /// Write a census out, one domain a row, as JSON Lines, CSV or Parquet
+    /// Export a census with one row for each domain, as JSON Lines, CSV or Parquet
     Export(export::Args),
     /// Say what changed between two runs
     Diff(diff::Args),

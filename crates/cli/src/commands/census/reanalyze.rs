@@ -17,13 +17,13 @@ use crate::render::census::changes;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost census reanalyze --db run.db --dry-run")]
 pub(crate) struct Args {
-    /// The census
+    /// Census file to judge again
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Write to this file the domains that only a recheck can settle, one a line
+    /// Write the domains that only a recheck can decide to this file, one on each line
     #[arg(long, value_name = "FILE")]
     doubtful: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]

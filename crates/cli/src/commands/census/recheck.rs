@@ -21,10 +21,10 @@ use crate::signals::asked_to_stop;
     after_help = "A later definite answer replaces an earlier one, and no other state replaces a definite one. The same command resumes a recheck that was stopped.\n\nExample:\n  gatepost census recheck --db run.db --state error,unreachable --until 2026-12-25T14:00"
 )]
 pub(crate) struct Args {
-    /// The census
+    /// Census file whose domains are probed again
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
-    /// Only these domains, in any form that `census run` reads; - is standard input
+    /// Consider only the domains in this list, in any form that `census run` reads; - is standard input
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
     /// Only count the domains that would be probed

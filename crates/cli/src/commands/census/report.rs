@@ -16,7 +16,7 @@ use crate::render::census::report::of_report;
     after_help = "Example:\n  gatepost census report --db run.db --format html > report.html"
 )]
 pub(crate) struct Args {
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     #[arg(long, value_enum, default_value_t)]

@@ -21,9 +21,9 @@ use crate::signals::asked_to_stop;
     after_help = "The exit status is 2 if the run stops before the end.\n\nExample:\n  gatepost census run top-1m.csv.zip --db run.db --contact https://example.com/census"
 )]
 pub(crate) struct Args {
-    /// Domains or URLs, plain or as CSV, maybe in zip or gzip; - is standard input
+    /// List of domains or URLs, as plain text or CSV, optionally in zip or gzip; - is standard input
     list: PathBuf,
-    /// The SQLite file to make, or to carry on with
+    /// SQLite file to create, or to resume
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// A URL or e-mail address at which site owners can reach you; it goes into the User-Agent
@@ -32,10 +32,10 @@ pub(crate) struct Args {
     /// Also read the start of llms-full.txt
     #[arg(long)]
     full: bool,
-    /// Ask even where robots.txt disallows it; this is recorded with the run
+    /// Request files even where robots.txt disallows them; this is recorded with the run
     #[arg(long)]
     ignore_robots: bool,
-    /// Of the closing summary
+    /// Format of the summary printed when the run ends
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -52,16 +52,16 @@ struct SelectionFlags {
     /// The publisher's name for this edition of the list, to record with the run
     #[arg(long, value_name = "ID")]
     list_id: Option<String>,
-    /// Probe only part I of N; count from 0 or from 1
+    /// Probe only shard I of N; shards may be numbered from 0 or from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Probe only N domains, drawn equally from each rank band
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
     sample: Option<NonZeroUsize>,
-    /// Decides which domains the sample draws
+    /// Seed that decides which domains the sample draws
     #[arg(long, value_name = "S", default_value_t = 0, requires = "sample")]
     seed: u64,
-    /// Also probe these domains, whose answer is known, and count them apart; repeatable
+    /// Also probe this control group of domains with a known result, and count it separately; repeatable
     #[arg(long, value_name = "NAME=FILE")]
     control: Vec<ControlGroup>,
 }

@@ -18,13 +18,13 @@ use crate::render::census::evidence;
     after_help = "JSON is one object a line.\n\nExample:\n  gatepost census sample --db run.db --state absent --reason other-text"
 )]
 pub(crate) struct Args {
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// How many domains to draw
     #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = count::<usize>(1_000_000), allow_negative_numbers = true)]
     count: usize,
-    /// Decides which domains are drawn
+    /// Seed that decides which domains are drawn
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]

@@ -19,15 +19,15 @@ use crate::render::census::evidence;
     after_help = "Examples:\n  gatepost census show example.com --db run.db\n  gatepost census show example.com --db run.db --body robots > robots.txt"
 )]
 pub(crate) struct Args {
-    /// A domain of the census, or a URL on it
+    /// Domain to show, or any URL on it
     domain: String,
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// Also show each response's headers
     #[arg(long)]
     headers: bool,
-    /// Print only the stored body behind this file's current state: llms, robots or llms-full
+    /// Print only the stored body on which this file's current state rests: llms, robots or llms-full
     #[arg(long, value_name = "NAME", value_parser = parse_file, conflicts_with_all = ["headers", "format", "lines"])]
     body: Option<File>,
     #[command(flatten)]

@@ -17,7 +17,7 @@ use crate::render::census::status;
     after_help = "With --queue it also shows the batches of each run on that queue.\n\nExample:\n  gatepost census status --db run.db"
 )]
 pub(crate) struct Args {
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE", required_unless_present = "queue")]
     db: Option<PathBuf>,
     #[command(flatten)]
@@ -32,7 +32,7 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let status = args.db.as_deref().map(|db| pass_status(&Census::open(db)?)).transpose()?;
     let runs = args.queue.load()?.map(|queue| queued_runs(queue, &args.cacert)).transpose();
-    // The file is the truth, and is worth showing while Redis is away.
+    // The census file's status is still worth showing while Redis is down.
     let queue = match runs {
         Err(error) if status.is_some() => {
             tracing::warn!("{error}");

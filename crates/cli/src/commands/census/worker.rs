@@ -20,15 +20,15 @@ use crate::signals::asked_to_stop;
 pub(crate) struct Args {
     #[command(flatten)]
     queue: QueueFlag,
-    /// A name for this machine and its network [default: the host's name and the process id]
+    /// Name for this machine and its network [default: the host's name and the process id]
     #[arg(long, value_name = "NAME", env = "GATEPOST_VANTAGE", value_parser = parse_vantage)]
     vantage: Option<String>,
-    /// Domains under way at once [default: 256, or what the limit on open files allows]
+    /// Most domains in flight at once [default: 256, or what the limit on open files allows]
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
     concurrency: Option<NonZeroUsize>,
     #[command(flatten)]
     metrics: MetricsFlag,
-    /// Of the closing summary
+    /// Format of the summary printed when the worker stops
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

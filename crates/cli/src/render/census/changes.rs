@@ -1,4 +1,4 @@
-//! How states changed: by a recheck, by a reanalysis, or between two runs.
+//! Renders how states changed: by a recheck, by a reanalysis, or between two runs.
 
 use gatepost_census::{Diff, File, Reanalysis, RecheckResult, SessionStats, Transitions};
 use gatepost_evidence::State;
@@ -41,7 +41,7 @@ pub(super) fn add_effect(document: &mut Document, rechecked: &RecheckResult, fil
     }
 }
 
-/// A row for each state before, and a column for each state after.
+/// Adds a table with a row for each state before, and a column for each state after.
 fn add_transitions(document: &mut Document, file: File, transitions: &Transitions) {
     let after =
         Vec::from_iter(State::iter().filter(|&state| transitions.count(|_, to| to == state) > 0));

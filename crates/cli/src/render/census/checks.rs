@@ -1,4 +1,4 @@
-//! What a cross-check found, by another client or against outside labels.
+//! Renders a cross-check, by another client or against outside labels.
 
 use gatepost_census::{
     AliveEstimate, Comparison, CrosscheckOutput, CrosscheckResult, CrosscheckSetup, Disagreement,

@@ -1,4 +1,4 @@
-//! Stored exchanges and bodies, for reading.
+//! Renders stored exchanges and bodies, for `census show` and `census sample`.
 
 use gatepost_census::{
     DomainDetails, Excerpt, ObservationDetails, Role, SampledFile, StoredEnd, StoredExchange,
@@ -53,7 +53,7 @@ fn add_observation(document: &mut Document, probed: &ObservationDetails, has_hea
     }
 }
 
-/// Each hop, the last response, and the error beside it.
+/// Lists the request, each redirect, the last response, and any error.
 fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, String)> {
     let purpose = match exchange.role {
         Role::LlmsControl | Role::LlmsFullControl => ", a made-up name",
@@ -114,7 +114,7 @@ pub(super) fn quote(subject: &str, Excerpt { result, body, lines_left_out }: &Ex
     Block::Quote { caption, text: body.clone().unwrap_or_default() }
 }
 
-/// `absent (html, parked)`, or `present`.
+/// Formats a verdict, as in `absent (html, parked)` or `present`.
 pub(super) fn verdict(StoredVerdict { state, reason, kind }: &StoredVerdict) -> String {
     let words = Some(reason).filter(|reason| *reason != "ok").into_iter().chain(kind);
     match Vec::from_iter(words.map(String::as_str)).join(", ").as_str() {

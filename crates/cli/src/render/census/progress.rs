@@ -1,4 +1,4 @@
-//! The progress of probing, on standard error.
+//! Shows the progress of probing on standard error.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -13,9 +13,9 @@ use crate::diagnostics;
 
 const REFRESH_EVERY: Duration = Duration::from_millis(200);
 
-/// Between plain lines, when standard error is not a terminal.
+/// When standard error is not a terminal, a progress line is logged this often.
 const LINE_EVERY: Duration = Duration::from_secs(10);
-/// About how far back the rate looks.
+/// The rate is averaged over about this long.
 const RATE_SPAN: Duration = Duration::from_secs(60);
 
 /// Shows a job's progress until this future is dropped: a bar on a terminal, or else plain lines.
@@ -30,7 +30,7 @@ pub(crate) async fn follow(monitor: &Monitor) -> Infallible {
 #[derive(Default)]
 struct Reporter {
     bar: Option<ProgressBar>,
-    /// When how many were probed, over the last minute.
+    /// The number of probed domains at each recent refresh, from which the rate is computed.
     samples: VecDeque<(Instant, usize)>,
     last_line: Option<Instant>,
 }
@@ -44,7 +44,7 @@ impl Reporter {
         self.samples.push_back((now, tally.probed));
         let rate = (tally.probed - before) as f64 / (now - since).as_secs_f64().max(0.001);
         let (pace, states) = (pace(progress, rate), states(tally));
-        // A worker has no end in sight, and says nothing while it waits.
+        // A worker knows no total, and prints nothing while it is idle.
         let is_worker = tally.domains == 0;
         if is_worker && progress.in_flight + progress.waiting == 0 {
             return;

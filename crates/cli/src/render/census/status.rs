@@ -1,4 +1,4 @@
-//! `census status`
+//! Renders `census status`.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The counts with which a run, a worker or a merge ends.
+//! Renders the counts that are printed when a run, a worker or a merge ends.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! A document as one HTML file, with no script and nothing to fetch. Charts are drawn by CSS.
+//! Writes a document as one HTML file, with no script and nothing to fetch. CSS draws the charts.
 
 use std::io::{self, Write};
 
@@ -7,13 +7,13 @@ use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
 use super::{Block, Document, Entry, Grid, Part, Percent, Series, Tone, percent};
 
-/// Up to this, a date or a token is not broken at its hyphens.
+/// A cell up to this long, such as a date or a token, is not wrapped at its hyphens.
 const LONGEST_WORD: usize = 20;
 const STYLE: &str = include_str!("style.css");
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
-/// Escaped, and without the controls that would reorder the text around it.
+/// Text that is escaped for HTML, and has no control that would reorder the text around it.
 struct Text<'a>(&'a str);
 
 impl Render for Text<'_> {
@@ -86,7 +86,7 @@ impl Render for Block {
     }
 }
 
-/// What stands between backticks is code.
+/// Renders text in which the parts between backticks are code.
 fn prose(text: &str) -> Markup {
     html! {
         @for (nth, part) in text.split('`').enumerate() {

@@ -1,5 +1,5 @@
-//! A report as blocks, which are then written as text or as HTML. Blocks hold plain text, and each
-//! writer makes it safe in its own way.
+//! A report as a list of blocks, which can be written as text or as HTML. Blocks hold plain text,
+//! and each writer escapes it for its own format.
 
 mod html;
 mod text;
@@ -19,19 +19,19 @@ pub(crate) enum Block {
     Figures(Vec<Figure>),
     Facts(Vec<(String, String)>),
     Grid(Grid),
-    /// To be pasted into a shell.
+    /// A command for the reader to paste into a shell.
     Command(String),
-    /// What a site sent.
+    /// Text that a site sent.
     Quote {
         caption: String,
         text: String,
     },
-    /// One bar that divides a whole. It repeats a grid, so text leaves it out.
+    /// A stacked bar. It repeats a grid's numbers, so the text writer leaves it out.
     Stack(Vec<Part>),
     Series(Series),
 }
 
-/// A number that the reader should not miss.
+/// A headline number.
 pub(crate) struct Figure {
     pub value: String,
     pub label: String,
@@ -41,7 +41,7 @@ pub(crate) struct Figure {
 pub(crate) struct Grid {
     pub headings: Vec<String>,
     pub rows: Vec<Vec<Entry>>,
-    /// Further rows are folded away in HTML, and only counted in text.
+    /// How many rows are shown. The rest are collapsed in HTML, and only counted in text.
     pub shown: usize,
 }
 
@@ -49,7 +49,7 @@ pub(crate) enum Entry {
     Text(String),
     Number(String),
     Percent(Percent),
-    /// A percentage that HTML also draws, on a scale that its column shares.
+    /// A percentage that HTML also draws as a bar, on one scale for its column.
     Bar(Percent, Tone),
 }
 
@@ -76,10 +76,10 @@ pub(crate) enum Tone {
     Pale,
 }
 
-/// A fraction over time.
+/// A chart of a fraction over time.
 pub(crate) struct Series {
     pub label: String,
-    /// What to call the first and the last point.
+    /// The labels of the first and the last point.
     pub ends: [String; 2],
     pub points: Vec<Point>,
 }
@@ -111,7 +111,7 @@ impl Document {
         self.long_grid(usize::MAX, headings, rows);
     }
 
-    /// One without rows is left out.
+    /// Adds a grid of which only the first rows are shown. A grid without rows is left out.
     pub(crate) fn long_grid(
         &mut self,
         shown: usize,
@@ -167,12 +167,12 @@ impl Percent {
         self.fraction.map_or("-".to_owned(), percent)
     }
 
-    /// `12.1% to 14.5%`
+    /// Formats the interval, as in `12.1% to 14.5%`.
     pub(crate) fn range(self) -> Option<String> {
         self.interval.map(|[low, high]| format!("{} to {}", percent(low), percent(high)))
     }
 
-    /// `12.1–14.5`, to stand beside the value.
+    /// Formats the interval to follow the value, as in `12.1–14.5`.
     fn brief_range(self) -> Option<String> {
         self.range().map(|range| range.replace('%', "").replace(" to ", "–"))
     }
@@ -185,7 +185,7 @@ impl std::fmt::Display for Percent {
     }
 }
 
-/// To one decimal, but never rounded to none or to all.
+/// Formats a percentage to one decimal, but never rounds it to 0% or to 100%.
 pub(crate) fn percent(fraction: f64) -> String {
     match 100.0 * fraction {
         0.0 => "0%".to_owned(),

@@ -1,4 +1,4 @@
-//! A document for a terminal.
+//! Writes a document as text for a terminal.
 
 use std::io::{self, Write};
 
@@ -66,7 +66,7 @@ fn write_underlined(text: &str, mark: &str, output: &mut Output) -> io::Result<(
     writeln!(output, "{}\n{}", output.styled(BOLD, &text), mark.repeat(text.chars().count()))
 }
 
-/// Later lines are indented by the width of `lead`.
+/// Wraps the text, and indents later lines by the width of `lead`.
 fn write_wrapped(style: Style, lead: &str, text: &str, output: &mut Output) -> io::Result<()> {
     let (text, mut line) = (printable(text), lead.to_owned());
     for (nth, word) in text.split(' ').enumerate() {

@@ -1,5 +1,5 @@
-//! Grouping near-identical files in one pass, in bounded memory. Each file is compared with the
-//! first file of a cluster, so that likeness never chains from one text to a different one.
+//! Groups near-identical files in one pass, in bounded memory. Each file is compared only with the
+//! first file of a cluster (its leader), so that a cluster cannot drift from one text to another.
 
 mod sketch;
 
@@ -11,7 +11,7 @@ use gatepost_llms::LlmsTxt;
 use self::sketch::Sketch;
 
 const MIN_SIMILARITY: f64 = 0.5;
-/// At this many, the smaller half is forgotten. A template that matters has recurred by then.
+/// At this many clusters the smaller half is dropped. A common template has recurred by then.
 const MAX_CLUSTERS: usize = 50_000;
 
 struct Cluster<T> {
@@ -20,16 +20,16 @@ struct Cluster<T> {
     members: T,
 }
 
-/// `T` is what the caller keeps of a cluster's members.
+/// `T` holds whatever the caller records about a cluster's members.
 #[derive(Default)]
 pub(super) struct Clusters<T> {
     clusters: Vec<Cluster<T>>,
-    /// From each key of a leader's sketches to its place.
+    /// Maps each key of a leader's sketch to its cluster, for whole files and for prose.
     index: [HashMap<u32, u32>; 2],
 }
 
 impl<T: Default> Clusters<T> {
-    /// Gives the members of the cluster that the file joins or founds.
+    /// Adds the file to a similar cluster or to a new one, and returns that cluster's members.
     pub(super) fn place(&mut self, domain: &str, text: &str, file: &LlmsTxt) -> &mut T {
         let sketches = Sketch::both(domain, text, file);
         let place = self.largest_similar(&sketches).unwrap_or_else(|| {
@@ -42,7 +42,7 @@ impl<T: Default> Clusters<T> {
         &mut self.clusters[place].members
     }
 
-    /// The members of each cluster that has at least `size` of them.
+    /// Returns the members of each cluster that has at least `size` files.
     pub(super) fn at_least(self, size: usize) -> impl Iterator<Item = T> {
         self.clusters
             .into_iter()
@@ -66,7 +66,7 @@ impl<T: Default> Clusters<T> {
         let place = self.clusters.len();
         for (index, sketch) in self.index.iter_mut().zip(&cluster.leader) {
             for key in sketch.keys() {
-                // A lone file gives way, or a template could stay hidden behind its near misses.
+                // A cluster of one gives up its key, or near misses could hide a real template.
                 let holder = index.entry(key).or_insert(place as u32);
                 if self.clusters.get(*holder as usize).is_some_and(|holder| holder.size == 1) {
                     *holder = place as u32;
@@ -79,7 +79,7 @@ impl<T: Default> Clusters<T> {
 
     fn forget_smaller_half(&mut self) {
         let mut clusters = std::mem::take(&mut self.clusters);
-        // Of equals, the newest stay: they have had the least time to grow.
+        // Among clusters of equal size the newest stay, since they have had the least time to grow.
         clusters.reverse();
         clusters.sort_by_key(|cluster| Reverse(cluster.size));
         self.index.iter_mut().for_each(HashMap::clear);

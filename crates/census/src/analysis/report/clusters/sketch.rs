@@ -1,4 +1,4 @@
-//! A small stand-in for a text, from which its likeness to another can be estimated.
+//! A bottom-k MinHash sketch, from which the similarity of two texts is estimated.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -6,19 +6,19 @@ use std::collections::HashSet;
 use gatepost_llms::{LinkForm, LlmsTxt};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// How many hashes a sketch keeps, which puts a likeness within about 0.07.
+/// How many hashes a sketch keeps. The estimated similarity is then within about 0.07.
 const SIZE: usize = 48;
 const MAX_TEXT_BYTES: usize = 256 << 10;
-/// Of a whole file, and of its prose. Less is alike by chance, and matches only its exact copy.
+/// The fewest shingles for a whole file, and for its prose. Shorter texts are similar by chance.
 const MIN_SHINGLES: [usize; 2] = [4, 20];
 
-/// The lowest hashes of a text's runs of three words, in order.
+/// The lowest hashes of a text's shingles (runs of three words), in ascending order.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sketch(Box<[u32]>);
 
 impl Sketch {
-    /// Of the whole file, and of its prose alone, which is all that a template with each site's own
-    /// links has in common. The site's names, and words with digits, count as one and the same word.
+    /// Sketches the whole file, and its prose alone, since sites that share a template have their
+    /// own links. The site's names, and words with digits, all count as the same word.
     pub(super) fn both(domain: &str, text: &str, file: &LlmsTxt) -> [Self; 2] {
         let text = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_lowercase();
         let exact = Self([xxh3_64(text.trim().as_bytes()) as u32].into());
@@ -56,12 +56,12 @@ impl Sketch {
         (hashes.len() >= least).then(|| Self(hashes[..SIZE.min(hashes.len())].into()))
     }
 
-    /// Texts that are much alike nearly always share one of these.
+    /// Returns the hashes to index by. Very similar texts nearly always share one of them.
     pub(super) fn keys(&self) -> impl Iterator<Item = u32> {
         self.0.iter().copied().take(8)
     }
 
-    /// Jaccard's index, as the lowest hashes of the two together show it.
+    /// Estimates the Jaccard index from the lowest hashes of the two sketches together.
     pub(super) fn similarity(&self, other: &Self) -> f64 {
         let (mut ours, mut theirs) = (self.0.iter().peekable(), other.0.iter().peekable());
         let (mut seen, mut shared) = (0, 0);
@@ -80,7 +80,7 @@ impl Sketch {
     }
 }
 
-/// The domain, and the parts of a title such as "Agent Instructions — Acme Tea".
+/// Returns the domain, and the parts of a title such as "Agent Instructions — Acme Tea".
 fn own_names(domain: &str, file: &LlmsTxt) -> Vec<String> {
     let domain = domain.trim_start_matches("www.");
     let title = file.title.as_deref().unwrap_or_default().to_lowercase();
@@ -93,7 +93,7 @@ fn own_names(domain: &str, file: &LlmsTxt) -> Vec<String> {
     names.chain(domain.split('.').next().map(str::to_owned)).filter(|name| name.len() > 2).collect()
 }
 
-/// With a digit for each `name` that is not part of a longer word.
+/// Replaces `name` with a digit wherever it is not part of a longer word.
 fn masked(text: &str, name: &str) -> String {
     let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
     for (at, _) in text.match_indices(name) {

@@ -1,4 +1,4 @@
-//! The kinds of trouble that may be ours, and the recheck that takes in each.
+//! Classifies the failures that may be our fault, and gives the recheck filter for each class.
 
 use gatepost_evidence::{Cause, Reason, State};
 use serde::Serialize;
@@ -6,25 +6,25 @@ use strum::IntoEnumIterator;
 
 use crate::model::{File, Filter, ObservedFile};
 
-/// Why a domain's llms.txt is unknown, or else what is unknown beside it. It has one sign at most.
+/// Why a domain's llms.txt or robots.txt is unknown. A domain is in at most one class.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize, strum::EnumIter)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailureClass {
-    /// A redirect that could not be followed.
+    /// A redirect could not be followed.
     LostRedirects,
-    /// SERVFAIL, a DNS timeout, or an address that the guard refuses, for the domain itself.
+    /// The domain's own look-up ended in SERVFAIL, a timeout, or an address that the guard refuses.
     FailedLookups,
     Unreachable,
     RateLimited,
     Blocked,
     Errors,
-    /// llms.txt passes for a file, but the made-up name beside it could not be asked.
+    /// llms.txt looks present, but its control request failed.
     Uncontrolled,
-    /// llms.txt is settled, and robots.txt is not.
+    /// llms.txt has a definite state, but robots.txt has not.
     RobotsUnknown,
 }
 
-/// A domain's two answers, at first or now.
+/// A domain's results for both files, either the first or the current ones.
 #[derive(Clone, Copy)]
 pub(super) struct DomainResults<'h> {
     pub llms: ObservedFile<'h>,
@@ -39,7 +39,7 @@ impl FailureClass {
         Self::of_llms(results.llms).or(lesser.into_iter().find(|class| class.is_unknown(results)))
     }
 
-    /// Whether what this sign leaves unknown is unknown, for whatever reason.
+    /// Whether the file that this class is about is unknown, for any reason.
     pub(super) fn is_unknown(self, DomainResults { llms, robots }: DomainResults<'_>) -> bool {
         match self {
             Self::Uncontrolled => llms.result.lacks_control(),
@@ -48,7 +48,7 @@ impl FailureClass {
         }
     }
 
-    /// The answer that it is about.
+    /// Returns the result of the file that this class is about.
     pub(super) fn subject(self, results: DomainResults<'_>) -> ObservedFile<'_> {
         if self == Self::RobotsUnknown { results.robots } else { results.llms }
     }
@@ -56,7 +56,7 @@ impl FailureClass {
     fn of_llms(llms: ObservedFile<'_>) -> Option<Self> {
         let has_reason =
             |found: ObservedFile<'_>, cause| found.result.has_reason(Reason::Failed(cause));
-        // Where it went unasked for want of robots.txt, the trouble is that file's.
+        // If llms.txt was skipped because robots.txt failed, that failure decides the class.
         let robots =
             llms.observation.file(File::Robots).filter(|robots| !robots.state().is_definite());
         let found = robots.filter(|_| has_reason(llms, Cause::RobotsUnreachable)).unwrap_or(llms);
@@ -78,12 +78,12 @@ impl FailureClass {
         })
     }
 
-    /// Whether it is about getting any response, and not about what the response was.
+    /// Whether domains in this class gave no HTTP response at all.
     pub(super) fn is_no_response(self) -> bool {
         matches!(self, Self::FailedLookups | Self::Unreachable)
     }
 
-    /// It admits every domain with this sign, and some others.
+    /// Returns a filter that matches every domain in this class, and possibly some others.
     pub(super) fn filter(self) -> Filter {
         let unasked = [Cause::GaveUp, Cause::RobotsUnreachable].map(Reason::Failed);
         let (states, reasons): (&[State], &[Reason]) = match self {
@@ -104,7 +104,7 @@ impl FailureClass {
         Filter { states: states.into(), reasons, ..Filter::default() }
     }
 
-    /// To all that is still unsettled.
+    /// Widens the filter to every state that is not definite.
     pub(super) fn widen(self, filter: Filter) -> Filter {
         if self == Self::Uncontrolled {
             return filter;

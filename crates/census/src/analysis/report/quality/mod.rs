@@ -1,4 +1,4 @@
-//! The run's quality by time of probe and by worker. A run-wide average hides a bad hour.
+//! Failure rates by time and by worker, since an average over the whole run hides a bad hour.
 
 mod failure_class;
 mod scan;
@@ -23,11 +23,11 @@ use crate::model::{File, Filter, History, Time, flag};
 const WINDOWS: usize = 40;
 const MIN_WINDOW_DOMAINS: usize = 50;
 
-/// Of the run as it went, before any recheck, and not weighted. Silence is a share of all domains,
-/// and any other sign of those that answered.
+/// Unweighted failure rates of the run itself, before any recheck. A class without a response is a
+/// share of all domains, and any other class is a share of the domains that responded.
 #[derive(Debug, Default, Serialize)]
 pub struct Quality {
-    /// For each sign that was seen, in order of time, each with about as many domains.
+    /// Each failure class's rate over time, in windows with about equal numbers of domains.
     pub windows: BTreeMap<FailureClass, Vec<Window>>,
     pub workers: BTreeMap<String, BTreeMap<FailureClass, Rate>>,
     pub anomalies: Vec<Anomaly>,
@@ -41,7 +41,7 @@ pub struct Window {
     pub rate: Rate,
 }
 
-/// A window of time, or else a worker, with much more of one sign than the rest of the run.
+/// A window of time, or a worker, with far more failures of one class than the rest of the run.
 #[derive(Debug, Serialize)]
 pub struct Anomaly {
     #[serde(rename = "sign")]
@@ -52,12 +52,12 @@ pub struct Anomaly {
     #[serde(flatten)]
     pub rate: Rate,
     pub share: f64,
-    /// In the rest of the run.
+    /// The share of this failure class in the rest of the run.
     pub usual_share: f64,
-    /// Those of them that any rechecks have left unknown, for whatever reason.
+    /// The share that is still unknown after the rechecks, for any reason.
     pub share_now: f64,
     pub status: AnomalyStatus,
-    /// The command that probes them again, unless it is mended.
+    /// The command that probes these domains again, unless the anomaly is resolved.
     pub recheck: Option<String>,
 }
 
@@ -67,22 +67,22 @@ pub enum AnomalyStatus {
     Open,
     #[serde(rename = "mended")]
     Resolved,
-    /// Nearly all were rechecked, and too many are still unknown.
+    /// Nearly all the domains were rechecked, and too many are still unknown.
     Persists,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Bucket {
     rate: Rate,
-    /// Those that were at first as unknown as the troubled, for any reason.
+    /// Domains for which the class's file was unknown at first, for any reason.
     unknown: usize,
-    /// Of the troubled: those still unknown, those with no later answer, and when all were probed.
+    /// This and the next fields are about the failed domains only. `probed` is their time span.
     still_unknown: usize,
     unrechecked: usize,
     probed: Option<(Time, Time)>,
 }
 
-/// One sign's counts.
+/// The counts of one failure class.
 #[derive(Default)]
 struct ClassCounts {
     timeline: Timeline<Bucket>,
@@ -113,11 +113,11 @@ impl Counter {
                     .into(),
                 probed: has_failed.then_some((observation.probed_at, observation.probed_at)),
             };
-            // Live domains wait for their address and dead ones do not, so by the time of the probe
-            // the dead would seem to come in bursts.
+            // Live domains wait for their address and dead ones do not, so by probe time the dead
+            // would seem to come in bursts.
             let at =
                 if class.is_no_response() { observation.taken_at } else { observation.probed_at };
-            // An interruption catches the slow and the retried, which are then probed together.
+            // After a crash, slow domains are probed again together, which would look like a burst.
             let at = Time(at.0 - observation.late_by);
             self.0.entry(class).or_default().add(at, &observation.worker, bucket);
         }
@@ -203,7 +203,7 @@ impl Anomaly {
         db: &Path,
     ) -> Self {
         let now = Rate { failed: still_unknown, ..rate };
-        // Of the domains that a fault hid, the usual share turns out unknown in some other way.
+        // Even after a good recheck, the baseline share of the failed domains stays unknown.
         let unknown = Rate { failed: baseline.unknown, ..baseline.rate }.share();
         let expected = baseline.rate.share() + (rate.share() - baseline.rate.share()) * unknown;
         let status = if still_unknown < rate.failed && now.is_near(expected) {
@@ -213,7 +213,7 @@ impl Anomaly {
         } else {
             AnomalyStatus::Open
         };
-        // A recheck may have traded one unknown state for another.
+        // A recheck may have replaced one unknown state with another.
         let filter = if unrechecked < rate.failed { &class.widen(filter.clone()) } else { filter };
         let command = || {
             format!(

@@ -1,16 +1,16 @@
-//! Finding the stretches of a sequence in which some trouble is commoner than in the rest.
+//! A scan statistic: finds the spans of a run in which failures are commoner than in the rest.
 
 use std::ops::{Add, Range, Sub};
 
-/// How many times the usual share is worth telling of.
+/// A span is reported only if its failure rate is at least this many times that of the rest.
 const MIN_RATIO: f64 = 1.5;
 const MIN_FAILED: usize = 5;
-/// In standard deviations, above what searching all stretches of that length would find by chance.
+/// A span must exceed what a search finds by chance by this many standard deviations.
 const MARGIN: f64 = 2.0;
-/// A stretch whose log-likelihood is within this of the best may just as well be the true one.
+/// A span whose log-likelihood is within this of the best may just as well be the true one.
 const PLAUSIBLE_WITHIN: f64 = 5.0;
 const MAX_FINDINGS: usize = 5;
-/// A sliver of the run, such as the top of the list, is no measure of what is usual.
+/// The rest must be this share of the run. A sliver, such as the top ranks, is no baseline.
 const MIN_REST: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
@@ -23,11 +23,11 @@ pub struct Rate {
 #[derive(Debug, Eq, PartialEq)]
 pub(super) struct Span {
     pub likeliest: Range<usize>,
-    /// Wide enough to hold the trouble wherever it really began and ended.
+    /// The range that covers the fault wherever it plausibly began and ended.
     pub widest: Range<usize>,
 }
 
-/// In order. Each is taken out before the next is looked for.
+/// Returns the spans in order of time. Each is removed before the next is searched for.
 pub(super) fn abnormal_spans(mut buckets: Vec<Rate>) -> Vec<Span> {
     let mut found = Vec::new();
     while let Some(span) = worst_span(&buckets).filter(|_| found.len() < MAX_FINDINGS) {
@@ -52,7 +52,7 @@ fn worst_span(buckets: &[Rate]) -> Option<Span> {
     Some(Span { widest: start.unwrap_or(likeliest.start)..end.unwrap_or(likeliest.end), likeliest })
 }
 
-/// Each of two bad ends hides the other by raising the rest, so the calm between them is looked for.
+/// Two bad ends hide each other by raising the baseline, so this searches for the good middle.
 fn bad_ends(buckets: &[Rate]) -> Option<[Span; 2]> {
     let sums = Sums::of(buckets);
     let split = |calm: &Range<usize>| {
@@ -70,14 +70,14 @@ fn bad_ends(buckets: &[Rate]) -> Option<[Span; 2]> {
     ])
 }
 
-/// Trouble likeliest begins and ends in a troubled cell.
+/// Returns the candidate ends of a span. The likeliest span begins and ends with a failure.
 fn failing_bucket_pairs(buckets: &[Rate]) -> impl Iterator<Item = (usize, usize)> {
     let from = |start| (start..buckets.len()).filter(|&nth| buckets[nth].failed > 0);
     from(0).flat_map(move |first| from(first).map(move |last| (first, last)))
 }
 
-/// The range that best splits the run into an abnormal part and the rest, after the least score
-/// that is as plausible.
+/// Returns the lowest score that is still plausible, and the range that best splits the run into an
+/// abnormal part and the rest.
 fn likeliest(
     ranges: impl Iterator<Item = Range<usize>>,
     split: impl Fn(&Range<usize>) -> (Rate, Rate),
@@ -95,7 +95,7 @@ fn score((part, rest): (Rate, Rate)) -> f64 {
     part.likelihood_ratio(rest)
 }
 
-/// Of the cells before each place.
+/// Prefix sums of the buckets.
 struct Sums(Vec<Rate>);
 
 impl Sums {
@@ -116,7 +116,7 @@ impl Rate {
         self.failed as f64 / self.domains.max(1) as f64
     }
 
-    /// There are more short stretches than long ones, so a short one must stand out further.
+    /// There are more short spans than long ones, so a short one must stand out further.
     pub(super) fn is_abnormal(self, rest: Self) -> bool {
         let pieces = (self.domains + rest.domains) as f64 / self.domains.min(rest.domains) as f64;
         self.failed >= MIN_FAILED
@@ -125,7 +125,7 @@ impl Rate {
                 > (2.0 * (1.0 + pieces.ln())).sqrt() + MARGIN
     }
 
-    /// Whether chance would easily give this many at the usual share.
+    /// Whether chance would easily give this many failures at the baseline share.
     pub(super) fn is_near(self, baseline: f64) -> bool {
         let expected = baseline * self.domains as f64;
         self.failed as f64 <= (expected + 2.0 * expected.sqrt()).max(1.2 * expected) + 1.0
@@ -164,7 +164,7 @@ impl Sub for Rate {
 mod tests {
     use super::*;
 
-    /// 100 cells, with `domains` in all.
+    /// Simulates a run of 100 buckets, with `domains` in all.
     fn run(seed: u64, domains: usize, share_in: impl Fn(usize) -> f64) -> Vec<Span> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let bucket = |nth| {

@@ -1,4 +1,4 @@
-//! Counts by time of probe, in cells that widen as the run turns out longer.
+//! Counts by time, in buckets that widen as the run turns out longer, so memory stays bounded.
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
@@ -6,12 +6,12 @@ use std::ops::AddAssign;
 use crate::model::Time;
 
 const MAX_BUCKETS: usize = 500;
-/// From a millisecond to a day by round steps, each width a multiple of the one before.
+/// The factors by which buckets widen, which give round widths from a millisecond to a day.
 const STEPS: [i64; 17] = [2, 5, 2, 5, 2, 5, 2, 5, 3, 2, 2, 5, 3, 2, 2, 3, 4];
 
 #[derive(Default)]
 pub(super) struct Timeline<T> {
-    /// By their start. Times without a probe have none.
+    /// The buckets by their start time. A time without a probe has no bucket.
     buckets: BTreeMap<i64, T>,
     steps_taken: usize,
 }
@@ -27,7 +27,7 @@ impl<T: AddAssign + Default> Timeline<T> {
         }
     }
 
-    /// Each with its start and end.
+    /// Returns each bucket with its start and end.
     pub(super) fn into_buckets(self) -> impl Iterator<Item = ([Time; 2], T)> {
         let width = self.width();
         self.buckets

@@ -1,4 +1,4 @@
-//! States, adoption, and who wrote the files.
+//! The report's sections on states, adoption, and who wrote the files.
 
 use gatepost_census::File;
 use gatepost_census::report::{Cluster, FileReport, Portion, ReasonCount, Report, Slice};
@@ -156,7 +156,7 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
     }
 }
 
-/// `1,001 to 10,000`, for the band that is stored as `1001-10000`.
+/// Formats a rank band, as in `1,001 to 10,000` for `1001-10000`.
 pub(super) fn ranks(band: &str) -> String {
     let bounds = Vec::from_iter(band.split('-').filter_map(|rank| rank.parse().ok()).map(grouped));
     match &bounds[..] {

@@ -10,7 +10,7 @@ pub(super) fn share(Portion { fraction, interval, .. }: Portion) -> Percent {
     Percent { fraction, interval }
 }
 
-/// A name, its count, and its share as a bar.
+/// Makes a row with a name, its count, and its share as a bar.
 pub(super) fn counted(name: impl Into<Entry>, portion: Portion, tone: Tone) -> Vec<Entry> {
     vec![name.into(), portion.count.into(), Entry::Bar(share(portion), tone)]
 }

@@ -1,4 +1,4 @@
-//! How the census was made, and what it cannot tell.
+//! The report's sections on how the census was made, and on what it cannot tell.
 
 use gatepost_census::list::list_counts;
 use gatepost_census::report::{Method, Report};
@@ -10,7 +10,7 @@ use super::adoption::ranks;
 use crate::render::document::{Block, Document};
 
 const SESSIONS_SHOWN: usize = 8;
-/// Each stored setting, with its name here.
+/// The JSON key of each stored setting, with its label in the report.
 const SETTINGS: [(&str, &str); 12] = [
     ("user_agent", "User-Agent"),
     ("accept", "Accept"),
@@ -107,7 +107,7 @@ fn facts(method: &Method) -> Vec<(String, String)> {
         .collect()
 }
 
-/// Each value that it had in the run and its rechecks.
+/// Lists the distinct values that a setting had in the run and its rechecks.
 fn setting(sessions: &[RunSession], key: &str) -> Option<String> {
     let own = sessions.iter().filter(|session| session.pass != PassKind::Crosscheck);
     let mut values = Vec::new();

@@ -1,4 +1,4 @@
-//! `census report`, in the order in which a sceptical reader asks.
+//! Renders `census report`: the headline figures, the details, and then the quality checks.
 
 mod adoption;
 mod cells;

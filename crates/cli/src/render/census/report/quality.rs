@@ -1,4 +1,4 @@
-//! Why the run may be trusted, or may not: its bad windows, rechecks and cross-checks.
+//! The report's sections on failure rates, rechecks and cross-checks.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What robots.txt files say.
+//! The report's sections on what robots.txt files say.
 
 use std::collections::BTreeMap;
 
