@@ -19,18 +19,25 @@ pub struct CrawlerStance {
 
 impl Registry {
     pub fn stances(&self, robots: &Robots) -> Stances {
-        let describe = |(crawler, stance): (&Crawler, Stance)| {
-            let first = crawler.rules(robots).agent_lines().next();
+        let describe = |(crawler, rules, stance): (&Crawler, AgentRules<'_>, Stance)| {
+            let first = rules.agent_lines().next();
             let group = first.map(|agent| (agent.token().into_owned(), agent.line()));
             CrawlerStance { crawler: crawler.clone(), stance, group }
         };
-        Stances(self.iter().zip(self.bare_stances(robots)).map(describe).collect())
+        Stances(self.each_stance(robots).map(describe).collect())
     }
 
     /// Each crawler's, in the registry's order.
     pub fn bare_stances(&self, robots: &Robots) -> Vec<Stance> {
+        self.each_stance(robots).map(|(.., stance)| stance).collect()
+    }
+
+    fn each_stance<'a>(
+        &'a self,
+        robots: &'a Robots,
+    ) -> impl Iterator<Item = (&'a Crawler, AgentRules<'a>, Stance)> {
         let mut known: Vec<(Vec<usize>, Stance)> = Vec::new();
-        let stance_of = |crawler: &Crawler| {
+        let stance_of = move |crawler: &'a Crawler| {
             let rules = crawler.rules(robots);
             let is_alike = |lines: &[usize]| {
                 rules.groups().map(|group| group.line()).eq(lines.iter().copied())
@@ -40,9 +47,9 @@ impl Registry {
                 None => known.push_mut((group_lines(&rules), rules.stance())).1,
             };
             stance.is_named = rules.is_named();
-            stance
+            (crawler, rules, stance)
         };
-        self.iter().map(stance_of).collect()
+        self.iter().map(stance_of)
     }
 }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use gatepost_evidence::{Cause, Reason, State};
+use gatepost_text::{count, grouped};
 use serde::{Deserialize, Serialize};
 
-use super::connectivity::Connectivity;
 use super::excerpt::{BodyLimit, Excerpt};
-use crate::error::StoreError;
-use crate::model::{File, History, ObservedFile, Pass, Share, StratumWeights, Time, Transitions};
+use crate::error::{StoreError, StoreResult};
+use crate::model::{File, ObservedFile, Pass, Share, StratumWeights, Time, Transitions};
 use crate::store::{self, Census, Scope};
 
 /// Disagreements past this many are counted but not listed.
@@ -93,7 +93,7 @@ pub struct Disagreement {
 }
 
 impl CrosscheckResult {
-    pub(crate) fn of(census: &Census, pass: Pass) -> Result<Self, StoreError> {
+    pub(crate) fn of(census: &Census, pass: Pass) -> StoreResult<Self> {
         let record = store::pass_record(census, pass)?;
         let mut checked = Self {
             created_at: record.created_at,
@@ -118,13 +118,13 @@ impl CrosscheckResult {
                     connectivity.add(ours, theirs);
                 }
                 if checked.count(ours, theirs) {
-                    let order = (
-                        !ours.state().is_definite(),
-                        file != checked.setup.draw.file,
-                        history.id,
-                        file,
-                    );
-                    disagreements.insert(order, Disagreement::of(census, history, ours, theirs)?);
+                    let is_other_file = file != checked.setup.draw.file;
+                    let order = (!ours.state().is_definite(), is_other_file, history.id, file);
+                    let [ours, theirs] =
+                        [ours, theirs].map(|it| Excerpt::of(census, it, BODY_LIMIT));
+                    let domain = history.name.clone();
+                    disagreements
+                        .insert(order, Disagreement { domain, file, ours: ours?, theirs: theirs? });
                     if disagreements.len() > DISAGREEMENTS_KEPT {
                         disagreements.pop_last();
                     }
@@ -133,10 +133,8 @@ impl CrosscheckResult {
             Ok(())
         })?;
         let population = store::populations(census, pass)?.get(&State::Unreachable).copied();
-        let asked = checked
-            .files
-            .get(&checked.setup.draw.file)
-            .and_then(|states| states.get(&State::Unreachable));
+        let states = checked.files.get(&checked.setup.draw.file);
+        let asked = states.and_then(|states| states.get(&State::Unreachable));
         let problem = connectivity.problem();
         let asked = asked.filter(|_| problem.is_none());
         Ok(Self {
@@ -188,18 +186,42 @@ impl AliveEstimate {
     }
 }
 
-impl Disagreement {
-    fn of(
-        census: &Census,
-        history: &History,
-        ours: ObservedFile<'_>,
-        theirs: ObservedFile<'_>,
-    ) -> Result<Self, StoreError> {
-        Ok(Self {
-            domain: history.name.clone(),
-            file: ours.result.file,
-            ours: Excerpt::of(census, ours, BODY_LIMIT)?,
-            theirs: Excerpt::of(census, theirs, BODY_LIMIT)?,
-        })
+/// Checks that a cross-check's client had a working network. If not, its failures mean nothing.
+#[derive(Default)]
+struct Connectivity {
+    /// How many domains answered us. `missed` counts those that did not answer the other client.
+    alive: usize,
+    missed: usize,
+    /// How many domains answered only the other client.
+    revived: usize,
+    /// The other client's first error on a domain that answered us, and its first on any other.
+    errors: [Option<String>; 2],
+}
+
+impl Connectivity {
+    fn add(&mut self, ours: ObservedFile<'_>, theirs: ObservedFile<'_>) {
+        let [is_alive, has_answered] = [ours, theirs].map(|it| it.observation.origin.is_some());
+        self.alive += usize::from(is_alive);
+        self.missed += usize::from(is_alive && !has_answered);
+        self.revived += usize::from(!is_alive && has_answered);
+        let error = &mut self.errors[usize::from(!is_alive)];
+        if !has_answered && error.is_none() {
+            *error = theirs.observation.file(File::Robots).and_then(|it| it.result.error.clone());
+        }
+    }
+
+    fn problem(&self) -> Option<String> {
+        let error = self.errors.iter().flatten().next()?;
+        let finding = match (self.alive, self.revived) {
+            (0, 0) => "any domain".to_owned(),
+            (alive, _) if self.missed * 2 > alive => {
+                let [missed, alive] = [grouped(self.missed), count(alive, "domain")];
+                format!("{missed} of the {alive} that answered gatepost")
+            }
+            _ => return None,
+        };
+        Some(format!(
+            "The other client had no response from {finding} ({error}), so this shows nothing. Check --client, --proxy and the network flags."
+        ))
     }
 }

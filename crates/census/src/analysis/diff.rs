@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gatepost_evidence::State;
 use serde::Serialize;
 
-use crate::error::StoreError;
+use crate::error::{StoreError, StoreResult};
 use crate::model::{File, History, StoredVerdict, Transitions};
 use crate::store::{self, Census, Scope, StoredAccess};
 
@@ -119,7 +119,7 @@ impl Diff {
         a: &Census,
         b: &Census,
         pairs: BTreeMap<(i64, i64), usize>,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         for ((old, new), domains) in pairs {
             let old = store::stance_set(a, old)?;
             for (token, new) in store::stance_set(b, new)? {
@@ -149,7 +149,7 @@ impl FileDiff {
     }
 }
 
-fn caveats(a: &Census, b: &Census) -> Result<Vec<String>, StoreError> {
+fn caveats(a: &Census, b: &Census) -> StoreResult<Vec<String>> {
     let (old, new) = (a.plan()?, b.plan()?);
     let [old_start, new_start] =
         [a, b].map(|census| Ok(store::run_sessions(census)?.first().map(|first| first.started_at)));

@@ -3,7 +3,7 @@
 use gatepost_text::shorten;
 use serde::Serialize;
 
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{FileResult, ObservedFile};
 use crate::store::{self, Census};
 
@@ -30,7 +30,7 @@ impl Excerpt {
         census: &Census,
         found: ObservedFile<'_>,
         body_limit: BodyLimit,
-    ) -> Result<Self, StoreError> {
+    ) -> StoreResult<Self> {
         let text = store::text_of(census, found.result)?;
         let (body, lines_left_out) = match (text, body_limit) {
             (Some(text), BodyLimit::Lines(most)) => {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::excerpt::{BodyLimit, Excerpt};
-use crate::error::{StoreError, StoreProblem};
+use crate::error::{StoreError, StoreProblem, StoreResult};
 use crate::list;
 use crate::model::{
     File, FileResult, Filter, History, PassKind, Sampler, StoredExchange, StoredObservation, Time,
@@ -76,7 +76,7 @@ pub struct SampledFile {
 pub struct SampledFiles<'c> {
     pub matching: usize,
     pub drawn: usize,
-    pub each: Box<dyn Iterator<Item = Result<SampledFile, StoreError>> + 'c>,
+    pub each: Box<dyn Iterator<Item = StoreResult<SampledFile>> + 'c>,
 }
 
 /// Accepts any spelling of `domain` that a list may have, such as a URL.
@@ -84,10 +84,10 @@ pub fn domain_details(
     census: &Census,
     domain: &str,
     body_limit: BodyLimit,
-) -> Result<DomainDetails, StoreError> {
+) -> StoreResult<DomainDetails> {
     let history = history_of(census, domain)?;
     let current = |file| Some((file, history.current(file)?.result.clone()));
-    let stances = history.stances().map(|id| store::stances_json(census, id)).transpose()?;
+
     let probed = |observation| observation_details(census, &history, observation, body_limit);
     Ok(DomainDetails {
         domain: history.name.clone(),
@@ -95,21 +95,15 @@ pub fn domain_details(
         listed: history.is_listed,
         controls: store::control_groups_of(census, history.id)?,
         files: File::ALL.into_iter().filter_map(current).collect(),
-        stances: stances
-            .as_deref()
-            .unwrap_or("{}")
-            .parse()
-            .map_err(|error| census.damaged(error))?,
+        stances: census.parse_json(&store::stances_json(census, history.stances())?)?,
         history: history.observations.iter().map(probed).collect::<Result<_, _>>()?,
     })
 }
 
 /// Returns the stored body on which a file's current state was judged.
-pub fn current_body(census: &Census, domain: &str, file: File) -> Result<Vec<u8>, StoreError> {
+pub fn current_body(census: &Census, domain: &str, file: File) -> StoreResult<Vec<u8>> {
     census.require(file)?;
-    history_of(census, domain)?
-        .current(file)
-        .map_or(Ok(Vec::new()), |found| store::body_of(census, found.result))
+    store::current_body_of(census, &history_of(census, domain)?, file)
 }
 
 pub fn sample_files<'c>(
@@ -118,7 +112,7 @@ pub fn sample_files<'c>(
     count: usize,
     seed: u64,
     body_limit: BodyLimit,
-) -> Result<SampledFiles<'c>, StoreError> {
+) -> StoreResult<SampledFiles<'c>> {
     census.require(filter.file)?;
     let (mut sampler, mut matching, file) = (Sampler::within_census(count, seed), 0, filter.file);
     store::each_history::<StoreError>(census, Scope::All, |history| {
@@ -130,22 +124,15 @@ pub fn sample_files<'c>(
     })?;
     let sampled = move |id| {
         let history = store::find_history(census, Scope::Id(id))?.unwrap_or_default();
-        let excerpt = history
-            .current(file)
-            .map(|found| Excerpt::of(census, found, body_limit))
-            .transpose()?;
-        Ok(excerpt.map(|excerpt| SampledFile {
-            domain: history.name,
-            rank: history.rank,
-            file,
-            excerpt,
-        }))
+        let Some(found) = history.current(file) else { return Ok(None) };
+        let excerpt = Excerpt::of(census, found, body_limit)?;
+        Ok(Some(SampledFile { domain: history.name, rank: history.rank, file, excerpt }))
     };
     let each = Box::new(sampler.into_ids().map(sampled).filter_map(Result::transpose));
     Ok(SampledFiles { matching, drawn: count.min(matching), each })
 }
 
-fn history_of(census: &Census, domain: &str) -> Result<History, StoreError> {
+fn history_of(census: &Census, domain: &str) -> StoreResult<History> {
     let name = list::domain(domain).unwrap_or(domain.to_owned());
     let id = store::domain_id(census, &name)?
         .ok_or_else(|| census.error(StoreProblem::NoSuchDomain(name.clone())))?;
@@ -158,7 +145,7 @@ fn observation_details(
     history: &History,
     stored: &StoredObservation,
     body_limit: BodyLimit,
-) -> Result<ObservationDetails, StoreError> {
+) -> StoreResult<ObservationDetails> {
     let is_current =
         |&file: &File| history.current(file).is_some_and(|found| found.observation.id == stored.id);
     let found = File::ALL.into_iter().filter_map(|file| stored.file(file));

@@ -1,7 +1,6 @@
 //! All that is computed from a stored census. Nothing here makes a request.
 
 mod agreement;
-mod connectivity;
 mod diff;
 mod excerpt;
 mod export;

@@ -8,7 +8,7 @@ use gatepost_evidence::{ANALYSER_VERSION, BodyEnd, Exchange, Reason, State};
 use serde::Serialize;
 
 use super::replay::replay;
-use crate::error::{StoreError, StoreProblem};
+use crate::error::{StoreError, StoreProblem, StoreResult};
 use crate::model::{File, FileResult, History, StoredObservation, StoredVerdict, Transitions};
 use crate::probing::{Analyser, JudgedProbe};
 use crate::store::{self, Census, Scope, Writer};
@@ -59,11 +59,8 @@ pub fn reanalyze<E: From<StoreError>>(
         store::each_history(&census, Scope::All, |history| {
             let doubtful_before = reanalyser.summary.doubtful;
             reanalyser.domain(history)?;
-            if reanalyser.summary.doubtful > doubtful_before {
-                on_doubtful(&history.name)
-            } else {
-                Ok(())
-            }
+            let has_doubtful = reanalyser.summary.doubtful > doubtful_before;
+            if has_doubtful { on_doubtful(&history.name) } else { Ok(()) }
         })
     };
     if dry_run { reanalyse_all() } else { census.atomically(reanalyse_all) }?;
@@ -78,7 +75,7 @@ struct Reanalyser<'c> {
 }
 
 impl Reanalyser<'_> {
-    fn domain(&mut self, history: &mut History) -> Result<(), StoreError> {
+    fn domain(&mut self, history: &mut History) -> StoreResult<()> {
         let states = |history: &History| File::ALL.map(|file| Some(history.current(file)?.state()));
         let before = states(history);
         for observation in &mut history.observations {
@@ -95,11 +92,7 @@ impl Reanalyser<'_> {
         Ok(())
     }
 
-    fn observation(
-        &mut self,
-        domain: &str,
-        stored: &mut StoredObservation,
-    ) -> Result<(), StoreError> {
+    fn observation(&mut self, domain: &str, stored: &mut StoredObservation) -> StoreResult<()> {
         if stored.analyser > ANALYSER_VERSION {
             return Err(self.census.error(StoreProblem::NewerAnalyser(stored.analyser)));
         }
@@ -121,15 +114,12 @@ impl Reanalyser<'_> {
                 self.revise(domain, stored.id, old, new)?;
             }
         }
-        let known = judgement
-            .stances
-            .as_ref()
-            .map(|json| self.writer.known_stances_id(json))
-            .transpose()?;
+        let stances = judgement.stances.as_ref();
+        let known = stances.map(|json| self.writer.known_stances_id(json)).transpose()?;
         let has_new_stances = known != stored.stances.map(Some);
         self.summary.stances_changed += usize::from(has_new_stances);
         if (has_new_stances || is_older) && !self.summary.dry_run {
-            self.writer.set_stances(stored.id, judgement.stances.as_ref())?;
+            self.writer.set_stances(stored.id, stances)?;
         }
         Ok(())
     }
@@ -140,7 +130,7 @@ impl Reanalyser<'_> {
         observation: i64,
         old: &mut FileResult,
         new: FileResult,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         let summary = &mut self.summary;
         if old.verdict == new.verdict {
             summary.details_changed += 1;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use gatepost_evidence::State;
 use serde::{Deserialize, Serialize};
 
-use crate::error::StoreError;
+use crate::error::{StoreError, StoreResult};
 use crate::model::{File, Filter, History, Pass, Time, Transitions};
-use crate::store::{self, Census, PassRecord, Scope};
+use crate::store::{self, Census, Scope};
 
 /// The stored selection of a recheck. A command with the same selection resumes it.
 #[derive(Debug, Deserialize, Serialize)]
@@ -40,23 +40,17 @@ pub struct RecheckEffect {
 }
 
 impl RecheckResult {
-    pub(crate) fn of(
-        census: &Census,
-        record: PassRecord<StoredSelection>,
-    ) -> Result<Self, StoreError> {
-        let mut rechecked = Self::before_any(record.created_at, record.selection, record.selected);
-        store::each_history::<StoreError>(census, Scope::SelectedBy(record.pass), |history| {
-            rechecked.add(history, record.pass);
+    pub(crate) fn of(census: &Census, pass: Pass) -> StoreResult<Self> {
+        let record = store::pass_record(census, pass)?;
+        let mut rechecked = Self::empty(record.created_at, record.selection, record.selected);
+        store::each_history::<StoreError>(census, Scope::SelectedBy(pass), |history| {
+            rechecked.add(history, pass);
             Ok(())
         })?;
         Ok(Self { complete: rechecked.probed == rechecked.selected, ..rechecked })
     }
 
-    pub(crate) fn before_any(
-        created_at: Time,
-        selection: StoredSelection,
-        selected: usize,
-    ) -> Self {
+    pub(crate) fn empty(created_at: Time, selection: StoredSelection, selected: usize) -> Self {
         let files =
             File::asked(false).iter().map(|&file| (file, RecheckEffect::default())).collect();
         Self { created_at, selection, complete: true, selected, probed: 0, files }

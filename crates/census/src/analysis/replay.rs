@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use gatepost_evidence::{BodyEnd, Exchange, Failure, FileKind, Hop, Probe, Response};
 use url::Url;
 
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{
     FileResult, Role, StoredEnd, StoredExchange, StoredHop, StoredObservation, StoredResponse,
 };
@@ -15,22 +15,19 @@ use crate::store::{self, Census};
 pub(crate) fn replay(
     census: &Census,
     observation: &StoredObservation,
-) -> Result<DomainProbes, StoreError> {
+) -> StoreResult<DomainProbes> {
     let mut probes = DomainProbes::default();
     let mut exchanges = store::exchanges_of(census, observation.id)?.into_iter().peekable();
     while let Some(stored) = exchanges.next() {
         if stored.role == Role::Unanswered {
-            probes
-                .unanswered
-                .push(Probe::new(FileKind::Robots, restore(census, stored, Vec::new())?));
+            let exchange = restore(census, stored, Vec::new())?;
+            probes.unanswered.push(Probe::new(FileKind::Robots, exchange));
             continue;
         }
-        let is_its_answer = |result: &&FileResult| Role::of(result.file) == stored.role;
-        let Some(result) = observation.results.iter().find(is_its_answer) else { continue };
-        let mut probe = Probe::new(
-            result.file.kind(),
-            restore(census, stored, store::body_of(census, result)?)?,
-        );
+        let has_this_role = |result: &&FileResult| Role::of(result.file) == stored.role;
+        let Some(result) = observation.results.iter().find(has_this_role) else { continue };
+        let exchange = restore(census, stored, store::body_of(census, result)?)?;
+        let mut probe = Probe::new(result.file.kind(), exchange);
         if let Some(control) =
             exchanges.next_if(|next| Some(next.role) == Role::control_of(result.file))
         {
@@ -45,11 +42,7 @@ pub(crate) fn replay(
     Ok(probes)
 }
 
-fn restore(
-    census: &Census,
-    stored: StoredExchange<'_>,
-    body: Vec<u8>,
-) -> Result<Exchange, StoreError> {
+fn restore(census: &Census, stored: StoredExchange<'_>, body: Vec<u8>) -> StoreResult<Exchange> {
     let parse = |url: &str| Url::parse(url).map_err(|error| census.damaged(error));
     let asked = parse(&stored.url)?;
     let hop = |hop: StoredHop<'_>| {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gatepost_evidence::State;
 use serde::Serialize;
 
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::fleet::QueuedRun;
 use crate::model::{PassKind, StateCounts, Time};
 use crate::store::{self, Census};
@@ -57,7 +57,7 @@ struct Counts {
     last: Time,
 }
 
-pub fn pass_status(census: &Census) -> Result<Status, StoreError> {
+pub fn pass_status(census: &Census) -> StoreResult<Status> {
     let (pass, now, mut workers) =
         (store::latest_pass(census)?, Time::now(), BTreeMap::<String, Counts>::new());
     store::each_llms_state(census, pass, |worker, at, state| {
@@ -73,6 +73,7 @@ pub fn pass_status(census: &Census) -> Result<Status, StoreError> {
     let probed = workers.iter().map(|worker| worker.probed).sum();
     let complete = probed == domains;
     let rate_now = workers.iter().fold(0.0, |sum, worker| sum + worker.rate_now);
+    let set_aside = if complete { Vec::new() } else { store::set_aside_messages(census, pass)? };
     Ok(Status {
         pass: pass.kind,
         complete,
@@ -82,11 +83,7 @@ pub fn pass_status(census: &Census) -> Result<Status, StoreError> {
         seconds_left: (!complete && rate_now > 0.0)
             .then(|| domains.saturating_sub(probed) as f64 / rate_now),
         workers,
-        set_aside_messages: if complete {
-            Vec::new()
-        } else {
-            store::set_aside_messages(census, pass)?
-        },
+        set_aside_messages: set_aside,
     })
 }
 

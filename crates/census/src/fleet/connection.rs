@@ -24,13 +24,11 @@ impl QueueAddress {
     pub fn new(url: &str, password: Option<&str>) -> Result<Self, QueueError> {
         let info = url.trim().into_connection_info().map_err(|_| QueueError::Url)?;
         let settings = info.redis_settings().clone();
-        Ok(Self(
-            match password.filter(|password| !password.is_empty() && settings.password().is_none())
-            {
-                Some(password) => info.set_redis_settings(settings.set_password(password)),
-                None => info,
-            },
-        ))
+        let password = password.filter(|password| !password.is_empty());
+        Ok(Self(match password.filter(|_| settings.password().is_none()) {
+            Some(password) => info.set_redis_settings(settings.set_password(password)),
+            None => info,
+        }))
     }
 }
 
@@ -69,11 +67,8 @@ impl RedisConnection {
         &mut self,
         work: impl FnOnce(&mut Connection) -> RedisResult<T>,
     ) -> Result<T, QueueError> {
-        let mut connection = self
-            .connection
-            .take()
-            .map_or_else(|| self.connect(), Ok)
-            .map_err(|error| self.explain(&error))?;
+        let connection = self.connection.take().map_or_else(|| self.connect(), Ok);
+        let mut connection = connection.map_err(|error| self.explain(&error))?;
         let outcome = work(&mut connection).map_err(|error| self.explain(&error));
         // After any other error a reply may still arrive, so the connection cannot be reused.
         self.connection = matches!(outcome, Ok(_) | Err(QueueError::Emptied)).then_some(connection);
@@ -114,12 +109,8 @@ impl RedisConnection {
         };
         match error.kind() {
             _ if has_code("NOGROUP") => QueueError::Emptied,
-            kind if kind == ErrorKind::AuthenticationFailed
-                || has_code("NOAUTH")
-                || has_code("WRONGPASS") =>
-            {
-                QueueError::Password { address }
-            }
+            ErrorKind::AuthenticationFailed => QueueError::Password { address },
+            _ if has_code("NOAUTH") || has_code("WRONGPASS") => QueueError::Password { address },
             ErrorKind::Io if cause.contains("certificate") => {
                 QueueError::Certificate { address, cause }
             }

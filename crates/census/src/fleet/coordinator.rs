@@ -12,7 +12,7 @@ use super::connection::{QueueAddress, RedisConnection};
 use super::result_writer::ResultWriter;
 use super::streams::RunStreams;
 use super::wire::{Fields, RunConfig, WorkBatch, decode, encode};
-use crate::error::{CensusError, QueueError, StoreError};
+use crate::error::{CensusError, QueueError, StoreResult};
 use crate::model::{Notice, SessionInfo};
 use crate::probing::{Monitor, Progress, QueueState, SessionStats, SessionWork};
 use crate::store::{self, Census, Pending};
@@ -93,7 +93,7 @@ struct CoordinatorState<'a> {
     /// Domains that were queued when the streams were opened. This sweep of the list skips them.
     already_queued: HashSet<i64>,
     set_aside: HashSet<i64>,
-    state: QueueState,
+    queue: QueueState,
     /// `None` once the user has been warned that there is no worker.
     without_workers_since: Option<Instant>,
     monitor: &'a Monitor,
@@ -130,7 +130,7 @@ impl<'a> CoordinatorState<'a> {
             had_streams: false,
             already_queued: HashSet::new(),
             set_aside: HashSet::new(),
-            state: QueueState::default(),
+            queue: QueueState::default(),
             without_workers_since: Some(Instant::now()),
             monitor,
         };
@@ -163,8 +163,8 @@ impl<'a> CoordinatorState<'a> {
         if self.opened_at.is_some_and(|opened_at| opened_at.elapsed() > self.lease) {
             self.reclaim()?;
         }
-        self.state = self.connection.call(|redis| self.streams.state(redis))?;
-        let is_idle = self.state.ready + self.state.leased + self.state.results == 0;
+        self.queue = self.connection.call(|redis| self.streams.state(redis))?;
+        let is_idle = self.queue.ready + self.queue.leased + self.queue.results == 0;
         let is_last_sweep = is_idle && self.pending.is_exhausted();
         if is_last_sweep {
             self.already_queued.clear();
@@ -220,12 +220,9 @@ impl<'a> CoordinatorState<'a> {
         }
         self.notify(&Notice::LeaseExpired { batches: expired.len() })?;
         let mut again = Vec::new();
-        for WorkBatch { domains, expiries } in
-            expired.iter().filter_map(|(_, fields)| decode(fields).ok())
-        {
-            match (WorkBatch { domains: self.results.still_pending(domains)?, expiries })
-                .after_expiry()
-            {
+        for batch in expired.iter().filter_map(|(_, fields)| decode::<WorkBatch>(fields).ok()) {
+            let domains = self.results.still_pending(batch.domains)?;
+            match (WorkBatch { domains, ..batch }).after_expiry() {
                 Ok(pieces) => again.extend(pieces.iter().map(encode)),
                 Err(domains) if domains.is_empty() => {}
                 Err(domains) => {
@@ -242,7 +239,7 @@ impl<'a> CoordinatorState<'a> {
 
     /// Tops up the work stream, and returns how many batches it added.
     fn hand_out(&mut self) -> Result<usize, CensusError> {
-        let QueueState { ready, leased, workers, .. } = self.state;
+        let QueueState { ready, leased, workers, .. } = self.queue;
         let room = (MIN_READY_BATCHES + 4 * workers)
             .min(MAX_BATCHES.saturating_sub(leased))
             .saturating_sub(ready);
@@ -252,15 +249,12 @@ impl<'a> CoordinatorState<'a> {
         while domains.len() < room * size
             && let Some(domain) = self.pending.next_domain()?
         {
-            let is_out =
+            let is_skipped =
                 self.already_queued.remove(&domain.id) || self.set_aside.contains(&domain.id);
-            domains.extend((!is_out).then_some(domain));
+            domains.extend((!is_skipped).then_some(domain));
         }
-        let batches = Vec::from_iter(
-            domains
-                .chunks(size)
-                .map(|domains| encode(&WorkBatch { domains: domains.into(), expiries: 0 })),
-        );
+        let batch = |domains: &[_]| encode(&WorkBatch { domains: domains.into(), expiries: 0 });
+        let batches = Vec::from_iter(domains.chunks(size).map(batch));
         self.connection.call(|redis| self.streams.hand_out(redis, &batches, &[]))?;
         if !batches.is_empty() {
             tracing::debug!(batches = batches.len(), ready, leased, workers, "handed out work");
@@ -268,8 +262,8 @@ impl<'a> CoordinatorState<'a> {
         Ok(batches.len())
     }
 
-    fn warn_if_no_worker(&mut self) -> Result<(), StoreError> {
-        if self.state.workers > 0 {
+    fn warn_if_no_worker(&mut self) -> StoreResult<()> {
+        if self.queue.workers > 0 {
             self.without_workers_since = Some(Instant::now());
         }
         let is_overdue =
@@ -277,17 +271,14 @@ impl<'a> CoordinatorState<'a> {
         if is_overdue { self.notify(&Notice::NoWorker) } else { Ok(()) }
     }
 
-    fn notify(&mut self, notice: &Notice) -> Result<(), StoreError> {
+    fn notify(&mut self, notice: &Notice) -> StoreResult<()> {
         self.monitor.notify(notice);
         self.results.store_notice(notice)
     }
 
     fn report_progress(&mut self) {
-        let queue = Some(QueueState { is_connected: self.connection.is_connected(), ..self.state });
-        self.monitor.report(Progress {
-            tally: self.results.tally.clone(),
-            queue,
-            ..Progress::default()
-        });
+        let tally = self.results.tally.clone();
+        let queue = Some(QueueState { is_connected: self.connection.is_connected(), ..self.queue });
+        self.monitor.report(Progress { tally, queue, ..Progress::default() });
     }
 }

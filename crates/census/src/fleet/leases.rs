@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::wire::WorkBatch;
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::Domain;
 use crate::probing::DomainFeed;
 
@@ -24,7 +24,7 @@ impl LocalQueue {
 }
 
 impl DomainFeed for LocalQueue {
-    fn next_domain(&mut self) -> Result<Option<Domain>, StoreError> {
+    fn next_domain(&mut self) -> StoreResult<Option<Domain>> {
         Ok(self.contents().domains.pop_front())
     }
 
@@ -41,6 +41,7 @@ struct LeasedBatch {
     is_suspect: bool,
 }
 
+#[derive(Default)]
 pub(super) struct LeasedBatches {
     local_queue: LocalQueue,
     concurrency: usize,
@@ -54,14 +55,7 @@ pub(super) struct LeasedBatches {
 
 impl LeasedBatches {
     pub(super) fn new(local_queue: LocalQueue, concurrency: usize) -> Self {
-        Self {
-            local_queue,
-            concurrency,
-            batches: Vec::new(),
-            unfinished: HashSet::new(),
-            deferred: Vec::new(),
-            finished: 0,
-        }
+        Self { local_queue, concurrency, ..Self::default() }
     }
 
     /// A worker leases little more than it can start, and leaves the rest to other workers. The
@@ -93,11 +87,8 @@ impl LeasedBatches {
         for leased in self.batches.iter_mut().filter(|leased| !is_deferred(leased)) {
             leased.domains.retain(|domain| self.unfinished.contains(domain));
         }
-        self.batches
-            .iter()
-            .filter(|leased| leased.domains.is_empty())
-            .map(|leased| leased.id.clone())
-            .collect()
+        let ended = self.batches.iter().filter(|leased| leased.domains.is_empty());
+        ended.map(|leased| leased.id.clone()).collect()
     }
 
     /// Drops these batches. Call it after their end and all results so far have reached Redis.
@@ -116,11 +107,9 @@ impl LeasedBatches {
     /// Removes the domains that the scheduler has not started, so that they can be given back.
     pub(super) fn withdraw(&mut self) {
         self.deferred.clear();
-        self.local_queue
-            .contents()
-            .domains
-            .drain(..)
-            .for_each(|domain| _ = self.unfinished.remove(&domain.id));
+        for domain in self.local_queue.contents().domains.drain(..) {
+            self.unfinished.remove(&domain.id);
+        }
     }
 
     /// Stops taking batches. A deferred suspect batch is left to another worker.
@@ -130,10 +119,8 @@ impl LeasedBatches {
     }
 
     fn enqueue(&mut self, domains: Vec<Domain>) {
-        self.local_queue
-            .contents()
-            .domains
-            .extend(domains.into_iter().filter(|domain| self.unfinished.insert(domain.id)));
+        let new = domains.into_iter().filter(|domain| self.unfinished.insert(domain.id));
+        self.local_queue.contents().domains.extend(new);
     }
 }
 

@@ -40,8 +40,7 @@ pub(super) struct WorkerFlags {
 /// All that the queue client needs to serve one run.
 pub(super) struct Subscription {
     pub streams: RunStreams,
-    /// The checksum of the run's config. It changes if the coordinator restarts with other
-    /// settings.
+    /// The config's checksum, which changes if the coordinator restarts with other settings.
     pub checksum: Option<Vec<u8>>,
     pub lease: Duration,
     pub incompatible_runs: Vec<String>,

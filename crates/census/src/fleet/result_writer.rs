@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry as Slot;
 
 use super::streams::Entry;
 use super::wire::{ResultBatch, decode};
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{Domain, Notice, Pass, SessionInfo, StoredNotice, Tally};
 use crate::store::{self, Census, OpenSession, Writer};
 
@@ -24,21 +24,15 @@ impl<'c> ResultWriter<'c> {
         census: &'c Census,
         pass: Pass,
         session_info: SessionInfo,
-    ) -> Result<Self, StoreError> {
+    ) -> StoreResult<Self> {
         let writer = Writer::new(census);
         let own = writer.begin_session(pass, session_info)?;
-        Ok(Self {
-            census,
-            writer,
-            pass,
-            own,
-            sessions: HashMap::new(),
-            tally: store::tally_of_pass(census, pass)?,
-        })
+        let tally = store::tally_of_pass(census, pass)?;
+        Ok(Self { census, writer, pass, own, sessions: HashMap::new(), tally })
     }
 
     /// Stores the entries in one transaction, and returns the notices to show to the user.
-    pub(super) fn commit(&mut self, entries: &[Entry]) -> Result<Vec<Notice>, StoreError> {
+    pub(super) fn commit(&mut self, entries: &[Entry]) -> StoreResult<Vec<Notice>> {
         self.census.atomically(|| {
             let mut notices = Vec::new();
             for (_, fields) in entries {
@@ -53,12 +47,12 @@ impl<'c> ResultWriter<'c> {
         })
     }
 
-    pub(super) fn store_notice(&self, notice: &Notice) -> Result<(), StoreError> {
+    pub(super) fn store_notice(&self, notice: &Notice) -> StoreResult<()> {
         self.writer.insert_notice(&self.own, &notice.into())
     }
 
     /// Keeps the domains that have no observation yet.
-    pub(super) fn still_pending(&self, domains: Vec<Domain>) -> Result<Vec<Domain>, StoreError> {
+    pub(super) fn still_pending(&self, domains: Vec<Domain>) -> StoreResult<Vec<Domain>> {
         let if_pending = |domain: Domain| {
             store::is_pending(self.census, self.pass, domain.id)
                 .map(|is_pending| is_pending.then_some(domain))
@@ -66,14 +60,12 @@ impl<'c> ResultWriter<'c> {
         domains.into_iter().map(if_pending).filter_map(Result::transpose).collect()
     }
 
-    pub(super) fn close(&self) -> Result<(), StoreError> {
-        self.sessions
-            .values()
-            .chain([&self.own])
-            .try_for_each(|session| self.writer.end_session(session))
+    pub(super) fn close(&self) -> StoreResult<()> {
+        let mut sessions = self.sessions.values().chain([&self.own]);
+        sessions.try_for_each(|session| self.writer.end_session(session))
     }
 
-    fn store(&mut self, batch: ResultBatch) -> Result<Vec<Notice>, StoreError> {
+    fn store(&mut self, batch: ResultBatch) -> StoreResult<Vec<Notice>> {
         let session = match self.sessions.entry(batch.session_info.clone()) {
             Slot::Occupied(slot) => slot.into_mut(),
             Slot::Vacant(slot) => {

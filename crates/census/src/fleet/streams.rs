@@ -110,22 +110,15 @@ impl RunStreams {
     /// Extends the expiry of the keys, and returns whether the job key still existed.
     pub(super) fn keep_open(&self, redis: &mut Connection) -> RedisResult<bool> {
         let mut commands = pipe();
-        commands
-            .cmd("EXPIRE")
-            .arg(&self.job)
-            .arg(JOB_TTL_SECONDS)
-            .cmd("SADD")
-            .arg(RUNS)
-            .arg(&self.id)
-            .ignore();
+        commands.cmd("EXPIRE").arg(&self.job).arg(JOB_TTL_SECONDS);
+        commands.cmd("SADD").arg(RUNS).arg(&self.id).ignore();
         for key in [&self.work, &self.results, RUNS] {
             commands.cmd("EXPIRE").arg(key).arg(STREAMS_TTL_SECONDS).ignore();
         }
         commands.query(redis).map(|(was_there,)| was_there)
     }
 
-    /// Withdraws the run from the workers. An unfinished run keeps its streams for the next
-    /// session.
+    /// Withdraws the run from the workers. Its streams are kept, unless it is done.
     pub(super) fn close(&self, redis: &mut Connection, is_finished: bool) -> RedisResult<()> {
         let streams = [&self.work, &self.results].into_iter().filter(|_| is_finished);
         let mut commands = pipe();

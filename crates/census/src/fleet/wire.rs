@@ -65,11 +65,8 @@ impl WorkBatch {
             Self::SET_ASIDE_AT.. => return Err(self.domains),
             _ => 1,
         };
-        Ok(self
-            .domains
-            .chunks(size)
-            .map(|domains| Self { domains: domains.into(), expiries })
-            .collect())
+        let piece = |domains: &[Domain]| Self { domains: domains.into(), expiries };
+        Ok(self.domains.chunks(size).map(piece).collect())
     }
 }
 
@@ -92,13 +89,13 @@ impl ResultBatch {
     }
 
     pub(super) fn add(&mut self, observation: Observation) {
-        let place = observation.stances.as_deref().map(|json| {
+        let index = observation.stances.as_deref().map(|json| {
             self.stances.iter().position(|known| known == json).unwrap_or_else(|| {
                 self.stances.push(json.to_owned());
                 self.stances.len() - 1
             })
         });
-        self.observations.push((observation, place));
+        self.observations.push((observation, index));
     }
 
     pub(super) fn observations(&self) -> impl Iterator<Item = &Observation> {
@@ -108,8 +105,8 @@ impl ResultBatch {
     /// Returns the observations with their stances restored.
     pub(super) fn into_observations(self) -> impl Iterator<Item = Observation> {
         let stances = Vec::from_iter(self.stances.into_iter().map(Arc::<str>::from));
-        self.observations.into_iter().map(move |(observation, place)| Observation {
-            stances: place.and_then(|place| stances.get(place).cloned()),
+        self.observations.into_iter().map(move |(observation, index)| Observation {
+            stances: index.and_then(|index| stances.get(index).cloned()),
             ..observation
         })
     }
@@ -168,7 +165,7 @@ mod tests {
     }
 
     #[test]
-    fn four_strikes_close_in_on_one_domain() {
+    fn four_expired_leases_isolate_one_domain() {
         let mut suspect = batch(100);
         for (pieces, is_suspect) in [(1, false), (10, true), (10, true)] {
             let mut batches = suspect.after_expiry().unwrap();

@@ -83,7 +83,7 @@ impl Worker {
         monitor: &Monitor,
     ) -> Result<Tally, CensusError> {
         let mut stop = pin!(stop.fuse());
-        self.node.cut.iter().for_each(|notice| monitor.notify(notice));
+        self.node.cut_notice.iter().for_each(|notice| monitor.notify(notice));
         while let Some(mut connection) = self
             .connection
             .take()
@@ -93,14 +93,13 @@ impl Worker {
             if let Err(error @ QueueError::Incompatible(_)) = found {
                 return Err(error.into());
             }
-            connection
-                .connection_notice(found.as_ref().err())
-                .iter()
-                .for_each(|notice| monitor.notify(notice));
+            if let Some(notice) = connection.connection_notice(found.as_ref().err()) {
+                monitor.notify(&notice);
+            }
             monitor.set_queue_connected(connection.is_connected());
             monitor.report(Progress { tally: self.tally.clone(), ..Progress::default() });
             self.connection = Some(match found {
-                Ok(Some(offer)) => self.serve(connection, offer, stop.as_mut(), monitor).await?,
+                Ok(Some(run)) => self.serve(connection, run, stop.as_mut(), monitor).await?,
                 _ => sleep(IDLE_PAUSE).map(|()| connection).await,
             });
         }
@@ -118,14 +117,15 @@ impl Worker {
             let fields = connection.call(|redis| streams.job(redis))?;
             match compatible(&fields) {
                 _ if fields.is_empty() => {}
-                Ok(job) => available.push((state.ready > 0).then(|| AvailableRun {
-                    streams,
-                    checksum: fields.get("sha256").cloned(),
-                    job,
-                })),
-                Err(problem) => {
-                    problems.push((format!("run {} {problem}", streams.id), streams.id))
+                Ok(job) => {
+                    let checksum = fields.get("sha256").cloned();
+                    available.push((state.ready > 0).then_some(AvailableRun {
+                        streams,
+                        checksum,
+                        job,
+                    }));
                 }
+                Err(why) => problems.push((format!("run {} {why}", streams.id), streams.id)),
             }
         }
         if let Some((problem, _)) =
@@ -137,7 +137,7 @@ impl Worker {
             monitor.notify(&Notice::Incompatible { problem: problem.clone() });
         }
         self.incompatible_runs = problems.into_iter().map(|(_, id)| id).collect();
-        Ok(available.into_iter().flatten().min_by_key(|offer| offer.streams.id <= self.last_run))
+        Ok(available.into_iter().flatten().min_by_key(|run| run.streams.id <= self.last_run))
     }
 
     async fn serve(
@@ -152,7 +152,7 @@ impl Worker {
         let (sender, receiver) = result_channel(settings.analyser(), self.tally.clone());
         let (back_off, back_offs) = mpsc::channel();
         let (shared_pauses, mut pauses) = unbounded_channel();
-        let mut prober = Prober::new(self.node.client(settings)?, settings);
+        let mut prober = Prober::new(&self.node, settings)?;
         prober.on_back_off = Box::new(move |address, length| _ = back_off.send((address, length)));
         tracing::debug!(run = streams.id, "joining a run");
         self.last_run.clone_from(&streams.id);
@@ -186,9 +186,8 @@ impl Worker {
             sleep(DRAIN_TIMEOUT).await;
         };
         let canaries = Canaries::new(job.canaries.clone(), job.domains);
-        let limits = self.node.limits(settings);
-        let scheduler =
-            Scheduler::new(&prober, &mut local_queue, sender, canaries, &limits, monitor);
+
+        let scheduler = Scheduler::new(&prober, &mut local_queue, sender, canaries, monitor);
         // The heartbeat is polled first, so a suspended process does not record its timeouts.
         let outcome = tokio::select! {
             biased;

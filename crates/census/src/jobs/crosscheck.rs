@@ -10,7 +10,7 @@ use strum::{EnumCount, IntoEnumIterator};
 
 use super::session::{ProbeOptions, WithStats};
 use crate::analysis::{Comparison, CrosscheckResult, CrosscheckSample, CrosscheckSetup};
-use crate::error::{CensusError, StoreError, StoreProblem};
+use crate::error::{CensusError, StoreError, StoreProblem, StoreResult};
 use crate::model::{Pass, PassKind, Sampler, allocate_equally};
 use crate::probing::Monitor;
 use crate::store::{self, Census, Scope};
@@ -64,7 +64,7 @@ fn select(
     census: &Census,
     pass: Pass,
     CrosscheckSample { file, sample, seed }: CrosscheckSample,
-) -> Result<(), StoreError> {
+) -> StoreResult<()> {
     let mut populations = [0; State::COUNT];
     let mut samplers = populations.map(|_| Sampler::within_census(sample.get(), seed));
     store::each_history::<StoreError>(census, Scope::All, |history| {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::session::{ProbeOptions, WithStats};
 use crate::analysis::{RecheckResult, StoredSelection};
-use crate::error::{CensusError, StoreError};
+use crate::error::{CensusError, StoreResult};
 use crate::list::{self, ListFile};
 use crate::model::{Filter, History, Notice, PassKind, Time};
 use crate::probing::{Monitor, SessionStats};
@@ -45,11 +45,11 @@ pub async fn recheck(
         })
     })?;
     let Some(pass) = pass else {
-        let result = RecheckResult::before_any(Time::now(), selection, 0);
+        let result = RecheckResult::empty(Time::now(), selection, 0);
         return Ok(WithStats { result, stats: SessionStats::default() });
     };
     let (census, stats) = runner.run(census, pass, stop, monitor).await?;
-    Ok(WithStats { result: RecheckResult::of(&census, store::pass_record(&census, pass)?)?, stats })
+    Ok(WithStats { result: RecheckResult::of(&census, pass)?, stats })
 }
 
 /// Counts the domains that a new recheck would probe.
@@ -68,7 +68,7 @@ fn each_target(
     filter: &Filter,
     list: Option<&mut ListFile>,
     monitor: &Monitor,
-    mut take: impl FnMut(&History) -> Result<(), StoreError>,
+    mut take: impl FnMut(&History) -> StoreResult<()>,
 ) -> Result<(), CensusError> {
     census.require(filter.file)?;
     let mut consider =

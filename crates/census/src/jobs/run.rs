@@ -43,11 +43,8 @@ pub async fn run(
 /// Opens the census, and imports the lists if it is new. A bad list leaves no file behind.
 fn prepare(db: &Path, plan: &Plan) -> Result<Census, CensusError> {
     let mut list = ListFile::open(&plan.list)?;
-    let mut controls: Vec<ListFile> = plan
-        .controls
-        .iter()
-        .map(|control| ListFile::open(&control.list))
-        .collect::<Result<_, _>>()?;
+    let controls = plan.controls.iter().map(|control| ListFile::open(&control.list));
+    let mut controls: Vec<ListFile> = controls.collect::<Result<_, _>>()?;
     let (is_our_file, census) = (!db.exists(), Census::open_to_write(db)?);
     if !census.is_new()? {
         let control_hashes = controls.iter_mut().map(ListFile::sha256).collect::<Result<_, _>>()?;

@@ -60,15 +60,10 @@ impl ProbeOptions {
 
     pub(crate) fn into_runner(mut self) -> Result<SessionRunner, CensusError> {
         let name = self.vantage.clone().unwrap_or(LOCAL.to_owned());
+        let (pacing, network) = (self.pacing, &self.network);
         let executor = match self.coordinator.take() {
-            Some(coordinator) => {
-                Executor::Fleet(Coordinator::connect(coordinator, &self.network.cacerts)?)
-            }
-            None => Executor::Local(NodeSettings::new(
-                name,
-                self.pacing.concurrency,
-                self.network.clone(),
-            )?),
+            Some(options) => Executor::Fleet(Coordinator::connect(options, &network.cacerts)?),
+            None => Executor::Local(NodeSettings::new(name, pacing.concurrency, network.clone())?),
         };
         Ok(SessionRunner { options: self, executor })
     }
@@ -90,12 +85,8 @@ impl SessionRunner {
         }
         let is_anonymous = self.options.contact.is_none() && self.options.network.program.is_none();
         let notices = Vec::from_iter(is_anonymous.then_some(Notice::NoContact));
-        let work = SessionWork {
-            pass,
-            settings: self.options.settings(&census.plan()?),
-            pending,
-            notices,
-        };
+        let settings = self.options.settings(&census.plan()?);
+        let work = SessionWork { pass, settings, pending, notices };
         tracing::debug!(pass = pass.id, kind = %pass.kind, "starting a session");
         let (census, stats) = match self.executor {
             Executor::Local(node) => probe_locally(census, work, node, stop, monitor).await?,

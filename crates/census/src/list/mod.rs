@@ -57,10 +57,8 @@ impl ListSummary {
     pub(crate) fn log(&self) {
         const BAD_ROWS_SHOWN: usize = 10;
         let Self { name, sha256, bad_rows, first_bad_rows, .. } = self;
-        tracing::info!(
-            "{name}: {}; SHA-256 {sha256}",
-            list_counts(self.domains, self.duplicates, *bad_rows)
-        );
+        let counts = list_counts(self.domains, self.duplicates, *bad_rows);
+        tracing::info!("{name}: {counts}; SHA-256 {sha256}");
         for BadRow { line, text, problem } in first_bad_rows.iter().take(BAD_ROWS_SHOWN) {
             tracing::warn!("{name}, line {line}: {problem}: {text}");
         }
@@ -99,11 +97,8 @@ pub fn read<E: From<ListError>>(
         for line in first.into_iter().map(Ok).chain(rest) {
             let (number, line) = line?;
             if number - last_useful > MAX_LINES_WITHOUT_DOMAIN {
-                let place = format!(
-                    " in the {} from line {}",
-                    count(MAX_LINES_WITHOUT_DOMAIN, "line"),
-                    grouped(last_useful + 1)
-                );
+                let lines = count(MAX_LINES_WITHOUT_DOMAIN, "line");
+                let place = format!(" in the {lines} from line {}", grouped(last_useful + 1));
                 return Err(summary.no_domain(&input, place).into());
             }
             let entries = layout

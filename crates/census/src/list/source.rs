@@ -31,12 +31,9 @@ pub struct ListFile {
 impl ListFile {
     /// A pipe is copied to a temporary file, since a list is read twice and a zip needs seeking.
     pub fn open(input: &Input) -> Result<Self, ListError> {
-        let file = input.open()?;
-        let is_pipe = !file
-            .as_ref()
-            .is_some_and(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()));
-        let file = match file {
-            Some(file) if !is_pipe => Ok(file),
+        let is_regular = |file: &File| file.metadata().is_ok_and(|metadata| metadata.is_file());
+        let file = match input.open()? {
+            Some(file) if is_regular(&file) => Ok(file),
             Some(pipe) => spool(pipe),
             None => spool(io::stdin().lock()),
         };

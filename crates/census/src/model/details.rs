@@ -40,7 +40,7 @@ struct SomDetails {
     token_budget: Option<u64>,
 }
 
-pub(crate) fn of_robots(response: &Response, policy: &Robots) -> RobotsDetails {
+pub(crate) fn robots_details(response: &Response, policy: &Robots) -> RobotsDetails {
     let statement = |Statement { field, line, path, text, .. }| StatementDetails {
         field: field.name(),
         line,

@@ -231,7 +231,7 @@ mod tests {
     }
 
     #[test]
-    fn a_crosscheck_has_no_say() {
+    fn a_crosscheck_changes_no_state() {
         assert_eq!(current(&["unreachable", "present crosscheck"]), 0);
     }
 }

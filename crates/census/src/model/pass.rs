@@ -21,7 +21,7 @@ impl Pass {
     pub(crate) const RUN: Self = Self { id: 0, kind: PassKind::Run };
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Domain {
     pub id: i64,
     pub name: String,

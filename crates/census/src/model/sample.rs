@@ -53,8 +53,7 @@ impl Sampler {
     }
 }
 
-/// Splits `size` equally, so that small strata get precise figures too. Any excess goes to the
-/// rest.
+/// Splits `size` equally, so that small strata are measured well. Any excess goes to the others.
 pub(crate) fn allocate_equally<const N: usize>(size: usize, populations: [usize; N]) -> [usize; N] {
     let mut smallest_first: Vec<usize> = (0..populations.len()).collect();
     smallest_first.sort_by_key(|&band| populations[band]);
@@ -87,7 +86,7 @@ mod tests {
 
     /// Stored samples and shards must be drawn the same by every later version.
     #[test]
-    fn a_lot_is_the_start_of_a_sha256() {
+    fn a_seeded_hash_is_the_start_of_a_sha256() {
         assert_eq!(seeded_hash(b"a", "bc"), 0xba78_16bf_8f01_cfea);
     }
 }

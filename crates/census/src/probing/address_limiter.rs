@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 /// The longest pause of an address. A site whose Retry-After is longer is not asked again.
 pub(crate) const MAX_PAUSE: Duration = Duration::from_secs(30);
-/// Without a Retry-After, the pause starts at the first of these and doubles up to the second.
-const BACKOFF_RANGE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(8)];
+/// Without a Retry-After, the pause starts at `MIN_PAUSE` and doubles up to this.
+const MAX_BACKOFF: Duration = Duration::from_secs(8);
+const MIN_PAUSE: Duration = Duration::from_secs(1);
 /// Domains stop waiting for an address that has given only 429s or timeouts for this long.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(300);
 
@@ -45,12 +46,9 @@ impl<T> AddressLimiter<T> {
     }
 
     pub(crate) fn is_given_up(&self, address: IpAddr, now: Instant) -> bool {
-        !self.has_permit(address, now)
-            && self
-                .known
-                .get(&address)
-                .and_then(|known| known.failing_since)
-                .is_some_and(|(since, _)| now - since > GIVE_UP_AFTER)
+        let failing_since = self.known.get(&address).and_then(|known| known.failing_since);
+        failing_since.is_some_and(|(since, _)| now - since > GIVE_UP_AFTER)
+            && !self.has_permit(address, now)
     }
 
     pub(crate) fn has_permit(&self, address: IpAddr, now: Instant) -> bool {
@@ -83,10 +81,8 @@ impl<T> AddressLimiter<T> {
         let known = self.entry(address);
         let (_, pauses) = known.failing_since.get_or_insert((now, 0));
         *pauses += u32::from(is_new);
-        let own = BACKOFF_RANGE[0]
-            .saturating_mul(1 << pauses.saturating_sub(1).min(8))
-            .min(BACKOFF_RANGE[1]);
-        let pause = retry_after.unwrap_or(own).clamp(BACKOFF_RANGE[0], MAX_PAUSE);
+        let backoff = MIN_PAUSE.saturating_mul(1 << pauses.saturating_sub(1).min(8));
+        let pause = retry_after.unwrap_or(backoff.min(MAX_BACKOFF)).clamp(MIN_PAUSE, MAX_PAUSE);
         self.pause(address, pause, now);
         pause
     }
@@ -100,7 +96,7 @@ impl<T> AddressLimiter<T> {
     }
 
     /// Records a connection that was neither accepted nor refused.
-    pub(crate) fn note_silence(&mut self, address: IpAddr, now: Instant) {
+    pub(crate) fn note_timeout(&mut self, address: IpAddr, now: Instant) {
         self.entry(address).failing_since.get_or_insert((now, 0));
     }
 
@@ -117,11 +113,7 @@ impl<T> AddressLimiter<T> {
     /// Queues a waiter. Started domains go first, so that scarce permits finish domains.
     pub(crate) fn wait(&mut self, address: IpAddr, waiter: T, has_begun: bool) {
         let queue = &mut self.entry(address).queue;
-        if has_begun {
-            queue.push_front(waiter)
-        } else {
-            queue.push_back(waiter)
-        }
+        queue.insert(if has_begun { 0 } else { queue.len() }, waiter);
         self.to_check.push_back(address);
     }
 
@@ -218,7 +210,7 @@ mod tests {
     fn the_queue_of_a_silent_address_is_let_go_in_the_end() {
         let (mut addresses, now) = (AddressLimiter::new(1), Instant::now());
         addresses.try_acquire(A, now);
-        addresses.note_silence(A, now);
+        addresses.note_timeout(A, now);
         assert!(!addresses.is_given_up(A, now + GIVE_UP_AFTER));
         addresses.wait(A, (), false);
         assert_eq!(addresses.next_waiter(now + GIVE_UP_AFTER + seconds(1)), Some(()));

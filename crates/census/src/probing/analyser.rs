@@ -9,7 +9,7 @@ use gatepost_robots::{Robots, Stance};
 
 use super::domain_probes::{DomainProbes, JudgedProbe};
 use super::pack::{Judgement, Packer};
-use crate::model::{File, FileResult, Observation, StoredVerdict, of_robots, to_json};
+use crate::model::{File, FileResult, Observation, StoredVerdict, robots_details, to_json};
 
 /// The JSON of this many distinct sets of stances is cached. A few dozen cover most of the web.
 const STANCES_CACHED: usize = 512;
@@ -73,12 +73,12 @@ fn answered(file: File, judged: &JudgedProbe) -> FileResult {
     let JudgedProbe { probe, verdict, policy, .. } = judged;
     let served = probe.file.response.as_ref().filter(|_| verdict.is_present());
     let details = served.and_then(|response| match file {
-        File::Robots => policy.as_ref().map(|policy| to_json(&of_robots(response, policy))),
+        File::Robots => policy.as_ref().map(|policy| to_json(&robots_details(response, policy))),
         File::Llms | File::LlmsFull => {
             Some(to_json(&judged.llms_details.as_ref()?.with_control(probe.control.as_ref())))
         }
     });
-    FileResult { details, ..bare_answer(file, *verdict, Some(&probe.file)) }
+    FileResult { details, ..result_without_details(file, *verdict, Some(&probe.file)) }
 }
 
 /// Reports the failure of the origin that got furthest, or of the first of those that tie.
@@ -91,12 +91,12 @@ fn unanswered(file: File, tried: &[Probe]) -> FileResult {
         _ => 4,
     };
     match tried.iter().rev().max_by_key(progress) {
-        Some(probe) => bare_answer(file, probe.verdict(), Some(&probe.file)),
-        None => bare_answer(file, Verdict::new(State::Skipped, Reason::NotAsked), None),
+        Some(probe) => result_without_details(file, probe.verdict(), Some(&probe.file)),
+        None => result_without_details(file, Verdict::new(State::Skipped, Reason::NotAsked), None),
     }
 }
 
-fn bare_answer(file: File, verdict: Verdict, exchange: Option<&Exchange>) -> FileResult {
+fn result_without_details(file: File, verdict: Verdict, exchange: Option<&Exchange>) -> FileResult {
     let response = exchange.and_then(|exchange| exchange.response.as_ref());
     FileResult {
         file,

@@ -54,7 +54,7 @@ pub(super) struct Attempt<'p> {
     lookups: RefCell<Vec<Lookup>>,
     /// The address and port of the request in flight.
     peer: Cell<Option<(IpAddr, u16)>>,
-    silent: RefCell<Vec<(IpAddr, u16)>>,
+    timed_out: RefCell<Vec<(IpAddr, u16)>>,
 
     body_permits: RefCell<[Option<SemaphorePermit<'p>>; BODY_STEPS.len()]>,
     abort: Cell<Option<Abort>>,
@@ -72,7 +72,7 @@ impl<'p> Attempt<'p> {
             permits: RefCell::new(std::mem::take(&mut task.addresses)),
             lookups: RefCell::new(lookups),
             peer: Cell::default(),
-            silent: RefCell::default(),
+            timed_out: RefCell::default(),
 
             body_permits: RefCell::default(),
             abort: Cell::default(),
@@ -119,9 +119,10 @@ impl<'p> Attempt<'p> {
         if let Some(Err(_)) = self.cached_lookup(&host) {
             return true;
         }
-        let is_silent = |found: Checked| self.silent.borrow().contains(&(found.lowest(), port));
-        let has_met_silence = !self.silent.borrow().is_empty();
-        has_met_silence && self.look_up(host).await.is_ok_and(is_silent)
+        let has_timed_out =
+            |found: Checked| self.timed_out.borrow().contains(&(found.lowest(), port));
+        let has_any_timeout = !self.timed_out.borrow().is_empty();
+        has_any_timeout && self.look_up(host).await.is_ok_and(has_timed_out)
     }
 
     /// Ends the attempt as soon as the request in flight returns.
@@ -164,10 +165,8 @@ impl<'p> Attempt<'p> {
         if self.may_wait && !addresses.is_given_up(address, now) {
             self.abort(Abort(AttemptOutcome::Postponed(address)));
         }
-        Err(Failure::new(
-            Cause::GaveUp,
-            format!("{address} stays silent, or keeps asking us to wait"),
-        ))
+        let detail = format!("{address} stays silent, or keeps asking us to wait");
+        Err(Failure::new(Cause::GaveUp, detail))
     }
 }
 
@@ -177,10 +176,8 @@ impl Gate for Attempt<'_> {
     async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
         self.forget_peer();
         if self.signals.borrow().retry_after > Some(MAX_PAUSE) {
-            return Err(Failure::new(
-                Cause::GaveUp,
-                "the site has asked us to come back much later",
-            ));
+            let detail = "the site has asked us to come back much later";
+            return Err(Failure::new(Cause::GaveUp, detail));
         }
         let (host, port) = self.prober.client.dialled(url)?;
         let found = self.look_up(host).await?;
@@ -203,7 +200,7 @@ impl Gate for Attempt<'_> {
 
     fn observe(&self, exchange: &Exchange, _: Option<Duration>) {
         let mut signals = self.signals.borrow_mut();
-        signals.suspect = signals.suspect.or(exchange.cause().and_then(SuspectFailure::about));
+        signals.suspect = signals.suspect.or(exchange.cause().and_then(SuspectFailure::of_cause));
         signals.retry_after =
             signals.retry_after.max(exchange.retry_after().filter(|_| exchange.may_pass()));
         if exchange.cause() == Some(Cause::Local) {
@@ -226,14 +223,14 @@ impl Gate for Attempt<'_> {
                 signals.limited_by = Some(address);
             }
             (None, Some(Cause::ConnectTimeout | Cause::NoRoute)) => {
-                addresses.note_silence(address, Instant::now());
-                self.silent.borrow_mut().push((address, port))
+                addresses.note_timeout(address, Instant::now());
+                self.timed_out.borrow_mut().push((address, port))
             }
             // One timeout may be specific to a name, but not if the other port timed out too.
             (None, Some(Cause::Timeout))
-                if self.silent.borrow().iter().any(|(silent, _)| *silent == address) =>
+                if self.timed_out.borrow().iter().any(|(timed_out, _)| *timed_out == address) =>
             {
-                self.silent.borrow_mut().push((address, port))
+                self.timed_out.borrow_mut().push((address, port))
             }
             (Some(_), _) => {
                 self.permits.borrow().iter().for_each(|&permit| addresses.note_answer(permit))

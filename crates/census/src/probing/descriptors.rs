@@ -40,7 +40,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_number_that_the_user_chose_is_cut_aloud() {
+    fn only_cutting_the_users_own_number_gives_a_notice() {
         assert_eq!(fit(None, 1024).unwrap(), (256, None));
         assert_eq!(fit(None, 256).unwrap(), (112, None));
         let cut = Notice::ConcurrencyCut { to: 496, descriptors: 1024 };

@@ -57,13 +57,13 @@ impl DomainProbes {
         }
     }
 
+    pub(super) fn other_robots_exchanges(&self) -> impl Iterator<Item = &Exchange> {
+        self.other_origins.iter().flat_map(|rules| &rules.exchange)
+    }
+
     pub(crate) fn needs_retry(&self) -> bool {
-        let mut origins = self
-            .unanswered
-            .iter()
-            .map(|probe| &probe.file)
-            .chain(self.other_origins.iter().flat_map(|policy| &policy.exchange));
-        origins.any(is_worth_retrying)
+        let unanswered = self.unanswered.iter().map(|probe| &probe.file);
+        unanswered.chain(self.other_robots_exchanges()).any(is_worth_retrying)
             || self.files().any(|file| file.needs_retry() || file.lacks_control())
     }
 
@@ -82,7 +82,7 @@ impl DomainProbes {
     }
 
     /// Whether no origin responded and one refused or reset us, as our own firewall might.
-    pub(crate) fn was_refused_everywhere(&self) -> bool {
+    pub(crate) fn was_refused(&self) -> bool {
         self.robots.is_none()
             && self.unanswered.iter().any(|probe| {
                 matches!(probe.file.cause(), Some(Cause::ConnectRefused | Cause::Reset))
@@ -91,12 +91,9 @@ impl DomainProbes {
 
     /// Returns roughly how much memory the probes take.
     pub(crate) fn bytes(&self) -> usize {
-        let of_files = self
-            .files()
-            .flat_map(|file| [Some(&file.probe.file), file.probe.control.as_ref()])
-            .flatten();
-        let exchanges =
-            of_files.chain(self.other_origins.iter().flat_map(|policy| &policy.exchange));
+        let of_files =
+            self.files().flat_map(|file| file.probe.control.iter().chain([&file.probe.file]));
+        let exchanges = of_files.chain(self.other_robots_exchanges());
         let responses = exchanges.filter_map(|exchange| exchange.response.as_ref());
         let responses: usize = responses.map(|response| 2048 + response.body.capacity()).sum();
         // A parsed robots.txt takes up to about twice the size of its body.
@@ -118,12 +115,8 @@ impl JudgedProbe {
     pub(crate) fn new(probe: Probe) -> Self {
         let content = probe.file.response.as_ref().map(Content::of);
         let verdict = probe.verdict_on(content.as_ref()).of_a_live_site();
-        let served = probe
-            .file
-            .response
-            .as_ref()
-            .zip(content)
-            .filter(|_| verdict.is_present() && probe.kind != FileKind::Robots);
+        let is_llms = verdict.is_present() && probe.kind != FileKind::Robots;
+        let served = probe.file.response.as_ref().zip(content).filter(|_| is_llms);
         let llms_details = served.map(|(response, content)| LlmsDetails::of(response, &content));
         let parse = |probe: &Probe| {
             (probe.kind == FileKind::Robots).then(|| Arc::new(probe.crawl_policy(Options::new())))
@@ -195,5 +188,29 @@ impl JudgedProbe {
 pub(super) fn trim(exchange: &mut Exchange, is_informative: bool) {
     if let Some(response) = &mut exchange.response {
         response.trim(if is_informative { JUNK_BYTES } else { ERROR_PAGE_BYTES });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use gatepost_evidence::{Headers, Response};
+
+    use super::*;
+
+    #[test]
+    fn a_page_served_as_robots_txt_is_trimmed_unless_it_has_rules() {
+        let page = format!("<html><body>\n{}", "<p>Welcome to our shop.</p>\n".repeat(1000));
+        for (rules, is_allowed) in [("", true), ("User-agent: *\nDisallow: /\n", false)] {
+            let url: url::Url = "https://a.test/robots.txt".parse().unwrap();
+            let body = format!("{page}{rules}").into_bytes();
+            let kept_bytes = if is_allowed { JUNK_BYTES } else { body.len() };
+            let mut exchange = Exchange::begun(Probe::request(url.clone()), SystemTime::UNIX_EPOCH);
+            exchange.response = Some(Response::new(url, 200, Headers::default(), body));
+            let judged = JudgedProbe::new(Probe::new(FileKind::Robots, exchange));
+            assert_eq!((judged.verdict.state, judged.body_bytes()), (State::Absent, kept_bytes));
+            assert_eq!(judged.policy.unwrap().is_allowed("AnyBot", "/"), is_allowed);
+        }
     }
 }

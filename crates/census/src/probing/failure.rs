@@ -16,7 +16,7 @@ pub(super) type PerSuspect<T> = [T; 2];
 impl SuspectFailure {
     pub(super) const ALL: PerSuspect<Self> = [Self::Dns, Self::Connect];
 
-    pub(crate) fn about(cause: Cause) -> Option<Self> {
+    pub(crate) fn of_cause(cause: Cause) -> Option<Self> {
         match cause {
             Cause::DnsServfail | Cause::DnsTimeout => Some(Self::Dns),
             Cause::ConnectTimeout | Cause::NoRoute | Cause::Proxy | Cause::Timeout => {
@@ -28,6 +28,6 @@ impl SuspectFailure {
 }
 
 pub(super) fn is_worth_retrying(exchange: &Exchange) -> bool {
-    (exchange.may_pass() || exchange.cause().and_then(SuspectFailure::about).is_some())
+    (exchange.may_pass() || exchange.cause().and_then(SuspectFailure::of_cause).is_some())
         && exchange.retry_after().is_none_or(|pause| pause <= MAX_PAUSE)
 }

@@ -9,7 +9,7 @@ use super::results::{ResultMessage, ResultReceiver, result_channel};
 use super::scheduler::{Canaries, Scheduler};
 use super::session::{SessionStats, SessionWork};
 use super::settings::NodeSettings;
-use crate::error::{CensusError, StoreError};
+use crate::error::{CensusError, StoreError, StoreResult};
 use crate::model::{Pass, SessionInfo, Tally};
 use crate::store::{self, Census, Writer};
 
@@ -24,7 +24,7 @@ pub(crate) async fn probe_locally(
     stop: impl Future<Output = ()>,
     monitor: &Monitor,
 ) -> Result<(Census, SessionStats), CensusError> {
-    let prober = Prober::new(node.client(&settings)?, &settings);
+    let prober = Prober::new(&node, &settings)?;
     let before = store::tally_of_pass(&census, pass)?;
     let canaries = Canaries::new(pending.canaries()?, before.domains);
     let (sender, receiver) = result_channel(settings.analyser(), before.clone());
@@ -32,20 +32,15 @@ pub(crate) async fn probe_locally(
     let recorder = std::thread::spawn(move || {
         record(&census, pass, session_info, receiver).map(|tally| (census, tally))
     });
-    let scheduler =
-        Scheduler::new(&prober, &mut pending, sender, canaries, &node.limits(&settings), monitor);
+    let scheduler = Scheduler::new(&prober, &mut pending, sender, canaries, monitor);
     let outcome = tokio::select! {
-        outcome = scheduler.run(node.cut.into_iter().chain(notices)) => outcome,
+        outcome = scheduler.run(node.cut_notice.into_iter().chain(notices)) => outcome,
         () = stop => Ok(()),
     };
     let (census, after) =
         recorder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    outcome.map(|()| {
-        (
-            census,
-            SessionStats { probed_now: after.probed - before.probed, ..SessionStats::default() },
-        )
-    })
+    let probed_now = after.probed - before.probed;
+    outcome.map(|()| (census, SessionStats { probed_now, ..SessionStats::default() }))
 }
 
 /// Stores results until the scheduler has ended and the channel is empty.
@@ -54,14 +49,14 @@ fn record(
     pass: Pass,
     session_info: SessionInfo,
     mut receiver: ResultReceiver,
-) -> Result<Tally, StoreError> {
+) -> StoreResult<Tally> {
     let (mut writer, mut tally) = (Writer::new(census), receiver.tally());
     let session = writer.begin_session(pass, session_info)?;
     while !receiver.is_finished() {
         let due = Instant::now() + COMMIT_EVERY;
         census.atomically::<_, StoreError>(|| {
-            while let Some(delivery) = receiver.next_before(due) {
-                match delivery {
+            while let Some(message) = receiver.next_before(due) {
+                match message {
                     ResultMessage::Observation(observation) => {
                         writer.append(&session, &observation)?;
                         tally.count(&observation);

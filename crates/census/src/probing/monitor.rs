@@ -61,12 +61,9 @@ impl Monitor {
     pub(crate) fn report(&self, progress: Progress) {
         let mut state = self.state();
         if state.reported_at.replace(Instant::now()).is_none() && progress.tally.probed > 0 {
-            let Tally { probed, domains, .. } = progress.tally;
-            tracing::info!(
-                "resuming: {} of {} are stored",
-                grouped(probed),
-                count(domains, "domain")
-            );
+            let probed = grouped(progress.tally.probed);
+            let domains = count(progress.tally.domains, "domain");
+            tracing::info!("resuming: {probed} of {domains} are stored");
             state.first_tally.clone_from(&progress.tally);
         }
         state.progress = Progress { queue: progress.queue.or(state.progress.queue), ..progress };

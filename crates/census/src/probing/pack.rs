@@ -49,10 +49,10 @@ impl Packer {
         probes: &DomainProbes,
         judgement: Judgement,
     ) -> Observation {
-        let Evidence { exchanges, bodies, body_of } = Evidence::of(probes);
+        let SplitExchanges { exchanges, bodies, body_of } = SplitExchanges::of(probes);
         let origin =
             |robots: &JudgedProbe| robots.probe.file.request.url.origin().ascii_serialization();
-        let finding = |FileResult { file, verdict, status, error, final_url, details, .. }| {
+        let record = |FileResult { file, verdict, status, error, final_url, details, .. }| {
             let body = body_of[file as usize];
             FileRecord { file, verdict, status, error, final_url, body, details }
         };
@@ -69,7 +69,7 @@ impl Packer {
             attempts,
             origin: probes.robots.as_ref().map(origin),
             stances: judgement.stances,
-            files: judgement.results.into_iter().map(finding).collect(),
+            files: judgement.results.into_iter().map(record).collect(),
             exchanges: self.compress(&exchanges),
             bodies,
         }
@@ -82,7 +82,7 @@ impl Packer {
 
 /// One observation's exchanges, with their bodies taken out and deduplicated.
 #[derive(Default)]
-struct Evidence<'v> {
+struct SplitExchanges<'v> {
     /// The exchanges as JSON, which refers to each body by its hash.
     exchanges: Vec<u8>,
     /// Each distinct body, with its SHA-256.
@@ -91,7 +91,7 @@ struct Evidence<'v> {
     body_of: [Option<usize>; File::ALL.len()],
 }
 
-impl<'v> Evidence<'v> {
+impl<'v> SplitExchanges<'v> {
     fn of(probes: &'v DomainProbes) -> Self {
         let unanswered = probes.unanswered.iter().map(|probe| (Role::Unanswered, &probe.file));
         let of_file = |file| {
@@ -99,18 +99,18 @@ impl<'v> Evidence<'v> {
             let control = Role::control_of(file).zip(probe.control.as_ref());
             Some([(Role::of(file), &probe.file)].into_iter().chain(control))
         };
-        let others = probes.other_origins.iter().flat_map(|policy| &policy.exchange);
+        let others = probes.other_robots_exchanges();
         let all = unanswered
             .chain(File::ALL.into_iter().filter_map(of_file).flatten())
             .chain(others.map(|exchange| (Role::OtherRobots, exchange)));
-        let mut evidence = Self::default();
-        let stored = Vec::from_iter(all.map(|(role, exchange)| evidence.add(role, exchange)));
-        Self { exchanges: to_json(&stored).into_bytes(), ..evidence }
+        let mut split = Self::default();
+        let stored = Vec::from_iter(all.map(|(role, exchange)| split.add(role, exchange)));
+        Self { exchanges: to_json(&stored).into_bytes(), ..split }
     }
 
     fn add(&mut self, role: Role, exchange: &'v Exchange) -> StoredExchange<'v> {
         let bytes = exchange.response.as_ref().map(|response| response.body.as_slice());
-        let body = bytes.filter(|bytes| !bytes.is_empty()).map(|bytes| self.place_of(bytes));
+        let body = bytes.filter(|bytes| !bytes.is_empty()).map(|bytes| self.index_of(bytes));
         if let Some(file) = File::ALL.into_iter().find(|&file| Role::of(file) == role) {
             self.body_of[file as usize] = body;
         }
@@ -119,7 +119,7 @@ impl<'v> Evidence<'v> {
             status: hop.status,
             target: hop.target.as_ref().map(|target| target.as_str().into()),
         };
-        let hash = body.map(|place| hex::encode(self.bodies[place].0));
+        let hash = body.map(|index| hex::encode(self.bodies[index].0));
         StoredExchange {
             role,
             url: exchange.request.url.as_str().into(),
@@ -134,7 +134,7 @@ impl<'v> Evidence<'v> {
         }
     }
 
-    fn place_of(&mut self, bytes: &'v [u8]) -> usize {
+    fn index_of(&mut self, bytes: &'v [u8]) -> usize {
         self.bodies.iter().position(|(_, known)| *known == bytes).unwrap_or_else(|| {
             self.bodies.push((Sha256::digest(bytes).into(), bytes));
             self.bodies.len() - 1

@@ -8,29 +8,30 @@ use gatepost_net::Client;
 use tokio::sync::Semaphore;
 
 use super::address_limiter::AddressLimiter;
-use super::settings::ProbeSettings;
+use super::settings::{NodeSettings, ProbeSettings};
 use super::task::Task;
+use crate::error::CensusError;
 
 pub(crate) struct Prober {
     pub client: Client,
     pub addresses: RefCell<AddressLimiter<Task>>,
     /// Called with the address and the pause after each 429, so that a worker can share it.
     pub on_back_off: Box<dyn Fn(IpAddr, Duration)>,
-    pub(super) asks_for_full: bool,
-    pub(super) ignores_robots: bool,
+    pub(super) settings: ProbeSettings,
+    pub(super) concurrency: usize,
     /// Limits how many domains at once hold a body past each of [`gatepost_net::BODY_STEPS`].
     pub(super) large_bodies: [Semaphore; 2],
 }
 
 impl Prober {
-    pub(crate) fn new(client: Client, settings: &ProbeSettings) -> Self {
-        Self {
-            client,
+    pub(crate) fn new(node: &NodeSettings, settings: &ProbeSettings) -> Result<Self, CensusError> {
+        Ok(Self {
+            client: node.client(settings)?,
             addresses: RefCell::new(AddressLimiter::new(settings.per_ip.get())),
             on_back_off: Box::new(|_, _| {}),
-            asks_for_full: settings.full,
-            ignores_robots: settings.ignore_robots,
+            settings: settings.clone(),
+            concurrency: node.concurrency,
             large_bodies: [Semaphore::new(64), Semaphore::new(4)],
-        }
+        })
     }
 }

@@ -20,19 +20,15 @@ pub(super) async fn run_attempt(
     task: &mut Task,
 ) -> (AttemptOutcome, NetworkSignals) {
     let mut probes = task.probes.take().unwrap_or_else(|| {
-        Box::new(DomainProbes {
-            taken_at: task.taken_at,
-            began_at: Time::now(),
-            ..DomainProbes::default()
-        })
+        let (taken_at, began_at) = (task.taken_at, Time::now());
+        Box::new(DomainProbes { taken_at, began_at, ..DomainProbes::default() })
     });
     let attempt = Attempt::new(prober, task);
     let gate = RobotsGate::new(&attempt, std::mem::take(&mut probes.other_origins));
     let abort = probe_files(&attempt, &gate, task, &mut probes).await.err();
     probes.other_origins = gate.into_fetched_rules();
     let mut signals = attempt.finish(task);
-    signals.suspect =
-        signals.suspect.or(probes.was_refused_everywhere().then_some(SuspectFailure::Connect));
+    signals.suspect = signals.suspect.or(probes.was_refused().then_some(SuspectFailure::Connect));
     task.probes = (abort.is_none() || probes.robots.is_some()).then_some(probes);
     (abort.map_or(AttemptOutcome::Completed, |Abort(outcome)| outcome), signals)
 }
@@ -59,7 +55,7 @@ async fn probe_files(
     gate.add_own_rules(robots);
     let request = |kind: FileKind| Probe::request(kind.at_root_of(&robots.probe.file.request.url));
     probe_file(attempt, gate, FileKind::Llms, request(FileKind::Llms), &mut probes.llms).await?;
-    if attempt.prober.asks_for_full {
+    if attempt.prober.settings.full {
         let request = Request { max_bytes: FULL_START_BYTES, ..request(FileKind::LlmsFull) };
         probe_file(attempt, gate, FileKind::LlmsFull, request, &mut probes.full).await?;
     }
@@ -128,15 +124,15 @@ async fn probe_file(
     gate: &RobotsGate<'_, '_>,
     kind: FileKind,
     request: Request,
-    kept: &mut Option<JudgedProbe>,
+    earlier_result: &mut Option<JudgedProbe>,
 ) -> Result<(), Abort> {
-    let judged = match kept {
+    let judged = match earlier_result {
         Some(judged) if !judged.needs_retry() && !judged.waits_for_robots() => judged,
         _ => {
             let probe = Probe::new(kind, attempt.fetch(request, gate).await?);
-            match kept {
+            match earlier_result {
                 Some(judged) => judged.update(probe),
-                None => kept.insert(JudgedProbe::new(probe)),
+                None => earlier_result.insert(JudgedProbe::new(probe)),
             }
         }
     };

@@ -38,12 +38,8 @@ impl<'a, 'p> RobotsGate<'a, 'p> {
             && answered.path() == "/robots.txt"
             && robots.probe.file.failure.is_none();
         for url in std::iter::once(asked).chain(is_also_theirs.then_some(answered)) {
-            let robots = Ok(Arc::clone(policy));
-            self.origins.borrow_mut().push(OriginRules {
-                origin: url.origin(),
-                robots,
-                exchange: None,
-            });
+            let (origin, robots) = (url.origin(), Ok(Arc::clone(policy)));
+            self.origins.borrow_mut().push(OriginRules { origin, robots, exchange: None });
         }
     }
 
@@ -70,7 +66,7 @@ impl Gate for RobotsGate<'_, '_> {
 
     async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
         let prober = self.attempt.prober;
-        if !prober.ignores_robots {
+        if !prober.settings.ignore_robots {
             self.attempt.forget_peer();
             let robots = self.rules_for(url).await?;
             gatepost_evidence::permission(&robots.for_agent(prober.client.product_token()), url)?;

@@ -54,7 +54,7 @@ pub(crate) struct NodeSettings {
     pub name: String,
     pub concurrency: usize,
     /// The warning to give if the concurrency had to be cut.
-    pub cut: Option<Notice>,
+    pub cut_notice: Option<Notice>,
     network: Settings,
 }
 
@@ -64,9 +64,9 @@ impl NodeSettings {
         concurrency: Option<NonZeroUsize>,
         network: Settings,
     ) -> Result<Self, CensusError> {
-        let (concurrency, cut) = fit_concurrency(concurrency)?;
+        let (concurrency, cut_notice) = fit_concurrency(concurrency)?;
         Client::new(network.clone())?;
-        Ok(Self { name, concurrency, cut, network })
+        Ok(Self { name, concurrency, cut_notice, network })
     }
 
     pub(crate) fn client(&self, settings: &ProbeSettings) -> Result<Client, CensusError> {
@@ -79,14 +79,6 @@ impl NodeSettings {
             completes_chains: true,
             ..self.network.clone()
         })?)
-    }
-
-    pub(crate) fn limits(&self, settings: &ProbeSettings) -> SchedulerLimits {
-        SchedulerLimits {
-            concurrency: self.concurrency,
-            rate: settings.rate.get().into(),
-            retries: settings.retries,
-        }
     }
 
     /// Describes the session for the store. No password or file path is included.
@@ -105,10 +97,4 @@ impl NodeSettings {
         record["connect_to"] = json!(!network.connect_to.is_empty());
         SessionInfo::new(self.name.clone(), record.to_string())
     }
-}
-
-pub(crate) struct SchedulerLimits {
-    pub concurrency: usize,
-    pub rate: f64,
-    pub retries: u32,
 }

@@ -14,6 +14,7 @@ use crate::model::{Domain, Time};
 /// Real domains are postponed once or twice. This stops one whose redirects find ever new hosts.
 const MAX_POSTPONEMENTS: u8 = 50;
 
+#[derive(Default)]
 pub(crate) struct Task {
     pub domain: Domain,
     pub taken_at: Time,
@@ -36,19 +37,7 @@ pub(crate) struct Task {
 
 impl Task {
     pub(super) fn new(domain: Domain) -> Self {
-        Self {
-            domain,
-            taken_at: Time::now(),
-            probes: None,
-            lookups: Vec::new(),
-            addresses: Vec::new(),
-            next_kind: AttemptKind::First,
-            attempts: 0,
-            retries: 0,
-            settled: 0,
-            redos: 0,
-            postponements: 0,
-        }
+        Self { domain, taken_at: Time::now(), ..Self::default() }
     }
 
     pub(crate) fn is_repeat(&self) -> bool {
@@ -73,8 +62,9 @@ impl Task {
     }
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(super) enum AttemptKind {
+    #[default]
     First,
     /// The last attempt failed in a window whose failures were probably ours.
     Redo,

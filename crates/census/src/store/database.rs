@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use rusqlite::types::Type;
+use rusqlite::types::{FromSql, Type};
 use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, TransactionBehavior};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use zstd::bulk::Decompressor;
 
 use super::lock::Lock;
 use super::paths::{immutable_name, literal_path};
-use crate::error::{StoreError, StoreProblem};
-use crate::model::{File, Sample, StoredPlan};
+use crate::error::{StoreError, StoreProblem, StoreResult};
+use crate::model::{File, Sample, StoredPlan, StoredVerdict};
 
 /// The bytes "gpcs", which mark a census in SQLite's file header.
 pub(super) const APPLICATION_ID: i32 = 0x6770_6373;
@@ -32,18 +34,17 @@ pub struct Census {
 
 impl Census {
     /// Opens a snapshot for reading, which does not see what a run adds meanwhile.
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
+    pub fn open(path: &Path) -> StoreResult<Self> {
         let census = Self::open_live(path)?;
-        census.with_connection(|connection| connection.execute_batch("BEGIN"))?;
+        census.execute_batch("BEGIN")?;
         Ok(census)
     }
 
     /// Opens the census for reading, with each query seeing the latest commit.
-    pub(crate) fn open_live(path: &Path) -> Result<Self, StoreError> {
+    pub(crate) fn open_live(path: &Path) -> StoreResult<Self> {
         let open = |name: &Path, flags| {
             let census = Self::connect(path, name, flags)?;
-            census
-                .with_connection(|connection| connection.pragma_update(None, "query_only", true))?;
+            census.execute_batch("PRAGMA query_only = TRUE")?;
             if census.is_new()? { Err(StoreProblem::Empty.at(path)) } else { Ok(census) }
         };
         if !path.exists() {
@@ -57,13 +58,13 @@ impl Census {
     }
 
     /// Opens an existing census for writing.
-    pub(crate) fn open_to_amend(path: &Path) -> Result<Self, StoreError> {
+    pub(crate) fn open_to_amend(path: &Path) -> StoreResult<Self> {
         Self::open_live(path)?;
         Self::open_to_write(path)
     }
 
     /// Opens or creates a census for writing. A foreign or damaged file is left untouched.
-    pub(crate) fn open_to_write(path: &Path) -> Result<Self, StoreError> {
+    pub(crate) fn open_to_write(path: &Path) -> StoreResult<Self> {
         let lock = Lock::take(path)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let census = Self { _lock: Some(lock), ..Self::connect(path, &literal_path(path), flags)? };
@@ -82,18 +83,14 @@ impl Census {
         Ok(census)
     }
 
-    fn connect(path: &Path, name: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
+    fn connect(path: &Path, name: &Path, flags: OpenFlags) -> StoreResult<Self> {
         if path.exists() && !path.is_file() {
             return Err(StoreProblem::NotACensus.at(path));
         }
         let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
             .map_err(|error| StoreProblem::from(error).at(path))?;
-        let census = Self {
-            path: path.to_owned(),
-            connection,
-            decompressor: RefCell::default(),
-            _lock: None,
-        };
+        let decompressor = RefCell::default();
+        let census = Self { path: path.to_owned(), connection, decompressor, _lock: None };
         census.with_connection(|connection| connection.busy_timeout(Duration::from_secs(30)))?;
         Ok(census)
     }
@@ -103,25 +100,23 @@ impl Census {
     }
 
     /// Whether the file is still empty. Fails if it holds anything other than a census.
-    pub(crate) fn is_new(&self) -> Result<bool, StoreError> {
+    pub(crate) fn is_new(&self) -> StoreResult<bool> {
         let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
-        match self
-            .with_connection(|connection| connection.query_row(header, [], |row| row.try_into()))?
-        {
+        match self.query_row(header, [], |row| row.try_into())? {
             (0, 0, 0) => Ok(true),
             (APPLICATION_ID, SCHEMA_VERSION, _) => Ok(false),
             (APPLICATION_ID, version, _) if version > SCHEMA_VERSION => {
-                Err(StoreProblem::Newer(version).at(&self.path))
+                Err(self.error(StoreProblem::Newer(version)))
             }
             _ => Err(StoreProblem::NotACensus.at(&self.path)),
         }
     }
 
     /// Runs SQLite's integrity check, which reads the whole file.
-    pub(crate) fn check_for_damage(&self) -> Result<(), StoreError> {
+    pub(crate) fn check_for_damage(&self) -> StoreResult<()> {
         match self.query_value::<String>("PRAGMA quick_check(1)", [])?.lines().last() {
             Some("ok") | None => self.plan().map(drop),
-            Some(damage) => Err(self.error(StoreProblem::Damaged(damage.to_owned()))),
+            Some(damage) => Err(self.damaged(damage)),
         }
     }
 
@@ -139,42 +134,62 @@ impl Census {
         Ok(outcome)
     }
 
-    pub(crate) fn plan(&self) -> Result<StoredPlan, StoreError> {
+    pub(crate) fn plan(&self) -> StoreResult<StoredPlan> {
         let groups = "SELECT control, sha256 FROM lists WHERE control NOT NULL";
         let controls =
             self.query_rows(groups, [], |row| row.try_into() as Result<(String, String), _>)?;
         let query = "SELECT sha256, list_id, shard, sample, seed, full, ignore_robots
             FROM run, lists WHERE control IS NULL";
-        self.with_connection(|connection| {
-            connection.query_row(query, [], |row| {
-                let sample = |size| parsed_column(row, 4).map(|seed| Sample { size, seed });
-                Ok(StoredPlan {
-                    list_sha256: row.get(0)?,
-                    list_id: row.get(1)?,
-                    controls,
-                    shard: row.get(2)?,
-                    sample: row.get::<_, Option<_>>(3)?.map(sample).transpose()?,
-                    full: row.get(5)?,
-                    ignore_robots: row.get(6)?,
-                })
+        self.query_row(query, [], |row| {
+            let sample = |size| parsed_column(row, 4).map(|seed| Sample { size, seed });
+            Ok(StoredPlan {
+                list_sha256: row.get(0)?,
+                list_id: row.get(1)?,
+                controls,
+                shard: row.get(2)?,
+                sample: row.get::<_, Option<_>>(3)?.map(sample).transpose()?,
+                full: row.get(5)?,
+                ignore_robots: row.get(6)?,
             })
         })
     }
 
     /// Fails if the run did not request this file.
-    pub(crate) fn require(&self, file: File) -> Result<(), StoreError> {
+    pub(crate) fn require(&self, file: File) -> StoreResult<()> {
         let is_asked = File::asked(self.plan()?.full).contains(&file);
         if is_asked { Ok(()) } else { Err(self.error(StoreProblem::NoFull)) }
     }
 
-    pub(super) fn query_value<T: rusqlite::types::FromSql>(
+    pub(super) fn query_value<T: FromSql>(
         &self,
         query: &str,
         parameters: impl Params,
-    ) -> Result<T, StoreError> {
+    ) -> StoreResult<T> {
+        self.query_row(query, parameters, |row| row.get(0))
+    }
+
+    pub(super) fn query_row<T>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> StoreResult<T> {
         self.with_connection(|connection| {
-            connection.prepare_cached(query)?.query_row(parameters, |row| row.get(0))
+            connection.prepare_cached(query)?.query_row(parameters, read)
         })
+    }
+
+    pub(super) fn insert(&self, statement: &str, row: impl Params) -> StoreResult<i64> {
+        self.with_connection(|connection| connection.prepare_cached(statement)?.insert(row))
+    }
+
+    pub(super) fn execute_batch(&self, statements: &str) -> StoreResult<()> {
+        self.with_connection(|connection| connection.execute_batch(statements))
+    }
+
+    /// Parses JSON that was read from this census.
+    pub(crate) fn parse_json<'a, T: Deserialize<'a>>(&self, json: &'a str) -> StoreResult<T> {
+        serde_json::from_str(json).map_err(|error| self.damaged(error))
     }
 
     pub(super) fn query_rows<T, C: FromIterator<T>>(
@@ -182,24 +197,20 @@ impl Census {
         query: &str,
         parameters: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<C, StoreError> {
+    ) -> StoreResult<C> {
         self.with_connection(|connection| {
             connection.prepare_cached(query)?.query_map(parameters, read)?.collect()
         })
     }
 
-    pub(super) fn execute(
-        &self,
-        statement: &str,
-        parameters: impl Params,
-    ) -> Result<usize, StoreError> {
+    pub(super) fn execute(&self, statement: &str, parameters: impl Params) -> StoreResult<usize> {
         self.with_connection(|connection| connection.prepare_cached(statement)?.execute(parameters))
     }
 
     pub(super) fn with_connection<T>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
-    ) -> Result<T, StoreError> {
+    ) -> StoreResult<T> {
         work(&self.connection).map_err(|error| self.error(error))
     }
 
@@ -220,7 +231,13 @@ pub(super) fn parsed_column<T: FromStr<Err: Error + Send + Sync + 'static>>(
     row.get_ref(column)?.as_str()?.parse().map_err(|error| unreadable(column, error))
 }
 
-pub(super) fn json_column<T: serde::de::DeserializeOwned>(
+/// Reads the columns `state`, `reason` and `kind`, starting at `first`.
+pub(super) fn verdict_columns(row: &Row<'_>, first: usize) -> rusqlite::Result<StoredVerdict> {
+    let state = parsed_column(row, first)?;
+    Ok(StoredVerdict { state, reason: row.get(first + 1)?, kind: row.get(first + 2)? })
+}
+
+pub(super) fn json_column<T: DeserializeOwned>(
     row: &Row<'_>,
     column: usize,
 ) -> rusqlite::Result<T> {

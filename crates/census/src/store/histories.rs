@@ -2,9 +2,9 @@
 
 use rusqlite::{Row, ToSql};
 
-use super::database::{Census, parsed_column};
-use crate::error::StoreError;
-use crate::model::{FileResult, History, Pass, StoredObservation, StoredVerdict};
+use super::database::{Census, parsed_column, verdict_columns};
+use crate::error::{StoreError, StoreResult};
+use crate::model::{FileResult, History, Pass, StoredObservation};
 
 /// Which domains to read. Domains that have not been probed are never included.
 #[derive(Clone, Copy)]
@@ -63,10 +63,7 @@ pub(crate) fn each_history<E: From<StoreError>>(
     }
 }
 
-pub(crate) fn find_history(
-    census: &Census,
-    scope: Scope<'_>,
-) -> Result<Option<History>, StoreError> {
+pub(crate) fn find_history(census: &Census, scope: Scope<'_>) -> StoreResult<Option<History>> {
     let mut found = None;
     each_history::<StoreError>(census, scope, |history| {
         found = Some(std::mem::take(history));
@@ -75,24 +72,22 @@ pub(crate) fn find_history(
     Ok(found)
 }
 
-pub(crate) fn domain_id(census: &Census, name: &str) -> Result<Option<i64>, StoreError> {
+pub(crate) fn domain_id(census: &Census, name: &str) -> StoreResult<Option<i64>> {
     census.query_value("SELECT (SELECT id FROM domains WHERE name = ?)", [name])
 }
 
-pub(crate) fn control_groups_of(census: &Census, domain: i64) -> Result<Vec<String>, StoreError> {
+pub(crate) fn control_groups_of(census: &Census, domain: i64) -> StoreResult<Vec<String>> {
     census.query_rows("SELECT name FROM controls WHERE domain_id = ?", [domain], |row| row.get(0))
 }
 
 /// Stores the merge rule's choice in `is_current`, so that SQL queries need not repeat the rule.
-pub(crate) fn mark_current(census: &Census, history: &History) -> Result<(), StoreError> {
+pub(crate) fn mark_current(census: &Census, history: &History) -> StoreResult<()> {
     let mark = "UPDATE files SET is_current = ?3 WHERE observation_id = ?1 AND file = ?2 AND is_current != ?3";
     for observation in &history.observations {
         for &FileResult { file, .. } in &observation.results {
             let current = history.current(file).map(|found| found.observation.id);
-            census.execute(
-                mark,
-                (observation.id, <&str>::from(file), current == Some(observation.id)),
-            )?;
+            let is_current = current == Some(observation.id);
+            census.execute(mark, (observation.id, <&str>::from(file), is_current))?;
         }
     }
     Ok(())
@@ -104,11 +99,7 @@ fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
     }
     let result = FileResult {
         file: parsed_column(row, 13)?,
-        verdict: StoredVerdict {
-            state: parsed_column(row, 14)?,
-            reason: row.get(15)?,
-            kind: row.get(16)?,
-        },
+        verdict: verdict_columns(row, 14)?,
         status: row.get(17)?,
         error: row.get(18)?,
         final_url: row.get(19)?,

@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::paths::sibling_path;
-use crate::error::{StoreError, StoreProblem};
+use crate::error::{StoreProblem, StoreResult};
 
 /// A lock on a file beside the census, which the system releases however the process ends. On the
 /// census itself it would clash with SQLite's locks on macOS and Windows.
@@ -14,7 +14,7 @@ pub(super) struct Lock {
 }
 
 impl Lock {
-    pub(super) fn take(census: &Path) -> Result<Self, StoreError> {
+    pub(super) fn take(census: &Path) -> StoreResult<Self> {
         let path = sibling_path(census, "-lock");
         let file = File::create(&path).map_err(|error| StoreProblem::from(error).at(census))?;
         match file.try_lock() {

@@ -14,8 +14,8 @@ mod tallies;
 mod writer;
 
 pub(crate) use self::contents::{
-    StanceSet, StoredAccess, body_of, body_with_hash, crawler_tokens, details_of, exchanges_of,
-    stance_set, stances_json, text_of,
+    StanceSet, StoredAccess, body_of, body_with_hash, crawler_tokens, current_body_of, details_of,
+    exchanges_of, stance_set, stances_json, text_of,
 };
 pub use self::database::Census;
 pub(crate) use self::histories::{
@@ -29,8 +29,8 @@ pub(crate) use self::metadata::{
     save_comparison,
 };
 pub(crate) use self::passes::{
-    PassRecord, add_to_pass, latest_pass, pass_record, passes_of_kind, populations,
-    resume_or_begin, run_id, set_aside_messages, set_population,
+    add_to_pass, latest_pass, pass_record, passes_of_kind, populations, resume_or_begin, run_id,
+    set_aside_messages, set_population,
 };
 pub(crate) use self::pending::{Pending, is_pending};
 pub use self::shards::{MergeSummary, merge};

@@ -9,11 +9,10 @@ use sha2::{Digest, Sha256};
 
 use super::database::{Census, json_column, parsed_column};
 use super::paths::sibling_path;
-use crate::error::StoreError;
+use crate::error::{StoreError, StoreResult};
 use crate::model::{Pass, PassKind, Time, to_json};
 
 pub(crate) struct PassRecord<S> {
-    pub pass: Pass,
     pub created_at: Time,
     pub selection: S,
     pub selected: usize,
@@ -43,7 +42,7 @@ pub(crate) fn resume_or_begin<E: From<StoreError>>(
 }
 
 /// Returns the id of the pass in Redis. It is unique to this file, and the same in every session.
-pub(crate) fn run_id(census: &Census, pass: Pass) -> Result<String, StoreError> {
+pub(crate) fn run_id(census: &Census, pass: Pass) -> StoreResult<String> {
     let created_at: Time =
         census.query_value("SELECT created_at FROM passes WHERE id = ?", [pass.id])?;
     // The hashed text must stay the same in every release, or an upgrade would orphan the streams.
@@ -53,28 +52,25 @@ pub(crate) fn run_id(census: &Census, pass: Pass) -> Result<String, StoreError> 
 }
 
 /// Returns the pass of the most recent session.
-pub(crate) fn latest_pass(census: &Census) -> Result<Pass, StoreError> {
+pub(crate) fn latest_pass(census: &Census) -> StoreResult<Pass> {
     let query = "SELECT id, kind FROM passes
         WHERE id = coalesce((SELECT pass_id FROM sittings ORDER BY started_at DESC, id DESC), 0)";
-    census.with_connection(|connection| {
-        connection
-            .query_row(query, [], |row| Ok(Pass { id: row.get(0)?, kind: parsed_column(row, 1)? }))
-    })
+    census.query_row(query, [], |row| Ok(Pass { id: row.get(0)?, kind: parsed_column(row, 1)? }))
 }
 
 /// Returns the notices about set-aside domains from the pass's latest coordinator.
-pub(crate) fn set_aside_messages(census: &Census, pass: Pass) -> Result<Vec<String>, StoreError> {
+pub(crate) fn set_aside_messages(census: &Census, pass: Pass) -> StoreResult<Vec<String>> {
     let query = "SELECT text FROM notices WHERE kind = 'set-aside'
         AND sitting_id = (SELECT max(id) FROM sittings WHERE pass_id = ? AND settings -> 'lease' NOT NULL)";
     census.query_rows(query, [pass.id], |row| row.get(0))
 }
 
-pub(crate) fn add_to_pass(census: &Census, pass: Pass, domain: i64) -> Result<(), StoreError> {
+pub(crate) fn add_to_pass(census: &Census, pass: Pass, domain: i64) -> StoreResult<()> {
     census.execute("INSERT OR IGNORE INTO selected VALUES (?, ?)", [pass.id, domain]).map(drop)
 }
 
 /// Lists the passes of one kind, the oldest first.
-pub(crate) fn passes_of_kind(census: &Census, kind: PassKind) -> Result<Vec<Pass>, StoreError> {
+pub(crate) fn passes_of_kind(census: &Census, kind: PassKind) -> StoreResult<Vec<Pass>> {
     let query = "SELECT id FROM passes WHERE kind = ? ORDER BY created_at, id";
     census.query_rows(query, [kind.to_string()], |row| Ok(Pass { id: row.get(0)?, kind }))
 }
@@ -82,18 +78,12 @@ pub(crate) fn passes_of_kind(census: &Census, kind: PassKind) -> Result<Vec<Pass
 pub(crate) fn pass_record<S: DeserializeOwned>(
     census: &Census,
     pass: Pass,
-) -> Result<PassRecord<S>, StoreError> {
+) -> StoreResult<PassRecord<S>> {
     let query = "SELECT created_at, selection, (SELECT count(*) FROM selected WHERE pass_id = id)
         FROM passes WHERE id = ?";
-    census.with_connection(|connection| {
-        connection.query_row(query, [pass.id], |row| {
-            Ok(PassRecord {
-                pass,
-                created_at: row.get(0)?,
-                selection: json_column(row, 1)?,
-                selected: row.get(2)?,
-            })
-        })
+    census.query_row(query, [pass.id], |row| {
+        let (created_at, selected) = (row.get(0)?, row.get(2)?);
+        Ok(PassRecord { created_at, selection: json_column(row, 1)?, selected })
     })
 }
 
@@ -102,16 +92,13 @@ pub(crate) fn set_population(
     pass: Pass,
     state: State,
     domains: usize,
-) -> Result<(), StoreError> {
+) -> StoreResult<()> {
     let row = (pass.id, <&str>::from(state), domains);
     census.execute("INSERT INTO populations VALUES (?, ?, ?)", row).map(drop)
 }
 
 /// How many domains had each state when a cross-check's sample was drawn.
-pub(crate) fn populations(
-    census: &Census,
-    pass: Pass,
-) -> Result<BTreeMap<State, usize>, StoreError> {
+pub(crate) fn populations(census: &Census, pass: Pass) -> StoreResult<BTreeMap<State, usize>> {
     let query = "SELECT state, domains FROM populations WHERE pass_id = ?";
     census.query_rows(query, [pass.id], |row| Ok((parsed_column(row, 0)?, row.get(1)?)))
 }

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::database::Census;
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{Domain, Pass};
 
 const PAGE: usize = 1000;
@@ -18,19 +18,19 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
-    pub(crate) fn of(census: Census, pass: Pass) -> Result<Self, StoreError> {
+    pub(crate) fn of(census: Census, pass: Pass) -> StoreResult<Self> {
         let mut pending = Self { census, pass, page: Default::default() };
         pending.load_page_after(0).map(|()| pending)
     }
 
     /// Goes back to the first domain that still has no observation.
-    pub(crate) fn rewind(&mut self) -> Result<(), StoreError> {
+    pub(crate) fn rewind(&mut self) -> StoreResult<()> {
         self.load_page_after(0)
     }
 
     /// Picks a few sites from all over the list. For later passes they are sites that answered the
     /// run, since a recheck may consist only of dead domains.
-    pub(crate) fn canaries(&self) -> Result<Vec<Url>, StoreError> {
+    pub(crate) fn canaries(&self) -> StoreResult<Vec<Url>> {
         let query = if self.pass == Pass::RUN {
             "SELECT (SELECT 'https://' || name FROM domains
                 WHERE id > (SELECT max(id) FROM domains) * ? / ? ORDER BY id)"
@@ -51,7 +51,7 @@ impl Pending {
         self.page.len() == 0
     }
 
-    pub(crate) fn next_domain(&mut self) -> Result<Option<Domain>, StoreError> {
+    pub(crate) fn next_domain(&mut self) -> StoreResult<Option<Domain>> {
         let domain = self.page.next();
         if let Some(last) = domain.as_ref().filter(|_| self.is_exhausted()) {
             self.load_page_after(last.id)?;
@@ -59,7 +59,7 @@ impl Pending {
         Ok(domain)
     }
 
-    fn load_page_after(&mut self, last: i64) -> Result<(), StoreError> {
+    fn load_page_after(&mut self, last: i64) -> StoreResult<()> {
         let domains = if self.pass == Pass::RUN {
             "SELECT id, name FROM domains"
         } else {
@@ -79,7 +79,7 @@ impl Pending {
 }
 
 /// Whether the pass is to probe this domain, and has no observation of it yet.
-pub(crate) fn is_pending(census: &Census, pass: Pass, domain: i64) -> Result<bool, StoreError> {
+pub(crate) fn is_pending(census: &Census, pass: Pass, domain: i64) -> StoreResult<bool> {
     let query = "SELECT iif(?1, EXISTS (SELECT 1 FROM selected WHERE pass_id = ?1 AND domain_id = ?2), EXISTS (SELECT 1 FROM domains WHERE id = ?2))
         AND NOT EXISTS (SELECT 1 FROM observations WHERE domain_id = ?2 AND pass_id = ?1)";
     census.query_value(query, [pass.id, domain])

@@ -10,7 +10,7 @@ use super::database::Census;
 use super::import::create_schema;
 use super::paths::literal_path;
 use super::tallies::tally_of_list;
-use crate::error::{CensusError, MergeError, StoreError};
+use crate::error::{CensusError, MergeError, StoreResult};
 use crate::model::{StoredPlan, Tally};
 
 /// The output of `census merge`.
@@ -32,7 +32,9 @@ pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<MergeSummary, CensusError>
     let inputs = read_shards(shards)?;
     let draft = Draft::of(db)?;
     let census = Census::open_to_write(draft.path())?;
-    begin_merge(&census)?;
+    // The file is temporary until it is complete, so it needs no journal.
+    census.execute_batch("PRAGMA journal_mode = off")?;
+    create_schema(&census)?;
     for input in &inputs {
         copy_shard(&census, input.path, &format!("shard-{}-of-{}", input.numbers[0], input.count))?;
     }
@@ -42,7 +44,8 @@ pub fn merge(db: &Path, shards: &[PathBuf]) -> Result<MergeSummary, CensusError>
     let shard = ((numbers.len() as u64) < count).then(|| {
         format!("{}/{count}", Vec::from_iter(numbers.iter().map(ToString::to_string)).join(","))
     });
-    end_merge(&census, shard.as_deref())?;
+    census.execute("UPDATE run SET shard = ?", [&shard])?;
+    census.execute_batch("PRAGMA journal_mode = wal")?;
     let tally = tally_of_list(&census)?;
     drop(census);
     draft.keep()?;
@@ -92,34 +95,15 @@ impl<'p> ShardFile<'p> {
         let shard = plan.shard.take().ok_or_else(|| MergeError::NoShard(path.to_owned()))?;
         let (numbers, count) = shard.split_once('/').unwrap_or_default();
         let parse = |number: &str| number.parse().map_err(|error| census.damaged(error));
-        Ok(Self {
-            path,
-            plan,
-            numbers: numbers.split(',').map(parse).collect::<Result<_, _>>()?,
-            count: parse(count)?,
-        })
+        let numbers = numbers.split(',').map(parse).collect::<Result<_, _>>()?;
+        Ok(Self { path, plan, numbers, count: parse(count)? })
     }
 }
 
-fn begin_merge(census: &Census) -> Result<(), StoreError> {
-    census.with_connection(|connection| {
-        // The file is temporary until it is complete, so it needs no journal.
-        connection.pragma_update(None, "journal_mode", "off")?;
-        create_schema(connection)
-    })
-}
-
 /// Observations by a worker without a `--vantage` get `name` as their worker.
-fn copy_shard(census: &Census, shard: &Path, name: &str) -> Result<(), StoreError> {
-    census.with_connection(|connection| {
-        let path = literal_path(shard).into_os_string().into_encoded_bytes();
-        connection.execute("ATTACH CAST(? AS TEXT) AS shard", [path])?;
-        connection.execute("CREATE TEMP TABLE unnamed AS SELECT ? AS worker", [name])?;
-        connection.execute_batch(include_str!("merge.sql"))
-    })
-}
-
-fn end_merge(census: &Census, shards: Option<&str>) -> Result<(), StoreError> {
-    census.execute("UPDATE run SET shard = ?", [shards])?;
-    census.with_connection(|connection| connection.pragma_update(None, "journal_mode", "wal"))
+fn copy_shard(census: &Census, shard: &Path, name: &str) -> StoreResult<()> {
+    let path = literal_path(shard).into_os_string().into_encoded_bytes();
+    census.execute("ATTACH CAST(? AS TEXT) AS shard", [path])?;
+    census.execute("CREATE TEMP TABLE unnamed AS SELECT ? AS worker", [name])?;
+    census.execute_batch(include_str!("merge.sql"))
 }

@@ -6,11 +6,11 @@ use gatepost_evidence::State;
 use rusqlite::Params;
 
 use super::database::{Census, parsed_column};
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{Pass, Tally, Time};
 
 /// Counts what a pass has found so far, in the list and the control groups together.
-pub(crate) fn tally_of_pass(census: &Census, pass: Pass) -> Result<Tally, StoreError> {
+pub(crate) fn tally_of_pass(census: &Census, pass: Pass) -> StoreResult<Tally> {
     if pass == Pass::RUN {
         return tally_of(census, "domains", "files WHERE is_current", []);
     }
@@ -19,13 +19,13 @@ pub(crate) fn tally_of_pass(census: &Census, pass: Pass) -> Result<Tally, StoreE
     tally_of(census, "selected WHERE pass_id = ?", files, [pass.id])
 }
 
-pub(crate) fn tally_of_list(census: &Census) -> Result<Tally, StoreError> {
+pub(crate) fn tally_of_list(census: &Census) -> StoreResult<Tally> {
     let files = "observations o CROSS JOIN domains d ON d.id = domain_id AND listed
         CROSS JOIN files ON observation_id = o.id AND is_current";
     tally_of(census, "domains WHERE listed", files, [])
 }
 
-pub(crate) fn tallies_of_controls(census: &Census) -> Result<BTreeMap<String, Tally>, StoreError> {
+pub(crate) fn tallies_of_controls(census: &Census) -> StoreResult<BTreeMap<String, Tally>> {
     let files = "controls CROSS JOIN observations o USING (domain_id)
         CROSS JOIN files ON observation_id = o.id AND is_current WHERE name = ?";
     let tally = |name: String| {
@@ -34,7 +34,7 @@ pub(crate) fn tallies_of_controls(census: &Census) -> Result<BTreeMap<String, Ta
     census.plan()?.controls.into_keys().map(tally).collect()
 }
 
-pub(crate) fn count_domains(census: &Census, pass: Pass) -> Result<usize, StoreError> {
+pub(crate) fn count_domains(census: &Census, pass: Pass) -> StoreResult<usize> {
     census.query_value("SELECT iif(?1, (SELECT count(*) FROM selected WHERE pass_id = ?1), (SELECT count(*) FROM domains))", [pass.id])
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn each_llms_state(
     census: &Census,
     pass: Pass,
     mut take: impl FnMut(String, Time, State),
-) -> Result<(), StoreError> {
+) -> StoreResult<()> {
     let query = "SELECT worker, probed_at, state FROM observations o
         CROSS JOIN files ON observation_id = o.id AND file = 'llms' WHERE pass_id = ?";
     census.query_rows(query, [pass.id], |row| {
@@ -53,7 +53,7 @@ pub(crate) fn each_llms_state(
 }
 
 /// Counts the list's domains that are to be probed.
-pub(crate) fn count_listed(census: &Census) -> Result<usize, StoreError> {
+pub(crate) fn count_listed(census: &Census) -> StoreResult<usize> {
     census.query_value("SELECT count(*) FROM domains WHERE listed", [])
 }
 
@@ -62,18 +62,15 @@ fn tally_of(
     domains: &str,
     files: &str,
     parameters: impl Params + Clone,
-) -> Result<Tally, StoreError> {
+) -> StoreResult<Tally> {
     let domains =
         census.query_value(&format!("SELECT count(*) FROM {domains}"), parameters.clone())?;
     let mut tally = Tally { domains, ..Tally::default() };
     // The rows are counted in Rust, since GROUP BY would sort them all first.
-    census.query_rows::<(), ()>(
-        &format!("SELECT file, state, reason FROM {files}"),
-        parameters,
-        |row| {
-            tally.add(parsed_column(row, 0)?, parsed_column(row, 1)?, row.get_ref(2)?.as_str()?);
-            Ok(())
-        },
-    )?;
+    let query = format!("SELECT file, state, reason FROM {files}");
+    census.query_rows::<(), ()>(&query, parameters, |row| {
+        tally.add(parsed_column(row, 0)?, parsed_column(row, 1)?, row.get_ref(2)?.as_str()?);
+        Ok(())
+    })?;
     Ok(tally)
 }

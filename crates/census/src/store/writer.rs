@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gatepost_evidence::ANALYSER_VERSION;
-use rusqlite::{Params, params};
+use rusqlite::params;
 use sha2::{Digest, Sha256};
 
 use super::database::Census;
 use super::histories::{Scope, find_history, mark_current};
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{
     CompressedBody, FileResult, Observation, Pass, PassKind, SessionInfo, StoredNotice, Time,
 };
@@ -20,7 +20,7 @@ const STANCES_CACHED: usize = 512;
 pub(crate) struct OpenSession {
     id: i64,
     pass: Pass,
-    session_info: SessionInfo,
+    info: SessionInfo,
 }
 
 pub(crate) struct Writer<'c> {
@@ -33,17 +33,13 @@ impl<'c> Writer<'c> {
         Self { census, stance_ids: HashMap::new() }
     }
 
-    pub(crate) fn begin_session(
-        &self,
-        pass: Pass,
-        session_info: SessionInfo,
-    ) -> Result<OpenSession, StoreError> {
-        let row = (pass.id, Time::now(), &session_info.version, &session_info.settings);
-        let id = self.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
-        Ok(OpenSession { id, pass, session_info })
+    pub(crate) fn begin_session(&self, pass: Pass, info: SessionInfo) -> StoreResult<OpenSession> {
+        let row = (pass.id, Time::now(), &info.version, &info.settings);
+        let id = self.census.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
+        Ok(OpenSession { id, pass, info })
     }
 
-    pub(crate) fn end_session(&self, session: &OpenSession) -> Result<(), StoreError> {
+    pub(crate) fn end_session(&self, session: &OpenSession) -> StoreResult<()> {
         let end = "UPDATE sittings SET ended_at = ? WHERE id = ?";
         self.census.execute(end, (Time::now(), session.id)).map(drop)
     }
@@ -52,14 +48,13 @@ impl<'c> Writer<'c> {
         &self,
         session: &OpenSession,
         StoredNotice { at, kind, text }: &StoredNotice,
-    ) -> Result<(), StoreError> {
-        self.census
-            .execute("INSERT INTO notices VALUES (?, ?, ?, ?)", (session.id, at, kind, text))
-            .map(drop)
+    ) -> StoreResult<()> {
+        let row = (session.id, at, kind, text);
+        self.census.execute("INSERT INTO notices VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
     /// Computes `late_by`: after a crash, a domain is taken again later than its successors were.
-    fn lateness(&self, pass: Pass, observation: &Observation) -> Result<i64, StoreError> {
+    fn lateness(&self, pass: Pass, observation: &Observation) -> StoreResult<i64> {
         const QUERY: &str =
             "SELECT max(0, coalesce(?2 - (SELECT taken_at - late_by FROM observations
             WHERE domain_id > ?1 AND +pass_id = 0 ORDER BY domain_id LIMIT 1), 0))";
@@ -73,7 +68,7 @@ impl<'c> Writer<'c> {
         &mut self,
         session: &OpenSession,
         observation: &Observation,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         let body_ids: Vec<i64> =
             observation.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
         let row = params![
@@ -83,30 +78,28 @@ impl<'c> Writer<'c> {
             observation.taken_at,
             self.lateness(session.pass, observation)?,
             observation.probed_at,
-            session.session_info.worker,
-            session.session_info.analyser,
+            session.info.worker,
+            session.info.analyser,
             observation.attempts,
             observation.origin,
             observation.stances.as_ref().map(|json| self.stances_id(json)).transpose()?,
             observation.exchanges,
         ];
-        let id = self.insert(
-            "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            row,
-        )?;
-        for found in &observation.files {
+        let insert = "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let id = self.census.insert(insert, row)?;
+        for record in &observation.files {
             let row = params![
                 id,
-                <&str>::from(found.file),
+                <&str>::from(record.file),
                 session.pass == Pass::RUN,
-                <&str>::from(found.verdict.state),
-                found.verdict.reason,
-                found.verdict.kind,
-                found.status,
-                found.error,
-                found.final_url,
-                found.body.and_then(|place| body_ids.get(place)),
-                found.details,
+                <&str>::from(record.verdict.state),
+                record.verdict.reason,
+                record.verdict.kind,
+                record.status,
+                record.error,
+                record.final_url,
+                record.body.and_then(|index| body_ids.get(index)),
+                record.details,
             ];
             self.census
                 .execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
@@ -119,7 +112,7 @@ impl<'c> Writer<'c> {
     }
 
     /// Replaces a verdict. A trigger copies the old one to the `revisions` table.
-    pub(crate) fn revise(&self, observation: i64, result: &FileResult) -> Result<(), StoreError> {
+    pub(crate) fn revise(&self, observation: i64, result: &FileResult) -> StoreResult<()> {
         let FileResult { file, verdict, details, .. } = result;
         let revise = "UPDATE files SET state = ?, reason = ?, kind = ?, details = ? WHERE observation_id = ? AND file = ?";
         let state = <&str>::from(verdict.state);
@@ -133,23 +126,21 @@ impl<'c> Writer<'c> {
         &mut self,
         observation: i64,
         stances: Option<&Arc<str>>,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         let stances = stances.map(|json| self.stances_id(json)).transpose()?;
         let set = "UPDATE observations SET analyser = ?, stances_id = ? WHERE id = ?";
         self.census.execute(set, (ANALYSER_VERSION, stances, observation)).map(drop)
     }
 
-    fn stances_id(&mut self, json: &Arc<str>) -> Result<i64, StoreError> {
+    fn stances_id(&mut self, json: &Arc<str>) -> StoreResult<i64> {
         if let Some(id) = self.known_stances_id(json)? {
             return Ok(id);
         }
-        self.insert(
-            "INSERT INTO stances VALUES (NULL, ?, ?)",
-            (&Sha256::digest(json.as_bytes())[..], json),
-        )
+        let sha256 = Sha256::digest(json.as_bytes());
+        self.census.insert("INSERT INTO stances VALUES (NULL, ?, ?)", (&sha256[..], json))
     }
 
-    pub(crate) fn known_stances_id(&mut self, json: &Arc<str>) -> Result<Option<i64>, StoreError> {
+    pub(crate) fn known_stances_id(&mut self, json: &Arc<str>) -> StoreResult<Option<i64>> {
         if let Some(&id) = self.stance_ids.get(json) {
             return Ok(Some(id));
         }
@@ -163,18 +154,12 @@ impl<'c> Writer<'c> {
         Ok(id)
     }
 
-    fn body_id(&self, body: &CompressedBody) -> Result<i64, StoreError> {
+    fn body_id(&self, body: &CompressedBody) -> StoreResult<i64> {
         let find = "SELECT (SELECT id FROM bodies WHERE sha256 = ?)";
         if let Some(id) = self.census.query_value(find, [body.sha256])? {
             return Ok(id);
         }
-        self.insert(
-            "INSERT INTO bodies VALUES (NULL, ?, ?, ?)",
-            (body.sha256, body.size, &body.zstd),
-        )
-    }
-
-    fn insert(&self, statement: &str, row: impl Params) -> Result<i64, StoreError> {
-        self.census.with_connection(|connection| connection.prepare_cached(statement)?.insert(row))
+        let row = (body.sha256, body.size, &body.zstd);
+        self.census.insert("INSERT INTO bodies VALUES (NULL, ?, ?, ?)", row)
     }
 }

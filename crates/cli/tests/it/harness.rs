@@ -78,6 +78,7 @@ pub(crate) fn command_in(folder: &Path, args: &[&str]) -> Command {
         .args(args)
         .current_dir(folder)
         .env_remove("CLICOLOR_FORCE")
+        .env_remove("RUST_LOG")
         .env_remove("GATEPOST_QUEUE")
         .env_remove("GATEPOST_WEBHOOK");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -6,7 +6,7 @@ use gatepost_robots::Use;
 use serde_json::Value;
 
 use super::row::{FileRow, Row};
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{File, Time};
 use crate::store::{self, Census};
 
@@ -52,7 +52,7 @@ const LLMS_DETAILS: &[(&str, Type)] = &[
 ];
 
 impl Columns {
-    pub(super) fn of(census: &Census, has_bodies: bool) -> Result<Self, StoreError> {
+    pub(super) fn of(census: &Census, has_bodies: bool) -> StoreResult<Self> {
         let mut columns = Self::default();
         columns.add("domain", Type::Text, |row| text(row.domain));
         columns.add("rank", Type::Integer, |row| Some(Cell::Integer(row.rank?.into())));
@@ -67,13 +67,8 @@ impl Columns {
         columns.add("worker", Type::Text, |row| text(row.worker));
         columns.add("analyser", Type::Integer, |row| Some(Cell::Integer(row.analyser.into())));
         columns.add("named", Type::Text, |row| {
-            spaced(
-                row.stances
-                    .by_token
-                    .iter()
-                    .filter(|(_, stance)| stance.named)
-                    .map(|(token, _)| token),
-            )
+            let named = row.stances.by_token.iter().filter(|(_, stance)| stance.named);
+            spaced(named.map(|(token, _)| token))
         });
         for token in store::crawler_tokens(census)? {
             columns.add(&format!("stance_{token}"), Type::Text, move |row| {

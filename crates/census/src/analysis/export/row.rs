@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{File, FileResult, History, ObservedFile, Time, Weights, band_of};
 use crate::store::{self, Census, StanceSet};
 
@@ -59,24 +59,20 @@ pub(super) struct Rows<'c> {
 }
 
 impl<'c> Rows<'c> {
-    pub(super) fn new(census: &'c Census, has_bodies: bool) -> Result<Self, StoreError> {
+    pub(super) fn new(census: &'c Census, has_bodies: bool) -> StoreResult<Self> {
         let has_controls = !census.plan()?.controls.is_empty();
-        Ok(Self {
-            census,
-            has_bodies,
-            has_controls,
-            weights: store::sample_weights(census)?,
-            stances: HashMap::new(),
-        })
+        let weights = store::sample_weights(census)?;
+        Ok(Self { census, has_bodies, has_controls, weights, stances: HashMap::new() })
     }
 
     /// Fields of the domain as a whole come from the observation with llms.txt's current state.
-    pub(super) fn of<'h>(&mut self, history: &'h History) -> Result<Row<'h>, StoreError> {
+    pub(super) fn of<'h>(&mut self, history: &'h History) -> StoreResult<Row<'h>> {
         let llms = history
             .current(File::Llms)
             .ok_or_else(|| self.census.damaged("an answer is missing"))?;
         let observation = llms.observation;
         let found = File::ALL.into_iter().filter_map(|file| history.current(file));
+        let weight = self.weights.weight(band_of(history.rank));
         Ok(Row {
             domain: &history.name,
             rank: history.rank,
@@ -92,11 +88,7 @@ impl<'c> Rows<'c> {
             } else {
                 Vec::new()
             },
-            weight: if history.is_listed {
-                self.weights.weight(band_of(history.rank))
-            } else {
-                0.0
-            },
+            weight: if history.is_listed { weight } else { 0.0 },
             worker: &observation.worker,
             analyser: observation.analyser,
         })
@@ -105,7 +97,7 @@ impl<'c> Rows<'c> {
     fn file<'h>(
         &self,
         ObservedFile { observation, result }: ObservedFile<'h>,
-    ) -> Result<FileRow<'h>, StoreError> {
+    ) -> StoreResult<FileRow<'h>> {
         let mut details: Map<String, Value> =
             store::details_of(self.census, result)?.unwrap_or_default();
         if self.has_bodies {
@@ -114,24 +106,16 @@ impl<'c> Rows<'c> {
         Ok(FileRow { result, probed_at: observation.probed_at, details })
     }
 
-    fn stances(&mut self, id: Option<i64>) -> Result<Rc<Stances>, StoreError> {
+    fn stances(&mut self, id: Option<i64>) -> StoreResult<Rc<Stances>> {
         if let Some(known) = self.stances.get(&id) {
             return Ok(Rc::clone(known));
         }
         if self.stances.len() == STANCES_CACHED {
             self.stances.clear();
         }
-        let json = id
-            .map(|id| store::stances_json(self.census, id))
-            .transpose()?
-            .unwrap_or("{}".to_owned());
-        let read = || {
-            Ok(Stances {
-                by_token: serde_json::from_str(&json)?,
-                json: RawValue::from_string(json)?,
-            })
-        };
-        let stances = read().map_err(|error: serde_json::Error| self.census.damaged(error))?;
+        let json = store::stances_json(self.census, id)?;
+        let by_token = self.census.parse_json(&json)?;
+        let stances = Stances { by_token, json: self.census.parse_json(&json)? };
         Ok(Rc::clone(self.stances.entry(id).or_insert(Rc::new(stances))))
     }
 }

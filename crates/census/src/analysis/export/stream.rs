@@ -27,14 +27,11 @@ pub struct ExportOptions {
 }
 
 /// Writes the export, and returns the number of rows.
-pub fn export<E>(
+pub fn export<E: From<StoreError> + From<io::Error>>(
     census: &Census,
     options: ExportOptions,
     mut output: impl Write + Send,
-) -> Result<usize, E>
-where
-    E: From<StoreError> + From<io::Error>,
-{
+) -> Result<usize, E> {
     let columns = || Columns::of(census, options.has_bodies);
     match options.format {
         ExportFormat::Jsonl => each_row(census, options, |row| {
@@ -55,14 +52,11 @@ where
     }
 }
 
-fn each_row<E>(
+fn each_row<E: From<StoreError> + From<io::Error>>(
     census: &Census,
     options: ExportOptions,
     mut write: impl FnMut(&Row<'_>) -> io::Result<()>,
-) -> Result<usize, E>
-where
-    E: From<StoreError> + From<io::Error>,
-{
+) -> Result<usize, E> {
     let (mut rows, mut count) = (Rows::new(census, options.has_bodies)?, 0);
     store::each_history::<E>(census, Scope::All, |history| {
         count += 1;

@@ -96,15 +96,8 @@ impl Columns {
                 None => ignored.extend(Some(heading.clone()).filter(|heading| !heading.is_empty())),
             }
         }
-        Self {
-            splitter,
-            header: header.clone(),
-            domain,
-            subjects,
-            long_form,
-            tokens: Vec::new(),
-            ignored,
-        }
+        let header = header.clone();
+        Self { splitter, header, domain, subjects, long_form, tokens: Vec::new(), ignored }
     }
 
     fn count(&self) -> usize {

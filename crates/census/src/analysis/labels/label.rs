@@ -7,7 +7,7 @@ use gatepost_robots::Robots;
 use gatepost_text::shorten;
 
 use super::columns::Subject;
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{File, History};
 use crate::store::{self, Census, StanceSet, StoredAccess};
 
@@ -31,7 +31,7 @@ impl<'a> CensusSide<'a> {
         Self { census, history, stances: OnceCell::new() }
     }
 
-    pub(super) fn compare(&self, subject: &Subject, label: &str) -> Result<Outcome, StoreError> {
+    pub(super) fn compare(&self, subject: &Subject, label: &str) -> StoreResult<Outcome> {
         let label = label.trim_end_matches('.').to_lowercase();
         if ["unknown", "n/a", "#n/a", "na", "nan", "null", "?", "-"].contains(&label.as_str()) {
             return Ok(Outcome::Unknown);
@@ -70,15 +70,10 @@ impl<'a> CensusSide<'a> {
     }
 
     /// A yes or no is compared with access to `/`, which is what other parsers are asked about.
-    fn stance(&self, token: &str, label: &str) -> Result<Outcome, StoreError> {
+    fn stance(&self, token: &str, label: &str) -> StoreResult<Outcome> {
         let theirs = match (label, yes_or_no(label)) {
-            (_, Some(may_fetch)) => {
-                if may_fetch {
-                    "yes"
-                } else {
-                    "no"
-                }
-            }
+            (_, Some(true)) => "yes",
+            (_, Some(false)) => "no",
             ("allowed" | "allow", _) => "allowed",
             ("partial", _) => "partial",
             ("blocked" | "disallowed" | "disallow", _) => "blocked",
@@ -94,19 +89,16 @@ impl<'a> CensusSide<'a> {
         Ok(Outcome::Pair(ours.to_owned(), theirs.to_owned()))
     }
 
-    fn access(&self, token: &str) -> Result<Option<StoredAccess>, StoreError> {
+    fn access(&self, token: &str) -> StoreResult<Option<StoredAccess>> {
         if let Some(id) = self.history.stances().filter(|_| self.stances.get().is_none()) {
             let _ = self.stances.set(store::stance_set(self.census, id)?);
         }
         Ok(self.stances.get().and_then(|stances| stances.get(token)).map(|stance| stance.access))
     }
 
-    fn may_fetch_root(&self, token: &str) -> Result<bool, StoreError> {
-        let body = self
-            .history
-            .current(File::Robots)
-            .map(|found| store::body_of(self.census, found.result));
-        Ok(Robots::parse(body.transpose()?.unwrap_or_default()).is_allowed(token, "/"))
+    fn may_fetch_root(&self, token: &str) -> StoreResult<bool> {
+        let body = store::current_body_of(self.census, self.history, File::Robots)?;
+        Ok(Robots::parse(body).is_allowed(token, "/"))
     }
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::columns::{Columns, Subject};
 use self::label::{CensusSide, Outcome};
-use crate::error::{CensusError, ListError, StoreError};
+use crate::error::{CensusError, ListError, StoreResult};
 use crate::list::{self, ListFile, MAX_LINES_WITHOUT_DOMAIN, Splitter};
 use crate::model::{File, History, Time};
 use crate::store::{self, Census, Scope};
@@ -95,17 +95,15 @@ pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Compariso
         return Err(no_domain(" below its header".to_owned()).into());
     }
     if comparison.subjects.is_empty() {
-        return Err(CensusError::NothingCompared {
-            labels: labels.clone(),
-            why: comparison.why_empty(),
-        });
+        let why = comparison.why_empty();
+        return Err(CensusError::NothingCompared { labels: labels.clone(), why });
     }
     store::save_comparison(&census, &comparison.sha256, &comparison)?;
     Ok(comparison)
 }
 
 /// Also tries the name with or without `www.`, in which tables of URLs often differ from the list.
-fn history_of(census: &Census, name: &str) -> Result<Option<History>, StoreError> {
+fn history_of(census: &Census, name: &str) -> StoreResult<Option<History>> {
     let other = name.strip_prefix("www.").map_or_else(|| format!("www.{name}"), str::to_owned);
     match store::find_history(census, Scope::Name(name))? {
         None => store::find_history(census, Scope::Name(&other)),
@@ -141,15 +139,11 @@ impl Comparison {
         record: &str,
     ) -> Result<bool, CensusError> {
         let row = columns.splitter.split_record(record);
+        let is_markdown =
+            |cell: &String| cell.starts_with("```") || cell.trim_matches(['-', ':']).is_empty();
         let name = match list::domain(row.get(columns.domain).map_or("", String::as_str)) {
             Ok(name) => name,
-            Err(_)
-                if row.iter().all(|cell| {
-                    cell.starts_with("```") || cell.trim_matches(['-', ':']).is_empty()
-                }) =>
-            {
-                return Ok(false);
-            }
+            Err(_) if row.iter().all(is_markdown) => return Ok(false),
             Err(problem) => {
                 self.note_unreadable(number, &problem.to_string());
                 return Ok(false);
@@ -181,10 +175,8 @@ impl Comparison {
             match side.compare(&subject, label)? {
                 Outcome::Unreadable(expected) => {
                     let label = shorten(label, 40);
-                    self.note_unreadable(
-                        number,
-                        &format!("{} is {label:?}, and not {expected}", subject.name()),
-                    );
+                    let problem = format!("{} is {label:?}, and not {expected}", subject.name());
+                    self.note_unreadable(number, &problem);
                 }
                 outcome => self.count(&subject, &history.name, outcome),
             }
@@ -224,10 +216,8 @@ impl Compared {
     fn disagree(&mut self, domain: &str, ours: String, theirs: String) {
         self.disagreed += 1;
         let mismatches = &mut self.disagreements;
-        let mismatch = match mismatches
-            .iter()
-            .position(|mismatch| mismatch.ours == ours && mismatch.theirs == theirs)
-        {
+        let is_same = |known: &Mismatch| known.ours == ours && known.theirs == theirs;
+        let mismatch = match mismatches.iter().position(is_same) {
             Some(nth) => &mut mismatches[nth],
             None if mismatches.len() == KEPT => return,
             None => mismatches.push_mut(Mismatch { ours, theirs, count: 0, domains: Vec::new() }),

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use gatepost_evidence::{State, is_parked};
 use gatepost_llms::LlmsTxt;
+use gatepost_text::decode;
 use serde::Serialize;
 
 use super::clusters::Clusters;
 use super::counts::{Adoption, Count, Outcomes, Portion};
 use crate::analysis::excerpt::start_of;
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{File, History, ObservedFile, Weights};
 use crate::store::{self, Census, Scope};
 
@@ -112,7 +113,7 @@ impl Counter {
         census: &Census,
         llms: &Outcomes,
         weights: &Weights,
-    ) -> Result<Authors, StoreError> {
+    ) -> StoreResult<Authors> {
         let present = llms.of(State::Present);
         let rank = |files: &Files| Reverse(files.all.weighted(weights));
         let mut kinds = Vec::from_iter(self.kinds);
@@ -128,14 +129,10 @@ impl Counter {
             let kind = cluster.kind.as_ref().map(|kind| format!(" ({kind})"));
             (cluster.name.clone() + &kind.unwrap_or_default(), members.files)
         });
-        let (largest, its) = kinds
-            .first()
-            .cloned()
-            .into_iter()
-            .chain(largest_cluster)
-            .min_by_key(|(_, files)| rank(files))
-            .unzip();
-        let (its, unparked) = (its.unwrap_or_default(), llms.without(&self.parked));
+        let candidates = kinds.first().cloned().into_iter().chain(largest_cluster);
+        let (largest, largest_files) = candidates.min_by_key(|(_, files)| rank(files)).unzip();
+        let (largest_files, unparked) =
+            (largest_files.unwrap_or_default(), llms.without(&self.parked));
         let generator = |(kind, files): (String, Files)| Generator {
             kind,
             portion: files.all.of(present, weights),
@@ -145,10 +142,12 @@ impl Counter {
             no_known_generator: self.no_kind.of(present, weights),
             clusters,
             largest,
-            without_largest: llms.discounting(its.all).adoption(weights),
+            without_largest: llms.discounting(largest_files.all).adoption(weights),
             parked_domains: self.parked.probed().total(),
             without_parked: unparked.adoption(weights),
-            without_either: unparked.discounting(its.all - its.parked).adoption(weights),
+            without_either: unparked
+                .discounting(largest_files.all - largest_files.parked)
+                .adoption(weights),
         })
     }
 }
@@ -169,17 +168,11 @@ impl Members {
         number: usize,
         present: Count,
         weights: &Weights,
-    ) -> Result<Cluster, StoreError> {
+    ) -> StoreResult<Cluster> {
         let first =
             store::find_history(census, Scope::Name(&self.examples[0]))?.unwrap_or_default();
-        let text = first
-            .current(File::Llms)
-            .map(|found| store::text_of(census, found.result))
-            .transpose()?
-            .flatten();
-        let lines = Vec::from_iter(
-            text.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty()),
-        );
+        let text = decode(&store::current_body_of(census, &first, File::Llms)?, None).text;
+        let lines = Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()));
         let commonest = self.kinds.iter().find(|(_, count)| 2 * count > self.files.all.total());
         Ok(Cluster {
             name: format!("cluster {number}"),

@@ -48,11 +48,11 @@ impl Counter {
         let Some((first, current)) = history.first(file).zip(history.current(file)) else { return };
         self.first.add(one, first.state(), first.observation.origin.is_some());
         self.current.add(one, current.state(), history.is_reachable());
-        let cause = (current.state(), current.result.verdict.reason.clone());
+        let key = (current.state(), current.result.verdict.reason.clone());
         if current.result.status == Some(200) {
-            *self.successes.entry(cause.clone()).or_default() += one;
+            *self.successes.entry(key.clone()).or_default() += one;
         }
-        *self.reasons.entry(cause).or_default() += one;
+        *self.reasons.entry(key).or_default() += one;
         self.uncontrolled += usize::from(current.result.lacks_control());
     }
 
@@ -80,10 +80,10 @@ fn reason_counts(
 ) -> Vec<ReasonCount> {
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| Reverse(count.weighted(weights)));
-    let cause = |((state, reason), count): (_, Count)| ReasonCount {
+    let key = |((state, reason), count): (_, Count)| ReasonCount {
         state,
         reason,
         portion: count.of(whole, weights),
     };
-    counts.into_iter().map(cause).collect()
+    counts.into_iter().map(key).collect()
 }

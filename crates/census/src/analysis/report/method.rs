@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{BAND_NAMES, History, StoredPlan, Time};
 use crate::store::{self, Census, ListRecord, NoticeCount, RunSession};
 
@@ -49,7 +49,7 @@ impl Counter {
         }
     }
 
-    pub(super) fn finish(self, census: &Census) -> Result<Method, StoreError> {
+    pub(super) fn finish(self, census: &Census) -> StoreResult<Method> {
         let strata = BAND_NAMES
             .into_iter()
             .zip(store::band_populations(census)?)

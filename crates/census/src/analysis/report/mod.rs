@@ -31,24 +31,23 @@ use self::slices::Slices;
 pub use self::stances::CrawlerStances;
 use super::agreement::CrosscheckResult;
 use super::recheck::RecheckResult;
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{File, History, PassKind, band_of};
 use crate::store::{self, Census, Scope};
 
-pub fn build_report(census: &Census, registry: &Registry) -> Result<Report, StoreError> {
+pub fn build_report(census: &Census, registry: &Registry) -> StoreResult<Report> {
     let mut counters = Counters::new(census)?;
     store::each_history(census, Scope::All, |history| counters.add(census, registry, history))?;
 
     let (weights, domains) = (store::sample_weights(census)?, store::count_listed(census)?);
     let [robots, llms] = [File::Robots, File::Llms].map(|file| counters.files[&file].current);
-    let recheck = |pass| RecheckResult::of(census, store::pass_record(census, pass)?);
-    let rechecks: Vec<_> = store::passes_of_kind(census, PassKind::Recheck)?
-        .into_iter()
-        .map(recheck)
-        .collect::<Result<_, _>>()?;
-    let crosschecks = store::passes_of_kind(census, PassKind::Crosscheck)?
-        .into_iter()
-        .map(|pass| CrosscheckResult::of(census, pass));
+    let passes = |kind| store::passes_of_kind(census, kind).map(Vec::into_iter);
+    let rechecks = passes(PassKind::Recheck)?.map(|pass| RecheckResult::of(census, pass));
+    let rechecks: Vec<_> = rechecks.collect::<Result<_, _>>()?;
+    let crosschecks = passes(PassKind::Crosscheck)?.map(|pass| CrosscheckResult::of(census, pass));
+    let finish = |(file, counter): (_, files::Counter)| {
+        (file, counter.finish(&weights, !rechecks.is_empty()))
+    };
     let Slices { bands, tlds, controls } = counters.slices.finish(&weights);
     let (usage, som) = counters.preferences.finish(&robots, &weights);
     let report = Report {
@@ -57,11 +56,7 @@ pub fn build_report(census: &Census, registry: &Registry) -> Result<Report, Stor
         domains,
         probed: llms.probed().total(),
         reachable: llms.reachable.total(),
-        files: counters
-            .files
-            .into_iter()
-            .map(|(file, counter)| (file, counter.finish(&weights, !rechecks.is_empty())))
-            .collect(),
+        files: counters.files.into_iter().map(finish).collect(),
         bands,
         tlds,
         controls,
@@ -74,7 +69,7 @@ pub fn build_report(census: &Census, registry: &Registry) -> Result<Report, Stor
         rechecks,
         crosschecks: crosschecks.collect::<Result<_, _>>()?,
         labels: store::comparisons(census)?,
-        method: counters.dates.finish(census)?,
+        method: counters.method.finish(census)?,
         caveats: Vec::new(),
     };
     Ok(Report { warnings: warnings(&report), caveats: caveats(&report), ..report })
@@ -89,27 +84,19 @@ struct Counters {
     preferences: preferences::Counter,
     closed_links: closed_links::Counter,
     quality: quality::Counter,
-    dates: method::Counter,
+    method: method::Counter,
     has_controls: bool,
 }
 
 impl Counters {
-    fn new(census: &Census) -> Result<Self, StoreError> {
+    fn new(census: &Census) -> StoreResult<Self> {
         let plan = census.plan()?;
         let files = File::asked(plan.full).iter().map(|&file| (file, files::Counter::default()));
-        Ok(Self {
-            files: files.collect(),
-            has_controls: !plan.controls.is_empty(),
-            ..Self::default()
-        })
+        let has_controls = !plan.controls.is_empty();
+        Ok(Self { files: files.collect(), has_controls, ..Self::default() })
     }
 
-    fn add(
-        &mut self,
-        census: &Census,
-        registry: &Registry,
-        history: &History,
-    ) -> Result<(), StoreError> {
+    fn add(&mut self, census: &Census, registry: &Registry, history: &History) -> StoreResult<()> {
         let one = Count::one_in(band_of(history.rank));
         if self.has_controls {
             self.slices.add_controls(store::control_groups_of(census, history.id)?, one, history);
@@ -120,7 +107,7 @@ impl Counters {
         self.files.iter_mut().for_each(|(&file, counter)| counter.add(file, one, history));
         self.slices.add(one, history);
         self.quality.add(history);
-        self.dates.add(history);
+        self.method.add(history);
         self.stances.add(census, one, history)?;
         let present = |file| history.current(file).filter(|found| found.state() == State::Present);
         if let Some(robots) = present(File::Robots) {
@@ -134,12 +121,8 @@ impl Counters {
             self.authors.add_file(one, history, llms, &text, &file);
             if let Some(robots) = present(File::Robots) {
                 let site = closed_links::Site { name: &history.name, robots, llms, file: &file };
-                self.closed_links.add(
-                    one,
-                    &site,
-                    &store::body_of(census, robots.result)?,
-                    registry,
-                );
+                let robots_txt = store::body_of(census, robots.result)?;
+                self.closed_links.add(one, &site, &robots_txt, registry);
             }
         }
         Ok(())

@@ -96,7 +96,7 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
         Some("Verdicts come from the body. A hand-written file and a page converted to Markdown cannot always be told apart.".to_owned()),
         Some("Stances and preferences are what robots.txt says, and not what a firewall does or a crawler obeys.".to_owned()),
         (llms.uncontrolled > 0).then(|| format!(
-            "For {}, the made-up name beside it could not be asked, so a catch-all is not ruled out.", count(llms.uncontrolled, "present file"))),
+            "For {}, the control request for a random name failed, so a catch-all is not ruled out.", count(llms.uncontrolled, "present file"))),
         report.crosschecks.iter().all(|checked| checked.problem.is_some()).then(|| "No other client has checked this run. Runs of one client share its faults, however well they agree.".to_owned()),
         report.method.plan.sample.map(|_| "The intervals allow for the chance of the draw, and for none of the above.".to_owned()),
     ];

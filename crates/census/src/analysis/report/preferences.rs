@@ -93,10 +93,8 @@ impl Counter {
             let format = format.unwrap_or("(not given)".to_owned());
             let has_room = self.formats.len() < MAX_FORMATS || self.formats.contains_key(&format);
             self.declared += one;
-            *self
-                .formats
-                .entry(if has_room { format } else { "(others)".to_owned() })
-                .or_default() += 1;
+            let format = if has_room { format } else { "(others)".to_owned() };
+            *self.formats.entry(format).or_default() += 1;
             *self.scopes.entry(scope).or_default() += 1;
         }
     }
@@ -112,9 +110,7 @@ impl Counter {
             fields: self.fields.into_iter().map(|(field, count)| (field, portion(count))).collect(),
             preferences: Use::ALL.iter().zip(self.choices).map(choices).collect(),
         };
-        (
-            usage,
-            Som { declared: portion(self.declared), formats: self.formats, scopes: self.scopes },
-        )
+        let declared = portion(self.declared);
+        (usage, Som { declared, formats: self.formats, scopes: self.scopes })
     }
 }

@@ -43,10 +43,8 @@ impl Counter {
         self.bands[band_of(history.rank)].add(one, history);
         let tld = history.name.rsplit('.').next().unwrap_or_default();
         let has_room = self.tlds.len() < MAX_TLDS || self.tlds.contains_key(tld);
-        self.tlds
-            .entry(if has_room { tld } else { "(others)" }.to_owned())
-            .or_default()
-            .add(one, history);
+        let name = if has_room { tld } else { "(others)" };
+        self.tlds.entry(name.to_owned()).or_default().add(one, history);
     }
 
     pub(super) fn add_controls(&mut self, groups: Vec<String>, one: Count, history: &History) {
@@ -63,14 +61,11 @@ impl Counter {
             .map(|(name, counts)| counts.slice(name.to_owned(), weights));
         let mut tlds = Vec::from_iter(self.tlds);
         tlds.sort_by_key(|(_, counts)| Reverse(counts.llms.probed().total()));
+        let controls = self.controls.into_iter();
         Slices {
             bands: bands.filter(|band| band.probed > 0).collect(),
             tlds: tlds.into_iter().map(|(name, counts)| counts.slice(name, weights)).collect(),
-            controls: self
-                .controls
-                .into_iter()
-                .map(|(name, counts)| counts.slice(name, &Weights::WHOLE))
-                .collect(),
+            controls: controls.map(|(name, counts)| counts.slice(name, &Weights::WHOLE)).collect(),
         }
     }
 }

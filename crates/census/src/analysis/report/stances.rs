@@ -7,7 +7,7 @@ use gatepost_crawlers::{Purpose, Registry};
 use serde::Serialize;
 
 use super::counts::{Count, Portion};
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::{History, Weights};
 use crate::store::{self, Census};
 
@@ -54,7 +54,7 @@ impl Counter {
         census: &Census,
         one: Count,
         history: &History,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         if let Some(id) = history.stances() {
             self.domains += 1;
             *self.sets.entry(id).or_default() += one;
@@ -67,7 +67,7 @@ impl Counter {
         census: &Census,
         registry: &Registry,
         weights: &Weights,
-    ) -> Result<Stances, StoreError> {
+    ) -> StoreResult<Stances> {
         self.read_sets(census)?;
         let mut crawlers = Vec::from_iter(self.crawlers);
         crawlers.sort_by_key(|(_, Counts { by_access: [.., blocked], .. })| {
@@ -94,7 +94,7 @@ impl Counter {
         })
     }
 
-    fn read_sets(&mut self, census: &Census) -> Result<(), StoreError> {
+    fn read_sets(&mut self, census: &Census) -> StoreResult<()> {
         for (id, count) in self.sets.drain() {
             for (token, stance) in store::stance_set(census, id)? {
                 let counts = self.crawlers.entry(token).or_default();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::time::Instant;
 
-use crate::error::StoreError;
+use crate::error::StoreResult;
 use crate::model::Domain;
 use crate::probing::address_limiter::AddressLimiter;
 use crate::probing::task::Task;
@@ -17,14 +17,14 @@ const MAX_BYTES: usize = 32 << 20;
 /// Supplies the scheduler with domains, from the census file or from a worker's local queue.
 pub(crate) trait DomainFeed {
     /// Returns `None` if no domain is available at the moment.
-    fn next_domain(&mut self) -> Result<Option<Domain>, StoreError>;
+    fn next_domain(&mut self) -> StoreResult<Option<Domain>>;
 
     /// Whether no more domains will ever come.
     fn is_exhausted(&self) -> bool;
 }
 
 impl DomainFeed for Pending {
-    fn next_domain(&mut self) -> Result<Option<Domain>, StoreError> {
+    fn next_domain(&mut self) -> StoreResult<Option<Domain>> {
         Pending::next_domain(self)
     }
 
@@ -54,7 +54,7 @@ impl<'a> Backlog<'a> {
     }
 
     pub(super) fn wait_until(&mut self, due: Instant, task: Task) {
-        self.count_in(&task);
+        self.add_to_totals(&task);
         self.later.insert((due, task.domain.id), task);
     }
 
@@ -62,13 +62,13 @@ impl<'a> Backlog<'a> {
         if !task.addresses.contains(&address) {
             task.addresses.push(address);
         }
-        self.count_in(&task);
+        self.add_to_totals(&task);
         let has_begun = task.probes.is_some();
         self.addresses.borrow_mut().wait(address, task, has_begun);
     }
 
     /// Returns a domain that can start now, with a permit for each address it is known to need.
-    pub(super) fn next(&mut self, now: Instant) -> Result<Option<Task>, StoreError> {
+    pub(super) fn next(&mut self, now: Instant) -> StoreResult<Option<Task>> {
         while let Some(mut task) = self.next_waiter(now) {
             let mut addresses = self.addresses.borrow_mut();
             if task.addresses.iter().any(|&address| addresses.is_given_up(address, now)) {
@@ -93,18 +93,15 @@ impl<'a> Backlog<'a> {
     }
 
     fn next_waiter(&mut self, now: Instant) -> Option<Task> {
-        let due = self
-            .later
-            .first_entry()
-            .filter(|entry| entry.key().0 <= now)
-            .map(|entry| entry.remove());
-        let task = due.or_else(|| self.addresses.borrow_mut().next_waiter(now))?;
+        let due = self.later.first_entry().filter(|entry| entry.key().0 <= now);
+        let task = due.map(|entry| entry.remove());
+        let task = task.or_else(|| self.addresses.borrow_mut().next_waiter(now))?;
         self.waiting -= 1;
         self.bytes -= task.bytes();
         Some(task)
     }
 
-    fn count_in(&mut self, task: &Task) {
+    fn add_to_totals(&mut self, task: &Task) {
         self.waiting += 1;
         self.bytes += task.bytes();
     }

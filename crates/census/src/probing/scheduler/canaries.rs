@@ -15,7 +15,7 @@ use crate::probing::failure::SuspectFailure;
 const MAX_ANSWERED: usize = 8;
 const PREFLIGHT_NAMES: usize = 4;
 /// A shorter list may really have no live host, so its domains are not used as canaries.
-const MIN_DOMAINS_TO_EXPECT_A_LIVE_ONE: usize = 100;
+const LONG_LIST: usize = 100;
 
 /// Sites that have answered recently, and some from all over the list.
 #[derive(Clone)]
@@ -28,11 +28,7 @@ pub(crate) struct Canaries {
 
 impl Canaries {
     pub(crate) fn new(from_list: Vec<Url>, domains: usize) -> Self {
-        Self {
-            answered: VecDeque::new(),
-            from_list,
-            is_list_long: domains >= MIN_DOMAINS_TO_EXPECT_A_LIVE_ONE,
-        }
+        Self { answered: VecDeque::new(), from_list, is_list_long: domains >= LONG_LIST }
     }
 
     pub(super) fn add(&mut self, url: Url, address: IpAddr) {
@@ -55,10 +51,8 @@ impl Canaries {
                 Ok((url, found))
                     if let Some(&address) = found.iter().find(|&&address| is_fake(address)) =>
                 {
-                    return Ok(Some(Notice::FakeAddresses {
-                        name: url.host_str().unwrap_or_default().to_owned(),
-                        address,
-                    }));
+                    let name = url.host_str().unwrap_or_default().to_owned();
+                    return Ok(Some(Notice::FakeAddresses { name, address }));
                 }
                 _ => {}
             }
@@ -85,8 +79,7 @@ impl Canaries {
             }
             SuspectFailure::Connect if hosts.is_empty() => client.proxy_answers().await,
             SuspectFailure::Connect => {
-                // A refusal proves connectivity, unless hosts answered before: then suspect a
-                // firewall.
+                // A refusal proves a route, but after earlier answers it may be our firewall.
                 let is_reached = async |url: &&Url| match client.knock(url).await {
                     Ok(()) => true,
                     Err(failure) => {
@@ -102,13 +95,8 @@ impl Canaries {
 /// Whether any canary passes. The first is tried alone, since it is nearly always enough.
 async fn any<T>(canaries: &[T], test: impl AsyncFn(&T) -> bool) -> bool {
     let Some((first, others)) = canaries.split_first() else { return true };
-    test(first).await
-        || others
-            .iter()
-            .map(|other| test(other))
-            .collect::<FuturesUnordered<_>>()
-            .any(std::future::ready)
-            .await
+    let others: FuturesUnordered<_> = others.iter().map(|other| test(other)).collect();
+    test(first).await || others.any(std::future::ready).await
 }
 
 fn is_fake(address: IpAddr) -> bool {

@@ -274,7 +274,7 @@ mod tests {
     }
 
     #[test]
-    fn failures_that_creep_up_and_are_cured_do_not_become_usual() {
+    fn failures_whose_retries_succeed_do_not_raise_the_baseline() {
         let mut bench = Bench::new();
         for _ in 0..10 {
             assert_eq!(bench.window(AttemptKind::First, 14, SuspectFailure::Dns), SITES);
@@ -284,14 +284,14 @@ mod tests {
     }
 
     #[test]
-    fn redoing_goes_on_while_it_cures() {
+    fn redoing_goes_on_while_redos_succeed() {
         let mut bench = Bench::new();
         assert_eq!(bench.window(AttemptKind::Redo, 190, SuspectFailure::Dns), LIKELY_OURS);
         assert_eq!(bench.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
     }
 
     #[test]
-    fn a_dead_stretch_of_the_list_becomes_the_usual_level() {
+    fn a_dead_stretch_of_the_list_becomes_the_baseline() {
         let mut bench = Bench::new();
         assert_eq!(bench.window(AttemptKind::First, 150, SuspectFailure::Dns), LIKELY_OURS);
         assert_eq!(bench.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);

@@ -28,7 +28,6 @@ use super::monitor::{Monitor, Progress};
 use super::prober::Prober;
 use super::requests::run_attempt;
 use super::results::ResultSender;
-use super::settings::SchedulerLimits;
 use super::task::{AttemptKind, Task};
 use crate::error::CensusError;
 use crate::model::Notice;
@@ -55,7 +54,7 @@ pub(crate) struct Scheduler<'a> {
     detector: FailureDetector<(Task, NetworkSignals)>,
     canaries: Canaries,
     limiter: StartLimiter,
-    retries: u32,
+
     in_flight: usize,
     /// How many results the `detector` is holding.
     held: usize,
@@ -68,21 +67,22 @@ pub(crate) struct Scheduler<'a> {
 impl<'a> Scheduler<'a> {
     pub(crate) fn new(
         prober: &'a Prober,
-        supply: &'a mut dyn DomainFeed,
+        feed: &'a mut dyn DomainFeed,
         sender: ResultSender,
         canaries: Canaries,
-        limits: &SchedulerLimits,
+
         monitor: &'a Monitor,
     ) -> Self {
+        let rate = prober.settings.rate.get().into();
         Self {
             prober,
             sender,
             monitor,
             canaries,
-            backlog: Backlog::new(supply, &prober.addresses),
+            backlog: Backlog::new(feed, &prober.addresses),
             detector: FailureDetector::new(),
-            limiter: StartLimiter::new(limits.rate, limits.concurrency, Instant::now()),
-            retries: limits.retries,
+            limiter: StartLimiter::new(rate, prober.concurrency, Instant::now()),
+
             in_flight: 0,
             held: 0,
             outage: None,
@@ -237,7 +237,8 @@ impl<'a> Scheduler<'a> {
         }
         let is_always_retried =
             signals.suspect == Some(SuspectFailure::Dns) || probes.has_rate_limited_control();
-        let most = self.retries.max(if is_always_retried { MIN_OWN_RETRIES } else { 0 });
+        let fewest = if is_always_retried { MIN_OWN_RETRIES } else { 0 };
+        let most = self.prober.settings.retries.max(fewest);
         if task.retries >= most || !probes.needs_retry() || signals.retry_after > Some(MAX_PAUSE) {
             self.count_guard_refusals(&probes);
             return self.sender.record(task.domain.id, task.attempts, probes);

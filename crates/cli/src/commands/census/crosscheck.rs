@@ -21,7 +21,7 @@ use crate::signals::asked_to_stop;
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("check").required(true).multiple(true).args(["sample", "labels"]),
-    after_help = "The other client sends its own headers, unless --user-agent is given, and at most 16 of it run at once, unless --concurrency is. Results are kept for the report, and change no state.\n\nExamples:\n  gatepost census crosscheck --db run.db --sample 1200\n  gatepost census crosscheck --db run.db --labels other-parser.csv"
+    after_help = "The other client sends its own headers, unless --user-agent is given. At most 16 of its processes run at once, unless --concurrency is given. Results are kept for the report, and change no state.\n\nExamples:\n  gatepost census crosscheck --db run.db --sample 1200\n  gatepost census crosscheck --db run.db --labels other-parser.csv"
 )]
 pub(crate) struct Args {
     /// Census file to check
@@ -42,6 +42,7 @@ pub(crate) struct Args {
     /// File whose states the sample is drawn from, and that a plain `state` or `kind` column is about
     #[arg(long, value_name = "NAME", default_value = "llms", value_parser = parse_file)]
     file: File,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

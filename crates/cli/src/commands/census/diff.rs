@@ -12,7 +12,7 @@ use crate::render::census::changes;
 #[derive(clap::Args)]
 #[command(
     override_usage = "gatepost census diff [OPTIONS] <A> <B>",
-    after_help = "Only absent to present is a gain, and only the reverse a loss.\n\nExample:\n  gatepost census diff june.db december.db"
+    after_help = "Only a change from absent to present counts as a gain, and only the reverse as a loss.\n\nExample:\n  gatepost census diff june.db december.db"
 )]
 pub(crate) struct Args {
     /// The earlier census file, and then the later one
@@ -21,6 +21,7 @@ pub(crate) struct Args {
     /// Census file, as an alternative to A and B; give it twice, the earlier first
     #[arg(long, value_name = "FILE")]
     db: Vec<PathBuf>,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

@@ -98,7 +98,7 @@ impl FleetFlags {
         let coordinator =
             self.queue.load()?.map(|queue| CoordinatorOptions { queue, lease: self.lease });
         let ProbeOptions { pacing, vantage, network, .. } = &options;
-        let workers_own = [
+        let worker_flags = [
             ("--concurrency", pacing.concurrency.is_some()),
             ("--vantage", vantage.is_some()),
             ("--dns", !network.resolvers.is_empty()),
@@ -108,7 +108,7 @@ impl FleetFlags {
             ("--allow-net", !network.allow_nets.is_empty()),
         ];
         if coordinator.is_some() {
-            warn_unused(&workers_own, "a coordinator probes nothing, so give each worker its own");
+            warn_unused(&worker_flags, "a coordinator probes nothing, so give each worker its own");
         }
         Ok(ProbeOptions { coordinator, ..options })
     }
@@ -131,7 +131,7 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "Selection (all that is given must hold)")]
+#[command(next_help_heading = "Selection (a domain must match every flag given)")]
 pub(super) struct FilterFlags {
     /// File that --state, --reason and --kind are about: llms, robots or llms-full
     #[arg(long, value_name = "NAME", default_value = "llms", value_parser = parse_file)]

@@ -18,6 +18,7 @@ pub(crate) struct Args {
     /// Census file to create
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

@@ -26,6 +26,7 @@ pub(crate) struct Args {
     /// Write the domains that only a recheck can decide to this file, one on each line
     #[arg(long, value_name = "FILE")]
     doubtful: Option<PathBuf>,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -35,10 +36,10 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let registry = args.config.load(None)?.registry;
     let mut list = args.doubtful.as_deref().map(Draft::of).transpose()?;
-    let doubt = |domain: &str| {
+    let on_doubtful = |domain: &str| {
         list.iter_mut().try_for_each(|list| writeln!(list, "{domain}")).map_err(Error::from)
     };
-    let reanalysis = reanalyze(&args.db, registry, args.dry_run, doubt)?;
+    let reanalysis = reanalyze(&args.db, registry, args.dry_run, on_doubtful)?;
     list.map(Draft::keep).transpose()?;
     print(args.format, &reanalysis, || changes::of_reanalysis(&reanalysis), output)?;
     Ok(Answer::Yes)

@@ -33,6 +33,7 @@ pub(crate) struct Args {
     /// A URL or e-mail address at which site owners can reach you; it goes into the User-Agent
     #[arg(long, value_name = "URL", value_parser = parse_contact)]
     contact: Option<String>,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

@@ -19,6 +19,7 @@ pub(crate) struct Args {
     /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

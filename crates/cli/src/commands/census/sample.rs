@@ -15,7 +15,7 @@ use crate::render::census::evidence;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "JSON is one object a line.\n\nExample:\n  gatepost census sample --db run.db --state absent --reason other-text"
+    after_help = "With --format json, each domain is one object on its own line.\n\nExample:\n  gatepost census sample --db run.db --state absent --reason other-text"
 )]
 pub(crate) struct Args {
     /// Census file to read; its run may still be in progress
@@ -29,6 +29,7 @@ pub(crate) struct Args {
     seed: u64,
     #[command(flatten)]
     body_limit: BodyLimitFlags,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

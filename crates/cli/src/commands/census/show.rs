@@ -32,6 +32,7 @@ pub(crate) struct Args {
     body: Option<File>,
     #[command(flatten)]
     body_limit: BodyLimitFlags,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

@@ -25,6 +25,7 @@ pub(crate) struct Args {
     /// Also trust the root certificates in this PEM file, for rediss://
     #[arg(long, value_name = "FILE")]
     cacert: Vec<PathBuf>,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

@@ -15,7 +15,7 @@ use crate::signals::asked_to_stop;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It waits while no run has work. SIGTERM or Ctrl-C lets it finish the domains under way, for at most 25 seconds. The timeout, retries, User-Agent, --per-ip and --rate are each run's.\n\nExample:\n  gatepost census worker --queue redis://queue.internal --vantage frankfurt --dns 127.0.0.1:53"
+    after_help = "It waits while no run has work. SIGTERM or Ctrl-C lets it finish the domains in flight, for at most 25 seconds. The timeout, retries, User-Agent, --per-ip and --rate come from each run's coordinator.\n\nExample:\n  gatepost census worker --queue redis://queue.internal --vantage frankfurt --dns 127.0.0.1:53"
 )]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -41,12 +41,12 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     };
     let queue = args.queue.load()?.ok_or_else(no_queue)?;
     let NetworkFlags { timeout, retries, user_agent, .. } = &args.network;
-    let runs_own = [
+    let run_flags = [
         ("--timeout", timeout.is_some()),
         ("--retries", retries.is_some()),
         ("--user-agent", user_agent.is_some()),
     ];
-    warn_unused(&runs_own, "each run sends its own with the work");
+    warn_unused(&run_flags, "each run sends its own with the work");
     let worker = Worker::connect(queue, args.vantage, args.concurrency, args.network.into())?;
     let tally = run_monitored(args.metrics.address, async |monitor| {
         tracing::info!("worker {} is connected", worker.name());

@@ -41,8 +41,8 @@ fn add_observation(document: &mut Document, probed: &ObservationDetails, has_hea
         probed.exchanges.iter().flat_map(|exchange| steps(exchange, has_headers)).collect(),
     ));
     for (file, excerpt) in &probed.files {
-        let standing = if probed.current.contains(file) { " (current)" } else { "" };
-        document.add(quote(&format!("{}{standing}", file.file_name()), excerpt));
+        let marker = if probed.current.contains(file) { " (current)" } else { "" };
+        document.add(quote(&format!("{}{marker}", file.file_name()), excerpt));
     }
     for revision in &probed.revisions {
         let (file, was) = (revision.file.file_name(), verdict(&revision.verdict));
@@ -56,7 +56,7 @@ fn add_observation(document: &mut Document, probed: &ObservationDetails, has_hea
 /// Lists the request, each redirect, the last response, and any error.
 fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, String)> {
     let purpose = match exchange.role {
-        Role::LlmsControl | Role::LlmsFullControl => ", a made-up name",
+        Role::LlmsControl | Role::LlmsFullControl => ", the control request",
         Role::OtherRobots => ", for a redirect",
         _ => "",
     };

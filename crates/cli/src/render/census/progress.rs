@@ -12,7 +12,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::diagnostics;
 
 const REFRESH_EVERY: Duration = Duration::from_millis(200);
-
 /// When standard error is not a terminal, a progress line is logged this often.
 const LINE_EVERY: Duration = Duration::from_secs(10);
 /// The rate is averaged over about this long.
@@ -37,13 +36,12 @@ struct Reporter {
 
 impl Reporter {
     fn show(&mut self, progress: &Progress) {
-        let (Progress { tally, .. }, now) = (progress, Instant::now());
-
+        let (tally, now) = (&progress.tally, Instant::now());
         let (since, before) = *self.samples.front().unwrap_or(&(now, tally.probed));
         self.samples.pop_front_if(|(at, _)| now - *at > RATE_SPAN);
         self.samples.push_back((now, tally.probed));
         let rate = (tally.probed - before) as f64 / (now - since).as_secs_f64().max(0.001);
-        let (pace, states) = (pace(progress, rate), states(tally));
+        let (pace, states) = (describe_pace(progress, rate), states(tally));
         // A worker knows no total, and prints nothing while it is idle.
         let is_worker = tally.domains == 0;
         if is_worker && progress.in_flight + progress.waiting == 0 {
@@ -76,7 +74,10 @@ fn new_bar(domains: usize) -> ProgressBar {
     bar
 }
 
-fn pace(Progress { tally, in_flight, waiting, is_paused, queue }: &Progress, rate: f64) -> String {
+fn describe_pace(
+    Progress { tally, in_flight, waiting, is_paused, queue }: &Progress,
+    rate: f64,
+) -> String {
     let left =
         match Duration::try_from_secs_f64(tally.domains.saturating_sub(tally.probed) as f64 / rate)
         {

@@ -14,7 +14,7 @@ fn a_resolver_that_fails_in_the_first_half_is_flagged_and_mended_by_the_suggeste
         _ => at(&[1]),
     });
     // 0.6% redirect to a name that does not exist, and 1.8% to one that does.
-    let study = Study::of_numbered_with(DOMAINS, dns, |nth, seen| {
+    let fixture = Fixture::of_numbered_with(DOMAINS, dns, |nth, seen| {
         let to = |host: &str| Reply::redirect(301, &format!("http://{host}-{nth}.test/llms.txt"));
         serving(
             seen,
@@ -26,8 +26,8 @@ fn a_resolver_that_fails_in_the_first_half_is_flagged_and_mended_by_the_suggeste
             },
         )
     });
-    study.run(&[]);
-    let report = study.report();
+    fixture.run(&[]);
+    let report = fixture.report();
     assert_eq!((&report["llms"]["error"], &report["llms"]["present"]), (&json!(60), &json!(36)));
     assert_eq!(
         picked(&report["quality"]["anomalies"], &["sign", "status"]),
@@ -37,13 +37,13 @@ fn a_resolver_that_fails_in_the_first_half_is_flagged_and_mended_by_the_suggeste
         .map(|key| report["quality"]["anomalies"][0][key].as_f64().unwrap());
     assert!((0.02..0.03).contains(&share) && (0.003..0.008).contains(&usual), "{share} {usual}");
 
-    let text = study.read("report").stdout;
+    let text = fixture.read("report").stdout;
     let command = text.lines().find_map(|line| line.strip_prefix("  gatepost census ")).unwrap();
     phase.store(1, Relaxed);
-    study
+    fixture
         .probe(&command.replace(" --db run.db", ""))
         .assert_says("to present to error from error 36");
-    let report = study.report();
+    let report = fixture.report();
     assert_eq!((&report["llms"]["error"], &report["llms"]["present"]), (&json!(24), &json!(72)));
     assert_eq!(report["llms"]["before_rechecks"]["present"], 36);
     assert_eq!(
@@ -56,22 +56,22 @@ fn a_resolver_that_fails_in_the_first_half_is_flagged_and_mended_by_the_suggeste
 #[test]
 fn a_burst_of_429s_loses_no_state() {
     let [phase, seen_phase] = phase();
-    let study = Study::of_numbered(20, move |nth, seen| match seen_phase.load(Relaxed) {
+    let fixture = Fixture::of_numbered(20, move |nth, seen| match seen_phase.load(Relaxed) {
         0 => serving(seen, with_status([200, 404][nth % 2])),
         _ => Reply::empty(429).header("retry-after", "3600"),
     });
-    study.run(&[]);
-    let before = study.export().stdout;
+    fixture.run(&[]);
+    let before = fixture.export().stdout;
     phase.store(1, Relaxed);
-    let recheck = study.probe("recheck --state=present,absent --retries=0 --format=json").json();
+    let recheck = fixture.probe("recheck --state=present,absent --retries=0 --format=json").json();
     assert_eq!(recheck["robots"]["turned_down"], json!({"blocked": 20}));
     assert_eq!(
         picked(&recheck["llms"]["transitions"], &["from", "to", "domains"]),
         json!([["present", "present", 10], ["absent", "absent", 10]])
     );
-    assert_eq!(study.export().stdout, before);
+    assert_eq!(fixture.export().stdout, before);
     assert_eq!(
-        study.ask::<i64>(
+        fixture.ask::<i64>(
             "SELECT count(*) FROM files WHERE reason = 'rate-limited' AND NOT is_current"
         ),
         20
@@ -82,7 +82,7 @@ fn a_burst_of_429s_loses_no_state() {
 #[ignore = "needs curl"]
 fn a_crosscheck_exposes_a_server_that_answers_the_two_clients_differently() {
     let dns = Dns::answering(|name| at(&[1]).filter(|_| number_in(name) < 8));
-    let study = Study::of_numbered_with(10, dns, |nth, seen| {
+    let fixture = Fixture::of_numbered_with(10, dns, |nth, seen| {
         serving(
             seen,
             match (
@@ -98,9 +98,9 @@ fn a_crosscheck_exposes_a_server_that_answers_the_two_clients_differently() {
             },
         )
     });
-    study.run(&[]);
-    let before = study.export().stdout;
-    let checked = study.probe("crosscheck --sample=50 --retries=0 --format=json").json();
+    fixture.run(&[]);
+    let before = fixture.export().stdout;
+    let checked = fixture.probe("crosscheck --sample=50 --retries=0 --format=json").json();
     assert_eq!(
         checked["llms"]["present"],
         json!({"sampled": 5, "agreed": 2, "disagreed": 1, "refused": 1, "unanswered": 1, "agreement": 2.0 / 3.0})
@@ -113,16 +113,16 @@ fn a_crosscheck_exposes_a_server_that_answers_the_two_clients_differently() {
         picked(&checked["disagreements"], &["domain", "ours/state", "theirs/reason"]),
         json!([["d0.test", "present", "html"]])
     );
-    assert_eq!(study.export().stdout, before);
-    let report = study.read("report");
+    assert_eq!(fixture.export().stdout, before);
+    let report = fixture.read("report");
     report.assert_says("d0.test/llms.txt, to gatepost: present, status 200 | # Acme");
     report.assert_says("Only a page.");
 }
 
 #[test]
 fn adoption_is_given_over_both_denominators() {
-    let study = Study::of_sites("gone.test", &[]);
-    study.run(&[]);
+    let fixture = Fixture::of_sites("gone.test", &[]);
+    fixture.run(&[]);
     let counts = "
         WITH RECURSIVE numbers (id) AS (SELECT 2 UNION ALL SELECT id + 1 FROM numbers LIMIT 92631 + 603639 + 77579 + 24691)
         INSERT INTO observations SELECT id, id, 0, 1, 0, 0, 0, 'local', 1, 1, 'https://a.test', NULL, x'' FROM numbers;
@@ -132,8 +132,8 @@ fn adoption_is_given_over_both_denominators() {
             WHEN id - 1 <= 92631 THEN 'present' WHEN id - 1 <= 92631 + 603639 THEN 'absent'
             WHEN id - 1 <= 92631 + 603639 + 77579 THEN 'blocked' ELSE 'error' END, 'ok'
         FROM observations WHERE id > 1;";
-    study.db().execute_batch(&format!("PRAGMA foreign_keys = off; {counts}")).unwrap();
-    let report = study.read("report");
+    fixture.db().execute_batch(&format!("PRAGMA foreign_keys = off; {counts}")).unwrap();
+    let report = fixture.read("report");
     report
         .assert_says("13.3% of domains with a definite answer have an llms.txt: 92,631 of 696,270");
     report.assert_says("11.6% of reachable domains have an llms.txt: 92,631 of 798,540");

@@ -16,7 +16,7 @@ fn an_unknown_is_never_a_gain_or_a_loss() {
         [0, 200],
     ];
     let [phase, seen_phase] = phase();
-    let study = Study::of_numbered(8, move |nth, seen| {
+    let fixture = Fixture::of_numbered(8, move |nth, seen| {
         match (nth, seen_phase.load(Relaxed), seen.path.as_str()) {
             (4, 1, "/robots.txt") => {
                 Reply::text(format!("{ROBOTS}\nUser-agent: GPTBot\nDisallow: /\n"))
@@ -24,19 +24,19 @@ fn an_unknown_is_never_a_gain_or_a_loss() {
             (_, phase, _) => serving(seen, with_status(STATUSES[nth][phase].max(200))),
         }
     });
-    study.run(&["--retries=0"]);
-    std::fs::rename(study.path(), study.file("old.db")).unwrap();
+    fixture.run(&["--retries=0"]);
+    std::fs::rename(fixture.path(), fixture.file("old.db")).unwrap();
     std::fs::write(
-        study.file("list"),
+        fixture.file("list"),
         String::from_iter((1..9).rev().map(|nth| format!("d{nth}.test\n"))),
     )
     .unwrap();
     phase.store(1, Relaxed);
-    study.run(&["--retries=0"]);
+    fixture.run(&["--retries=0"]);
 
     let compare = |line: &str| {
         run_in(
-            study.folder.path(),
+            fixture.folder.path(),
             &Vec::from_iter(["census", "diff"].into_iter().chain(line.split(' '))),
             b"",
         )

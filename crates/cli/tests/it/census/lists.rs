@@ -9,18 +9,18 @@ fn ranked(ranks: impl Iterator<Item = usize>) -> String {
 }
 
 fn probed_names(list: &str, flags: &[&str]) -> BTreeSet<String> {
-    let study = Study::of_sites(list, &[]);
-    study.run(flags);
-    study.rows().iter().map(|row| row["domain"].as_str().unwrap().to_owned()).collect()
+    let fixture = Fixture::of_sites(list, &[]);
+    fixture.run(flags);
+    fixture.rows().iter().map(|row| row["domain"].as_str().unwrap().to_owned()).collect()
 }
 
 #[test]
 fn a_list_on_standard_input_is_hashed_and_its_bad_rows_are_shown() {
-    let study = Study::of_sites("", &[]);
-    let mut args = study.args(&["--list-id=N3X7W"]);
+    let fixture = Fixture::of_sites("", &[]);
+    let mut args = fixture.args(&["--list-id=N3X7W"]);
     args[2] = "-";
     let run = run_in(
-        study.folder.path(),
+        fixture.folder.path(),
         &args,
         b"9,https://B.test/\n\n2,\x1B[2J\n3,b.test.\n4,m\xC3\xBC.test\n",
     );
@@ -30,20 +30,21 @@ fn a_list_on_standard_input_is_hashed_and_its_bad_rows_are_shown() {
         "{}",
         run.stderr
     );
-    let rows: Value = study.rows().iter().map(|row| json!([row["domain"], row["rank"]])).collect();
+    let rows: Value =
+        fixture.rows().iter().map(|row| json!([row["domain"], row["rank"]])).collect();
     assert_eq!(rows, json!([["b.test", 3], ["xn--m-eha.test", 4]]));
     assert_eq!(
-        study.ask::<String>("SELECT list_id || ' ' || sha256 FROM run, lists"),
+        fixture.ask::<String>("SELECT list_id || ' ' || sha256 FROM run, lists"),
         "N3X7W 56c5b5c569b57df437bd186be55615b1b59bff262f0dbdbbb480fbbf906fbb0b"
     );
 }
 
 #[test]
 fn a_list_that_is_refused_leaves_no_file() {
-    let study = Study::of_sites("Dear diary", &[]);
-    let run = study.try_run(&[]);
+    let fixture = Fixture::of_sites("Dear diary", &[]);
+    let run = fixture.try_run(&[]);
     assert_eq!((run.code, run.stderr.lines().count()), (2, 1));
-    assert_eq!(std::fs::read_dir(study.folder.path()).unwrap().count(), 1);
+    assert_eq!(std::fs::read_dir(fixture.folder.path()).unwrap().count(), 1);
 }
 
 #[test]
@@ -57,14 +58,14 @@ fn shards_make_up_the_list() {
 
 #[test]
 fn a_sample_follows_from_its_seed_and_is_stratified_by_rank() {
-    let study = Study::of_sites(&ranked(1..=12_000), &[]);
-    study.run(&["--sample=30", "--seed=7"]);
+    let fixture = Fixture::of_sites(&ranked(1..=12_000), &[]);
+    fixture.run(&["--sample=30", "--seed=7"]);
     let strata = "SELECT group_concat(band || ':' || population || ':' || drawn, ' ') FROM strata";
     assert_eq!(
-        study.ask::<String>(strata),
+        fixture.ask::<String>(strata),
         "1-1000:1000:10 1001-10000:9000:10 10001-100000:2000:10"
     );
-    assert_eq!(study.rows().iter().filter(|row| row["rank"].as_u64() <= Some(1000)).count(), 10);
+    assert_eq!(fixture.rows().iter().filter(|row| row["rank"].as_u64() <= Some(1000)).count(), 10);
 
     let drawn = probed_names(&ranked(1..=2000), &["--sample=30", "--seed=7"]);
     assert_eq!(drawn, probed_names(&ranked((1..=2000).rev()), &["--sample=30", "--seed=7"]));
@@ -74,9 +75,9 @@ fn a_sample_follows_from_its_seed_and_is_stratified_by_rank() {
 #[test]
 fn control_groups_are_probed_once_and_counted_apart() {
     let site = healthy().start();
-    let study = Study::of_sites("a.test\nb.test", &[&site]);
-    std::fs::write(study.folder.path().join("known"), "site.test\nb.test").unwrap();
-    let summary = study.run(&["--control=known=known", "--format=json"]).json();
+    let fixture = Fixture::of_sites("a.test\nb.test", &[&site]);
+    std::fs::write(fixture.folder.path().join("known"), "site.test\nb.test").unwrap();
+    let summary = fixture.run(&["--control=known=known", "--format=json"]).json();
     let counts = |tally: &Value| {
         json!([tally["domains"], tally["llms"]["present"], tally["llms"]["unreachable"]])
     };
@@ -85,6 +86,6 @@ fn control_groups_are_probed_once_and_counted_apart() {
         [json!([2, 0, 2]), json!([2, 1, 1])]
     );
     let rows: Value =
-        study.rows().iter().map(|row| json!([row["listed"], row["controls"]])).collect();
+        fixture.rows().iter().map(|row| json!([row["listed"], row["controls"]])).collect();
     assert_eq!(rows, json!([[true, []], [true, ["known"]], [false, ["known"]]]));
 }

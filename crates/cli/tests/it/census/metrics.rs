@@ -27,30 +27,30 @@ fn has(address: &str, sample: &str) -> bool {
 
 #[test]
 fn a_local_run_serves_its_counts_and_its_health() {
-    let study = Study::of_numbered(4, |nth, seen| {
+    let fixture = Fixture::of_numbered(4, |nth, seen| {
         serving(seen, llms_txt().after(Duration::from_secs(if nth == 0 { 600 } else { 0 })))
     });
-    let mut running = study.spawn(&["--metrics=127.0.0.1:0", "--timeout=600"]);
+    let mut running = fixture.spawn(&["--metrics=127.0.0.1:0", "--timeout=600"]);
     let address = address_of(&mut running);
     wait_until(|| has(&address, r#"files_total{file="llms",state="present"} 3"#));
     assert!(has(&address, "in_flight 1") && has(&address, "domains_left 1"));
     assert_eq!(["/healthz", "/readyz", "/"].map(|path| get(&address, path).0), [200, 200, 404]);
-    study.try_run(&["--metrics", &address]).assert_refused("name a free port");
+    fixture.try_run(&["--metrics", &address]).assert_refused("name a free port");
 }
 
 #[test]
 #[ignore = "needs Redis and promtool"]
 fn there_are_as_many_series_after_10_000_hosts_as_after_100_and_promtool_accepts_them() {
-    let (study, mut redis) = (
-        Study::of_numbered(0, |nth, _| Reply::empty([404, 404, 403, 400][nth % 4])),
+    let (fixture, mut redis) = (
+        Fixture::of_numbered(0, |nth, _| Reply::empty([404, 404, 403, 400][nth % 4])),
         Redis::start(),
     );
-    let mut worker = study.worker(&redis, "--metrics=127.0.0.1:0");
+    let mut worker = fixture.worker(&redis, "--metrics=127.0.0.1:0");
     let address = address_of(&mut worker);
     let after = |hosts: usize, in_all: usize| {
-        std::fs::write(study.file("list"), names(hosts)).unwrap();
-        let _ = std::fs::remove_file(study.path());
-        let mut coordinator = study.coordinator(&redis, "--per-ip=64 --metrics=127.0.0.1:0");
+        std::fs::write(fixture.file("list"), names(hosts)).unwrap();
+        let _ = std::fs::remove_file(fixture.path());
+        let mut coordinator = fixture.coordinator(&redis, "--per-ip=64 --metrics=127.0.0.1:0");
         let at_start = series(&address_of(&mut coordinator));
         coordinator.finish().succeeded();
         wait_until(|| has(&address, &format!("probed_total {in_all}")));

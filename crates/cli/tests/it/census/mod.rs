@@ -35,14 +35,14 @@ use tempfile::TempDir;
 use crate::harness::*;
 
 /// A folder with a list, and the flags that lead to its sites.
-struct Study {
+struct Fixture {
     folder: TempDir,
     flags: Vec<String>,
     _dns: Option<Dns>,
     site: Option<Site>,
 }
 
-impl Study {
+impl Fixture {
     fn of_web(web: &Web) -> Self {
         Self {
             folder: folder(&[("list", &web.plan().list())]),
@@ -89,12 +89,12 @@ impl Study {
         let site = Site::named("any.test")
             .otherwise(move |seen| answer(number_in(seen.header("host")), seen))
             .start();
-        let mut study = Self::of_names(&names(count), dns, &site);
-        study.flags.push("--per-ip=64".to_owned());
-        Self { site: Some(site), ..study }
+        let mut fixture = Self::of_names(&names(count), dns, &site);
+        fixture.flags.push("--per-ip=64".to_owned());
+        Self { site: Some(site), ..fixture }
     }
 
-    /// A command that makes no request, on this study's file. `line` is split at spaces.
+    /// A command that makes no request, on this fixture's file. `line` is split at spaces.
     fn try_read(&self, line: &str) -> Run {
         let args =
             Vec::from_iter(["census"].into_iter().chain(line.split(' ')).chain(["--db=run.db"]));
@@ -106,7 +106,7 @@ impl Study {
         self.try_read(line).succeeded()
     }
 
-    /// The same with the network flags.
+    /// Like `try_read`, with the network flags.
     fn try_probe(&self, line: &str) -> Run {
         self.try_read(&format!("{line} {}", self.flags.join(" ")))
     }
@@ -156,7 +156,7 @@ impl Study {
         Running(command_in(self.folder.path(), &self.args(flags)).spawn().unwrap())
     }
 
-    /// After a line of bash, such as a `ulimit`.
+    /// Runs the census after a line of bash, such as a `ulimit`.
     fn run_after(&self, set_up: &str, flags: &[&str]) -> Run {
         let mut bash = Command::new("bash");
         bash.args(["-c", &format!("{set_up}; exec \"$@\""), "-", env!("CARGO_BIN_EXE_gatepost")]);
@@ -211,14 +211,14 @@ impl Study {
         exchange.unwrap()["started_at"].as_u64().unwrap()
     }
 
-    /// The first observation's.
+    /// Returns the first observation's exchanges.
     fn exchanges(&self) -> Value {
         let packed: Vec<u8> = self.ask("SELECT exchanges FROM observations");
         serde_json::from_slice(&zstd::decode_all(packed.as_slice()).unwrap()).unwrap()
     }
 }
 
-/// Killed when dropped, so that a test that fails leaves nothing running.
+/// A child process. It is killed when dropped, so that a test that fails leaves nothing running.
 struct Running(Child);
 
 impl Running {
@@ -247,7 +247,7 @@ impl Running {
         );
     }
 
-    /// Waits for its end, but not for ever.
+    /// Waits for the process to end, with a deadline.
     #[track_caller]
     fn finish(mut self) -> Run {
         let process = std::cell::RefCell::new(&mut self.0);

@@ -5,8 +5,8 @@ use super::*;
 const HOSTILE: &str = "=1+1 <script>alert(1)</script> \"><img src=x> \u{1b}[2J \u{202E}";
 
 /// It reaches the report through a cluster's excerpt, a closed link and a SOM format.
-fn hostile_study() -> Study {
-    let study = Study::of_numbered(200, |nth, seen| match (nth % 5, seen.path.as_str()) {
+fn hostile_fixture() -> Fixture {
+    let fixture = Fixture::of_numbered(200, |nth, seen| match (nth % 5, seen.path.as_str()) {
         (0, "/robots.txt") => Reply::text(format!(
             "User-agent: *\nDisallow: /docs\nSOM-Endpoint: https://a.test/\nSOM-Format: {HOSTILE}\n"
         )),
@@ -22,13 +22,13 @@ fn hostile_study() -> Study {
         }
         _ => serving(seen, with_status(if nth < 40 { 400 } else { 404 })),
     });
-    study.run(&["--rate=200"]);
-    study
+    fixture.run(&["--rate=200"]);
+    fixture
 }
 
 #[test]
 fn site_text_stays_text_in_the_terminal_csv_and_html() {
-    let study = hostile_study();
+    let fixture = hostile_fixture();
     for command in [
         "report",
         "report --format=html",
@@ -36,14 +36,14 @@ fn site_text_stays_text_in_the_terminal_csv_and_html() {
         "sample --state=present",
         "export --format=csv --bodies",
     ] {
-        let output = study.read(command).stdout;
+        let output = fixture.read(command).stdout;
         assert!(
             output.contains("alert(1)") && !output.contains(['\u{1b}', '\u{202E}']),
             "{command}"
         );
     }
     let (html, csv) =
-        (study.read("report --format=html").stdout, study.read("export --format=csv").stdout);
+        (fixture.read("report --format=html").stdout, fixture.read("export --format=csv").stdout);
     assert!(!html.contains("<script") && !html.contains("<img"));
     assert!(csv.contains(",'=cmd|calc,") && !csv.contains(",=") && !csv.contains(",\"="));
 }
@@ -76,9 +76,10 @@ onload = () => {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_html_report_is_whole_and_fits_a_phone_without_scripts() {
-    let study = hostile_study();
-    std::fs::write(study.file("report.html"), study.read("report --format=html").stdout).unwrap();
-    std::fs::write(study.file("examiner.html"), EXAMINER).unwrap();
+    let fixture = hostile_fixture();
+    std::fs::write(fixture.file("report.html"), fixture.read("report --format=html").stdout)
+        .unwrap();
+    std::fs::write(fixture.file("examiner.html"), EXAMINER).unwrap();
     let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update \
         --disable-sync --allow-file-access-from-files --user-data-dir=profile --dump-dom";
@@ -89,8 +90,8 @@ fn the_html_report_is_whole_and_fits_a_phone_without_scripts() {
         .args(is_root.then_some("--no-sandbox"));
     let run = Run::from(
         chromium
-            .arg(study.file("examiner.html"))
-            .current_dir(study.folder.path())
+            .arg(fixture.file("examiner.html"))
+            .current_dir(fixture.folder.path())
             .output()
             .unwrap(),
     );

@@ -7,20 +7,20 @@ use super::*;
 #[test]
 fn an_address_has_no_more_domains_at_once_than_per_ip() {
     let web = Web::start(WebPlan { addresses: 2, latency: 50, ..plain(60) });
-    let study = Study::of_web(&web);
-    study.run(&["--per-ip=3"]);
+    let fixture = Fixture::of_web(&web);
+    fixture.run(&["--per-ip=3"]);
     assert_eq!(web.counters().most_at_one_address.load(Relaxed), 3);
-    study.assert_matches_truth(&web);
+    fixture.assert_matches_truth(&web);
 }
 
 #[test]
 fn a_host_that_rate_limits_is_waited_for_without_holding_up_the_others() {
     let web = Web::start(WebPlan { shared: 0.5, ..plain(80) });
-    let study = Study::of_web(&web);
-    study.run(&["--concurrency=8", "--retries=2"]);
-    study.assert_matches_truth(&web);
+    let fixture = Fixture::of_web(&web);
+    fixture.run(&["--concurrency=8", "--retries=2"]);
+    fixture.assert_matches_truth(&web);
     assert!((1..80).contains(&web.counters().rate_limited.load(Relaxed)));
-    let last: String = study.ask(
+    let last: String = fixture.ask(
         "SELECT name FROM observations o JOIN domains d ON d.id = domain_id ORDER BY o.id DESC",
     );
     let number = last.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
@@ -35,20 +35,20 @@ fn retry_after_is_honoured_and_what_is_settled_is_not_asked_again() {
         _ => Reply::empty(404),
     };
     let site = healthy().handle("/llms.txt", limited).start();
-    let study = Study::of_sites("site.test", &[&site]);
-    study.run(&[]);
+    let fixture = Fixture::of_sites("site.test", &[&site]);
+    fixture.run(&[]);
     assert_eq!(site.requests(), ["GET /robots.txt", "GET /llms.txt", "GET /llms.txt"]);
-    assert_eq!(study.verdicts(), ["present ok, absent not-found"]);
-    assert!(study.started("llms") - study.started("robots") >= 2000);
+    assert_eq!(fixture.verdicts(), ["present ok, absent not-found"]);
+    assert!(fixture.started("llms") - fixture.started("robots") >= 2000);
 }
 
 #[test]
 fn a_site_that_wants_a_day_is_not_asked_again() {
     let site = healthy().at("/llms.txt", Reply::empty(429).header("retry-after", "86400")).start();
-    let study = Study::of_sites("site.test", &[&site]);
-    study.run(&["--retries=5", "--full"]);
+    let fixture = Fixture::of_sites("site.test", &[&site]);
+    fixture.run(&["--retries=5", "--full"]);
     assert_eq!(site.requests().len(), 2);
-    assert_eq!(study.verdicts(), ["present ok, blocked rate-limited"]);
+    assert_eq!(fixture.verdicts(), ["present ok, blocked rate-limited"]);
 }
 
 #[test]
@@ -59,9 +59,9 @@ fn a_catch_all_does_not_hide_behind_a_rate_limited_control() {
             move |_| if asked.fetch_add(1, Relaxed) == 0 { Reply::empty(429) } else { text() },
         )
         .start();
-    let study = Study::of_sites("site.test", &[&site]);
-    study.run(&["--retries=0"]);
-    assert_eq!(study.verdicts(), ["present ok, absent catch-all"]);
+    let fixture = Fixture::of_sites("site.test", &[&site]);
+    fixture.run(&["--retries=0"]);
+    assert_eq!(fixture.verdicts(), ["present ok, absent catch-all"]);
 }
 
 #[test]
@@ -71,14 +71,14 @@ fn per_ip_holds_for_every_address_of_a_name() {
         .start();
     let dns = Dns::answering(|name| at(&[10 + name.len() as u8, 1]));
     let list: String = (1..12).map(|len| "a".repeat(len) + ".test\n").collect();
-    Study::of_names(&list, dns, &site).run(&["--per-ip=2"]);
+    Fixture::of_names(&list, dns, &site).run(&["--per-ip=2"]);
     assert_eq!(site.most_in_flight(), 2);
 }
 
 #[test]
 fn a_503_has_its_retry_after_honoured_too() {
     let site = healthy().at("/llms.txt", Reply::empty(503).header("retry-after", "3")).start();
-    let study = Study::of_sites("site.test", &[&site]);
-    study.run(&[]);
-    assert!(study.started("llms") - study.started("robots") >= 3000);
+    let fixture = Fixture::of_sites("site.test", &[&site]);
+    fixture.run(&[]);
+    assert!(fixture.started("llms") - fixture.started("robots") >= 3000);
 }

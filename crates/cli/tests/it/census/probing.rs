@@ -8,9 +8,9 @@ use super::*;
 #[test]
 fn every_planted_case_gets_its_verdict() {
     let web = Web::start(WebPlan::of(400));
-    let study = Study::of_web(&web);
-    let summary = study.run(&["--format=json"]).json();
-    study.assert_matches_truth(&web);
+    let fixture = Fixture::of_web(&web);
+    let summary = fixture.run(&["--format=json"]).json();
+    fixture.assert_matches_truth(&web);
     let present = (0..400).filter(|&number| web.plan().truth(number).llms.starts_with("present"));
     assert_eq!([&summary["domains"], &summary["llms"]["present"]], [400, present.count()]);
 }
@@ -18,7 +18,7 @@ fn every_planted_case_gets_its_verdict() {
 #[test]
 fn trap_16_a_domain_takes_one_connection_and_one_look_up() {
     let web = Web::start(plain(50));
-    Study::of_web(&web).run(&[]);
+    Fixture::of_web(&web).run(&[]);
     let counters = web.counters();
     assert_eq!(
         [&counters.connections, &counters.requests].map(|count| count.load(Relaxed)),
@@ -33,8 +33,8 @@ fn we_say_who_we_are_and_never_ask_for_markdown() {
     let site = healthy()
         .at("/llms-full.txt", Reply::text(listing(&["/a.md"]) + &"Words.\n\n".repeat(20_000)))
         .start();
-    let study = Study::of_sites("site.test", &[&site]);
-    study.run(&["--full"]);
+    let fixture = Fixture::of_sites("site.test", &[&site]);
+    fixture.run(&["--full"]);
     let requests = site.requests();
     assert_eq!(
         [0, 1, 3].map(|nth| requests[nth].as_str()),
@@ -47,7 +47,7 @@ fn we_say_who_we_are_and_never_ask_for_markdown() {
             concat!("gatepost/", env!("CARGO_PKG_VERSION"), " (+me@census.test)")
         );
     }
-    let full = &study.rows()[0]["llms_full"];
+    let full = &fixture.rows()[0]["llms_full"];
     assert_eq!(
         json!([full["state"], full["size"], full["whole"]]),
         json!(["present", 65_536, false])
@@ -60,9 +60,9 @@ fn what_the_files_say_is_exported() {
     let site = with_robots(robots)
         .at("/llms.txt", Reply::text("# Acme\n\n## Docs\n- [A](/a.md)\n- words\n"))
         .start();
-    let study = Study::of_sites("7,Site.test.", &[&site]);
-    study.run(&[]);
-    let row = &study.rows()[0];
+    let fixture = Fixture::of_sites("7,Site.test.", &[&site]);
+    fixture.run(&[]);
+    let row = &fixture.rows()[0];
     assert_eq!(
         json!([row["domain"], row["rank"], row["origin"]]),
         json!(["site.test", 7, "http://site.test"])
@@ -87,16 +87,16 @@ fn what_the_files_say_is_exported() {
 #[test]
 fn a_robots_txt_that_was_not_seen_gives_no_stances() {
     let site = healthy().at("/robots.txt", Reply::empty(503)).start();
-    let study = Study::of_sites("site.test\nnone.test", &[&site]);
-    study.run(&["--retries=0"]);
+    let fixture = Fixture::of_sites("site.test\nnone.test", &[&site]);
+    fixture.run(&["--retries=0"]);
     assert_eq!(
-        study.verdicts(),
+        fixture.verdicts(),
         [
             "error server-error, skipped robots-unreachable",
             "unreachable dns-nxdomain, unreachable dns-nxdomain"
         ]
     );
-    assert!(study.rows().iter().all(|row| row["stances"] == json!({})));
+    assert!(fixture.rows().iter().all(|row| row["stances"] == json!({})));
     assert_eq!(site.requests(), ["GET /robots.txt"]);
 }
 
@@ -107,23 +107,23 @@ fn robots_txt_is_obeyed_at_every_hop_unless_ignoring_it_is_recorded() {
         .at("/llms.txt", Reply::text("# Other"))
         .start();
     let site = healthy().at("/llms.txt", Reply::redirect(301, &other.url("/llms.txt"))).start();
-    let study = Study::of_sites("site.test\nother.test", &[&site, &other]);
-    study.run(&[]);
-    assert_eq!(study.verdicts(), ["present ok, skipped disallowed"; 2]);
+    let fixture = Fixture::of_sites("site.test\nother.test", &[&site, &other]);
+    fixture.run(&[]);
+    assert_eq!(fixture.verdicts(), ["present ok, skipped disallowed"; 2]);
     assert_eq!(other.requests(), ["GET /robots.txt"; 2]);
 
-    let study = Study::of_sites("site.test\nother.test", &[&site, &other]);
-    study.run(&["--ignore-robots"]);
-    assert_eq!(study.verdicts(), ["present ok, present ok"; 2]);
-    assert!(study.ask::<bool>("SELECT ignore_robots FROM run"));
+    let fixture = Fixture::of_sites("site.test\nother.test", &[&site, &other]);
+    fixture.run(&["--ignore-robots"]);
+    assert_eq!(fixture.verdicts(), ["present ok, present ok"; 2]);
+    assert!(fixture.ask::<bool>("SELECT ignore_robots FROM run"));
 }
 
 #[test]
 fn traps_10_and_11_a_redirect_that_fails_keeps_its_error_beside_its_status() {
     let site = healthy().at("/llms.txt", Reply::redirect(301, "http://127.0.0.2/llms.txt")).start();
-    let study = Study::of_sites("site.test", &[&site]);
-    assert!(study.run(&[]).stdout.contains("The guard refused 1 domain"));
-    let llms = &study.rows()[0]["llms"];
+    let fixture = Fixture::of_sites("site.test", &[&site]);
+    assert!(fixture.run(&[]).stdout.contains("The guard refused 1 domain"));
+    let llms = &fixture.rows()[0]["llms"];
     assert_eq!(
         json!([llms["state"], llms["reason"], llms["status"]]),
         json!(["error", "guard", 301])
@@ -134,15 +134,15 @@ fn traps_10_and_11_a_redirect_that_fails_keeps_its_error_beside_its_status() {
 #[test]
 fn trap_7_a_failed_handshake_is_recorded_beside_the_fallback_to_http() {
     let (no_cipher, site) = (Raw::answering(*b"\x15\x03\x03\0\x02\x02\x28"), healthy().start());
-    let study = Study::of_sites("site.test\ntls-only.test", &[&site]);
+    let fixture = Fixture::of_sites("site.test\ntls-only.test", &[&site]);
     let routes = ["site.test", "tls-only.test"]
         .map(|name| format!("--connect-to={name}:443:{}", no_cipher.address));
-    study.run(&[&routes[0], &routes[1], "--concurrency=1"]);
+    fixture.run(&[&routes[0], &routes[1], "--concurrency=1"]);
     assert_eq!(
-        study.verdicts(),
+        fixture.verdicts(),
         ["present ok, present ok", "unreachable tls-handshake, unreachable tls-handshake"]
     );
-    let first = &study.exchanges()[0];
+    let first = &fixture.exchanges()[0];
     assert_eq!(
         json!([first["role"], first["url"], first["error"]["cause"]]),
         json!(["unanswered", "https://site.test/robots.txt", "tls-handshake"])
@@ -155,26 +155,26 @@ fn trap_6_a_fetched_intermediate_must_still_lead_to_a_trusted_root() {
     let number = (0..100)
         .find(|&number| web.plan().truth(number).case.starts_with("MissingIntermediate"))
         .unwrap();
-    let mut study = Study::of_web(&web);
-    std::fs::write(study.folder.path().join("list"), format!("s{number}.web.test")).unwrap();
-    study.flags.retain(|flag| !flag.starts_with("--cacert"));
-    study.run(&[]);
-    assert_eq!(study.exchanges()[0]["error"]["cause"], "tls-unknown-issuer");
-    assert_eq!(study.rows()[0]["origin"], format!("http://s{number}.web.test"));
+    let mut fixture = Fixture::of_web(&web);
+    std::fs::write(fixture.folder.path().join("list"), format!("s{number}.web.test")).unwrap();
+    fixture.flags.retain(|flag| !flag.starts_with("--cacert"));
+    fixture.run(&[]);
+    assert_eq!(fixture.exchanges()[0]["error"]["cause"], "tls-unknown-issuer");
+    assert_eq!(fixture.rows()[0]["origin"], format!("http://s{number}.web.test"));
 }
 
 #[test]
 fn trap_13_a_dripping_or_silent_file_is_an_error_of_a_live_site() {
     let drip = Raw::dripping("HTTP/1.1 200 OK\r\n\r\nUser-agent: *\n", "#");
     let site = healthy().at("/llms.txt", page().after(Duration::from_secs(30))).start();
-    let study = Study::of_sites("drip.test\nsite.test", &[&site]);
-    study.run(&[
+    let fixture = Fixture::of_sites("drip.test\nsite.test", &[&site]);
+    fixture.run(&[
         &format!("--connect-to=drip.test:80:{}", drip.address),
         "--timeout=2",
         "--retries=0",
     ]);
     assert_eq!(
-        study.verdicts(),
+        fixture.verdicts(),
         ["error timeout, skipped robots-unreachable", "present ok, error timeout"]
     );
 }
@@ -187,13 +187,13 @@ fn trap_3_the_ways_in_which_a_look_up_fails_stay_apart() {
         ("mute.test", Name::Silent),
     ]);
     let flags = vec![format!("--dns={}", dns.address)];
-    let study = Study {
+    let fixture = Fixture {
         site: None,
         folder: folder(&[("list", "none.test\nempty.test\nfail.test\nmute.test")]),
         flags,
         _dns: Some(dns),
     };
-    study.run(&["--timeout=1"]);
-    let reasons: Value = study.rows().iter().map(|row| row["llms"]["reason"].clone()).collect();
+    fixture.run(&["--timeout=1"]);
+    let reasons: Value = fixture.rows().iter().map(|row| row["llms"]["reason"].clone()).collect();
     assert_eq!(reasons, json!(["dns-nxdomain", "dns-no-address", "dns-servfail", "dns-timeout"]));
 }

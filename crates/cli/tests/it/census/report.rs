@@ -13,10 +13,10 @@ fn own_words(nth: usize, count: usize) -> String {
 #[test]
 fn the_counts_are_those_of_the_known_truth() {
     let web = Web::start(WebPlan::of(300));
-    let study = Study::of_web(&web);
-    study.run(&["--retries=0"]);
+    let fixture = Fixture::of_web(&web);
+    fixture.run(&["--retries=0"]);
     let (report, truths) =
-        (study.report(), Vec::from_iter((0..300).map(|nth| web.plan().truth(nth))));
+        (fixture.report(), Vec::from_iter((0..300).map(|nth| web.plan().truth(nth))));
     let count = |start: &str| truths.iter().filter(|truth| truth.llms.starts_with(start)).count();
     for state in ["present", "absent", "blocked", "error", "skipped", "unreachable"] {
         assert_eq!(report["llms"][state], count(state));
@@ -47,14 +47,14 @@ fn the_counts_are_those_of_the_known_truth() {
 
 #[test]
 fn a_sample_is_weighted_by_rank_band_and_controls_are_apart() {
-    let study = Study::of_numbered(0, |nth, seen| {
+    let fixture = Fixture::of_numbered(0, |nth, seen| {
         serving(seen, with_status(if nth <= 1000 { 200 } else { 404 }))
     });
     let list = String::from_iter((1..=10_000).map(|nth| format!("{nth},d{nth}.test\n")));
-    std::fs::write(study.file("list"), list).unwrap();
-    std::fs::write(study.file("known"), "known0.test").unwrap();
-    study.run(&["--sample=60", "--control=has=known", "--list-id=X5"]);
-    let report = study.report();
+    std::fs::write(fixture.file("list"), list).unwrap();
+    std::fs::write(fixture.file("known"), "known0.test").unwrap();
+    fixture.run(&["--sample=60", "--control=has=known", "--list-id=X5"]);
+    let report = fixture.report();
     let adoption = &report["llms"]["adoption"];
     assert_eq!((&adoption["present"], &adoption["definite"]), (&json!(30), &json!(60)));
     assert_eq!(
@@ -62,18 +62,18 @@ fn a_sample_is_weighted_by_rank_band_and_controls_are_apart() {
         json!([["1-1000", 1.0], ["1001-10000", 0.0]])
     );
     assert_eq!(picked(&report["controls"], &["name", "llms/present"]), json!([["has", 1]]));
-    let text = study.read("report");
+    let text = fixture.read("report");
     text.assert_says(
         "10.0% of reachable domains have an llms.txt: 30 of 60; 95% interval 3.8% to 23.8%",
     );
     text.assert_says("List id X5");
-    let weights: f64 = study.rows().iter().map(|row| row["weight"].as_f64().unwrap()).sum();
+    let weights: f64 = fixture.rows().iter().map(|row| row["weight"].as_f64().unwrap()).sum();
     assert_eq!(weights.round(), 10_000.0);
 }
 
 #[test]
 fn an_unknown_vendors_template_shows_up_and_can_be_left_out() {
-    let study = Study::of_numbered(40, |nth, seen| {
+    let fixture = Fixture::of_numbered(40, |nth, seen| {
         let name = own_words(nth, 2);
         serving(
             seen,
@@ -92,8 +92,8 @@ fn an_unknown_vendors_template_shows_up_and_can_be_left_out() {
             },
         )
     });
-    study.run(&[]);
-    let authors = &study.report()["authors"];
+    fixture.run(&[]);
+    let authors = &fixture.report()["authors"];
     assert_eq!(
         picked(&authors["generators"], &["kind", "count"]),
         json!([["yoast", 3], ["godaddy-parked", 2]])
@@ -105,7 +105,7 @@ fn an_unknown_vendors_template_shows_up_and_can_be_left_out() {
         picked(&variants, &["present", "definite", "reachable"]),
         json!([[8, 40, 40], [18, 36, 36], [6, 36, 36]])
     );
-    let text = study.read("report");
+    let text = fixture.read("report");
     text.assert_says("without cluster 1, the largest 8 20.0% 20.0%");
     text.assert_says("sells with Vendo");
 }
@@ -119,13 +119,13 @@ fn stances_and_closed_links_come_from_each_sites_own_robots_txt() {
         "*\nDisallow: /theirs",
         "",
     ];
-    let study = Study::of_numbered(5, |nth, seen| match seen.path.as_str() {
+    let fixture = Fixture::of_numbered(5, |nth, seen| match seen.path.as_str() {
         "/robots.txt" if nth == 4 => Reply::empty(403),
         "/robots.txt" => Reply::text(format!("User-agent: {}\n", RULES[nth])),
         _ => serving(seen, Reply::text(listing(&["https://other.test/theirs", "docs/a.md"]))),
     });
-    study.run(&[]);
-    let report = study.report();
+    fixture.run(&[]);
+    let report = fixture.report();
     assert_eq!(
         picked(&report["closed_links"]["examples"], &["url", "agent", "line"]),
         json!([
@@ -135,19 +135,19 @@ fn stances_and_closed_links_come_from_each_sites_own_robots_txt() {
         ])
     );
     assert_eq!(report["closed_links"]["to_everyone"], json!({"count": 1, "fraction": 0.2}));
-    let text = study.read("report");
+    let text = fixture.read("report");
     text.assert_says("Of the 4 domains whose robots.txt is present or absent");
     text.assert_says("GPTBot AI training 25.0% 50.0% 25.0%");
 }
 
 #[test]
 fn a_run_that_has_stored_nothing_has_no_figures_and_says_so() {
-    let study = Study::of_numbered(5, |_, _| Reply::empty(404).after(Duration::from_secs(60)));
-    let _running = study.spawn(&[]);
-    wait_until(|| study.requests() > 0);
-    assert_eq!(study.report()["llms"]["adoption"]["of_definite"], Value::Null);
+    let fixture = Fixture::of_numbered(5, |_, _| Reply::empty(404).after(Duration::from_secs(60)));
+    let _running = fixture.spawn(&[]);
+    wait_until(|| fixture.requests() > 0);
+    assert_eq!(fixture.report()["llms"]["adoption"]["of_definite"], Value::Null);
     for format in ["text", "html"] {
-        let report = study.read(&format!("report --format={format}"));
+        let report = fixture.read(&format!("report --format={format}"));
         report.assert_says("The run is not finished: 0 of 5 domains");
         assert!(!report.stdout.contains("NaN"));
     }

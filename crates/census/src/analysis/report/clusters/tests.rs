@@ -64,7 +64,7 @@ fn files_that_share_only_the_format_are_not_alike() {
 }
 
 #[test]
-fn a_template_outlasts_the_forgetting() {
+fn a_template_survives_the_dropping_of_small_clusters() {
     let (mut rng, mut clusters) = (fastrand::Rng::with_seed(7), Clusters::<usize>::default());
     let template = words(&mut rng, 30);
     for text in

@@ -54,23 +54,20 @@ impl FailureClass {
     }
 
     fn of_llms(llms: ObservedFile<'_>) -> Option<Self> {
-        let has_reason =
-            |found: ObservedFile<'_>, cause| found.result.has_reason(Reason::Failed(cause));
+        let failed = |file: ObservedFile<'_>, cause| file.result.has_reason(Reason::Failed(cause));
         // If llms.txt was skipped because robots.txt failed, that failure decides the class.
         let robots =
             llms.observation.file(File::Robots).filter(|robots| !robots.state().is_definite());
-        let found = robots.filter(|_| has_reason(llms, Cause::RobotsUnreachable)).unwrap_or(llms);
+        let found = robots.filter(|_| failed(llms, Cause::RobotsUnreachable)).unwrap_or(llms);
         Some(match found.state() {
             State::Present | State::Absent => return None,
-            State::Skipped if has_reason(found, Cause::Disallowed) => return None,
+            State::Skipped if failed(found, Cause::Disallowed) => return None,
             State::Error if matches!(found.result.status, Some(300..400)) => Self::LostRedirects,
-            State::Unreachable if LOOKUP_FAILURES.iter().any(|&cause| has_reason(found, cause)) => {
+            State::Unreachable if LOOKUP_FAILURES.iter().any(|&cause| failed(found, cause)) => {
                 Self::FailedLookups
             }
             State::Unreachable => Self::Unreachable,
-            _ if found.result.has_reason(Reason::RateLimited)
-                || has_reason(found, Cause::GaveUp) =>
-            {
+            _ if found.result.has_reason(Reason::RateLimited) || failed(found, Cause::GaveUp) => {
                 Self::RateLimited
             }
             State::Blocked => Self::Blocked,

@@ -215,13 +215,8 @@ impl Anomaly {
         };
         // A recheck may have replaced one unknown state with another.
         let filter = if unrechecked < rate.failed { &class.widen(filter.clone()) } else { filter };
-        let command = || {
-            format!(
-                "gatepost census recheck {} {}",
-                flag("db", &db.to_string_lossy()),
-                filter.flags()
-            )
-        };
+        let db_flag = flag("db", &db.to_string_lossy());
+        let command = || format!("gatepost census recheck {db_flag} {}", filter.flags());
         Self {
             class,
             since: None,

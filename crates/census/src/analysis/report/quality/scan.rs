@@ -204,7 +204,7 @@ mod tests {
     }
 
     #[test]
-    fn a_calm_sliver_condemns_no_run_but_a_fault_through_most_of_it_shows() {
+    fn a_tiny_good_part_is_no_baseline_but_a_fault_through_most_of_the_run_shows() {
         assert_eq!(run(1, 3000, |nth| if nth < 2 { 0.0 } else { 0.4 }), []);
         let found = run(1, 3000, |nth| if nth < 6 { 0.01 } else { 0.9 });
         assert!(

@@ -49,7 +49,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_run_loses_nothing_and_has_round_cells() {
+    fn a_long_run_loses_nothing_and_has_round_buckets() {
         let mut timeline = Timeline::<usize>::default();
         (0..7 * 3600).for_each(|second| timeline.add(Time(second * 1000 + 7), 1));
         let buckets = Vec::from_iter(timeline.into_buckets());

@@ -31,7 +31,7 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
     document.heading("Method");
     document.say(format!(
         "Each domain was asked for /robots.txt over HTTPS, then HTTP, then both with www., and the first origin to answer for /llms.txt. \
-        Each answer was judged by its body, and an llms.txt also against a made-up name beside it. robots.txt was {}.",
+        Each answer was judged by its body, and an llms.txt also against a control request for a random name beside it. robots.txt was {}.",
         if method.plan.ignore_robots { "not obeyed" } else { "obeyed" }
     ));
     document.add(Block::Facts(facts(method)));

@@ -8,7 +8,7 @@ use gatepost_testweb::Redis;
 
 use super::*;
 
-impl Study {
+impl Fixture {
     pub(super) fn coordinator(&self, redis: &Redis, flags: &str) -> Running {
         self.start(&format!(
             "run list --db=run.db --contact=me@census.test --queue={} {flags}",
@@ -27,7 +27,7 @@ impl Study {
         std::array::from_fn(|nth| self.worker(redis, &format!("--vantage=w{nth} --concurrency=8")))
     }
 
-    /// 0 before the file is begun.
+    /// Counts the domains that these workers stored, which is 0 before the file exists.
     fn stored_by(&self, workers: &str) -> usize {
         let query = "SELECT count(*) FROM observations WHERE worker GLOB ?";
         self.path()
@@ -50,7 +50,7 @@ fn key(redis: &Redis, name: &str) -> String {
     keys().remove(0)
 }
 
-/// Slow enough for things to happen on the way.
+/// Returns a web that is slow enough for a test to interrupt the run.
 fn slow_web() -> Web {
     Web::start(WebPlan { latency: 100, addresses: 50, ..WebPlan::of(400) })
 }
@@ -59,15 +59,15 @@ fn slow_web() -> Web {
 #[ignore = "needs Redis"]
 fn three_workers_give_what_a_local_run_gives_and_leave_nothing_behind() {
     let (web, redis) = (slow_web(), Redis::start());
-    let (local, study) = (Study::of_web(&web), Study::of_web(&web));
+    let (local, fixture) = (Fixture::of_web(&web), Fixture::of_web(&web));
     local.run(&["--full"]);
-    let workers = study.workers::<3>(&redis);
-    study
+    let workers = fixture.workers::<3>(&redis);
+    fixture
         .coordinator(&redis, "--full")
         .finish()
         .succeeded()
         .assert_says("400 of 400 domains probed");
-    let contents = |study: &Study| {
+    let contents = |fixture: &Fixture| {
         let keys = [
             "domain",
             "origin",
@@ -79,11 +79,11 @@ fn three_workers_give_what_a_local_run_gives_and_leave_nothing_behind() {
             "llms/links",
             "llms_full/state",
         ];
-        picked(&study.read("export --bodies").json_lines().into(), &keys)
+        picked(&fixture.read("export --bodies").json_lines().into(), &keys)
     };
-    assert!(contents(&study) == contents(&local));
-    study.read("reanalyze").assert_says("changed nothing");
-    let status = study.read("status --format=json").json();
+    assert!(contents(&fixture) == contents(&local));
+    fixture.read("reanalyze").assert_says("changed nothing");
+    let status = fixture.read("status --format=json").json();
     assert_eq!(
         (&status["complete"], picked(&status["workers"], &["worker"])),
         (&json!(true), json!([["w0"], ["w1"], ["w2"]]))
@@ -93,9 +93,9 @@ fn three_workers_give_what_a_local_run_gives_and_leave_nothing_behind() {
         .unwrap()
         .iter()
         .map(|it| it["error_share"].as_f64().unwrap() * it["probed"].as_f64().unwrap());
-    assert_eq!(errors.sum::<f64>().round(), study.report()["llms"]["error"]);
+    assert_eq!(errors.sum::<f64>().round(), fixture.report()["llms"]["error"]);
 
-    let recheck = study
+    let recheck = fixture
         .start(&format!(
             "recheck --db=run.db --state=blocked --format=json --queue={}",
             redis.url()
@@ -103,7 +103,7 @@ fn three_workers_give_what_a_local_run_gives_and_leave_nothing_behind() {
         .finish()
         .succeeded();
     assert_eq!(recheck.json()["probed"], local.report()["llms"]["blocked"]);
-    study.assert_matches_truth(&web);
+    fixture.assert_matches_truth(&web);
     for worker in workers {
         worker.signal("TERM");
         worker.finish().succeeded();
@@ -114,16 +114,18 @@ fn three_workers_give_what_a_local_run_gives_and_leave_nothing_behind() {
 #[test]
 #[ignore = "needs Redis"]
 fn settings_travel_with_the_work() {
-    let (study, redis) =
-        (Study::of_numbered(1, |_, _| Reply::text("User-agent: *\nDisallow: /\n")), Redis::start());
+    let (fixture, redis) = (
+        Fixture::of_numbered(1, |_, _| Reply::text("User-agent: *\nDisallow: /\n")),
+        Redis::start(),
+    );
     std::fs::write(
-        study.file("more.toml"),
+        fixture.file("more.toml"),
         "[[crawler]]\ntoken = 'AcmeBot'\noperator = 'Acme'\npurpose = 'search'",
     )
     .unwrap();
-    let mut worker = study.worker(&redis, "--user-agent=Own");
+    let mut worker = fixture.worker(&redis, "--user-agent=Own");
     worker.wait_for_line("--user-agent will have no effect");
-    let run = study
+    let run = fixture
         .coordinator(
             &redis,
             "--user-agent=Study/1 --ignore-robots --crawlers=more.toml --allow-net=127.0.0.9",
@@ -131,29 +133,29 @@ fn settings_travel_with_the_work() {
         .finish()
         .succeeded();
     assert!(run.stderr.contains("--allow-net will have no effect"), "{}", run.stderr);
-    let seen = study.site.as_ref().unwrap().seen();
+    let seen = fixture.site.as_ref().unwrap().seen();
     assert_eq!(
         (seen[1].path.as_str(), seen[1].header("user-agent")),
         ("/llms.txt", "Study/1 (+me@census.test)")
     );
-    assert_eq!(study.rows()[0]["stances"]["AcmeBot"]["access"], "blocked");
+    assert_eq!(fixture.rows()[0]["stances"]["AcmeBot"]["access"], "blocked");
 }
 
 #[test]
 #[ignore = "needs Redis"]
 fn neither_stream_grows_with_the_list() {
-    let (study, redis) = (Study::of_sites(&names(50_000), &[]), Redis::start());
-    let mut coordinator = study.coordinator(&redis, "--rate=200");
+    let (fixture, redis) = (Fixture::of_sites(&names(50_000), &[]), Redis::start());
+    let mut coordinator = fixture.coordinator(&redis, "--rate=200");
     coordinator.wait_for_line("no worker is taking work");
     assert_eq!(ask::<usize>(&redis, &["XLEN", &key(&redis, "work")]), 64);
-    study.read(&format!("status --queue={}", redis.url())).assert_says("0 64 0 0");
+    fixture.read(&format!("status --queue={}", redis.url())).assert_says("0 64 0 0");
 
     coordinator.signal("STOP");
     let (work, results) = (key(&redis, "work"), key(&redis, "results"));
     for _ in 0..254 {
         ask::<String>(&redis, &["XADD", &results, "*", "a", "b"]);
     }
-    let _worker = study.worker(&redis, "");
+    let _worker = fixture.worker(&redis, "");
     wait_until(|| ask::<usize>(&redis, &["XLEN", &results]) == 256);
     std::thread::sleep(Duration::from_secs(2));
     assert!(
