@@ -1,4 +1,4 @@
-//! The floor: hyper and rustls making the requests, and nothing else.
+//! The lower bound on CPU time: hyper and rustls make the requests, and nothing else is done.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -28,11 +28,11 @@ pub(crate) fn run(address: SocketAddr, cacert: &str) {
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     let tls = TlsConnector::from(Arc::new(config));
     let visits = stream::iter(0..DOMAINS)
-        .for_each_concurrent(CONCURRENCY, |number| visit(&tls, address, host(number)));
+        .for_each_concurrent(CONCURRENCY, |number| fetch_domain(&tls, address, host(number)));
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(visits);
 }
 
-async fn visit(tls: &TlsConnector, address: SocketAddr, host: String) {
+async fn fetch_domain(tls: &TlsConnector, address: SocketAddr, host: String) {
     let stream = TcpStream::connect(address).await.unwrap();
     stream.set_nodelay(true).unwrap();
     let stream = tls.connect(host.clone().try_into().unwrap(), stream).await.unwrap();

@@ -30,7 +30,7 @@ pub(crate) fn compare() {
     compare_on("HTTP/2", &Nginx::serve("*.bench.test", folder.path(), &site()), folder.path());
 }
 
-/// A robots.txt of 0.7 KB, an llms.txt of 3 KB and an error page, each with the host's name in it.
+/// Configures nginx with a 0.7 KB robots.txt, a 3 KB llms.txt and an error page that name the host.
 fn site() -> String {
     let rules: String = (0..20).map(|nth| format!("Disallow: /closed/part-{nth}/\n")).collect();
     let links: String = (0..35)

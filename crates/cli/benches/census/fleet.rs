@@ -109,7 +109,7 @@ impl Bench {
         Self { web, folder }
     }
 
-    /// The command for a new census.
+    /// Returns the command line that starts a new census.
     fn run(&self) -> Vec<String> {
         let (at, _) =
             (self.folder.path().display(), std::fs::remove_file(self.folder.path().join("run.db")));
@@ -133,7 +133,7 @@ impl Bench {
         )
     }
 
-    /// The coordinator's cost, and the CPU seconds of the workers and of Redis.
+    /// Returns the coordinator's cost, and the CPU seconds of the workers and of Redis.
     fn queued(&self, workers: usize, slots: usize) -> (Cost, f64, f64) {
         let redis = Redis::start();
         let workers = Vec::from_iter((0..workers).map(|_| self.worker(&redis, slots)));

@@ -55,7 +55,7 @@ fn cost_of(command: &[String]) -> Cost {
     }
 }
 
-/// Split at spaces, so temporary folders must have none in their path.
+/// Splits a command at spaces, so the paths of temporary folders must have none.
 fn words(line: &str) -> Vec<String> {
     line.split_whitespace().map(str::to_owned).collect()
 }

@@ -220,7 +220,7 @@ mod tests {
     }
 
     #[test]
-    fn trouble_everywhere_or_nowhere_is_no_window() {
+    fn failures_everywhere_or_nowhere_make_no_window() {
         assert_eq!(
             (run(1, 1000, |_| 1.0), run(1, 1000, |_| 0.0), abnormal_spans(vec![])),
             (vec![], vec![], vec![])

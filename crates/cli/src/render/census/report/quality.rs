@@ -80,9 +80,10 @@ fn add_anomaly(document: &mut Document, anomaly: &Anomaly) {
         }
         (None, worker) => format!("On worker {}", worker.as_deref().unwrap_or_default()),
     };
-    let [share, usual, now] = [anomaly.share, anomaly.usual_share, anomaly.share_now].map(percent);
+    let [share, baseline, now] =
+        [anomaly.share, anomaly.usual_share, anomaly.share_now].map(percent);
     let found = format!(
-        "{place}, {} left {share} of {} unknown, against {usual} in the rest of the run.",
+        "{place}, {} left {share} of {} unknown, against {baseline} in the rest of the run.",
         anomaly.class.describe(),
         count(anomaly.rate.domains, "domain")
     );
