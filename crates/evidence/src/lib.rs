@@ -27,7 +27,7 @@ pub use generators::is_parked;
 pub use headers::Headers;
 pub use likeness::is_same_answer;
 pub use places::{guess_directory, llms_txt_places, resolve_links};
-pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe, permission};
+pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe};
 pub use robots_tag::RobotsTag;
 pub use state::{ClassifiedFile, Reason, State, Verdict};
 pub use verdict::{ANALYSER_VERSION, classify, classify_response};

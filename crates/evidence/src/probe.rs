@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use gatepost_robots::{AgentRules, Fetch, MAX_REDIRECTS, Options, Robots};
+use gatepost_robots::{Fetch, MAX_REDIRECTS, Options, Robots};
 use url::Url;
 
-use crate::{BodyEnd, Cause, Exchange, Failure, Request};
+use crate::{BodyEnd, Exchange, Request};
 
 /// It must never name `text/markdown`: some servers then convert any HTML page, a "not found"
 /// page included, into Markdown that passes for an llms.txt.
@@ -105,32 +105,5 @@ impl Probe {
             }
             _ => Fetch::Failed,
         }
-    }
-
-    /// The crawl policy of a host that a link or a redirect leads to. If it cannot be reached at all, that
-    /// is the reason to give, and not its robots.txt.
-    pub fn policy_of_another_host(&self, options: Options) -> Result<Robots, Failure> {
-        match &self.file.failure {
-            Some(failure) if self.file.response.is_none() && failure.cause.is_before_http() => {
-                Err(failure.clone())
-            }
-            _ => Ok(self.crawl_policy(options)),
-        }
-    }
-}
-
-/// Whether `rules` let us ask for `url`, or else the reason to give for not asking.
-pub fn permission(rules: &AgentRules<'_>, url: &Url) -> Result<(), Failure> {
-    let (decision, host) = (rules.decide(url.as_str()), url.host_str().unwrap_or_default());
-    match decision.line() {
-        _ if decision.is_allowed() => Ok(()),
-        Some(line) => Err(Failure::new(
-            Cause::Disallowed,
-            format!("line {line} of the robots.txt of {host} disallows it"),
-        )),
-        None => Err(Failure::new(
-            Cause::RobotsUnreachable,
-            format!("the robots.txt of {host} is unreachable, which disallows everything"),
-        )),
     }
 }

@@ -265,7 +265,7 @@ impl Client {
 struct PlainOnly;
 
 impl Gate for PlainOnly {
-    type Pass = ();
+    type Permit = ();
 
     async fn admit(&self, url: &Url) -> Result<(), Failure> {
         (url.scheme() == "http")

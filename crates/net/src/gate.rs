@@ -11,12 +11,12 @@ use crate::Checked;
 /// Time spent at the gate does not count against the request's deadline.
 pub trait Gate {
     /// Held while the hop is under way.
-    type Pass;
+    type Permit;
 
-    fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Pass, Failure>>;
+    fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Permit, Failure>>;
 
     /// Where to connect, if the gate has already looked the host up.
-    fn addresses(_pass: &Self::Pass) -> Option<&Checked> {
+    fn addresses(_permit: &Self::Permit) -> Option<&Checked> {
         None
     }
 
@@ -35,7 +35,7 @@ pub trait Gate {
 pub struct Open;
 
 impl Gate for Open {
-    type Pass = ();
+    type Permit = ();
 
     async fn admit(&self, _: &Url) -> Result<(), Failure> {
         Ok(())

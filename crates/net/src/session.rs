@@ -87,14 +87,14 @@ impl Session {
     ) -> Result<(), Failure> {
         let (mut url, mut chain) = (exchange.request.url.clone(), Chain::default());
         loop {
-            let pass = gate.admit(&url).await?;
+            let permit = gate.admit(&url).await?;
             let started = Instant::now();
             let deadline =
                 started + self.client.settings().timeout.saturating_sub(exchange.elapsed);
-            let leg = Leg { url: &url, addresses: G::addresses(&pass), deadline };
+            let leg = Leg { url: &url, addresses: G::addresses(&permit), deadline };
             let answer = self.ask(&exchange.request, leg, chain.cookie_for(&url), gate).await;
             exchange.elapsed += started.elapsed();
-            drop(pass);
+            drop(permit);
             let Answer { response, raw_headers, body_failure } =
                 answer.inspect_err(|failure| tracing::debug!(%url, "request failed: {failure}"))?;
             let (bytes, took) = (response.body.len(), started.elapsed());

@@ -234,7 +234,7 @@ impl OriginScheduler<'_> {
 }
 
 impl Gate for OriginScheduler<'_> {
-    type Pass = Permit;
+    type Permit = Permit;
 
     async fn admit(&self, url: &Url) -> Result<Permit, Failure> {
         self.admit_with_delay(url, Duration::ZERO).await

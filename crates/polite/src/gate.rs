@@ -60,7 +60,7 @@ pub trait Scheduler: Gate {
         &self,
         url: &Url,
         _crawl_delay: Duration,
-    ) -> impl Future<Output = Result<Self::Pass, Failure>> {
+    ) -> impl Future<Output = Result<Self::Permit, Failure>> {
         self.admit(url)
     }
 
@@ -79,9 +79,9 @@ pub struct RobotsGate<'a, S> {
 }
 
 impl<S: Scheduler> Gate for RobotsGate<'_, S> {
-    type Pass = S::Pass;
+    type Permit = S::Permit;
 
-    async fn admit(&self, url: &Url) -> Result<S::Pass, Failure> {
+    async fn admit(&self, url: &Url) -> Result<S::Permit, Failure> {
         // Boxed, because it may make a whole request, whose state would double this future's size.
         let rules = Box::pin(self.scheduler.rules(url)).await?;
         let crawl_delay = rules
@@ -90,8 +90,8 @@ impl<S: Scheduler> Gate for RobotsGate<'_, S> {
         self.scheduler.admit_with_delay(url, crawl_delay).await
     }
 
-    fn addresses(pass: &S::Pass) -> Option<&Checked> {
-        S::addresses(pass)
+    fn addresses(permit: &S::Permit) -> Option<&Checked> {
+        S::addresses(permit)
     }
 
     fn make_room(&self, step: usize) -> impl Future<Output = ()> {

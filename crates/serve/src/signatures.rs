@@ -118,7 +118,7 @@ impl SignatureVerifier {
 struct NoRedirect<'a>(&'a Url);
 
 impl Gate for NoRedirect<'_> {
-    type Pass = ();
+    type Permit = ();
 
     async fn admit(&self, url: &Url) -> Result<(), Failure> {
         (url == self.0)

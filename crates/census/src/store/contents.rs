@@ -1,20 +1,21 @@
-//! Reading what observations refer to: exchanges, bodies and stances.
+//! Reads what observations refer to: exchanges, bodies and stances.
 
 use std::collections::BTreeMap;
 
 use gatepost_evidence::MAX_FILE_BYTES;
+use gatepost_text::decode;
 use rusqlite::{Row, ToSql};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Census, StoreError, unreadable};
-use crate::StoredExchange;
-use crate::history::Answer;
+use super::database::{Census, unreadable};
+use crate::error::StoreResult;
+use crate::model::{File, FileResult, History, StoredExchange};
 
-/// Far above what the limits on hops and headers let through.
+/// This is far above what the limits on redirects and headers allow.
 const MAX_EXCHANGES_BYTES: usize = 64 << 20;
 
-/// By each crawler's token.
+/// The stance of a robots.txt on each crawler, by the crawler's token.
 pub(crate) type StanceSet = BTreeMap<String, StoredStance>;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -32,75 +33,75 @@ pub enum StoredAccess {
     Blocked,
 }
 
-impl Census {
-    pub(crate) fn exchanges(
-        &self,
-        observation: i64,
-    ) -> Result<Vec<StoredExchange<'static>>, StoreError> {
-        let json = self.attempt(|connection| {
-            connection
-                .prepare_cached("SELECT exchanges FROM observations WHERE id = ?")?
-                .query_row([observation], |row| self.unpack(row, MAX_EXCHANGES_BYTES))
-        })?;
-        serde_json::from_slice(&json).map_err(|error| self.damaged(error))
-    }
+pub(crate) fn exchanges_of(
+    census: &Census,
+    observation: i64,
+) -> StoreResult<Vec<StoredExchange<'static>>> {
+    let query = "SELECT exchanges FROM observations WHERE id = ?";
+    let read = |row: &Row<'_>| decompress(census, row, MAX_EXCHANGES_BYTES);
+    let json = census.query_row(query, [observation], read)?;
+    serde_json::from_slice(&json).map_err(|error| census.damaged(error))
+}
 
-    /// Empty if there was none.
-    pub(crate) fn body_of(&self, answer: &Answer) -> Result<Vec<u8>, StoreError> {
-        let read = |id| self.body("SELECT zstd, sha256 FROM bodies WHERE id = ?", &id);
-        answer.body.map_or(Ok(Vec::new()), read)
-    }
+/// Returns the file's stored body, which is empty if the response had none.
+pub(crate) fn body_of(census: &Census, result: &FileResult) -> StoreResult<Vec<u8>> {
+    let read = |id| read_body(census, "SELECT zstd, sha256 FROM bodies WHERE id = ?", &id);
+    result.body.map_or(Ok(Vec::new()), read)
+}
 
-    pub(crate) fn body_with_hash(&self, sha256: &str) -> Result<Vec<u8>, StoreError> {
-        self.body("SELECT zstd, sha256 FROM bodies WHERE sha256 = unhex(?)", &sha256)
-    }
+/// Returns the body on which the file's current state was judged, which may be empty.
+pub(crate) fn current_body_of(
+    census: &Census,
+    history: &History,
+    file: File,
+) -> StoreResult<Vec<u8>> {
+    history.current(file).map_or(Ok(Vec::new()), |current| body_of(census, current.result))
+}
 
-    fn body(&self, query: &str, key: &dyn ToSql) -> Result<Vec<u8>, StoreError> {
-        let body = self.attempt(|connection| {
-            connection.prepare_cached(query)?.query_row([key], |row| {
-                let body = self.unpack(row, MAX_FILE_BYTES)?;
-                Ok((Sha256::digest(&body)[..] == *row.get_ref(1)?.as_blob()?).then_some(body))
-            })
-        })?;
-        body.ok_or_else(|| self.damaged("a body does not match its hash"))
-    }
+pub(crate) fn body_with_hash(census: &Census, sha256: &str) -> StoreResult<Vec<u8>> {
+    read_body(census, "SELECT zstd, sha256 FROM bodies WHERE sha256 = unhex(?)", &sha256)
+}
 
-    /// The first column.
-    fn unpack(&self, row: &Row<'_>, max_bytes: usize) -> rusqlite::Result<Vec<u8>> {
-        let packed = row.get_ref(0)?.as_blob()?;
-        let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
-        let capacity = size.map_or(max_bytes, |size| max_bytes.min(size as usize));
-        self.unpacker
-            .borrow_mut()
-            .decompress(packed, capacity)
-            .map_err(|error| unreadable(0, error))
-    }
+fn read_body(census: &Census, query: &str, key: &dyn ToSql) -> StoreResult<Vec<u8>> {
+    let body = census.query_row(query, [key], |row| {
+        let body = decompress(census, row, MAX_FILE_BYTES)?;
+        Ok((Sha256::digest(&body)[..] == *row.get_ref(1)?.as_blob()?).then_some(body))
+    })?;
+    body.ok_or_else(|| census.damaged("a body does not match its hash"))
+}
 
-    pub(crate) fn details_of<'a, T: Deserialize<'a>>(
-        &self,
-        answer: &'a Answer,
-    ) -> Result<Option<T>, StoreError> {
-        answer
-            .details
-            .as_deref()
-            .map(serde_json::from_str)
-            .transpose()
-            .map_err(|error| self.damaged(error))
-    }
+/// Decompresses the row's first column.
+fn decompress(census: &Census, row: &Row<'_>, max_bytes: usize) -> rusqlite::Result<Vec<u8>> {
+    let packed = row.get_ref(0)?.as_blob()?;
+    let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
+    let capacity = size.map_or(max_bytes, |size| max_bytes.min(size as usize));
+    let unpacked = census.decompressor.borrow_mut().decompress(packed, capacity);
+    unpacked.map_err(|error| unreadable(0, error))
+}
 
-    /// As JSON, in the registry's order.
-    pub(crate) fn stances_json(&self, id: i64) -> Result<String, StoreError> {
-        self.value("SELECT json FROM stances WHERE id = ?", [id])
-    }
+pub(crate) fn details_of<'a, T: Deserialize<'a>>(
+    census: &Census,
+    result: &'a FileResult,
+) -> StoreResult<Option<T>> {
+    result.details.as_deref().map(|json| census.parse_json(json)).transpose()
+}
 
-    pub(crate) fn stances(&self, id: i64) -> Result<StanceSet, StoreError> {
-        serde_json::from_str(&self.stances_json(id)?).map_err(|error| self.damaged(error))
-    }
+/// Returns the stances as JSON, with the crawlers in the registry's order, or `{}` for `None`.
+pub(crate) fn stances_json(census: &Census, id: Option<i64>) -> StoreResult<String> {
+    let Some(id) = id else { return Ok("{}".to_owned()) };
+    census.query_value("SELECT json FROM stances WHERE id = ?", [id])
+}
 
-    /// Of every crawler that has a stance anywhere.
-    pub(crate) fn crawler_tokens(&self) -> Result<Vec<String>, StoreError> {
-        let query =
-            "SELECT DISTINCT key FROM stances s, json_each(s.json) ORDER BY key COLLATE NOCASE";
-        self.rows(query, [], |row| row.get(0))
-    }
+pub(crate) fn stance_set(census: &Census, id: i64) -> StoreResult<StanceSet> {
+    census.parse_json(&stances_json(census, Some(id))?)
+}
+
+/// Lists every crawler that appears in any stored stances.
+pub(crate) fn crawler_tokens(census: &Census) -> StoreResult<Vec<String>> {
+    let query = "SELECT DISTINCT key FROM stances s, json_each(s.json) ORDER BY key COLLATE NOCASE";
+    census.query_rows(query, [], |row| row.get(0))
+}
+
+pub(crate) fn text_of(census: &Census, result: &FileResult) -> StoreResult<Option<String>> {
+    result.body.map(|_| Ok(decode(&body_of(census, result)?, None).text)).transpose()
 }

@@ -1,162 +1,135 @@
-//! Beginning a census: the schema, the plan and the domains, all in one transaction.
+//! Creates a census: the schema, the plan and the domains, all in one transaction.
 
 use std::collections::HashSet;
 
 use rusqlite::functions::FunctionFlags;
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::{APPLICATION_ID, Census, SCHEMA_VERSION};
-use crate::list::{self, Entry, Source};
-use crate::sample::{BAND_NAMES, Lottery, PerBand, allot, band_of};
-use crate::{CensusError, ListSummary, Plan, Sample, Shard, Time};
+use super::database::{APPLICATION_ID, Census, SCHEMA_VERSION};
+use super::metadata::count_by_band;
+use crate::error::{CensusError, StoreResult};
+use crate::list::{self, BadRow, Entry, ListFile, ListSummary};
+use crate::model::{
+    BAND_NAMES, Plan, Sample, Sampler, Shard, StoredPlan, Time, allocate_equally, band_of,
+};
 
-impl Census {
-    /// Gives what was read of the list, and then of each control group.
-    pub(crate) fn begin(
-        &self,
-        plan: &Plan,
-        list: &mut Source,
-        controls: &mut [Source],
-    ) -> Result<Vec<ListSummary>, CensusError> {
-        let summaries = self.atomically(|| {
-            self.attempt(|connection| {
-                create(connection).and_then(|()| set_plan(connection, plan))
-            })?;
-            let mut summaries = vec![self.import(list, None, add_listed)?];
-            self.attempt(|connection| {
-                plan.sample.map(|sample| keep_sample(connection, sample)).transpose()?;
-                plan.shard.map(|shard| keep_shard(connection, shard)).transpose()
-            })?;
-            for (control, source) in plan.controls.iter().zip(controls) {
-                let add = |connection: &Connection, entry: &Entry| {
-                    add_control(connection, &control.name, entry, plan.shard)
-                };
-                summaries.push(self.import(source, Some(&control.name), add)?);
-            }
-            Ok::<_, CensusError>(summaries)
-        })?;
-        if plan.sample.is_some() || plan.shard.is_some() {
-            self.attempt(|connection| connection.execute_batch("VACUUM"))?;
+/// Returns the summary of the list, followed by that of each control group.
+pub(crate) fn import_lists(
+    census: &Census,
+    plan: &Plan,
+    list: &mut ListFile,
+    controls: &mut [ListFile],
+) -> Result<Vec<ListSummary>, CensusError> {
+    let summaries = census.atomically(|| {
+        create_schema(census)?;
+        let mut summaries = vec![import_list(census, list, None, add_listed)?];
+        plan.sample.map(|sample| keep_sample(census, sample)).transpose()?;
+        plan.shard.map(|shard| keep_only(census, move |_, name| shard.holds(name))).transpose()?;
+        for (control, source) in plan.controls.iter().zip(controls) {
+            let add = |census: &_, entry: &_| add_control(census, &control.name, entry, plan.shard);
+            summaries.push(import_list(census, source, Some(&control.name), add)?);
         }
-        Ok(summaries)
+        let control_hashes = summaries[1..].iter().map(|group| group.sha256.clone()).collect();
+        insert_plan(census, &StoredPlan::of(plan, summaries[0].sha256.clone(), control_hashes))?;
+        Ok::<_, CensusError>(summaries)
+    })?;
+    if plan.sample.is_some() || plan.shard.is_some() {
+        census.execute_batch("VACUUM")?;
     }
-
-    fn import(
-        &self,
-        source: &mut Source,
-        control: Option<&str>,
-        add: impl Fn(&Connection, &Entry) -> rusqlite::Result<bool>,
-    ) -> Result<ListSummary, CensusError> {
-        let summary = list::read(source, |entry| {
-            Ok::<_, CensusError>(self.attempt(|connection| add(connection, &entry))?)
-        })?;
-        let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = &summary;
-        self.attempt(|connection| {
-            let list = connection
-                .prepare("INSERT INTO lists VALUES (NULL, ?, ?, ?, ?, ?, ?)")?
-                .insert(params![control, name, sha256, domains, duplicates, bad_rows])?;
-            let mut insert = connection.prepare("INSERT INTO bad_rows VALUES (?, ?, ?, ?)")?;
-            first_bad_rows.iter().try_for_each(|row| {
-                insert.execute(params![list, row.line, row.text, row.problem]).map(drop)
-            })
-        })?;
-        Ok(summary)
-    }
+    Ok(summaries)
 }
 
-pub(super) fn create(connection: &Connection) -> rusqlite::Result<()> {
-    connection.execute_batch(include_str!("schema.sql"))?;
-    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-    connection.pragma_update(None, "user_version", SCHEMA_VERSION)?;
-    connection.execute("INSERT INTO passes VALUES (0, 'run', ?, '{}')", [Time::now()]).map(drop)
-}
-
-fn set_plan(connection: &Connection, plan: &Plan) -> rusqlite::Result<()> {
+/// The hashes are left out, since they are stored with each list.
+fn insert_plan(census: &Census, plan: &StoredPlan) -> StoreResult<()> {
     let run = params![
         Time::now(),
         plan.list_id,
-        plan.shard.map(|shard| shard.to_string()),
+        plan.shard,
         plan.sample.map(|sample| sample.size.get()),
         plan.sample.map(|sample| sample.seed.to_string()),
-        plan.asks_for_full,
-        plan.ignores_robots,
+        plan.full,
+        plan.ignore_robots,
     ];
-    connection.execute("INSERT INTO run VALUES (1, ?, ?, ?, ?, ?, ?, ?)", run).map(drop)
+    census.execute("INSERT INTO run VALUES (1, ?, ?, ?, ?, ?, ?, ?)", run).map(drop)
 }
 
-/// Whether it is new. Of a domain's several ranks, the best is kept.
-fn add_listed(connection: &Connection, Entry { name, rank }: &Entry) -> rusqlite::Result<bool> {
-    let is_new = connection
-        .prepare_cached("INSERT OR IGNORE INTO domains VALUES (NULL, ?, ?, TRUE)")?
-        .execute(params![name, rank])?
-        == 1;
+pub(super) fn create_schema(census: &Census) -> StoreResult<()> {
+    census.execute_batch(include_str!("schema.sql"))?;
+    census.execute_batch(&format!("PRAGMA application_id = {APPLICATION_ID}"))?;
+    census.execute_batch(&format!("PRAGMA user_version = {SCHEMA_VERSION}"))?;
+    census.execute("INSERT INTO passes VALUES (0, 'run', ?, '{}')", [Time::now()]).map(drop)
+}
+
+fn import_list(
+    census: &Census,
+    source: &mut ListFile,
+    control: Option<&str>,
+    add: impl Fn(&Census, &Entry) -> StoreResult<bool>,
+) -> Result<ListSummary, CensusError> {
+    let summary = list::read::<CensusError>(source, |entry| Ok(add(census, &entry)?))?;
+    let ListSummary { name, sha256, domains, duplicates, bad_rows, first_bad_rows } = &summary;
+    let row = (control, name, sha256, domains, duplicates, bad_rows);
+    let list = census.insert("INSERT INTO lists VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)?;
+    for BadRow { line, text, problem } in first_bad_rows {
+        census.execute("INSERT INTO bad_rows VALUES (?, ?, ?, ?)", (list, line, text, problem))?;
+    }
+    Ok(summary)
+}
+
+/// Inserts a domain, and returns whether it is new. A duplicate keeps its best rank.
+fn add_listed(census: &Census, Entry { name, rank }: &Entry) -> StoreResult<bool> {
+    let insert = "INSERT OR IGNORE INTO domains VALUES (NULL, ?, ?, TRUE)";
+    let is_new = census.execute(insert, (name, rank))? == 1;
     if !is_new && rank.is_some() {
-        connection
-            .prepare_cached(
-                "UPDATE domains SET rank = min(coalesce(rank, ?2), ?2) WHERE name = ?1",
-            )?
-            .execute(params![name, rank])?;
+        let update = "UPDATE domains SET rank = min(coalesce(rank, ?2), ?2) WHERE name = ?1";
+        census.execute(update, (name, rank))?;
     }
     Ok(is_new)
 }
 
 fn add_control(
-    connection: &Connection,
-    control: &str,
-    entry: &Entry,
+    census: &Census,
+    group: &str,
+    Entry { name, .. }: &Entry,
     shard: Option<Shard>,
-) -> rusqlite::Result<bool> {
-    if shard.is_some_and(|shard| !shard.holds(&entry.name)) {
+) -> StoreResult<bool> {
+    if shard.is_some_and(|shard| !shard.holds(name)) {
         return Ok(true);
     }
-    connection
-        .prepare_cached("INSERT OR IGNORE INTO domains VALUES (NULL, ?, NULL, FALSE)")?
-        .execute([&entry.name])?;
-    let mut join = connection.prepare_cached(
-        "INSERT OR IGNORE INTO controls SELECT id, ? FROM domains WHERE name = ?",
-    )?;
-    Ok(join.execute([control, &entry.name])? == 1)
+    census.execute("INSERT OR IGNORE INTO domains VALUES (NULL, ?, NULL, FALSE)", [name])?;
+    let join = "INSERT OR IGNORE INTO controls SELECT id, ? FROM domains WHERE name = ?";
+    Ok(census.execute(join, [group, name])? == 1)
 }
 
-fn keep_sample(connection: &Connection, Sample { size, seed }: Sample) -> rusqlite::Result<()> {
-    let mut populations = PerBand::default();
-    each_domain(connection, |_, _, rank| populations[band_of(rank)] += 1)?;
-    let shares = allot(size.get(), populations);
-    let mut lotteries = shares.map(|share| Lottery::new(share, seed));
-    each_domain(connection, |id, name, rank| lotteries[band_of(rank)].enter(name, id))?;
+/// Draws the sample equally from each rank band, and deletes the other domains.
+fn keep_sample(census: &Census, Sample { size, seed }: Sample) -> StoreResult<()> {
+    let populations = count_by_band(census, "SELECT rank FROM domains")?;
+    let shares = allocate_equally(size.get(), populations);
+    let mut samplers = shares.map(|share| Sampler::new(share, seed));
+    census.query_rows::<(), ()>("SELECT id, name, rank FROM domains", [], |row| {
+        samplers[band_of(row.get(2)?)].offer(row.get_ref(1)?.as_str()?, row.get(0)?);
+        Ok(())
+    })?;
     for band in (0..BAND_NAMES.len()).filter(|&band| populations[band] > 0) {
-        connection.execute(
-            "INSERT INTO strata VALUES (?, ?, ?)",
-            params![BAND_NAMES[band], populations[band], shares[band]],
-        )?;
+        let row = (BAND_NAMES[band], populations[band], shares[band]);
+        census.execute("INSERT INTO strata VALUES (?, ?, ?)", row)?;
     }
-    let drawn: HashSet<i64> = lotteries.into_iter().flat_map(Lottery::winners).collect();
-    keep_only(connection, move |id, _| drawn.contains(&id))
-}
-
-fn keep_shard(connection: &Connection, shard: Shard) -> rusqlite::Result<()> {
-    keep_only(connection, move |_, name| shard.holds(name))
+    let drawn: HashSet<i64> = samplers.into_iter().flat_map(Sampler::into_ids).collect();
+    keep_only(census, move |id, _| drawn.contains(&id))
 }
 
 fn keep_only(
-    connection: &Connection,
+    census: &Census,
     is_kept: impl Fn(i64, &str) -> bool + Send + 'static,
-) -> rusqlite::Result<()> {
-    connection.create_scalar_function("is_kept", 2, FunctionFlags::SQLITE_UTF8, move |call| {
-        Ok(is_kept(call.get(0)?, call.get_raw(1).as_str()?))
-    })?;
-    connection.execute("DELETE FROM domains WHERE NOT is_kept(id, name)", [])?;
-    connection.remove_function("is_kept", 2)
-}
-
-fn each_domain(
-    connection: &Connection,
-    mut visit: impl FnMut(i64, &str, Option<u32>),
-) -> rusqlite::Result<()> {
-    let mut statement = connection.prepare("SELECT id, name, rank FROM domains")?;
-    let mut rows = statement.query([])?;
-    while let Some(row) = rows.next()? {
-        visit(row.get(0)?, row.get_ref(1)?.as_str()?, row.get(2)?);
-    }
-    Ok(())
+) -> StoreResult<()> {
+    census.with_connection(|connection| {
+        connection.create_scalar_function(
+            "is_kept",
+            2,
+            FunctionFlags::SQLITE_UTF8,
+            move |call| Ok(is_kept(call.get(0)?, call.get_raw(1).as_str()?)),
+        )?;
+        connection.execute("DELETE FROM domains WHERE NOT is_kept(id, name)", [])?;
+        connection.remove_function("is_kept", 2)
+    })
 }

@@ -1,9 +1,10 @@
-//! One writing process to a census. SQLite's own locks last only for a transaction.
+//! Lets only one process write to a census. SQLite's own locks last only for a transaction.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::{Fault, StoreError, beside};
+use super::paths::sibling_path;
+use crate::error::{StoreProblem, StoreResult};
 
 /// A lock on a file beside the census, which the system releases however the process ends. On the
 /// census itself it would clash with SQLite's locks on macOS and Windows.
@@ -13,14 +14,14 @@ pub(super) struct Lock {
 }
 
 impl Lock {
-    pub(super) fn take(census: &Path) -> Result<Self, StoreError> {
-        let path = beside(census, "-lock");
-        let file = File::create(&path).map_err(|error| Fault::from(error).at(census))?;
+    pub(super) fn take(census: &Path) -> StoreResult<Self> {
+        let path = sibling_path(census, "-lock");
+        let file = File::create(&path).map_err(|error| StoreProblem::from(error).at(census))?;
         match file.try_lock() {
-            // Gone if its last holder removed it between our opening and locking it.
+            // The file is gone if the last holder removed it between our opening and locking it.
             Ok(()) if path.exists() => Ok(Self { path, _file: file }),
-            Ok(()) | Err(TryLockError::WouldBlock) => Err(Fault::InUse.at(census)),
-            Err(TryLockError::Error(error)) => Err(Fault::from(error).at(census)),
+            Ok(()) | Err(TryLockError::WouldBlock) => Err(StoreProblem::InUse.at(census)),
+            Err(TryLockError::Error(error)) => Err(StoreProblem::from(error).at(census)),
         }
     }
 }

@@ -1,48 +1,26 @@
-//! Appending observations, and revising their verdicts.
+//! Appends observations, and revises their verdicts.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use gatepost_evidence::ANALYSER_VERSION;
-use rusqlite::{Params, params};
-use serde::{Deserialize, Serialize};
+use rusqlite::params;
 use sha2::{Digest, Sha256};
 
-use super::{Census, Scope, StoreError};
-use crate::event::Note;
-use crate::history::{Answer, Pass};
-use crate::observation::{Body, Observation};
-use crate::{PassKind, Time};
+use super::database::Census;
+use super::histories::{Scope, find_history, mark_current};
+use crate::error::StoreResult;
+use crate::model::{
+    CompressedBody, FileResult, Observation, Pass, PassKind, SessionInfo, StoredNotice, Time,
+};
 
 const STANCES_CACHED: usize = 512;
 
-/// What is stored with a sitting and its observations.
-#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
-pub(crate) struct Heading {
-    pub worker: String,
-    /// Of gatepost, and of its verdict.
-    pub version: String,
-    pub analyser: u32,
-    /// As JSON.
-    pub settings: String,
-}
-
-impl Heading {
-    pub(crate) fn new(worker: String, settings: String) -> Self {
-        Self {
-            worker,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            analyser: ANALYSER_VERSION,
-            settings,
-        }
-    }
-}
-
-/// A row of `sittings` that is still open.
-pub(crate) struct OpenSitting {
+/// A session that has not ended. Sessions are stored in the `sittings` table.
+pub(crate) struct OpenSession {
     id: i64,
     pass: Pass,
-    heading: Heading,
+    info: SessionInfo,
 }
 
 pub(crate) struct Writer<'c> {
@@ -55,96 +33,87 @@ impl<'c> Writer<'c> {
         Self { census, stance_ids: HashMap::new() }
     }
 
-    pub(crate) fn begin_sitting(
-        &self,
-        pass: Pass,
-        heading: Heading,
-    ) -> Result<OpenSitting, StoreError> {
-        let row = (pass.id, Time::now(), &heading.version, &heading.settings);
-        let id = self.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
-        Ok(OpenSitting { id, pass, heading })
+    pub(crate) fn begin_session(&self, pass: Pass, info: SessionInfo) -> StoreResult<OpenSession> {
+        let row = (pass.id, Time::now(), &info.version, &info.settings);
+        let id = self.census.insert("INSERT INTO sittings VALUES (NULL, ?, ?, NULL, ?, ?)", row)?;
+        Ok(OpenSession { id, pass, info })
     }
 
-    pub(crate) fn end_sitting(&self, sitting: &OpenSitting) -> Result<(), StoreError> {
+    pub(crate) fn end_session(&self, session: &OpenSession) -> StoreResult<()> {
         let end = "UPDATE sittings SET ended_at = ? WHERE id = ?";
-        self.census.execute(end, (Time::now(), sitting.id)).map(drop)
+        self.census.execute(end, (Time::now(), session.id)).map(drop)
     }
 
-    pub(crate) fn note(
+    pub(crate) fn insert_notice(
         &self,
-        sitting: &OpenSitting,
-        Note { at, kind, text }: &Note,
-    ) -> Result<(), StoreError> {
-        self.census
-            .execute("INSERT INTO notices VALUES (?, ?, ?, ?)", (sitting.id, at, kind, text))
-            .map(drop)
+        session: &OpenSession,
+        StoredNotice { at, kind, text }: &StoredNotice,
+    ) -> StoreResult<()> {
+        let row = (session.id, at, kind, text);
+        self.census.execute("INSERT INTO notices VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
-    /// A domain that was under way when a process died is taken again, after later ones of the list.
-    fn lateness(&self, pass: Pass, observation: &Observation) -> Result<i64, StoreError> {
-        const BEHIND_THE_NEXT: &str =
+    /// Computes `late_by`: after a crash, a domain is taken again later than its successors were.
+    fn lateness(&self, pass: Pass, observation: &Observation) -> StoreResult<i64> {
+        const QUERY: &str =
             "SELECT max(0, coalesce(?2 - (SELECT taken_at - late_by FROM observations
             WHERE domain_id > ?1 AND +pass_id = 0 ORDER BY domain_id LIMIT 1), 0))";
         match pass {
-            Pass::RUN => {
-                self.census.value(BEHIND_THE_NEXT, (observation.domain, observation.taken_at))
-            }
+            Pass::RUN => self.census.query_value(QUERY, (observation.domain, observation.taken_at)),
             _ => Ok(0),
         }
     }
 
     pub(crate) fn append(
         &mut self,
-        sitting: &OpenSitting,
+        session: &OpenSession,
         observation: &Observation,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         let body_ids: Vec<i64> =
             observation.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
         let row = params![
             observation.domain,
-            sitting.pass.id,
-            sitting.id,
+            session.pass.id,
+            session.id,
             observation.taken_at,
-            self.lateness(sitting.pass, observation)?,
+            self.lateness(session.pass, observation)?,
             observation.probed_at,
-            sitting.heading.worker,
-            sitting.heading.analyser,
+            session.info.worker,
+            session.info.analyser,
             observation.attempts,
             observation.origin,
             observation.stances.as_ref().map(|json| self.stances_id(json)).transpose()?,
             observation.exchanges,
         ];
-        let id = self.insert(
-            "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            row,
-        )?;
-        for found in &observation.findings {
+        let insert = "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let id = self.census.insert(insert, row)?;
+        for record in &observation.files {
             let row = params![
                 id,
-                <&str>::from(found.file),
-                sitting.pass == Pass::RUN,
-                <&str>::from(found.state),
-                found.reason,
-                found.kind,
-                found.status,
-                found.error,
-                found.final_url,
-                found.body.and_then(|place| body_ids.get(place)),
-                found.details,
+                <&str>::from(record.file),
+                session.pass == Pass::RUN,
+                <&str>::from(record.verdict.state),
+                record.verdict.reason,
+                record.verdict.kind,
+                record.status,
+                record.error,
+                record.final_url,
+                record.body.and_then(|index| body_ids.get(index)),
+                record.details,
             ];
             self.census
                 .execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
         }
-        if sitting.pass.kind == PassKind::Recheck {
-            let history = self.census.history(Scope::Id(observation.domain))?;
-            history.iter().try_for_each(|history| self.census.mark_current(history))?;
+        if session.pass.kind == PassKind::Recheck {
+            let history = find_history(self.census, Scope::Id(observation.domain))?;
+            history.iter().try_for_each(|history| mark_current(self.census, history))?;
         }
         Ok(())
     }
 
-    /// A trigger keeps the verdict that this replaces.
-    pub(crate) fn revise(&self, observation: i64, answer: &Answer) -> Result<(), StoreError> {
-        let Answer { file, verdict, details, .. } = answer;
+    /// Replaces a verdict. A trigger copies the old one to the `revisions` table.
+    pub(crate) fn revise(&self, observation: i64, result: &FileResult) -> StoreResult<()> {
+        let FileResult { file, verdict, details, .. } = result;
         let revise = "UPDATE files SET state = ?, reason = ?, kind = ?, details = ? WHERE observation_id = ? AND file = ?";
         let state = <&str>::from(verdict.state);
         let row =
@@ -152,33 +121,32 @@ impl<'c> Writer<'c> {
         self.census.execute(revise, row).map(drop)
     }
 
-    /// Marks an observation as judged by today's analyser.
+    /// Replaces an observation's stances, and marks it as judged by the current analyser.
     pub(crate) fn set_stances(
         &mut self,
         observation: i64,
         stances: Option<&Arc<str>>,
-    ) -> Result<(), StoreError> {
+    ) -> StoreResult<()> {
         let stances = stances.map(|json| self.stances_id(json)).transpose()?;
         let set = "UPDATE observations SET analyser = ?, stances_id = ? WHERE id = ?";
         self.census.execute(set, (ANALYSER_VERSION, stances, observation)).map(drop)
     }
 
-    fn stances_id(&mut self, json: &Arc<str>) -> Result<i64, StoreError> {
+    fn stances_id(&mut self, json: &Arc<str>) -> StoreResult<i64> {
         if let Some(id) = self.known_stances_id(json)? {
             return Ok(id);
         }
-        self.insert(
-            "INSERT INTO stances VALUES (NULL, ?, ?)",
-            (&Sha256::digest(json.as_bytes())[..], json),
-        )
+        let sha256 = Sha256::digest(json.as_bytes());
+        self.census.insert("INSERT INTO stances VALUES (NULL, ?, ?)", (&sha256[..], json))
     }
 
-    pub(crate) fn known_stances_id(&mut self, json: &Arc<str>) -> Result<Option<i64>, StoreError> {
+    pub(crate) fn known_stances_id(&mut self, json: &Arc<str>) -> StoreResult<Option<i64>> {
         if let Some(&id) = self.stance_ids.get(json) {
             return Ok(Some(id));
         }
         let find = "SELECT (SELECT id FROM stances WHERE sha256 = ?)";
-        let id: Option<i64> = self.census.value(find, [&Sha256::digest(json.as_bytes())[..]])?;
+        let id: Option<i64> =
+            self.census.query_value(find, [&Sha256::digest(json.as_bytes())[..]])?;
         if self.stance_ids.len() == STANCES_CACHED {
             self.stance_ids.clear();
         }
@@ -186,18 +154,12 @@ impl<'c> Writer<'c> {
         Ok(id)
     }
 
-    fn body_id(&self, body: &Body) -> Result<i64, StoreError> {
+    fn body_id(&self, body: &CompressedBody) -> StoreResult<i64> {
         let find = "SELECT (SELECT id FROM bodies WHERE sha256 = ?)";
-        if let Some(id) = self.census.value(find, [body.sha256])? {
+        if let Some(id) = self.census.query_value(find, [body.sha256])? {
             return Ok(id);
         }
-        self.insert(
-            "INSERT INTO bodies VALUES (NULL, ?, ?, ?)",
-            (body.sha256, body.size, &body.zstd),
-        )
-    }
-
-    fn insert(&self, statement: &str, row: impl Params) -> Result<i64, StoreError> {
-        self.census.attempt(|connection| connection.prepare_cached(statement)?.insert(row))
+        let row = (body.sha256, body.size, &body.zstd);
+        self.census.insert("INSERT INTO bodies VALUES (NULL, ?, ?, ?)", row)
     }
 }

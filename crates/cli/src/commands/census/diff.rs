@@ -6,21 +6,22 @@ use gatepost_census::{Census, diff};
 
 use crate::commands::Answer;
 use crate::error::Error;
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::changes;
 
 #[derive(clap::Args)]
 #[command(
     override_usage = "gatepost census diff [OPTIONS] <A> <B>",
-    after_help = "Only absent to present is a gain, and only the reverse a loss.\n\nExample:\n  gatepost census diff june.db december.db"
+    after_help = "Only a change from absent to present counts as a gain, and only the reverse as a loss.\n\nExample:\n  gatepost census diff june.db december.db"
 )]
 pub(crate) struct Args {
-    /// The earlier census, and the later
+    /// The earlier census file, and then the later one
     #[arg(value_name = "A B")]
     files: Vec<PathBuf>,
-    /// Another way to name them, in that order
+    /// Census file, as an alternative to A and B; give it twice, the earlier first
     #[arg(long, value_name = "FILE")]
     db: Vec<PathBuf>,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -46,7 +47,7 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     match args.format {
         Format::Text => changes::of_diff(&diff).write_text(output)?,
         Format::Json => output.json(&diff)?,
-        Format::Jsonl => diff.caveats.iter().for_each(output::report_warning),
+        Format::Jsonl => diff.caveats.iter().for_each(|caveat| tracing::warn!("{caveat}")),
     }
     Ok(Answer::Yes)
 }

@@ -5,7 +5,8 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
 use gatepost_census::{
-    CensusError, Coordination, Extent, File, Filter, Pacing, Probing, Queue, Time, parse_vantage,
+    BodyLimit, CensusError, CoordinatorOptions, File, Filter, Pacing, ProbeOptions, QueueAddress,
+    Time, parse_vantage,
 };
 use gatepost_evidence::{Reason, State};
 use gatepost_files::SettingsError;
@@ -16,11 +17,10 @@ use strum::IntoEnumIterator;
 use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{Format, NetworkFlags, count, one_of, parse_listener};
-use crate::output;
 
 #[derive(clap::Args)]
 pub(super) struct ProbingFlags {
-    /// A name for this machine and its network, by which the report tells workers apart
+    /// Name for this machine and its network, by which the report tells workers apart
     #[arg(long, value_name = "NAME", value_parser = parse_vantage)]
     vantage: Option<String>,
     #[command(flatten)]
@@ -34,46 +34,44 @@ pub(super) struct ProbingFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Politeness")]
 struct PacingFlags {
-    /// Domains under way at once [default: 256, or what the limit on open files allows]
+    /// Most domains in flight at once [default: 256, or what the limit on open files allows]
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
     concurrency: Option<NonZeroUsize>,
-    /// Domains under way at once on one IP address
+    /// Most domains in flight at once on one IP address
     #[arg(long, value_name = "N", default_value_t = Pacing::PER_IP, value_parser = count::<NonZeroUsize>(100_000), allow_negative_numbers = true)]
     per_ip: NonZeroUsize,
-    /// Domains started in a second, at most
+    /// Most domains to start in a second
     #[arg(long, value_name = "N", default_value_t = Pacing::RATE, value_parser = count::<NonZeroU32>(1_000_000), allow_negative_numbers = true)]
     rate: NonZeroU32,
 }
 
 impl ProbingFlags {
-    pub(super) fn load(self, contact: Option<String>) -> Result<Probing, SettingsError> {
+    pub(super) fn load(self, contact: Option<String>) -> Result<ProbeOptions, SettingsError> {
         let PacingFlags { concurrency, per_ip, rate } = self.pacing;
-        Ok(Probing {
+        Ok(ProbeOptions {
             pacing: Pacing { concurrency, per_ip, rate },
             contact,
             vantage: self.vantage,
             network: self.network.into(),
             registry: self.config.load(None)?.registry,
-            coordination: None,
+            coordinator: None,
         })
     }
 }
 
 #[derive(clap::Args)]
 pub(super) struct QueueFlag {
-    /// Redis or Valkey, as redis://HOST:PORT or rediss://…; the password may be in GATEPOST_QUEUE_PASSWORD
+    /// URL of Redis or Valkey, as redis://HOST:PORT or rediss://…; the password may be in GATEPOST_QUEUE_PASSWORD
     #[arg(long, value_name = "URL", env = "GATEPOST_QUEUE", hide_env_values = true)]
     queue: Option<String>,
 }
 
 impl QueueFlag {
-    /// Read here and not by clap, whose errors would repeat the password.
-    pub(super) fn load(&self) -> Result<Option<Queue>, CensusError> {
-        let (url, password) = (
-            self.queue.as_deref().filter(|url| !url.is_empty()),
-            std::env::var("GATEPOST_QUEUE_PASSWORD"),
-        );
-        Ok(url.map(|url| Queue::new(url, password.as_deref().ok())).transpose()?)
+    /// Parses the URL. clap does not do it, since its errors would print the password.
+    pub(super) fn load(&self) -> Result<Option<QueueAddress>, CensusError> {
+        let url = self.queue.as_deref().filter(|url| !url.is_empty());
+        let password = std::env::var("GATEPOST_QUEUE_PASSWORD");
+        Ok(url.map(|url| QueueAddress::new(url, password.as_deref().ok())).transpose()?)
     }
 }
 
@@ -97,11 +95,11 @@ pub(super) struct FleetFlags {
 }
 
 impl FleetFlags {
-    pub(super) fn apply(&self, probing: Probing) -> Result<Probing, CensusError> {
-        let coordination =
-            self.queue.load()?.map(|queue| Coordination { queue, lease: self.lease });
-        let Probing { pacing, vantage, network, .. } = &probing;
-        let workers_own = [
+    pub(super) fn apply(&self, options: ProbeOptions) -> Result<ProbeOptions, CensusError> {
+        let coordinator =
+            self.queue.load()?.map(|queue| CoordinatorOptions { queue, lease: self.lease });
+        let ProbeOptions { pacing, vantage, network, .. } = &options;
+        let worker_flags = [
             ("--concurrency", pacing.concurrency.is_some()),
             ("--vantage", vantage.is_some()),
             ("--dns", !network.resolvers.is_empty()),
@@ -110,10 +108,10 @@ impl FleetFlags {
             ("--sign-key", network.signer.is_some()),
             ("--allow-net", !network.allow_nets.is_empty()),
         ];
-        if coordination.is_some() {
-            warn_unused(&workers_own, "a coordinator probes nothing, so give each worker its own");
+        if coordinator.is_some() {
+            warn_unused(&worker_flags, "a coordinator probes nothing, so give each worker its own");
         }
-        Ok(Probing { coordination, ..probing })
+        Ok(ProbeOptions { coordinator, ..options })
     }
 }
 
@@ -121,10 +119,7 @@ pub(super) fn warn_unused(flags: &[(&str, bool)], why: &str) {
     let given =
         Vec::from_iter(flags.iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag));
     if !given.is_empty() {
-        output::report_warning(&format!(
-            "{} will have no effect: {why}",
-            join_some(&given, given.len())
-        ));
+        tracing::warn!("{} will have no effect: {why}", join_some(&given, given.len()));
     }
 }
 
@@ -137,30 +132,30 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "Selection (all that is given must hold)")]
+#[command(next_help_heading = "Selection (a domain must match every flag given)")]
 pub(super) struct FilterFlags {
-    /// The file that the state, reason and kind are about: llms, robots or llms-full
+    /// File that --state, --reason and --kind are about: llms, robots or llms-full
     #[arg(long, value_name = "NAME", default_value = "llms", value_parser = parse_file)]
     file: File,
-    /// Its current state is one of these
+    /// Select domains where the file's current state is one of these
     #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true, value_parser = one_of::<State>(State::iter().map(<&str>::from)))]
     state: Vec<State>,
-    /// Its reason is one of these, such as dns-timeout or html
+    /// Select domains where the state's reason is one of these, such as dns-timeout or html
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_reason)]
     reason: Vec<String>,
-    /// Its generator or wall is one of these, such as shopify
+    /// Select domains where the file's generator or bot wall is one of these, such as shopify
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     kind: Vec<String>,
-    /// It counts as present, but the made-up name beside it could not be asked
+    /// Select files that count as present although the control request, for a random name, failed
     #[arg(long)]
     uncontrolled: bool,
-    /// The domain was probed at or after this date or time, in UTC unless it has an offset
+    /// Select domains probed at or after this date or time, in UTC unless it has an offset
     #[arg(long, value_name = "TIME")]
     since: Option<Time>,
-    /// It was probed before this time, or by the end of this date
+    /// Select domains probed before this time, or by the end of this date
     #[arg(long, value_name = "TIME", value_parser = Time::parse_end)]
     until: Option<Time>,
-    /// It was probed by one of these workers
+    /// Select domains probed by one of these workers
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     worker: Vec<String>,
 }
@@ -188,7 +183,7 @@ impl FilterFlags {
 }
 
 #[derive(clap::Args)]
-pub(super) struct ExtentFlags {
+pub(super) struct BodyLimitFlags {
     /// Show this many lines of each body [default: 15, and all in JSON]
     #[arg(long, value_name = "N")]
     lines: Option<usize>,
@@ -197,10 +192,10 @@ pub(super) struct ExtentFlags {
     whole: bool,
 }
 
-impl ExtentFlags {
-    pub(super) fn extent(&self, format: Format) -> Extent {
+impl BodyLimitFlags {
+    pub(super) fn body_limit(&self, format: Format) -> BodyLimit {
         let by_default = (format == Format::Text && !self.whole).then_some(15);
-        self.lines.or(by_default).map_or(Extent::Whole, Extent::Lines)
+        self.lines.or(by_default).map_or(BodyLimit::Whole, BodyLimit::Lines)
     }
 }
 

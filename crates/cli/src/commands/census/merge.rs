@@ -2,22 +2,23 @@
 
 use std::path::PathBuf;
 
-use super::print;
+use super::shared::print;
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::render::census::summary;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost census merge --db run.db shard-*.db")]
 pub(crate) struct Args {
-    /// The files of `census run --shard`; they are only read
+    /// Files written by `census run --shard`; they are not changed
     #[arg(required = true)]
     shards: Vec<PathBuf>,
-    /// The file to make
+    /// Census file to create
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -26,10 +27,10 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let merged = gatepost_census::merge(&args.db, &args.shards)?;
     print(args.format, &merged, || summary::of_merge(&merged), output)?;
     if merged.shard.is_some() {
-        output::report_warning(&"some shards are missing; this file can be merged with them later");
+        tracing::warn!("some shards are missing; this file can be merged with them later");
     } else if !merged.complete {
-        output::report_warning(
-            &"some domains are not probed; `census run` without --shard carries on in this file",
+        tracing::warn!(
+            "some domains are not probed; `census run` without --shard carries on in this file"
         );
     }
     Ok(Answer::Yes)

@@ -10,46 +10,36 @@ mod recheck;
 mod report;
 mod run;
 mod sample;
+mod shared;
 mod show;
 mod status;
 mod worker;
 
-use std::net::SocketAddr;
-use std::sync::Arc;
-
-use gatepost_census::{CensusError, Effort, Event, Metrics};
-use gatepost_text::count;
-use serde::Serialize;
-
-use super::{Answer, block_on};
+use super::Answer;
 use crate::error::Error;
-use crate::flags::Format;
-use crate::output::{self, Output};
-use crate::render::census::progress::Reporter;
-use crate::render::document::Document;
-use crate::signals;
+use crate::output::Output;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Probe every domain of a list into one SQLite file; the same command resumes it
     Run(Box<run::Args>),
-    /// Probe for the runs on a queue, until stopped
+    /// Probe domains for the runs on a Redis queue, until stopped
     Worker(Box<worker::Args>),
     /// Show a run's progress, and each worker's rate and share of errors
     Status(status::Args),
     /// Say what a census found, how it was made, and how far it may be trusted
     Report(report::Args),
-    /// Probe some domains again; a definite state gives way only to another
+    /// Probe some domains again; only a definite state replaces a definite one
     Recheck(Box<recheck::Args>),
-    /// Judge the stored exchanges again with today's analyser, with no request
+    /// Judge the stored responses again with this version's analyser, without any request
     Reanalyze(reanalyze::Args),
-    /// Have another client fetch a sample again, or compare with outside labels
+    /// Have another HTTP client fetch a sample again, or compare with outside labels
     Crosscheck(Box<crosscheck::Args>),
-    /// Show one domain's hops, errors, bodies and history
+    /// Show one domain's redirects, errors, bodies and history
     Show(show::Args),
     /// Show the stored bodies of a few domains, drawn at random
     Sample(sample::Args),
-    /// Write a census out, one domain a row, as JSON Lines, CSV or Parquet
+    /// Export a census with one row for each domain, as JSON Lines, CSV or Parquet
     Export(export::Args),
     /// Say what changed between two runs
     Diff(diff::Args),
@@ -72,55 +62,4 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
         Command::Diff(args) => diff::run(&args, output),
         Command::Merge(args) => merge::run(&args, output),
     }
-}
-
-/// Runs a job that probes, with its progress on standard error.
-fn probe<T>(
-    address: Option<SocketAddr>,
-    job: impl AsyncFnOnce(&mut dyn FnMut(Event<'_>)) -> Result<T, CensusError>,
-) -> Result<T, Error> {
-    let metrics = Arc::<Metrics>::default();
-    super::serve_metrics(address, metrics.clone())?;
-    let mut reporter = Reporter::default();
-    let mut tell = |event: Event<'_>| {
-        metrics.observe(&event);
-        reporter.report(&event);
-    };
-    block_on(async {
-        signals::survive_file_size_limit();
-        job(&mut tell).await
-    })
-}
-
-/// A pass's result, as JSON has it.
-#[derive(Serialize)]
-struct WithEffort<'a, T> {
-    #[serde(flatten)]
-    result: &'a T,
-    #[serde(flatten)]
-    effort: Effort,
-}
-
-fn print(
-    format: Format,
-    json: &impl Serialize,
-    text: impl FnOnce() -> Document,
-    output: &mut Output,
-) -> Result<(), Error> {
-    match format {
-        Format::Json => Ok(output.json(json)?),
-        Format::Text => Ok(text().write_text(output)?),
-    }
-}
-
-fn ending(is_complete: bool, effort: Effort) -> Answer {
-    match effort.set_aside {
-        _ if is_complete => return Answer::Yes,
-        0 => output::report_warning(&"stopped before the end; the same command carries on"),
-        domains => output::report_warning(&format!(
-            "{} set aside, which `census status` names; the same command tries again",
-            count(domains, "domain")
-        )),
-    }
-    Answer::Incomplete
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gatepost_census::Census;
+use gatepost_census::report::build_report;
 
 use crate::commands::Answer;
 use crate::config::ConfigFlags;
@@ -15,9 +16,10 @@ use crate::render::census::report::of_report;
     after_help = "Example:\n  gatepost census report --db run.db --format html > report.html"
 )]
 pub(crate) struct Args {
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -33,7 +35,7 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
-    let report = Census::open(&args.db)?.report(&args.config.load(None)?.registry)?;
+    let report = build_report(&Census::open(&args.db)?, &args.config.load(None)?.registry)?;
     match args.format {
         Format::Text => of_report(&report).write_text(output),
         Format::Json => output.json(&report),

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use gatepost_census::{Control, Plan, Sample, Shard, parse_contact};
+use gatepost_census::{ControlGroup, Plan, Sample, Shard, parse_contact};
 use gatepost_files::Input;
 
 use super::flags::{FleetFlags, ProbingFlags};
-use super::{ending, print, probe};
+use super::shared::{exit_status, print, run_monitored};
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::{Format, count};
@@ -21,9 +21,9 @@ use crate::signals::asked_to_stop;
     after_help = "The exit status is 2 if the run stops before the end.\n\nExample:\n  gatepost census run top-1m.csv.zip --db run.db --contact https://example.com/census"
 )]
 pub(crate) struct Args {
-    /// Domains or URLs, plain or as CSV, maybe in zip or gzip; - is standard input
+    /// List of domains or URLs, as plain text or CSV, optionally in zip or gzip; - is standard input
     list: PathBuf,
-    /// The SQLite file to make, or to carry on with
+    /// SQLite file to create, or to resume
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// A URL or e-mail address at which site owners can reach you; it goes into the User-Agent
@@ -32,14 +32,14 @@ pub(crate) struct Args {
     /// Also read the start of llms-full.txt
     #[arg(long)]
     full: bool,
-    /// Ask even where robots.txt disallows it; this is recorded with the run
+    /// Request files even where robots.txt disallows them; this is recorded with the run
     #[arg(long)]
     ignore_robots: bool,
-    /// Of the closing summary
+    /// Format of the summary printed when the run ends
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    probing: ProbingFlags,
+    options: ProbingFlags,
     #[command(flatten)]
     fleet: FleetFlags,
     #[command(flatten)]
@@ -52,18 +52,18 @@ struct SelectionFlags {
     /// The publisher's name for this edition of the list, to record with the run
     #[arg(long, value_name = "ID")]
     list_id: Option<String>,
-    /// Probe only part I of N; count from 0 or from 1
+    /// Probe only shard I of N; shards may be numbered from 0 or from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Probe only N domains, drawn equally from each rank band
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
     sample: Option<NonZeroUsize>,
-    /// Decides which domains the sample draws
+    /// Seed that decides which domains the sample draws
     #[arg(long, value_name = "S", default_value_t = 0, requires = "sample")]
     seed: u64,
-    /// Also probe these domains, whose answer is known, and count them apart; repeatable
+    /// Also probe this control group of domains with a known result, and count it separately; repeatable
     #[arg(long, value_name = "NAME=FILE")]
-    control: Vec<Control>,
+    control: Vec<ControlGroup>,
 }
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
@@ -84,10 +84,10 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         asks_for_full: args.full,
         ignores_robots: args.ignore_robots,
     };
-    let probing = args.fleet.apply(args.probing.load(args.contact)?)?;
-    let summary = probe(args.fleet.metrics.address, async |tell| {
-        gatepost_census::run(&args.db, &plan, probing, asked_to_stop(), tell).await
+    let options = args.fleet.apply(args.options.load(args.contact)?)?;
+    let summary = run_monitored(args.fleet.metrics.address, async |monitor| {
+        gatepost_census::run(&args.db, &plan, options, asked_to_stop(), monitor).await
     })?;
     print(args.format, &summary, || summary::of_run(&summary), output)?;
-    Ok(ending(summary.complete, summary.effort))
+    Ok(exit_status(summary.complete, summary.stats))
 }

@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use gatepost_census::{Census, File};
+use gatepost_census::{Census, File, current_body, domain_details};
 use gatepost_text::{decode, printable};
 
-use super::flags::{ExtentFlags, parse_file};
-use super::print;
+use super::flags::{BodyLimitFlags, parse_file};
+use super::shared::print;
 use crate::commands::Answer;
 use crate::error::Error;
 use crate::flags::Format;
@@ -19,26 +19,27 @@ use crate::render::census::evidence;
     after_help = "Examples:\n  gatepost census show example.com --db run.db\n  gatepost census show example.com --db run.db --body robots > robots.txt"
 )]
 pub(crate) struct Args {
-    /// A domain of the census, or a URL on it
+    /// Domain to show, or any URL on it
     domain: String,
-    /// The census; it may still be running
+    /// Census file to read; its run may still be in progress
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
     /// Also show each response's headers
     #[arg(long)]
     headers: bool,
-    /// Print only the stored body behind this file's current state: llms, robots or llms-full
+    /// Print only the stored body on which this file's current state rests: llms, robots or llms-full
     #[arg(long, value_name = "NAME", value_parser = parse_file, conflicts_with_all = ["headers", "format", "lines"])]
     body: Option<File>,
     #[command(flatten)]
-    extent: ExtentFlags,
+    body_limit: BodyLimitFlags,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let census = Census::open(&args.db)?;
-    match args.body.map(|file| census.current_body(&args.domain, file)).transpose()? {
+    match args.body.map(|file| current_body(&census, &args.domain, file)).transpose()? {
         Some(body) if io::stdout().is_terminal() => {
             decode(&body, None)
                 .text
@@ -47,8 +48,9 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         }
         Some(body) => output.write_all(&body)?,
         None => {
-            let dossier = census.dossier(&args.domain, args.extent.extent(args.format))?;
-            print(args.format, &dossier, || evidence::of_dossier(&dossier, args.headers), output)?;
+            let details =
+                domain_details(&census, &args.domain, args.body_limit.body_limit(args.format))?;
+            print(args.format, &details, || evidence::of_domain(&details, args.headers), output)?;
         }
     }
     Ok(Answer::Yes)

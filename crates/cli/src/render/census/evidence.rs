@@ -1,36 +1,38 @@
-//! Stored exchanges and bodies, for reading.
+//! Renders stored exchanges and bodies, for `census show` and `census sample`.
 
-use gatepost_census::{Dossier, Excerpt, Probed, Role, Specimen, StoredEnd, StoredExchange};
+use gatepost_census::{
+    DomainDetails, Excerpt, ObservationDetails, Role, SampledFile, StoredEnd, StoredExchange,
+    StoredVerdict,
+};
 use gatepost_text::{count, grouped, join_some};
 
-use super::verdict;
 use crate::render::document::{Block, Document};
 
-pub(crate) fn of_dossier(dossier: &Dossier, has_headers: bool) -> Document {
+pub(crate) fn of_domain(details: &DomainDetails, has_headers: bool) -> Document {
     let mut document = Document::default();
-    document.add(Block::Title(dossier.domain.clone()));
-    let states = dossier
+    document.add(Block::Title(details.domain.clone()));
+    let states = details
         .files
         .iter()
-        .map(|(file, answer)| (file.file_name(), Some(verdict(&answer.verdict))));
-    let stances = dossier.stances.as_object().into_iter().flatten();
+        .map(|(file, result)| (file.file_name(), Some(verdict(&result.verdict))));
+    let stances = details.stances.as_object().into_iter().flatten();
     let blocked = Vec::from_iter(
         stances.filter(|(_, stance)| stance["access"] == "blocked").map(|(token, _)| token),
     );
     let others = [
         ("blocks", (!blocked.is_empty()).then(|| join_some(&blocked, 8))),
-        ("rank", dossier.rank.map(|rank| grouped(rank as usize))),
-        ("control groups", (!dossier.controls.is_empty()).then(|| dossier.controls.join(", "))),
+        ("rank", details.rank.map(|rank| grouped(rank as usize))),
+        ("control groups", (!details.controls.is_empty()).then(|| details.controls.join(", "))),
     ];
     document.add(Block::Facts(
         states.chain(others).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
     ));
-    dossier.history.iter().for_each(|probed| add_observation(&mut document, probed, has_headers));
+    details.history.iter().for_each(|probed| add_observation(&mut document, probed, has_headers));
     document
 }
 
-fn add_observation(document: &mut Document, probed: &Probed, has_headers: bool) {
-    let Probed { pass, probed_at, worker, .. } = probed;
+fn add_observation(document: &mut Document, probed: &ObservationDetails, has_headers: bool) {
+    let ObservationDetails { pass, probed_at, worker, .. } = probed;
     document.heading(format!(
         "{pass} at {probed_at}, by {worker}, in {}",
         count(probed.attempts as usize, "attempt")
@@ -39,8 +41,8 @@ fn add_observation(document: &mut Document, probed: &Probed, has_headers: bool) 
         probed.exchanges.iter().flat_map(|exchange| steps(exchange, has_headers)).collect(),
     ));
     for (file, excerpt) in &probed.files {
-        let standing = if probed.current.contains(file) { " (current)" } else { "" };
-        document.add(quote(&format!("{}{standing}", file.file_name()), excerpt));
+        let marker = if probed.current.contains(file) { " (current)" } else { "" };
+        document.add(quote(&format!("{}{marker}", file.file_name()), excerpt));
     }
     for revision in &probed.revisions {
         let (file, was) = (revision.file.file_name(), verdict(&revision.verdict));
@@ -51,10 +53,10 @@ fn add_observation(document: &mut Document, probed: &Probed, has_headers: bool) 
     }
 }
 
-/// Each hop, the last response, and the error beside it.
+/// Lists the request, each redirect, the last response, and any error.
 fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, String)> {
     let purpose = match exchange.role {
-        Role::LlmsControl | Role::LlmsFullControl => ", a made-up name",
+        Role::LlmsControl | Role::LlmsFullControl => ", the control request",
         Role::OtherRobots => ", for a redirect",
         _ => "",
     };
@@ -95,19 +97,28 @@ fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, Strin
     steps
 }
 
-pub(crate) fn of_specimen(Specimen { domain, file, excerpt, .. }: &Specimen) -> Document {
+pub(crate) fn of_sampled_file(SampledFile { domain, file, excerpt, .. }: &SampledFile) -> Document {
     let mut document = Document::default();
     document.add(quote(&format!("{domain}/{}", file.file_name()), excerpt));
     document
 }
 
-pub(super) fn quote(subject: &str, Excerpt { answer, body, lines_left_out }: &Excerpt) -> Block {
+pub(super) fn quote(subject: &str, Excerpt { result, body, lines_left_out }: &Excerpt) -> Block {
     let notes = [
-        Some(verdict(&answer.verdict)),
-        answer.status.map(|status| format!("status {status}")),
-        answer.error.clone(),
+        Some(verdict(&result.verdict)),
+        result.status.map(|status| format!("status {status}")),
+        result.error.clone(),
         (*lines_left_out > 0).then(|| format!("{} not shown", count(*lines_left_out, "line"))),
     ];
     let caption = format!("{subject}: {}", Vec::from_iter(notes.into_iter().flatten()).join(", "));
     Block::Quote { caption, text: body.clone().unwrap_or_default() }
+}
+
+/// Formats a verdict, as in `absent (html, parked)` or `present`.
+pub(super) fn verdict(StoredVerdict { state, reason, kind }: &StoredVerdict) -> String {
+    let words = Some(reason).filter(|reason| *reason != "ok").into_iter().chain(kind);
+    match Vec::from_iter(words.map(String::as_str)).join(", ").as_str() {
+        "" => state.to_string(),
+        words => format!("{state} ({words})"),
+    }
 }

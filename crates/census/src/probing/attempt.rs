@@ -1,0 +1,241 @@
+//! One attempt at a domain: its connections, DNS results and address permits.
+
+use std::cell::{Cell, RefCell};
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request};
+use gatepost_net::{BODY_STEPS, Checked, Gate, Session};
+use tokio::sync::SemaphorePermit;
+use url::{Host, Url};
+
+use super::address_limiter::MAX_PAUSE;
+use super::domain_probes::JudgedProbe;
+use super::failure::SuspectFailure;
+use super::prober::Prober;
+use super::task::{Lookup, Task};
+
+/// A domain that has to wait reuses its DNS results for this long.
+const LOOKUP_TTL: Duration = Duration::from_secs(600);
+
+/// What an attempt showed about the health of our own network, and about rate limits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NetworkSignals {
+    pub suspect: Option<SuspectFailure>,
+    pub has_resolved: bool,
+    /// The URL and address of the first response.
+    pub answered_at: Option<(Url, IpAddr)>,
+    /// The address that answered 429.
+    pub limited_by: Option<IpAddr>,
+    /// The longest Retry-After of any response.
+    pub retry_after: Option<Duration>,
+}
+
+/// Ends an attempt early. The interrupted request says nothing about the site, and is dropped.
+pub(super) struct Abort(pub AttemptOutcome);
+
+#[derive(Debug)]
+pub(crate) enum AttemptOutcome {
+    /// Every file was requested, whether or not the request succeeded.
+    Completed,
+    /// This address has no free permit, or is paused.
+    Postponed(IpAddr),
+    /// This machine ran out of file descriptors or ports.
+    OutOfResources,
+}
+
+/// As a `Gate`, an attempt resolves each host and takes a permit for each of its addresses.
+pub(super) struct Attempt<'p> {
+    pub prober: &'p Prober,
+    session: Session,
+    /// After too many postponements, a domain is given up rather than postponed again.
+    may_wait: bool,
+    permits: RefCell<Vec<IpAddr>>,
+    lookups: RefCell<Vec<Lookup>>,
+    /// The address and port of the request in flight.
+    peer: Cell<Option<(IpAddr, u16)>>,
+    timed_out: RefCell<Vec<(IpAddr, u16)>>,
+
+    body_permits: RefCell<[Option<SemaphorePermit<'p>>; BODY_STEPS.len()]>,
+    abort: Cell<Option<Abort>>,
+    signals: RefCell<NetworkSignals>,
+}
+
+impl<'p> Attempt<'p> {
+    pub(super) fn new(prober: &'p Prober, task: &mut Task) -> Self {
+        let mut lookups = std::mem::take(&mut task.lookups);
+        lookups.retain(|lookup| lookup.result.is_ok() && lookup.at.elapsed() < LOOKUP_TTL);
+        Self {
+            prober,
+            session: prober.client.session(),
+            may_wait: task.may_wait(),
+            permits: RefCell::new(std::mem::take(&mut task.addresses)),
+            lookups: RefCell::new(lookups),
+            peer: Cell::default(),
+            timed_out: RefCell::default(),
+
+            body_permits: RefCell::default(),
+            abort: Cell::default(),
+            signals: RefCell::default(),
+        }
+    }
+
+    /// Closes the connections and releases the permits.
+    pub(super) fn finish(self, task: &mut Task) -> NetworkSignals {
+        task.addresses = self.permits.into_inner();
+        for &address in &task.addresses {
+            self.prober.addresses.borrow_mut().release(address, Instant::now());
+        }
+        task.lookups = self.lookups.into_inner();
+
+        self.signals.into_inner()
+    }
+
+    pub(super) async fn fetch(
+        &self,
+        request: Request,
+        gate: &impl Gate,
+    ) -> Result<Exchange, Abort> {
+        // Boxing keeps a domain's future small: it holds one request, not one of each kind.
+        let exchange = Box::pin(self.session.fetch(request, gate)).await;
+        self.abort.take().map_or(Ok(exchange), Err)
+    }
+
+    /// A request for robots.txt is never itself subject to robots.txt, even across a redirect.
+    pub(super) async fn fetch_robots(&self, url: Url) -> Result<Probe, Abort> {
+        Ok(Probe::new(FileKind::Robots, self.fetch(Probe::request(url), self).await?))
+    }
+
+    /// A body that is not the file has been trimmed, so other domains may use its memory.
+    pub(super) fn release_body_permits(&self, judged: &JudgedProbe) {
+        if !judged.verdict.is_present() {
+            self.body_permits.take();
+        }
+    }
+
+    /// Whether the name has already failed to resolve, or its address and port have timed out.
+    pub(super) async fn is_known_dead(&self, url: &Url) -> bool {
+        let Ok((host, port)) = self.prober.client.dialled(url) else { return false };
+        if let Some(Err(_)) = self.cached_lookup(&host) {
+            return true;
+        }
+        let has_timed_out =
+            |found: Checked| self.timed_out.borrow().contains(&(found.lowest(), port));
+        let has_any_timeout = !self.timed_out.borrow().is_empty();
+        has_any_timeout && self.look_up(host).await.is_ok_and(has_timed_out)
+    }
+
+    /// Ends the attempt as soon as the request in flight returns.
+    pub(super) fn abort(&self, abort: Abort) {
+        self.abort.set(Some(abort));
+    }
+
+    /// Called before each hop, so that its failure is not counted against the previous hop's server.
+    pub(super) fn forget_peer(&self) {
+        self.peer.set(None);
+    }
+
+    fn cached_lookup(&self, host: &Host) -> Option<Result<Checked, Failure>> {
+        let lookups = self.lookups.borrow();
+        lookups.iter().find(|lookup| lookup.host == *host).map(|lookup| lookup.result.clone())
+    }
+
+    async fn look_up(&self, host: Host) -> Result<Checked, Failure> {
+        if let Some(found) = self.cached_lookup(&host) {
+            return found;
+        }
+        let found = Box::pin(self.prober.client.look_up(&host)).await;
+        let is_lost = found.as_ref().is_err_and(|failure| failure.cause.is_transient());
+        self.signals.borrow_mut().has_resolved |= !is_lost;
+        self.lookups.borrow_mut().push(Lookup { host, result: found.clone(), at: Instant::now() });
+        found
+    }
+
+    fn acquire_permit(&self, address: IpAddr) -> Result<(), Failure> {
+        let mut permits = self.permits.borrow_mut();
+        let mut addresses = self.prober.addresses.borrow_mut();
+        let now = Instant::now();
+        if permits.contains(&address) && !addresses.is_paused(address, now) {
+            return Ok(());
+        }
+        if addresses.try_acquire(address, now) {
+            permits.push(address);
+            return Ok(());
+        }
+        if self.may_wait && !addresses.is_given_up(address, now) {
+            self.abort(Abort(AttemptOutcome::Postponed(address)));
+        }
+        let detail = format!("{address} stays silent, or keeps asking us to wait");
+        Err(Failure::new(Cause::GaveUp, detail))
+    }
+}
+
+impl Gate for Attempt<'_> {
+    type Permit = Checked;
+
+    async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
+        self.forget_peer();
+        if self.signals.borrow().retry_after > Some(MAX_PAUSE) {
+            let detail = "the site has asked us to come back much later";
+            return Err(Failure::new(Cause::GaveUp, detail));
+        }
+        let (host, port) = self.prober.client.dialled(url)?;
+        let found = self.look_up(host).await?;
+        // The connection may go to any of the addresses, so it needs a permit for each.
+        found.all().iter().try_for_each(|&address| self.acquire_permit(address))?;
+        self.peer.set(Some((found.lowest(), port)));
+        Ok(found)
+    }
+
+    fn addresses(permit: &Checked) -> Option<&Checked> {
+        Some(permit)
+    }
+
+    async fn make_room(&self, step: usize) {
+        if self.body_permits.borrow()[step].is_none() {
+            let permit = self.prober.large_bodies[step].acquire().await.ok();
+            self.body_permits.borrow_mut()[step] = permit;
+        }
+    }
+
+    fn observe(&self, exchange: &Exchange, _: Option<Duration>) {
+        let mut signals = self.signals.borrow_mut();
+        signals.suspect = signals.suspect.or(exchange.cause().and_then(SuspectFailure::of_cause));
+        signals.retry_after =
+            signals.retry_after.max(exchange.retry_after().filter(|_| exchange.is_retryable()));
+        if exchange.cause() == Some(Cause::Local) {
+            self.abort(Abort(AttemptOutcome::OutOfResources));
+        }
+        let Some((address, port)) = self.peer.take() else { return };
+        let answered = exchange.response.as_ref().filter(|_| !exchange.failed_on_a_hop());
+        if let Some(response) = answered.filter(|_| signals.answered_at.is_none()) {
+            signals.answered_at = Some((response.url.clone(), address));
+        }
+        let mut addresses = self.prober.addresses.borrow_mut();
+        match (answered.map(|response| response.status), exchange.cause()) {
+            (Some(429), _) => {
+                let address = answered
+                    .and_then(|response| response.address)
+                    .map_or(address, |peer| peer.ip());
+                let pause = addresses.back_off(address, exchange.retry_after(), Instant::now());
+                tracing::debug!(%address, ?pause, "backing off after a 429");
+                (self.prober.on_back_off)(address, pause);
+                signals.limited_by = Some(address);
+            }
+            (None, Some(Cause::ConnectTimeout | Cause::NoRoute)) => {
+                addresses.note_timeout(address, Instant::now());
+                self.timed_out.borrow_mut().push((address, port))
+            }
+            // One timeout may be specific to a name, but not if the other port timed out too.
+            (None, Some(Cause::Timeout))
+                if self.timed_out.borrow().iter().any(|(timed_out, _)| *timed_out == address) =>
+            {
+                self.timed_out.borrow_mut().push((address, port))
+            }
+            (Some(_), _) => {
+                self.permits.borrow().iter().for_each(|&permit| addresses.note_answer(permit))
+            }
+            _ => {}
+        }
+    }
+}
