@@ -35,23 +35,17 @@ impl Page {
         if html.len() > MAX_HTML_BYTES {
             return Err(Error::html_past_limit(name, PageError::TooLarge));
         }
-        if Content::of(&Response::new(url.clone(), 200, Headers::default(), html.to_vec())).format
-            == Format::Binary
-        {
-            return Err(Error::unreadable(
-                name,
-                "it is binary, as a PDF or a compressed file is; give plain HTML",
-            ));
+        let response = Response::new(url.clone(), 200, Headers::default(), html.to_vec());
+        if Content::of(&response).format == Format::Binary {
+            let problem = "it is binary, as a PDF or a compressed file is; give plain HTML";
+            return Err(Error::unreadable(name, problem));
         }
         let (html, mut relations) = (decode_html(html, None), Relations::default());
         relations.read_html(&html, &url);
         let (mut page, head) =
             convert(html, &url, options).map_err(|error| Error::html_past_limit(name, error))?;
-        page.terms.add_signals(
-            &PageSignals::of(&Headers::default(), Some(&head), &relations, "*"),
-            &url,
-            "*",
-        );
+        let signals = PageSignals::of(&response.headers, Some(&head), &relations, "*");
+        page.terms.add_signals(&signals, &url, "*");
         Ok(page)
     }
 }

@@ -31,17 +31,9 @@ pub struct Selection {
 impl Selection {
     /// Whether the selection is the whole page.
     pub fn is_whole(&self) -> bool {
-        matches!(
-            self,
-            Self {
-                section: None,
-                outline: false,
-                outline_depth: None,
-                start_index: 0,
-                max_tokens: None,
-                max_chars: None
-            }
-        )
+        let Self { section, outline, outline_depth, start_index, max_tokens, max_chars } = self;
+        let has_limit = outline_depth.or(*max_tokens).or(*max_chars).is_some();
+        section.is_none() && !outline && *start_index == 0 && !has_limit
     }
 }
 
@@ -71,30 +63,22 @@ impl Page {
             let problem = "it has more than the limit of 4 million lines and marks for an outline or a section; read it in parts";
             return Err(Error::too_large(&self.url, problem));
         }
-        let text = selection
-            .section
-            .as_ref()
-            .map_or(Ok(self.content.as_str()), |name| self.section(name))?;
-        let text = if is_outline {
-            Cow::Owned(outline(text, selection.outline_depth))
-        } else {
-            text.into()
-        };
+        let section = selection.section.as_ref().map(|name| self.section(name)).transpose()?;
+        let mut text = Cow::Borrowed(section.unwrap_or(&self.content));
+        if is_outline {
+            text = outline(&text, selection.outline_depth).into();
+        }
         let after = |text: &str, chars: usize| text.char_indices().nth(chars).map(|(at, _)| at);
-        let start = after(&text, selection.start_index)
-            .or((selection.start_index == 0).then_some(0))
-            .ok_or_else(|| {
-                let length = count(text.chars().count(), "character");
-                Error::Invalid(format!(
-                    "there is no more content: it has {length}, so start below that"
-                ))
-            })?;
+        let start = after(&text, selection.start_index);
+        let Some(start) = start.or((selection.start_index == 0).then_some(0)) else {
+            let length = count(text.chars().count(), "character");
+            let problem = format!("there is no more content: it has {length}, so start below that");
+            return Err(Error::Invalid(problem));
+        };
         let rest = &text[start..];
         let by_chars = selection.max_chars.and_then(|chars| after(rest, chars.max(1)));
-        let by_tokens = selection
-            .max_tokens
-            .or(self.token_budget)
-            .map(|tokens| fitting_start(&text, start, tokens));
+        let max_tokens = selection.max_tokens.or(self.token_budget);
+        let by_tokens = max_tokens.map(|tokens| fitting_start(&text, start, tokens));
         let content = &rest[..by_chars.into_iter().chain(by_tokens).min().unwrap_or(rest.len())];
         Ok(Excerpt {
             tokens: if content == self.content { self.tokens() } else { count_tokens(content) },
@@ -135,25 +119,17 @@ impl Page {
 
 fn outline(text: &str, depth: Option<usize>) -> String {
     let headings = headings(text);
-    let ends = headings.iter().skip(1).map(|next| next.section.start).chain([text.len()]);
-    let own = Vec::from_iter(
-        headings
-            .iter()
-            .zip(ends)
-            .map(|(it, end)| count_tokens(&text[it.section.start..end.max(it.section.start)])),
-    );
+    let Some(top) = headings.iter().map(|heading| heading.level).min() else {
+        return "The page has no headings.\n".to_owned();
+    };
+    let starts = headings.iter().map(|heading| heading.section.start);
+    let ranges = starts.clone().zip(starts.skip(1).chain([text.len()]));
+    let own = Vec::from_iter(ranges.map(|(start, end)| count_tokens(&text[start..end.max(start)])));
     let line = |(nth, heading): (usize, &Heading)| {
         let below = headings[nth + 1..].iter().take_while(|it| it.level > heading.level).count();
         let tokens = grouped(own[nth..=nth + below].iter().sum());
         format!("{} {} ({tokens} tokens)\n", "#".repeat(heading.level), heading.title)
     };
-    if headings.is_empty() {
-        "The page has no headings.\n".to_owned()
-    } else {
-        let top = headings.iter().map(|it| it.level).min().unwrap_or(1);
-        let is_shown = |(_, heading): &(usize, &Heading)| {
-            depth.is_none_or(|depth| heading.level - top < depth.max(1))
-        };
-        headings.iter().enumerate().filter(is_shown).map(line).collect()
-    }
+    let is_shown = |level: usize| depth.is_none_or(|depth| level - top < depth.max(1));
+    headings.iter().enumerate().filter(|(_, it)| is_shown(it.level)).map(line).collect()
 }

@@ -1,6 +1,5 @@
 //! A page as it is handed to the caller.
 
-use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -66,8 +65,9 @@ pub struct Page {
 }
 
 /// The form that a site gave.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Source {
     /// The publisher's Markdown, untouched.
@@ -83,8 +83,9 @@ pub enum Source {
 }
 
 /// How a form of the page was found.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Route {
     /// The page's own URL gave it.
@@ -188,55 +189,17 @@ impl Page {
     /// A few lines for a reader: the form, the tokens, the terms and the llms.txt.
     #[doc(hidden)]
     pub fn summary(&self) -> Vec<String> {
-        let from = if self.route == Route::Page {
-            String::new()
-        } else {
-            format!(" from {}", self.content_url)
-        };
-        let saved = self
-            .tokens_saved()
-            .filter(|&saved| saved > 0)
-            .map(|saved| format!(", {} saved", gatepost_text::grouped(saved)));
-        let lines = [
-            Some(format!(
-                "source: {}{from}; {}{}",
-                self.source,
-                count(self.tokens(), "token"),
-                saved.unwrap_or_default()
-            )),
-            (self.final_url != self.url).then(|| format!("redirected to: {}", self.final_url)),
-            Some(self.terms.to_string())
-                .filter(|terms| !terms.is_empty())
-                .map(|terms| format!("terms: {terms}")),
-            self.llms_txt.as_ref().map(|url| format!("llms.txt: {url}")),
-        ];
+        let mut source = format!("source: {}", self.source);
+        source.extend((self.route != Route::Page).then(|| format!(" from {}", self.content_url)));
+        source += &format!("; {}", count(self.tokens(), "token"));
+        let saved = self.tokens_saved().filter(|&saved| saved > 0);
+        source.extend(saved.map(|saved| format!(", {} saved", gatepost_text::grouped(saved))));
+        let (mut lines, terms) = (vec![source], self.terms.to_string());
+        let is_redirected = self.final_url != self.url;
+        lines.extend(is_redirected.then(|| format!("redirected to: {}", self.final_url)));
+        lines.extend((!terms.is_empty()).then(|| format!("terms: {terms}")));
+        lines.extend(self.llms_txt.as_ref().map(|url| format!("llms.txt: {url}")));
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         lines
-            .into_iter()
-            .flatten()
-            .chain(self.notes.iter().map(|note| format!("note: {note}")))
-            .collect()
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Markdown => "markdown",
-            Self::Som => "som",
-            Self::Html => "html",
-            Self::Text => "text",
-            Self::Binary => "binary",
-        })
-    }
-}
-
-impl fmt::Display for Route {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Page => "page",
-            Self::Endpoint => "endpoint",
-            Self::Link => "link",
-            Self::LlmsTxt => "llms-txt",
-        })
     }
 }

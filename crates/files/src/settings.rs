@@ -36,14 +36,8 @@ pub fn read_settings<T: DeserializeOwned>(input: &Input) -> Result<T, SettingsEr
     toml::from_str(&text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let line = 1 + before.filter(|&byte| byte == b'\n').count();
-        SettingsError::Invalid {
-            input: input.clone(),
-            line,
-            message: in_plain_words(
-                error.message(),
-                text.lines().nth(line - 1).unwrap_or_default(),
-            ),
-        }
+        let message = in_plain_words(error.message(), text.lines().nth(line - 1).unwrap_or(""));
+        SettingsError::Invalid { input: input.clone(), line, message }
     })
 }
 

@@ -68,8 +68,5 @@ fn som_directives(som: &SomSettings, base: &Url) -> String {
         ("Freshness", som.freshness.map(|seconds| seconds.to_string())),
         ("Token-Budget", som.token_budget.map(|tokens| tokens.to_string())),
     ];
-    values
-        .into_iter()
-        .filter_map(|(name, value)| Some(format!("SOM-{name}: {}\n", value?)))
-        .collect()
+    values.iter().filter_map(|(key, it)| Some(format!("SOM-{key}: {}\n", it.as_ref()?))).collect()
 }

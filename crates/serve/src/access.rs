@@ -31,15 +31,12 @@ pub(crate) fn check_signature(
     request: &ClientRequest<'_>,
     url: &Url,
 ) -> Option<Reply> {
-    (!request.is_verified() && state.policy.needs_signature(url, state.backend.folder())).then(
-        || {
-            Reply::error(
-                StatusCode::FORBIDDEN,
-                "This needs a Web Bot Auth signature that verifies.",
-            )
-            .with_header(HeaderName::from_static("accept-signature"), ACCEPT_SIGNATURE)
-        },
-    )
+    if request.is_verified() || !state.policy.needs_signature(url, state.backend.folder()) {
+        return None;
+    }
+    let message = "This needs a Web Bot Auth signature that verifies.";
+    let refusal = Reply::error(StatusCode::FORBIDDEN, message);
+    Some(refusal.with_header(HeaderName::from_static("accept-signature"), ACCEPT_SIGNATURE))
 }
 
 /// Refuses to convert a page that the client may not fetch. Without this check, a twin or the SOM

@@ -12,7 +12,7 @@ use hyper::header::{self, HeaderName};
 use url::Url;
 
 use crate::access;
-use crate::reply::{Reply, is_html};
+use crate::reply::{Reply, is_html, text_headers};
 use crate::request::ClientRequest;
 use crate::state::ServerState;
 
@@ -89,10 +89,9 @@ async fn load_and_convert(
     let _permit = state.conversion_permits.acquire().await;
     match tokio::task::spawn_blocking(work).await {
         Ok(Some(reply)) => (reply, lifetime),
-        _ => error(
-            StatusCode::UNPROCESSABLE_ENTITY,
-            "The page is beyond the limits of size or nesting.",
-        ),
+        _ => {
+            error(StatusCode::UNPROCESSABLE_ENTITY, "The page is too large, or nested too deeply.")
+        }
     }
 }
 
@@ -104,9 +103,7 @@ fn convert(
     options: &ConvertOptions,
     cache_control: &str,
 ) -> Option<Reply> {
-    let headers = Headers::from_iter(
-        html.headers.iter().filter_map(|(name, value)| Some((name, value.to_str().ok()?))),
-    );
+    let headers = Headers::from_iter(text_headers(&html.headers));
     let mut document = Document::parse(&decode_html(&html.body, headers.charset()), page).ok()?;
     document.exclude(excluded);
     let (content_type, text) = render(&document, options);

@@ -90,14 +90,11 @@ async fn load(state: &ServerState, kind: FileKind, url: &Url) -> Reply {
 }
 
 fn reply_in_outage(last_good: Option<LastGoodCopy>) -> Reply {
-    match last_good.and_then(|copy| copy.read()) {
-        Some(text) => Reply::ok(PLAIN_TEXT, CRAWLER_FILE_CACHE_CONTROL, text),
-        None => Reply::error(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "The origin does not give this file just now.",
-        )
-        .with_header(RETRY_AFTER, "60"),
+    if let Some(text) = last_good.and_then(|copy| copy.read()) {
+        return Reply::ok(PLAIN_TEXT, CRAWLER_FILE_CACHE_CONTROL, text);
     }
+    let message = "The origin does not give this file just now.";
+    Reply::error(StatusCode::SERVICE_UNAVAILABLE, message).with_header(RETRY_AFTER, "60")
 }
 
 /// A redirect is left to the client if it leads to another host, or from a nested llms.txt to a URL

@@ -58,24 +58,12 @@ impl Metrics {
 
     pub(crate) fn scrape(&self) -> String {
         let (scrape, counts) = (Scrape::named("gatepost_serve"), self.counts());
-        scrape.counter(
-            "requests_total",
-            "Requests, by what they were for",
-            ["kind", "status"],
-            counts.requests.clone(),
-        );
-        scrape.counter(
-            "signatures_total",
-            "Signed requests, by outcome",
-            ["outcome"],
-            counts.signatures.clone(),
-        );
-        scrape.counter(
-            "outages_total",
-            "Times that the origin failed to give robots.txt or llms.txt",
-            [],
-            [([], counts.outages)],
-        );
+        let help = "Requests, by what they were for";
+        scrape.counter("requests_total", help, ["kind", "status"], counts.requests.clone());
+        let help = "Signed requests, by outcome";
+        scrape.counter("signatures_total", help, ["outcome"], counts.signatures.clone());
+        let help = "Times that the origin failed to give robots.txt or llms.txt";
+        scrape.counter("outages_total", help, [], [([], counts.outages)]);
         scrape.into_text()
     }
 

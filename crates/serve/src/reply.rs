@@ -113,10 +113,13 @@ pub(crate) fn is_html(headers: &HeaderMap) -> bool {
     start.is_some_and(|it| it.eq_ignore_ascii_case(b"text/html"))
 }
 
+/// The headers whose values are text.
+pub(crate) fn text_headers(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
+    headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
+}
+
 fn has_cache_directive(headers: &HeaderMap, names: &[&str]) -> bool {
-    let lines =
-        headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
-    let cache_headers = CacheHeaders::new(lines, SystemTime::now());
+    let cache_headers = CacheHeaders::new(text_headers(headers), SystemTime::now());
     names.iter().any(|name| cache_headers.directive(name).is_some())
 }
 

@@ -1,6 +1,7 @@
 //! Verifies Web Bot Auth signatures. Any client can name the URL of a key set, so key sets are
 //! fetched through the guard against private addresses.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -81,24 +82,18 @@ impl SignatureVerifier {
         {
             return SignatureStatus::Invalid;
         }
-        let Ok(slot) = self
-            .key_sets
-            .get_or_insert_with(url, || Ok::<_, std::convert::Infallible>(Arc::default()));
+        let Ok(slot) =
+            self.key_sets.get_or_insert_with(url, || Ok::<_, Infallible>(Arc::default()));
         let mut cached = slot.lock().await;
         if cached.expires.is_none_or(|expires| expires < Instant::now())
             && let Ok(_permit) = self.fetch_permits.try_acquire()
         {
-            let exchange = self
-                .session
-                .attempt(Request::get(url.clone(), MAX_KEY_SET_BYTES), &NoRedirect(url))
-                .await;
-            let fetched = exchange
-                .success()
-                .filter(|it| it.status == 200)
-                .and_then(|it| KeySet::parse(&it.body));
-            cached.expires = Some(
-                Instant::now() + if fetched.is_some() { KEY_SET_LIFETIME } else { RETRY_INTERVAL },
-            );
+            let request = Request::get(url.clone(), MAX_KEY_SET_BYTES);
+            let exchange = self.session.attempt(request, &NoRedirect(url)).await;
+            let response = exchange.success().filter(|response| response.status == 200);
+            let fetched = response.and_then(|response| KeySet::parse(&response.body));
+            let lifetime = if fetched.is_some() { KEY_SET_LIFETIME } else { RETRY_INTERVAL };
+            cached.expires = Some(Instant::now() + lifetime);
             // If the fetch failed, the keys from the last one stay in use.
             if let Some(keys) = fetched {
                 cached.keys = keys;

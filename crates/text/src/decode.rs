@@ -62,14 +62,13 @@ fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
         return encoding;
     }
     let declared = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
-    declared.filter(|encoding| *encoding != UTF_8 && encoding.is_ascii_compatible()).unwrap_or_else(
-        || {
-            let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(&sample[..sample.len().min(GUESS_BYTES)], false);
-            detector.guess(None, Utf8Detection::Deny)
-        },
-    )
+    let declared = declared.filter(|it| *it != UTF_8 && it.is_ascii_compatible());
+    declared.unwrap_or_else(|| {
+        let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&sample[..sample.len().min(GUESS_BYTES)], false);
+        detector.guess(None, Utf8Detection::Deny)
+    })
 }
 
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -85,12 +84,11 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     if str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
         return true;
     }
-    let (valid, invalid) = bytes.utf8_chunks().fold((0, 0), |(valid, invalid), chunk| {
-        (
-            valid + chunk.valid().chars().filter(|c| !c.is_ascii()).count(),
-            invalid + chunk.invalid().len(),
-        )
-    });
+    let (mut valid, mut invalid) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        valid += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        invalid += chunk.invalid().len();
+    }
     valid > 2 * invalid
 }
 

@@ -65,9 +65,8 @@ impl ClientBuilder {
 
     /// The deadline for one whole request, body included. 15 seconds by default.
     pub fn timeout(self, timeout: Duration) -> Self {
-        let timeout = Some(timeout.min(DAY))
-            .filter(|it| !it.is_zero())
-            .ok_or(InvalidSetting("a time above zero"));
+        let timeout = Some(timeout.min(DAY)).filter(|it| !it.is_zero());
+        let timeout = timeout.ok_or(InvalidSetting("a time above zero"));
         self.set("timeout", timeout, |it, timeout| it.network.timeout = timeout)
     }
 
@@ -122,11 +121,8 @@ impl ClientBuilder {
     /// Builds the client, or reports the first invalid setting. No request is made.
     pub fn build(mut self) -> Result<Client, Error> {
         self.problem.map_or(Ok(()), |problem| Err(Error::Invalid(problem)))?;
-        if let Some(agent) = self
-            .agent
-            .as_ref()
-            .filter(|_| self.network.user_agent == Settings::default().user_agent)
-        {
+        let has_default_user_agent = self.network.user_agent == Settings::default().user_agent;
+        if has_default_user_agent && let Some(agent) = &self.agent {
             self.network.user_agent = format!("{agent} {}", self.network.user_agent);
         }
         let network = Settings { exempt: None, completes_chains: true, ..self.network };

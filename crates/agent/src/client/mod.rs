@@ -72,12 +72,8 @@ impl Client {
 
     /// Like [`Self::fetch`], for a stated purpose or in another form.
     pub async fn fetch_with(&self, url: &str, options: &FetchOptions) -> Result<Page, Error> {
-        let fetch = PageFetch::new(
-            &self.fetcher,
-            web_address(url)?,
-            options.clone(),
-            SiteFileLookup::Always,
-        );
+        let address = web_address(url)?;
+        let fetch = PageFetch::new(&self.fetcher, address, options.clone(), SiteFileLookup::Always);
         let mut page = Box::pin(fetch.run()).await?;
         if options.form == Form::Markdown {
             page.notes.extend(page.note_on_fragment(url));

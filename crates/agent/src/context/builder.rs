@@ -31,8 +31,9 @@ impl<'a> ContextBuilder<'a> {
         let tokens =
             options.max_tokens.map_or(0, |_| count_tokens(&options.format.whole(file, &[])));
         if options.max_tokens.is_some_and(|most| tokens > most) {
+            let problem = "the file's title, summary and details alone take";
             return Err(Error::Invalid(format!(
-                "the file's title, summary and details alone take {}; allow more",
+                "{problem} {}; allow more",
                 count(tokens, "token")
             )));
         }
@@ -88,12 +89,8 @@ impl<'a> ContextBuilder<'a> {
         }
         self.failed.sort_by_key(|link| link.line);
         self.over_budget.sort_by_key(|link| link.line);
-        Context {
-            text,
-            documents: self.documents.len(),
-            failed: self.failed,
-            over_budget: self.over_budget,
-        }
+        let Self { documents, failed, over_budget, .. } = self;
+        Context { text, documents: documents.len(), failed, over_budget }
     }
 
     fn remove_last(&mut self, mut tokens: usize) {
@@ -114,14 +111,10 @@ impl<'a> ContextBuilder<'a> {
 
     fn text(&self) -> String {
         let mut sections = BTreeMap::<usize, String>::new();
-        self.documents.iter().for_each(|(entry, document)| {
-            sections.entry(entry.section).or_default().push_str(document)
-        });
-        self.options.format.whole(
-            self.file,
-            &Vec::from_iter(
-                sections.into_iter().map(|(section, text)| (self.section_name(section), text)),
-            ),
-        )
+        for (entry, document) in &self.documents {
+            sections.entry(entry.section).or_default().push_str(document);
+        }
+        let named = sections.into_iter().map(|(section, text)| (self.section_name(section), text));
+        self.options.format.whole(self.file, &Vec::from_iter(named))
     }
 }

@@ -12,15 +12,12 @@ impl ContextFormat {
     /// `sections` has the name of each, and its documents as [`Self::document`] wrote them.
     pub(super) fn whole(self, file: &LlmsTxt, sections: &[(Option<&str>, String)]) -> String {
         let details = file.details.as_deref().unwrap_or_default();
-        let sections = String::from_iter(
-            sections.iter().map(|(name, documents)| self.section(*name, documents)),
-        );
+        let sections = String::from_iter(sections.iter().map(|(name, it)| self.section(*name, it)));
         match self {
             Self::Xml => {
-                let attributes =
-                    attribute("title", Some(file.title.as_deref().unwrap_or_default()))
-                        + &attribute("summary", file.summary.as_deref());
-                format!("<project{attributes}>{}{sections}</project>\n", text(details))
+                let title = attribute("title", Some(file.title.as_deref().unwrap_or_default()));
+                let summary = attribute("summary", file.summary.as_deref());
+                format!("<project{title}{summary}>{}{sections}</project>\n", text(details))
             }
             Self::Markdown => {
                 let head = [
@@ -44,12 +41,10 @@ impl ContextFormat {
     pub(super) fn document(self, link: &Link, url: &Url, body: &str) -> String {
         let (title, body) = (&link.title, body.trim_end_matches(['\n', '\r']));
         match self {
-            Self::Xml => format!(
-                "<doc{}{}>{}</doc>",
-                attribute("title", Some(title)),
-                attribute("desc", link.notes.as_deref()),
-                text(body)
-            ),
+            Self::Xml => {
+                let description = attribute("desc", link.notes.as_deref());
+                format!("<doc{}{description}>{}</doc>", attribute("title", Some(title)), text(body))
+            }
             Self::Markdown => {
                 let notes =
                     link.notes.as_ref().map(|notes| format!("{notes}\n\n")).unwrap_or_default();
@@ -78,13 +73,9 @@ fn tag(name: &str) -> String {
 }
 
 fn attribute(name: &str, value: Option<&str>) -> String {
-    let escaped = value.map(|value| {
-        without_illegal_chars(value)
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('"', "&quot;")
-    });
-    escaped.map(|value| format!(r#" {name}="{value}""#)).unwrap_or_default()
+    let Some(value) = value.map(without_illegal_chars) else { return String::new() };
+    let escaped = value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
+    format!(r#" {name}="{escaped}""#)
 }
 
 /// CDATA leaves code as a model expects it. A body that could pass for our own tags is escaped instead.
@@ -101,11 +92,6 @@ fn text(text: &str) -> String {
 
 /// Removes the characters that XML cannot hold, even escaped.
 fn without_illegal_chars(text: &str) -> String {
-    text.replace(
-        |c: char| {
-            c.is_control() && !matches!(c, '\t' | '\n' | '\r')
-                || matches!(c, '\u{FFFE}' | '\u{FFFF}')
-        },
-        "",
-    )
+    let is_control = |c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r');
+    text.replace(|c| is_control(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}'), "")
 }

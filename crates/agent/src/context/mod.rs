@@ -140,10 +140,8 @@ impl Client {
                 "it redirects to the home page"
             }
             _ => {
-                let (document, is_counted) = (
-                    options.format.document(link, &page.url, &page.content),
-                    options.max_tokens.is_some(),
-                );
+                let document = options.format.document(link, &page.url, &page.content);
+                let is_counted = options.max_tokens.is_some();
                 let counted = move || {
                     let tokens = if is_counted { count_tokens(&document) } else { 0 };
                     (document, tokens)
@@ -158,10 +156,9 @@ impl Client {
 /// The links to fetch, in the order in which they get room. A link inside another's notes is skipped.
 fn entries<'f>(file: &'f LlmsTxt, options: &ContextOptions) -> Result<Vec<Entry<'f>>, Error> {
     let sections = file.sections.iter().map(|section| (&section.links, section.is_optional));
+    let sections = [(&file.top_links, false)].into_iter().chain(sections);
     let mut entries = Vec::new();
-    for (section, (links, is_optional)) in
-        [(&file.top_links, false)].into_iter().chain(sections).enumerate()
-    {
+    for (section, (links, is_optional)) in sections.enumerate() {
         let has_items = section == 0 || links.iter().any(|link| link.form == LinkForm::Item);
         let listed = links.iter().filter(|link| !has_items || link.form != LinkForm::Inline);
         entries.extend(listed.map(|link| Entry { link, section, is_optional }));
@@ -170,13 +167,9 @@ fn entries<'f>(file: &'f LlmsTxt, options: &ContextOptions) -> Result<Vec<Entry<
     entries.sort_by_key(|entry| entry.is_optional);
     if entries.len() <= MAX_LINKS_WITH_REPEATS {
         let mut seen = HashSet::new();
-        entries.retain(|entry| {
-            let target = target(file, entry.link, options);
-            seen.insert(
-                target.map_or(entry.link.url.clone(), |url| {
-                    url[..url::Position::AfterQuery].to_owned()
-                }),
-            )
+        entries.retain(|entry| match target(file, entry.link, options) {
+            Ok(url) => seen.insert(url[..url::Position::AfterQuery].to_owned()),
+            Err(_) => seen.insert(entry.link.url.clone()),
         });
     }
     if entries.len() > MAX_LINKS {
@@ -190,17 +183,12 @@ fn entries<'f>(file: &'f LlmsTxt, options: &ContextOptions) -> Result<Vec<Entry<
 
 fn target(file: &LlmsTxt, link: &Link, options: &ContextOptions) -> Result<Url, Error> {
     let location = options.base_url.clone().or_else(|| file.base_url.as_ref()?.parse().ok());
-    location.map_or_else(|| link.url.parse(), |location| file.resolve(link, &location)).map_err(
-        |error| {
-            Error::Invalid(match error {
-                url::ParseError::RelativeUrlWithoutBase => {
-                    format!(
-                        "{} is relative; give the base URL at which the file is published",
-                        link.url
-                    )
-                }
-                error => format!("{} is no URL: {error}", link.url),
-            })
-        },
-    )
+    let written = &link.url;
+    match location.map_or_else(|| written.parse(), |location| file.resolve(link, &location)) {
+        Ok(url) => Ok(url),
+        Err(url::ParseError::RelativeUrlWithoutBase) => Err(Error::Invalid(format!(
+            "{written} is relative; give the base URL at which the file is published"
+        ))),
+        Err(error) => Err(Error::Invalid(format!("{written} is no URL: {error}"))),
+    }
 }

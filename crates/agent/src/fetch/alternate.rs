@@ -33,14 +33,8 @@ pub(super) struct Alternate {
 
 impl Alternate {
     pub(super) fn twin(url: Url, route: Route) -> Self {
-        Self {
-            url,
-            source: Source::Markdown,
-            route,
-            is_full_page: false,
-            freshness: None,
-            token_budget: None,
-        }
+        let source = Source::Markdown;
+        Self { url, source, route, is_full_page: false, freshness: None, token_budget: None }
     }
 
     fn linked_som(url: Url) -> Self {
@@ -62,22 +56,19 @@ impl Alternate {
     pub(super) fn announced_by(page: &PageResponse, freshness: Option<Duration>) -> Vec<Self> {
         let twins = page.relations.twins.iter().map(|url| Self::twin(url.clone(), Route::Link));
         let soms = page.relations.som.iter().cloned().map(Self::linked_som);
+        let freshness = freshness.unwrap_or(DEFAULT_FRESHNESS);
         let in_json_ld = page.head.iter().flat_map(|head| Self::in_json_ld(head, freshness));
         twins.chain(soms).chain(in_json_ld).collect()
     }
 
     /// One for each `WebPageSemanticRepresentation` whose `lastCrawled` is within `freshness`.
-    fn in_json_ld(head: &Head, freshness: Option<Duration>) -> Vec<Self> {
+    fn in_json_ld(head: &Head, freshness: Duration) -> Vec<Self> {
         let (mut alternates, mut to_visit) =
             (Vec::new(), Vec::from_iter(head.json_ld.iter().rev()));
         while let Some(value) = to_visit.pop() {
             match value {
                 Value::Object(_) if value["@type"] == "WebPageSemanticRepresentation" => {
-                    alternates.extend(Self::of_json_ld_node(
-                        value,
-                        &head.base,
-                        freshness.unwrap_or(DEFAULT_FRESHNESS),
-                    ));
+                    alternates.extend(Self::of_json_ld_node(value, &head.base, freshness));
                 }
                 Value::Object(object) => to_visit.extend(object.values().rev()),
                 Value::Array(values) => to_visit.extend(values.iter().rev()),
@@ -91,19 +82,11 @@ impl Alternate {
         let made = about["lastCrawled"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
         let age = made.and_then(|made| SystemTime::try_from(made).ok()?.elapsed().ok());
         let is_stale = age.is_some_and(|age| age > freshness);
-        Some(Self {
-            source: source_of_format(
-                about["representationFormat"].as_str().map(SomFormat::named).as_ref(),
-            )?,
-            is_full_page: about["contentScope"]
-                .as_str()
-                .and_then(SomScope::named)
-                .unwrap_or_default()
-                == SomScope::FullPage,
-            ..Self::linked_som(
-                base.join(about["representationUrl"].as_str().filter(|_| !is_stale)?).ok()?,
-            )
-        })
+        let url = base.join(about["representationUrl"].as_str().filter(|_| !is_stale)?).ok()?;
+        let format = about["representationFormat"].as_str().map(SomFormat::named);
+        let scope = about["contentScope"].as_str().and_then(SomScope::named).unwrap_or_default();
+        let source = source_of_format(format.as_ref())?;
+        Some(Self { source, is_full_page: scope == SomScope::FullPage, ..Self::linked_som(url) })
     }
 
     pub(super) fn covers(&self, coverage: Coverage) -> bool {
@@ -156,9 +139,8 @@ impl Alternate {
         let coverage = if self.is_full_page { coverage } else { Coverage::FullPage };
         let Some(som) = Som::read(&content.text) else { return reject("it is not a SOM") };
         let markdown = som.to_markdown(coverage, &page_urls[1]);
-        if !page_urls[1].join(&som.url).is_ok_and(|url| {
-            !som.url.is_empty() && page_urls.iter().any(|page| is_same_page(page, &url))
-        }) {
+        let is_this_page = |url: Url| page_urls.iter().any(|page| is_same_page(page, &url));
+        if som.url.is_empty() || !page_urls[1].join(&som.url).is_ok_and(is_this_page) {
             reject("it is the SOM of another page")
         } else if markdown.is_empty()
             || som.has_dropped_text(coverage)
@@ -181,22 +163,13 @@ pub(super) fn som_directives(robots: &Robots, page: &Url) -> Option<gatepost_rob
 
 /// Whether the Markdown, after any front matter, is empty or only an error message.
 pub(super) fn is_empty_or_error(markdown: &str) -> bool {
-    const ERRORS: [&str; 7] = [
-        "",
-        "access denied",
-        "bad gateway",
-        "error",
-        "forbidden",
-        "internal server error",
-        "service unavailable",
-    ];
-    let body = markdown
-        .strip_prefix("---")
-        .and_then(|rest| rest.split_once("\n---"))
-        .map_or(markdown, |(_, body)| body);
+    const ERRORS: &str =
+        "access denied,bad gateway,error,forbidden,internal server error,service unavailable";
+    let front_matter = markdown.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    let body = front_matter.map_or(markdown, |(_, body)| body);
     let words = body.trim_matches(|c: char| c.is_ascii() && !c.is_ascii_alphabetic());
-    ERRORS.iter().any(|error| words.eq_ignore_ascii_case(error))
-        && (body.len() < 40 || body.trim().is_empty())
+    let is_error = ERRORS.split(',').any(|error| words.eq_ignore_ascii_case(error));
+    (words.is_empty() || is_error) && (body.len() < 40 || body.trim().is_empty())
 }
 
 /// The form that a `SOM-Format` stands for. An endpoint with no stated format is taken to give SOM.

@@ -24,11 +24,8 @@ pub(crate) struct Fetcher {
 impl Fetcher {
     pub(crate) fn new(client: PoliteClient) -> Self {
         let client = Arc::new(client);
-        Self {
-            site_files: SiteFiles::new(&client),
-            known_alternates: KnownAlternates::new(&client),
-            client,
-        }
+        let known_alternates = KnownAlternates::new(&client);
+        Self { site_files: SiteFiles::new(&client), known_alternates, client }
     }
 
     pub(crate) fn agent(&self) -> &str {

@@ -171,10 +171,8 @@ impl<'f> PageFetch<'f> {
             Err(error) => return Err(error),
         };
         let PageResponse { url, headers, head, relations, .. } = &response;
-        self.apply_signals(
-            PageSignals::of(headers, head.as_ref(), relations, self.fetcher.agent()),
-            url,
-        );
+        let signals = PageSignals::of(headers, head.as_ref(), relations, self.fetcher.agent());
+        self.apply_signals(signals, url);
         self.apply_robots(url.clone()).await?;
         self.response = Some(Ok(response));
         Ok(())
@@ -232,9 +230,8 @@ impl<'f> PageFetch<'f> {
         let rules = self.fetcher.rules(&page).await.ok();
         let som = rules.and_then(|rules| som_directives(&rules.robots, &page));
         let listed_in = |index: Option<Arc<LlmsIndex>>| {
-            Vec::from_iter(
-                index.and_then(|it| Some(Alternate::twin(it.twin_of(&page)?, Route::LlmsTxt))),
-            )
+            let twin = index.and_then(|index| index.twin_of(&page));
+            Vec::from_iter(twin.map(|url| Alternate::twin(url, Route::LlmsTxt)))
         };
         let mut alternates = match step {
             Step::Endpoint(_) => {

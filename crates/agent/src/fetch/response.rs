@@ -97,24 +97,16 @@ pub(super) fn successful_response(exchange: &Exchange) -> Result<(&Response, Con
 /// The form of a response by its Content-Type, unless its body shows that to be wrong.
 pub(super) fn source_of(response: &Response, content: &Content<'_>) -> Source {
     let media_type = response.headers.media_type().unwrap_or_default();
-    let start = content
-        .text
-        .trim_start()
-        .bytes()
-        .take(14)
-        .map(|byte| char::from(byte).to_ascii_lowercase());
-    let is_document = ["<!doctype html", "<html"]
-        .map(|tag| start.clone().take(tag.len()).eq(tag.chars()))
-        .contains(&true);
+    let start = content.text.trim_start();
+    let starts_with =
+        |tag: &str| start.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
+    let is_document = starts_with("<!doctype html") || starts_with("<html");
+    let is_binary_type = BINARY_TYPES.iter().any(|it| media_type.starts_with(it));
     let is_named_markdown =
         [".md", ".mdx", ".markdown"].iter().any(|end| response.url.path().ends_with(end));
     match (media_type.as_str(), content.format) {
         (_, Format::Binary) => Source::Binary,
-        (media_type, _)
-            if BINARY_TYPES.iter().any(|it| media_type.starts_with(it)) && !is_document =>
-        {
-            Source::Binary
-        }
+        _ if is_binary_type && !is_document => Source::Binary,
         ("text/html", Format::Json) => Source::Text,
         ("text/html", Format::Text) if is_named_markdown => Source::Markdown,
         ("text/html" | "application/xhtml+xml", _) => Source::Html,
@@ -133,19 +125,14 @@ pub(super) fn text_as_sent(response: &Response, content: Content<'_>) -> String 
 }
 
 pub(super) fn too_large(exchange: &Exchange) -> Error {
-    let limit = exchange.request.max_bytes >> 20;
-    Error::too_large(
-        exchange.final_url(),
-        format!("it is larger than the limit of {limit} MiB, or has no end"),
-    )
+    let (url, limit) = (exchange.final_url(), exchange.request.max_bytes >> 20);
+    Error::too_large(url, format!("it is larger than the limit of {limit} MiB, or has no end"))
 }
 
 fn describe_binary(response: &Response) -> String {
     let media_type = response.headers.media_type().unwrap_or("no declared type".to_owned());
     let more = if response.end == BodyEnd::Capped { "more than " } else { "" };
     let size = count(response.body.len(), "byte");
-    format!(
-        "Binary content, which is not shown: {}, {more}{size}.\n",
-        gatepost_text::shorten(&media_type, 80)
-    )
+    let media_type = gatepost_text::shorten(&media_type, 80);
+    format!("Binary content, which is not shown: {media_type}, {more}{size}.\n")
 }

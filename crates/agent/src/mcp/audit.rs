@@ -12,6 +12,7 @@ use crate::client::web_address;
 use crate::{Client, Error, RefusalKind};
 
 const DEADLINE: Duration = Duration::from_secs(50);
+const TOO_SLOW: &str = "the check takes too long here; `gatepost check` has no deadline";
 const FINDINGS_SHOWN: usize = 30;
 
 pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
@@ -45,33 +46,25 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
         match outcome {
             Some(Ok(report)) => Ok(summarize(&report)),
             Some(Err(error)) => Err(Error::Invalid(error.to_string())),
-            None => Err(Error::unreadable(
-                &url,
-                "the check takes too long here; `gatepost check` has no deadline",
-            )),
+            None => Err(Error::unreadable(&url, TOO_SLOW)),
         }
     })
     .await
 }
 
 fn summarize(report: &Report) -> String {
-    let files = [("robots.txt", &report.robots), ("llms.txt", &report.llms)];
-    let files =
-        files.into_iter().map(|(name, file)| format!("{name}: {} ({})\n", file.state, file.reason));
-    let findings = report.findings.iter().take(FINDINGS_SHOWN).map(|it| {
+    let mut text = String::new();
+    for (name, file) in [("robots.txt", &report.robots), ("llms.txt", &report.llms)] {
+        text += &format!("{name}: {} ({})\n", file.state, file.reason);
+    }
+    text += &count(report.findings.len(), "finding");
+    if report.findings.len() > FINDINGS_SHOWN {
+        text += &format!(", of which the first {FINDINGS_SHOWN}");
+    }
+    for it in report.findings.iter().take(FINDINGS_SHOWN) {
         let line = it.line.map(|line| format!(" line {line}")).unwrap_or_default();
-        format!(
-            "- {} {} at {}{line}: {} Help: {}\n",
-            it.severity, it.rule, it.url, it.message, it.help
-        )
-    });
-    let shown = if report.findings.len() > FINDINGS_SHOWN {
-        format!(", of which the first {FINDINGS_SHOWN}")
-    } else {
-        String::new()
-    };
-    files
-        .chain([format!("{}{shown}\n", count(report.findings.len(), "finding"))])
-        .chain(findings)
-        .collect()
+        let (severity, rule, message) = (it.severity, &it.rule, &it.message);
+        text += &format!("\n- {severity} {rule} at {}{line}: {message} Help: {}", it.url, it.help);
+    }
+    text + "\n"
 }

@@ -135,10 +135,8 @@ impl Server {
         let file = file.ok_or_else(|| {
             Error::Invalid(format!("no llms.txt covers {url}; fetch its pages instead"))
         })?;
-        let (mut rest, length) = (
-            file.text.chars().skip(start_index),
-            max_length.unwrap_or(DEFAULT_LLMS_TXT_LENGTH).max(1),
-        );
+        let mut rest = file.text.chars().skip(start_index);
+        let length = max_length.unwrap_or(DEFAULT_LLMS_TXT_LENGTH).max(1);
         let content = String::from_iter(rest.by_ref().take(length));
         Ok(format_part(&file.url, &content, rest.next().map(|_| start_index + length)))
     }

@@ -34,19 +34,13 @@ impl PageSignals {
         relations: &Relations,
         agent: &str,
     ) -> Self {
-        let metas =
-            head.iter().flat_map(|head| &head.metas).filter_map(|(name, content)| {
-                match name.as_str() {
-                    name if name == "robots" || name.eq_ignore_ascii_case(agent) => {
-                        Some(("x-robots-tag", content.as_str()))
-                    }
-                    name => name.starts_with("tdm-").then_some((name, content.as_str())),
-                }
-            });
-        let headers = metas
-            .take(MAX_HEADERS)
-            .chain(headers.iter())
-            .filter(|(name, _)| HEADERS.contains(name));
+        let metas = head.iter().flat_map(|head| &head.metas).filter_map(|(name, content)| {
+            let is_robots = name == "robots" || name.eq_ignore_ascii_case(agent);
+            let header = if is_robots { "x-robots-tag" } else { name };
+            (is_robots || name.starts_with("tdm-")).then_some((header, content.as_str()))
+        });
+        let all = metas.take(MAX_HEADERS).chain(headers.iter());
+        let headers = all.filter(|(name, _)| HEADERS.contains(name));
         Self {
             headers: headers.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
             licenses: relations.licenses.clone(),

@@ -40,11 +40,8 @@ impl TdmRules {
             };
             let location =
                 rule["location"].as_str().filter(|location| !location.contains(['\n', '\r']))?;
-            Some(TdmRule {
-                location: location.to_owned(),
-                is_reserved,
-                policy: rule["tdm-policy"].as_str().map(str::to_owned),
-            })
+            let policy = rule["tdm-policy"].as_str().map(str::to_owned);
+            Some(TdmRule { location: location.to_owned(), is_reserved, policy })
         };
         let rules: Vec<Value> = serde_json::from_str(json).ok()?;
         Some(Self(rules.iter().filter_map(rule).take(MAX_RULES).collect()))

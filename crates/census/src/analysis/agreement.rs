@@ -109,10 +109,8 @@ impl CrosscheckResult {
         };
         let (mut disagreements, mut connectivity) = (BTreeMap::new(), Connectivity::default());
         store::each_history::<StoreError>(census, Scope::SelectedBy(pass), |history| {
-            for [ours, theirs] in
-                File::ALL.into_iter().filter_map(|file| history.before_and_in(pass, file))
-            {
-                let file = ours.result.file;
+            for file in File::ALL {
+                let Some([ours, theirs]) = history.before_and_in(pass, file) else { continue };
                 if file == checked.setup.draw.file {
                     checked.probed += 1;
                     connectivity.add(ours, theirs);
@@ -120,11 +118,10 @@ impl CrosscheckResult {
                 if checked.count(ours, theirs) {
                     let is_other_file = file != checked.setup.draw.file;
                     let order = (!ours.state().is_definite(), is_other_file, history.id, file);
-                    let [ours, theirs] =
-                        [ours, theirs].map(|it| Excerpt::of(census, it, BODY_LIMIT));
+                    let excerpt = |found| Excerpt::of(census, found, BODY_LIMIT);
+                    let (ours, theirs) = (excerpt(ours)?, excerpt(theirs)?);
                     let domain = history.name.clone();
-                    disagreements
-                        .insert(order, Disagreement { domain, file, ours: ours?, theirs: theirs? });
+                    disagreements.insert(order, Disagreement { domain, file, ours, theirs });
                     if disagreements.len() > DISAGREEMENTS_KEPT {
                         disagreements.pop_last();
                     }
@@ -136,16 +133,12 @@ impl CrosscheckResult {
         let states = checked.files.get(&checked.setup.draw.file);
         let asked = states.and_then(|states| states.get(&State::Unreachable));
         let problem = connectivity.problem();
-        let asked = asked.filter(|_| problem.is_none());
-        Ok(Self {
-            problem,
-            complete: checked.probed == checked.selected,
-            unreachable: asked.and_then(|asked| {
-                AliveEstimate::of(population?, asked.sampled, connectivity.revived)
-            }),
-            disagreements: disagreements.into_values().collect(),
-            ..checked
-        })
+        let estimate =
+            |it: &Agreement| AliveEstimate::of(population?, it.sampled, connectivity.revived);
+        let unreachable = asked.filter(|_| problem.is_none()).and_then(estimate);
+        let complete = checked.probed == checked.selected;
+        let disagreements = disagreements.into_values().collect();
+        Ok(Self { problem, complete, unreachable, disagreements, ..checked })
     }
 
     /// Counts one pair of results, and returns whether they disagree.

@@ -78,10 +78,8 @@ pub fn diff<E: From<StoreError>>(
             return Ok(());
         };
         diff.in_both += 1;
-        File::ALL
-            .into_iter()
-            .filter_map(|file| diff.add(&old, new, file))
-            .try_for_each(|found| take(&found))?;
+        let differences = File::ALL.map(|file| diff.add(&old, new, file));
+        differences.iter().flatten().try_for_each(&mut take)?;
         if let Some(pair) = old.stances().zip(new.stances()) {
             *pairs.entry(pair).or_default() += 1;
         }
@@ -153,21 +151,15 @@ fn caveats(a: &Census, b: &Census) -> StoreResult<Vec<String>> {
     let (old, new) = (a.plan()?, b.plan()?);
     let [old_start, new_start] =
         [a, b].map(|census| Ok(store::run_sessions(census)?.first().map(|first| first.started_at)));
-    let found = [
-        (new_start? < old_start?, "B was begun before A, so gains and losses read backwards."),
-        (
-            old.list_sha256 != new.list_sha256,
-            "The lists differ; only the domains that are in both are compared.",
-        ),
-        (
-            old.sample.or(new.sample).is_some(),
-            "A sample over-represents the top ranks, and these counts are not weighted.",
-        ),
-        (old.ignore_robots != new.ignore_robots, "Only one of the two obeyed robots.txt."),
-        (
-            store::analyser_versions(a)? != store::analyser_versions(b)?,
-            "Different analysers judged the two; run `census reanalyze` on both first.",
-        ),
-    ];
-    Ok(found.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()).collect())
+    let mut caveats = Vec::new();
+    let mut add_if = |applies: bool, text: &str| caveats.extend(applies.then(|| text.to_owned()));
+    add_if(new_start? < old_start?, "B was begun before A, so gains and losses read backwards.");
+    let has_other_list = old.list_sha256 != new.list_sha256;
+    add_if(has_other_list, "The lists differ; only the domains that are in both are compared.");
+    let is_sample = old.sample.or(new.sample).is_some();
+    add_if(is_sample, "A sample over-represents the top ranks, and these counts are not weighted.");
+    add_if(old.ignore_robots != new.ignore_robots, "Only one of the two obeyed robots.txt.");
+    let is_mixed = store::analyser_versions(a)? != store::analyser_versions(b)?;
+    add_if(is_mixed, "Different analysers judged the two; run `census reanalyze` on both first.");
+    Ok(caveats)
 }

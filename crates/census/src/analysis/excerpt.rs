@@ -26,18 +26,13 @@ pub enum BodyLimit {
 }
 
 impl Excerpt {
-    pub(crate) fn of(
-        census: &Census,
-        found: ObservedFile<'_>,
-        body_limit: BodyLimit,
-    ) -> StoreResult<Self> {
-        let text = store::text_of(census, found.result)?;
-        let (body, lines_left_out) = match (text, body_limit) {
-            (Some(text), BodyLimit::Lines(most)) => {
-                (Some(start_of(&text, most)), text.lines().skip(most).count())
-            }
-            (text, _) => (text, 0),
-        };
+    pub(crate) fn of(census: &Census, found: ObservedFile, limit: BodyLimit) -> StoreResult<Self> {
+        let mut body = store::text_of(census, found.result)?;
+        let mut lines_left_out = 0;
+        if let (Some(text), BodyLimit::Lines(most)) = (&mut body, limit) {
+            lines_left_out = text.lines().skip(most).count();
+            *text = start_of(text, most);
+        }
         Ok(Self { result: found.result.clone(), body, lines_left_out })
     }
 }

@@ -65,8 +65,8 @@ impl RecheckResult {
                 *effect.turned_down.entry(found.state()).or_default() += 1;
             }
             if !found.state().is_definite() {
-                *effect.unknown_reasons.entry(found.result.verdict.reason.clone()).or_default() +=
-                    1;
+                let reason = found.result.verdict.reason.clone();
+                *effect.unknown_reasons.entry(reason).or_default() += 1;
             }
             self.probed += usize::from(file == File::Robots);
         }

@@ -72,11 +72,8 @@ impl Coordinator {
             let _ = state.connection.call(|redis| state.streams.close(redis, is_finished));
         }
         state.results.close()?;
-        Ok(SessionStats {
-            probed_now: state.results.tally.probed - before,
-            set_aside: state.set_aside.len(),
-            seconds: 0.0,
-        })
+        let probed_now = state.results.tally.probed - before;
+        Ok(SessionStats { probed_now, set_aside: state.set_aside.len(), seconds: 0.0 })
     }
 }
 
@@ -227,9 +224,8 @@ impl<'a> CoordinatorState<'a> {
                 Err(domains) if domains.is_empty() => {}
                 Err(domains) => {
                     self.set_aside.extend(domains.iter().map(|domain| domain.id));
-                    self.notify(&Notice::SetAside {
-                        domains: domains.into_iter().map(|domain| domain.name).collect(),
-                    })?;
+                    let domains = domains.into_iter().map(|domain| domain.name).collect();
+                    self.notify(&Notice::SetAside { domains })?;
                 }
             }
         }

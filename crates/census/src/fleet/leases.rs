@@ -1,7 +1,7 @@
 //! The batches that a worker has leased, and the local queue that feeds them to its scheduler.
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::wire::WorkBatch;
 use crate::error::StoreResult;
@@ -19,7 +19,7 @@ struct LocalQueueState {
 
 impl LocalQueue {
     fn contents(&self) -> MutexGuard<'_, LocalQueueState> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        gatepost_polite::lock(&self.0)
     }
 }
 

@@ -250,11 +250,8 @@ impl RunStreams {
     pub(super) fn leave(&self, redis: &mut Connection, worker: &str) -> RedisResult<()> {
         let held: Vec<Value> =
             cmd("XPENDING").arg(&self.work).arg(&[GROUP, "-", "+", "1", worker]).query(redis)?;
-        if held.is_empty() {
-            cmd("XGROUP").arg("DELCONSUMER").arg(&self.work).arg(GROUP).arg(worker).exec(redis)
-        } else {
-            Ok(())
-        }
+        let delete = ["DELCONSUMER", &self.work, GROUP, worker];
+        if held.is_empty() { cmd("XGROUP").arg(&delete).exec(redis) } else { Ok(()) }
     }
 }
 
@@ -290,11 +287,8 @@ fn read(
     from: &str,
     most: usize,
 ) -> RedisResult<Vec<Entry>> {
-    let streams: ReadReply = cmd("XREADGROUP")
-        .arg(&["GROUP", GROUP, consumer, "COUNT"])
-        .arg(most)
-        .arg(&["STREAMS", stream, from])
-        .query(redis)?;
+    let arguments = ("GROUP", GROUP, consumer, "COUNT", most, "STREAMS", stream, from);
+    let streams: ReadReply = cmd("XREADGROUP").arg(arguments).query(redis)?;
     let entries = streams.into_iter().flatten().flat_map(|(_, entries)| entries);
     Ok(entries.map(|(id, fields)| (id, fields.unwrap_or_default())).collect())
 }

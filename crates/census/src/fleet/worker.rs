@@ -54,9 +54,8 @@ impl Worker {
         concurrency: Option<NonZeroUsize>,
         network: Settings,
     ) -> Result<Self, CensusError> {
-        let host = gethostname::gethostname()
-            .to_string_lossy()
-            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let host = gethostname::gethostname();
+        let host = host.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let connection = Some(RedisConnection::open(queue, &network.cacerts)?);
         let name = vantage.unwrap_or(format!("{host}-{}", std::process::id()));
         let consumer = format!("{name}-{:08x}", fastrand::u32(..));
@@ -84,11 +83,8 @@ impl Worker {
     ) -> Result<Tally, CensusError> {
         let mut stop = pin!(stop.fuse());
         self.node.cut_notice.iter().for_each(|notice| monitor.notify(notice));
-        while let Some(mut connection) = self
-            .connection
-            .take()
-            .filter(|_| stop.as_mut().now_or_never().is_none() && !stop.is_terminated())
-        {
+        while stop.as_mut().now_or_never().is_none() && !stop.is_terminated() {
+            let Some(mut connection) = self.connection.take() else { break };
             let found = self.find_work(&mut connection, monitor);
             if let Err(error @ QueueError::Incompatible(_)) = found {
                 return Err(error.into());
@@ -118,12 +114,9 @@ impl Worker {
             match compatible(&fields) {
                 _ if fields.is_empty() => {}
                 Ok(job) => {
-                    let checksum = fields.get("sha256").cloned();
-                    available.push((state.ready > 0).then_some(AvailableRun {
-                        streams,
-                        checksum,
-                        job,
-                    }));
+                    let run =
+                        AvailableRun { streams, checksum: fields.get("sha256").cloned(), job };
+                    available.push((state.ready > 0).then_some(run));
                 }
                 Err(why) => problems.push((format!("run {} {why}", streams.id), streams.id)),
             }

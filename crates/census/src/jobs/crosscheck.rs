@@ -79,10 +79,8 @@ fn select(
         State::iter().zip(samplers).filter(|(state, _)| populations[*state as usize] > 0)
     {
         store::set_population(census, pass, state, populations[state as usize])?;
-        sampler
-            .into_ids()
-            .take(shares[state as usize])
-            .try_for_each(|id| store::add_to_pass(census, pass, id))?;
+        let mut drawn = sampler.into_ids().take(shares[state as usize]);
+        drawn.try_for_each(|id| store::add_to_pass(census, pass, id))?;
     }
     Ok(())
 }

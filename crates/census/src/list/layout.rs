@@ -4,22 +4,9 @@ use super::cell::{self, CellError, Entry};
 use super::splitter::Splitter;
 
 /// Headings of a domain column, best first, in lower case and with letters only.
-pub(crate) const DOMAIN_HEADINGS: [&str; 13] = [
-    "domain",
-    "domainname",
-    "domains",
-    "origin",
-    "hostname",
-    "host",
-    "fqdn",
-    "website",
-    "websites",
-    "site",
-    "sites",
-    "url",
-    "urls",
-];
-const RANK_HEADINGS: [&str; 5] = ["globalrank", "rank", "ranking", "position", "rang"];
+pub(crate) const DOMAIN_HEADINGS: &str =
+    "domain domainname domains origin hostname host fqdn website websites site sites url urls";
+const RANK_HEADINGS: &str = "globalrank rank ranking position rang";
 /// A header must be among this many rows. A title may come before it.
 pub(crate) const HEADER_WITHIN: usize = 20;
 
@@ -46,18 +33,18 @@ impl Layout {
             .max_by_key(|(_, rows)| rows.iter().filter(|row| has_domain(row)).count())
             .unwrap_or_else(|| split_by(b','));
         let is_header = |row: &Vec<String>| {
-            column_headed(row, &DOMAIN_HEADINGS).or(column_headed(row, &RANK_HEADINGS)).is_some()
+            column_headed(row, DOMAIN_HEADINGS).or(column_headed(row, RANK_HEADINGS)).is_some()
         };
         let header =
             rows.iter().take(HEADER_WITHIN).position(|row| is_header(row) && !has_domain(row));
-        let headed = |names: &[&str]| column_headed(&rows[header?], names);
+        let headed = |names: &str| column_headed(&rows[header?], names);
 
         let data: Vec<&Vec<String>> = rows.iter().filter(|row| has_domain(row)).collect();
         let cells = |column: usize| data.iter().filter_map(move |row| row.get(column));
         let domains_in =
             |column: &usize| cells(*column).filter(|cell| cell::domain(cell).is_ok()).count();
         let columns = 0..data.iter().map(|row| row.len()).max().unwrap_or(1);
-        let domain_column = headed(&DOMAIN_HEADINGS)
+        let domain_column = headed(DOMAIN_HEADINGS)
             .filter(|column| domains_in(column) > 0)
             .or_else(|| columns.clone().rev().max_by_key(domains_in))
             .unwrap_or(0);
@@ -70,14 +57,9 @@ impl Layout {
             let leads = header.is_none() && column < domain_column;
             2 * ranks.len() > data.len() && (leads || counts_up)
         };
-        let rank_column = headed(&RANK_HEADINGS).or_else(|| columns.clone().find(holds_ranks));
-        Self {
-            splitter,
-            header: header.map(|nth| lines[nth].clone()),
-            domain_column,
-            rank_column,
-            is_in_quotes: false,
-        }
+        let rank_column = headed(RANK_HEADINGS).or_else(|| columns.clone().find(holds_ranks));
+        let header = header.map(|nth| lines[nth].clone());
+        Self { splitter, header, domain_column, rank_column, is_in_quotes: false }
     }
 
     /// Parses a line. A comment, an empty row, the header and a title give no entries.
@@ -120,10 +102,9 @@ impl Layout {
     }
 }
 
-pub(crate) fn column_headed(row: &[String], names: &[&str]) -> Option<usize> {
-    let headings: Vec<String> = row
-        .iter()
-        .map(|cell| cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), ""))
-        .collect();
-    names.iter().find_map(|name| headings.iter().position(|heading| heading == name))
+/// Finds the column whose heading is the first of the space-separated `names` that the row has.
+pub(crate) fn column_headed(row: &[String], names: &str) -> Option<usize> {
+    let letters = |cell: &String| cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    let headings = Vec::from_iter(row.iter().map(letters));
+    names.split(' ').find_map(|name| headings.iter().position(|heading| heading == name))
 }

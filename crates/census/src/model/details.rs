@@ -47,12 +47,8 @@ pub(crate) fn robots_details(response: &Response, policy: &Robots) -> RobotsDeta
         path: path.as_deref().map(brief),
         text: brief(&text),
     };
-    let usage_statements: Vec<_> = policy
-        .records()
-        .filter_map(|record| record.statement())
-        .take(MAX_STATEMENTS)
-        .map(statement)
-        .collect();
+    let statements = policy.records().filter_map(|record| record.statement());
+    let usage_statements = Vec::from_iter(statements.take(MAX_STATEMENTS).map(statement));
     let usage = policy.for_agent("*").usage("/");
     let som = |som: Som| SomDetails {
         endpoint: brief(&som.endpoint),

@@ -31,7 +31,6 @@ pub(crate) use self::pass::{Domain, Pass};
 pub(crate) use self::plan::StoredPlan;
 pub use self::plan::{ControlGroup, Pacing, Plan, Sample, Shard, parse_contact, parse_vantage};
 pub(crate) use self::sample::{BAND_NAMES, PerBand, Sampler, allocate_equally, band_of};
-pub(crate) use self::tally::StateCounts;
-pub use self::tally::Tally;
+pub use self::tally::{StateCounts, Tally};
 pub use self::time::Time;
 pub use self::transitions::Transitions;

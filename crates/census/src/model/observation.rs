@@ -65,12 +65,8 @@ pub(crate) struct SessionInfo {
 
 impl SessionInfo {
     pub(crate) fn new(worker: String, settings: String) -> Self {
-        Self {
-            worker,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            analyser: ANALYSER_VERSION,
-            settings,
-        }
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        Self { worker, version, analyser: ANALYSER_VERSION, settings }
     }
 }
 

@@ -168,10 +168,7 @@ impl StoredPlan {
             format!("a list of SHA-256 {}", self.list_sha256),
             flag("control", groups.reduce(|all, next| format!("{all}, {next}"))),
             flag("shard", self.shard.clone()),
-            flag(
-                "sample",
-                self.sample.map(|Sample { size, seed }| format!("{size} --seed {seed}")),
-            ),
+            flag("sample", self.sample.map(|it| format!("{} --seed {}", it.size, it.seed))),
             flag("full", self.full.then(String::new)),
             flag("ignore-robots", self.ignore_robots.then(String::new)),
             flag("list-id", self.list_id.clone()),

@@ -46,7 +46,8 @@ pub(super) struct OutputFolder {
 
 impl OutputFolder {
     pub(super) fn open(path: &Path) -> Result<Self, PublishError> {
-        let manifest = match Input::File(path.join(MANIFEST_NAME)).read(MAX_WRITTEN_BYTES) {
+        let file = path.join(MANIFEST_NAME);
+        let manifest = match Input::File(file.clone()).read(MAX_WRITTEN_BYTES) {
             Err(InputError::NotFound(_)) => {
                 Some(Manifest { version: MANIFEST_VERSION, files: BTreeMap::new() })
             }
@@ -55,14 +56,10 @@ impl OutputFolder {
         let stays_inside = |name: &String| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         };
-        let manifest = manifest.filter(|it: &Manifest| {
-            it.version == MANIFEST_VERSION && it.files.keys().all(stays_inside)
-        });
-        Ok(Self {
-            manifest: manifest
-                .ok_or_else(|| PublishError::BadManifest(path.join(MANIFEST_NAME)))?,
-            path: path.to_owned(),
-        })
+        let manifest = manifest
+            .filter(|it| it.version == MANIFEST_VERSION && it.files.keys().all(stays_inside))
+            .ok_or(PublishError::BadManifest(file))?;
+        Ok(Self { manifest, path: path.to_owned() })
     }
 
     /// The path of the file `name`, if it exists and the owner wrote it or has edited it.
@@ -79,11 +76,8 @@ impl OutputFolder {
                 (found != digest(text.as_bytes())).then(|| (name.clone(), FileChange::Changed))
             }
         };
-        let stale = self
-            .manifest
-            .files
-            .keys()
-            .filter(|name| !files.contains_key(*name) && self.is_generated(name));
+        let known = self.manifest.files.keys();
+        let stale = known.filter(|name| !files.contains_key(*name) && self.is_generated(name));
         let mut changes: BTreeMap<_, _> = files.par_iter().filter_map(change).collect();
         changes.extend(stale.map(|name| (name.clone(), FileChange::Removed)));
         changes
@@ -140,11 +134,8 @@ impl OutputFolder {
 
     fn digest_on_disk(&self, name: &str) -> Option<String> {
         let path = self.path.join(name);
-        path.symlink_metadata()
-            .ok()
-            .filter(fs::Metadata::is_file)
-            .and_then(|_| Input::File(path).read(MAX_WRITTEN_BYTES).ok())
-            .map(|bytes| digest(&bytes))
+        path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+        Some(digest(&Input::File(path).read(MAX_WRITTEN_BYTES).ok()?))
     }
 }
 

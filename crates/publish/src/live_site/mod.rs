@@ -50,10 +50,8 @@ pub async fn generate_for_live_site(
     notes.extend(left_out("a rule in robots.txt", listed - urls.len()));
     let (agent, for_crawlers) = (client.agent(), urls.len());
     urls.retain(|url| rules.permit(agent, url, None).is_ok());
-    notes.extend(left_out(
-        &format!("a rule in robots.txt against {agent}"),
-        for_crawlers - urls.len(),
-    ));
+    let reason = format!("a rule in robots.txt against {agent}");
+    notes.extend(left_out(&reason, for_crawlers - urls.len()));
     let allowed = urls.len();
     urls.retain(|url| !policy.needs_signature(url, None));
     notes.extend(left_out("require-signature", allowed - urls.len()));
@@ -112,10 +110,8 @@ async fn read_page(
     let (mut summary, mut relations) = (summary.ok()?, Relations::default());
     response.headers.all("link").for_each(|link| relations.read_header(link, &response.url));
     relations.read_html(&content.text, &response.url);
-    if let Some(twin) = relations
-        .twins
-        .iter()
-        .find(|twin| twin.host() == url.host() && crawlers.may_all_fetch(twin))
+    let may_link = |twin: &&Url| twin.host() == url.host() && crawlers.may_all_fetch(twin);
+    if let Some(twin) = relations.twins.iter().find(may_link)
         && get(twin).await.is_some_and(|response| Content::of(&response).format == Format::Text)
     {
         summary.link_target = twin.clone();

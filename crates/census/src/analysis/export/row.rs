@@ -67,37 +67,29 @@ impl<'c> Rows<'c> {
 
     /// Fields of the domain as a whole come from the observation with llms.txt's current state.
     pub(super) fn of<'h>(&mut self, history: &'h History) -> StoreResult<Row<'h>> {
-        let llms = history
-            .current(File::Llms)
-            .ok_or_else(|| self.census.damaged("an answer is missing"))?;
-        let observation = llms.observation;
+        let missing = || self.census.damaged("an answer is missing");
+        let observation = history.current(File::Llms).ok_or_else(missing)?.observation;
         let found = File::ALL.into_iter().filter_map(|file| history.current(file));
+        let files = found.map(|found| Ok((found.result.file, self.file(found)?)));
+        let controls = self.has_controls.then(|| store::control_groups_of(self.census, history.id));
         let weight = self.weights.weight(band_of(history.rank));
         Ok(Row {
             domain: &history.name,
             rank: history.rank,
             probed_at: observation.probed_at,
             origin: observation.origin.as_deref(),
-            files: found
-                .map(|found| Ok((found.result.file, self.file(found)?)))
-                .collect::<Result<_, _>>()?,
+            files: files.collect::<Result<_, _>>()?,
             stances: self.stances(history.stances())?,
             listed: history.is_listed,
-            controls: if self.has_controls {
-                store::control_groups_of(self.census, history.id)?
-            } else {
-                Vec::new()
-            },
+            controls: controls.transpose()?.unwrap_or_default(),
             weight: if history.is_listed { weight } else { 0.0 },
             worker: &observation.worker,
             analyser: observation.analyser,
         })
     }
 
-    fn file<'h>(
-        &self,
-        ObservedFile { observation, result }: ObservedFile<'h>,
-    ) -> StoreResult<FileRow<'h>> {
+    fn file<'h>(&self, found: ObservedFile<'h>) -> StoreResult<FileRow<'h>> {
+        let ObservedFile { observation, result } = found;
         let mut details: Map<String, Value> =
             store::details_of(self.census, result)?.unwrap_or_default();
         if self.has_bodies {

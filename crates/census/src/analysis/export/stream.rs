@@ -32,36 +32,32 @@ pub fn export<E: From<StoreError> + From<io::Error>>(
     options: ExportOptions,
     mut output: impl Write + Send,
 ) -> Result<usize, E> {
-    let columns = || Columns::of(census, options.has_bodies);
-    match options.format {
-        ExportFormat::Jsonl => each_row(census, options, |row| {
-            serde_json::to_writer(&mut output, row)?;
-            output.write_all(b"\n")
+    let (mut rows, mut count) = (Rows::new(census, options.has_bodies)?, 0);
+    let mut each_row = |write: &mut dyn FnMut(&Row<'_>) -> io::Result<()>| {
+        store::each_history::<E>(census, Scope::All, |history| {
+            count += 1;
+            Ok(write(&rows.of(history)?)?)
         })
-        .and_then(|rows| Ok(output.flush().map(|()| rows)?)),
+    };
+    match options.format {
+        ExportFormat::Jsonl => {
+            each_row(&mut |row| {
+                serde_json::to_writer(&mut output, row)?;
+                output.write_all(b"\n")
+            })?;
+            output.flush()?;
+        }
         ExportFormat::Csv => {
-            let mut writer = CsvWriter::new(columns()?, output)?;
-            let rows = each_row::<E>(census, options, |row| writer.write(row))?;
-            Ok(writer.finish().map(|()| rows)?)
+            let mut writer = CsvWriter::new(Columns::of(census, options.has_bodies)?, output)?;
+            each_row(&mut |row| writer.write(row))?;
+            writer.finish()?;
         }
         ExportFormat::Parquet => {
-            let mut writer = ParquetWriter::new(columns()?, output)?;
-            let rows = each_row::<E>(census, options, |row| writer.write(row))?;
-            Ok(writer.finish().map(|()| rows)?)
+            let mut writer = ParquetWriter::new(Columns::of(census, options.has_bodies)?, output)?;
+            each_row(&mut |row| writer.write(row))?;
+            writer.finish()?;
         }
     }
-}
-
-fn each_row<E: From<StoreError> + From<io::Error>>(
-    census: &Census,
-    options: ExportOptions,
-    mut write: impl FnMut(&Row<'_>) -> io::Result<()>,
-) -> Result<usize, E> {
-    let (mut rows, mut count) = (Rows::new(census, options.has_bodies)?, 0);
-    store::each_history::<E>(census, Scope::All, |history| {
-        count += 1;
-        Ok(write(&rows.of(history)?)?)
-    })?;
     Ok(count)
 }
 

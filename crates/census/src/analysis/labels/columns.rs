@@ -49,7 +49,7 @@ impl Columns {
             Splitter::SEPARATORS.map(|separator| {
                 let mut splitter = Splitter::new(separator);
                 let headings = splitter.split(&line.1);
-                let domain = column_headed(&headings, &DOMAIN_HEADINGS)?;
+                let domain = column_headed(&headings, DOMAIN_HEADINGS)?;
                 Some(Self::headed(splitter, line, domain, &headings, &tokens, default))
             })
         });
@@ -72,27 +72,20 @@ impl Columns {
         tokens: &[String],
         default: File,
     ) -> Self {
-        let long_form = column_headed(headings, &["crawler", "token", "agent", "useragent", "bot"])
-            .zip(column_headed(headings, &["access", "stance", "allowed", "canfetch"]));
+        let long_form = column_headed(headings, "crawler token agent useragent bot")
+            .zip(column_headed(headings, "access stance allowed canfetch"));
         let is_taken = |column| {
             column == domain
                 || long_form.is_some_and(|(token, access)| column == token || column == access)
         };
         let (mut subjects, mut ignored) = (Vec::new(), Vec::new());
-        for (column, heading) in
-            headings.iter().enumerate().filter(|&(column, _)| !is_taken(column))
-        {
+        let named = Vec::from_iter(headings.iter().map(|it| subject_of(it, tokens, default)));
+        for (column, heading) in headings.iter().enumerate().filter(|&(nth, _)| !is_taken(nth)) {
             // "status" means the state, unless there is a state column too: then it is HTTP's.
-            let is_state = |subject: &Subject| {
-                headings
-                    .iter()
-                    .all(|other| subject_of(other, tokens, default).as_ref() != Some(subject))
-            };
-            let as_state = || {
-                subject_of(&heading.to_lowercase().replace("status", "state"), tokens, default)
-                    .filter(is_state)
-            };
-            match subject_of(heading, tokens, default).or_else(as_state) {
+            let renamed = heading.to_lowercase().replace("status", "state");
+            let as_state =
+                || Some(subject_of(&renamed, tokens, default)).filter(|it| !named.contains(it))?;
+            match named[column].clone().or_else(as_state) {
                 Some(subject) => subjects.push((column, subject)),
                 None => ignored.extend(Some(heading.clone()).filter(|heading| !heading.is_empty())),
             }
@@ -114,10 +107,7 @@ impl Columns {
     pub(super) fn labels<'r>(&self, row: &'r [String]) -> Vec<(Result<Subject, &'r str>, &'r str)> {
         let cell =
             |column: usize| row.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
-        let wide = self
-            .subjects
-            .iter()
-            .filter_map(|(column, subject)| Some((Ok(subject.clone()), cell(*column)?)));
+        let wide = self.subjects.iter().filter_map(|(nth, it)| Some((Ok(it.clone()), cell(*nth)?)));
         let long = self.long_form.and_then(|(token, access)| {
             let token = cell(token)?;
             Some((stance_of(&normalised(token), &self.tokens).ok_or(token), cell(access)?))
@@ -128,12 +118,7 @@ impl Columns {
 
 fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject> {
     let heading = normalised(heading);
-    let prefixes = [
-        ("robots", File::Robots),
-        ("llmsfull", File::LlmsFull),
-        ("llms", File::Llms),
-        ("", default),
-    ];
+    let files = [("robots", File::Robots), ("llmsfull", File::LlmsFull), ("llms", File::Llms)];
     let of_file = |(prefix, file): (&str, File)| match heading
         .trim_start_matches("has")
         .strip_prefix(prefix)?
@@ -144,11 +129,9 @@ fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject
         "kind" | "generator" => Some(Subject::Kind(file)),
         _ => None,
     };
-    let token = heading
-        .trim_start_matches("stances")
-        .trim_start_matches("stance")
-        .trim_end_matches("access");
-    prefixes.into_iter().find_map(of_file).or_else(|| stance_of(token, tokens))
+    let token = heading.trim_start_matches("stances").trim_start_matches("stance");
+    let token = token.trim_end_matches("access");
+    files.into_iter().chain([("", default)]).find_map(of_file).or_else(|| stance_of(token, tokens))
 }
 
 fn stance_of(normalised_token: &str, tokens: &[String]) -> Option<Subject> {

@@ -203,13 +203,10 @@ impl Comparison {
     }
 
     fn why_empty(&self) -> String {
-        match self.problems.first() {
-            _ if self.not_in_census == self.rows => {
-                "the census has probed none of its domains".to_owned()
-            }
-            Some(problem) => problem.clone(),
-            None => "its cells are empty".to_owned(),
+        if self.not_in_census == self.rows {
+            return "the census has probed none of its domains".to_owned();
         }
+        self.problems.first().map_or("its cells are empty", String::as_str).to_owned()
     }
 }
 

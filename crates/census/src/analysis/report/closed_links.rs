@@ -1,6 +1,6 @@
 //! Counts llms.txt files that link to pages which the same site's robots.txt disallows.
 
-use gatepost_crawlers::{Crawler, Purpose, Registry, group_lines};
+use gatepost_crawlers::{Purpose, Registry, group_lines};
 use gatepost_evidence::State;
 use gatepost_llms::LlmsTxt;
 use gatepost_robots::{AgentRules, Robots};
@@ -37,7 +37,7 @@ pub struct ClosedLink {
 }
 
 /// A domain that has both robots.txt and llms.txt.
-pub(super) struct Site<'a> {
+pub(super) struct SiteFiles<'a> {
     pub name: &'a str,
     pub robots: ObservedFile<'a>,
     pub llms: ObservedFile<'a>,
@@ -54,20 +54,15 @@ impl Counter {
     pub(super) fn add(
         &mut self,
         one: Count,
-        site: &Site<'_>,
+        site: &SiteFiles<'_>,
         robots_txt: &[u8],
         registry: &Registry,
     ) {
         let (links, robots) = (site.own_links(), Robots::parse(robots_txt));
         let crawlers = |trains: bool| {
-            let fits = move |crawler: &&Crawler| {
-                crawler.fetches_for_ai() && (crawler.purpose == Purpose::Training) == trains
-            };
-            registry
-                .major()
-                .filter(fits)
-                .map(|crawler| (&*crawler.token, crawler.rules(&robots)))
-                .collect()
+            let for_ai = registry.major().filter(|crawler| crawler.fetches_for_ai());
+            let matching = for_ai.filter(|it| (it.purpose == Purpose::Training) == trains);
+            matching.map(|crawler| (&*crawler.token, crawler.rules(&robots))).collect()
         };
         let audiences: [Vec<(&str, AgentRules<'_>)>; 3] =
             [vec![("*", robots.for_agent("*"))], crawlers(false), crawlers(true)];
@@ -98,16 +93,12 @@ impl Counter {
     pub(super) fn finish(self, llms: &Outcomes, weights: &Weights) -> ClosedLinks {
         let [to_everyone, to_answer_engines, to_training_only] =
             self.counts.map(|count| count.of(llms.of(State::Present), weights));
-        ClosedLinks {
-            to_everyone,
-            to_answer_engines,
-            to_training_only,
-            examples: self.examples.into_iter().flatten().collect(),
-        }
+        let examples = self.examples.into_iter().flatten().collect();
+        ClosedLinks { to_everyone, to_answer_engines, to_training_only, examples }
     }
 }
 
-impl Site<'_> {
+impl SiteFiles<'_> {
     /// Returns the links that this robots.txt governs: on its host, or the host it redirects to.
     fn own_links(&self) -> Vec<Url> {
         let url = |text: &Option<String>| Url::parse(text.as_ref()?).ok();

@@ -28,11 +28,8 @@ impl Count {
 
     pub(super) fn of(self, whole: Self, weights: &Weights) -> Portion {
         let share = weights.share(self.0, whole.0);
-        Portion {
-            count: self.total(),
-            fraction: share.map(|share| share.fraction),
-            interval: share.and_then(|share| share.interval),
-        }
+        let (fraction, interval) = (share.map(|it| it.fraction), share.and_then(|it| it.interval));
+        Portion { count: self.total(), fraction, interval }
     }
 }
 
@@ -124,10 +121,8 @@ impl Outcomes {
     }
 
     pub(super) fn summary(&self, weights: &Weights) -> StateSummary {
-        StateSummary {
-            states: StateCounts(self.states.map(Count::total)),
-            adoption: self.adoption(weights),
-        }
+        let states = StateCounts(self.states.map(Count::total));
+        StateSummary { states, adoption: self.adoption(weights) }
     }
 }
 
@@ -155,10 +150,8 @@ pub struct Adoption {
 impl Adoption {
     /// Returns the share of the definite domains, and then the share of the reachable ones.
     pub fn portions(&self) -> [Portion; 2] {
-        [
-            (self.of_definite, self.of_definite_interval),
-            (self.of_reachable, self.of_reachable_interval),
-        ]
-        .map(|(fraction, interval)| Portion { count: self.present, fraction, interval })
+        let portion = |fraction, interval| Portion { count: self.present, fraction, interval };
+        let of_definite = portion(self.of_definite, self.of_definite_interval);
+        [of_definite, portion(self.of_reachable, self.of_reachable_interval)]
     }
 }

@@ -59,11 +59,10 @@ impl Counter {
     pub(super) fn finish(self, weights: &Weights, has_rechecks: bool) -> FileReport {
         let probed = self.current.probed();
         let successes = self.successes.values().fold(Count::default(), |sum, &count| sum + count);
+        let shares = State::iter().map(|state| (state, self.current.of(state).of(probed, weights)));
         FileReport {
             summary: self.current.summary(weights),
-            shares: State::iter()
-                .map(|state| (state, self.current.of(state).of(probed, weights)))
-                .collect(),
+            shares: shares.collect(),
             reasons: reason_counts(self.reasons, probed, weights),
             status_200: successes.total(),
             status_200_were: reason_counts(self.successes, successes, weights),
@@ -80,10 +79,6 @@ fn reason_counts(
 ) -> Vec<ReasonCount> {
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| Reverse(count.weighted(weights)));
-    let key = |((state, reason), count): (_, Count)| ReasonCount {
-        state,
-        reason,
-        portion: count.of(whole, weights),
-    };
-    counts.into_iter().map(key).collect()
+    let portions = counts.into_iter().map(|(key, count)| (key, count.of(whole, weights)));
+    portions.map(|((state, reason), portion)| ReasonCount { state, reason, portion }).collect()
 }

@@ -50,10 +50,8 @@ impl Counter {
     }
 
     pub(super) fn finish(self, census: &Census) -> StoreResult<Method> {
-        let strata = BAND_NAMES
-            .into_iter()
-            .zip(store::band_populations(census)?)
-            .map(|(band, population)| Stratum { band, population });
+        let populations = BAND_NAMES.into_iter().zip(store::band_populations(census)?);
+        let strata = populations.map(|(band, population)| Stratum { band, population });
         let (first_probed_at, last_probed_at) = self.span.unzip();
         Ok(Method {
             list: store::list_record(census)?,

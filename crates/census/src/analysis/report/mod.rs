@@ -120,7 +120,8 @@ impl Counters {
             let file = LlmsTxt::parse(&text);
             self.authors.add_file(one, history, llms, &text, &file);
             if let Some(robots) = present(File::Robots) {
-                let site = closed_links::Site { name: &history.name, robots, llms, file: &file };
+                let site =
+                    closed_links::SiteFiles { name: &history.name, robots, llms, file: &file };
                 let robots_txt = store::body_of(census, robots.result)?;
                 self.closed_links.add(one, &site, &robots_txt, registry);
             }

@@ -56,12 +56,8 @@ pub(super) fn warnings(report: &Report) -> Vec<String> {
     let llms = &report.files[&File::Llms];
     let is_much_uncontrolled = llms.uncontrolled * 100 > llms.summary.adoption.present;
     let is_unsampled = |band: &str| report.bands.iter().all(|slice| slice.name != band);
-    let unsampled: usize = method
-        .strata
-        .iter()
-        .filter(|stratum| is_unsampled(stratum.band))
-        .map(|stratum| stratum.population)
-        .sum();
+    let unsampled = method.strata.iter().filter(|stratum| is_unsampled(stratum.band));
+    let unsampled: usize = unsampled.map(|stratum| stratum.population).sum();
     let found = [
         (!report.complete).then(|| format!(
             "The run is not finished: {} of {} are probed, in the list's order, so they do not stand for the rest.",
@@ -84,9 +80,8 @@ pub(super) fn warnings(report: &Report) -> Vec<String> {
 pub(super) fn caveats(report: &Report) -> Vec<String> {
     let llms = &report.files[&File::Llms];
     let [blocked, unreachable] = [State::Blocked, State::Unreachable].map(|state| {
-        Some(llms.summary.states.of(state))
-            .filter(|&domains| domains > 0)
-            .map(|domains| count(domains, "domain"))
+        let domains = llms.summary.states.of(state);
+        (domains > 0).then(|| count(domains, "domain"))
     });
     let found = [
         Some("Each domain was seen from one network, at one time, by one client that runs no scripts. A site may answer others differently.".to_owned()),

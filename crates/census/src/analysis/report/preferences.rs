@@ -69,17 +69,12 @@ pub(super) struct Counter {
 }
 
 impl Counter {
-    pub(super) fn add(
-        &mut self,
-        one: Count,
-        Details { usage, usage_statements, som }: Details<'_>,
-    ) {
+    pub(super) fn add(&mut self, one: Count, details: Details<'_>) {
+        let Details { usage, usage_statements, som } = details;
         if !usage_statements.is_empty() {
             self.stated += one;
         }
-        for field in
-            BTreeSet::from_iter(usage_statements.into_iter().map(|statement| statement.field))
-        {
+        for field in BTreeSet::from_iter(usage_statements.into_iter().map(|it| it.field)) {
             *self.fields.entry(field).or_default() += one;
         }
         for (kind, [allowed, disallowed]) in Use::ALL.iter().zip(&mut self.choices) {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::iter::zip;
 
 use serde::Serialize;
 
@@ -55,10 +56,7 @@ impl Counter {
 
     /// Control groups are not sampled, so their shares are not weighted.
     pub(super) fn finish(self, weights: &Weights) -> Slices {
-        let bands = BAND_NAMES
-            .into_iter()
-            .zip(self.bands)
-            .map(|(name, counts)| counts.slice(name.to_owned(), weights));
+        let bands = zip(BAND_NAMES, self.bands).map(|(name, it)| it.slice(name.into(), weights));
         let mut tlds = Vec::from_iter(self.tlds);
         tlds.sort_by_key(|(_, counts)| Reverse(counts.llms.probed().total()));
         let controls = self.controls.into_iter();

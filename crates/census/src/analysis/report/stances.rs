@@ -88,10 +88,8 @@ impl Counter {
                 named: named.of(whole, weights),
             }
         };
-        Ok(Stances {
-            domains: self.domains,
-            crawlers: crawlers.into_iter().map(describe).collect(),
-        })
+        let crawlers = crawlers.into_iter().map(describe).collect();
+        Ok(Stances { domains: self.domains, crawlers })
     }
 
     fn read_sets(&mut self, census: &Census) -> StoreResult<()> {

@@ -57,16 +57,9 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let labels =
         args.labels.map(|labels| compare_labels(&db, &Input::named(labels), file)).transpose()?;
     let fetch = |sample| {
+        let draw = CrosscheckSample { file, sample, seed };
         run_monitored(None, async |monitor| {
-            crosscheck(
-                &db,
-                CrosscheckSample { file, sample, seed },
-                program,
-                options,
-                asked_to_stop(),
-                monitor,
-            )
-            .await
+            crosscheck(&db, draw, program, options, asked_to_stop(), monitor).await
         })
     };
     let checked = CrosscheckOutput { sample: args.sample.map(fetch).transpose()?, labels };

@@ -39,7 +39,6 @@ pub(super) fn run(args: &Args) -> Result<Answer, Error> {
         let done = export_to_file(&census, options, out)?;
         let [file, manifest] = [&done.file, &done.manifest].map(|path| path.display());
         tracing::info!("{} in {file}; its SHA-256 is in {manifest}", count(done.rows, "domain"));
-        tracing::info!("{} in {file}; its SHA-256 is in {manifest}", count(done.rows, "domain"));
     } else if format == ExportFormat::Parquet && io::stdout().is_terminal() {
         return Err(Error::Usage("Parquet is binary; name a file with --out".to_owned()));
     } else {

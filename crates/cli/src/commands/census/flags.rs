@@ -124,10 +124,8 @@ pub(super) fn warn_unused(flags: &[(&str, bool)], why: &str) {
 }
 
 fn parse_lease(text: &str) -> Result<Duration, &'static str> {
-    parse_timeout(text)
-        .ok()
-        .filter(|lease| lease.as_secs() >= 1)
-        .ok_or("expected seconds, from 1 to 86400")
+    let lease = parse_timeout(text).ok().filter(|lease| lease.as_secs() >= 1);
+    lease.ok_or("expected seconds, from 1 to 86400")
 }
 
 #[derive(clap::Args)]
@@ -162,23 +160,23 @@ pub(super) struct FilterFlags {
 
 impl FilterFlags {
     pub(super) fn load(self) -> Result<Filter, Error> {
-        let Self {
+        let Self { file, state: states, reason: reasons, uncontrolled, since, until, .. } = self;
+        if since.zip(until).is_some_and(|(since, until)| since >= until) {
+            return Err(Error::Usage(
+                "--since is not before --until, so no time lies between".into(),
+            ));
+        }
+        let kinds = self.kind.iter().map(|kind| kind.trim().to_lowercase()).collect();
+        Ok(Filter {
             file,
-            state: states,
-            reason: reasons,
-            kind,
+            states,
+            reasons,
+            kinds,
             uncontrolled,
             since,
             until,
-            worker: workers,
-        } = self;
-        if since.zip(until).is_some_and(|(since, until)| since >= until) {
-            return Err(Error::Usage(
-                "--since is not before --until, so no time lies between".to_owned(),
-            ));
-        }
-        let kinds = kind.iter().map(|kind| kind.trim().to_lowercase()).collect();
-        Ok(Filter { file, states, reasons, kinds, uncontrolled, since, until, workers })
+            workers: self.worker,
+        })
     }
 }
 
@@ -205,11 +203,7 @@ pub(super) fn parse_file(name: &str) -> Result<File, &'static str> {
 }
 
 fn parse_reason(name: &str) -> Result<String, String> {
-    let (name, known) =
-        (name.trim().to_lowercase(), Vec::from_iter(Reason::all().map(Reason::name)));
-    if known.contains(&name.as_str()) {
-        Ok(name)
-    } else {
-        Err(format!("expected one of {}", known.join(", ")))
-    }
+    let known = Vec::from_iter(Reason::all().map(Reason::name));
+    let found = known.iter().find(|known| known.eq_ignore_ascii_case(name.trim()));
+    found.map(ToString::to_string).ok_or_else(|| format!("expected one of {}", known.join(", ")))
 }

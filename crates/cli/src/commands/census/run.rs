@@ -70,10 +70,9 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let SelectionFlags { list_id, shard, sample, seed, control: controls } = args.selection;
     let mut names = HashSet::new();
     if let Some(twice) = controls.iter().find(|control| !names.insert(&control.name)) {
-        return Err(Error::Usage(format!(
-            "--control {} is given twice; give each group its own name",
-            twice.name
-        )));
+        let problem =
+            format!("--control {} is given twice; give each group its own name", twice.name);
+        return Err(Error::Usage(problem));
     }
     let plan = Plan {
         list: Input::named(args.list),

@@ -38,13 +38,8 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let (filter, census) = (args.filter.load()?, Census::open(&args.db)?);
-    let sample = sample_files(
-        &census,
-        &filter,
-        args.count,
-        args.seed,
-        args.body_limit.body_limit(args.format),
-    )?;
+    let limit = args.body_limit.body_limit(args.format);
+    let sample = sample_files(&census, &filter, args.count, args.seed, limit)?;
     let [drawn, matching] = [sample.drawn, sample.matching].map(grouped);
     tracing::info!("{drawn} drawn of the {matching} that match");
     for sampled in sample.each {

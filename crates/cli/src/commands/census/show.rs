@@ -41,10 +41,8 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let census = Census::open(&args.db)?;
     match args.body.map(|file| current_body(&census, &args.domain, file)).transpose()? {
         Some(body) if io::stdout().is_terminal() => {
-            decode(&body, None)
-                .text
-                .lines()
-                .try_for_each(|line| writeln!(output, "{}", printable(line)))?;
+            let text = decode(&body, None).text;
+            text.lines().try_for_each(|line| writeln!(output, "{}", printable(line)))?;
         }
         Some(body) => output.write_all(&body)?,
         None => {

@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 
 use super::evidence::verdict;
 use super::summary;
-use crate::render::document::{Block, Document, Entry, percent};
+use crate::render::document::{Document, percent, row};
 
 const CHANGES_SHOWN: usize = 20;
 
@@ -30,13 +30,11 @@ pub(crate) fn of_recheck(rechecked: &RecheckResult, stats: SessionStats) -> Docu
 pub(super) fn add_effect(document: &mut Document, rechecked: &RecheckResult, file: File) {
     let Some(effect) = rechecked.files.get(&file) else { return };
     add_transitions(document, file, &effect.transitions);
-    let turned_down = Vec::from_iter(
-        effect.turned_down.iter().map(|(state, &count)| format!("{} {state}", grouped(count))),
-    );
-    if !turned_down.is_empty() {
+    let counts = effect.turned_down.iter().map(|(state, &it)| format!("{} {state}", grouped(it)));
+    let counts = join_some(&Vec::from_iter(counts), usize::MAX);
+    if !counts.is_empty() {
         document.say(format!(
-            "Kept in the history only, since the answers before them say more: {}.",
-            join_some(&turned_down, turned_down.len())
+            "Kept in the history only, since the answers before them say more: {counts}."
         ));
     }
 }
@@ -47,54 +45,38 @@ fn add_transitions(document: &mut Document, file: File, transitions: &Transition
         Vec::from_iter(State::iter().filter(|&state| transitions.count(|_, to| to == state) > 0));
     let before = State::iter().filter(|&state| transitions.count(|from, _| from == state) > 0);
     let headings = Vec::from_iter(after.iter().map(|state| format!("to {state}")));
-    let row = |from: State| {
-        let counts = after.iter().map(|&to| transitions.between(from, to).into());
-        [Entry::from(format!("from {from}"))].into_iter().chain(counts).collect()
-    };
-    document.grid(
-        &Vec::from_iter([file.file_name()].into_iter().chain(headings.iter().map(String::as_str))),
-        before.map(row),
-    );
+    let row =
+        |from| row![format!("from {from}"); after.iter().map(|&to| transitions.between(from, to))];
+    let headings = [file.file_name()].into_iter().chain(headings.iter().map(String::as_str));
+    document.grid(&Vec::from_iter(headings), before.map(row));
 }
 
 pub(crate) fn of_reanalysis(reanalysis: &Reanalysis) -> Document {
-    let Reanalysis {
-        analyser, verdicts_changed, details_changed, stances_changed, doubtful, ..
-    } = *reanalysis;
     let mut document = Document::default();
+    let Reanalysis { analyser, verdicts_changed, details_changed, stances_changed, .. } =
+        *reanalysis;
+    let verdicts = count(verdicts_changed, "verdict");
+    let details = count(details_changed, "other file");
+    let stances = count(stances_changed, "observation");
     let changed = match verdicts_changed + details_changed + stances_changed {
         0 => "nothing".to_owned(),
-        _ => format!(
-            "{}, the details of {}, and the stances of {}",
-            count(verdicts_changed, "verdict"),
-            count(details_changed, "other file"),
-            count(stances_changed, "observation")
-        ),
+        _ => format!("{verdicts}, the details of {details}, and the stances of {stances}"),
     };
-    document.say(format!(
-        "Analyser {analyser} judged {} again, and {} {changed}.",
-        count(reanalysis.observations, "observation"),
-        if reanalysis.dry_run { "without --dry-run would change" } else { "changed" }
-    ));
-    for (&file, transitions) in
-        reanalysis.transitions.iter().rev().filter(|(_, transitions)| transitions.changed() > 0)
-    {
-        add_transitions(&mut document, file, transitions);
+    let judged = count(reanalysis.observations, "observation");
+    let verb = if reanalysis.dry_run { "without --dry-run would change" } else { "changed" };
+    document.say(format!("Analyser {analyser} judged {judged} again, and {verb} {changed}."));
+    for (&file, moves) in reanalysis.transitions.iter().rev().filter(|(_, it)| it.changed() > 0) {
+        add_transitions(&mut document, file, moves);
     }
-    let changes = reanalysis.changes.iter().map(|change| {
-        vec![
-            change.domain.as_str().into(),
-            change.file.file_name().into(),
-            verdict(&change.from).into(),
-            verdict(&change.to).into(),
-        ]
-    });
-    document.long_grid(CHANGES_SHOWN, &["Domain", "File", "Was", "Is"], changes);
-    if doubtful > 0 {
+    let changes = reanalysis.changes.iter();
+    let rows = changes
+        .map(|it| row![&*it.domain, it.file.file_name(), verdict(&it.from), verdict(&it.to)]);
+    document.long_grid(CHANGES_SHOWN, &["Domain", "File", "Was", "Is"], rows);
+    if reanalysis.doubtful > 0 {
         document.say(format!(
             "Left standing: {} on bodies of which only the start was kept, and now reads otherwise. \
             `--doubtful FILE` lists those domains for `census recheck --list FILE`.",
-            count(doubtful, "verdict")
+            count(reanalysis.doubtful, "verdict")
         ));
     }
     document
@@ -103,11 +85,9 @@ pub(crate) fn of_reanalysis(reanalysis: &Reanalysis) -> Document {
 pub(crate) fn of_diff(diff: &Diff) -> Document {
     let mut document = Document::default();
     let [only_in_a, only_in_b] = [diff.only_in_a, diff.only_in_b].map(grouped);
-    document.say(format!(
-        "{} in both runs, {only_in_a} only in A, {only_in_b} only in B",
-        count(diff.in_both, "domain")
-    ));
-    diff.caveats.iter().for_each(|caveat| document.add(Block::Warning(caveat.clone())));
+    let in_both = count(diff.in_both, "domain");
+    document.say(format!("{in_both} in both runs, {only_in_a} only in A, {only_in_b} only in B"));
+    diff.caveats.iter().for_each(|caveat| document.warn(caveat));
     for (&file, changes) in diff.files.iter().rev() {
         let [gained, lost, kept, unknown] =
             [changes.gained, changes.lost, changes.kept, changes.unknown].map(grouped);
@@ -122,9 +102,8 @@ pub(crate) fn of_diff(diff: &Diff) -> Document {
     if !diff.stances.is_empty() {
         let mut stances = Vec::from_iter(&diff.stances);
         stances.sort_by_key(|(_, changes)| std::cmp::Reverse(changes.tightened + changes.loosened));
-        let rows = stances.into_iter().map(|(token, changes)| {
-            vec![token.as_str().into(), changes.tightened.into(), changes.loosened.into()]
-        });
+        let rows =
+            stances.iter().map(|(token, it)| row![token.as_str(), it.tightened, it.loosened]);
         document.heading("Stances");
         document.long_grid(CHANGES_SHOWN, &["Crawler", "Tightened", "Loosened"], rows);
     }

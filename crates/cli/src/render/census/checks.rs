@@ -1,13 +1,13 @@
 //! Renders a cross-check, by another client or against outside labels.
 
 use gatepost_census::{
-    AliveEstimate, Comparison, CrosscheckOutput, CrosscheckResult, CrosscheckSetup, Disagreement,
-    Excerpt, WithStats,
+    Comparison, CrosscheckOutput, CrosscheckResult, CrosscheckSetup, Disagreement, Excerpt,
+    WithStats,
 };
 use gatepost_text::{count, grouped, join_some, shorten};
 
 use super::{evidence, summary};
-use crate::render::document::{Block, Document, Entry, Percent};
+use crate::render::document::{Document, Percent, row};
 
 const DISAGREEMENTS_SHOWN: usize = 10;
 const EXAMPLES_SHOWN: usize = 3;
@@ -33,69 +33,40 @@ pub(super) fn add_agreement(document: &mut Document, checked: &CrosscheckResult)
         vantage.as_ref().map(|vantage| format!("from {vantage}")),
         proxy.then(|| "through a proxy".to_owned()),
     ];
-    document.subheading(format!("By {}", Vec::from_iter(how.into_iter().flatten()).join(", ")));
+    document.subheading(format!("By {}", evidence::join_known(how)));
     document.say(format!(
         "On {} UTC it fetched {} of a sample of {}, drawn with seed {} in equal shares from each state of {}. \
         Agreement leaves out the times that it was refused, or got no answer where the run has one.",
         checked.created_at.to_the_second(), grouped(checked.probed), count(checked.selected, "domain"), draw.seed, draw.file.file_name()
     ));
     if let Some(problem) = &checked.problem {
-        return document.add(Block::Warning(problem.clone()));
+        return document.warn(problem);
     }
     for (file, states) in checked.files.iter().rev() {
-        let rows = states.iter().map(|(state, counts)| {
-            let counted = [
-                counts.sampled,
-                counts.agreed,
-                counts.disagreed,
-                counts.refused,
-                counts.unanswered,
-            ]
-            .map(Entry::from);
-            [state.to_string().into(), Entry::Percent(counts.agreement.into())]
-                .into_iter()
-                .chain(counted)
-                .collect()
+        let rows = states.iter().map(|(state, it)| {
+            let counts = [it.sampled, it.agreed, it.disagreed, it.refused, it.unanswered];
+            row![state.to_string(), Percent::from(it.agreement); counts]
         });
+        let name = file.file_name();
         document.grid(
-            &[
-                file.file_name(),
-                "Agreement",
-                "Asked",
-                "Agreed",
-                "Disagreed",
-                "Refused",
-                "No answer",
-            ],
+            &[name, "Agreement", "Asked", "Agreed", "Disagreed", "Refused", "No answer"],
             rows,
         );
     }
-    if let Some(AliveEstimate { population, sampled, answered, share, estimated_alive }) =
-        checked.unreachable
-    {
-        let scaled = |fraction: f64| grouped((fraction * population as f64).round() as usize);
-        let range = share
-            .interval
-            .map(|[low, high]| format!(" (95% interval {} to {})", scaled(low), scaled(high)));
-        document.say(format!(
-            "Of {} that it asked, {} answered: {}. So of all {}, about {} are alive{}.",
-            count(sampled, "unreachable domain"),
-            grouped(answered),
-            Percent::from(Some(share.fraction)),
-            grouped(population),
-            grouped(estimated_alive),
-            range.unwrap_or_default()
-        ));
-    }
+    let Some(alive) = &checked.unreachable else { return };
+    let scaled = |fraction: f64| grouped((fraction * alive.population as f64).round() as usize);
+    let bounds = alive.share.interval.map(|bounds| bounds.map(scaled));
+    let range =
+        bounds.map_or_else(String::new, |[low, high]| format!(" (95% interval {low} to {high})"));
+    let asked = count(alive.sampled, "unreachable domain");
+    let share = Percent::from(Some(alive.share.fraction));
+    let [answered, all, estimate] =
+        [alive.answered, alive.population, alive.estimated_alive].map(grouped);
+    document.say(format!("Of {asked} that it asked, {answered} answered: {share}. So of all {all}, about {estimate} are alive{range}."));
 }
 
 pub(super) fn add_disagreements(document: &mut Document, checked: &CrosscheckResult, most: usize) {
-    let all: usize = checked
-        .files
-        .values()
-        .flat_map(|states| states.values())
-        .map(|counts| counts.disagreed)
-        .sum();
+    let all: usize = checked.files.values().flatten().map(|(_, counts)| counts.disagreed).sum();
     for Disagreement { domain, file, ours, theirs } in checked.disagreements.iter().take(most) {
         let quote = |who: &str, excerpt: &Excerpt| {
             evidence::quote(&format!("{domain}/{}, to {who}", file.file_name()), excerpt)
@@ -118,54 +89,32 @@ pub(super) fn add_comparison(document: &mut Document, labels: &Comparison) {
         "{}, of which {} not in the census; compared on {} UTC; SHA-256 {}. Agreement leaves out what only one side knows.",
         count(labels.rows, "row"), grouped(labels.not_in_census), labels.created_at.to_the_second(), shorten(&labels.sha256, 16)
     ));
-    let rows = labels.subjects.iter().map(|(subject, compared)| {
-        let counted = [compared.agreed, compared.disagreed, compared.unknown].map(Entry::from);
-        [subject.as_str().into(), Entry::Percent(compared.agreement.into())]
-            .into_iter()
-            .chain(counted)
-            .collect()
+    let rows = labels.subjects.iter().map(|(subject, it)| {
+        row![&**subject, Percent::from(it.agreement), it.agreed, it.disagreed, it.unknown]
     });
     document.long_grid(20, &["Column", "Agreement", "Agreed", "Disagreed", "Unknown"], rows);
-    let mismatches = labels.subjects.iter().flat_map(|(subject, compared)| {
-        compared.disagreements.iter().map(move |mismatch| (subject, mismatch))
+    let some = |all: &[String], separator| all[..EXAMPLES_SHOWN.min(all.len())].join(separator);
+    let rows = labels.subjects.iter().flat_map(|(subject, compared)| {
+        let mismatches = compared.disagreements.iter();
+        mismatches
+            .map(|it| row![&**subject, &*it.ours, &*it.theirs, it.count, some(&it.domains, ", ")])
     });
-    let rows = mismatches.map(|(subject, mismatch)| {
-        let examples = mismatch.domains[..EXAMPLES_SHOWN.min(mismatch.domains.len())].join(", ");
-        vec![
-            subject.as_str().into(),
-            mismatch.ours.as_str().into(),
-            mismatch.theirs.as_str().into(),
-            mismatch.count.into(),
-            examples.into(),
-        ]
-    });
-    document.long_grid(
-        DISAGREEMENTS_SHOWN,
-        &["Column", "Ours", "Theirs", "Domains", "Such as"],
-        rows,
-    );
+    let headings = ["Column", "Ours", "Theirs", "Domains", "Such as"];
+    document.long_grid(DISAGREEMENTS_SHOWN, &headings, rows);
     if !labels.not_in_census_examples.is_empty() {
-        let some = &labels.not_in_census_examples
-            [..EXAMPLES_SHOWN.min(labels.not_in_census_examples.len())];
-        document.say(format!("Among those not in the census: {}.", some.join(", ")));
+        let examples = some(&labels.not_in_census_examples, ", ");
+        document.say(format!("Among those not in the census: {examples}."));
     }
     if labels.repeated > 0 {
         let rows = count(labels.repeated, "row");
-        document.add(Block::Warning(format!(
-            "Left out for repeating an earlier row's domain: {rows}."
-        )));
+        document.warn(format!("Left out for repeating an earlier row's domain: {rows}."));
     }
     if labels.unreadable > 0 {
-        let problems = labels.problems[..EXAMPLES_SHOWN.min(labels.problems.len())].join("; ");
-        document.add(Block::Warning(format!(
-            "{} could not be read; {problems}",
-            count(labels.unreadable, "label")
-        )));
+        let (unread, problems) = (count(labels.unreadable, "label"), some(&labels.problems, "; "));
+        document.warn(format!("{unread} could not be read; {problems}"));
     }
     if !labels.ignored_columns.is_empty() {
-        document.say(format!(
-            "Columns that were not compared: {}.",
-            join_some(&labels.ignored_columns, 8)
-        ));
+        let columns = join_some(&labels.ignored_columns, 8);
+        document.say(format!("Columns that were not compared: {columns}."));
     }
 }

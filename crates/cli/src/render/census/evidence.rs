@@ -11,45 +11,35 @@ use crate::render::document::{Block, Document};
 pub(crate) fn of_domain(details: &DomainDetails, has_headers: bool) -> Document {
     let mut document = Document::default();
     document.add(Block::Title(details.domain.clone()));
-    let states = details
-        .files
-        .iter()
-        .map(|(file, result)| (file.file_name(), Some(verdict(&result.verdict))));
+    let states =
+        details.files.iter().map(|(file, it)| (file.file_name(), Some(verdict(&it.verdict))));
     let stances = details.stances.as_object().into_iter().flatten();
-    let blocked = Vec::from_iter(
-        stances.filter(|(_, stance)| stance["access"] == "blocked").map(|(token, _)| token),
-    );
+    let blocked = stances.filter(|(_, stance)| stance["access"] == "blocked");
+    let blocked = Vec::from_iter(blocked.map(|(token, _)| token));
     let others = [
         ("blocks", (!blocked.is_empty()).then(|| join_some(&blocked, 8))),
         ("rank", details.rank.map(|rank| grouped(rank as usize))),
         ("control groups", (!details.controls.is_empty()).then(|| details.controls.join(", "))),
     ];
-    document.add(Block::Facts(
-        states.chain(others).filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
-    ));
+    document.add(known_facts(states.chain(others)));
     details.history.iter().for_each(|probed| add_observation(&mut document, probed, has_headers));
     document
 }
 
 fn add_observation(document: &mut Document, probed: &ObservationDetails, has_headers: bool) {
     let ObservationDetails { pass, probed_at, worker, .. } = probed;
-    document.heading(format!(
-        "{pass} at {probed_at}, by {worker}, in {}",
-        count(probed.attempts as usize, "attempt")
-    ));
-    document.add(Block::Facts(
-        probed.exchanges.iter().flat_map(|exchange| steps(exchange, has_headers)).collect(),
-    ));
+    let attempts = count(probed.attempts as usize, "attempt");
+    document.heading(format!("{pass} at {probed_at}, by {worker}, in {attempts}"));
+    let steps = probed.exchanges.iter().flat_map(|exchange| steps(exchange, has_headers));
+    document.add(Block::Facts(steps.collect()));
     for (file, excerpt) in &probed.files {
         let marker = if probed.current.contains(file) { " (current)" } else { "" };
         document.add(quote(&format!("{}{marker}", file.file_name()), excerpt));
     }
     for revision in &probed.revisions {
         let (file, was) = (revision.file.file_name(), verdict(&revision.verdict));
-        document.say(format!(
-            "Until it was judged again on {} UTC, {file} was {was}.",
-            revision.replaced_at.to_the_second()
-        ));
+        let time = revision.replaced_at.to_the_second();
+        document.say(format!("Until it was judged again on {time} UTC, {file} was {was}."));
     }
 }
 
@@ -60,15 +50,11 @@ fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, Strin
         Role::OtherRobots => ", for a redirect",
         _ => "",
     };
-    let mut steps = vec![(
-        "GET".to_owned(),
-        format!("{} ({} ms{purpose})", exchange.url, grouped(exchange.elapsed as usize)),
-    )];
+    let (url, elapsed) = (&exchange.url, grouped(exchange.elapsed as usize));
+    let mut steps = vec![("GET".to_owned(), format!("{url} ({elapsed} ms{purpose})"))];
     for hop in &exchange.hops {
-        steps.push((
-            format!("  {}", hop.status),
-            format!("to {}", hop.target.as_deref().unwrap_or("nowhere")),
-        ));
+        let target = hop.target.as_deref().unwrap_or("nowhere");
+        steps.push((format!("  {}", hop.status), format!("to {target}")));
     }
     if let Some(response) = &exchange.response {
         let content_type = response.headers.iter().find(|(name, _)| name == "content-type");
@@ -80,20 +66,14 @@ fn steps(exchange: &StoredExchange<'_>, has_headers: bool) -> Vec<(String, Strin
         let is_last_hop = exchange.error.is_some()
             && exchange.hops.last().is_some_and(|hop| hop.status == response.status);
         if !is_last_hop {
-            steps.push((
-                format!("  {}", response.status),
-                Vec::from_iter(notes.into_iter().flatten()).join(", "),
-            ));
+            steps.push((format!("  {}", response.status), join_known(notes)));
         }
         let headers = response.headers.iter().filter(|_| has_headers);
         steps.extend(headers.map(|(name, value)| (String::new(), format!("{name}: {value}"))));
     }
-    steps.extend(
-        exchange
-            .error
-            .iter()
-            .map(|error| ("  error".to_owned(), format!("{}: {}", error.cause, error.detail))),
-    );
+    if let Some(error) = &exchange.error {
+        steps.push(("  error".to_owned(), format!("{}: {}", error.cause, error.detail)));
+    }
     steps
 }
 
@@ -110,7 +90,7 @@ pub(super) fn quote(subject: &str, Excerpt { result, body, lines_left_out }: &Ex
         result.error.clone(),
         (*lines_left_out > 0).then(|| format!("{} not shown", count(*lines_left_out, "line"))),
     ];
-    let caption = format!("{subject}: {}", Vec::from_iter(notes.into_iter().flatten()).join(", "));
+    let caption = format!("{subject}: {}", join_known(notes));
     Block::Quote { caption, text: body.clone().unwrap_or_default() }
 }
 
@@ -121,4 +101,14 @@ pub(super) fn verdict(StoredVerdict { state, reason, kind }: &StoredVerdict) -> 
         "" => state.to_string(),
         words => format!("{state} ({words})"),
     }
+}
+
+/// Joins with commas the parts that are there.
+pub(super) fn join_known(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}
+
+/// Lists the facts that have a value.
+pub(super) fn known_facts<'n>(facts: impl Iterator<Item = (&'n str, Option<String>)>) -> Block {
+    Block::Facts(facts.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect())
 }

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use gatepost_census::{Monitor, Progress, Tally};
+use gatepost_census::{Monitor, Progress};
 use gatepost_text::{count, grouped};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -41,7 +41,10 @@ impl Reporter {
         self.samples.pop_front_if(|(at, _)| now - *at > RATE_SPAN);
         self.samples.push_back((now, tally.probed));
         let rate = (tally.probed - before) as f64 / (now - since).as_secs_f64().max(0.001);
-        let (pace, states) = (describe_pace(progress, rate), states(tally));
+        let counts =
+            tally.llms().iter().map(|(state, count)| format!("{} {state}", grouped(count)));
+        let states = format!("llms.txt: {}", Vec::from_iter(counts).join(", "));
+        let pace = describe_pace(progress, rate);
         // A worker knows no total, and prints nothing while it is idle.
         let is_worker = tally.domains == 0;
         if is_worker && progress.in_flight + progress.waiting == 0 {
@@ -74,39 +77,24 @@ fn new_bar(domains: usize) -> ProgressBar {
     bar
 }
 
-fn describe_pace(
-    Progress { tally, in_flight, waiting, is_paused, queue }: &Progress,
-    rate: f64,
-) -> String {
-    let left =
-        match Duration::try_from_secs_f64(tally.domains.saturating_sub(tally.probed) as f64 / rate)
-        {
-            _ if *is_paused || queue.is_some_and(|queue| !queue.is_connected) => {
-                "paused".to_owned()
-            }
-            _ if tally.domains == 0 => "working".to_owned(),
-            Ok(left) => format!("{} left", roughly(left)),
-            Err(_) => "time left unknown".to_owned(),
-        };
+fn describe_pace(progress: &Progress, rate: f64) -> String {
+    let Progress { tally, in_flight, waiting, is_paused, queue } = progress;
+    let seconds_left = tally.domains.saturating_sub(tally.probed) as f64 / rate;
+    let left = match Duration::try_from_secs_f64(seconds_left) {
+        _ if *is_paused || queue.is_some_and(|queue| !queue.is_connected) => "paused".to_owned(),
+        _ if tally.domains == 0 => "working".to_owned(),
+        Ok(left) => format!("{} left", roughly(left)),
+        Err(_) => "time left unknown".to_owned(),
+    };
     let [probed, domains, rate, in_flight, waiting] =
         [tally.probed, tally.domains, rate.round() as usize, *in_flight, *waiting].map(grouped);
-    match queue {
-        Some(_) if tally.domains == 0 => format!(
-            "{probed} delivered, {rate}/s, {left}, {in_flight} in flight, {waiting} waiting"
-        ),
-        Some(queue) => {
-            format!("{probed}/{domains}, {rate}/s, {left}, {}", count(queue.workers, "busy worker"))
-        }
-        None => format!(
-            "{probed}/{domains}, {rate}/s, {left}, {in_flight} in flight, {waiting} waiting"
-        ),
-    }
-}
-
-fn states(tally: &Tally) -> String {
-    let counts: Vec<String> =
-        tally.llms().iter().map(|(state, count)| format!("{} {state}", grouped(count))).collect();
-    format!("llms.txt: {}", counts.join(", "))
+    let load = format!("{in_flight} in flight, {waiting} waiting");
+    let (done, load) = match queue {
+        Some(_) if tally.domains == 0 => (format!("{probed} delivered"), load),
+        Some(queue) => (format!("{probed}/{domains}"), count(queue.workers, "busy worker")),
+        None => (format!("{probed}/{domains}"), load),
+    };
+    format!("{done}, {rate}/s, {left}, {load}")
 }
 
 pub(super) fn roughly(time: Duration) -> String {

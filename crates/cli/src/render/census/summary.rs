@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gatepost_census::{MergeSummary, RunSummary, SessionStats, Tally};
+use gatepost_census::{MergeSummary, RunSummary, SessionStats, StateCounts, Tally};
+use gatepost_evidence::State;
 use gatepost_text::{count, grouped, join_some};
+use strum::IntoEnumIterator;
 
 use super::progress::roughly;
-use crate::render::document::{Document, Entry};
+use crate::render::document::{Document, row};
 
 const REASONS_SHOWN: usize = 6;
 
@@ -27,11 +29,8 @@ pub(crate) fn of_run(RunSummary { stats, tally, controls, .. }: &RunSummary) -> 
 pub(crate) fn of_merge(MergeSummary { shard, tally, .. }: &MergeSummary) -> Document {
     let mut document = Document::default();
     let shards = shard.as_ref().map_or("All shards".to_owned(), |shard| format!("Shards {shard}"));
-    document.say(format!(
-        "{shards} merged; {} of {} probed",
-        grouped(tally.probed),
-        count(tally.domains, "domain")
-    ));
+    let (probed, domains) = (grouped(tally.probed), count(tally.domains, "domain"));
+    document.say(format!("{shards} merged; {probed} of {domains} probed"));
     add_states(&mut document, tally);
     document
 }
@@ -43,43 +42,27 @@ pub(crate) fn of_worker(tally: &Tally) -> Document {
     document
 }
 
-pub(super) fn progress(
-    probed: usize,
-    domains: usize,
-    SessionStats { probed_now, seconds, .. }: SessionStats,
-) -> String {
-    let now = match probed_now {
+pub(super) fn progress(probed: usize, domains: usize, stats: SessionStats) -> String {
+    let time = roughly(Duration::from_secs_f64(stats.seconds));
+    let rate = grouped((stats.probed_now as f64 / stats.seconds).round() as usize);
+    let now = match stats.probed_now {
         0 => "none in this session".to_owned(),
-        _ => format!(
-            "{} in the last {}, {} a second",
-            grouped(probed_now),
-            roughly(Duration::from_secs_f64(seconds)),
-            grouped((probed_now as f64 / seconds).round() as usize)
-        ),
+        probed_now => format!("{} in the last {time}, {rate} a second", grouped(probed_now)),
     };
     format!("{} of {} probed; {now}", grouped(probed), count(domains, "domain"))
 }
 
 fn add_states(document: &mut Document, tally: &Tally) {
-    let states = tally.llms().iter().map(|(state, _)| state.into());
-    let rows = tally.files.iter().map(|(file, counts)| {
-        [Entry::from(file.file_name())]
-            .into_iter()
-            .chain(counts.iter().map(|(_, count)| count.into()))
-            .collect()
-    });
-    document.grid(&Vec::from_iter([""].into_iter().chain(states)), rows);
+    add_state_counts(document, "", tally.files.iter().map(|(file, it)| (file.file_name(), *it)));
     add_reasons(document, "Reasons why llms.txt is unknown", &tally.unknown_reasons);
 }
 
 pub(super) fn add_reasons(document: &mut Document, lead: &str, counts: &BTreeMap<String, usize>) {
     let mut reasons = Vec::from_iter(counts);
     reasons.sort_by_key(|&(_, count)| Reverse(count));
-    let reasons = Vec::from_iter(
-        reasons.iter().map(|&(reason, &count)| format!("{} {reason}", grouped(count))),
-    );
-    if !reasons.is_empty() {
-        document.say(format!("{lead}: {}", join_some(&reasons, REASONS_SHOWN)));
+    let reasons = reasons.iter().map(|&(reason, &count)| format!("{} {reason}", grouped(count)));
+    if !counts.is_empty() {
+        document.say(format!("{lead}: {}", join_some(&Vec::from_iter(reasons), REASONS_SHOWN)));
     }
     if let Some(&refused) = counts.get("guard") {
         document.say(format!(
@@ -87,4 +70,17 @@ pub(super) fn add_reasons(document: &mut Document, lead: &str, counts: &BTreeMap
             count(refused, "domain")
         ));
     }
+}
+
+/// Adds a table with a column for each state.
+pub(super) fn add_state_counts<'n>(
+    document: &mut Document,
+    heading: &'static str,
+    rows: impl Iterator<Item = (&'n str, StateCounts)>,
+) {
+    let headings = Vec::from_iter([heading].into_iter().chain(State::iter().map(Into::into)));
+    document.grid(
+        &headings,
+        rows.map(|(name, counts)| row![name; State::iter().map(|it| counts.of(it))]),
+    );
 }

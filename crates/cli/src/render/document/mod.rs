@@ -107,6 +107,10 @@ impl Document {
         self.add(Block::Paragraph(text.into()));
     }
 
+    pub(crate) fn warn(&mut self, text: impl Into<String>) {
+        self.add(Block::Warning(text.into()));
+    }
+
     pub(crate) fn grid(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Entry>>) {
         self.long_grid(usize::MAX, headings, rows);
     }
@@ -135,6 +139,20 @@ impl Grid {
 impl Series {
     fn highest(&self) -> f64 {
         self.points.iter().map(|point| point.fraction).fold(0.0, f64::max)
+    }
+}
+
+/// Builds a row from values of any type that converts to a cell. An iterator after `;` adds more.
+macro_rules! row {
+    ($($cell:expr),+ $(; $more:expr)?) => {
+        Vec::from_iter([$($crate::render::document::Entry::from($cell)),+].into_iter()$(.chain($more.into_iter().map(Into::into)))?)
+    };
+}
+pub(crate) use row;
+
+impl From<Percent> for Entry {
+    fn from(percent: Percent) -> Self {
+        Self::Percent(percent)
     }
 }
 

@@ -44,17 +44,13 @@ impl<T: Default> Clusters<T> {
 
     /// Returns the members of each cluster that has at least `size` files.
     pub(super) fn at_least(self, size: usize) -> impl Iterator<Item = T> {
-        self.clusters
-            .into_iter()
-            .filter(move |cluster| cluster.size >= size)
-            .map(|cluster| cluster.members)
+        self.clusters.into_iter().filter(move |it| it.size >= size).map(|it| it.members)
     }
 
     fn largest_similar(&self, sketches: &[Sketch; 2]) -> Option<usize> {
         let like = |nth: usize| {
-            let places = sketches[nth]
-                .keys()
-                .filter_map(move |key| Some(*self.index[nth].get(&key)? as usize));
+            let index = &self.index[nth];
+            let places = sketches[nth].keys().filter_map(|key| Some(*index.get(&key)? as usize));
             places.filter(move |&place| {
                 self.clusters[place].leader[nth].similarity(&sketches[nth]) >= MIN_SIMILARITY
             })
@@ -83,10 +79,9 @@ impl<T: Default> Clusters<T> {
         clusters.reverse();
         clusters.sort_by_key(|cluster| Reverse(cluster.size));
         self.index.iter_mut().for_each(HashMap::clear);
-        clusters
-            .into_iter()
-            .take(MAX_CLUSTERS / 2)
-            .for_each(|cluster| _ = self.add_cluster(cluster));
+        for cluster in clusters.into_iter().take(MAX_CLUSTERS / 2) {
+            self.add_cluster(cluster);
+        }
     }
 }
 

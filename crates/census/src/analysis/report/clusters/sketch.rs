@@ -29,20 +29,15 @@ impl Sketch {
         for (line, number) in text.lines().zip(1..) {
             let is_prose = !item_lines.contains(&number);
             for word in line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
-                let hash = if word.contains(|c: char| c.is_ascii_digit()) {
-                    0
-                } else {
-                    xxh3_64(word.as_bytes())
-                };
+                let has_digit = word.contains(|c: char| c.is_ascii_digit());
+                let hash = if has_digit { 0 } else { xxh3_64(word.as_bytes()) };
                 words[0].push(hash);
                 words[1].extend(is_prose.then_some(hash));
             }
         }
         let [whole, prose] = words;
-        [
-            Self::of(whole, MIN_SHINGLES[0]).unwrap_or(exact),
-            Self::of(prose, MIN_SHINGLES[1]).unwrap_or_default(),
-        ]
+        let prose = Self::of(prose, MIN_SHINGLES[1]).unwrap_or_default();
+        [Self::of(whole, MIN_SHINGLES[0]).unwrap_or(exact), prose]
     }
 
     fn of(mut words: Vec<u64>, least: usize) -> Option<Self> {
@@ -84,13 +79,10 @@ impl Sketch {
 fn own_names(domain: &str, file: &LlmsTxt) -> Vec<String> {
     let domain = domain.trim_start_matches("www.");
     let title = file.title.as_deref().unwrap_or_default().to_lowercase();
-    let parts =
-        title.split(['|', '·', '–', '—', ':', '(', ')']).flat_map(|part| part.split(" - ")).take(4);
-    let names = [&format!("www.{domain}"), domain]
-        .map(str::to_owned)
-        .into_iter()
-        .chain(parts.map(|part| part.trim().to_owned()));
-    names.chain(domain.split('.').next().map(str::to_owned)).filter(|name| name.len() > 2).collect()
+    let parts = title.split(['|', '·', '–', '—', ':', '(', ')']).flat_map(|it| it.split(" - "));
+    let www = format!("www.{domain}");
+    let names = [&*www, domain].into_iter().chain(parts.take(4).map(str::trim));
+    names.chain(domain.split('.').next()).filter(|name| name.len() > 2).map(String::from).collect()
 }
 
 /// Replaces `name` with a digit wherever it is not part of a longer word.

@@ -133,11 +133,8 @@ impl Counter {
                 quality.anomalies.extend(abnormal_windows(class, &times, &buckets, db));
             }
             for (worker, bucket) in workers {
-                let rest = Bucket {
-                    rate: all - bucket.rate,
-                    unknown: unknown - bucket.unknown,
-                    ..Bucket::default()
-                };
+                let (rate, unknown) = (all - bucket.rate, unknown - bucket.unknown);
+                let rest = Bucket { rate, unknown, ..Bucket::default() };
                 if bucket.rate.is_abnormal(rest.rate) {
                     let filter = Filter { workers: vec![worker.clone()], ..class.filter() };
                     let anomaly = Anomaly::of(class, bucket, rest, &filter, db);

@@ -21,18 +21,16 @@ impl<T: AddAssign + Default> Timeline<T> {
         self.put(at.0, counts);
         while self.buckets.len() > MAX_BUCKETS {
             self.steps_taken += 1;
-            std::mem::take(&mut self.buckets)
-                .into_iter()
-                .for_each(|(start, bucket)| self.put(start, bucket));
+            for (start, bucket) in std::mem::take(&mut self.buckets) {
+                self.put(start, bucket);
+            }
         }
     }
 
     /// Returns each bucket with its start and end.
     pub(super) fn into_buckets(self) -> impl Iterator<Item = ([Time; 2], T)> {
         let width = self.width();
-        self.buckets
-            .into_iter()
-            .map(move |(start, bucket)| ([Time(start), Time(start + width)], bucket))
+        self.buckets.into_iter().map(move |(start, it)| ([Time(start), Time(start + width)], it))
     }
 
     fn put(&mut self, at: i64, counts: T) {

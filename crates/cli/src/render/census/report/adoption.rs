@@ -4,10 +4,10 @@ use gatepost_census::File;
 use gatepost_census::report::{Cluster, FileReport, Portion, ReasonCount, Report, Slice};
 use gatepost_evidence::State;
 use gatepost_text::{count, grouped};
-use strum::IntoEnumIterator;
 
+use super::super::summary;
 use super::cells::{ADOPTION_HEADINGS, adoption_row, counted, share};
-use crate::render::document::{Block, Document, Entry, Part, Tone};
+use crate::render::document::{Block, Document, Part, Tone, row};
 
 const REASONS_SHOWN: usize = 10;
 const TLDS_SHOWN: usize = 15;
@@ -37,33 +37,18 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
         tone: tone(state),
     };
     document.add(Block::Stack(shares.clone().map(part).collect()));
-    let rows = shares.map(|(&state, &portion)| {
-        vec![
-            state.to_string().into(),
-            meaning(state).into(),
-            portion.count.into(),
-            Entry::Percent(share(portion)),
-        ]
-    });
+    let rows =
+        shares.map(|(&state, &it)| row![state.to_string(), meaning(state), it.count, share(it)]);
     document.grid(&["State", "Meaning", "Domains", "Of probed"], rows);
-    let row = |ReasonCount { state, reason, portion }: &ReasonCount| {
-        let name = if *state == State::Present {
-            format!("a real {name}")
-        } else {
-            format!("{state}: {reason}")
-        };
-        counted(name, *portion, tone(*state))
+    let row = |ReasonCount { state, reason, portion }: &ReasonCount| match state {
+        State::Present => counted(format!("a real {name}"), *portion, tone(*state)),
+        _ => counted(format!("{state}: {reason}"), *portion, tone(*state)),
     };
     if found.status_200 > 0 {
-        document.subheading(format!(
-            "What the {} with status 200 really were",
-            count(found.status_200, "answer")
-        ));
-        document.long_grid(
-            REASONS_SHOWN,
-            &["The body", "Answers", "Of the 200s"],
-            found.status_200_were.iter().map(row),
-        );
+        let answers = count(found.status_200, "answer");
+        document.subheading(format!("What the {answers} with status 200 really were"));
+        let rows = found.status_200_were.iter().map(row);
+        document.long_grid(REASONS_SHOWN, &["The body", "Answers", "Of the 200s"], rows);
     }
     let reasons =
         Vec::from_iter(found.reasons.iter().filter(|cause| cause.state != State::Present).map(row));
@@ -75,32 +60,20 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
 
 pub(super) fn add_slices(document: &mut Document, report: &Report) {
     let headings = |name| [name, "Probed", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]];
-    let row = |slice: &Slice, name: String, adoption| adoption_row(name, slice.probed, adoption);
-    let of_llms = |slice: &Slice| row(slice, slice.name.clone(), slice.llms.adoption);
+    let of_llms = |name, slice: &Slice| adoption_row(name, slice.probed, slice.llms.adoption);
+    let of_robots =
+        |band: &Slice| adoption_row(ranks(&band.name), band.probed, band.robots.adoption);
     document.heading("By rank and TLD");
     document.subheading("Adoption of llms.txt");
-    document.grid(
-        &headings("Ranks"),
-        report.bands.iter().map(|band| row(band, ranks(&band.name), band.llms.adoption)),
-    );
-    document.long_grid(TLDS_SHOWN, &headings("TLD"), report.tlds.iter().map(of_llms));
+    document.grid(&headings("Ranks"), report.bands.iter().map(|it| of_llms(ranks(&it.name), it)));
+    let tlds = report.tlds.iter().map(|tld| of_llms(tld.name.clone(), tld));
+    document.long_grid(TLDS_SHOWN, &headings("TLD"), tlds);
     document.subheading("Adoption of robots.txt");
-    document.grid(
-        &headings("Ranks"),
-        report.bands.iter().map(|band| row(band, ranks(&band.name), band.robots.adoption)),
-    );
+    document.grid(&headings("Ranks"), report.bands.iter().map(of_robots));
     if !report.controls.is_empty() {
-        let rows = report.controls.iter().map(|group| {
-            [group.name.as_str().into()]
-                .into_iter()
-                .chain(group.llms.states.iter().map(|(_, count)| count.into()))
-                .collect()
-        });
         document.subheading("llms.txt in the control groups, which are counted apart");
-        document.grid(
-            &Vec::from_iter(["Group"].into_iter().chain(State::iter().map(Into::into))),
-            rows,
-        );
+        let groups = report.controls.iter().map(|group| (&*group.name, group.llms.states));
+        summary::add_state_counts(document, "Group", groups);
     }
 }
 
@@ -122,20 +95,12 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
         Some(("without parked domains".to_owned(), authors.without_parked)),
         largest.map(|_| ("without either".to_owned(), authors.without_either)),
     ];
-    let rows = variants
-        .into_iter()
-        .flatten()
-        .map(|(name, adoption)| adoption_row(name, adoption.present, adoption));
+    let rows = variants.into_iter().flatten().map(|(name, it)| adoption_row(name, it.present, it));
     document.grid(&["Adoption", "Files", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]], rows);
 
     document.subheading("By generator");
-    let generators = authors
-        .generators
-        .iter()
-        .map(|generator| counted(generator.kind.as_str(), generator.portion, Tone::Blue));
-    let rows = [counted("no known mark", authors.no_known_generator, Tone::Grey)]
-        .into_iter()
-        .chain(generators);
+    let mut rows = vec![counted("no known mark", authors.no_known_generator, Tone::Grey)];
+    rows.extend(authors.generators.iter().map(|it| counted(&*it.kind, it.portion, Tone::Blue)));
     document.long_grid(GENERATORS_SHOWN, &["Generator", "Files", "Of the files"], rows);
 
     document.subheading("By clusters of near-identical files");
@@ -145,12 +110,9 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
     let name = |cluster: &Cluster| {
         format!("{} ({})", cluster.name, cluster.kind.as_deref().unwrap_or("unknown generator"))
     };
-    let rows =
-        authors.clusters.iter().map(|cluster| counted(name(cluster), cluster.portion, Tone::Blue));
+    let rows = authors.clusters.iter().map(|it| counted(name(it), it.portion, Tone::Blue));
     document.long_grid(CLUSTERS_SHOWN, &["Cluster", "Files", "Of the files"], rows);
-    for cluster in
-        authors.clusters.iter().filter(|cluster| cluster.kind.is_none()).take(CLUSTERS_QUOTED)
-    {
+    for cluster in authors.clusters.iter().filter(|it| it.kind.is_none()).take(CLUSTERS_QUOTED) {
         let caption = format!("{}, as on {}", name(cluster), cluster.examples.join(", "));
         document.add(Block::Quote { caption, text: cluster.excerpt.clone() });
     }

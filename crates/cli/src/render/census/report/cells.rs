@@ -2,7 +2,7 @@
 
 use gatepost_census::report::{Adoption, Portion};
 
-use crate::render::document::{Entry, Percent, Tone};
+use crate::render::document::{Entry, Percent, Tone, row};
 
 pub(super) const ADOPTION_HEADINGS: [&str; 2] = ["Of definite answers", "Of reachable domains"];
 
@@ -17,10 +17,5 @@ pub(super) fn counted(name: impl Into<Entry>, portion: Portion, tone: Tone) -> V
 
 pub(super) fn adoption_row(name: impl Into<Entry>, count: usize, adoption: Adoption) -> Vec<Entry> {
     let [of_definite, of_reachable] = adoption.portions().map(share);
-    vec![
-        name.into(),
-        count.into(),
-        Entry::Bar(of_definite, Tone::Blue),
-        Entry::Percent(of_reachable),
-    ]
+    row![name.into(), count, Entry::Bar(of_definite, Tone::Blue), of_reachable]
 }

@@ -6,8 +6,9 @@ use gatepost_census::{PassKind, RunSession};
 use gatepost_text::{count, grouped, join_some};
 use serde_json::Value;
 
+use super::super::evidence::known_facts;
 use super::adoption::ranks;
-use crate::render::document::{Block, Document};
+use crate::render::document::{Block, Document, row};
 
 const SESSIONS_SHOWN: usize = 8;
 /// The JSON key of each stored setting, with its label in the report.
@@ -34,36 +35,22 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
         Each answer was judged by its body, and an llms.txt also against a control request for a random name beside it. robots.txt was {}.",
         if method.plan.ignore_robots { "not obeyed" } else { "obeyed" }
     ));
-    document.add(Block::Facts(facts(method)));
+    document.add(facts(method));
     let strata = method.strata.iter().map(|stratum| {
-        let probed = report
-            .bands
-            .iter()
-            .find(|band| band.name == stratum.band)
-            .map_or(0, |band| band.probed);
-        vec![ranks(stratum.band).into(), stratum.population.into(), probed.into()]
+        let band = report.bands.iter().find(|band| band.name == stratum.band);
+        row![ranks(stratum.band), stratum.population, band.map_or(0, |band| band.probed)]
     });
     document.grid(&["Stratum", "In the list", "Probed"], strata);
-    let sessions = method.sessions.iter().map(
-        |RunSession { pass, started_at, ended_at, version, settings }| {
-            let worker = settings.get("worker").map_or("coordinator".to_owned(), in_words);
-            let ended = ended_at.map_or("did not end".to_owned(), |time| time.to_the_second());
-            vec![
-                format!("{pass}, {worker}").into(),
-                started_at.to_the_second().into(),
-                ended.into(),
-                version.as_str().into(),
-            ]
-        },
-    );
+    let sessions = method.sessions.iter().map(|session| {
+        let RunSession { pass, started_at, ended_at, version, settings } = session;
+        let worker = settings.get("worker").map_or("coordinator".to_owned(), in_words);
+        let ended = ended_at.map_or("did not end".to_owned(), |time| time.to_the_second());
+        row![format!("{pass}, {worker}"), started_at.to_the_second(), ended, &**version]
+    });
     document.long_grid(SESSIONS_SHOWN, &["Session", "From (UTC)", "To", "Version"], sessions);
     let notices = Vec::from_iter(method.notices.iter().map(|notice| {
-        format!(
-            "{} UTC, {} in all: {}",
-            notice.first_at.to_the_second(),
-            count(notice.times, "time"),
-            notice.message
-        )
+        let (first, times) = (notice.first_at.to_the_second(), count(notice.times, "time"));
+        format!("{first} UTC, {times} in all: {}", notice.message)
     }));
     if !notices.is_empty() {
         document.subheading("What gatepost noticed of its own side");
@@ -80,7 +67,7 @@ pub(super) fn dates(method: &Method) -> String {
     }
 }
 
-fn facts(method: &Method) -> Vec<(String, String)> {
+fn facts(method: &Method) -> Block {
     let Method { list, plan, .. } = method;
     let counts = list_counts(list.domains, list.duplicates, list.bad_rows);
     let analysers = Vec::from_iter(method.analysers.iter().map(u32::to_string)).join(" and ");
@@ -89,22 +76,14 @@ fn facts(method: &Method) -> Vec<(String, String)> {
         ("List", Some(format!("{}: {counts}", list.name))),
         ("List id", plan.list_id.clone()),
         ("List SHA-256", Some(plan.list_sha256.clone())),
-        (
-            "Sample",
-            plan.sample
-                .map(|sample| format!("{}, seed {}", grouped(sample.size.get()), sample.seed)),
-        ),
+        ("Sample", plan.sample.map(|it| format!("{}, seed {}", grouped(it.size.get()), it.seed))),
         ("Shard", plan.shard.clone()),
         ("Probed", Some(dates(method))),
         ("Software", Some(format!("gatepost {}, analyser {analysers}", method.reported_by))),
         ("Judged again", revised),
     ];
     let settings = SETTINGS.map(|(key, name)| (name, setting(&method.sessions, key)));
-    fixed
-        .into_iter()
-        .chain(settings)
-        .filter_map(|(name, value)| Some((name.to_owned(), value?)))
-        .collect()
+    known_facts(fixed.into_iter().chain(settings))
 }
 
 /// Lists the distinct values that a setting had in the run and its rechecks.

@@ -35,11 +35,8 @@ pub(crate) fn of_report(report: &Report) -> Document {
 fn add_headline(document: &mut Document, report: &Report) {
     let Report { method, probed, reachable, .. } = report;
     document.add(Block::Title(format!("llms.txt and robots.txt on {}", count(*probed, "domain"))));
-    let list = method
-        .plan
-        .list_id
-        .as_ref()
-        .map_or(method.list.name.clone(), |id| format!("{} ({id})", method.list.name));
+    let name = &method.list.name;
+    let list = method.plan.list_id.as_ref().map_or(name.clone(), |id| format!("{name} ({id})"));
     let sample = method.plan.sample.map(|_| {
         format!(" It is a sample of the list's {}: shares are weighted by rank band and have 95% intervals, and counts are not weighted.", count(method.list.domains, "domain"))
     });
@@ -49,23 +46,19 @@ fn add_headline(document: &mut Document, report: &Report) {
         grouped(*reachable),
         sample.unwrap_or_default()
     ));
-    report.warnings.iter().for_each(|warning| document.add(Block::Warning(warning.clone())));
+    report.warnings.iter().for_each(|warning| document.warn(warning));
     let adoption = report.files[&File::Llms].summary.adoption;
     let wholes = [
         ("domains with a definite answer", adoption.definite),
         ("reachable domains", adoption.reachable),
     ];
     let figure = |(portion, (name, whole)): (Portion, (&str, usize))| {
+        let [present, whole] = [portion.count, whole].map(grouped);
         let range = share(portion).range().map(|range| format!("; 95% interval {range}"));
         Figure {
             value: share(portion).value(),
             label: format!("of {name} have an llms.txt"),
-            note: format!(
-                "{} of {}{}",
-                grouped(portion.count),
-                grouped(whole),
-                range.unwrap_or_default()
-            ),
+            note: format!("{present} of {whole}{}", range.unwrap_or_default()),
         }
     };
     document.add(Block::Figures(adoption.portions().into_iter().zip(wholes).map(figure).collect()));

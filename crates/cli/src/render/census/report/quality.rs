@@ -8,7 +8,7 @@ use gatepost_text::{count, grouped, shorten};
 
 use super::cells::{ADOPTION_HEADINGS, adoption_row};
 use crate::render::census::{changes, checks};
-use crate::render::document::{Block, Document, Entry, Point, Series, percent};
+use crate::render::document::{Block, Document, Percent, Point, Series, percent, row};
 
 const WORKERS_SHOWN: usize = 20;
 const DISAGREEMENTS_SHOWN: usize = 3;
@@ -33,7 +33,7 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
     if quality
         .anomalies
         .iter()
-        .any(|anomaly| anomaly.worker.is_none() && anomaly.status != AnomalyStatus::Resolved)
+        .any(|it| it.worker.is_none() && it.status != AnomalyStatus::Resolved)
     {
         document.say(
             "Domains are probed in the list's order, so a window may also show how ranks differ. \
@@ -43,27 +43,21 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
     let classes = || quality.windows.keys();
     let row = |(worker, rates): (&String, &BTreeMap<FailureClass, Rate>)| {
         let domains = rates.values().map(|rate| rate.domains).max().unwrap_or(0);
-        let shares =
-            classes().map(|class| Entry::Percent(rates.get(class).map(|rate| rate.share()).into()));
-        [worker.as_str().into(), domains.into()].into_iter().chain(shares).collect()
+        let shares = classes().map(|class| Percent::from(rates.get(class).map(|it| it.share())));
+        row![&**worker, domains; shares]
     };
-    let headings = Vec::from_iter(
-        ["Worker", "Domains"].into_iter().chain(classes().map(|class| class.describe())),
-    );
+    let mut headings = vec!["Worker", "Domains"];
+    headings.extend(classes().map(|class| class.describe()));
     document.long_grid(WORKERS_SHOWN, &headings, quality.workers.iter().map(row));
 }
 
 fn series(class: FailureClass, windows: &[Window], anomalies: &[Anomaly]) -> Series {
-    let flagged = anomalies
-        .iter()
-        .filter(|anomaly| anomaly.class == class)
-        .filter_map(|anomaly| anomaly.since.zip(anomaly.until));
-    let point = |window: &Window| Point {
-        label: window.since.to_the_second(),
-        fraction: window.rate.share(),
-        is_flagged: flagged
-            .clone()
-            .any(|(since, until)| since < window.until && window.since < until),
+    let of_class = anomalies.iter().filter(|anomaly| anomaly.class == class);
+    let flagged = of_class.filter_map(|anomaly| anomaly.since.zip(anomaly.until));
+    let point = |&Window { since, until, rate }: &Window| Point {
+        label: since.to_the_second(),
+        fraction: rate.share(),
+        is_flagged: flagged.clone().any(|(start, end)| start < until && since < end),
     };
     let ends = [windows.first().map(|first| first.since), windows.last().map(|last| last.until)];
     Series {
@@ -108,25 +102,18 @@ pub(super) fn add_rechecks(document: &mut Document, report: &Report) {
             .map(|(when, summary)| adoption_row(when, summary.adoption.present, summary.adoption));
         document
             .grid(&[file.file_name(), "Present", ADOPTION_HEADINGS[0], ADOPTION_HEADINGS[1]], rows);
-        let states = before.states.iter().map(|(state, count)| {
-            vec![state.to_string().into(), count.into(), found.summary.states.of(state).into()]
-        });
+        let after = found.summary.states;
+        let states =
+            before.states.iter().map(|(it, count)| row![it.to_string(), count, after.of(it)]);
         document.grid(&["State", "Before", "After"], states.filter(|_| file == File::Llms));
     }
     for recheck in &report.rechecks {
-        let list = recheck
-            .selection
-            .list_sha256
-            .as_ref()
-            .map(|hash| format!("--list with SHA-256 {}", shorten(hash, 16)));
+        let hash = recheck.selection.list_sha256.as_ref();
+        let list = hash.map(|hash| format!("--list with SHA-256 {}", shorten(hash, 16)));
         let flags = format!("{} {}", recheck.selection.filter.flags(), list.unwrap_or_default());
         document.subheading(format!("On {} UTC", recheck.created_at.to_the_second()));
-        document.say(format!(
-            "{} probed of {}, selected by `{}`.",
-            grouped(recheck.probed),
-            count(recheck.selected, "domain"),
-            flags.trim()
-        ));
+        let (probed, selected) = (grouped(recheck.probed), count(recheck.selected, "domain"));
+        document.say(format!("{probed} probed of {selected}, selected by `{}`.", flags.trim()));
         changes::add_effect(document, recheck, recheck.selection.filter.file);
     }
 }

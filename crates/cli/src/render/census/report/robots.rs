@@ -8,7 +8,7 @@ use gatepost_crawlers::Purpose;
 use gatepost_text::{count, grouped, join_some};
 
 use super::cells::{counted, share};
-use crate::render::document::{Document, Entry, Tone};
+use crate::render::document::{Document, Entry, Tone, row};
 use crate::render::stances::heading;
 
 pub(super) fn add_stances(document: &mut Document, report: &Report) {
@@ -23,13 +23,14 @@ pub(super) fn add_stances(document: &mut Document, report: &Report) {
     };
     let mut crawlers = Vec::from_iter(&report.stances.crawlers);
     crawlers.sort_by_key(|crawler| !(crawler.major && is_ai(crawler)));
-    let rows = crawlers.iter().map(|crawler| {
-        vec![
-            crawler.token.as_str().into(),
-            crawler.purpose.map_or("", heading).into(),
-            Entry::Bar(share(crawler.blocked), Tone::Red),
-            Entry::Percent(share(crawler.partial)),
-            Entry::Percent(share(crawler.named)),
+    let rows = crawlers.iter().map(|it| {
+        let (purpose, blocked) = (it.purpose.map_or("", heading), share(it.blocked));
+        row![
+            &*it.token,
+            purpose,
+            Entry::Bar(blocked, Tone::Red),
+            share(it.partial),
+            share(it.named)
         ]
     });
     let shown = crawlers.iter().filter(|crawler| crawler.major && is_ai(crawler)).count();
@@ -40,44 +41,25 @@ pub(super) fn add_preferences(document: &mut Document, report: &Report) {
     let Report { usage, som, .. } = report;
     let files = count(report.files[&File::Robots].summary.adoption.present, "robots.txt file");
     document.heading("Usage preferences and SOM");
-    let fields = Vec::from_iter(
-        usage
-            .fields
-            .iter()
-            .map(|(field, portion)| format!(" {field} is in {}.", grouped(portion.count))),
-    );
-    document.say(format!(
-        "Of {files}, usage preferences are stated in {}: {}.{}",
-        grouped(usage.stated.count),
-        share(usage.stated),
-        fields.concat()
-    ));
-    let rows =
-        usage.preferences.iter().filter(|_| usage.stated.count > 0).map(|(name, choices)| {
-            let entries = [choices.allow, choices.disallow]
-                .map(|portion| [portion.count.into(), Entry::Percent(share(portion))]);
-            [name.as_str().into()].into_iter().chain(entries.into_iter().flatten()).collect()
-        });
+    let fields =
+        usage.fields.iter().map(|(name, it)| format!(" {name} is in {}.", grouped(it.count)));
+    let fields = String::from_iter(fields);
+    let stated = format!("{}: {}", grouped(usage.stated.count), share(usage.stated));
+    document.say(format!("Of {files}, usage preferences are stated in {stated}.{fields}"));
+    let rows = usage.preferences.iter().filter(|_| usage.stated.count > 0).map(|(name, it)| {
+        row![&**name, it.allow.count, share(it.allow), it.disallow.count, share(it.disallow)]
+    });
     document.grid(&["Use of /, for *", "Allow", "Of files", "Disallow", "Of files"], rows);
     let listed = |name: &str, counts: &BTreeMap<String, usize>| {
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        let counts = Vec::from_iter(
-            counts.into_iter().map(|(value, &count)| format!("{value} in {}", grouped(count))),
-        );
-        if counts.is_empty() {
-            String::new()
-        } else {
-            format!(" The {name} is {}.", join_some(&counts, 5))
-        }
+        let counts = counts.iter().map(|(value, count)| format!("{value} in {}", grouped(**count)));
+        let listed = join_some(&Vec::from_iter(counts), 5);
+        if listed.is_empty() { listed } else { format!(" The {name} is {listed}.") }
     };
-    document.say(format!(
-        "A SOM endpoint is named in {}: {}.{}{}",
-        grouped(som.declared.count),
-        share(som.declared),
-        listed("format", &som.formats),
-        listed("scope", &som.scopes)
-    ));
+    let declared = format!("{}: {}", grouped(som.declared.count), share(som.declared));
+    let (formats, scopes) = (listed("format", &som.formats), listed("scope", &som.scopes));
+    document.say(format!("A SOM endpoint is named in {declared}.{formats}{scopes}"));
 }
 
 pub(super) fn add_closed_links(document: &mut Document, report: &Report) {
@@ -92,12 +74,9 @@ pub(super) fn add_closed_links(document: &mut Document, report: &Report) {
         ("a major AI search or user-fetch crawler", closed.to_answer_engines),
         ("only major training crawlers", closed.to_training_only),
     ];
-    document.grid(
-        &["Closed to", "Files", "Of the files"],
-        rows.map(|(whom, portion)| counted(whom, portion, Tone::Orange)),
-    );
-    let examples = closed.examples.iter().map(|link| {
-        vec![link.url.as_str().into(), link.agent.as_str().into(), link.line.unwrap_or(0).into()]
-    });
+    let rows = rows.map(|(whom, portion)| counted(whom, portion, Tone::Orange));
+    document.grid(&["Closed to", "Files", "Of the files"], rows);
+    let examples =
+        closed.examples.iter().map(|it| row![&*it.url, &*it.agent, it.line.unwrap_or(0)]);
     document.long_grid(3, &["Such as", "Closed to", "By line"], examples);
 }
