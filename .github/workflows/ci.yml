@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
+        with:
+          # .ci/semver compares the API with that of the last release.
+          fetch-depth: 0
       # The minimum version, which this run therefore checks.
       - uses: dtolnay/rust-toolchain@1.95.0
         with:
