@@ -6,29 +6,29 @@ use gatepost_crawlers::Registry;
 use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Reason, Verdict, resolve_links};
 use gatepost_llms::{Link, LlmsTxt};
 use gatepost_robots::{Options, Robots, Usage};
-use gatepost_text::Decoded;
-use url::{Origin, Url};
+use gatepost_text::{Decoded, decode};
+use url::{Origin, ParseError, Url};
 
+use crate::audited_site::AuditedSite;
 use crate::error::CheckError;
-use crate::site::Site;
-use crate::visit::{LinkCheck, LinkStatus};
+use crate::url_check::{UrlCheck, UrlStatus};
 
 pub struct Evidence<'a> {
     /// The most links and characters that an llms.txt may have outside `Optional`.
     pub(crate) max_links: usize,
     pub(crate) max_chars: usize,
     pub registry: &'a Registry,
-    pub(crate) site: Site,
+    pub(crate) site: AuditedSite,
     /// `None` if the target is a single llms.txt.
     pub robots: Option<RobotsFile>,
     /// The one that covers the target, then any others of a folder.
     pub llms: Vec<LlmsFile>,
-    /// The page that the target names, which is among the visits.
+    /// The page that the target names, which is among the checked_urls.
     pub page: Option<Url>,
     /// Its file, in a folder.
     pub page_path: Option<String>,
     /// Links, sitemaps and announced relations, by URL without fragment.
-    pub(crate) visits: HashMap<Url, LinkCheck>,
+    pub(crate) checked_urls: HashMap<Url, UrlCheck>,
     /// The robots.txt of the site's other origins: the other scheme, `www.` and other subdomains.
     pub sibling_robots: HashMap<Origin, RobotsFile>,
     /// The files as served to requests that carry a crawler's token.
@@ -49,11 +49,11 @@ pub struct FetchedFile {
 }
 
 impl FetchedFile {
-    pub(crate) fn new(probe: Probe, site: &Site, path: Option<String>) -> Self {
+    pub(crate) fn new(probe: Probe, site: &AuditedSite, path: Option<String>) -> Self {
         let body = probe.file.response.as_ref().filter(|response| response.is_success());
         let decoded = body.map_or_else(
-            || gatepost_text::decode(b"", None),
-            |response| gatepost_text::decode(&response.body, response.headers.charset()),
+            || decode(b"", None),
+            |response| decode(&response.body, response.headers.charset()),
         );
         let line_starts = std::iter::once(0)
             .chain(decoded.text.match_indices('\n').map(|(at, _)| at + 1))
@@ -125,7 +125,7 @@ pub struct LlmsFile {
     /// Empty unless the file is present.
     pub document: LlmsTxt,
     /// Where each of the document's links leads.
-    targets: Vec<Result<Url, url::ParseError>>,
+    targets: Vec<Result<Url, ParseError>>,
 }
 
 impl LlmsFile {
@@ -142,7 +142,7 @@ impl LlmsFile {
         Ok(Self { file, document, targets })
     }
 
-    pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, Result<&Url, url::ParseError>)> {
+    pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, Result<&Url, ParseError>)> {
         self.document
             .links()
             .zip(self.targets.iter().map(|target| target.as_ref().map_err(|error| *error)))
@@ -167,6 +167,14 @@ pub(crate) fn describe_answer(exchange: &Exchange) -> String {
     }
 }
 
+pub(crate) fn is_http(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+pub(crate) fn parse_http_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(is_http)
+}
+
 pub(crate) fn without_fragment(url: &Url) -> Url {
     let mut url = url.clone();
     url.set_fragment(None);
@@ -174,16 +182,48 @@ pub(crate) fn without_fragment(url: &Url) -> Url {
 }
 
 /// A link of an llms.txt, with what was found at its end.
-pub(crate) struct Linked<'a> {
+pub(crate) struct CheckedLink<'a> {
     pub file: &'a FetchedFile,
-    pub link: &'a Link,
+    pub written: &'a Link,
     pub url: Url,
     /// The URL as messages give it.
     pub shown: String,
-    pub visit: &'a LinkCheck,
+    pub check: &'a UrlCheck,
 }
 
-impl Evidence<'_> {
+impl<'a> Evidence<'a> {
+    /// Evidence of a site of which nothing has been seen yet.
+    pub(crate) fn new(
+        site: AuditedSite,
+        registry: &'a Registry,
+        max_links: usize,
+        max_chars: usize,
+    ) -> Self {
+        Self {
+            max_links,
+            max_chars,
+            registry,
+            site,
+            robots: None,
+            llms: Vec::new(),
+            page: None,
+            page_path: None,
+            checked_urls: HashMap::new(),
+            sibling_robots: HashMap::new(),
+            crawler_probes: Vec::new(),
+            som_answer: None,
+        }
+    }
+
+    pub(crate) fn check_of(&self, url: &Url) -> Option<&UrlCheck> {
+        self.checked_urls.get(&without_fragment(url))
+    }
+
+    /// The checked URLs that work and end on the audited site.
+    pub(crate) fn own_pages(&self) -> impl Iterator<Item = &UrlCheck> {
+        self.checked_urls.values().filter(|it| it.is_working() && self.site.owns(&it.final_url))
+    }
+
     /// Both files, whatever their state.
     pub fn files(&self) -> impl Iterator<Item = &FetchedFile> {
         self.robots.iter().map(|robots| &robots.file).chain(self.llms.iter().map(|llms| &llms.file))
@@ -211,10 +251,13 @@ impl Evidence<'_> {
             (file.exchange().final_url().clone(), usage)
         });
         let pages = self
-            .visits
+            .checked_urls
             .values()
-            .filter(|visit| visit.is_fine() && self.site.owns(&visit.final_url));
-        pages.map(|visit| (visit.final_url.clone(), visit.usage.clone())).chain(of_files).collect()
+            .filter(|checked| checked.is_working() && self.site.owns(&checked.final_url));
+        pages
+            .map(|checked| (checked.final_url.clone(), checked.usage.clone()))
+            .chain(of_files)
+            .collect()
     }
 
     /// The robots.txt that governs `url`, if it is the owner's and is present.
@@ -228,21 +271,15 @@ impl Evidence<'_> {
 
     /// The links of llms.txt that gave no clear answer.
     pub fn unconfirmed_links(&self) -> impl Iterator<Item = String> {
-        let links =
-            self.links().filter(|it| matches!(it.visit.outcome, LinkStatus::Unconfirmed(_)));
-        links.map(|linked| linked.shown)
+        let links = self.links().filter(|it| matches!(it.check.status, UrlStatus::Unconfirmed(_)));
+        links.map(|link| link.shown)
     }
 
-    pub(crate) fn links(&self) -> impl Iterator<Item = Linked<'_>> {
+    pub(crate) fn links(&self) -> impl Iterator<Item = CheckedLink<'_>> {
         self.llms.iter().flat_map(move |llms| {
             llms.web_links().filter_map(move |(link, url)| {
-                Some(Linked {
-                    file: &llms.file,
-                    link,
-                    shown: self.site.show(&url),
-                    visit: self.visits.get(&url)?,
-                    url,
-                })
+                let (check, shown) = (self.checked_urls.get(&url)?, self.site.show(&url));
+                Some(CheckedLink { file: &llms.file, written: link, url, shown, check })
             })
         })
     }

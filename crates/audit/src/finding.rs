@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::evidence::{FetchedFile, Linked};
+use crate::evidence::{CheckedLink, FetchedFile};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -168,11 +168,11 @@ impl Findings {
 
     pub(crate) fn at_link(
         &mut self,
-        linked: &Linked<'_>,
+        link: &CheckedLink<'_>,
         message: impl Into<String>,
     ) -> &mut Finding {
-        self.at_columns(linked.file, linked.link.line, Some(linked.link.columns.clone()), message)
-            .about(&linked.shown)
+        self.at_columns(link.file, link.written.line, Some(link.written.columns.clone()), message)
+            .about(&link.shown)
     }
 
     fn at_columns(

@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod agent_card;
+mod audited_site;
 mod check;
 mod error;
 mod evidence;
@@ -13,9 +14,8 @@ mod load;
 mod report;
 mod rules;
 mod settings;
-mod site;
 mod target;
-mod visit;
+mod url_check;
 
 pub use check::check;
 pub use error::CheckError;

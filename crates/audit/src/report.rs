@@ -9,7 +9,7 @@ use serde::Serialize;
 use url::Url;
 
 use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
-use crate::visit::LinkStatus;
+use crate::url_check::UrlStatus;
 use crate::{Deny, Finding};
 
 #[derive(Debug, Serialize)]
@@ -128,14 +128,14 @@ fn llms_contents(llms: &LlmsFile) -> String {
 
 impl LinkCounts {
     fn of(evidence: &Evidence<'_>) -> Self {
-        let outcomes: HashMap<Url, &LinkStatus> =
-            evidence.links().map(|linked| (linked.url, &linked.visit.outcome)).collect();
+        let outcomes: HashMap<Url, &UrlStatus> =
+            evidence.links().map(|link| (link.url, &link.check.status)).collect();
         let unconfirmed = outcomes
             .values()
-            .filter(|outcome| matches!(outcome, LinkStatus::Unconfirmed(_)))
+            .filter(|outcome| matches!(outcome, UrlStatus::Unconfirmed(_)))
             .count();
         let not_checked =
-            outcomes.values().filter(|outcome| matches!(outcome, LinkStatus::NotChecked)).count();
+            outcomes.values().filter(|outcome| matches!(outcome, UrlStatus::NotChecked)).count();
         let remedy = match &evidence.site {
             site if site.is_live => "they are on other hosts",
             site if site.has_address() => "--external requests them",

@@ -8,11 +8,11 @@ use gatepost_net::Client;
 use gatepost_polite::{Limits, PoliteClient, Scope};
 use url::Url;
 
+use crate::audited_site::AuditedSite;
 use crate::settings::CheckSettings;
-use crate::site::Site;
 
 pub(super) fn polite_client(
-    site: &Site,
+    site: &AuditedSite,
     settings: &CheckSettings,
     network: &Client,
 ) -> PoliteClient {
@@ -32,7 +32,7 @@ pub(super) fn polite_client(
 }
 
 struct CheckScope {
-    site: Site,
+    site: AuditedSite,
     allows_external: bool,
     is_run_by_owner: bool,
 }

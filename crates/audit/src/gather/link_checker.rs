@@ -10,8 +10,8 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::folder::Folder;
-use crate::site::Site;
-use crate::visit::{LinkCheck, LinkStatus};
+use crate::audited_site::AuditedSite;
+use crate::url_check::{UrlCheck, UrlStatus};
 
 /// Enough of a page to see its head and whether it says "not found".
 const PAGE_BYTES: usize = 256 << 10;
@@ -25,25 +25,25 @@ const DOWNLOADS: &str = "7z apk avif csv deb dmg doc docx epub exe gif gz ico ja
     pptx rpm svg tar tgz wasm wav webm webp whl xls xlsx xz zip zst";
 
 pub(super) struct LinkChecker {
-    pub site: Site,
+    pub site: AuditedSite,
     pub client: PoliteClient,
     folder: Option<Folder>,
     controls: Mutex<HashMap<String, Arc<OnceCell<Option<Exchange>>>>>,
 }
 
 impl LinkChecker {
-    pub(super) fn new(site: Site, client: PoliteClient, folder: Option<Folder>) -> Self {
+    pub(super) fn new(site: AuditedSite, client: PoliteClient, folder: Option<Folder>) -> Self {
         Self { site, client, folder, controls: Mutex::default() }
     }
 
     /// Pages are read by GET, since HEAD cannot tell a page from a "not found" with status 200.
-    pub(super) async fn visit(&self, url: &Url) -> LinkCheck {
+    pub(super) async fn check(&self, url: &Url) -> UrlCheck {
         if DOWNLOADS.split(' ').any(|download| extension(url).eq_ignore_ascii_case(download)) {
             let head = self.fetch(Request::head(url.clone())).await;
             if head.success().is_some_and(|response| {
                 response.headers.media_type().as_deref() != Some("text/html")
             }) {
-                return LinkCheck::of(&head, None, self.site.owns(url));
+                return UrlCheck::of(&head, None, self.site.owns(url));
             }
         }
         let control = self.control_for(url).await;
@@ -54,15 +54,15 @@ impl LinkChecker {
             ))
             .await;
         let control = control.as_ref().and_then(|cell| cell.get()?.as_ref());
-        let mut visit = LinkCheck::of(
+        let mut checked = UrlCheck::of(
             &exchange,
             control,
             self.site.owns(url) && self.site.owns(exchange.final_url()),
         );
         if self.folder_for(url).is_some() && exchange.status() == Some(404) {
-            visit.outcome = LinkStatus::Broken("has no file in the folder".to_owned());
+            checked.status = UrlStatus::Broken("has no file in the folder".to_owned());
         }
-        visit
+        checked
     }
 
     /// The first of some guessed URLs that works and passes `is_wanted`. Most guesses are wrong,
@@ -70,7 +70,7 @@ impl LinkChecker {
     pub(super) async fn first_working(
         &self,
         guesses: Vec<Url>,
-        is_wanted: impl Fn(&LinkCheck) -> bool,
+        is_wanted: impl Fn(&UrlCheck) -> bool,
     ) -> Option<Url> {
         for guess in guesses {
             if matches!(
@@ -79,9 +79,9 @@ impl LinkChecker {
             ) {
                 continue;
             }
-            let visit = self.visit(&guess).await;
-            if visit.is_fine() && is_wanted(&visit) {
-                return Some(visit.final_url);
+            let checked = self.check(&guess).await;
+            if checked.is_working() && is_wanted(&checked) {
+                return Some(checked.final_url);
             }
         }
         None

@@ -1,4 +1,4 @@
-//! Visits every URL that the two files name, and then those that the pages announce.
+//! Checks every URL that the two files name, and then those that the site's pages announce.
 
 use std::collections::HashSet;
 
@@ -8,130 +8,110 @@ use url::Url;
 
 use super::link_checker::LinkChecker;
 use crate::error::CheckError;
-use crate::evidence::{Evidence, without_fragment};
-use crate::visit::LinkCheck;
+use crate::evidence::{Evidence, parse_http_url, without_fragment};
+use crate::url_check::UrlCheck;
 
-/// Thirty times the longest real llms.txt that we have seen.
+/// This is thirty times as many as the longest real llms.txt that we have seen.
 const MAX_URLS: usize = 50_000;
-/// Visits in hand. Far more than are under way, so that a slow host does not hold up the others.
-const LOOK_AHEAD: usize = 512;
+/// How many checks are started at once. Most of them wait for a permit; there are so many so that
+/// a slow host does not hold up the others.
+const MAX_PENDING: usize = 512;
 
-pub(super) async fn visit_all(
+pub(super) async fn check_all(
     checker: &LinkChecker,
     evidence: &mut Evidence<'_>,
 ) -> Result<(), CheckError> {
-    let links =
-        distinct(evidence.llms.iter().flat_map(|llms| llms.web_links().map(|(_, url)| url)));
-    let sitemaps =
-        evidence.present_robots().into_iter().flat_map(|robots| robots.policy.sitemaps());
-    let sitemaps = distinct(
-        sitemaps
-            .filter_map(|value| Url::parse(&value).ok())
-            .filter(|url| matches!(url.scheme(), "http" | "https")),
-    );
-    if links.len() + sitemaps.len() > MAX_URLS {
-        return Err(CheckError::TooManyLinks {
-            found: links.len() + sitemaps.len(),
-            limit: MAX_URLS,
-        });
+    // A live site's target page has been fetched already.
+    if let Some(page) = evidence.page.as_ref().filter(|_| !evidence.site.is_live) {
+        evidence.checked_urls.insert(page.clone(), checker.check(page).await);
     }
-    visit_new(checker, evidence, links.iter().chain(&sitemaps).cloned().collect()).await;
+    let links = distinct(evidence.llms.iter().flat_map(|it| it.web_links().map(|(_, url)| url)));
+    let sitemaps = evidence.present_robots().into_iter().flat_map(|it| it.policy.sitemaps());
+    let sitemaps = distinct(sitemaps.filter_map(|value| parse_http_url(&value)));
+    let found = links.len() + sitemaps.len();
+    if found > MAX_URLS {
+        return Err(CheckError::TooManyLinks { found, limit: MAX_URLS });
+    }
+    check_new(checker, evidence, [links.clone(), sitemaps].concat()).await;
 
-    let own_pages = evidence.visits.values().filter(|visit| evidence.site.owns(&visit.final_url));
-    let announced = own_pages
-        .flat_map(|visit| visit.relations.twins.iter().chain(&visit.relations.llms_txt))
-        .cloned()
-        .collect();
-    visit_new(checker, evidence, announced).await;
+    let own_pages = evidence.checked_urls.values().filter(|it| evidence.site.owns(&it.final_url));
+    let announced =
+        own_pages.flat_map(|it| it.relations.twins.iter().chain(&it.relations.llms_txt));
+    let announced = announced.cloned().collect();
+    check_new(checker, evidence, announced).await;
 
     let seen = &*evidence;
-    let alternative = async |url: Url| Some((find_alternative(checker, seen, &url).await?, url));
-    let found: Vec<_> =
-        stream::iter(links).map(alternative).buffer_unordered(LOOK_AHEAD).collect().await;
+    let find = async |url: Url| Some((find_alternative(checker, seen, &url).await?, url));
+    let found: Vec<_> = stream::iter(links).map(find).buffer_unordered(MAX_PENDING).collect().await;
     for (alternative, url) in found.into_iter().flatten() {
-        evidence.visits.entry(url).and_modify(|visit| visit.alternative = Some(alternative));
+        evidence.checked_urls.entry(url).and_modify(|it| it.alternative = Some(alternative));
     }
     Ok(())
 }
 
+/// Strips fragments, and drops the URLs that are then repeats.
 fn distinct(urls: impl IntoIterator<Item = Url>) -> Vec<Url> {
     let mut seen = HashSet::new();
-    urls.into_iter()
-        .map(|url| without_fragment(&url))
-        .filter(|url| seen.insert(url.clone()))
-        .collect()
+    let urls = urls.into_iter().map(|url| without_fragment(&url));
+    urls.filter(|url| seen.insert(url.clone())).collect()
 }
 
-async fn visit_new(checker: &LinkChecker, evidence: &mut Evidence<'_>, urls: Vec<Url>) {
+async fn check_new(checker: &LinkChecker, evidence: &mut Evidence<'_>, urls: Vec<Url>) {
     let mut new = distinct(urls);
-    new.retain(|url| !evidence.visits.contains_key(url));
+    new.retain(|url| !evidence.checked_urls.contains_key(url));
     new.truncate(MAX_URLS);
-    let mut visits = stream::iter(new)
-        .map(async |url| (checker.visit(&url).await, url))
-        .buffer_unordered(LOOK_AHEAD);
-    while let Some((visit, url)) = visits.next().await {
-        evidence.visits.insert(url, visit);
+    let check = async |url| (checker.check(&url).await, url);
+    let mut checks = stream::iter(new).map(check).buffer_unordered(MAX_PENDING);
+    while let Some((checked, url)) = checks.next().await {
+        evidence.checked_urls.insert(url, checked);
     }
 }
 
-/// An HTML page's twin, or a working form of a dead link. Only the owner's site is guessed at.
+/// Looks for an HTML page's Markdown twin, or for a working form of a dead link. URLs are only
+/// guessed on the audited site.
 async fn find_alternative(
     checker: &LinkChecker,
     evidence: &Evidence<'_>,
     url: &Url,
 ) -> Option<Url> {
-    let visit = evidence.visits.get(url)?;
-    let is_markdown = |visit: &LinkCheck| visit.is_fine() && !visit.is_html();
-    if visit.why_dead().is_some() && evidence.site.owns(url) {
-        return checker.first_working(other_forms(url), |visit| visit.hops.is_empty()).await;
+    let checked = evidence.checked_urls.get(url)?;
+    if checked.why_dead().is_some() && evidence.site.owns(url) {
+        return checker.first_working(other_forms(url), |guess| guess.hops.is_empty()).await;
     }
-    if !visit.is_fine() || !visit.is_html() || !evidence.site.owns(&visit.final_url) {
+    if !checked.is_working() || !checked.is_html() || !evidence.site.owns(&checked.final_url) {
         return None;
     }
-    let announced = visit
-        .relations
-        .twins
-        .iter()
-        .find(|twin| evidence.visits.get(&without_fragment(twin)).is_some_and(is_markdown));
-    match announced {
+    let is_markdown = |twin: &UrlCheck| twin.is_working() && !twin.is_html();
+    let mut announced = checked.relations.twins.iter();
+    match announced.find(|twin| evidence.check_of(twin).is_some_and(is_markdown)) {
         Some(twin) => Some(twin.clone()),
-        None => checker.first_working(twin_guesses(&visit.final_url), is_markdown).await,
+        None => checker.first_working(twin_guesses(&checked.final_url), is_markdown).await,
     }
 }
 
-/// The forms that the format defines and, for `/a/`, the `/a.md` that many generators write.
+/// The twin URLs that llms.txt defines and, for `/a/`, the `/a.md` that many generators write.
 fn twin_guesses(page: &Url) -> Vec<Url> {
-    let mut guesses = twins(page);
-    guesses.extend(
-        with_other_slash(page).filter(|_| page.path().ends_with('/')).iter().flat_map(twins),
-    );
-    guesses
+    let without_slash = with_other_slash(page).filter(|_| page.path().ends_with('/'));
+    [page].into_iter().chain(&without_slash).flat_map(twins).collect()
 }
 
-/// The same in lower case, the other twins of its page, then the page itself.
+/// The URLs to try for a dead one: its lower-case form, its page's other twins, then the page.
 fn other_forms(dead: &Url) -> Vec<Url> {
     let mut pages = pages_of_twin(dead);
     if pages.is_empty() {
         pages.push(dead.clone());
     }
-    let pages: Vec<Url> = pages
-        .iter()
-        .flat_map(|page| [Some(page.clone()), with_other_slash(page)])
-        .flatten()
-        .collect();
+    let both_slashes = |page: &Url| [Some(page.clone()), with_other_slash(page)];
+    let pages: Vec<Url> = pages.iter().flat_map(both_slashes).flatten().collect();
     let mut in_lower_case = dead.clone();
-    in_lower_case.set_path(&dead.path().to_lowercase());
-    let is_escaped = dead.path().contains('%');
-    distinct(
-        (!is_escaped)
-            .then_some(in_lower_case)
-            .into_iter()
-            .chain(pages.iter().flat_map(twins))
-            .chain(pages.iter().cloned())
-            .filter(|form| form != dead && form.path() != "/"),
-    )
+    if !dead.path().contains('%') {
+        in_lower_case.set_path(&dead.path().to_lowercase());
+    }
+    let forms = [vec![in_lower_case], pages.iter().flat_map(twins).collect(), pages].concat();
+    distinct(forms.into_iter().filter(|form| form != dead && form.path() != "/"))
 }
 
+/// Adds or removes the trailing slash. The root and a name with an extension have no other form.
 fn with_other_slash(page: &Url) -> Option<Url> {
     let mut other = page.clone();
     match page.path().strip_suffix('/') {

@@ -1,86 +1,66 @@
-//! The requests that only a live site gets.
+//! Makes the requests that only a live site gets.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use futures_util::future::join_all;
 use gatepost_evidence::{FileKind, Probe, Request, State, guess_directory, llms_txt_places};
-use gatepost_net::Client;
 use gatepost_polite::PoliteClient;
 use url::Url;
 
-use super::Start;
-use super::client::polite_client;
-use super::link_checker::LinkChecker;
 use crate::error::CheckError;
-use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
-use crate::settings::CheckSettings;
-use crate::site::Site;
-use crate::visit::{LinkCheck, LinkStatus};
+use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile, parse_http_url};
+use crate::url_check::{UrlCheck, UrlStatus};
 
-/// The target's own head may follow a great deal of inline style and script.
+/// More is read of the target page than of others, since its `<link>` elements may follow a great
+/// deal of inline style and script.
 const TARGET_PAGE_BYTES: usize = 2 << 20;
+const SOM_BYTES: usize = 4 << 20;
 
-pub(super) async fn start(
+/// Fetches robots.txt, llms.txt and the target page. It fails if none of them gets a response.
+pub(super) async fn fetch_files_and_page(
     target: &Url,
-    settings: &CheckSettings,
-    network: &Client,
-) -> Result<Start, CheckError> {
-    let robots_url = FileKind::Robots.at_root_of(target);
-    let mut site = Site { base: directory_of(&robots_url), is_live: true, moved_to: None };
-    let client = polite_client(&site, settings, network);
-
-    let robots = client.robots_probe(&robots_url).await;
-    let silence = robots.file.failure.clone().filter(|_| robots.file.response.is_none());
-    let dead = |failure| CheckError::Unreachable { target: site.base.to_string(), failure };
+    client: &PoliteClient,
+    evidence: &mut Evidence<'_>,
+) -> Result<(), CheckError> {
+    let site = &mut evidence.site;
+    let unreachable = |failure| CheckError::Unreachable { target: site.base.to_string(), failure };
+    let robots = client.robots_probe(&FileKind::Robots.at_root_of(target)).await;
     if let Some(failure) = robots.file.connection_failure() {
-        return Err(dead(failure.clone()));
+        return Err(unreachable(failure.clone()));
     }
 
-    let names_a_file = [FileKind::Robots, FileKind::Llms]
-        .iter()
-        .any(|kind| target.path().ends_with(&format!("/{kind}")));
-    let page = if names_a_file { directory_of(target) } else { target.clone() };
-    let (page_exchange, mut llms) = tokio::join!(
-        client.fetch(Request::get(page.clone(), TARGET_PAGE_BYTES)),
-        find_llms(&client, target)
-    );
-    if let Some(failure) =
-        silence.filter(|_| page_exchange.response.is_none() && llms.file.response.is_none())
+    let names_a_file = ["/robots.txt", "/llms.txt"].iter().any(|end| target.path().ends_with(end));
+    let directory = target.join(".").ok().filter(|_| names_a_file);
+    let page = directory.unwrap_or_else(|| target.clone());
+    let fetch_page = client.fetch(Request::get(page.clone(), TARGET_PAGE_BYTES));
+    let (page_exchange, mut llms) = tokio::join!(fetch_page, find_llms(client, target));
+    if let Some(failure) = &robots.file.failure
+        && [&robots.file, &page_exchange, &llms.file].iter().all(|it| it.response.is_none())
     {
-        return Err(dead(failure));
+        return Err(unreachable(failure.clone()));
     }
-    let visit = LinkCheck::of(&page_exchange, None, true);
-    if let Some(announced) = visit
-        .relations
-        .llms_txt
-        .first()
-        .filter(|_| llms.verdict().state == State::Absent && !names_a_file)
+    let checked = UrlCheck::of(&page_exchange, None, true);
+    if let Some(announced) = checked.relations.llms_txt.first()
+        && llms.verdict().state == State::Absent
+        && !names_a_file
     {
         let probe = client.probe_llms(announced.clone()).await;
         if probe.verdict().is_present() {
             llms = probe;
         }
     }
-    // A file kept on a CDN, or one that a page announces elsewhere, does not move the site.
-    let has_moved =
-        llms.verdict().is_present() && llms.file.final_url().host() == visit.final_url.host();
-    site.moved_to =
-        Some(llms.file.final_url()).filter(|url| has_moved && !site.is_target(url)).cloned();
-    Ok(Start {
-        robots: Some(RobotsFile::new(FetchedFile::new(robots, &site, None))),
-        llms: vec![LlmsFile::new(FetchedFile::new(llms, &site, None))?],
-        visits: HashMap::from([(page.clone(), visit)]),
-        page: Some(page),
-        page_path: None,
-        checker: LinkChecker::new(site, client, None),
-    })
+    // The site has only moved if the page has too. An llms.txt alone may just be kept on a CDN.
+    let llms_url = llms.file.final_url();
+    let has_moved = llms.verdict().is_present() && llms_url.host() == checked.final_url.host();
+    site.moved_to = (has_moved && !site.is_target(llms_url)).then(|| llms_url.clone());
+    evidence.robots = Some(RobotsFile::new(FetchedFile::new(robots, site, None)));
+    evidence.llms.push(LlmsFile::new(FetchedFile::new(llms, site, None))?);
+    evidence.checked_urls.insert(page.clone(), checked);
+    evidence.page = Some(page);
+    Ok(())
 }
 
-fn directory_of(url: &Url) -> Url {
-    url.join(".").unwrap_or_else(|_| url.clone())
-}
-
-/// The file that the target names; or else the most specific that is present; or else the root's.
+/// Probes the llms.txt that the target names, or else the deepest one above it, or else the root's.
 async fn find_llms(client: &PoliteClient, target: &Url) -> Probe {
     if target.path().ends_with("/llms.txt") {
         return client.probe_llms(target.clone()).await;
@@ -96,13 +76,15 @@ async fn find_llms(client: &PoliteClient, target: &Url) -> Probe {
     client.probe_llms(FileKind::Llms.at_root_of(target)).await
 }
 
-/// robots.txt belongs to one origin, so links to a subdomain or the other scheme have their own.
-pub(super) async fn read_sibling_robots(client: &PoliteClient, evidence: &mut Evidence<'_>) {
+/// Fetches the robots.txt of each other origin of the site that a link reaches, such as a subdomain.
+pub(super) async fn fetch_sibling_robots(client: &PoliteClient, evidence: &mut Evidence<'_>) {
     let Some(known) = evidence.robots.as_ref().map(|robots| robots.file.exchange()) else { return };
-    let asked = evidence.links().filter(|linked| linked.visit.outcome != LinkStatus::NotChecked);
-    let reached = asked.flat_map(|linked| [linked.url, linked.visit.final_url.clone()]);
-    let owners = reached.filter(|url| evidence.site.owns(url) || evidence.site.has_subdomain(url));
-    let mut siblings: HashSet<Url> = owners.map(|url| FileKind::Robots.at_root_of(&url)).collect();
+    let requested = evidence.links().filter(|link| link.check.status != UrlStatus::NotChecked);
+    let reached = requested.flat_map(|link| [link.url, link.check.final_url.clone()]);
+    let own_urls =
+        reached.filter(|url| evidence.site.owns(url) || evidence.site.has_subdomain(url));
+    let mut siblings: HashSet<Url> =
+        own_urls.map(|url| FileKind::Robots.at_root_of(&url)).collect();
     siblings.retain(|url| {
         *url != known.request.url && !(url == known.final_url() && evidence.site.owns(url))
     });
@@ -112,39 +94,34 @@ pub(super) async fn read_sibling_robots(client: &PoliteClient, evidence: &mut Ev
     }
 }
 
-/// Asks the SOM endpoint for the target page, as an agent would.
-pub(super) async fn ask_som_endpoint(client: &PoliteClient, evidence: &mut Evidence<'_>) {
-    const MAX_BYTES: usize = 4 << 20;
-    let Some(som) = evidence.present_robots().and_then(|robots| robots.policy.som()) else {
-        return;
-    };
-    let page = evidence.page.as_ref().and_then(|page| evidence.visits.get(page));
-    let url = page.and_then(|page| Url::parse(&som.request_url(page.final_url.as_str())).ok());
-    if let Some(url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) {
-        evidence.som_answer = Some(client.fetch(Request::get(url, MAX_BYTES)).await);
+/// Requests the target page from the SOM endpoint, as an agent would.
+pub(super) async fn query_som_endpoint(client: &PoliteClient, evidence: &mut Evidence<'_>) {
+    if let Some(som) = evidence.present_robots().and_then(|robots| robots.policy.som())
+        && let Some(page) = evidence.page.as_ref().and_then(|page| evidence.checked_urls.get(page))
+        && let Some(url) = parse_http_url(&som.request_url(page.final_url.as_str()))
+    {
+        evidence.som_answer = Some(client.fetch(Request::get(url, SOM_BYTES)).await);
     }
 }
 
-/// Asks for each file that we got once more for each major AI crawler, under both our names.
-pub(super) async fn ask_as_crawlers(client: &PoliteClient, evidence: &mut Evidence<'_>) {
-    let ask = async |token: &str, file: &FetchedFile| {
-        let request = Request {
-            user_agent: Some(format!("{} (checking for {token})", client.network().user_agent)),
-            ..file.exchange().request.clone()
-        };
+/// Requests each served file again for each major AI crawler, with its token in our User-Agent.
+pub(super) async fn fetch_as_crawlers(client: &PoliteClient, evidence: &mut Evidence<'_>) {
+    let fetch = async |token: &str, file: &FetchedFile| {
+        let user_agent = Some(format!("{} (checking for {token})", client.network().user_agent));
+        let request = Request { user_agent, ..file.exchange().request.clone() };
         let probe = if file.kind() == FileKind::Robots {
             client.fetch_robots(request).await
         } else {
             Probe::new(file.kind(), client.fetch(request).await)
         };
-        // Most answers are ours to the byte, and need not be kept.
+        // Most responses are identical to the one that we got, and need not be kept.
         let body = |probe: &Probe| probe.file.success().map(|response| response.body.clone());
         let was_sent = probe.verdict().state != State::Skipped;
         (was_sent && body(&probe) != body(&file.probe)).then(|| (token.to_owned(), probe))
     };
     let crawlers = evidence.registry.major().filter(|crawler| crawler.fetches_for_ai());
-    let asks = evidence
+    let fetches = evidence
         .served_files()
-        .flat_map(|(file, _)| crawlers.clone().map(|crawler| ask(&crawler.token, file)));
-    evidence.crawler_probes = join_all(asks).await.into_iter().flatten().collect();
+        .flat_map(|(file, _)| crawlers.clone().map(|crawler| fetch(&crawler.token, file)));
+    evidence.crawler_probes = join_all(fetches).await.into_iter().flatten().collect();
 }

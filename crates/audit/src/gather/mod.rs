@@ -7,67 +7,50 @@ mod links;
 mod live;
 mod local;
 
-use std::collections::HashMap;
-
 use gatepost_crawlers::Registry;
 use gatepost_net::{Client, Settings};
 use url::Url;
 
 use self::link_checker::LinkChecker;
 pub use self::local::guess_kind;
+use crate::audited_site::AuditedSite;
 use crate::error::CheckError;
-use crate::evidence::{Evidence, LlmsFile, RobotsFile};
+use crate::evidence::Evidence;
 use crate::rules::crawler_refused;
 use crate::settings::CheckSettings;
 use crate::target::Target;
-use crate::visit::LinkCheck;
 
-/// Where a check starts, before any link is followed.
-struct Start {
-    checker: LinkChecker,
-    robots: Option<RobotsFile>,
-    llms: Vec<LlmsFile>,
-    page: Option<Url>,
-    page_path: Option<String>,
-    visits: HashMap<Url, LinkCheck>,
-}
-
+/// Reads robots.txt, llms.txt and the target page, and then checks every URL that they name.
 pub async fn gather_evidence<'a>(
     target: &Target,
     settings: &CheckSettings,
     registry: &'a Registry,
     network: Settings,
 ) -> Result<Evidence<'a>, CheckError> {
-    let named = if let Target::Site(url) = target { Some(url) } else { settings.base_url.as_ref() };
-    let exempt = named.filter(|_| !settings.guards_target).map(Url::origin);
-    let client = &Client::new(Settings { exempt, ..network })?;
-    let Start { checker, robots, llms, page, page_path, visits } = match target {
-        Target::Site(url) => live::start(url, settings, client).await?,
-        Target::Folder(path) => local::start_in_folder(path, settings, client).await?,
-        Target::File(input, kind) => local::start_at_file(input, *kind, settings, client)?,
+    let base_url = settings.base_url.as_ref();
+    let (site, typed_url) = match target {
+        Target::Site(url) => (AuditedSite::live(url), Some(url)),
+        _ => (AuditedSite::published_at(base_url), base_url),
     };
-    let site = checker.site.clone();
-    let mut evidence = Evidence {
-        max_links: settings.max_links,
-        max_chars: settings.max_chars,
-        registry,
-        site,
-        robots,
-        llms,
-        page,
-        page_path,
-        som_answer: None,
-        visits,
-        sibling_robots: HashMap::new(),
-        crawler_probes: Vec::new(),
-    };
-    links::visit_all(&checker, &mut evidence).await?;
+    let exempt = typed_url.filter(|_| !settings.guards_target).map(Url::origin);
+    let network = Client::new(Settings { exempt, ..network })?;
+    let client = client::polite_client(&site, settings, &network);
+    let mut evidence = Evidence::new(site, registry, settings.max_links, settings.max_chars);
+    let mut folder = None;
+    match target {
+        Target::Site(url) => live::fetch_files_and_page(url, &client, &mut evidence).await?,
+        Target::Folder(root) => folder = Some(local::read_folder(root, &mut evidence)?),
+        Target::File(input, kind) => local::read_file(input, *kind, &mut evidence)?,
+    }
+    let checker = LinkChecker::new(evidence.site.clone(), client, folder);
+    links::check_all(&checker, &mut evidence).await?;
     if evidence.site.is_live {
-        live::read_sibling_robots(&checker.client, &mut evidence).await;
-        live::ask_som_endpoint(&checker.client, &mut evidence).await;
-        // Only an owner may send a burst under other names. It comes last, in case a firewall bans us for it.
+        live::fetch_sibling_robots(&checker.client, &mut evidence).await;
+        live::query_som_endpoint(&checker.client, &mut evidence).await;
+        // Only a site's owner may send a burst of requests with other crawlers' tokens. They are
+        // sent last, in case a firewall bans us for them.
         if settings.obeys_robots_as.is_none() && !crawler_refused::RULE.is_in(&settings.ignore) {
-            live::ask_as_crawlers(&checker.client, &mut evidence).await;
+            live::fetch_as_crawlers(&checker.client, &mut evidence).await;
         }
     }
     Ok(evidence)

@@ -17,14 +17,14 @@ array to be empty; version 0.3 adds `url` and `protocolVersion`.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for linked in evidence.links().filter(|linked| !linked.visit.card_problems.is_empty()) {
+    for link in evidence.links().filter(|link| !link.check.card_problems.is_empty()) {
         findings
             .at_link(
-                &linked,
+                &link,
                 format!(
                     "{} is not a valid Agent Card: {}",
-                    linked.shown,
-                    join_some(&linked.visit.card_problems, 5)
+                    link.shown,
+                    join_some(&link.check.card_problems, 5)
                 ),
             )
             .help("`gatepost explain agent-card` lists the required fields");

@@ -37,24 +37,24 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 .about(&link.url);
         }
     }
-    for linked in evidence.links() {
+    for link in evidence.links() {
         let severity =
-            if linked.link.form == LinkForm::Bare { Severity::Warning } else { Severity::Error };
-        let (why, severity, help) = match &linked.visit.outcome {
-            LinkStatus::Broken(why) => (why.as_str(), severity, help_for_dead(evidence, &linked)),
-            LinkStatus::Refused(why) => (
+            if link.written.form == LinkForm::Bare { Severity::Warning } else { Severity::Error };
+        let (why, severity, help) = match &link.check.status {
+            UrlStatus::Broken(why) => (why.as_str(), severity, help_for_dead(evidence, &link)),
+            UrlStatus::Refused(why) => (
                 why.as_str(),
                 severity,
                 "let automated clients read the page, or stop listing it".to_owned(),
             ),
-            LinkStatus::Unconfirmed(_) | LinkStatus::NotChecked if is_leak(evidence, &linked) => (
+            UrlStatus::Unconfirmed(_) | UrlStatus::NotChecked if is_leak(evidence, &link) => (
                 "leads to the reader's own machine",
                 Severity::Warning,
                 "build the file with the site's public URL".to_owned(),
             ),
             _ => continue,
         };
-        findings.at_link(&linked, format!("{} {why}", linked.shown)).severity(severity).help(help);
+        findings.at_link(&link, format!("{} {why}", link.shown)).severity(severity).help(help);
     }
 }
 
@@ -64,14 +64,14 @@ fn is_mistyped_http(scheme: &str) -> bool {
 }
 
 /// A development build's address. In prose it is more likely an instruction to the reader.
-pub(super) fn is_leak(evidence: &Evidence<'_>, linked: &Linked<'_>) -> bool {
-    linked.link.form == LinkForm::Item && evidence.site.leaks_localhost(&linked.url)
+pub(super) fn is_leak(evidence: &Evidence<'_>, link: &CheckedLink<'_>) -> bool {
+    link.written.form == LinkForm::Item && evidence.site.leaks_localhost(&link.url)
 }
 
 const MEND_OR_REMOVE: &str = "mend the link, or remove it";
 
-pub(super) fn help_for_dead(evidence: &Evidence<'_>, linked: &Linked<'_>) -> String {
-    linked.visit.alternative.as_ref().map_or(MEND_OR_REMOVE.to_owned(), |working| {
+pub(super) fn help_for_dead(evidence: &Evidence<'_>, link: &CheckedLink<'_>) -> String {
+    link.check.alternative.as_ref().map_or(MEND_OR_REMOVE.to_owned(), |working| {
         format!("{} works; link to that", evidence.site.show(working))
     })
 }

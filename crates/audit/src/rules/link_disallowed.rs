@@ -71,21 +71,21 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             );
         }
     }
-    for linked in evidence.links() {
-        let mut stops = std::iter::once(&linked.url)
-            .chain(linked.visit.hops.iter().filter_map(|hop| hop.target.as_ref()));
+    for link in evidence.links() {
+        let mut stops = std::iter::once(&link.url)
+            .chain(link.check.hops.iter().filter_map(|hop| hop.target.as_ref()));
         if let Some((url, closure)) = stops.find_map(|url| Some((url, closures(url)?))) {
-            let by_way_of = if *url == linked.url {
+            let by_way_of = if *url == link.url {
                 String::new()
             } else {
-                format!(", where {} leads,", linked.shown)
+                format!(", where {} leads,", link.shown)
             };
             let message = format!(
                 "robots.txt closes {}{by_way_of} to {}",
                 evidence.site.show(url),
                 closure.whom
             );
-            let finding = findings.at_link(&linked, message).topic(&closure.whom);
+            let finding = findings.at_link(&link, message).topic(&closure.whom);
             closure.explain(finding);
             if !evidence.site.owns(url) {
                 finding.severity(Severity::Warning);
@@ -124,8 +124,8 @@ fn is_shut_out(reader: &Reader<'_>, evidence: &Evidence<'_>) -> bool {
         || evidence.present_llms().all(|llms| is_under_blanket(&llms.file.exchange().request.url))
             && evidence
                 .links()
-                .filter(|linked| evidence.site.owns(&linked.url) && linked.url.path() != "/")
-                .all(|linked| is_under_blanket(&linked.url))
+                .filter(|link| evidence.site.owns(&link.url) && link.url.path() != "/")
+                .all(|link| is_under_blanket(&link.url))
 }
 
 fn note_shut_out(robots: &RobotsFile, shut_out: &[Reader<'_>], findings: &mut Findings) {

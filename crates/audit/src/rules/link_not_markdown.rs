@@ -19,33 +19,31 @@ Links to plain text and other formats are fine, and so is HTML whose twin the fi
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    let listed: HashSet<Url> = evidence.links().map(|linked| linked.url).collect();
-    for linked in evidence.links().filter(|linked| {
-        linked.visit.is_fine() && linked.visit.is_html() && linked.visit.card_problems.is_empty()
+    let listed: HashSet<Url> = evidence.links().map(|link| link.url).collect();
+    for link in evidence.links().filter(|link| {
+        link.check.is_working() && link.check.is_html() && link.check.card_problems.is_empty()
     }) {
-        let message = format!("{} is HTML", linked.shown);
-        match &linked.visit.alternative {
+        let message = format!("{} is HTML", link.shown);
+        match &link.check.alternative {
             Some(twin) if listed.contains(twin) => continue,
             Some(twin) => findings
-                .at_link(&linked, message + ", and has a Markdown twin")
+                .at_link(&link, message + ", and has a Markdown twin")
                 .help(format!("link to {}", evidence.site.show(twin))),
-            None if evidence.site.owns(&linked.url)
-                && [".md", ".txt"]
-                    .iter()
-                    .any(|extension| linked.url.path().ends_with(extension)) =>
+            None if evidence.site.owns(&link.url)
+                && [".md", ".txt"].iter().any(|extension| link.url.path().ends_with(extension)) =>
             {
                 findings
-                    .at_link(&linked, message + ", though its name says otherwise")
+                    .at_link(&link, message + ", though its name says otherwise")
                     .topic("misnamed")
                     .help("serve the Markdown itself at this URL")
             }
-            None if evidence.site.owns(&linked.visit.final_url) => {
-                findings.at_link(&linked, message).severity(Severity::Note).help(
+            None if evidence.site.owns(&link.check.final_url) => {
+                findings.at_link(&link, message).severity(Severity::Note).help(
                     "publish a Markdown copy at the same URL with `.md` appended, and link to that",
                 )
             }
             None => findings
-                .at_link(&linked, message)
+                .at_link(&link, message)
                 .severity(Severity::Note)
                 .topic("external")
                 .help("link to a Markdown copy if that site has one"),

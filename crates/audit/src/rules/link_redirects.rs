@@ -14,22 +14,22 @@ For a permanent redirect (301, 308) the help gives the URL to write instead. A t
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for linked in evidence.links().filter(|linked| linked.visit.is_fine()) {
-        let hops = &linked.visit.hops;
+    for link in evidence.links().filter(|link| link.check.is_working()) {
+        let hops = &link.check.hops;
         let Some(end) = hops.last().and_then(|hop| hop.target.as_ref()) else { continue };
         let statuses: Vec<String> = hops.iter().map(|hop| hop.status.to_string()).collect();
         let finding = findings.at_link(
-            &linked,
+            &link,
             format!(
                 "{} takes {} ({}) to reach {end}",
-                linked.shown,
+                link.shown,
                 count(hops.len(), "hop"),
                 statuses.join(", ")
             ),
         );
         match hops.iter().take_while(|hop| hop.is_permanent()).last().and_then(|hop| hop.target.clone()) {
             Some(mut settled) => {
-                settled.set_fragment(linked.link.url.split_once('#').map(|(_, fragment)| fragment));
+                settled.set_fragment(link.written.url.split_once('#').map(|(_, fragment)| fragment));
                 finding.help(format!("link to {settled}"))
             }
             None => finding.severity(Severity::Note).help("the redirect is temporary, so the link may stay; make it permanent if the page has moved"),

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use crate::evidence::without_fragment;
-use crate::visit::LinkCheck;
+use crate::url_check::UrlCheck;
 
 use super::prelude::*;
 
@@ -24,30 +24,30 @@ gets a warning.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    if let Some((page, visit)) =
-        evidence.page.as_ref().and_then(|page| evidence.visits.get_key_value(page))
+    if let Some((page, checked)) =
+        evidence.page.as_ref().and_then(|page| evidence.checked_urls.get_key_value(page))
     {
-        note_silent_target(evidence, page, visit, findings);
+        note_silent_target(evidence, page, checked, findings);
     }
     // By target, so that one dead llms.txt is one finding however many pages announce it.
     let mut announcers: BTreeMap<(&Url, &str), Vec<&Url>> = BTreeMap::new();
-    for visit in evidence
-        .visits
+    for checked in evidence
+        .checked_urls
         .values()
-        .filter(|visit| visit.is_fine() && evidence.site.owns(&visit.final_url))
+        .filter(|checked| checked.is_working() && evidence.site.owns(&checked.final_url))
     {
-        let twins = visit.relations.twins.iter().map(|url| (url, "alternate"));
+        let twins = checked.relations.twins.iter().map(|url| (url, "alternate"));
         for announced in
-            twins.chain(visit.relations.llms_txt.iter().map(|url| (url, "describedby")))
+            twins.chain(checked.relations.llms_txt.iter().map(|url| (url, "describedby")))
         {
-            announcers.entry(announced).or_default().push(&visit.final_url);
+            announcers.entry(announced).or_default().push(&checked.final_url);
         }
     }
     for ((target, relation), mut pages) in announcers {
-        let Some(visit) = evidence.visits.get(&without_fragment(target)) else { continue };
-        let Some(why) = visit
+        let Some(checked) = evidence.checked_urls.get(&without_fragment(target)) else { continue };
+        let Some(why) = checked
             .why_dead()
-            .or((visit.is_html() && !pages.contains(&target)).then_some("is an HTML page"))
+            .or((checked.is_html() && !pages.contains(&target)).then_some("is an HTML page"))
         else {
             continue;
         };
@@ -70,7 +70,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
 fn note_silent_target(
     evidence: &Evidence<'_>,
     page: &Url,
-    visit: &LinkCheck,
+    checked: &UrlCheck,
     findings: &mut Findings,
 ) {
     let page = evidence
@@ -78,11 +78,11 @@ fn note_silent_target(
         .clone()
         .filter(|_| !evidence.site.has_address())
         .unwrap_or_else(|| page.to_string());
-    let (message, help) = match (&visit.outcome, evidence.present_llms().next()) {
-        (LinkStatus::Fine, llms)
-            if visit.relations.twins.is_empty()
-                && visit.relations.llms_txt.is_empty()
-                && visit.format.is_some() =>
+    let (message, help) = match (&checked.status, evidence.present_llms().next()) {
+        (UrlStatus::Working, llms)
+            if checked.relations.twins.is_empty()
+                && checked.relations.llms_txt.is_empty()
+                && checked.format.is_some() =>
         {
             let announce = |llms: &LlmsFile| {
                 format!(
@@ -98,12 +98,12 @@ fn note_silent_target(
                 ),
             )
         }
-        (LinkStatus::Fine | LinkStatus::NotChecked, _) => return,
+        (UrlStatus::Working | UrlStatus::NotChecked, _) => return,
         (
-            LinkStatus::Broken(why)
-            | LinkStatus::SoftNotFound(why)
-            | LinkStatus::Refused(why)
-            | LinkStatus::Unconfirmed(why),
+            UrlStatus::Broken(why)
+            | UrlStatus::SoftNotFound(why)
+            | UrlStatus::Refused(why)
+            | UrlStatus::Unconfirmed(why),
             _,
         ) => (
             format!("the target page {page} {why}"),

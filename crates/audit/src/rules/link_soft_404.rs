@@ -18,11 +18,11 @@ so for it those pages are not there either.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for linked in evidence.links() {
-        if let LinkStatus::SoftNotFound(why) = &linked.visit.outcome {
+    for link in evidence.links() {
+        if let UrlStatus::SoftNotFound(why) = &link.check.status {
             findings
-                .at_link(&linked, format!("{} {why}", linked.shown))
-                .help(help_for_dead(evidence, &linked));
+                .at_link(&link, format!("{} {why}", link.shown))
+                .help(help_for_dead(evidence, &link));
         }
     }
 }

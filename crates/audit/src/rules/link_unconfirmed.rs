@@ -14,10 +14,10 @@ Open the link yourself if it matters.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for linked in evidence.links().filter(|linked| !super::link_broken::is_leak(evidence, linked)) {
-        if let LinkStatus::Unconfirmed(why) = &linked.visit.outcome {
+    for link in evidence.links().filter(|link| !super::link_broken::is_leak(evidence, link)) {
+        if let UrlStatus::Unconfirmed(why) = &link.check.status {
             findings
-                .at_link(&linked, format!("could not confirm {}: it {why}", linked.shown))
+                .at_link(&link, format!("could not confirm {}: it {why}", link.shown))
                 .help("open it in a browser to be sure");
         }
     }

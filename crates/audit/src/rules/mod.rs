@@ -35,6 +35,8 @@ mod robots_unreachable;
 mod sitemap_broken;
 mod som_directive;
 mod som_endpoint;
+#[cfg(test)]
+mod tests;
 mod usage_conflict;
 mod usage_syntax;
 

@@ -71,7 +71,7 @@ fn compare_with_google(
         let changes = Diff::between(&readings[0], &readings[1]).changes;
         let of_access = changes.iter().filter(|change| {
             matches!(change.effect, Effect::Opened | Effect::Closed)
-                && !is_about_an_odd_spelling(change, file)
+                && !differs_only_in_escaping(change, file)
         });
         for change in of_access.take(if is_name_cut { 1 } else { usize::MAX }) {
             let Some((line, help)) =
@@ -193,7 +193,7 @@ fn cause(
 
 /// The RFC matches `|` with `%7C` and the reverse, and `/` with `%2F` in a query. An author had in
 /// mind the URL that is spelt like the rule, and on that one the two agree. No URL has a raw space.
-fn is_about_an_odd_spelling(change: &Change, file: &FetchedFile) -> bool {
+fn differs_only_in_escaping(change: &Change, file: &FetchedFile) -> bool {
     let written =
         change.old_line.map(|line| file.line(line).to_ascii_uppercase()).unwrap_or_default();
     let escape = |byte: u8| format!("%{byte:02X}");

@@ -46,14 +46,14 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 );
             continue;
         };
-        let Some(visit) = evidence.visits.get(&without_fragment(&url)) else { continue };
-        let not_a_sitemap = match visit.format {
+        let Some(checked) = evidence.checked_urls.get(&without_fragment(&url)) else { continue };
+        let not_a_sitemap = match checked.format {
             Some(Format::Html) => Some("is an HTML page"),
             Some(Format::Json) => Some("is JSON"),
             Some(Format::Empty) => Some("is empty"),
             _ => None,
         };
-        if let Some(why) = visit.why_dead().or(not_a_sitemap) {
+        if let Some(why) = checked.why_dead().or(not_a_sitemap) {
             findings
                 .at_line(file, record.line(), format!("the sitemap {shown} {why}"))
                 .help("publish the sitemap there, or mend or remove the line")

@@ -2,7 +2,7 @@ use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
 use gatepost_robots::{Robots, SomFormat};
 use url::Url;
 
-use crate::visit::LinkCheck;
+use crate::url_check::UrlCheck;
 
 use super::prelude::*;
 
@@ -46,15 +46,15 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         _ => false,
     };
     // The owner chose the endpoint, so its errors count as the site's own wherever it is hosted.
-    let (severity, why) = match LinkCheck::of(answer, None, true).outcome {
+    let (severity, why) = match UrlCheck::of(answer, None, true).status {
         _ if may_refuse => return,
-        LinkStatus::NotChecked => return,
-        LinkStatus::Unconfirmed(why) => (Severity::Note, why),
-        LinkStatus::Refused(why) if !evidence.site.owns(url) => (Severity::Note, why),
-        LinkStatus::Broken(why) | LinkStatus::SoftNotFound(why) | LinkStatus::Refused(why) => {
+        UrlStatus::NotChecked => return,
+        UrlStatus::Unconfirmed(why) => (Severity::Note, why),
+        UrlStatus::Refused(why) if !evidence.site.owns(url) => (Severity::Note, why),
+        UrlStatus::Broken(why) | UrlStatus::SoftNotFound(why) | UrlStatus::Refused(why) => {
             (Severity::Error, why)
         }
-        LinkStatus::Fine => match format_problem(answer, som.format.as_ref(), &page) {
+        UrlStatus::Working => match format_problem(answer, som.format.as_ref(), &page) {
             Some(why) => (Severity::Error, why),
             None => return,
         },

@@ -1,9 +1,10 @@
 //! Which URLs are the owner's.
 
+use gatepost_evidence::FileKind;
 use url::{Position, Url};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Site {
+pub(crate) struct AuditedSite {
     /// The target's origin; for a folder, the directory that it is published as.
     pub base: Url,
     pub is_live: bool,
@@ -11,19 +12,30 @@ pub(crate) struct Site {
     pub moved_to: Option<Url>,
 }
 
-impl Site {
+impl AuditedSite {
     /// Stands in for the address of a file or folder that has no `--base-url`.
-    const NOWHERE: &str = "site.invalid";
+    const PLACEHOLDER_HOST: &str = "site.invalid";
 
-    pub(crate) fn published_at(base: Option<&Url>) -> Self {
-        let base = base.cloned().unwrap_or_else(|| {
-            Url::parse(&format!("https://{}/", Self::NOWHERE)).expect("a valid URL")
-        });
-        Self { base: gatepost_site::as_directory(&base), is_live: false, moved_to: None }
+    /// The live site at the origin of `url`.
+    pub(crate) fn live(url: &Url) -> Self {
+        Self { base: url.join("/").unwrap_or_else(|_| url.clone()), is_live: true, moved_to: None }
     }
 
+    /// A folder or file that is to be published at `base`, if the user has said where.
+    pub(crate) fn published_at(base: Option<&Url>) -> Self {
+        let placeholder =
+            Url::parse(&format!("https://{}/", Self::PLACEHOLDER_HOST)).expect("a valid URL");
+        let base = gatepost_site::as_directory(base.unwrap_or(&placeholder));
+        Self { base, is_live: false, moved_to: None }
+    }
+
+    pub(crate) fn url_of(&self, kind: FileKind) -> Url {
+        self.base.join(kind.file_name()).unwrap_or_else(|_| self.base.clone())
+    }
+
+    /// Whether the site's real URL is known.
     pub(crate) fn has_address(&self) -> bool {
-        self.base.host_str() != Some(Self::NOWHERE)
+        self.base.host_str() != Some(Self::PLACEHOLDER_HOST)
     }
 
     /// Whether the user named this host, so that we may ask it whatever its robots.txt says.
@@ -51,7 +63,7 @@ impl Site {
     }
 
     pub(crate) fn show(&self, url: &Url) -> String {
-        if url.host_str() == Some(Self::NOWHERE) {
+        if url.host_str() == Some(Self::PLACEHOLDER_HOST) {
             &url[Position::BeforePath..]
         } else {
             url.as_str()

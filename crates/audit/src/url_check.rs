@@ -12,8 +12,8 @@ use url::Url;
 use crate::agent_card;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub(crate) enum LinkStatus {
-    Fine,
+pub(crate) enum UrlStatus {
+    Working,
     /// Each reason completes a sentence that starts with the URL.
     Broken(String),
     SoftNotFound(String),
@@ -25,8 +25,8 @@ pub(crate) enum LinkStatus {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct LinkCheck {
-    pub outcome: LinkStatus,
+pub(crate) struct UrlCheck {
+    pub status: UrlStatus,
     pub hops: Vec<Hop>,
     pub final_url: Url,
     pub format: Option<Format>,
@@ -39,13 +39,13 @@ pub(crate) struct LinkCheck {
     pub card_problems: Vec<String>,
 }
 
-impl LinkCheck {
+impl UrlCheck {
     /// `control` is the answer to a made-up name near the URL.
     pub(crate) fn of(exchange: &Exchange, control: Option<&Exchange>, is_own: bool) -> Self {
         let response = exchange.response.as_ref();
         let content = response.map(Content::of);
-        let mut visit = Self {
-            outcome: LinkStatus::Fine,
+        let mut checked = Self {
+            status: UrlStatus::Working,
             hops: exchange.hops.clone(),
             final_url: exchange.final_url().clone(),
             format: None,
@@ -55,25 +55,25 @@ impl LinkCheck {
             card_problems: Vec::new(),
         };
         if let Some(verdict) = exchange.verdict_unless_served(content.as_ref()) {
-            visit.outcome = unserved(exchange, verdict, is_own);
+            checked.status = unserved(exchange, verdict, is_own);
         } else if let Some((response, content)) =
             response.zip(content.filter(|_| exchange.request.method == Method::Get))
         {
-            visit.outcome = served(exchange, &content, control);
-            visit.usage.add_headers(response.headers.iter());
+            checked.status = served(exchange, &content, control);
+            checked.usage.add_headers(response.headers.iter());
             // A sitemap with a prefix, a feed's root or junk at its start is sniffed as HTML.
             let is_sitemap = content.format == Format::Html && looks_like_sitemap(&response.body);
-            visit.format = Some(if is_sitemap { Format::Xml } else { content.format });
-            visit.card_problems = agent_card::problems(&exchange.request.url, response, &content);
+            checked.format = Some(if is_sitemap { Format::Xml } else { content.format });
+            checked.card_problems = agent_card::problems(&exchange.request.url, response, &content);
             if is_own || content.format == Format::Html {
-                visit.relations = relations(&response.url, &response.headers, &content);
+                checked.relations = relations(&response.url, &response.headers, &content);
             }
         }
-        visit
+        checked
     }
 
-    pub(crate) fn is_fine(&self) -> bool {
-        self.outcome == LinkStatus::Fine
+    pub(crate) fn is_working(&self) -> bool {
+        self.status == UrlStatus::Working
     }
 
     pub(crate) fn is_html(&self) -> bool {
@@ -82,8 +82,8 @@ impl LinkCheck {
 
     /// Why an agent certainly does not get it, if it does not.
     pub(crate) fn why_dead(&self) -> Option<&str> {
-        match &self.outcome {
-            LinkStatus::Broken(why) | LinkStatus::SoftNotFound(why) | LinkStatus::Refused(why) => {
+        match &self.status {
+            UrlStatus::Broken(why) | UrlStatus::SoftNotFound(why) | UrlStatus::Refused(why) => {
                 Some(why)
             }
             _ => None,
@@ -92,7 +92,7 @@ impl LinkCheck {
 }
 
 /// A refusal by the owner's own site is the owner's to mend. Another site's says nothing of the link.
-fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> LinkStatus {
+fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> UrlStatus {
     let status = exchange.status().unwrap_or_default();
     let moved = if exchange.hops.is_empty() {
         String::new()
@@ -111,9 +111,9 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> LinkStatus {
     };
     let is_certain = match verdict.reason {
         Reason::Failed(Cause::External) if exchange.hops.is_empty() => {
-            return LinkStatus::NotChecked;
+            return UrlStatus::NotChecked;
         }
-        Reason::Failed(Cause::External) => return LinkStatus::Fine,
+        Reason::Failed(Cause::External) => return UrlStatus::Working,
         Reason::Failed(Cause::Guard | Cause::Local | Cause::Proxy | Cause::DnsTimeout)
         | Reason::RateLimited => false,
         Reason::Failed(
@@ -129,14 +129,14 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> LinkStatus {
     // An endpoint that wants a POST, as an MCP server does, exists all the same.
     let wants_other_method = matches!(status, 405 | 406 | 426) && verdict.reason == Reason::Status;
     match verdict.state {
-        _ if !is_certain || wants_other_method => LinkStatus::Unconfirmed(why),
-        State::Blocked => LinkStatus::Refused(why),
-        _ => LinkStatus::Broken(why),
+        _ if !is_certain || wants_other_method => UrlStatus::Unconfirmed(why),
+        State::Blocked => UrlStatus::Refused(why),
+        _ => UrlStatus::Broken(why),
     }
 }
 
 /// Whether a 2xx is the page that was asked for.
-fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>) -> LinkStatus {
+fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>) -> UrlStatus {
     let (asked, reached, status) =
         (&exchange.request.url, exchange.final_url(), exchange.status().unwrap_or_default());
     let same_control = || {
@@ -146,17 +146,17 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
         let why = format!("answers {status}, but says {:?}", gatepost_text::shorten(message, 60));
         // A long page with that title may be about the error, as in a reference of status codes.
         return if content.is_thin() || same_control().is_some() {
-            LinkStatus::SoftNotFound(why)
+            UrlStatus::SoftNotFound(why)
         } else {
-            LinkStatus::Unconfirmed(why)
+            UrlStatus::Unconfirmed(why)
         };
     }
     if is_front_page(asked) {
-        return LinkStatus::Fine;
+        return UrlStatus::Working;
     }
     // `/en` or `/docs` may well be another name for the home page.
     let is_deep = asked.path().trim_matches('/').len() > 5 || asked.path().contains('.');
-    LinkStatus::SoftNotFound(match same_control() {
+    UrlStatus::SoftNotFound(match same_control() {
         _ if is_front_page(reached)
             && reached.host() == asked.host()
             && is_deep
@@ -172,9 +172,9 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
         }
         Some(_) => format!("redirects to {reached}, as any made-up name does"),
         None if content.format == Format::Empty && asked.path().ends_with(".md") => {
-            return LinkStatus::Unconfirmed("is empty".to_owned());
+            return UrlStatus::Unconfirmed("is empty".to_owned());
         }
-        None => return LinkStatus::Fine,
+        None => return UrlStatus::Working,
     })
 }
 
