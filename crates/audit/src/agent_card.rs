@@ -1,11 +1,13 @@
-//! Validation of A2A Agent Cards, versions 1.0 and 0.3.
+//! Validates A2A Agent Cards of versions 1.0 and 0.3.
 
 use gatepost_evidence::{BodyEnd, Content, Format, Response};
 use serde_json::{Map, Value};
 use url::Url;
 
+use self::FieldType::*;
+
 #[derive(Clone, Copy)]
-enum Kind {
+enum FieldType {
     Text,
     Texts,
     Endpoint,
@@ -13,30 +15,29 @@ enum Kind {
     Objects(&'static [Field]),
 }
 
-/// A required field.
-type Field = (&'static str, Kind);
+/// The name and the type of a required field.
+type Field = (&'static str, FieldType);
 
-const SKILL: &[Field] =
-    &[("id", Kind::Text), ("name", Kind::Text), ("description", Kind::Text), ("tags", Kind::Texts)];
+const SKILL: &[Field] = &[("id", Text), ("name", Text), ("description", Text), ("tags", Texts)];
 const COMMON: &[Field] = &[
-    ("name", Kind::Text),
-    ("description", Kind::Text),
-    ("version", Kind::Text),
-    ("capabilities", Kind::Object(&[])),
-    ("defaultInputModes", Kind::Texts),
-    ("defaultOutputModes", Kind::Texts),
-    ("skills", Kind::Objects(SKILL)),
+    ("name", Text),
+    ("description", Text),
+    ("version", Text),
+    ("capabilities", Object(&[])),
+    ("defaultInputModes", Texts),
+    ("defaultOutputModes", Texts),
+    ("skills", Objects(SKILL)),
 ];
 const INTERFACE: &[Field] =
-    &[("url", Kind::Endpoint), ("protocolBinding", Kind::Text), ("protocolVersion", Kind::Text)];
-const ONLY_1_0: &[Field] = &[("supportedInterfaces", Kind::Objects(INTERFACE))];
-const ONLY_0_3: &[Field] = &[("url", Kind::Endpoint), ("protocolVersion", Kind::Text)];
+    &[("url", Endpoint), ("protocolBinding", Text), ("protocolVersion", Text)];
+const ONLY_1_0: &[Field] = &[("supportedInterfaces", Objects(INTERFACE))];
+const ONLY_0_3: &[Field] = &[("url", Endpoint), ("protocolVersion", Text)];
 const OPTIONAL: &[Field] = &[
-    ("provider", Kind::Object(&[("url", Kind::Text), ("organization", Kind::Text)])),
-    ("signatures", Kind::Objects(&[("protected", Kind::Text), ("signature", Kind::Text)])),
+    ("provider", Object(&[("url", Text), ("organization", Text)])),
+    ("signatures", Objects(&[("protected", Text), ("signature", Text)])),
 ];
 
-/// What is wrong with the answer, if its URL or its fields show it to be meant as a card.
+/// Lists the problems of a response whose URL or fields show that it is meant as a card.
 pub(crate) fn problems(url: &Url, response: &Response, content: &Content<'_>) -> Vec<String> {
     let has_card_path =
         url.path().ends_with("/agent-card.json") || url.path().ends_with("/.well-known/agent.json");
@@ -65,12 +66,9 @@ fn of_card(card: &Map<String, Value>) -> Vec<String> {
     let mut validator = Validator { arrays_need_an_element: !is_0_3, problems: Vec::new() };
     validator.fields(card, "", COMMON);
     validator.fields(card, "", if is_0_3 { ONLY_0_3 } else { ONLY_1_0 });
-    for field in OPTIONAL {
-        if card.get(field.0).is_some_and(|value| {
-            !value.is_null() && value.as_array().is_none_or(|array| !array.is_empty())
-        }) {
-            validator.fields(card, "", &[*field]);
-        }
+    let is_set = |value: &Value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty);
+    for field in OPTIONAL.iter().filter(|(name, _)| card.get(*name).is_some_and(is_set)) {
+        validator.fields(card, "", &[*field]);
     }
     validator.problems
 }
@@ -90,42 +88,40 @@ impl Validator {
         }
     }
 
-    fn value(&mut self, value: &Value, path: &str, kind: Kind) {
+    fn value(&mut self, value: &Value, path: &str, kind: FieldType) {
         let expected = match (kind, value) {
-            (Kind::Text, Value::String(_)) => return,
-            (Kind::Endpoint, Value::String(text)) if is_endpoint(text) => return,
-            (Kind::Object(fields), Value::Object(object)) => {
+            (Text, Value::String(_)) => return,
+            (Endpoint, Value::String(text)) if is_endpoint(text) => return,
+            (Object(fields), Value::Object(object)) => {
                 return self.fields(object, &format!("{path}."), fields);
             }
-            (Kind::Texts | Kind::Objects(_), Value::Array(items))
+            (Texts | Objects(_), Value::Array(items))
                 if items.is_empty() && self.arrays_need_an_element =>
             {
                 "an array with at least one element"
             }
-            (Kind::Texts | Kind::Objects(_), Value::Array(items)) => {
-                let element = if let Kind::Objects(fields) = kind {
-                    Kind::Object(fields)
-                } else {
-                    Kind::Text
+            (Texts | Objects(_), Value::Array(items)) => {
+                let element = match kind {
+                    Objects(fields) => Object(fields),
+                    _ => Text,
                 };
-                return items
-                    .iter()
-                    .enumerate()
-                    .for_each(|(nth, item)| self.value(item, &format!("{path}[{nth}]"), element));
+                for (nth, item) in items.iter().enumerate() {
+                    self.value(item, &format!("{path}[{nth}]"), element);
+                }
+                return;
             }
-            (Kind::Text, _) => "a string",
-            (Kind::Endpoint, _) => "an absolute URL",
-            (Kind::Object(_), _) => "an object",
-            (Kind::Texts | Kind::Objects(_), _) => "an array",
+            (Text, _) => "a string",
+            (Endpoint, _) => "an absolute URL",
+            (Object(_), _) => "an object",
+            (Texts | Objects(_), _) => "an array",
         };
         self.problems.push(format!("`{path}` must be {expected}"));
     }
 }
 
-/// A URL, or gRPC's `host:port`.
+/// Whether `text` is a URL, or the `host:port` that gRPC uses.
 fn is_endpoint(text: &str) -> bool {
+    let is_address = |(host, port): (&str, &str)| !host.is_empty() && port.parse::<u16>().is_ok();
     Url::parse(text).is_ok_and(|url| url.has_host())
-        || text
-            .rsplit_once(':')
-            .is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok())
+        || text.rsplit_once(':').is_some_and(is_address)
 }

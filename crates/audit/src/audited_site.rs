@@ -1,11 +1,11 @@
-//! Which URLs are the owner's.
+//! The site that is being audited, and which URLs belong to it.
 
 use gatepost_evidence::FileKind;
 use url::{Position, Url};
 
 #[derive(Clone, Debug)]
 pub(crate) struct AuditedSite {
-    /// The target's origin; for a folder, the directory that it is published as.
+    /// The target's origin or, for a folder, the URL at which it will be published.
     pub base: Url,
     pub is_live: bool,
     /// Where llms.txt is really served, if a redirect leads to another host.
@@ -13,7 +13,7 @@ pub(crate) struct AuditedSite {
 }
 
 impl AuditedSite {
-    /// Stands in for the address of a file or folder that has no `--base-url`.
+    /// The host that is assumed for a file or folder that has no `--base-url`.
     const PLACEHOLDER_HOST: &str = "site.invalid";
 
     /// The live site at the origin of `url`.
@@ -38,41 +38,37 @@ impl AuditedSite {
         self.base.host_str() != Some(Self::PLACEHOLDER_HOST)
     }
 
-    /// Whether the user named this host, so that we may ask it whatever its robots.txt says.
+    /// Whether `url` is on the host that the user named, whose robots.txt we need not obey.
     pub(crate) fn is_target(&self, url: &Url) -> bool {
         is_same_site(url, &self.base)
     }
 
-    /// Whether what is wrong at `url` is the owner's to mend.
+    /// Whether a fault at `url` is the site owner's to fix.
     pub(crate) fn owns(&self, url: &Url) -> bool {
         self.is_target(url) || self.moved_to.as_ref().is_some_and(|moved| is_same_site(url, moved))
     }
 
     /// Whether `url` is on a host like `docs.` of the site, which is probably the owner's too.
     pub(crate) fn has_subdomain(&self, url: &Url) -> bool {
-        bare_host(url)
-            .strip_suffix(bare_host(&self.base))
-            .is_some_and(|prefix| prefix.ends_with('.'))
+        let prefix = bare_host(url).strip_suffix(bare_host(&self.base));
+        prefix.is_some_and(|prefix| prefix.ends_with('.'))
     }
 
-    /// Whether `url` names the machine of whoever follows it, on a site that is not there too.
+    /// Whether `url` is on `localhost` although the site itself is not.
     pub(crate) fn leaks_localhost(&self, url: &Url) -> bool {
         url.host_str() == Some("localhost")
             && self.has_address()
             && self.base.domain().is_some_and(|name| !name.ends_with("localhost"))
     }
 
+    /// Formats a URL for a message, as a path alone if the site's real URL is not known.
     pub(crate) fn show(&self, url: &Url) -> String {
-        if url.host_str() == Some(Self::PLACEHOLDER_HOST) {
-            &url[Position::BeforePath..]
-        } else {
-            url.as_str()
-        }
-        .to_owned()
+        let is_placeholder = url.host_str() == Some(Self::PLACEHOLDER_HOST);
+        if is_placeholder { url[Position::BeforePath..].to_owned() } else { url.to_string() }
     }
 }
 
-/// The same host, with or without `www.`, on the same port or on the usual ports.
+/// Whether two URLs have the same host, with or without `www.`, and the same or the default port.
 fn is_same_site(one: &Url, other: &Url) -> bool {
     bare_host(one) == bare_host(other) && one.port() == other.port()
 }

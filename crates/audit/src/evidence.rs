@@ -1,9 +1,11 @@
-//! Everything that a check has seen. Rules read this and nothing else.
+//! Everything that a check has fetched or read. Rules read this and nothing else.
 
 use std::collections::{BTreeMap, HashMap};
 
 use gatepost_crawlers::Registry;
-use gatepost_evidence::{Exchange, FileKind, Headers, Probe, Reason, Verdict, resolve_links};
+use gatepost_evidence::{
+    Cause, Exchange, FileKind, Headers, Probe, Reason, Verdict, resolve_links,
+};
 use gatepost_llms::{Link, LlmsTxt};
 use gatepost_robots::{Options, Robots, Usage};
 use gatepost_text::{Decoded, decode};
@@ -19,29 +21,29 @@ pub struct Evidence<'a> {
     pub(crate) max_chars: usize,
     pub registry: &'a Registry,
     pub(crate) site: AuditedSite,
-    /// `None` if the target is a single llms.txt.
+    /// It is `None` if the target is a single llms.txt.
     pub robots: Option<RobotsFile>,
-    /// The one that covers the target, then any others of a folder.
+    /// The llms.txt that covers the target, followed by any others of a folder.
     pub llms: Vec<LlmsFile>,
-    /// The page that the target names, which is among the checked_urls.
+    /// The page that the target names. It is also in `checked_urls`.
     pub page: Option<Url>,
-    /// Its file, in a folder.
+    /// That page's file, if the target is a folder.
     pub page_path: Option<String>,
-    /// Links, sitemaps and announced relations, by URL without fragment.
+    /// The results for links, sitemaps and link relations, by URL without fragment.
     pub(crate) checked_urls: HashMap<Url, UrlCheck>,
     /// The robots.txt of the site's other origins: the other scheme, `www.` and other subdomains.
     pub sibling_robots: HashMap<Origin, RobotsFile>,
-    /// The files as served to requests that carry a crawler's token.
+    /// Each crawler's token with the response to it, where that differs from the response to us.
     pub crawler_probes: Vec<(String, Probe)>,
     /// The SOM endpoint's answer for the target page.
     pub som_answer: Option<Exchange>,
 }
 
-/// Either file, as it was answered.
+/// A robots.txt or llms.txt, with the response that it came in and the verdict on that.
 pub struct FetchedFile {
     pub probe: Probe,
     pub verdict: Verdict,
-    /// The URL, or else the path.
+    /// The file's URL, or its path if the site's URL is not known.
     pub url: String,
     pub path: Option<String>,
     pub decoded: Decoded,
@@ -51,17 +53,11 @@ pub struct FetchedFile {
 impl FetchedFile {
     pub(crate) fn new(probe: Probe, site: &AuditedSite, path: Option<String>) -> Self {
         let body = probe.file.response.as_ref().filter(|response| response.is_success());
-        let decoded = body.map_or_else(
-            || decode(b"", None),
-            |response| decode(&response.body, response.headers.charset()),
-        );
-        let line_starts = std::iter::once(0)
-            .chain(decoded.text.match_indices('\n').map(|(at, _)| at + 1))
-            .collect();
-        let url = path
-            .clone()
-            .filter(|_| !site.has_address())
-            .unwrap_or_else(|| probe.file.request.url.to_string());
+        let decoded = body.map_or(decode(b"", None), |it| decode(&it.body, it.headers.charset()));
+        let after_breaks = decoded.text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = [0].into_iter().chain(after_breaks).collect();
+        let url = path.clone().filter(|_| !site.has_address());
+        let url = url.unwrap_or_else(|| probe.file.request.url.to_string());
         Self { verdict: probe.verdict(), probe, url, path, decoded, line_starts }
     }
 
@@ -84,12 +80,12 @@ impl FetchedFile {
         describe_answer(self.exchange())
     }
 
-    /// What the user would open to mend it.
+    /// The path or URL that the user would open to fix the file.
     pub(crate) fn name(&self) -> &str {
         self.path.as_deref().unwrap_or(self.exchange().final_url().as_str())
     }
 
-    /// Empty if there is no such line.
+    /// The line with this number, counted from 1. It is empty if there is no such line.
     pub(crate) fn line(&self, number: usize) -> &str {
         let start = number.checked_sub(1).and_then(|nth| self.line_starts.get(nth));
         start.and_then(|&start| self.decoded.text[start..].split('\n').next()).unwrap_or_default()
@@ -102,7 +98,7 @@ impl FetchedFile {
 
 pub struct RobotsFile {
     pub file: FetchedFile,
-    /// What a compliant crawler is left with.
+    /// The rules that a compliant crawler follows after this response, even a failed one.
     pub policy: Robots,
 }
 
@@ -111,9 +107,9 @@ impl RobotsFile {
         Self { policy: file.probe.crawl_policy(Options::new()), file }
     }
 
-    /// False if it was we who stopped short of the file, so that crawlers may well see it.
+    /// It is false if the fetch failed on our side, since crawlers may then see a file that we did not.
     pub fn is_policy_known(&self) -> bool {
-        !self.file.exchange().failure.as_ref().is_some_and(|failure| failure.cause.is_on_our_side())
+        !self.file.exchange().cause().is_some_and(Cause::is_on_our_side)
     }
 }
 
@@ -122,7 +118,7 @@ const MAX_TARGET_BYTES: usize = 32 << 20;
 
 pub struct LlmsFile {
     pub file: FetchedFile,
-    /// Empty unless the file is present.
+    /// It is empty unless the file is present.
     pub document: LlmsTxt,
     /// Where each of the document's links leads.
     targets: Vec<Result<Url, ParseError>>,
@@ -130,11 +126,8 @@ pub struct LlmsFile {
 
 impl LlmsFile {
     pub(crate) fn new(file: FetchedFile) -> Result<Self, CheckError> {
-        let document = if file.verdict.is_present() {
-            LlmsTxt::parse(&file.decoded.text)
-        } else {
-            LlmsTxt::default()
-        };
+        let document = file.verdict.is_present().then(|| LlmsTxt::parse(&file.decoded.text));
+        let document = document.unwrap_or_default();
         let targets = resolve_links(&document, file.exchange().final_url(), MAX_TARGET_BYTES);
         if targets.len() < document.links().count() {
             return Err(CheckError::TooLongLinks(file.url));
@@ -143,17 +136,14 @@ impl LlmsFile {
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, Result<&Url, ParseError>)> {
-        self.document
-            .links()
-            .zip(self.targets.iter().map(|target| target.as_ref().map_err(|error| *error)))
+        let targets = self.targets.iter().map(|target| target.as_ref().map_err(|error| *error));
+        self.document.links().zip(targets)
     }
 
-    /// What there is to request: not `mailto:` and its like, nor a place in the file itself.
+    /// The links that can be requested, which excludes `mailto:` and anchors in the file itself.
     pub(crate) fn web_links(&self) -> impl Iterator<Item = (&Link, Url)> {
         self.links().filter_map(|(link, target)| {
-            let url = target.ok().filter(|url| {
-                matches!(url.scheme(), "http" | "https") && !link.url.starts_with('#')
-            })?;
+            let url = target.ok().filter(|url| is_http(url) && !link.url.starts_with('#'))?;
             Some((link, without_fragment(url)))
         })
     }
@@ -181,7 +171,7 @@ pub(crate) fn without_fragment(url: &Url) -> Url {
     url
 }
 
-/// A link of an llms.txt, with what was found at its end.
+/// A link of an llms.txt, with the result of requesting it.
 pub(crate) struct CheckedLink<'a> {
     pub file: &'a FetchedFile,
     pub written: &'a Link,
@@ -224,12 +214,12 @@ impl<'a> Evidence<'a> {
         self.checked_urls.values().filter(|it| it.is_working() && self.site.owns(&it.final_url))
     }
 
-    /// Both files, whatever their state.
+    /// The robots.txt and every llms.txt, present or not.
     pub fn files(&self) -> impl Iterator<Item = &FetchedFile> {
         self.robots.iter().map(|robots| &robots.file).chain(self.llms.iter().map(|llms| &llms.file))
     }
 
-    /// The files that a server really gave, with their headers.
+    /// The files that are present on a live site, with their response headers.
     pub fn served_files(&self) -> impl Iterator<Item = (&FetchedFile, &Headers)> {
         let served = self.files().filter(|file| self.site.is_live && file.verdict.is_present());
         served.filter_map(|file| Some((file, &file.exchange().response.as_ref()?.headers)))
@@ -243,30 +233,21 @@ impl<'a> Evidence<'a> {
         self.llms.iter().filter(|llms| llms.file.verdict.is_present())
     }
 
-    /// What the headers of the owner's pages and files say of usage, by URL.
+    /// The usage preferences in the response headers of the site's pages and files, by URL.
     pub(crate) fn header_usages(&self) -> BTreeMap<Url, Usage> {
         let of_files = self.served_files().map(|(file, headers)| {
             let mut usage = Usage::default();
             usage.add_headers(headers.iter());
             (file.exchange().final_url().clone(), usage)
         });
-        let pages = self
-            .checked_urls
-            .values()
-            .filter(|checked| checked.is_working() && self.site.owns(&checked.final_url));
-        pages
-            .map(|checked| (checked.final_url.clone(), checked.usage.clone()))
-            .chain(of_files)
-            .collect()
+        let of_pages = self.own_pages().map(|page| (page.final_url.clone(), page.usage.clone()));
+        of_pages.chain(of_files).collect()
     }
 
     /// The robots.txt that governs `url`, if it is the owner's and is present.
     pub(crate) fn robots_for(&self, url: &Url) -> Option<&RobotsFile> {
-        let own = || self.robots.as_ref().filter(|_| self.site.owns(url));
-        self.sibling_robots
-            .get(&url.origin())
-            .or_else(own)
-            .filter(|robots| robots.file.verdict.is_present())
+        let own = self.robots.as_ref().filter(|_| self.site.owns(url));
+        self.sibling_robots.get(&url.origin()).or(own).filter(|it| it.file.verdict.is_present())
     }
 
     /// The links of llms.txt that gave no clear answer.

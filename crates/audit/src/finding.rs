@@ -1,7 +1,8 @@
-//! The one kind of diagnostic that every output format renders.
+//! A finding, which every output format renders, and the collector that a rule adds them to.
 
 use std::ops::Range;
 
+use gatepost_text::grouped;
 use serde::Serialize;
 
 use crate::evidence::{CheckedLink, FetchedFile};
@@ -19,26 +20,26 @@ pub enum Severity {
 pub struct Finding {
     pub rule: &'static str,
     pub severity: Severity,
-    /// The file or page that has the fault; a path if its URL is not known.
+    /// The URL of the file or page that has the fault, or its path if the URL is not known.
     pub url: String,
-    /// Where that is on disk, for a file or folder.
+    /// Its path on disk, if the target is a file or folder.
     pub path: Option<String>,
     pub line: Option<usize>,
     pub message: String,
     pub help: String,
     /// The link or other URL that the finding is about.
     pub link: Option<String>,
-    /// Findings of one rule with one topic are repeats of each other.
+    /// The text format folds a rule's findings into one if they have the same topic.
     #[serde(skip)]
     pub topic: String,
-    /// The line itself, then any others that explain it.
+    /// The line that has the fault, followed by any others that explain it.
     #[serde(skip)]
     pub excerpts: Vec<Excerpt>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Excerpt {
-    /// A path or URL.
+    /// The path or URL of the file.
     pub source: String,
     pub line: usize,
     /// The line, or the part of a long one that holds the marked bytes.
@@ -60,17 +61,10 @@ impl Excerpt {
         let marked = marked.unwrap_or(text.len() - text.trim_start().len()..text.trim_end().len());
         let start = text.floor_char_boundary(marked.start);
         let end = text.floor_char_boundary(marked.end.clamp(start, start + MOST_MARKED));
-        let shown = text.floor_char_boundary(start.saturating_sub(CONTEXT))
-            ..text.floor_char_boundary(end + CONTEXT);
-        let marked = start - shown.start..end - shown.start;
-        let ellipsis = if shown.end < text.len() { "…" } else { "" };
-        Self {
-            source: file.name().to_owned(),
-            line,
-            text: text[shown].to_owned() + ellipsis,
-            marked,
-            label,
-        }
+        let from = text.floor_char_boundary(start.saturating_sub(CONTEXT));
+        let to = text.floor_char_boundary(end + CONTEXT);
+        let text = text[from..to].to_owned() + if to < text.len() { "…" } else { "" };
+        Self { source: file.name().to_owned(), line, text, marked: start - from..end - from, label }
     }
 }
 
@@ -95,22 +89,22 @@ impl Finding {
         self
     }
 
-    /// Shows another line that explains this one.
-    pub(crate) fn citing(
-        &mut self,
-        file: &FetchedFile,
-        line: usize,
-        label: &'static str,
-    ) -> &mut Self {
-        self.excerpts.push(Excerpt::new(file, line, None, label));
+    fn locate(&mut self, excerpt: Excerpt) -> &mut Self {
+        self.line = Some(excerpt.line);
+        self.excerpts.push(excerpt);
         self
+    }
+
+    /// Shows another line that explains this one.
+    pub(crate) fn cite(&mut self, file: &FetchedFile, line: usize, label: &'static str) {
+        self.excerpts.push(Excerpt::new(file, line, None, label));
     }
 }
 
-/// Past this many, one rule's findings are only counted.
+/// A rule's findings beyond this many are counted and not listed.
 const MAX_PER_RULE: usize = 10_000;
 
-/// What one rule has found.
+/// Collects the findings of one rule.
 pub(crate) struct Findings {
     rule: &'static str,
     severity: Severity,
@@ -123,12 +117,8 @@ impl Findings {
         Self { rule, severity, found: Vec::new(), dropped: 0 }
     }
 
-    /// A finding about a URL as a whole.
-    pub(crate) fn at_url(
-        &mut self,
-        url: impl Into<String>,
-        message: impl Into<String>,
-    ) -> &mut Finding {
+    /// Adds a finding about a URL as a whole.
+    pub(crate) fn at_url(&mut self, url: &str, message: &str) -> &mut Finding {
         if self.found.len() > MAX_PER_RULE {
             self.found.pop();
             self.dropped += 1;
@@ -147,11 +137,7 @@ impl Findings {
         })
     }
 
-    pub(crate) fn in_file(
-        &mut self,
-        file: &FetchedFile,
-        message: impl Into<String>,
-    ) -> &mut Finding {
+    pub(crate) fn in_file(&mut self, file: &FetchedFile, message: &str) -> &mut Finding {
         let finding = self.at_url(&file.url, message);
         finding.path.clone_from(&file.path);
         finding
@@ -161,39 +147,21 @@ impl Findings {
         &mut self,
         file: &FetchedFile,
         line: usize,
-        message: impl Into<String>,
+        message: &str,
     ) -> &mut Finding {
-        self.at_columns(file, line, None, message)
+        self.in_file(file, message).locate(Excerpt::new(file, line, None, ""))
     }
 
-    pub(crate) fn at_link(
-        &mut self,
-        link: &CheckedLink<'_>,
-        message: impl Into<String>,
-    ) -> &mut Finding {
-        self.at_columns(link.file, link.written.line, Some(link.written.columns.clone()), message)
-            .about(&link.shown)
-    }
-
-    fn at_columns(
-        &mut self,
-        file: &FetchedFile,
-        line: usize,
-        columns: Option<Range<usize>>,
-        message: impl Into<String>,
-    ) -> &mut Finding {
-        let finding = self.in_file(file, message);
-        finding.line = Some(line);
-        finding.excerpts.push(Excerpt::new(file, line, columns, ""));
-        finding
+    pub(crate) fn at_link(&mut self, link: &CheckedLink<'_>, message: &str) -> &mut Finding {
+        let excerpt =
+            Excerpt::new(link.file, link.written.line, Some(link.written.columns.clone()), "");
+        self.in_file(link.file, message).locate(excerpt).about(&link.shown)
     }
 
     pub(crate) fn finish(mut self) -> Vec<Finding> {
         if let Some(last) = self.found.last_mut().filter(|_| self.dropped > 0) {
-            last.message += &format!(
-                " ({} more of this rule are not listed)",
-                gatepost_text::grouped(self.dropped)
-            );
+            last.message +=
+                &format!(" ({} more of this rule are not listed)", grouped(self.dropped));
         }
         self.found
     }

@@ -1,6 +1,6 @@
-//! One file, from a path or a URL that the user typed.
+//! Loads a single robots.txt or llms.txt, from a path or a URL that the user typed.
 
-use gatepost_evidence::{Content, FileKind, Probe, Reason, Request, classify};
+use gatepost_evidence::{Content, FileKind, Probe, Reason, classify};
 use gatepost_files::{Input, MAX_INPUT_BYTES};
 use gatepost_llms::LlmsTxt;
 use gatepost_net::{Client, Open, Settings};
@@ -12,11 +12,11 @@ use crate::{CheckError, Target};
 
 pub struct Loaded<T> {
     pub file: T,
-    /// What the user should know before trusting it.
+    /// A warning that the user should see before trusting the file.
     pub caveat: Option<String>,
 }
 
-/// For a URL, the rules that follow from the fetch, whatever came of it.
+/// Loads a robots.txt. For a URL it gives the rules that a crawler follows, even if the fetch failed.
 pub async fn load_robots(
     target: &Target,
     dialect: Dialect,
@@ -25,22 +25,20 @@ pub async fn load_robots(
 ) -> Result<Loaded<Robots>, CheckError> {
     let options = Options::new().dialect(dialect).max_bytes(max_bytes);
     let (robots, verdict) = match locate(target, FileKind::Robots) {
-        Place::Disk(input) => {
-            // One byte more shows whether the limit cuts a line.
+        Location::Disk(input) => {
+            // One more byte is read, to show whether the limit cuts a line.
             let bytes = input.read_start(max_bytes.saturating_add(1))?;
             (Robots::parse_with(&bytes, options), classify(FileKind::Robots, &bytes))
         }
-        Place::Web(url) => {
+        Location::Web(url) => {
             let probe = request_robots(&url, max_bytes, network).await?;
             match probe.file.failure.clone() {
                 Some(failure) if failure.cause.is_on_our_side() => {
                     return Err(CheckError::Unreachable { target: url.into(), failure });
                 }
                 Some(failure) => {
-                    return Ok(Loaded {
-                        file: probe.crawl_policy(options),
-                        caveat: Some(failure.to_string()),
-                    });
+                    let caveat = Some(failure.to_string());
+                    return Ok(Loaded { file: probe.crawl_policy(options), caveat });
                 }
                 None => (probe.crawl_policy(options), probe.verdict()),
             }
@@ -57,25 +55,22 @@ pub async fn load_robots(
     Ok(Loaded { file: robots, caveat })
 }
 
-/// It reads more than `max_bytes`, if there is more.
+/// Fetches a robots.txt. It reads past `max_bytes`, so that the caller can tell that it is longer.
 pub async fn request_robots(
     url: &Url,
     max_bytes: usize,
     network: Settings,
 ) -> Result<Probe, CheckError> {
-    let request = Probe::request(url.clone());
-    let request =
-        Request { max_bytes: request.max_bytes.max(max_bytes.saturating_add(1)), ..request };
-    Ok(Probe::new(
-        FileKind::Robots,
-        client_for(url, network)?.session().fetch(request, &Open).await,
-    ))
+    let mut request = Probe::request(url.clone());
+    request.max_bytes = request.max_bytes.max(max_bytes.saturating_add(1));
+    let exchange = client_for(url, network)?.session().fetch(request, &Open).await;
+    Ok(Probe::new(FileKind::Robots, exchange))
 }
 
 pub async fn load_llms(target: &Target, network: Settings) -> Result<Loaded<LlmsTxt>, CheckError> {
     let url = match locate(target, FileKind::Llms) {
-        Place::Web(url) => url,
-        Place::Disk(input) => {
+        Location::Web(url) => url,
+        Location::Disk(input) => {
             let bytes = input.read(MAX_INPUT_BYTES)?;
             let verdict = classify(FileKind::Llms, &bytes);
             let caveat = (!verdict.is_present())
@@ -94,18 +89,18 @@ pub async fn load_llms(target: &Target, network: Settings) -> Result<Loaded<Llms
     }
 }
 
-enum Place {
+enum Location {
     Disk(Input),
     Web(Url),
 }
 
 /// A folder, or a URL with no path, stands for the file in it.
-fn locate(target: &Target, kind: FileKind) -> Place {
+fn locate(target: &Target, kind: FileKind) -> Location {
     match target {
-        Target::File(input, _) => Place::Disk(input.clone()),
-        Target::Folder(folder) => Place::Disk(Input::File(folder.join(kind.file_name()))),
-        Target::Site(url) if url.path() == "/" => Place::Web(kind.at_root_of(url)),
-        Target::Site(url) => Place::Web(url.clone()),
+        Target::File(input, _) => Location::Disk(input.clone()),
+        Target::Folder(folder) => Location::Disk(Input::File(folder.join(kind.file_name()))),
+        Target::Site(url) if url.path() == "/" => Location::Web(kind.at_root_of(url)),
+        Target::Site(url) => Location::Web(url.clone()),
     }
 }
 

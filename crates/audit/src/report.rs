@@ -14,14 +14,14 @@ use crate::{Deny, Finding};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
-    /// Errors first; within a rule, in file order.
+    /// Errors come first, and the findings of one rule are in file order.
     pub findings: Vec<Finding>,
     pub robots: FileSummary,
     pub llms: FileSummary,
-    /// A folder's other llms.txt files.
+    /// The other llms.txt files of a folder.
     pub more_llms: Vec<FileSummary>,
     pub links: LinkCounts,
-    /// Empty if robots.txt was not seen.
+    /// What each crawler may do. It is empty if robots.txt was not seen.
     pub stances: Stances,
 }
 
@@ -35,19 +35,19 @@ pub struct FileSummary {
     pub kind: Option<&'static str>,
     pub url: Option<String>,
     pub path: Option<String>,
-    /// What it holds, in a few words.
+    /// What the file holds, in a few words.
     #[serde(skip)]
     pub contents: String,
 }
 
-/// Distinct URLs.
+/// How many distinct URLs the llms.txt files link to.
 #[derive(Debug, Default, Serialize)]
 pub struct LinkCounts {
     pub total: usize,
     pub checked: usize,
-    /// Asked for, or given up on, with no clear answer.
+    /// How many of them gave no clear answer.
     pub unconfirmed: usize,
-    /// What would get the others checked.
+    /// Why the others were not checked, or which flag would check them.
     #[serde(skip)]
     pub remedy: &'static str,
 }
@@ -55,22 +55,18 @@ pub struct LinkCounts {
 impl Report {
     pub(crate) fn new(evidence: &Evidence<'_>, findings: Vec<Finding>) -> Self {
         let not_asked = || FileSummary::judged(Verdict::new(State::Skipped, Reason::NotAsked));
-        let mut llms = evidence
-            .llms
-            .iter()
-            .map(|llms| FileSummary::of(evidence, &llms.file, llms_contents(llms)));
+        let of_robots = |it: &RobotsFile| FileSummary::of(evidence, &it.file, robots_contents(it));
+        let of_llms = |it: &LlmsFile| FileSummary::of(evidence, &it.file, llms_contents(it));
+        let mut llms = evidence.llms.iter().map(of_llms);
         let known_robots = evidence.robots.as_ref().filter(|robots| robots.is_policy_known());
+        let stances = known_robots.map(|robots| evidence.registry.stances(&robots.policy));
         Self {
             findings,
-            robots: evidence.robots.as_ref().map_or_else(not_asked, |robots| {
-                FileSummary::of(evidence, &robots.file, robots_contents(robots))
-            }),
+            robots: evidence.robots.as_ref().map_or_else(not_asked, of_robots),
             llms: llms.next().unwrap_or_else(not_asked),
             more_llms: llms.collect(),
             links: LinkCounts::of(evidence),
-            stances: known_robots
-                .map(|robots| evidence.registry.stances(&robots.policy))
-                .unwrap_or_default(),
+            stances: stances.unwrap_or_default(),
         }
     }
 
@@ -80,13 +76,8 @@ impl Report {
 }
 
 impl FileSummary {
-    fn judged(verdict: Verdict) -> Self {
-        Self {
-            state: verdict.state.into(),
-            reason: verdict.reason.name(),
-            kind: verdict.kind,
-            ..Self::default()
-        }
+    fn judged(Verdict { state, reason, kind, .. }: Verdict) -> Self {
+        Self { state: state.into(), reason: reason.name(), kind, ..Self::default() }
     }
 
     fn of(evidence: &Evidence<'_>, file: &FetchedFile, contents: String) -> Self {
@@ -105,47 +96,34 @@ impl FileSummary {
 }
 
 fn robots_contents(robots: &RobotsFile) -> String {
-    // Not the policy, which is empty for a file behind too many redirects.
+    // The text is parsed again, since `robots.policy` is empty after too many redirects.
     let policy = gatepost_robots::Robots::parse(&robots.file.decoded.text);
     let rules = policy.groups().map(|group| group.rules().count()).sum();
-    [
-        count(policy.groups().len(), "group"),
-        count(rules, "rule"),
-        count(policy.sitemaps().count(), "sitemap"),
-    ]
-    .join(", ")
+    let (groups, sitemaps) = (policy.groups().len(), policy.sitemaps().count());
+    [count(groups, "group"), count(rules, "rule"), count(sitemaps, "sitemap")].join(", ")
 }
 
 fn llms_contents(llms: &LlmsFile) -> String {
     let document = &llms.document;
-    let title = document
-        .title
-        .as_ref()
-        .map_or("no title".to_owned(), |title| format!("\"{}\"", shorten(title, 50)));
-    [title, count(document.sections.len(), "section"), count(document.links().count(), "link")]
+    let title = document.title.as_ref().map(|title| format!("\"{}\"", shorten(title, 50)));
+    let (sections, links) = (document.sections.len(), document.links().count());
+    [title.unwrap_or("no title".into()), count(sections, "section"), count(links, "link")]
         .join(", ")
 }
 
 impl LinkCounts {
     fn of(evidence: &Evidence<'_>) -> Self {
-        let outcomes: HashMap<Url, &UrlStatus> =
-            evidence.links().map(|link| (link.url, &link.check.status)).collect();
-        let unconfirmed = outcomes
-            .values()
-            .filter(|outcome| matches!(outcome, UrlStatus::Unconfirmed(_)))
-            .count();
-        let not_checked =
-            outcomes.values().filter(|outcome| matches!(outcome, UrlStatus::NotChecked)).count();
+        let by_url: HashMap<Url, _> =
+            evidence.links().map(|it| (it.url, &it.check.status)).collect();
+        let unconfirmed =
+            by_url.values().filter(|it| matches!(it, UrlStatus::Unconfirmed(_))).count();
+        let not_checked = by_url.values().filter(|it| matches!(it, UrlStatus::NotChecked)).count();
         let remedy = match &evidence.site {
             site if site.is_live => "they are on other hosts",
             site if site.has_address() => "--external requests them",
             _ => "--base-url says which are this site's, and --external requests the rest",
         };
-        Self {
-            total: outcomes.len(),
-            checked: outcomes.len() - unconfirmed - not_checked,
-            unconfirmed,
-            remedy,
-        }
+        let total = by_url.len();
+        Self { total, checked: total - unconfirmed - not_checked, unconfirmed, remedy }
     }
 }

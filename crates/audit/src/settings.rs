@@ -2,7 +2,9 @@
 
 use std::num::NonZeroU8;
 
+use gatepost_evidence::web_address;
 use serde::{Deserialize, Deserializer, de::Error as _};
+use strum::{EnumString, VariantNames};
 use url::Url;
 
 use crate::finding::Severity;
@@ -11,10 +13,10 @@ use crate::rules::Rule;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CheckSettings {
-    /// Set if the user does not own the site. Its robots.txt is then obeyed, as this product token.
+    /// The product token to obey the site's robots.txt as. It is set if the user does not own the site.
     #[serde(skip)]
     pub obeys_robots_as: Option<String>,
-    /// Whether the guard holds for the target too, as it must where a stranger may have named it.
+    /// Whether the target must have a public address, as it must if a stranger may have named it.
     #[serde(skip)]
     pub guards_target: bool,
     pub format: ReportFormat,
@@ -25,11 +27,11 @@ pub struct CheckSettings {
     /// Where a folder or file will be published.
     #[serde(deserialize_with = "address")]
     pub base_url: Option<Url>,
-    /// Whether other hosts are asked; by default for a live site, and not for a file or folder.
+    /// Whether links to other hosts are requested. By default only a live site's are.
     pub external: Option<bool>,
     pub max_links: usize,
     pub max_chars: usize,
-    /// Requests under way at once.
+    /// How many requests may be in flight at once.
     #[serde(deserialize_with = "concurrency")]
     pub concurrency: NonZeroU8,
 }
@@ -51,9 +53,7 @@ impl Default for CheckSettings {
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, Deserialize, Eq, PartialEq, strum::EnumString, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, Deserialize, EnumString, Eq, PartialEq, VariantNames)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum ReportFormat {
@@ -64,19 +64,7 @@ pub enum ReportFormat {
 }
 
 /// The mildest findings that fail a check.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Deserialize,
-    Eq,
-    Ord,
-    PartialEq,
-    PartialOrd,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, EnumString, Eq, Ord, PartialEq, PartialOrd, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Deny {
     Errors,
@@ -113,22 +101,16 @@ fn rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'static Rule
 }
 
 fn strictest<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Deny, D::Error> {
-    let level = |word: &str| {
-        word.to_lowercase().parse().map_err(|_| {
-            D::Error::custom(format!(
-                "deny takes \"errors\", \"warnings\" or \"notes\", not {word:?}"
-            ))
-        })
-    };
-    words(deserializer)?
-        .iter()
-        .try_fold(Deny::Errors, |strictest, word| Ok(strictest.max(level(word)?)))
+    let mut strictest = Deny::Errors;
+    for word in words(deserializer)? {
+        let unknown = format!(r#"deny takes "errors", "warnings" or "notes", not {word:?}"#);
+        strictest = strictest.max(word.to_lowercase().parse().or(Err(D::Error::custom(unknown)))?);
+    }
+    Ok(strictest)
 }
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
-    gatepost_evidence::web_address(&String::deserialize(deserializer)?)
-        .map(Some)
-        .map_err(D::Error::custom)
+    web_address(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
 }
 
 fn concurrency<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NonZeroU8, D::Error> {

@@ -1,4 +1,4 @@
-//! What the user typed: a site, a folder or a file.
+//! Parses the target that the user typed: a site, a folder or a file.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use url::Url;
 pub enum Target {
     Site(Url),
     Folder(PathBuf),
-    /// With no kind, the name and content decide.
+    /// If the kind is not given, it is guessed from the file's name and content.
     File(Input, Option<FileKind>),
 }
 
@@ -27,7 +27,7 @@ pub enum TargetError {
 }
 
 impl Target {
-    /// Such as `https://example.com`, for a site.
+    /// A live site's origin, such as `https://example.com`.
     pub fn origin(&self) -> Option<String> {
         if let Self::Site(url) = self { Some(url.origin().ascii_serialization()) } else { None }
     }
@@ -53,7 +53,7 @@ impl Target {
     }
 }
 
-/// Refuses what a matcher would silently take for `/`.
+/// Refuses text that is neither a URL nor a path, which a matcher would silently take for `/`.
 pub fn check_url_or_path(text: &str) -> Result<(), TargetError> {
     match Url::parse(text) {
         _ if text.is_empty() || text.starts_with('/') => Ok(()),

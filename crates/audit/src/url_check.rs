@@ -1,4 +1,4 @@
-//! What one URL's answer comes to. The body is judged at once and dropped, so memory does not
+//! Judges the response for one URL. The body is judged at once and dropped, so memory does not
 //! grow with the size of the site.
 
 use gatepost_evidence::{
@@ -11,16 +11,16 @@ use url::Url;
 
 use crate::agent_card;
 
+/// Each reason completes a sentence that starts with the URL.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum UrlStatus {
     Working,
-    /// Each reason completes a sentence that starts with the URL.
     Broken(String),
     SoftNotFound(String),
     Unconfirmed(String),
-    /// By the owner's own bot wall or sign-in.
+    /// The audited site's own bot wall or sign-in refused the request.
     Refused(String),
-    /// The user kept us from asking.
+    /// The URL is on another host, and the settings forbid requests to those.
     NotChecked,
 }
 
@@ -31,16 +31,16 @@ pub(crate) struct UrlCheck {
     pub final_url: Url,
     pub format: Option<Format>,
     pub relations: Relations,
-    /// For an HTML page, its Markdown copy; for a dead URL, a form of it that works.
+    /// The Markdown twin of an HTML page, or a working form of a dead URL.
     pub alternative: Option<Url>,
-    /// What its headers say.
+    /// The usage preferences in its response headers.
     pub usage: Usage,
-    /// Empty unless this is, or should be, an Agent Card.
+    /// It is empty unless the response is, or should be, an Agent Card.
     pub card_problems: Vec<String>,
 }
 
 impl UrlCheck {
-    /// `control` is the answer to a made-up name near the URL.
+    /// `control` is the response to a random name beside the URL.
     pub(crate) fn of(exchange: &Exchange, control: Option<&Exchange>, is_own: bool) -> Self {
         let response = exchange.response.as_ref();
         let content = response.map(Content::of);
@@ -55,11 +55,11 @@ impl UrlCheck {
             card_problems: Vec::new(),
         };
         if let Some(verdict) = exchange.verdict_unless_served(content.as_ref()) {
-            checked.status = unserved(exchange, verdict, is_own);
-        } else if let Some((response, content)) =
-            response.zip(content.filter(|_| exchange.request.method == Method::Get))
+            checked.status = status_of_failure(exchange, verdict, is_own);
+        } else if let Some((response, content)) = response.zip(content)
+            && exchange.request.method == Method::Get
         {
-            checked.status = served(exchange, &content, control);
+            checked.status = status_of_success(exchange, &content, control);
             checked.usage.add_headers(response.headers.iter());
             // A sitemap with a prefix, a feed's root or junk at its start is sniffed as HTML.
             let is_sitemap = content.format == Format::Html && looks_like_sitemap(&response.body);
@@ -80,29 +80,26 @@ impl UrlCheck {
         self.format == Some(Format::Html)
     }
 
-    /// Why an agent certainly does not get it, if it does not.
+    /// Says why an agent cannot get the page, if that is certain.
     pub(crate) fn why_dead(&self) -> Option<&str> {
+        use UrlStatus::{Broken, Refused, SoftNotFound};
         match &self.status {
-            UrlStatus::Broken(why) | UrlStatus::SoftNotFound(why) | UrlStatus::Refused(why) => {
-                Some(why)
-            }
+            Broken(why) | SoftNotFound(why) | Refused(why) => Some(why),
             _ => None,
         }
     }
 }
 
-/// A refusal by the owner's own site is the owner's to mend. Another site's says nothing of the link.
-fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> UrlStatus {
+/// Judges a failed request. A refusal is a fault of the audited site, but proves nothing on another.
+fn status_of_failure(exchange: &Exchange, verdict: Verdict, is_own: bool) -> UrlStatus {
+    use Cause::*;
     let status = exchange.status().unwrap_or_default();
-    let moved = if exchange.hops.is_empty() {
-        String::new()
-    } else {
-        format!("redirects to {}, which ", exchange.final_url())
+    let moved = match exchange.hops[..] {
+        [] => String::new(),
+        _ => format!("redirects to {}, which ", exchange.final_url()),
     };
     let why = match (verdict.reason, &exchange.failure) {
-        (Reason::Failed(cause), Some(failure))
-            if cause.is_our_choice() || cause == Cause::Guard =>
-        {
+        (Reason::Failed(cause), Some(failure)) if cause.is_our_choice() || cause == Guard => {
             format!("was not requested: {failure}")
         }
         (Reason::Failed(_), Some(failure)) => format!("cannot be fetched: {failure}"),
@@ -110,19 +107,11 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> UrlStatus {
         _ => format!("{moved}answers {status}"),
     };
     let is_certain = match verdict.reason {
-        Reason::Failed(Cause::External) if exchange.hops.is_empty() => {
-            return UrlStatus::NotChecked;
-        }
-        Reason::Failed(Cause::External) => return UrlStatus::Working,
-        Reason::Failed(Cause::Guard | Cause::Local | Cause::Proxy | Cause::DnsTimeout)
-        | Reason::RateLimited => false,
-        Reason::Failed(
-            Cause::DnsNxdomain
-            | Cause::DnsNoAddress
-            | Cause::ConnectRefused
-            | Cause::TlsCertificate,
-        )
-        | Reason::NotFound => true,
+        Reason::Failed(External) if exchange.hops.is_empty() => return UrlStatus::NotChecked,
+        Reason::Failed(External) => return UrlStatus::Working,
+        Reason::Failed(Guard | Local | Proxy | DnsTimeout) | Reason::RateLimited => false,
+        Reason::Failed(DnsNxdomain | DnsNoAddress | ConnectRefused | TlsCertificate) => true,
+        Reason::NotFound => true,
         // Without the site's cookies or scripts, another site's redirects may well loop.
         _ => is_own && verdict.state != State::Skipped,
     };
@@ -135,14 +124,17 @@ fn unserved(exchange: &Exchange, verdict: Verdict, is_own: bool) -> UrlStatus {
     }
 }
 
-/// Whether a 2xx is the page that was asked for.
-fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>) -> UrlStatus {
-    let (asked, reached, status) =
-        (&exchange.request.url, exchange.final_url(), exchange.status().unwrap_or_default());
-    let same_control = || {
-        control.filter(|control| control.final_url() != asked && is_same_answer(exchange, control))
-    };
-    if let Some(message) = content.not_found_message().filter(|_| !is_about_errors(asked)) {
+/// Judges whether a 2xx response is the page that was requested, or a soft 404.
+fn status_of_success(
+    exchange: &Exchange,
+    content: &Content<'_>,
+    control: Option<&Exchange>,
+) -> UrlStatus {
+    let (requested, reached) = (&exchange.request.url, exchange.final_url());
+    let status = exchange.status().unwrap_or_default();
+    let same_control =
+        || control.filter(|it| it.final_url() != requested && is_same_answer(exchange, it));
+    if let Some(message) = content.not_found_message().filter(|_| !is_about_errors(requested)) {
         let why = format!("answers {status}, but says {:?}", gatepost_text::shorten(message, 60));
         // A long page with that title may be about the error, as in a reference of status codes.
         return if content.is_thin() || same_control().is_some() {
@@ -151,27 +143,22 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
             UrlStatus::Unconfirmed(why)
         };
     }
-    if is_front_page(asked) {
+    if is_front_page(requested) {
         return UrlStatus::Working;
     }
     // `/en` or `/docs` may well be another name for the home page.
-    let is_deep = asked.path().trim_matches('/').len() > 5 || asked.path().contains('.');
+    let is_deep = requested.path().trim_matches('/').len() > 5 || requested.path().contains('.');
+    let is_sent_home = is_deep && is_front_page(reached) && reached.host() == requested.host();
     UrlStatus::SoftNotFound(match same_control() {
-        _ if is_front_page(reached)
-            && reached.host() == asked.host()
-            && is_deep
-            && content.format == Format::Html =>
-        {
-            "redirects to the home page".to_owned()
-        }
-        _ if is_about_errors(reached) && !is_about_errors(asked) => {
+        _ if is_sent_home && content.format == Format::Html => "redirects to the home page".into(),
+        _ if is_about_errors(reached) && !is_about_errors(requested) => {
             format!("redirects to the error page {reached}")
         }
         Some(control) if control.hops.is_empty() => {
             format!("answers {status} with what the site gives for any made-up name")
         }
         Some(_) => format!("redirects to {reached}, as any made-up name does"),
-        None if content.format == Format::Empty && asked.path().ends_with(".md") => {
+        None if content.format == Format::Empty && requested.path().ends_with(".md") => {
             return UrlStatus::Unconfirmed("is empty".to_owned());
         }
         None => return UrlStatus::Working,
@@ -184,7 +171,7 @@ fn is_about_errors(url: &Url) -> bool {
         || path.replace(['-', '_'], "").contains("notfound")
 }
 
-/// What a catch-all shows for unknown names is right for these.
+/// A catch-all route usually shows the home page, so at these URLs its response is the right one.
 fn is_front_page(url: &Url) -> bool {
     gatepost_site::is_home_page(url) || url.path() == "/home"
 }

@@ -1,4 +1,4 @@
-//! `gatepost.toml`. Each job owns the type of its section.
+//! Finds and reads `gatepost.toml`. The type of each section is in the crate that uses it.
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ pub(crate) const FILE_NAME: &str = "gatepost.toml";
 struct ConfigFile {
     #[serde(rename = "version")]
     _version: Version,
-    /// Relative to this file.
+    /// Files of more crawlers, relative to this file.
     crawlers: Vec<PathBuf>,
     check: CheckSettings,
     policy: SitePolicy,
@@ -32,7 +32,7 @@ pub(crate) struct ConfigFlags {
     /// Read settings from this file instead of ./gatepost.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Add the crawlers in this TOML file to the registry; repeatable
+    /// Add the crawlers in this TOML file to the built-in list; repeatable
     #[arg(long, value_name = "FILE")]
     crawlers: Vec<PathBuf>,
 }
@@ -40,26 +40,15 @@ pub(crate) struct ConfigFlags {
 impl ConfigFlags {
     /// Without `--config`, looks in the current folder and then in `target_folder`.
     pub(crate) fn load(&self, target_folder: Option<&Path>) -> Result<Config, SettingsError> {
-        let found = || {
-            [PathBuf::from(FILE_NAME)]
-                .into_iter()
-                .chain(target_folder.map(|folder| folder.join(FILE_NAME)))
-                .find(|path| path.is_file())
-        };
-        let path = self.config.clone().or_else(found);
-        let file: ConfigFile = path
-            .as_ref()
-            .map(|path| read_settings(&Input::named(path)))
-            .transpose()?
-            .unwrap_or_default();
+        let mut usual =
+            [Path::new("")].into_iter().chain(target_folder).map(|it| it.join(FILE_NAME));
+        let path = self.config.clone().or_else(|| usual.find(|path| path.is_file()));
+        let file = path.as_ref().map(|path| read_settings(&Input::named(path))).transpose()?;
+        let file: ConfigFile = file.unwrap_or_default();
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut registry = Registry::builtin();
-        for crawlers in file
-            .crawlers
-            .iter()
-            .map(|relative| folder.join(relative))
-            .chain(self.crawlers.iter().cloned())
-        {
+        let listed = file.crawlers.iter().map(|relative| folder.join(relative));
+        for crawlers in listed.chain(self.crawlers.iter().cloned()) {
             registry.extend_from(&Input::named(crawlers))?;
         }
         Ok(Config { registry, check: file.check, policy: file.policy })

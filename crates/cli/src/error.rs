@@ -52,7 +52,11 @@ impl From<CheckError> for Error {
 }
 
 impl Error {
-    /// Help and version are printed in full, and end the process.
+    pub(crate) fn usage(message: &str) -> Self {
+        Self::Usage(message.to_owned())
+    }
+
+    /// Puts clap's message on one line. Help and version are printed in full, and end the process.
     pub(crate) fn from_clap(error: clap::Error) -> Self {
         if !error.use_stderr()
             || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
@@ -60,10 +64,9 @@ impl Error {
             error.exit();
         }
         let rendered = error.to_string();
+        let is_message = |it: &&str| !it.starts_with("Usage:") && !it.starts_with("For more");
         let paragraphs =
-            rendered.trim_start_matches("error: ").split("\n\n").take_while(|paragraph| {
-                !paragraph.starts_with("Usage:") && !paragraph.starts_with("For more")
-            });
+            rendered.trim_start_matches("error: ").split("\n\n").take_while(is_message);
         let on_one_line =
             |paragraph: &str| paragraph.lines().map(str::trim).collect::<Vec<_>>().join(" ");
         Self::Usage(paragraphs.map(on_one_line).collect::<Vec<_>>().join("; "))

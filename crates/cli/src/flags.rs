@@ -21,7 +21,7 @@ pub(crate) enum Format {
     Json,
 }
 
-/// A parser for another crate's enum, which lists its words in help and errors.
+/// Makes a parser for another crate's enum, which lists its values in help and errors.
 pub(crate) fn one_of<T>(
     words: impl IntoIterator<Item: Into<PossibleValue>>,
 ) -> impl TypedValueParser<Value = T>
@@ -35,47 +35,45 @@ where
 pub(crate) fn count<T: FromStr>(most: usize) -> impl Fn(&str) -> Result<T, String> + Clone {
     move |text| {
         let is_within = text.parse().is_ok_and(|number: usize| number <= most);
-        text.parse()
-            .ok()
-            .filter(|_| is_within)
-            .ok_or_else(|| format!("expected a number from 1 to {most}"))
+        let number = text.parse().ok().filter(|_| is_within);
+        number.ok_or_else(|| format!("expected a number from 1 to {most}"))
     }
 }
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Network")]
 pub(crate) struct NetworkFlags {
-    /// Use this resolver and no other; repeatable
+    /// Use this DNS resolver instead of the system's; repeatable
     #[arg(long, value_name = "ADDR:PORT", value_parser = parse_resolver)]
     dns: Vec<SocketAddr>,
     /// Also trust the root certificates in this PEM file; repeatable
     #[arg(long, value_name = "FILE")]
     cacert: Vec<PathBuf>,
-    /// Dial another host and port, as curl does; an empty part matches any or keeps it; repeatable
+    /// Connect to HOST2:PORT2 in place of HOST:PORT, as curl does; an empty part matches anything or stays unchanged; repeatable
     #[arg(long, value_name = "HOST:PORT:HOST2:PORT2")]
     connect_to: Vec<ConnectTo>,
-    /// Permit requests to this non-public range; repeatable
+    /// Permit requests to this range of non-public addresses; repeatable
     #[arg(long, value_name = "CIDR", value_parser = parse_network)]
     allow_net: Vec<IpNet>,
-    /// Deadline for one whole request, body included [default: 15]
+    /// The time limit for one whole request, including its body [default: 15]
     #[arg(long, value_name = "SECONDS", value_parser = parse_timeout, allow_negative_numbers = true)]
     pub timeout: Option<Duration>,
-    /// How often to ask again after a timeout, a 429 or a 5xx [default: 1]
+    /// How many times to retry a request after a timeout, a 429 or a 5xx [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_RETRIES)), allow_negative_numbers = true)]
     pub retries: Option<u32>,
-    /// The User-Agent to send; its first word is the token that we obey robots.txt as
+    /// The User-Agent to send; robots.txt is obeyed with its first word as the product token
     #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]
     pub user_agent: Option<String>,
     /// Connect through this http:// or socks5:// proxy
     #[arg(long, value_name = "URL")]
     proxy: Option<Proxy>,
-    /// Sign each request by Web Bot Auth with this key, from `gatepost keys new`
+    /// Sign each request by Web Bot Auth with this key, which `gatepost keys new` makes
     #[arg(long, value_name = "FILE", value_parser = read_key, requires = "signature_agent")]
     sign_key: Option<SigningKey>,
-    /// The URL of the key directory; for Cloudflare, its origin
+    /// The URL of the key directory; for Cloudflare, give only its origin
     #[arg(long, value_name = "URL", value_parser = parse_signature_agent, requires = "sign_key")]
     signature_agent: Option<String>,
-    /// Whose form of signature to send [default: draft]
+    /// Which form of Web Bot Auth signature to send [default: draft]
     #[arg(long, value_name = "FORM", value_parser = one_of::<SignatureForm>(SignatureForm::VARIANTS.iter().copied()), requires = "sign_key")]
     signature_form: Option<SignatureForm>,
 }
@@ -87,6 +85,7 @@ pub(crate) fn read_key(path: &str) -> Result<SigningKey, KeyError> {
 impl From<NetworkFlags> for Settings {
     fn from(flags: NetworkFlags) -> Self {
         let (defaults, form) = (Self::default(), flags.signature_form.unwrap_or_default());
+        let signing = flags.sign_key.zip(flags.signature_agent);
         Self {
             resolvers: flags.dns,
             cacerts: flags.cacert,
@@ -96,17 +95,13 @@ impl From<NetworkFlags> for Settings {
             retries: flags.retries.unwrap_or(defaults.retries),
             user_agent: flags.user_agent.unwrap_or(defaults.user_agent),
             proxy: flags.proxy,
-            signer: flags.sign_key.zip(flags.signature_agent).map(|(key, agent)| Signer {
-                key,
-                agent,
-                form,
-            }),
+            signer: signing.map(|(key, agent)| Signer { key, agent, form }),
             ..defaults
         }
     }
 }
 
-/// `:9090` is every address, and a bare port is loopback.
+/// Parses an address to listen on. `:9090` means every address, and a bare port means loopback.
 pub(crate) fn parse_listener(text: &str) -> Result<SocketAddr, &'static str> {
     let address = match text.rsplit_once(':') {
         None => format!("127.0.0.1:{text}"),

@@ -1,4 +1,4 @@
-//! The `gatepost` command: arguments in, rendering out, and no logic of its own.
+//! The `gatepost` command. It parses arguments and renders results, and has no logic of its own.
 //!
 //! It is a library only so that the Python package can carry it. No part of it is a stable interface.
 
@@ -26,7 +26,7 @@ use crate::output::Output;
 
 /// What does this site tell automated clients, and is that answer real?
 ///
-/// Exit status: 0 fine, 1 the answer is no, 2 the job could not be done.
+/// The exit status is 0 if all is well, 1 if the answer is no, and 2 if the job could not be done.
 #[derive(Parser)]
 #[command(name = "gatepost", bin_name = "gatepost", version, max_term_width = 100)]
 #[command(
@@ -56,17 +56,17 @@ enum Command {
     Serve(serve::Args),
     /// Audit sites on an interval, and alert when something changes
     Watch(watch::Args),
-    /// Say who read a site, who ignored its robots.txt and who sent readers, by its access logs
+    /// Read access logs to show who crawled a site, who ignored its robots.txt and who sent visitors
     Logs(logs::Args),
     /// List the crawlers that gatepost knows, or fetch their addresses
     Crawlers(crawlers::Args),
-    /// Read a robots.txt
+    /// Test URLs against a robots.txt, show what it allows, or compare two
     #[command(
         subcommand,
         after_help = "Example:\n  gatepost robots test example.com --agent GPTBot /docs/"
     )]
     Robots(robots::Command),
-    /// Read an llms.txt
+    /// Parse an llms.txt, or expand its links into one document
     #[command(subcommand, after_help = "Example:\n  gatepost llms parse example.com")]
     Llms(llms::Command),
     /// Get a page as Markdown, if the site allows it
@@ -83,7 +83,7 @@ enum Command {
     Keys(keys::Command),
     /// Say whether saved responses really are robots.txt or llms.txt
     Classify(classify::Args),
-    /// Measure many domains
+    /// Measure robots.txt and llms.txt across many domains
     #[command(
         subcommand,
         after_help = "Example:\n  gatepost census run top-1m.csv.zip --db run.db --contact https://example.com/census"
@@ -95,7 +95,7 @@ enum Command {
     Man(manuals::ManArgs),
 }
 
-/// Gives the exit status. After help or the version, it ends the process itself.
+/// Runs a command and returns its exit status. After help or the version, it ends the process.
 pub fn main(arguments: Vec<OsString>) -> u8 {
     let answer = match run(arguments) {
         Ok(answer) => answer,

@@ -1,3 +1,5 @@
+//! The `gatepost` binary.
+
 use std::process::ExitCode;
 
 /// glibc's allocator would take an eighth of a census's CPU time.

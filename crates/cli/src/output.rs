@@ -1,4 +1,4 @@
-//! Standard output for data, standard error for the rest; colour only on a terminal.
+//! Writes data to standard output and messages to standard error, in colour only on a terminal.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -14,7 +14,7 @@ pub(crate) const MIXED: Style = AnsiColor::Yellow.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 
 pub(crate) struct Output {
-    /// Not locked, since the MCP server writes from another thread.
+    /// It is not locked, since the MCP server writes from another thread.
     writer: BufWriter<AutoStream<io::Stdout>>,
     has_colour: bool,
 }
@@ -73,11 +73,7 @@ pub(crate) fn report_note(line: &str) {
 }
 
 fn report(level: &str, style: Style, message: &impl Display) {
-    let style = style.bold();
-    // With standard error gone, there is nowhere to say so.
-    let _ = writeln!(
-        anstream::stderr(),
-        "{style}{level}:{style:#} {}",
-        printable(&message.to_string())
-    );
+    let (style, message) = (style.bold(), message.to_string());
+    // If standard error is closed, there is nowhere to report that.
+    let _ = writeln!(anstream::stderr(), "{style}{level}:{style:#} {}", printable(&message));
 }

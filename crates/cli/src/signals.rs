@@ -1,4 +1,4 @@
-//! Signals that a long job handles instead of dying of them. Both need a Tokio runtime.
+//! Handles the signals that would otherwise kill a long job. Both functions need a Tokio runtime.
 
 #[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};

@@ -1,18 +1,18 @@
-//! The text of a page in any encoding.
+//! Decodes a page from whichever encoding it has.
 
 use encoding_rs::{Encoding, ISO_2022_JP};
 
 use crate::parse::declared_charset;
 
-/// Valid UTF-8 is taken for that. Otherwise the header's `charset` counts, then the page's own.
+/// Valid UTF-8 is read as UTF-8. Otherwise the header's `charset` decides, then the page's own.
 pub fn decode_html(bytes: &[u8], charset: Option<&str>) -> String {
     // Only other bytes than UTF-8, or the escapes of ISO-2022-JP, leave the encoding in doubt.
     let is_in_doubt = str::from_utf8(bytes).is_err() || bytes.contains(&0x1B);
     let own = is_in_doubt.then(|| declared_charset(bytes)).flatten();
-    // A header that says UTF-8 of other bytes is only the server's default.
+    // A header that declares UTF-8 for bytes that are not is only the server's default.
     let charset = charset.filter(|label| !label.eq_ignore_ascii_case("utf-8")).or(own.as_deref());
     match charset.and_then(|label| Encoding::for_label(label.as_bytes())) {
-        // Its seven bits would pass for UTF-8.
+        // This encoding only uses seven bits, so it would be mistaken for UTF-8.
         Some(encoding) if encoding == ISO_2022_JP && bytes.is_ascii() => {
             encoding.decode(bytes).0.into_owned()
         }

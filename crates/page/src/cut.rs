@@ -1,27 +1,25 @@
-//! Where to cut a Markdown text so that its start fits a number of tokens.
+//! Finds where to cut a Markdown text so that its start fits a number of tokens.
 
 use pulldown_cmark::{Event, Tag};
 
 use crate::count_tokens;
-use crate::outline::markdown_parser;
+use crate::outline::{line_start, markdown_parser};
 
-/// No token is longer, so nothing further on can matter.
+/// No token is longer than this, which bounds how much text a number of tokens can cover.
 const MAX_TOKEN_BYTES: usize = 128;
 
 /// How many bytes of `markdown` from `start` on fit: whole blocks if any does, or else lines, words or
-/// characters. It is at least one character, so that a reader always gets on.
+/// characters. It is at least one character, so that a reader who pages through always advances.
 pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
     let rest = &markdown[start..];
     let near = &rest[..rest.floor_char_boundary(max_tokens.saturating_mul(MAX_TOKEN_BYTES))];
     let after = |mark: char| Vec::from_iter(near.match_indices(mark).map(|(at, _)| at + 1));
-    let blocks = block_starts(&markdown[..start + near.len()])
-        .into_iter()
-        .filter(|&at| at > start)
-        .map(|at| at - start);
-    let blocks = Vec::from_iter(blocks.chain((near.len() == rest.len()).then_some(rest.len())));
+    let starts = block_starts(&markdown[..start + near.len()]).into_iter().filter(|&at| at > start);
+    let mut blocks = Vec::from_iter(starts.map(|at| at - start));
+    blocks.extend((near.len() == rest.len()).then_some(rest.len()));
     let longest = |ends: Vec<usize>| {
         let fits = |&end: &usize| count_tokens(&rest[..end]) <= max_tokens;
-        // From the near end, since counting takes as long as the text is.
+        // The search doubles from the start, since counting a long prefix is slow.
         let doubled = std::iter::successors(Some(1_usize), |count| count.checked_mul(2));
         let within =
             doubled.take_while(|&count| count < ends.len()).find(|&count| !fits(&ends[count]));
@@ -44,16 +42,14 @@ fn is_only_headings(text: &str) -> bool {
     text.lines().all(|line| line.is_empty() || line.starts_with('#'))
 }
 
-/// Of top-level blocks and list items.
+/// The offsets of the lines on which top-level blocks and list items start.
 fn block_starts(markdown: &str) -> Vec<usize> {
     let (mut starts, mut depth) = (Vec::new(), 0);
     for (event, range) in markdown_parser(markdown).into_offset_iter() {
         match event {
             Event::Start(tag) => {
-                let is_block =
-                    depth == 0 && !matches!(tag, Tag::List(_)) || depth == 1 && tag == Tag::Item;
-                if is_block {
-                    starts.push(markdown[..range.start].rfind('\n').map_or(0, |at| at + 1));
+                if depth == 0 && !matches!(tag, Tag::List(_)) || depth == 1 && tag == Tag::Item {
+                    starts.push(line_start(markdown, range.start));
                 }
                 depth += 1;
             }

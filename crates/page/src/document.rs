@@ -4,7 +4,7 @@ use scraper::{Html, Selector};
 use url::Url;
 
 use crate::select::{self, Omitted};
-use crate::tree::Element;
+use crate::tree::{Element, tag};
 use crate::{Anchors, Head, PageError, Som, markdown, normalise, parse, shell, som};
 
 /// How much of a page is wanted.
@@ -12,9 +12,9 @@ use crate::{Anchors, Head, PageError, Som, markdown, normalise, parse, shell, so
 pub enum Coverage {
     #[default]
     MainContent,
-    /// Of that, the article alone, if it marks one.
+    /// Only the article within the main content, if the page marks one.
     ArticleBody,
-    /// With its navigation, sidebars and footer.
+    /// The whole page, with its navigation, sidebars and footer.
     FullPage,
 }
 
@@ -35,10 +35,10 @@ impl TryFrom<String> for CssSelector {
 /// A page as Markdown, and what its reader should know about that.
 #[derive(Debug, Default)]
 pub struct Conversion {
-    /// Empty if the page has no text.
+    /// It is empty if the page has no text.
     pub markdown: String,
     pub anchors: Anchors,
-    /// What selection took from the main element, if that is a heading or much prose.
+    /// What selection removed from the main element, if that includes a heading or much prose.
     pub omitted: Option<Omitted>,
     /// Whether the HTML is only a shell that a script would fill.
     pub needs_script: bool,
@@ -68,7 +68,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// With `about:blank` for a `url`, relative links stay as they are written.
+    /// If `url` is `about:blank`, relative links stay as they are written.
     pub fn parse(text: &str, url: &Url) -> Result<Self, PageError> {
         let html = parse::parse(text)?;
         Ok(Self { head: Head::of(&html, url), html, url: url.clone(), html_bytes: text.len() })
@@ -85,19 +85,13 @@ impl Document {
         Conversion { markdown, anchors, omitted, needs_script }
     }
 
-    /// The links in its lists, hidden or not, each with how many lists it is in: its table of contents, if it has one.
+    /// The links in lists, hidden or not, each with its depth. They include any table of contents.
     pub fn listed_links(&self) -> Vec<(usize, Url)> {
-        let links =
-            self.html.root_element().descendent_elements().filter(|it| it.value().name() == "a");
+        let links = self.html.root_element().descendent_elements().filter(|it| tag(**it) == "a");
         let listed = links.filter_map(|link| {
-            let depth = link
-                .ancestors()
-                .filter(|it| it.value().as_element().is_some_and(|it| it.name() == "li"))
-                .count();
-            Some((
-                depth,
-                markdown::absolute(&self.head.base, link.attr("href").filter(|_| depth > 0)?)?,
-            ))
+            let depth = link.ancestors().filter(|it| tag(*it) == "li").count();
+            let href = link.attr("href").filter(|_| depth > 0)?;
+            Some((depth, markdown::absolute(&self.head.base, href)?))
         });
         listed.collect()
     }

@@ -1,24 +1,24 @@
-//! What a page says about itself.
+//! Reads a page's metadata: its title, `meta` and `link` elements, and JSON-LD.
 
 use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;
 
-use crate::tree::collapsed;
+use crate::tree::{collapsed, parent_tag};
 
-/// Every link is written with it, so a longer one is no real base.
+/// A longer `<base>` is ignored, since it would be repeated in every link of the output.
 const MAX_BASE_BYTES: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Head {
     pub title: String,
     pub language: Option<String>,
-    /// What its links are relative to.
+    /// The URL against which its links are resolved.
     pub base: Url,
     /// Each `name`, `property` or `http-equiv` in lower case, with its content.
     pub metas: Vec<(String, String)>,
     pub links: Vec<HeadLink>,
-    /// Objects alone; a script's array is taken apart.
+    /// The JSON-LD objects. A script that holds an array gives each of its objects.
     pub json_ld: Vec<Value>,
     pub(crate) has_scripts: bool,
     /// Whether it loads MathJax or KaTeX, which typeset the TeX in its text.
@@ -27,7 +27,7 @@ pub struct Head {
 
 #[derive(Clone, Debug)]
 pub struct HeadLink {
-    /// In lower case.
+    /// The relation, in lower case.
     pub rel: String,
     pub href: String,
     pub media_type: Option<String>,
@@ -40,6 +40,7 @@ impl Head {
         let (mut title, mut base) = (None, None);
         let (mut metas, mut links, mut json_ld) = (Vec::new(), Vec::new(), Vec::new());
         let (mut has_scripts, mut typesets_math) = (false, false);
+        let is_json_ld = |media_type: &str| media_type.eq_ignore_ascii_case("application/ld+json");
         for element in root.descendent_elements() {
             let attribute = |name| element.attr(name).map(|value| value.trim().to_owned());
             match element.value().name() {
@@ -47,12 +48,9 @@ impl Head {
                     title = Some(collapsed(&String::from_iter(element.text())));
                 }
                 "base" if base.is_none() => base = attribute("href"),
-                // What stands there is for browsers without scripts, and often sends them to an apology.
+                // Such a redirect is for browsers without scripts, and often leads to an error page.
                 "meta"
-                    if element
-                        .parent()
-                        .and_then(ElementRef::wrap)
-                        .is_some_and(|it| it.value().name() == "noscript")
+                    if parent_tag(element) == "noscript"
                         && element.attr("http-equiv").is_some() => {}
                 "meta" => metas.extend(match attribute("charset") {
                     Some(charset) => Some(("charset".to_owned(), charset)),
@@ -60,21 +58,11 @@ impl Head {
                         .map(|name| name.to_lowercase())
                         .zip(attribute("content")),
                 }),
-                "link" => {
-                    links.extend(attribute("rel").zip(attribute("href")).map(|(rel, href)| {
-                        HeadLink {
-                            rel: rel.to_lowercase(),
-                            href,
-                            media_type: attribute("type"),
-                            language: attribute("hreflang"),
-                        }
-                    }))
+                "link" if let Some((rel, href)) = attribute("rel").zip(attribute("href")) => {
+                    let (media_type, language) = (attribute("type"), attribute("hreflang"));
+                    links.push(HeadLink { rel: rel.to_lowercase(), href, media_type, language });
                 }
-                "script"
-                    if element
-                        .attr("type")
-                        .is_some_and(|it| it.eq_ignore_ascii_case("application/ld+json")) =>
-                {
+                "script" if element.attr("type").is_some_and(is_json_ld) => {
                     json_ld.extend(objects(&String::from_iter(element.text())));
                 }
                 "script" => {
@@ -99,19 +87,18 @@ impl Head {
         }
     }
 
-    /// Of `<meta http-equiv="refresh" content="0; url=…">`.
+    /// The URL in `<meta http-equiv="refresh" content="0; url=…">`.
     pub fn refresh_target(&self) -> Option<Url> {
         let (_, target) = self.meta("refresh").next()?.split_once([';', ','])?;
-        let target = target
-            .split_once('=')
-            .filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
-            .map_or(target, |(_, url)| url);
+        let keyed =
+            target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
+        let target = keyed.map_or(target, |(_, url)| url);
         let mut url = self.base.join(target.trim().trim_matches(['"', '\''])).ok()?;
         url.set_fragment(None);
         matches!(url.scheme(), "http" | "https").then_some(url)
     }
 
-    /// Of `<link rel="canonical">`.
+    /// The URL in `<link rel="canonical">`.
     pub fn canonical(&self) -> Option<Url> {
         let is_canonical =
             |link: &&HeadLink| link.rel.split_whitespace().any(|it| it == "canonical");
@@ -125,12 +112,9 @@ impl Head {
         self.json_ld.iter().chain(in_graphs).flat_map(|it| [it, &it["mainEntity"]])
     }
 
-    /// The contents of those with this name, which is given in lower case.
+    /// The contents of the `meta` elements with this name, which must be in lower case.
     pub fn meta<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.metas
-            .iter()
-            .filter(move |(found, _)| found == name)
-            .map(|(_, content)| content.as_str())
+        self.metas.iter().filter(move |(found, _)| found == name).map(|(_, content)| &**content)
     }
 }
 

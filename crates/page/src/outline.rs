@@ -10,18 +10,15 @@ const TITLE_WITHIN_BYTES: usize = 16 << 10;
 pub struct Heading {
     pub level: usize,
     pub title: String,
-    /// In bytes, from the heading to the next of its level or above.
+    /// The bytes from the heading to the next one of its level or above.
     pub section: Range<usize>,
 }
 
 /// A parser of the Markdown that we write, for as much of `markdown` as is within the limit on marks.
 pub fn markdown_parser(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(
-        gatepost_text::parsable_start(markdown),
-        Options::ENABLE_TABLES
-            | Options::ENABLE_FOOTNOTES
-            | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS,
-    )
+    let mut options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
+    options.insert(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+    Parser::new_ext(gatepost_text::parsable_start(markdown), options)
 }
 
 pub fn headings(markdown: &str) -> Vec<Heading> {

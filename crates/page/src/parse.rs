@@ -1,4 +1,4 @@
-//! Parsing within limits. HTML's own algorithm is quadratic in depth and in a tag's attributes.
+//! Parses HTML within limits, since the standard's algorithm is quadratic in depth and attributes.
 
 use gatepost_text::grouped;
 use html5ever::tendril::TendrilSink;
@@ -13,11 +13,11 @@ pub const MAX_HTML_BYTES: usize = 16 << 20;
 const MAX_NODES: usize = 1_000_000;
 const MAX_DEPTH: usize = 2000;
 const MAX_ATTRIBUTES: usize = 2000;
-/// Tags times their depth. Half a million tags at a depth of 40 are a tenth of it.
+/// The limit on the sum of the depths of all tags. 500,000 tags at a depth of 40 take a tenth of it.
 const MAX_WORK: usize = 200_000_000;
 /// The limits are checked after each piece of this size.
 const PIECE_BYTES: usize = 4096;
-/// A smaller page has no room for attributes enough to take long.
+/// Attributes are only counted in a larger page, since a smaller one cannot have enough to be slow.
 const ATTRIBUTES_COUNTED_FROM: usize = 64 << 10;
 /// A charset is looked for in this much of a page, which is too little to pass any other limit.
 const DECLARED_WITHIN: usize = 16 << 10;
@@ -98,7 +98,7 @@ impl<E: Emitter> ForwardingEmitter for WithoutErrors<E> {
 }
 
 fn has_too_many_attributes(html: &str) -> bool {
-    // Those of every `html` and `body` tag end up on one element.
+    // The attributes of every `html` and `body` tag end up on one element.
     let (mut of_this_tag, mut of_the_root, mut is_root) = (0, 0, false);
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
         match event {

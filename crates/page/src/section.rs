@@ -1,4 +1,4 @@
-//! Finding the part of a Markdown text that a name stands for: a heading, an id of the page's HTML,
+//! Finds the part of a Markdown text that a name stands for: a heading, an id of the page's HTML,
 //! or a function that the page documents.
 
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ pub struct Anchors(Vec<Anchor>);
 #[derive(Clone, Debug)]
 struct Anchor {
     name: Box<str>,
-    /// Whether the name is the text of a term, and no id.
+    /// Whether the name is the text of a `dt`, and not an id.
     is_term: bool,
     range: Range<usize>,
 }
@@ -70,26 +70,24 @@ impl Anchors {
 pub fn find_section<'m>(markdown: &'m str, anchors: &Anchors, name: &str) -> Option<&'m str> {
     let headings = headings(markdown);
     let titles = Vec::from_iter(headings.iter().map(|heading| words(&heading.title)));
-    let page = Page { markdown, anchors, headings, titles };
+    let finder = SectionFinder { markdown, anchors, headings, titles };
     let is_fragment = name.trim().starts_with('#');
     let name = name.trim().trim_start_matches(['#', ' ']);
     let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
-    let by_id = || page.by_id(|id| id == name || id == decoded);
+    let by_id = || finder.by_id(|id| id == name || id == decoded);
     let range = (is_fragment.then(by_id).flatten())
-        .or_else(|| page.section(page.headings.iter().position(|it| it.title == name)))
+        .or_else(|| finder.by_heading(|title| title == name))
         .or_else(by_id)
-        .or_else(|| {
-            page.section(page.headings.iter().position(|it| it.title.eq_ignore_ascii_case(name)))
-        })
-        .or_else(|| page.by_anchor(|it| it.is_term && *it.name == *name))
-        .or_else(|| page.by_title(&decoded))
-        .or_else(|| page.by_declaration(name.trim_end_matches("()")))
-        .or_else(|| page.by_anchor(|it| it.name.eq_ignore_ascii_case(name)))
-        .or_else(|| page.by_words(name));
+        .or_else(|| finder.by_heading(|title| title.eq_ignore_ascii_case(name)))
+        .or_else(|| finder.by_anchor(|it| it.is_term && *it.name == *name))
+        .or_else(|| finder.by_title(&decoded))
+        .or_else(|| finder.by_declaration(name.trim_end_matches("()")))
+        .or_else(|| finder.by_anchor(|it| it.name.eq_ignore_ascii_case(name)))
+        .or_else(|| finder.by_words(name));
     markdown.get(range?)
 }
 
-struct Page<'a> {
+struct SectionFinder<'a> {
     markdown: &'a str,
     anchors: &'a Anchors,
     headings: Vec<Heading>,
@@ -97,9 +95,13 @@ struct Page<'a> {
     titles: Vec<String>,
 }
 
-impl Page<'_> {
+impl SectionFinder<'_> {
     fn section(&self, nth: Option<usize>) -> Option<Range<usize>> {
         Some(self.headings[nth?].section.clone())
+    }
+
+    fn by_heading(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+        self.section(self.headings.iter().position(|it| is_wanted(&it.title)))
     }
 
     fn by_id(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
@@ -127,7 +129,7 @@ impl Page<'_> {
         self.headings.get(self.headings.partition_point(|it| it.section.start < from))
     }
 
-    /// In any case, as `errors-1` for the second `Errors`, or after the title of its parent.
+    /// Finds a title in any case, as `errors-1` for the second `Errors`, or after its parent's title.
     fn by_title(&self, name: &str) -> Option<Range<usize>> {
         let (titles, wanted) = (&self.titles, words(name));
         let nth_titled = |title: &str, repeats: usize| {
@@ -150,7 +152,8 @@ impl Page<'_> {
         self.section(nth_titled(&wanted, 0).or_else(by_number).or_else(by_parent))
     }
 
-    /// `len` is the id `method.len`, the heading `pub fn len(&self)`, or the term `Pot.len()`.
+    /// Finds a function: `len` matches the id `method.len`, the heading `pub fn len(&self)`, and
+    /// the term `Pot.len()`.
     fn by_declaration(&self, name: &str) -> Option<Range<usize>> {
         let name = Some(name.rsplit("::").next()?).filter(|name| !name.is_empty())?;
         let ends_in_name = |text: &str, separators: &[char]| {
@@ -161,7 +164,7 @@ impl Page<'_> {
             before_arguments.is_some_and(|it| ends_in_name(it.trim_end(), &[' ', '.', ':', '*']))
         };
         (self.by_id(|id| ends_in_name(id, &['.', ':'])))
-            .or_else(|| self.section(self.headings.iter().position(|it| declares(&it.title))))
+            .or_else(|| self.by_heading(declares))
             .or_else(|| self.by_term(declares))
     }
 

@@ -1,4 +1,4 @@
-//! Telling a shell, whose content only a script would fetch and show, from a page that is just short.
+//! Tells an app shell, whose content only a script would show, from a page that is just short.
 
 use scraper::{ElementRef, Html};
 
@@ -7,7 +7,7 @@ use crate::tree::{Element, is_any};
 
 /// With more prose or more linked text than this, a page has content of its own.
 const MAX_SHELL_BYTES: usize = 300;
-/// What may stand beside a notice, such as a line of copyright, and what beside an empty root.
+/// How much other text, such as a copyright line, a shell may have beside a notice or an empty root.
 const MAX_BYTES_BESIDE_NOTICE: usize = 60;
 const MAX_BYTES_BESIDE_ROOT: usize = 120;
 /// The ids of the elements that the common frameworks render into.
@@ -15,13 +15,13 @@ const ROOT_IDS: &[&str] =
     &["app", "root", "__next", "__nuxt", "___gatsby", "svelte", "swagger-ui", "redoc"];
 /// How "loading" and "please wait" begin in the commonest languages of the web.
 #[rustfmt::skip]
-const WAITING: &[&str] = &[
+const LOADING_PHRASES: &[&str] = &[
     "loading", "please wait", "cargando", "carregando", "chargement", "caricamento", "wird geladen",
     "загрузка", "加载中", "正在加载", "読み込み中",
 ];
 /// The words that stand beside "JavaScript" in a request to switch that on.
 #[rustfmt::skip]
-const DEMANDS: &[&str] = &[
+const ENABLE_WORDS: &[&str] = &[
     "activar", "activate", "activer", "aktivieren", "disabled", "enable", "enabled", "please",
     "required", "requires",
 ];
@@ -31,10 +31,10 @@ pub(crate) fn is_shell(content: &Element<'_>, html: &Html, head: &Head) -> bool 
     if size.prose.max(size.linked) > MAX_SHELL_BYTES || size.code_blocks > 0 {
         return false;
     }
-    // The text that is no heading, link or notice.
+    // `other` counts the text that is not in a heading, a link or a notice.
     let (mut other, mut has_notice) = (size.text.saturating_sub(size.linked), false);
     let is_leaf = |it: &Element<'_>| it.size.blocks <= 1 || it.is_heading() || it.has_own_text();
-    for block in content.descendants_within(|it| !is_leaf(it)).filter(|it| is_leaf(it)) {
+    for block in content.outermost(is_leaf) {
         let is_notice = is_notice(block);
         has_notice |= is_notice;
         if is_notice || block.is_heading() {
@@ -60,7 +60,7 @@ fn is_notice(block: &Element<'_>) -> bool {
     let has_ellipsis = text.ends_with("...") || text.ends_with('…');
     // "Loading data" may be a chapter's title, but as a paragraph without a full stop it is a notice.
     let is_label = !block.is_heading() && !text.ends_with('.') && text.split(' ').count() <= 3;
-    (has_ellipsis || is_label) && WAITING.iter().any(|it| text.starts_with(it))
+    (has_ellipsis || is_label) && LOADING_PHRASES.iter().any(|it| text.starts_with(it))
         || asks_for_scripts(&text)
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn asks_for_scripts(text: &str) -> bool {
     let names_a_version =
         || words().any(|it| it.to_lowercase().starts_with("es") && it.ends_with(char::is_numeric));
     words().any(|it| is_any(it, &["javascript"]))
-        && words().any(|it| is_any(it, DEMANDS))
+        && words().any(|it| is_any(it, ENABLE_WORDS))
         && !names_a_version()
 }
 

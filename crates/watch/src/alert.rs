@@ -1,6 +1,6 @@
 //! An alert and its parts. Serialised, an alert is what `--format json` and webhooks get.
 
-use gatepost_text::{join_some, shorten};
+use gatepost_text::{count, shorten};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -34,20 +34,10 @@ pub struct Change {
     pub(crate) class: String,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Deserialize,
-    Eq,
-    Ord,
-    PartialEq,
-    PartialOrd,
-    Serialize,
-    strum::EnumIter,
-    strum::IntoStaticStr,
-)]
+/// What kind of thing is watched.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[derive(strum::EnumIter, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     /// The site gives no HTTP response at all.
@@ -62,21 +52,9 @@ pub enum Kind {
 }
 
 /// How a subject has changed. The most serious comes first.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Deserialize,
-    Eq,
-    Ord,
-    PartialEq,
-    PartialOrd,
-    Serialize,
-    strum::Display,
-    strum::EnumIter,
-    strum::IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumIter, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Transition {
     /// Something is wrong, and stays on record until a recovery.
@@ -120,20 +98,14 @@ impl Fault {
 impl Alert {
     pub(crate) fn of(target: &Url, time: Timestamp, mut changes: Vec<Change>) -> Option<Self> {
         changes.sort_by_key(|change| (change.transition, change.kind));
-        let mut message =
-            Vec::from_iter(changes.iter().take(CHANGES_IN_MESSAGE).map(|change| &*change.message))
-                .join("; ");
+        let shown = changes.iter().take(CHANGES_IN_MESSAGE).map(|change| &*change.message);
+        let mut message = Vec::from_iter(shown).join("; ");
         if let more @ 1.. = changes.len().saturating_sub(CHANGES_IN_MESSAGE) {
-            message = join_some(&[message, gatepost_text::count(more, "more change")], 2);
+            message += &format!(" and {}", count(more, "more change"));
         }
         changes.truncate(MAX_CHANGES);
-        Some(Self {
-            time,
-            target: target.clone(),
-            transition: changes.first()?.transition,
-            message,
-            changes,
-        })
+        let transition = changes.first()?.transition;
+        Some(Self { time, target: target.clone(), transition, message, changes })
     }
 }
 

@@ -39,12 +39,10 @@ fn of_group(group: &GroupDiff) -> Vec<String> {
     };
     if group.agents.iter().any(|agent| agent == "*") {
         let followers = Vec::from_iter(group.agents.iter().filter(|&agent| agent != "*"));
-        let such_as = if followers.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", join_some(&followers, 3))
-        };
-        return vec![format!("any crawler not named{such_as}: {what}")];
+        return vec![match followers[..] {
+            [] => format!("any crawler not named: {what}"),
+            _ => format!("any crawler not named ({}): {what}", join_some(&followers, 3)),
+        }];
     }
     group.agents.iter().map(|agent| format!("{}: {what}", shorten(agent, 60))).collect()
 }

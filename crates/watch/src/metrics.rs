@@ -40,32 +40,23 @@ pub(crate) struct TargetMetrics {
 
 impl WatchMetrics {
     pub(crate) fn update(&self, target: &str, change: impl FnOnce(&mut TargetMetrics)) {
-        change(
-            self.0
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(target.to_owned())
-                .or_default(),
-        );
+        let mut targets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        change(targets.entry(target.to_owned()).or_default());
     }
 }
 
 impl Monitored for WatchMetrics {
     fn scrape(&self) -> String {
-        let (targets, scrape) = (
-            self.0.lock().unwrap_or_else(PoisonError::into_inner),
-            Scrape::named("gatepost_watch"),
-        );
+        let targets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let scrape = Scrape::named("gatepost_watch");
         let problems = targets.iter().flat_map(|(target, metrics)| {
+            let open = |kind| metrics.problems.get(&kind).copied().unwrap_or(0);
             let lasting = Kind::iter().filter(|&kind| kind != Kind::Policy);
-            lasting.map(move |kind| {
-                ([target.as_str(), kind.into()], metrics.problems.get(&kind).copied().unwrap_or(0))
-            })
+            lasting.map(move |kind| ([target.as_str(), kind.into()], open(kind)))
         });
         let alerts = targets.iter().flat_map(|(target, metrics)| {
-            Transition::iter().map(move |it| {
-                ([target.as_str(), it.into()], metrics.alerts.get(&it).copied().unwrap_or(0))
-            })
+            let raised = |transition| metrics.alerts.get(&transition).copied().unwrap_or(0);
+            Transition::iter().map(move |it| ([target.as_str(), it.into()], raised(it)))
         });
         scrape.gauge("problems", "Confirmed problems that are open", ["target", "kind"], problems);
         scrape.counter("alerts_total", "Alerts raised", ["target", "turn"], alerts);

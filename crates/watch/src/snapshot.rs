@@ -42,11 +42,8 @@ impl Snapshot {
         snapshot.add_expected_files(evidence, expected);
         if is_watching_crawlers(ignored) {
             for (file, _) in evidence.served_files() {
-                snapshot.set(
-                    Kind::Crawlers,
-                    file.kind().file_name(),
-                    crawler_fault(evidence, file),
-                );
+                let fault = crawler_fault(evidence, file);
+                snapshot.set(Kind::Crawlers, file.kind().file_name(), fault);
             }
         }
         snapshot.add_links(evidence, ignored);

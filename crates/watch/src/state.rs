@@ -73,9 +73,7 @@ fn parse(bytes: &[u8], input: Input) -> Result<State, WatchError> {
 
 /// The name has the host, for people to read, and a hash of the whole URL to tell targets apart.
 fn file_name(target: &Url) -> String {
-    let host = target
-        .host_str()
-        .unwrap_or_default()
-        .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+    let host = target.host_str().unwrap_or_default();
+    let host = host.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
     format!("{host:.100}-{:016x}.json", xxhash_rust::xxh3::xxh3_64(target.as_str().as_bytes()))
 }

@@ -47,8 +47,8 @@ pub async fn watch(
 ) -> Result<Health, WatchError> {
     let webhook =
         settings.webhook.as_ref().map(|url| Webhook::at(url, &settings.network)).transpose()?;
-    let audit_slots = Semaphore::new(MAX_CONCURRENT_AUDITS);
-    let shared = Shared { settings, on_alert, metrics, webhook, audit_slots };
+    let audit_permits = Semaphore::new(MAX_CONCURRENT_AUDITS);
+    let shared = Shared { settings, on_alert, metrics, webhook, audit_permits };
     let targets = BTreeSet::from_iter(&settings.targets).into_iter();
     let watchers: Result<Vec<_>, _> = targets.map(|target| Watcher::new(target, &shared)).collect();
     let healths = try_join_all(watchers?.into_iter().map(Watcher::run)).await?;
@@ -61,7 +61,7 @@ struct Shared<'w> {
     on_alert: &'w dyn Fn(&Alert) -> io::Result<()>,
     metrics: &'w WatchMetrics,
     webhook: Option<Webhook>,
-    audit_slots: Semaphore,
+    audit_permits: Semaphore,
 }
 
 /// The last snapshot of a round, with its changes.
@@ -84,8 +84,8 @@ struct Watcher<'w> {
 impl<'w> Watcher<'w> {
     fn new(target: &'w Url, shared: &'w Shared<'w>) -> Result<Self, WatchError> {
         let (file, mut state) = StateFile::open(&shared.settings.state_dir, target)?;
-        let (expected, before) =
-            (ExpectedFile::read_all(&shared.settings.expected)?, state.known.clone());
+        let expected = ExpectedFile::read_all(&shared.settings.expected)?;
+        let before = state.known.clone();
         state.known.retain_problems(|kind, subject| match kind {
             Kind::Expected => expected.iter().any(|file| file.kind.file_name() == subject),
             Kind::Crawlers => is_watching_crawlers(&shared.settings.check.ignore),
@@ -146,15 +146,16 @@ impl<'w> Watcher<'w> {
         }
         self.save()?;
         self.update_metrics(|metrics| {
-            (metrics.rounds, metrics.last_round) = (metrics.rounds + 1, now().as_second() as usize)
+            metrics.rounds += 1;
+            metrics.last_round = now().as_second() as usize;
         });
         Ok(true)
     }
 
     /// Audits the site, and again until two audits in a row show the same changes.
     async fn snapshot_until_stable(&self) -> Result<Round, WatchError> {
-        let (settings, mut earlier, mut repeats_left) =
-            (self.shared.settings, Vec::<Change>::new(), MAX_REPEATS);
+        let settings = self.shared.settings;
+        let (mut earlier, mut repeats_left) = (Vec::<Change>::new(), MAX_REPEATS);
         loop {
             let snapshot = self.take_snapshot().await?;
             let changes = self.state.known.changes(&snapshot, &settings.registry);
@@ -170,18 +171,12 @@ impl<'w> Watcher<'w> {
     }
 
     async fn take_snapshot(&self) -> Result<Snapshot, WatchError> {
-        let (settings, _slot) = (self.shared.settings, self.shared.audit_slots.acquire().await);
-        let (expected, target) =
-            (ExpectedFile::read_all(&settings.expected)?, Target::Site(self.target.clone()));
-        match gather_evidence(
-            &target,
-            &settings.check,
-            &settings.registry,
-            settings.network.clone(),
-        )
-        .await
-        {
-            Ok(evidence) => Ok(Snapshot::of(&evidence, &expected, &settings.check.ignore)),
+        let WatchSettings { check, registry, network, expected, .. } = self.shared.settings;
+        let _permit = self.shared.audit_permits.acquire().await;
+        let expected = ExpectedFile::read_all(expected)?;
+        let target = Target::Site(self.target.clone());
+        match gather_evidence(&target, check, registry, network.clone()).await {
+            Ok(evidence) => Ok(Snapshot::of(&evidence, &expected, &check.ignore)),
             Err(CheckError::Unreachable { failure, .. }) if !failure.cause.is_on_our_side() => {
                 Ok(Snapshot::of_unreachable_site(&failure))
             }
@@ -199,9 +194,9 @@ impl<'w> Watcher<'w> {
         if self.shared.webhook.is_some() {
             if self.state.outbox.len() == MAX_OUTBOX {
                 self.state.outbox.pop_front();
+                let target = self.target;
                 warn!(
-                    "the webhook has missed {MAX_OUTBOX} alerts of {}, and the oldest is dropped",
-                    self.target
+                    "the webhook has missed {MAX_OUTBOX} alerts of {target}, and the oldest is dropped"
                 );
             }
             self.state.outbox.push_back(alert);
@@ -212,15 +207,11 @@ impl<'w> Watcher<'w> {
 
     /// Posts the outbox in order, so that no recovery arrives before its problem.
     async fn deliver(&mut self) -> Result<(), WatchError> {
-        while let Some((webhook, alert)) =
-            self.shared.webhook.as_ref().zip(self.state.outbox.front())
-        {
+        let Some(webhook) = &self.shared.webhook else { return Ok(()) };
+        while let Some(alert) = self.state.outbox.front() {
             if let Err(why) = webhook.deliver(alert).await {
-                let kept = count(self.state.outbox.len(), "alert");
-                warn!(
-                    "the webhook failed ({why}); keeping {kept} of {} to send later",
-                    self.target
-                );
+                let (kept, target) = (count(self.state.outbox.len(), "alert"), self.target);
+                warn!("the webhook failed ({why}); keeping {kept} of {target} to send later");
                 break;
             }
             self.state.outbox.pop_front();

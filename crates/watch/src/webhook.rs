@@ -21,12 +21,10 @@ pub(crate) struct Webhook {
 }
 
 impl Webhook {
-    /// The user chose this URL, so the guard does not apply to it.
+    /// The user chose this URL, so it may have a non-public address.
     pub(crate) fn at(url: &Url, network: &Settings) -> Result<Self, SetupError> {
-        Ok(Self {
-            url: url.clone(),
-            client: Client::new(Settings { exempt: Some(url.origin()), ..network.clone() })?,
-        })
+        let client = Client::new(Settings { exempt: Some(url.origin()), ..network.clone() })?;
+        Ok(Self { url: url.clone(), client })
     }
 
     /// Posts the alert, with retries. The error says why the last attempt failed.
@@ -51,9 +49,7 @@ impl Webhook {
 /// Escapes Slack's markup, so that a site's text cannot mention a channel or make a link.
 fn payload(alert: &Alert) -> String {
     let text = format!("{} {}: {}", alert.target, alert.transition, printable(&alert.message));
-    let text = shorten(&text, MAX_TEXT_CHARS)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
+    let text = shorten(&text, MAX_TEXT_CHARS);
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     json!({ "text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false, "alert": alert }).to_string()
 }

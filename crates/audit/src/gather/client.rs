@@ -44,10 +44,11 @@ impl Scope for CheckScope {
         } else {
             self.allows_external
         };
-        is_in_scope.then_some(()).ok_or_else(|| {
-            let detail = format!("{url} is on another host, which only --external asks");
-            Failure::new(Cause::External, detail)
-        })
+        if is_in_scope {
+            return Ok(());
+        }
+        let detail = format!("{url} is on another host, which only --external asks");
+        Err(Failure::new(Cause::External, detail))
     }
 
     fn is_own_site(&self, url: &Url) -> bool {

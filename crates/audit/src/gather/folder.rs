@@ -27,28 +27,24 @@ impl Folder {
     }
 
     pub(super) fn fetch(&self, request: Request) -> Exchange {
-        let url = request.url.clone();
-        let Some(path) = self.find(&url) else {
-            return Exchange::answered(
-                request,
-                Response::new(url, 404, Headers::default(), Vec::new()),
-            );
-        };
-        match Input::File(path).read_start(request.max_bytes + 1) {
-            Ok(mut body) => {
-                let end = if body.len() > request.max_bytes {
-                    BodyEnd::Capped
-                } else {
-                    BodyEnd::Complete
-                };
-                body.truncate(request.max_bytes);
-                Exchange::answered(
-                    request,
-                    Response { end, ..Response::new(url, 200, Headers::default(), body) },
-                )
-            }
-            Err(error) => Exchange::refused(request, Failure::new(Cause::Local, error.to_string())),
+        let mut response = Response::new(request.url.clone(), 404, Headers::default(), Vec::new());
+        if let Some(path) = self.find(&request.url) {
+            response.status = 200;
+            response.body = match Input::File(path).read_start(request.max_bytes + 1) {
+                Ok(body) => body,
+                Err(error) => {
+                    return Exchange::refused(
+                        request,
+                        Failure::new(Cause::Local, error.to_string()),
+                    );
+                }
+            };
         }
+        if response.body.len() > request.max_bytes {
+            response.body.truncate(request.max_bytes);
+            response.end = BodyEnd::Capped;
+        }
+        Exchange::answered(request, response)
     }
 
     /// The file that answers `url`, at once or after a redirect to its directory.
@@ -61,14 +57,14 @@ impl Folder {
         let (mut found, mut pending) = (Vec::new(), vec![(self.root.clone(), base.clone(), 0)]);
         while let Some((directory, url, depth)) = pending.pop() {
             for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
-                let (name, mut url) =
-                    (entry.file_name().to_string_lossy().into_owned(), url.clone());
+                let name = entry.file_name().to_string_lossy().into_owned();
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir())
                     && !name.starts_with('.')
                     && name != "node_modules";
                 if !(is_folder && depth < MAX_DEPTH || name == "llms.txt" && depth > 0) {
                     continue;
                 }
+                let mut url = url.clone();
                 if let Ok(mut segments) = url.path_segments_mut() {
                     segments.pop_if_empty().push(&name);
                 }

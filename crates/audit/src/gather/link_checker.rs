@@ -13,14 +13,14 @@ use super::folder::Folder;
 use crate::audited_site::AuditedSite;
 use crate::url_check::{UrlCheck, UrlStatus};
 
-/// Enough of a page to see its head and whether it says "not found".
+/// This much of a page is enough to read its head, and to see whether it says "not found".
 const PAGE_BYTES: usize = 256 << 10;
 /// A JSON document may be an Agent Card, which is only valid whole.
 const JSON_BYTES: usize = 1 << 20;
-/// Made-up names are asked for each extension in at most this many top-level directories.
+/// The limit on control requests. One is made for each extension in each top-level directory.
 const MAX_CONTROLS: usize = 24;
 
-/// No body could change the verdict on these, so HEAD can tell.
+/// Files with these extensions are checked by HEAD, since their body cannot change the result.
 const DOWNLOADS: &str = "7z apk avif csv deb dmg doc docx epub exe gif gz ico jar jpeg jpg mov mp3 mp4 msi parquet pdf pkg png ppt \
     pptx rpm svg tar tgz wasm wav webm webp whl xls xlsx xz zip zst";
 
@@ -28,6 +28,7 @@ pub(super) struct LinkChecker {
     pub site: AuditedSite,
     pub client: PoliteClient,
     folder: Option<Folder>,
+    /// The successful response to a random name, if any, by origin, directory and extension.
     controls: Mutex<HashMap<String, Arc<OnceCell<Option<Exchange>>>>>,
 }
 
@@ -40,43 +41,35 @@ impl LinkChecker {
     pub(super) async fn check(&self, url: &Url) -> UrlCheck {
         if DOWNLOADS.split(' ').any(|download| extension(url).eq_ignore_ascii_case(download)) {
             let head = self.fetch(Request::head(url.clone())).await;
-            if head.success().is_some_and(|response| {
-                response.headers.media_type().as_deref() != Some("text/html")
-            }) {
+            if head
+                .success()
+                .is_some_and(|it| it.headers.media_type().as_deref() != Some("text/html"))
+            {
                 return UrlCheck::of(&head, None, self.site.owns(url));
             }
         }
         let control = self.control_for(url).await;
-        let exchange = self
-            .fetch(Request::get(
-                url.clone(),
-                if extension(url) == "json" { JSON_BYTES } else { PAGE_BYTES },
-            ))
-            .await;
+        let max_bytes = if extension(url) == "json" { JSON_BYTES } else { PAGE_BYTES };
+        let exchange = self.fetch(Request::get(url.clone(), max_bytes)).await;
         let control = control.as_ref().and_then(|cell| cell.get()?.as_ref());
-        let mut checked = UrlCheck::of(
-            &exchange,
-            control,
-            self.site.owns(url) && self.site.owns(exchange.final_url()),
-        );
+        let is_own = self.site.owns(url) && self.site.owns(exchange.final_url());
+        let mut checked = UrlCheck::of(&exchange, control, is_own);
         if self.folder_for(url).is_some() && exchange.status() == Some(404) {
             checked.status = UrlStatus::Broken("has no file in the folder".to_owned());
         }
         checked
     }
 
-    /// The first of some guessed URLs that works and passes `is_wanted`. Most guesses are wrong,
-    /// and HEAD can tell that.
+    /// Returns the first guessed URL that works and passes `is_wanted`. Most guesses are wrong,
+    /// so each is tried by HEAD first.
     pub(super) async fn first_working(
         &self,
         guesses: Vec<Url>,
         is_wanted: impl Fn(&UrlCheck) -> bool,
     ) -> Option<Url> {
         for guess in guesses {
-            if matches!(
-                self.fetch(Request::head(guess.clone())).await.status(),
-                None | Some(404 | 410)
-            ) {
+            let head = self.fetch(Request::head(guess.clone())).await;
+            if matches!(head.status(), None | Some(404 | 410)) {
                 continue;
             }
             let checked = self.check(&guess).await;
@@ -90,7 +83,7 @@ impl LinkChecker {
     pub(super) async fn fetch(&self, request: Request) -> Exchange {
         match self.folder_for(&request.url) {
             Some(folder) => folder.fetch(request),
-            // Boxed, since a request's state is large and most callers are waiting their turn.
+            // The future is boxed, since it is large and most callers are only waiting for a permit.
             None => Box::pin(self.client.fetch(request)).await,
         }
     }
@@ -99,27 +92,23 @@ impl LinkChecker {
         self.folder.as_ref().filter(|folder| self.site.owns(url) && folder.holds(url))
     }
 
-    /// What the owner's site answers to a made-up name like `url`, if that is a success.
+    /// Makes the control request for `url`: a random name beside it, which shows a catch-all route.
     async fn control_for(&self, url: &Url) -> Option<Arc<OnceCell<Option<Exchange>>>> {
         if !self.site.owns(url) || self.folder_for(url).is_some() {
             return None;
         }
         let cell = {
             let mut controls = lock(&self.controls);
-            let top = url.path()[1..]
-                .split_once('/')
-                .filter(|(_, rest)| !rest.is_empty())
-                .map_or("", |(top, _)| top);
-            let key = |top: &str| {
-                format!("{}/{top}/{}", url.origin().ascii_serialization(), extension(url))
-            };
-            let key = [key(top), key("")]
-                .into_iter()
-                .find(|key| controls.len() < MAX_CONTROLS || controls.contains_key(key))?;
+            let top = url.path()[1..].split_once('/').filter(|(_, rest)| !rest.is_empty());
+            let (origin, extension) = (url.origin().ascii_serialization(), extension(url));
+            let keys = [top.map_or("", |(top, _)| top), ""]
+                .map(|top| format!("{origin}/{top}/{extension}"));
+            let has_room = controls.len() < MAX_CONTROLS;
+            let key = keys.into_iter().find(|key| has_room || controls.contains_key(key))?;
             Arc::clone(controls.entry(key).or_default())
         };
         let ask = async || {
-            // Beside a directory and not within it, where a site may map every name to that page.
+            // The name goes beside a directory, since a site may map every name within it to its page.
             let mut near = url.clone();
             near.set_path(url.path().trim_end_matches('/'));
             Some(self.fetch(Request::get(made_up_sibling(&near), PAGE_BYTES)).await)

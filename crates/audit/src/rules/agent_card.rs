@@ -1,8 +1,10 @@
+//! Reports links to A2A Agent Cards that clients would reject.
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "agent-card",
-    severity: Severity::Error,
+    severity: Error,
     summary: "a linked A2A Agent Card is invalid",
     explanation: r"
 A link is taken for an Agent Card if its path is a card's (`agent-card.json`,
@@ -18,15 +20,9 @@ array to be empty; version 0.3 adds `url` and `protocolVersion`.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for link in evidence.links().filter(|link| !link.check.card_problems.is_empty()) {
+        let problems = join_some(&link.check.card_problems, 5);
         findings
-            .at_link(
-                &link,
-                format!(
-                    "{} is not a valid Agent Card: {}",
-                    link.shown,
-                    join_some(&link.check.card_problems, 5)
-                ),
-            )
+            .at_link(&link, &format!("{} is not a valid Agent Card: {problems}", link.shown))
             .help("`gatepost explain agent-card` lists the required fields");
     }
 }

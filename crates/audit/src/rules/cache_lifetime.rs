@@ -1,10 +1,12 @@
+//! Reports cache headers that keep an old file in use for too long.
+
 use std::time::Duration;
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "cache-lifetime",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a file may be cached for more than a day",
     explanation: r"
 RFC 9309 expects crawlers to see a change to robots.txt within 24 hours. A longer `max-age`,
@@ -32,7 +34,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             let hours = lifetime.as_secs().div_ceil(3600) as usize;
             let span = if hours < 72 { count(hours, "hour") } else { count(hours / 24, "day") };
             findings
-                .in_file(file, format!("{source} lets {} be cached for {span}", file.kind()))
+                .in_file(file, &format!("{source} lets {} be cached for {span}", file.kind()))
                 .help("keep it to a day at most, as with `Cache-Control: max-age=3600`");
         }
     }

@@ -1,8 +1,10 @@
+//! Reports files that caches would stop serving when the origin is down.
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "cache-stale",
-    severity: Severity::Note,
+    severity: Note,
     summary: "a file has neither stale-while-revalidate nor stale-if-error",
     explanation: r"
 With these directives a cache goes on serving its copy while the origin is slow or down. Without
@@ -21,13 +23,11 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             .or(headers.directive("stale-if-error"))
             .is_none()
         {
+            let kind = file.kind();
             findings
                 .in_file(
                     file,
-                    format!(
-                        "caches are not told to keep serving {} through an outage",
-                        file.kind()
-                    ),
+                    &format!("caches are not told to keep serving {kind} through an outage"),
                 )
                 .help("add `stale-while-revalidate=600, stale-if-error=86400` to Cache-Control");
         }

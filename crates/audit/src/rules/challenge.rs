@@ -1,10 +1,10 @@
-use gatepost_evidence::{FileKind, Reason, State};
+//! Reports a bot wall or a refusal in the place of either file.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "challenge",
-    severity: Severity::Error,
+    severity: Error,
     summary: "a bot wall answers for robots.txt or llms.txt",
     explanation: r"
 Both files exist for automated clients, which cannot pass a challenge page. A crawler that gets one
@@ -17,36 +17,24 @@ is a warning; for robots.txt, RFC 9309 then allows everything.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for file in
-        evidence.files().filter(|file| file.verdict.state == State::Blocked && !file.is_missing())
-    {
+    let is_blocked = |it: &&FetchedFile| it.verdict.state == State::Blocked && !it.is_missing();
+    for file in evidence.files().filter(is_blocked) {
         let (kind, answer) = (file.kind(), file.answer());
         let (severity, message) = match (kind, file.verdict.reason) {
             (_, Reason::Challenge) => {
-                let vendor = file
-                    .verdict
-                    .kind
-                    .filter(|&vendor| vendor != "other-wall")
-                    .map(|vendor| format!(" ({vendor})"))
-                    .unwrap_or_default();
-                let served = if evidence.site.is_live {
-                    format!("{answer} with")
-                } else {
-                    "holds".to_owned()
-                };
-                (Severity::Error, format!("{kind} {served} a bot wall{vendor} instead of the file"))
+                let vendor = file.verdict.kind.filter(|&vendor| vendor != "other-wall");
+                let vendor = vendor.map(|vendor| format!(" ({vendor})")).unwrap_or_default();
+                let served = if evidence.site.is_live { answer + " with" } else { "holds".into() };
+                (Error, format!("{kind} {served} a bot wall{vendor} instead of the file"))
             }
             (FileKind::Robots, Reason::RateLimited) => continue,
-            (FileKind::Robots, _) => (
-                Severity::Warning,
-                format!("robots.txt {answer}, which crawlers read as \"no rules\""),
-            ),
-            (FileKind::Llms | FileKind::LlmsFull, _) => {
-                (Severity::Warning, format!("llms.txt {answer}, so agents cannot read it"))
+            (FileKind::Robots, _) => {
+                (Warning, format!("robots.txt {answer}, which crawlers read as \"no rules\""))
             }
+            _ => (Warning, format!("llms.txt {answer}, so agents cannot read it")),
         };
         findings
-            .in_file(file, message)
+            .in_file(file, &message)
             .severity(severity)
             .topic(kind.file_name())
             .help(format!("exempt /{kind} from bot management, rate limits and sign-in"));

@@ -1,10 +1,10 @@
-use gatepost_evidence::FileKind;
+//! Reports files that are served with a media type that clients may discard.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "content-type",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a file is served with the wrong Content-Type",
     explanation: r"
 robots.txt must be `text/plain`; llms.txt may also be `text/markdown`. Some clients discard a file
@@ -23,7 +23,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             (_, None) => "with no Content-Type".to_owned(),
         };
         findings
-            .in_file(file, format!("{} is served {served_as}", file.kind()))
+            .in_file(file, &format!("{} is served {served_as}", file.kind()))
             .help("send `Content-Type: text/plain; charset=utf-8`");
     }
 }

@@ -1,3 +1,5 @@
+//! Reports redirects of either file that a crawler would not follow to the end.
+
 use gatepost_evidence::Cause;
 use gatepost_robots::MAX_REDIRECTS;
 
@@ -5,7 +7,7 @@ use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "file-redirects",
-    severity: Severity::Error,
+    severity: Error,
     summary: "robots.txt or llms.txt needs more than five redirects, or one of them fails",
     explanation: r"
 RFC 9309 asks crawlers to follow five redirects. After that they may act as if there were no
@@ -27,12 +29,12 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 let is_ours = failure.cause.is_our_choice();
                 let help = if is_ours || failure.cause == Cause::Guard { "what crawlers find there was not checked" } else { &direct };
                 findings
-                    .in_file(file, format!("a redirect of {kind} {} be followed: {failure}", if is_ours { "may not" } else { "cannot" }))
-                    .severity(if is_ours { Severity::Note } else { Severity::Error })
+                    .in_file(file, &format!("a redirect of {kind} {} be followed: {failure}", if is_ours { "may not" } else { "cannot" }))
+                    .severity(if is_ours { Note } else { Error })
                     .help(help)
             }
             _ if exchange.hops.len() > MAX_REDIRECTS => findings
-                .in_file(file, format!("{kind} takes {} redirects to reach {}, and crawlers may give up after five", exchange.hops.len(), exchange.final_url()))
+                .in_file(file, &format!("{kind} takes {} redirects to reach {}, and crawlers may give up after five", exchange.hops.len(), exchange.final_url()))
                 .help(direct),
             _ => continue,
         }

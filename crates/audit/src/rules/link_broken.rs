@@ -1,10 +1,12 @@
+//! Reports links that are malformed, or certainly lead to no page.
+
 use gatepost_llms::LinkForm;
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "link-broken",
-    severity: Severity::Error,
+    severity: Error,
     summary: "a link in llms.txt is dead",
     explanation: r"
 Every link is checked. On the site itself, any answer that gives an agent no page is a fault. On
@@ -30,31 +32,21 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
                 Ok(url) if is_mistyped_http(url.scheme()) => format!("{url} has a mistyped scheme"),
                 Ok(_) => continue,
             };
-            findings
-                .at_line(&llms.file, link.line, why)
-                .topic("invalid")
-                .help(MEND_OR_REMOVE)
-                .about(&link.url);
+            let finding = findings.at_line(&llms.file, link.line, &why);
+            finding.topic("invalid").help(MEND_OR_REMOVE).about(&link.url);
         }
     }
     for link in evidence.links() {
-        let severity =
-            if link.written.form == LinkForm::Bare { Severity::Warning } else { Severity::Error };
+        let severity = if link.written.form == LinkForm::Bare { Warning } else { Error };
         let (why, severity, help) = match &link.check.status {
             UrlStatus::Broken(why) => (why.as_str(), severity, help_for_dead(evidence, &link)),
-            UrlStatus::Refused(why) => (
-                why.as_str(),
-                severity,
-                "let automated clients read the page, or stop listing it".to_owned(),
-            ),
-            UrlStatus::Unconfirmed(_) | UrlStatus::NotChecked if is_leak(evidence, &link) => (
-                "leads to the reader's own machine",
-                Severity::Warning,
-                "build the file with the site's public URL".to_owned(),
-            ),
+            UrlStatus::Refused(why) => (why.as_str(), severity, ADMIT_CLIENTS.to_owned()),
+            UrlStatus::Unconfirmed(_) | UrlStatus::NotChecked if is_leak(evidence, &link) => {
+                ("leads to the reader's own machine", Warning, USE_PUBLIC_URL.to_owned())
+            }
             _ => continue,
         };
-        findings.at_link(&link, format!("{} {why}", link.shown)).severity(severity).help(help);
+        findings.at_link(&link, &format!("{} {why}", link.shown)).severity(severity).help(help);
     }
 }
 
@@ -63,11 +55,13 @@ fn is_mistyped_http(scheme: &str) -> bool {
         && ["http", "https"].iter().any(|usual| strsim::damerau_levenshtein(scheme, usual) == 1)
 }
 
-/// A development build's address. In prose it is more likely an instruction to the reader.
+/// Whether a development build left a `localhost` link in a list. In prose, one is usually meant.
 pub(super) fn is_leak(evidence: &Evidence<'_>, link: &CheckedLink<'_>) -> bool {
     link.written.form == LinkForm::Item && evidence.site.leaks_localhost(&link.url)
 }
 
+const ADMIT_CLIENTS: &str = "let automated clients read the page, or stop listing it";
+const USE_PUBLIC_URL: &str = "build the file with the site's public URL";
 const MEND_OR_REMOVE: &str = "mend the link, or remove it";
 
 pub(super) fn help_for_dead(evidence: &Evidence<'_>, link: &CheckedLink<'_>) -> String {

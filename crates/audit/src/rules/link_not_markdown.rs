@@ -1,12 +1,10 @@
-use std::collections::HashSet;
-
-use url::Url;
+//! Reports links to HTML, where Markdown would cost an agent fewer tokens.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "link-not-markdown",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a link leads to HTML",
     explanation: r#"
 Links should lead to Markdown, which costs an agent a fraction of the tokens. If the page has a
@@ -20,31 +18,27 @@ Links to plain text and other formats are fine, and so is HTML whose twin the fi
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     let listed: HashSet<Url> = evidence.links().map(|link| link.url).collect();
-    for link in evidence.links().filter(|link| {
-        link.check.is_working() && link.check.is_html() && link.check.card_problems.is_empty()
-    }) {
+    let is_page = |it: &UrlCheck| it.is_working() && it.is_html() && it.card_problems.is_empty();
+    for link in evidence.links().filter(|link| is_page(link.check)) {
         let message = format!("{} is HTML", link.shown);
+        let is_named_as_text = [".md", ".txt"].iter().any(|end| link.url.path().ends_with(end));
         match &link.check.alternative {
             Some(twin) if listed.contains(twin) => continue,
             Some(twin) => findings
-                .at_link(&link, message + ", and has a Markdown twin")
+                .at_link(&link, &format!("{message}, and has a Markdown twin"))
                 .help(format!("link to {}", evidence.site.show(twin))),
-            None if evidence.site.owns(&link.url)
-                && [".md", ".txt"].iter().any(|extension| link.url.path().ends_with(extension)) =>
-            {
-                findings
-                    .at_link(&link, message + ", though its name says otherwise")
-                    .topic("misnamed")
-                    .help("serve the Markdown itself at this URL")
-            }
+            None if evidence.site.owns(&link.url) && is_named_as_text => findings
+                .at_link(&link, &format!("{message}, though its name says otherwise"))
+                .topic("misnamed")
+                .help("serve the Markdown itself at this URL"),
             None if evidence.site.owns(&link.check.final_url) => {
-                findings.at_link(&link, message).severity(Severity::Note).help(
+                findings.at_link(&link, &message).severity(Note).help(
                     "publish a Markdown copy at the same URL with `.md` appended, and link to that",
                 )
             }
             None => findings
-                .at_link(&link, message)
-                .severity(Severity::Note)
+                .at_link(&link, &message)
+                .severity(Note)
                 .topic("external")
                 .help("link to a Markdown copy if that site has one"),
         };

@@ -1,15 +1,12 @@
-use std::collections::BTreeMap;
+//! Reports missing or dead `alternate` and `describedby` link relations.
 
-use url::Url;
-
-use crate::evidence::without_fragment;
-use crate::url_check::UrlCheck;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "link-relations",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "the target page announces no Markdown twin or llms.txt, or a page announces a dead one",
     explanation: r#"
 An agent that lands on a page finds its Markdown copy and the llms.txt that covers it by link
@@ -24,96 +21,61 @@ gets a warning.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    if let Some((page, checked)) =
-        evidence.page.as_ref().and_then(|page| evidence.checked_urls.get_key_value(page))
-    {
-        note_silent_target(evidence, page, checked, findings);
-    }
-    // By target, so that one dead llms.txt is one finding however many pages announce it.
-    let mut announcers: BTreeMap<(&Url, &str), Vec<&Url>> = BTreeMap::new();
-    for checked in evidence
-        .checked_urls
-        .values()
-        .filter(|checked| checked.is_working() && evidence.site.owns(&checked.final_url))
-    {
-        let twins = checked.relations.twins.iter().map(|url| (url, "alternate"));
-        for announced in
-            twins.chain(checked.relations.llms_txt.iter().map(|url| (url, "describedby")))
-        {
-            announcers.entry(announced).or_default().push(&checked.final_url);
+    note_silent_target(evidence, findings);
+    // Pages are grouped by what they announce, so that one dead llms.txt is only one finding.
+    let mut announcers: BTreeMap<(&Url, &str), BTreeSet<&Url>> = BTreeMap::new();
+    for UrlCheck { relations, final_url, .. } in evidence.own_pages() {
+        let twins = relations.twins.iter().map(|url| (url, "alternate"));
+        for announced in twins.chain(relations.llms_txt.iter().map(|url| (url, "describedby"))) {
+            announcers.entry(announced).or_default().insert(final_url);
         }
     }
-    for ((target, relation), mut pages) in announcers {
-        let Some(checked) = evidence.checked_urls.get(&without_fragment(target)) else { continue };
-        let Some(why) = checked
-            .why_dead()
-            .or((checked.is_html() && !pages.contains(&target)).then_some("is an HTML page"))
-        else {
+    for ((target, relation), pages) in announcers {
+        let Some(checked) = evidence.check_of(target) else { continue };
+        let is_html = checked.is_html() && !pages.contains(target);
+        let Some(why) = checked.why_dead().or(is_html.then_some("is an HTML page")) else {
             continue;
         };
-        pages.sort();
-        pages.dedup();
-        let (pages, target): (Vec<String>, _) = (
-            pages.into_iter().map(|page| evidence.site.show(page)).collect(),
-            evidence.site.show(target),
-        );
+        let pages = Vec::from_iter(pages.into_iter().map(|page| evidence.site.show(page)));
+        let target = evidence.site.show(target);
+        let message = format!("{target}, the `{relation}` of {}, {why}", join_some(&pages, 1));
         findings
-            .at_url(
-                &pages[0],
-                format!("{target}, the `{relation}` of {}, {why}", join_some(&pages, 1)),
-            )
+            .at_url(&pages[0], &message)
             .help("publish it, or stop announcing it")
             .about(&target);
     }
 }
 
-fn note_silent_target(
-    evidence: &Evidence<'_>,
-    page: &Url,
-    checked: &UrlCheck,
-    findings: &mut Findings,
-) {
-    let page = evidence
-        .page_path
-        .clone()
-        .filter(|_| !evidence.site.has_address())
-        .unwrap_or_else(|| page.to_string());
-    let (message, help) = match (&checked.status, evidence.present_llms().next()) {
-        (UrlStatus::Working, llms)
-            if checked.relations.twins.is_empty()
-                && checked.relations.llms_txt.is_empty()
-                && checked.format.is_some() =>
+/// Notes a target page that announces nothing, or that could not be read.
+fn note_silent_target(evidence: &Evidence<'_>, findings: &mut Findings) {
+    use UrlStatus::*;
+    let Some(page) = &evidence.page else { return };
+    let Some(UrlCheck { status, relations, format, .. }) = evidence.checked_urls.get(page) else {
+        return;
+    };
+    let path = evidence.page_path.clone().filter(|_| !evidence.site.has_address());
+    let page = path.unwrap_or_else(|| page.to_string());
+    let (message, help) = match status {
+        Working
+            if relations.twins.is_empty() && relations.llms_txt.is_empty() && format.is_some() =>
         {
-            let announce = |llms: &LlmsFile| {
-                format!(
-                    r#"add `<link rel="describedby" href="{}">` to the page, or the same as a Link header"#,
-                    llms.file.exchange().request.url.path()
-                )
-            };
-            (
-                format!("{page} announces neither a Markdown twin nor an llms.txt"),
-                llms.map_or(
-                    "once there is either, announce it with a `<link>`".to_owned(),
-                    announce,
-                ),
-            )
+            let message = format!("{page} announces neither a Markdown twin nor an llms.txt");
+            (message, how_to_announce(evidence.present_llms().next()))
         }
-        (UrlStatus::Working | UrlStatus::NotChecked, _) => return,
-        (
-            UrlStatus::Broken(why)
-            | UrlStatus::SoftNotFound(why)
-            | UrlStatus::Refused(why)
-            | UrlStatus::Unconfirmed(why),
-            _,
-        ) => (
+        Working | NotChecked => return,
+        Broken(why) | SoftNotFound(why) | Refused(why) | Unconfirmed(why) => (
             format!("the target page {page} {why}"),
             "check the URL; what the page announces could not be read".to_owned(),
         ),
     };
-    findings
-        .at_url(page, message)
-        .severity(Severity::Note)
-        .help(help)
-        .path
-        .clone_from(&evidence.page_path);
+    findings.at_url(&page, &message).severity(Note).help(help).path.clone_from(&evidence.page_path);
+}
+
+fn how_to_announce(llms: Option<&LlmsFile>) -> String {
+    let Some(llms) = llms else {
+        return "once there is either, announce it with a `<link>`".into();
+    };
+    let link =
+        format!(r#"<link rel="describedby" href="{}">"#, llms.file.exchange().request.url.path());
+    format!("add `{link}` to the page, or the same as a Link header")
 }

@@ -1,10 +1,11 @@
-use super::link_broken::help_for_dead;
+//! Reports links whose response has a 2xx status and is not the page.
 
+use super::link_broken::help_for_dead;
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "link-soft-404",
-    severity: Severity::Error,
+    severity: Error,
     summary: "a link answers 200, but the page is not there",
     explanation: r#"
 The status says that all is well, so an agent takes the answer for the page. gatepost reports a short
@@ -21,7 +22,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for link in evidence.links() {
         if let UrlStatus::SoftNotFound(why) = &link.check.status {
             findings
-                .at_link(&link, format!("{} {why}", link.shown))
+                .at_link(&link, &format!("{} {why}", link.shown))
                 .help(help_for_dead(evidence, &link));
         }
     }

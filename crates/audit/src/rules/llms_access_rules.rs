@@ -1,8 +1,10 @@
+//! Reports robots.txt directives that were put into llms.txt.
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "llms-access-rules",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "llms.txt holds robots.txt directives",
     explanation: r"
 llms.txt is a reading list. It grants and forbids nothing, and no crawler looks there for
@@ -16,8 +18,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for LlmsFile { file, .. } in evidence.present_llms() {
         let mut in_fence = false;
         for (line, text) in file.lines() {
-            in_fence ^=
-                text.trim_start().starts_with("```") || text.trim_start().starts_with("~~~");
+            in_fence ^= ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence));
             if !in_fence && is_directive(text) {
                 findings
                     .at_line(file, line, "no crawler reads access rules from llms.txt")
@@ -27,7 +28,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-/// By its value too, since "Allow: refunds within 30 days" is prose.
+/// The value must fit the key too, since "Allow: refunds within 30 days" is prose.
 fn is_directive(line: &str) -> bool {
     let Some((key, value)) = line.trim_start_matches([' ', '\t', '-', '*']).split_once(':') else {
         return false;

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+//! Reports URLs that llms.txt lists more than once.
 
 use gatepost_llms::LinkForm;
 
@@ -6,7 +6,7 @@ use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "llms-duplicate-link",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "llms.txt lists one URL twice",
     explanation: r"
 A tool that expands the file fetches the page twice, and spends its context on it twice. Links to
@@ -23,15 +23,9 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             let first = *first_lines.entry(url).or_insert(link.line);
             if first != link.line {
                 let shown = evidence.site.show(url);
-                findings
-                    .at_line(
-                        &llms.file,
-                        link.line,
-                        format!("{shown} is already listed on line {first}"),
-                    )
-                    .citing(&llms.file, first, "first listed here")
-                    .help("keep one of the two")
-                    .about(&shown);
+                let message = format!("{shown} is already listed on line {first}");
+                let finding = findings.at_line(&llms.file, link.line, &message).about(&shown);
+                finding.help("keep one of the two").cite(&llms.file, first, "first listed here");
             }
         }
     }

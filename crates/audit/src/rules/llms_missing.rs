@@ -1,10 +1,10 @@
-use gatepost_evidence::State;
+//! Reports an llms.txt that is missing, or that answers with an error.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "llms-missing",
-    severity: Severity::Note,
+    severity: Note,
     summary: "there is no llms.txt, or it cannot be read",
     explanation: r"
 llms.txt is a short reading list for language models. It is a proposal and not a standard, so a
@@ -34,8 +34,8 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             && !file.exchange().failed_on_a_hop()
         {
             findings
-                .in_file(file, format!("llms.txt {}", file.answer()))
-                .severity(Severity::Warning)
+                .in_file(file, &format!("llms.txt {}", file.answer()))
+                .severity(Warning)
                 .help("make it answer 200 with the file, or 404 if there is none");
         }
     }

@@ -1,12 +1,13 @@
+//! Reports the parser's departures from the llms.txt format, each with its remedy.
+
 use gatepost_llms::DepartureKind::{self, *};
 
 use super::llms_title::is_unspaced_title;
-
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "llms-structure",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "llms.txt departs from the format",
     explanation: r"
 The format is an H1, an optional blockquote, optional details, and then H2 sections that each hold a
@@ -28,27 +29,26 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         for departure in &document.departures {
             let is_about_title =
                 departure.kind == HeadingWithoutSpace && is_unspaced_title(file, departure.line);
-            if let Some((severity, help)) = advice(departure.kind).filter(|_| !is_about_title) {
-                // A plugin's banner is not the owner's to move, and parsers pass over it.
-                let is_banner = departure.kind == TextBeforeTitle
-                    && matches!(file.verdict.kind, Some("yoast" | "aioseo" | "rankmath"));
-                let (severity, help) = match departure.kind {
-                    _ if is_banner => {
-                        (Severity::Note, "the plugin writes this line, and agents pass over it")
-                    }
-                    MalformedLink if follows_html(file, departure.line) => (
-                        severity,
-                        "put a blank line below the HTML above it; Markdown takes every line up to one for HTML",
-                    ),
-                    _ => (severity, help),
-                };
-                let message = departure.kind.to_string();
-                findings
-                    .at_line(file, departure.line, &message)
-                    .topic(message)
-                    .severity(severity)
-                    .help(help);
-            }
+            let Some((severity, help)) = advice(departure.kind).filter(|_| !is_about_title) else {
+                continue;
+            };
+            // The owner cannot move a plugin's banner, and parsers pass over it.
+            let is_banner = departure.kind == TextBeforeTitle
+                && matches!(file.verdict.kind, Some("yoast" | "aioseo" | "rankmath"));
+            let (severity, help) = match departure.kind {
+                _ if is_banner => (Note, "the plugin writes this line, and agents pass over it"),
+                MalformedLink if follows_html(file, departure.line) => (
+                    severity,
+                    "put a blank line below the HTML above it; Markdown takes every line up to one for HTML",
+                ),
+                _ => (severity, help),
+            };
+            let message = departure.kind.to_string();
+            findings
+                .at_line(file, departure.line, &message)
+                .topic(message)
+                .severity(severity)
+                .help(help);
         }
     }
 }
@@ -64,29 +64,29 @@ fn advice(kind: DepartureKind) -> Option<(Severity, &'static str)> {
     const AS_ITEM: &str = "write it as `- [name](url): notes`";
     Some(match kind {
         NoTitle => return None,
-        HeadingWithoutSpace => (Severity::Warning, "put a space after the `##`"),
-        TextBeforeTitle => (Severity::Warning, "move it below the title and summary"),
-        ExtraTitle => (Severity::Warning, "use `##` for a section; a `#` does not start a comment"),
-        FencedFile => (Severity::Warning, "remove the first and last lines of backticks"),
+        HeadingWithoutSpace => (Warning, "put a space after the `##`"),
+        TextBeforeTitle => (Warning, "move it below the title and summary"),
+        ExtraTitle => (Warning, "use `##` for a section; a `#` does not start a comment"),
+        FencedFile => (Warning, "remove the first and last lines of backticks"),
         LinkOutsideSection => (
-            Severity::Warning,
+            Warning,
             "put a heading such as `## Docs` above the list; tools look for links only in sections",
         ),
         RepeatedSection => (
-            Severity::Warning,
+            Warning,
             "merge the two or rename one; the reference parser drops the first one's links",
         ),
         ProseInSection | ItemWithoutLink => {
-            (Severity::Warning, "move it above the first `##`, or into a link's notes")
+            (Warning, "move it above the first `##`, or into a link's notes")
         }
         MalformedLink => (
-            Severity::Warning,
+            Warning,
             "write `- [name](url)` at the margin, with no gap before `(` and with `%20` for spaces",
         ),
-        LinkOutsideList | TextBeforeLink | BareUrl | EmptyLinkText => (Severity::Warning, AS_ITEM),
-        TooMuchMarkup => (Severity::Warning, "split the file by directory"),
-        EmptySection => (Severity::Note, "give it links, or remove it"),
-        Subheading => (Severity::Note, "make it a `##` section of its own"),
-        _ => (Severity::Note, AS_ITEM),
+        LinkOutsideList | TextBeforeLink | BareUrl | EmptyLinkText => (Warning, AS_ITEM),
+        TooMuchMarkup => (Warning, "split the file by directory"),
+        EmptySection => (Note, "give it links, or remove it"),
+        Subheading => (Note, "make it a `##` section of its own"),
+        _ => (Note, AS_ITEM),
     })
 }

@@ -1,10 +1,12 @@
+//! Reports an llms.txt that lacks the one part that the format requires.
+
 use gatepost_llms::DepartureKind;
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "llms-title",
-    severity: Severity::Error,
+    severity: Error,
     summary: "llms.txt has no H1",
     explanation: r"
 The H1 with the site's name is the one part that the format requires, and the reference parser

@@ -1,8 +1,10 @@
+//! Reports an llms.txt that would take too much of a model's context.
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "llms-too-long",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "outside Optional, llms.txt has over 200 links or 50,000 characters",
     explanation: r"
 The file is meant to fit in a model's context beside the user's question. One that lists the whole
@@ -20,28 +22,23 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             let started = document.sections.partition_point(|section| section.line <= line);
             !document.sections[..started].last().is_some_and(|section| section.is_optional)
         };
-        let chars: usize = file
-            .decoded
-            .text
-            .split_inclusive('\n')
-            .zip(1..)
-            .filter(|(_, line)| is_essential(*line))
-            .map(|(text, _)| text.chars().count())
-            .sum();
+        let lines = file.decoded.text.split_inclusive('\n').zip(1..);
+        let essential = lines.filter(|(_, line)| is_essential(*line));
+        let chars = essential.map(|(text, _)| text.chars().count()).sum();
         let measures = [
             (document.essential_links().count(), evidence.max_links, "link"),
             (chars, evidence.max_chars, "character"),
         ];
-        let excesses: Vec<String> = (measures
-            .into_iter()
-            .filter(|(found, limit, _)| found > limit))
-        .map(|(found, limit, noun)| {
-            format!("{} (the limit is {})", count(found, noun), gatepost_text::grouped(limit))
-        })
-        .collect();
+        let mut excesses = Vec::new();
+        for (found, limit, noun) in measures.into_iter().filter(|(found, limit, _)| found > limit) {
+            excesses.push(format!("{} (the limit is {})", count(found, noun), grouped(limit)));
+        }
         if !excesses.is_empty() {
             findings
-                .in_file(file, format!("outside Optional, llms.txt has {}", excesses.join(" and ")))
+                .in_file(
+                    file,
+                    &format!("outside Optional, llms.txt has {}", excesses.join(" and ")),
+                )
                 .help("keep the pages that matter most, and move the rest under `## Optional`");
         }
     }

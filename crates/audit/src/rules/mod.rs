@@ -44,7 +44,7 @@ pub use self::crawler_refused::crawler_treatments;
 use crate::evidence::Evidence;
 use crate::finding::{Finding, Findings, Severity};
 
-/// In the order in which findings of one severity are shown.
+/// Every rule, in the order in which findings of one severity are shown.
 pub static RULES: &[&Rule] = &[
     &robots_unreachable::RULE,
     &robots_missing::RULE,
@@ -86,13 +86,13 @@ pub static RULES: &[&Rule] = &[
 
 #[derive(Debug)]
 pub struct Rule {
-    /// Part of the public contract.
+    /// The name is part of the public contract.
     pub name: &'static str,
     /// The usual severity. The explanation says where a finding has another.
     pub severity: Severity,
-    /// When it fires, in a clause.
+    /// A clause that says when the rule fires.
     pub summary: &'static str,
-    /// Why it matters and how to mend it, in Markdown.
+    /// Why the fault matters and how to fix it, in Markdown.
     pub explanation: &'static str,
     check: fn(&Evidence<'_>, &mut Findings),
 }
@@ -112,15 +112,12 @@ impl Rule {
     pub fn named(name: &str) -> Result<&'static Self, UnknownRule> {
         let wanted = name.trim().to_lowercase().replace('_', "-");
         RULES.iter().copied().find(|rule| rule.name == wanted).ok_or_else(|| {
-            let distances = RULES
-                .iter()
-                .map(|rule| (strsim::damerau_levenshtein(&wanted, rule.name), rule.name));
+            let distance = |name| strsim::damerau_levenshtein(&wanted, name);
+            let nearest =
+                RULES.iter().map(|rule| rule.name).min_by_key(|&name| (distance(name), name));
             UnknownRule {
                 name: name.to_owned(),
-                nearest: distances
-                    .min()
-                    .filter(|(distance, _)| *distance <= 3)
-                    .map(|(_, name)| name),
+                nearest: nearest.filter(|name| distance(name) <= 3),
             }
         })
     }

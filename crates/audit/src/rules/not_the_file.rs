@@ -1,10 +1,10 @@
-use gatepost_evidence::{FileKind, Reason, State};
+//! Reports a 2xx response that holds something other than the file.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "not-the-file",
-    severity: Severity::Error,
+    severity: Error,
     summary: "the answer is a 2xx, but not the file",
     explanation: r"
 Many sites answer every unknown path with status 200: the home page, an app's shell, an error text,
@@ -21,47 +21,34 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for file in evidence.files().filter(|file| file.verdict.state == State::Absent) {
         let (kind, exchange) = (file.kind(), file.exchange());
         let what = match (kind, file.verdict.reason) {
-            (_, Reason::NotFound) | (FileKind::Robots, Reason::Empty | Reason::CommentsOnly) => {
-                continue;
-            }
+            (_, Reason::NotFound) => continue,
+            (FileKind::Robots, Reason::Empty | Reason::CommentsOnly) => continue,
             (FileKind::Robots, Reason::OtherFile) => "an llms.txt",
             (FileKind::Llms, Reason::OtherFile) => "a robots.txt",
             (_, reason) => reason.describe(),
         };
-        let (message, help) = match exchange.status().filter(|_| evidence.site.is_live) {
-            Some(status) => {
-                let moved = if exchange.hops.is_empty() {
-                    String::new()
-                } else {
-                    format!(" at {}", exchange.final_url())
-                };
-                (
-                    format!("{kind} answers {status}{moved}, but the body is {what}"),
-                    format!("serve the real {kind} ahead of any catch-all route, or answer 404"),
-                )
-            }
-            None => (
-                format!("this is {what}, not a usable {kind}"),
-                format!("replace it with the real {kind} as plain text, or remove it"),
-            ),
+        let status = exchange.status().filter(|_| evidence.site.is_live);
+        let moved = exchange.hops.first().map(|_| format!(" at {}", exchange.final_url()));
+        let moved = moved.unwrap_or_default();
+        let message = match status {
+            Some(status) => format!("{kind} answers {status}{moved}, but the body is {what}"),
+            None => format!("this is {what}, not a usable {kind}"),
         };
         let help = match (kind, file.verdict.reason) {
             (FileKind::Llms, Reason::OtherFile) => {
                 "access rules belong in robots.txt; llms.txt is a title and lists of links"
-                    .to_owned()
             }
-            (FileKind::Llms, Reason::Empty) => "give it at least a title, or remove it".to_owned(),
-            _ => help,
+            (FileKind::Llms, Reason::Empty) => "give it at least a title, or remove it",
+            _ if status.is_some() => {
+                &format!("serve the real {kind} ahead of any catch-all route, or answer 404")
+            }
+            _ => &format!("replace it with the real {kind} as plain text, or remove it"),
         };
-        let first_line = file
-            .lines()
-            .find(|(_, line)| !line.trim().is_empty())
-            .filter(|_| file.verdict.reason != Reason::Binary);
-        match first_line {
-            Some((line, _)) => findings.at_line(file, line, message),
-            None => findings.in_file(file, message),
-        }
-        .topic(kind.file_name())
-        .help(help);
+        let first_line = file.lines().find(|(_, line)| !line.trim().is_empty());
+        let finding = match first_line.filter(|_| file.verdict.reason != Reason::Binary) {
+            Some((line, _)) => findings.at_line(file, line, &message),
+            None => findings.in_file(file, &message),
+        };
+        finding.topic(kind.file_name()).help(help);
     }
 }

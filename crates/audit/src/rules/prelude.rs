@@ -1,16 +1,38 @@
-//! What most rules use.
+//! The imports and helpers that several rules share.
 
-pub(super) use gatepost_text::{count, group_under, join_some, shorten};
+pub(super) use std::collections::{HashMap, HashSet};
+
+pub(super) use gatepost_evidence::{FileKind, Reason, State};
+pub(super) use gatepost_text::{count, group_under, grouped, join_some, shorten};
+pub(super) use url::Url;
 
 pub(super) use super::Rule;
-pub(super) use crate::evidence::{
-    CheckedLink, Evidence, FetchedFile, LlmsFile, RobotsFile, describe_answer,
-};
-pub(super) use crate::finding::Findings;
-pub(super) use crate::finding::{Finding, Severity};
-pub(super) use crate::url_check::UrlStatus;
+pub(super) use crate::evidence::{CheckedLink, Evidence, FetchedFile, LlmsFile, RobotsFile};
+pub(super) use crate::finding::Severity::{self, Error, Note, Warning};
+pub(super) use crate::finding::{Finding, Findings};
+pub(super) use crate::url_check::{UrlCheck, UrlStatus};
 
-/// A rule about the whole site.
+/// The parts of a finding, for rules that work them out before they know its line.
+pub(super) struct Problem {
+    pub topic: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+}
+
+impl Problem {
+    pub(super) fn report(self, file: &FetchedFile, line: usize, findings: &mut Findings) {
+        let Self { topic, severity, message, help } = self;
+        findings.at_line(file, line, &message).topic(topic).severity(severity).help(help);
+    }
+}
+
+/// Joins every item, as in `a, b and c`.
+pub(super) fn join_all(items: &[impl AsRef<str>]) -> String {
+    join_some(items, usize::MAX)
+}
+
+/// Whether an `Allow` or `Disallow` covers the whole site.
 pub(super) fn is_blanket(rule: &gatepost_robots::Rule<'_>) -> bool {
     matches!(rule.pattern(), "/" | "/*" | "*")
 }

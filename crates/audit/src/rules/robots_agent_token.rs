@@ -1,10 +1,13 @@
+//! Reports `User-agent` values that do not select the crawler that was meant.
+
+use gatepost_crawlers::Purpose;
 use gatepost_robots::{Key, Robots};
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-agent-token",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a User-agent line has a whole User-Agent string, a retired token, or one that parsers cut",
     explanation: r"
 A group is chosen by the crawler's product token, which RFC 9309 limits to letters, `-` and `_`.
@@ -29,26 +32,20 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for line in policy.lines() {
         let Some(field) = line.field.filter(|field| field.key == Key::UserAgent) else { continue };
         let value = String::from_utf8_lossy(&line.text[field.value]);
-        // robots-syntax has the lines that name nobody or run on into another directive.
+        // robots-syntax reports the lines that name nobody, or run on into another directive.
         if value.is_empty() || value == "*" || value.to_lowercase().contains("allow:") {
             continue;
         }
-        if let Some((topic, severity, message, help)) = judge(&value, evidence, policy) {
-            findings.at_line(file, line.number, message).topic(topic).severity(severity).help(help);
+        if let Some(problem) = problem_with(&value, evidence, policy) {
+            problem.report(file, line.number, findings);
         }
     }
 }
 
-fn judge(
-    value: &str,
-    evidence: &Evidence<'_>,
-    policy: &Robots,
-) -> Option<(&'static str, Severity, String, String)> {
+fn problem_with(value: &str, evidence: &Evidence<'_>, policy: &Robots) -> Option<Problem> {
     let shown = shorten(value, 60);
-    let token = value
-        .split(|c: char| !c.is_ascii_alphabetic() && c != '-' && c != '_')
-        .next()
-        .unwrap_or_default();
+    let ends_token = |c: char| !c.is_ascii_alphabetic() && c != '-' && c != '_';
+    let token = value.split(ends_token).next().unwrap_or_default();
     let read_as = if token.is_empty() { "no name at all".to_owned() } else { format!("`{token}`") };
     if value.contains('(') || value.starts_with("Mozilla/") {
         let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
@@ -56,15 +53,11 @@ fn judge(
             Some(crawler) => format!("write `User-agent: {}`", &*crawler.token),
             None => "name the crawler by its product token alone".to_owned(),
         };
-        return Some((
-            "whole string",
-            Severity::Warning,
-            format!("this is a whole User-Agent string, which parsers read as {read_as}"),
-            help,
-        ));
+        let message = format!("this is a whole User-Agent string, which parsers read as {read_as}");
+        return Some(Problem { topic: "whole string", severity: Warning, message, help });
     }
     if token.len() < value.len() {
-        // Its operator chose the name, so the owner has nothing to mend.
+        // If the crawler's operator chose the name, the site's owner has nothing to fix.
         let is_known = evidence.registry.get(value).is_some();
         let help = match value[token.len()..].chars().next() {
             _ if is_known => "the crawler itself answers to this name, so keep it".to_owned(),
@@ -73,45 +66,32 @@ fn judge(
             _ => "check in the operator's documentation that the crawler answers to this name"
                 .to_owned(),
         };
-        return Some((
-            "cut",
-            if is_known { Severity::Note } else { Severity::Warning },
-            format!("strict parsers, Google's among them, read `{shown}` as {read_as}"),
-            help,
-        ));
+        let message = format!("strict parsers, Google's among them, read `{shown}` as {read_as}");
+        let severity = if is_known { Note } else { Warning };
+        return Some(Problem { topic: "cut", severity, message, help });
     }
     if let Some(meant) = near_miss(value, evidence) {
-        return Some((
-            "near miss",
-            Severity::Warning,
-            format!("no known crawler is called `{shown}`"),
-            format!("did you mean `{meant}`?"),
-        ));
+        let message = format!("no known crawler is called `{shown}`");
+        let help = format!("did you mean `{meant}`?");
+        return Some(Problem { topic: "near miss", severity: Warning, message, help });
     }
-    let retired = evidence
-        .registry
-        .get(value)
-        .filter(|crawler| crawler.purpose == gatepost_crawlers::Purpose::Legacy)?;
+    let retired = evidence.registry.get(value).filter(|it| it.purpose == Purpose::Legacy)?;
     let (severity, help) = match retired.successor.as_deref() {
         Some(successor) if !policy.for_agent(successor).is_named() => {
-            (Severity::Warning, format!("name `{successor}`, which this line does not control"))
+            (Warning, format!("name `{successor}`, which this line does not control"))
         }
-        _ => (Severity::Note, "the line can go".to_owned()),
+        _ => (Note, "the line can go".to_owned()),
     };
-    Some((
-        "retired",
-        severity,
-        format!("{} does not use the token `{shown}` today", retired.operator),
-        help,
-    ))
+    let message = format!("{} does not use the token `{shown}` today", retired.operator);
+    Some(Problem { topic: "retired", severity, message, help })
 }
 
-/// A major crawler whose token is one slip away, as in `GTPBot` or `Claude-Bot`.
+/// Finds a major crawler whose token is one typo away, as from `GTPBot` or `Claude-Bot`.
 fn near_miss<'a>(value: &str, evidence: &'a Evidence<'_>) -> Option<&'a str> {
     let written = Some(value.to_lowercase()).filter(|written| {
         (6..40).contains(&written.len()) && evidence.registry.get(written).is_none()
     })?;
-    // `Ringbot` is somebody else, and not a slip for `bingbot`.
+    // The first letter must match, since `Ringbot` is another crawler and no typo for `bingbot`.
     let is_near = |token: &&str| {
         token[..1].eq_ignore_ascii_case(&written[..1])
             && strsim::damerau_levenshtein(&token.to_lowercase(), &written) == 1

@@ -1,13 +1,15 @@
-use std::collections::{HashMap, HashSet};
+//! Reports URLs on which RFC 9309, Google's matcher and the 1994 standard disagree.
 
 use gatepost_crawlers::{Allowance, agent_name, group_lines};
-use gatepost_robots::{AgentRules, Change, Dialect, Diff, Effect, Group, Key, Options, Robots};
+use gatepost_robots::{
+    AgentRules, Change, Dialect, Diff, Effect, Group, Key, Line, Options, Robots,
+};
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-dialects-differ",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "crawlers disagree on what robots.txt allows",
     explanation: r"
 The file is read by RFC 9309 and as Google's matcher reads it, and the finding gives a URL on which
@@ -23,13 +25,12 @@ parts a rule from its `User-agent`: parsers of the 1994 standard then drop the r
     check,
 };
 
-/// A file that names more crawlers is compared for the first of them.
+/// If a file names more crawlers than this, only the first ones are compared.
 const MAX_AGENTS: usize = 1000;
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    // A file in UTF-16, which Google cannot read at all, is the charset rule's.
-    let Some(robots) = evidence.present_robots().filter(|robots| !robots.file.decoded.is_utf16())
-    else {
+    // Google cannot read a file in UTF-16 at all, and the charset rule reports that.
+    let Some(robots) = evidence.present_robots().filter(|it| !it.file.decoded.is_utf16()) else {
         return;
     };
     let read_as = |dialect| robots.file.probe.crawl_policy(Options::new().dialect(dialect));
@@ -45,18 +46,14 @@ fn compare_with_google(
 ) {
     let RobotsFile { file, policy } = robots;
     let named = policy.groups().flat_map(|group| group.agents()).take(MAX_AGENTS);
-    // `Googlebot2` is Googlebot to Google.
-    let captured = google
-        .groups()
-        .flat_map(|group| group.agents())
-        .take(MAX_AGENTS)
-        .map(|agent| agent.token().into_owned());
-    let names = named
-        .map(|agent| agent_name(&agent))
-        .chain(captured.filter(|token| evidence.registry.get(token).is_some()));
+    // Google's matcher cuts `Googlebot2` to `Googlebot`, so the file names that crawler too.
+    let cut = google.groups().flat_map(|group| group.agents()).take(MAX_AGENTS);
+    let cut = cut.map(|agent| agent.token().into_owned());
+    let known = cut.filter(|token| evidence.registry.get(token).is_some());
+    let names = named.map(|agent| agent_name(&agent)).chain(known);
     let (mut compared, mut reported) = (HashSet::new(), HashSet::new());
     let (mut allowance, mut has_noted_cut) = (Allowance::default(), false);
-    let places = [policy, google].map(Places::of);
+    let indexes = [policy, google].map(LineIndex::of);
     for agent in ["*".to_owned()].into_iter().chain(names).filter(|name| !name.is_empty()) {
         let readings = [policy, google].map(|robots| robots.for_agent(&agent));
         let is_name_cut = readings[0].is_named()
@@ -74,69 +71,57 @@ fn compare_with_google(
                 && !differs_only_in_escaping(change, file)
         });
         for change in of_access.take(if is_name_cut { 1 } else { usize::MAX }) {
-            let Some((line, help)) =
-                cause(change, &readings, &places, file).filter(|(line, _)| reported.insert(*line))
-            else {
+            let Some((line, help)) = cause(change, &readings, &indexes, file) else { continue };
+            if !reported.insert(line) {
                 continue;
-            };
-            let (by_rfc, by_google) = if change.effect == Effect::Opened {
-                ("closed", "open")
-            } else {
-                ("open", "closed")
+            }
+            let verdicts = match change.effect {
+                Effect::Opened => "closed by RFC 9309 but open",
+                _ => "open by RFC 9309 but closed",
             };
             let (url, who) = (example_url(evidence, &change.example), shorten(&agent, 40));
-            let finding = findings.at_line(
-                file,
-                line,
-                format!(
-                    "for `{who}`, {url} is {by_rfc} by RFC 9309 but {by_google} by Google's matcher"
-                ),
-            );
-            finding.about(&url).help(help);
+            let message = format!("for `{who}`, {url} is {verdicts} by Google's matcher");
+            let finding = findings.at_line(file, line, &message).about(&url).help(help);
             if is_name_cut {
                 has_noted_cut = true;
-                finding.severity(Severity::Note).help("Google's matcher cuts names like this one; only parsers modelled on it are affected");
+                finding.severity(Note).help("Google's matcher cuts names like this one; only parsers modelled on it are affected");
             }
         }
     }
 }
 
-/// Where one reading has its lines.
-struct Places<'r> {
-    /// Those that name somebody.
+/// The line numbers that one dialect reads as agents and as rules.
+struct LineIndex<'r> {
+    /// The `User-agent` lines whose token is not empty.
     agents: HashSet<usize>,
     /// Each rule's pattern and group.
     rules: HashMap<usize, (&'r str, Group<'r>)>,
 }
 
-impl<'r> Places<'r> {
+impl<'r> LineIndex<'r> {
     fn of(robots: &'r Robots) -> Self {
         let rules_of = |group: Group<'r>| {
             group.rules().map(move |rule| (rule.line(), (rule.pattern(), group)))
         };
+        let agents = robots.groups().flat_map(|group| group.agents());
         Self {
-            agents: robots
-                .groups()
-                .flat_map(|group| group.agents())
-                .filter(|agent| !agent.token().is_empty())
-                .map(|agent| agent.line())
-                .collect(),
+            agents: agents.filter(|it| !it.token().is_empty()).map(|it| it.line()).collect(),
             rules: robots.groups().flat_map(rules_of).collect(),
         }
     }
 }
 
-/// The line to mend, which is often not the rule that shows the difference, and how.
+/// Finds the line to fix, and says how. It is often not the rule that shows the difference.
 fn cause(
     change: &Change,
     readings: &[AgentRules<'_>; 2],
-    [rfc, google]: &[Places<'_>; 2],
+    [rfc, google]: &[LineIndex<'_>; 2],
     file: &FetchedFile,
 ) -> Option<(usize, &'static str)> {
     const RETYPE: &str = "retype this line: it has an invisible character, or a form that Google's matcher does not read";
-    let [for_rfc, for_google] = readings
-        .each_ref()
-        .map(|rules| rules.agent_lines().map(|agent| agent.line()).collect::<HashSet<_>>());
+    const RENAME: &str = "rename or remove it: Google's matcher takes any key that starts with `Allow` or `Disallow` for that rule";
+    let lines = |rules: &AgentRules<'_>| rules.agent_lines().map(|agent| agent.line()).collect();
+    let [for_rfc, for_google]: [HashSet<usize>; 2] = readings.each_ref().map(lines);
     if let Some(&unread) = for_rfc.iter().filter(|line| !google.agents.contains(line)).min() {
         return Some((unread, RETYPE));
     }
@@ -148,26 +133,15 @@ fn cause(
             "Google's matcher cuts this name at its first digit or mark, and takes it for this crawler's",
         ));
     }
-    let is_rfcs_own = change
-        .old_line
-        .and_then(|line| rfc.rules.get(&line))
-        .is_some_and(|(pattern, _)| *pattern == change.pattern);
+    let rfc_rule = change.old_line.and_then(|line| rfc.rules.get(&line));
+    let is_rfcs_own = rfc_rule.is_some_and(|(pattern, _)| *pattern == change.pattern);
     let line = if is_rfcs_own { change.old_line } else { change.new_line.or(change.old_line) }?;
     let (Some((_, group)), Some((_, wider))) = (rfc.rules.get(&line), google.rules.get(&line))
     else {
-        let is_only_googles = google.rules.contains_key(&line);
-        return Some((
-            line,
-            if is_only_googles {
-                "rename or remove it: Google's matcher takes any key that starts with `Allow` or `Disallow` for that rule"
-            } else {
-                RETYPE
-            },
-        ));
+        return Some((line, if google.rules.contains_key(&line) { RENAME } else { RETYPE }));
     };
-    if let Some(record) =
-        wider.records().find(|record| record.statement().is_some() && record.line() < group.line())
-    {
+    let mut statements = wider.records().filter(|record| record.statement().is_some());
+    if let Some(record) = statements.find(|record| record.line() < group.line()) {
         return Some((
             record.line(),
             "put a rule such as `Allow: /` below this line; without one, Google's matcher joins this group to the next",
@@ -214,39 +188,28 @@ fn note_orphaned_rule(
     original: &Robots,
     findings: &mut Findings,
 ) {
-    let in_records: HashSet<usize> =
-        original.groups().flat_map(|group| group.rules()).map(|rule| rule.line()).collect();
-    let agents: HashSet<usize> = original
-        .lines()
-        .filter(|line| line.field.as_ref().is_some_and(|field| field.key == Key::UserAgent))
-        .map(|line| line.number)
-        .collect();
+    let rules_of_1994 = original.groups().flat_map(|group| group.rules());
+    let in_records: HashSet<usize> = rules_of_1994.map(|rule| rule.line()).collect();
+    let is_agent = |line: &Line<'_>| line.field.as_ref().is_some_and(|it| it.key == Key::UserAgent);
+    let agents: HashSet<usize> = original.lines().filter(is_agent).map(|it| it.number).collect();
     let is_orphan = |line: usize| {
         !in_records.contains(&line)
             && robots.file.line(line).trim_start().to_ascii_lowercase().starts_with("disallow:")
     };
     for group in robots.policy.groups().filter(|group| agents.contains(&group.line())) {
-        let Some(rule) = group.rules().find(|rule| {
-            rule.pattern().starts_with('/')
-                && !rule.pattern().contains(['*', '$'])
-                && is_orphan(rule.line())
-        }) else {
-            continue;
-        };
+        let is_plain = |pattern: &str| pattern.starts_with('/') && !pattern.contains(['*', '$']);
+        let orphan = group.rules().find(|rule| is_plain(rule.pattern()) && is_orphan(rule.line()));
+        let Some(rule) = orphan else { continue };
         let agent = group.agents().next().map(|agent| agent.token()).unwrap_or_default();
         if original.is_allowed(&agent, rule.pattern())
             && !robots.policy.is_allowed(&agent, rule.pattern())
         {
             let url = example_url(evidence, rule.pattern());
+            let message =
+                format!("for `{agent}`, {url} is closed by RFC 9309 but open by the 1994 standard");
             findings
-                .at_line(
-                    &robots.file,
-                    rule.line(),
-                    format!(
-                        "for `{agent}`, {url} is closed by RFC 9309 but open by the 1994 standard"
-                    ),
-                )
-                .severity(Severity::Note)
+                .at_line(&robots.file, rule.line(), &message)
+                .severity(Note)
                 .topic("1994")
                 .about(&url)
                 .help("remove the blank lines within this group; older parsers end a group at one");
@@ -256,10 +219,6 @@ fn note_orphaned_rule(
 }
 
 fn example_url(evidence: &Evidence<'_>, path: &str) -> String {
-    let origin = if evidence.site.has_address() {
-        evidence.site.base.origin().ascii_serialization()
-    } else {
-        String::new()
-    };
-    origin + &shorten(path, 200)
+    let origin = evidence.site.has_address().then(|| evidence.site.base.origin());
+    origin.map(|origin| origin.ascii_serialization()).unwrap_or_default() + &shorten(path, 200)
 }

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+//! Reports named groups that fail to repeat a `Disallow` of the `*` group.
 
 use gatepost_crawlers::group_lines;
 use gatepost_robots::{Access, AgentRules, Rule as PathRule};
@@ -7,7 +7,7 @@ use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-group-drops-default",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a named group opens what `*` closes, seemingly by omission",
     explanation: r"
 A crawler that has a group of its own ignores the `*` group altogether. Here GPTBot may fetch `/api`:
@@ -27,7 +27,7 @@ the whole site, named groups are a list of guests, and are not reported.
     check,
 };
 
-/// Bounds on the comparisons made. A file that exceeds them is reported for its first part.
+/// These bound the comparisons. Of a larger file, only the first agents and rules are compared.
 const MAX_AGENTS: usize = 1000;
 const MAX_DEFAULT_RULES: usize = 500;
 
@@ -37,57 +37,41 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     if default.stance().access != Access::Partial {
         return;
     }
-    let closed: Vec<(PathRule<'_>, String)> = (default
-        .rules()
-        .filter(|rule| !rule.allows() && !is_blanket(rule))
-        .take(MAX_DEFAULT_RULES))
-    .filter_map(|rule| Some((rule, rule.example_path().filter(|path| !default.is_allowed(path))?)))
-    .collect();
-    let mut judged = HashSet::new();
-    for agent in policy
-        .groups()
-        .flat_map(|group| group.agents())
-        .filter(|agent| !agent.is_default())
-        .take(MAX_AGENTS)
-    {
+    let disallows = default.rules().filter(|rule| !rule.allows() && !is_blanket(rule));
+    let closed_path = |rule: PathRule<'_>| rule.example_path().filter(|it| !default.is_allowed(it));
+    let closed = disallows.take(MAX_DEFAULT_RULES).filter_map(|it| Some((it, closed_path(it)?)));
+    let (closed, mut judged) = (Vec::from_iter(closed), HashSet::new());
+    let agents = policy.groups().flat_map(|group| group.agents());
+    for agent in agents.filter(|agent| !agent.is_default()).take(MAX_AGENTS) {
         let own = policy.for_agent(&agent.value());
         if !own.is_named() || !judged.insert(group_lines(&own)) {
             continue;
         }
-        let dropped: Vec<&PathRule<'_>> = closed
-            .iter()
-            .filter(|(_, path)| opens_in_passing(&own, path))
-            .map(|(rule, _)| rule)
-            .collect();
+        let dropped = closed.iter().filter(|(_, path)| opens_by_omission(&own, path));
+        let dropped = Vec::from_iter(dropped.map(|(rule, _)| rule));
         let Some(first) = dropped.first() else { continue };
         let names: Vec<_> =
             agent.group().agents().map(|agent| shorten(&agent.value(), 40).into_owned()).collect();
         let paths: Vec<_> = dropped.iter().map(|rule| shorten(rule.pattern(), 60)).collect();
         let opens_all = own.rules().next().is_some()
             && own.rules().all(|rule| rule.allows() || rule.pattern().is_empty());
+        let (names, paths) = (join_some(&names, 3), join_some(&paths, 3));
+        let (line, closed_at) = (agent.line(), first.line());
+        let message =
+            format!("{names} (line {line}) may fetch {paths}, which `*` closes (line {closed_at})");
+        let rule = shorten(&first.to_string(), 80).into_owned();
         findings
-            .at_line(
-                file,
-                agent.line(),
-                format!(
-                    "{} (line {}) may fetch {}, which `*` closes (line {})",
-                    join_some(&names, 3),
-                    agent.line(),
-                    join_some(&paths, 3),
-                    first.line()
-                ),
-            )
-            .citing(file, first.line(), "closed only to crawlers without a group of their own")
-            .severity(if opens_all { Severity::Note } else { Severity::Warning })
+            .at_line(file, line, &message)
+            .severity(if opens_all { Note } else { Warning })
             .help(format!(
-                "repeat `{}` in this group, or write an `Allow` for it if that is meant",
-                shorten(&first.to_string(), 80)
-            ));
+                "repeat `{rule}` in this group, or write an `Allow` for it if that is meant"
+            ))
+            .cite(file, closed_at, "closed only to crawlers without a group of their own");
     }
 }
 
-/// Allowed, but by no rule that is about this path.
-fn opens_in_passing(rules: &AgentRules<'_>, path: &str) -> bool {
+/// Whether `path` is allowed although no rule is about it in particular.
+fn opens_by_omission(rules: &AgentRules<'_>, path: &str) -> bool {
     let decision = rules.decide(path);
     decision.is_allowed() && decision.rule().is_none_or(|rule| is_blanket(&rule))
 }

@@ -1,10 +1,12 @@
+//! Reports groups that run together because no rule stands between them.
+
 use gatepost_robots::{AgentLine, Group};
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-group-merge",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a Crawl-delay or similar line joins groups that were meant apart",
     explanation: r"
 Only an `Allow` or `Disallow` ends a run of `User-agent` lines. A blank line, `Crawl-delay`,
@@ -30,23 +32,23 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         let mut reported = 0;
         for record in group.records() {
             let below = agents.partition_point(|agent| agent.line() < record.line());
-            let Some((above, next)) =
-                agents[..below].last().zip(agents.get(below)).filter(|_| below > reported)
-            else {
-                continue;
-            };
+            let neighbours = agents[..below].last().zip(agents.get(below));
+            let Some((above, next)) = neighbours.filter(|_| below > reported) else { continue };
             reported = below;
-            let [above, next_name] =
-                [above, next].map(|agent| shorten(&agent.value(), 40).into_owned());
-            let effect = closing_rule
-                .as_ref()
-                .map(|(line, rule)| format!(", and `{rule}` on line {line} binds both"))
-                .unwrap_or_default();
+            let [first, second] = [above, next].map(|it| shorten(&it.value(), 40).into_owned());
+            let key = record.name();
+            let mut message =
+                format!("`{key}` does not end a group, so `{first}` shares one with `{second}`");
+            if let Some((line, rule)) = &closing_rule {
+                message += &format!(", and `{rule}` on line {line} binds both");
+            }
             findings
-                .at_line(file, record.line(), format!("`{}` does not end a group, so `{above}` shares one with `{next_name}`{effect}", record.name()))
-                .citing(file, next.line(), "this continues the group above")
-                .severity(if closing_rule.is_some() { Severity::Warning } else { Severity::Note })
-                .help(format!("end the group of `{above}` with a rule, such as an empty `Disallow:`"));
+                .at_line(file, record.line(), &message)
+                .severity(if closing_rule.is_some() { Warning } else { Note })
+                .help(format!(
+                    "end the group of `{first}` with a rule, such as an empty `Disallow:`"
+                ))
+                .cite(file, next.line(), "this continues the group above");
         }
     }
 }

@@ -1,10 +1,10 @@
-use gatepost_evidence::Reason;
+//! Reports a site for which crawlers find no rules at all.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-missing",
-    severity: Severity::Note,
+    severity: Note,
     summary: "there is no robots.txt, or it says nothing",
     explanation: r"
 With no robots.txt, or one that is empty or holds only comments, every crawler may fetch
@@ -17,21 +17,14 @@ has no effect.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    let Some(file) = evidence.robots.as_ref().map(|robots| &robots.file) else { return };
+    let Some(RobotsFile { file, policy }) = &evidence.robots else { return };
+    let base = &evidence.site.base;
     let what = match file.verdict.reason {
-        Reason::Ok | Reason::NotFound if evidence.site.base.path() != "/" => {
+        Reason::Ok | Reason::NotFound if base.path() != "/" => {
+            let (path, root) = (base.path(), file.kind().at_root_of(base));
             findings
-                .in_file(
-                    file,
-                    format!(
-                        "crawlers do not look for robots.txt under {}",
-                        evidence.site.base.path()
-                    ),
-                )
-                .help(format!(
-                    "they read only {}; check the live site to see that file",
-                    file.kind().at_root_of(&evidence.site.base)
-                ));
+                .in_file(file, &format!("crawlers do not look for robots.txt under {path}"))
+                .help(format!("they read only {root}; check the live site to see that file"));
             return;
         }
         _ if file.is_missing() => "there is no robots.txt",
@@ -40,9 +33,9 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         Reason::Status => &format!("robots.txt {}", file.answer()),
         _ => return,
     };
-    if evidence.robots.as_ref().is_some_and(|robots| !robots.policy.is_unreachable()) {
+    if !policy.is_unreachable() {
         findings
-            .in_file(file, format!("{what}, so every crawler may fetch everything"))
+            .in_file(file, &format!("{what}, so every crawler may fetch everything"))
             .help("if that is not what you want, publish `User-agent:` groups with `Disallow:` rules at /robots.txt");
     }
 }

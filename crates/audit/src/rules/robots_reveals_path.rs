@@ -1,10 +1,10 @@
-use std::collections::HashSet;
+//! Reports `Disallow` lines that tell scanners where secrets may be.
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-reveals-path",
-    severity: Severity::Note,
+    severity: Note,
     summary: "robots.txt lists a path that looks secret",
     explanation: r"
 robots.txt is public, and scanners read it first. A rule such as `Disallow: /backup/db.sql` keeps
@@ -25,15 +25,10 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     let mut reported = HashSet::new();
     for rule in policy.groups().flat_map(|group| group.rules()).filter(|rule| !rule.allows()) {
         if looks_secret(rule.pattern()) && reported.insert(rule.pattern()) {
+            let path = shorten(rule.pattern(), 80);
+            let message = format!("`{path}` looks secret, and anyone can read robots.txt");
             findings
-                .at_line(
-                    file,
-                    rule.line(),
-                    format!(
-                        "`{}` looks secret, and anyone can read robots.txt",
-                        shorten(rule.pattern(), 80)
-                    ),
-                )
+                .at_line(file, rule.line(), &message)
                 .help("protect the path with a sign-in; a `Disallow` only points it out");
         }
     }
@@ -44,10 +39,8 @@ fn looks_secret(pattern: &str) -> bool {
         pattern.split('?').next().unwrap_or_default().trim_end_matches(['$', '*']).to_lowercase();
     // `/*.sql` gives no place away, and a long segment is a headline that happens to hold the word.
     path.split('/').filter(|segment| !segment.contains('*')).any(|segment| {
-        let words: Vec<&str> = segment
-            .split(|c: char| !c.is_ascii_alphabetic())
-            .filter(|word| !word.is_empty())
-            .collect();
+        let words = segment.split(|c: char| !c.is_ascii_alphabetic());
+        let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
         NAMES.contains(&segment)
             || EXTENSIONS.iter().any(|extension| segment.ends_with(extension))
             || words.len() <= 3 && WORDS.split(' ').any(|secret| words.contains(&secret))

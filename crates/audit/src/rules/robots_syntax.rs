@@ -1,10 +1,12 @@
+//! Reports lines of robots.txt that crawlers ignore, or read in different ways.
+
 use gatepost_robots::{Field, Key, Line};
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-syntax",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a line of robots.txt is misspelt, misplaced or not understood",
     explanation: r"
 Crawlers pass over what they do not understand without a word, and they differ in what they
@@ -30,29 +32,20 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             Some(field) => {
                 of_key(&line, field).or_else(|| of_value(&line, field, line.number < first_agent))
             }
-            None => Some(Problem::new(
+            None => warning(
                 "not a directive",
                 "crawlers ignore this line, which is not `Key: value`",
                 "mend it, or start it with `#` to make it a comment",
-            )),
+            ),
         };
-        if let Some(Problem { topic, message, help, severity }) = problem {
-            findings.at_line(file, line.number, message).topic(topic).severity(severity).help(help);
+        if let Some(problem) = problem {
+            problem.report(file, line.number, findings);
         }
     }
 }
 
-struct Problem {
-    topic: &'static str,
-    message: String,
-    help: String,
-    severity: Severity,
-}
-
-impl Problem {
-    fn new(topic: &'static str, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { topic, message: message.into(), help: help.into(), severity: Severity::Warning }
-    }
+fn warning(topic: &'static str, message: &str, help: &str) -> Option<Problem> {
+    Some(Problem { topic, severity: Warning, message: message.into(), help: help.into() })
 }
 
 fn part(line: &Line<'_>, range: &std::ops::Range<usize>) -> String {
@@ -66,57 +59,41 @@ fn of_key(line: &Line<'_>, field: &Field) -> Option<Problem> {
         .iter()
         .any(|text| !text.split(|&byte| byte == b'#').next().unwrap_or_default().is_ascii());
     match field.key.name() {
-        Some(_) if has_odd_space => Some(Problem::new(
+        Some(_) if has_odd_space => warning(
             "odd space",
             "this line has a no-break space or an invisible mark, which most crawlers do not skip",
             "retype it in plain characters",
-        )),
-        Some(usual) if !name.eq_ignore_ascii_case(usual) => Some(Problem::new(
-            "misspelt",
-            format!("`{name}` is a misspelling that only some crawlers forgive"),
-            format!("write `{usual}`"),
-        )),
-        Some(usual) if !field.has_colon => Some(Problem::new(
-            "no colon",
-            format!("`{name}` has no colon, which only some crawlers forgive"),
-            format!("write `{usual}: {}`", part(line, &field.value)),
-        )),
-        None if field.key == Key::Unknown => Some(match nearest_key(&name) {
-            Some(usual) => Problem::new(
-                "misspelt",
-                format!("`{name}` is a misspelling, so crawlers ignore this line"),
-                format!("write `{usual}`"),
-            ),
-            None => Problem {
-                severity: Severity::Note,
-                ..Problem::new(
-                    "unknown",
-                    format!("`{name}` is not a key that major crawlers know"),
-                    if ["allow", "disallow"]
-                        .iter()
-                        .any(|rule| name.to_lowercase().starts_with(rule))
-                    {
-                        "remove it: Google's matcher takes it for the rule that its name starts with"
-                    } else {
-                        "it does no harm; remove it unless some crawler of yours reads it"
-                    },
-                )
-            },
-        }),
+        ),
+        Some(usual) if !name.eq_ignore_ascii_case(usual) => {
+            let message = format!("`{name}` is a misspelling that only some crawlers forgive");
+            warning("misspelt", &message, &format!("write `{usual}`"))
+        }
+        Some(usual) if !field.has_colon => {
+            let message = format!("`{name}` has no colon, which only some crawlers forgive");
+            warning("no colon", &message, &format!("write `{usual}: {}`", part(line, &field.value)))
+        }
+        None if field.key == Key::Unknown => of_unknown_key(&name),
         _ => None,
     }
 }
 
+fn of_unknown_key(name: &str) -> Option<Problem> {
+    if let Some(usual) = nearest_key(name) {
+        let message = format!("`{name}` is a misspelling, so crawlers ignore this line");
+        return warning("misspelt", &message, &format!("write `{usual}`"));
+    }
+    let help = if ["allow", "disallow"].iter().any(|rule| name.to_lowercase().starts_with(rule)) {
+        "remove it: Google's matcher takes it for the rule that its name starts with"
+    } else {
+        "it does no harm; remove it unless some crawler of yours reads it"
+    };
+    let message = format!("`{name}` is not a key that major crawlers know");
+    Some(Problem { topic: "unknown", severity: Note, message, help: help.into() })
+}
+
 fn nearest_key(name: &str) -> Option<&'static str> {
-    let keys = [
-        Key::UserAgent,
-        Key::Disallow,
-        Key::Allow,
-        Key::Sitemap,
-        Key::CrawlDelay,
-        Key::ContentUsage,
-        Key::ContentSignal,
-    ];
+    use Key::*;
+    let keys = [UserAgent, Disallow, Allow, Sitemap, CrawlDelay, ContentUsage, ContentSignal];
     let distance =
         |usual: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &usual.to_lowercase());
     keys.into_iter()
@@ -128,54 +105,36 @@ fn nearest_key(name: &str) -> Option<&'static str> {
 fn of_value(line: &Line<'_>, field: &Field, is_above_groups: bool) -> Option<Problem> {
     let (name, value) = (part(line, &field.name), part(line, &field.value));
     let lower = value.to_lowercase();
+    let has_more_keys = ["allow:", "user-agent:", "sitemap:"].iter().any(|key| lower.contains(key));
+    let is_seconds = |seconds: f64| seconds.is_finite() && seconds >= 0.0;
     match field.key {
-        Key::UserAgent | Key::Allow | Key::Disallow
-            if ["allow:", "user-agent:", "sitemap:"].iter().any(|key| lower.contains(key)) =>
-        {
-            Some(Problem::new(
-                "joined",
-                "several directives stand on one line, and only the first counts",
-                "put each on a line of its own",
-            ))
+        Key::UserAgent | Key::Allow | Key::Disallow if has_more_keys => {
+            let message = "several directives stand on one line, and only the first counts";
+            warning("joined", message, "put each on a line of its own")
         }
-        Key::UserAgent if value.is_empty() => Some(Problem::new(
-            "no agent",
-            "this `User-agent` names nobody",
-            "name a crawler, or `*` for all",
-        )),
-        Key::Allow | Key::Disallow if is_above_groups => Some(Problem::new(
+        Key::UserAgent if value.is_empty() => {
+            warning("no agent", "this `User-agent` names nobody", "name a crawler, or `*` for all")
+        }
+        Key::Allow | Key::Disallow if is_above_groups => warning(
             "no group",
-            format!("this `{name}` stands above the first `User-agent`, so it applies to nobody"),
+            &format!("this `{name}` stands above the first `User-agent`, so it applies to nobody"),
             "put `User-agent: *` above it",
-        )),
+        ),
         Key::Allow | Key::Disallow if !value.is_empty() && !value.starts_with(['/', '*']) => {
-            let path = url::Url::parse(&value)
-                .ok()
-                .filter(|url| url.has_host())
-                .map_or(format!("/{}", value.trim_start_matches(['.', '/', '\\'])), |url| {
-                    url[url::Position::BeforePath..].to_owned()
-                });
-            Some(Problem::new(
-                "not a path",
-                format!("`{value}` is not a path, so this rule matches nothing"),
-                format!("start it with a slash: `{name}: {path}`"),
-            ))
+            let path = match Url::parse(&value) {
+                Ok(url) if url.has_host() => url[url::Position::BeforePath..].to_owned(),
+                _ => format!("/{}", value.trim_start_matches(['.', '/', '\\'])),
+            };
+            let message = format!("`{value}` is not a path, so this rule matches nothing");
+            warning("not a path", &message, &format!("start it with a slash: `{name}: {path}`"))
         }
         Key::Allow | Key::Disallow if value.contains(" /") || value.contains(",/") => {
-            Some(Problem::new(
-                "several paths",
-                "a rule takes one path, and crawlers read all of this as one",
-                format!("give each path its own `{name}` line"),
-            ))
+            let message = "a rule takes one path, and crawlers read all of this as one";
+            warning("several paths", message, &format!("give each path its own `{name}` line"))
         }
-        Key::CrawlDelay
-            if !value.parse::<f64>().is_ok_and(|seconds| seconds.is_finite() && seconds >= 0.0) =>
-        {
-            Some(Problem::new(
-                "not a number",
-                format!("`{value}` is not a number of seconds"),
-                "write it like `Crawl-delay: 5`",
-            ))
+        Key::CrawlDelay if !value.parse().is_ok_and(is_seconds) => {
+            let message = format!("`{value}` is not a number of seconds");
+            warning("not a number", &message, "write it like `Crawl-delay: 5`")
         }
         _ => None,
     }

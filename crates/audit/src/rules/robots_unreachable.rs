@@ -1,8 +1,10 @@
+//! Reports a failing robots.txt, which makes compliant crawlers avoid the whole site.
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-unreachable",
-    severity: Severity::Error,
+    severity: Error,
     summary: "robots.txt answers 5xx or 429, or times out",
     explanation: r"
 RFC 9309 tells a crawler that cannot reach robots.txt to assume that everything is disallowed, and
@@ -15,14 +17,10 @@ Serve the file from a cache or from the edge. If the site has no rules, answer 4
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    let Some(robots) = evidence
-        .robots
-        .as_ref()
-        .filter(|robots| robots.policy.is_unreachable() && robots.is_policy_known())
-    else {
-        return;
-    };
-    findings
-        .in_file(&robots.file, format!("robots.txt {}, so compliant crawlers stop crawling the whole site", robots.file.answer()))
-        .help("make it answer 200, or 404 if there are no rules; `stale-if-error` at the edge rides out an outage");
+    let Some(robots) = evidence.robots.as_ref().filter(|it| it.is_policy_known()) else { return };
+    if robots.policy.is_unreachable() {
+        findings
+            .in_file(&robots.file, &format!("robots.txt {}, so compliant crawlers stop crawling the whole site", robots.file.answer()))
+            .help("make it answer 200, or 404 if there are no rules; `stale-if-error` at the edge rides out an outage");
+    }
 }

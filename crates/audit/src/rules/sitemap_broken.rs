@@ -1,14 +1,14 @@
+//! Reports `Sitemap` lines that do not lead to a sitemap.
+
 use gatepost_evidence::Format;
 use gatepost_robots::Key;
-use url::Url;
-
-use crate::evidence::without_fragment;
 
 use super::prelude::*;
+use crate::evidence::parse_http_url;
 
 pub(crate) static RULE: Rule = Rule {
     name: "sitemap-broken",
-    severity: Severity::Error,
+    severity: Error,
     summary: "a Sitemap URL is relative or dead",
     explanation: r"
 A `Sitemap` line needs a whole URL that leads to a sitemap. Google ignores a relative one.
@@ -23,30 +23,17 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for record in policy.records().filter(|record| record.key() == Key::Sitemap) {
         let value = record.value();
         let shown = shorten(&value, 200);
-        let Some(url) =
-            Url::parse(&value).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-        else {
-            let whole = evidence
-                .site
-                .base
-                .join(&value)
-                .ok()
-                .filter(|_| evidence.site.has_address() && value.starts_with('/'));
-            findings
-                .at_line(
-                    file,
-                    record.line(),
-                    format!("the sitemap `{shown}` is not an absolute URL"),
-                )
-                .topic("relative")
-                .help(
-                    whole.map_or("give the whole URL, starting with https://".to_owned(), |url| {
-                        format!("write `Sitemap: {url}`")
-                    }),
-                );
+        let Some(url) = parse_http_url(&value) else {
+            let is_path = evidence.site.has_address() && value.starts_with('/');
+            let help = match evidence.site.base.join(&value) {
+                Ok(whole) if is_path => format!("write `Sitemap: {whole}`"),
+                _ => "give the whole URL, starting with https://".to_owned(),
+            };
+            let message = format!("the sitemap `{shown}` is not an absolute URL");
+            findings.at_line(file, record.line(), &message).topic("relative").help(help);
             continue;
         };
-        let Some(checked) = evidence.checked_urls.get(&without_fragment(&url)) else { continue };
+        let Some(checked) = evidence.check_of(&url) else { continue };
         let not_a_sitemap = match checked.format {
             Some(Format::Html) => Some("is an HTML page"),
             Some(Format::Json) => Some("is JSON"),
@@ -55,7 +42,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         };
         if let Some(why) = checked.why_dead().or(not_a_sitemap) {
             findings
-                .at_line(file, record.line(), format!("the sitemap {shown} {why}"))
+                .at_line(file, record.line(), &format!("the sitemap {shown} {why}"))
                 .help("publish the sitemap there, or mend or remove the line")
                 .about(url.as_str());
         }

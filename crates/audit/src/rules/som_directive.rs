@@ -1,13 +1,15 @@
-use std::collections::HashMap;
+//! Reports `SOM-` lines of robots.txt that agents cannot use.
+
+use std::num::NonZeroU64;
 
 use gatepost_robots::{Key, Record, SomFormat, SomScope};
-use url::Url;
 
 use super::prelude::*;
+use crate::evidence::parse_http_url;
 
 pub(crate) static RULE: Rule = Rule {
     name: "som-directive",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a SOM directive is missing, invalid or contradicts another",
     explanation: r"
 SOM directives tell agents where to get a structured form of each page. They hold for the whole
@@ -39,39 +41,31 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             *first = record;
         }
         if !first.value().eq_ignore_ascii_case(&value) && directive != "paywall" {
-            findings
-                .at_line(
-                    file,
-                    record.line(),
-                    format!(
-                        "`{name}` was already given on line {}, and only the first counts",
-                        first.line()
-                    ),
-                )
-                .citing(file, first.line(), "this one counts")
-                .topic("repeated")
-                .help("keep one; the directives hold for the whole site, not for a group");
-        } else if let Some((severity, expected)) = objection(&directive, &value) {
+            let line = first.line();
             let message =
-                format!("`{}: {}` is not understood", shorten(&name, 40), shorten(&value, 80));
+                format!("`{name}` was already given on line {line}, and only the first counts");
             findings
-                .at_line(file, record.line(), message)
+                .at_line(file, record.line(), &message)
+                .topic("repeated")
+                .help("keep one; the directives hold for the whole site, not for a group")
+                .cite(file, line, "this one counts");
+        } else if let Some((severity, help)) = objection(&directive, &value) {
+            let (name, value) = (shorten(&name, 40), shorten(&value, 80));
+            let message = format!("`{name}: {value}` is not understood");
+            findings
+                .at_line(file, record.line(), &message)
                 .topic(directive)
                 .severity(severity)
-                .help(expected);
+                .help(help);
         }
     }
     let Some(line) = firsts.values().map(Record::line).min() else { return };
-    for (required, example) in
-        [("endpoint", "SOM-Endpoint: https://…"), ("format", "SOM-Format: SOM/1.0")]
-    {
-        if !firsts.contains_key(required) {
+    let required = [("endpoint", "SOM-Endpoint: https://…"), ("format", "SOM-Format: SOM/1.0")];
+    for (name, example) in required {
+        if !firsts.contains_key(name) {
+            let message = format!("the SOM directives name no {name}, which is required");
             findings
-                .at_line(
-                    file,
-                    line,
-                    format!("the SOM directives name no {required}, which is required"),
-                )
+                .at_line(file, line, &message)
                 .topic("missing")
                 .help(format!("add `{example}`"));
         }
@@ -80,31 +74,25 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
 
 fn objection(directive: &str, value: &str) -> Option<(Severity, &'static str)> {
     let (is_valid, expected) = match directive {
-        "endpoint" => (
-            Url::parse(value).is_ok_and(|url| matches!(url.scheme(), "http" | "https")),
-            "give a whole URL, starting with https://",
-        ),
+        "endpoint" => (parse_http_url(value).is_some(), "give a whole URL, starting with https://"),
         "format" if !value.is_empty() && matches!(SomFormat::named(value), SomFormat::Other(_)) => {
-            return Some((Severity::Note, FORMATS));
+            return Some((Note, FORMATS));
         }
         "format" => (!value.is_empty(), FORMATS),
-        "scope" => (
-            SomScope::named(value).is_some(),
-            "the scopes are full-page, main-content and article-body",
-        ),
+        "scope" => (SomScope::named(value).is_some(), SCOPES),
         "freshness" => (value.parse::<u64>().is_ok(), "give a whole number of seconds"),
-        "token-budget" => (
-            value.parse::<u64>().is_ok_and(|tokens| tokens > 0),
-            "give a whole number of tokens, above 0",
-        ),
+        "token-budget" => {
+            (value.parse::<NonZeroU64>().is_ok(), "give a whole number of tokens, above 0")
+        }
         "auth" => (
             ["none", "api-key", "bearer"].contains(&value.to_lowercase().as_str()),
             "the choices are none, api-key and bearer",
         ),
         _ if ADVISORY.contains(&directive) => return None,
-        _ => return Some((Severity::Note, "no SOM directive has this name; check its spelling")),
+        _ => return Some((Note, "no SOM directive has this name; check its spelling")),
     };
-    (!is_valid).then_some((Severity::Warning, expected))
+    (!is_valid).then_some((Warning, expected))
 }
 
+const SCOPES: &str = "the scopes are full-page, main-content and article-body";
 const FORMATS: &str = "agents know the formats SOM/1.0, markdown and accessibility-tree";

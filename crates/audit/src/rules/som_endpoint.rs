@@ -1,14 +1,13 @@
-use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
-use gatepost_robots::{Robots, SomFormat};
-use url::Url;
+//! Reports a SOM endpoint that does not serve the target page as robots.txt promises.
 
-use crate::url_check::UrlCheck;
+use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
+use gatepost_robots::SomFormat;
 
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "som-endpoint",
-    severity: Severity::Error,
+    severity: Error,
     summary: "the SOM endpoint is dead, or does not answer in the declared format",
     explanation: r"
 On a live site, gatepost asks the endpoint for the target page, as an agent would:
@@ -22,56 +21,37 @@ An endpoint may refuse a page that robots.txt disallows, and may want the creden
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    let Some((RobotsFile { file, policy }, answer)) =
-        evidence.present_robots().zip(evidence.som_answer.as_ref())
-    else {
-        return;
-    };
-    let Some((som, line)) =
-        policy.som().zip(directive(policy, "SOM-Endpoint").map(|(line, _)| line))
-    else {
-        return;
-    };
+    use UrlStatus::*;
+    let Some(RobotsFile { file, policy }) = evidence.present_robots() else { return };
+    let Some(answer) = &evidence.som_answer else { return };
+    let directive = |name| policy.records().find(|record| record.name().eq_ignore_ascii_case(name));
+    let Some((som, endpoint)) = policy.som().zip(directive("SOM-Endpoint")) else { return };
     let url = &answer.request.url;
-    let page = url
-        .query_pairs()
-        .filter(|(name, _)| name == "url")
-        .last()
-        .map(|(_, page)| page.into_owned())
-        .unwrap_or_default();
+    let (_, page) = url.query_pairs().filter(|(name, _)| name == "url").last().unwrap_or_default();
+    let needs_auth =
+        directive("SOM-Auth").is_some_and(|it| !it.value().eq_ignore_ascii_case("none"));
     let may_refuse = match answer.status() {
         Some(400..500) if !policy.is_allowed("*", &page) => true,
-        Some(401 | 403) => directive(policy, "SOM-Auth")
-            .is_some_and(|(_, auth)| !auth.eq_ignore_ascii_case("none")),
+        Some(401 | 403) => needs_auth,
         _ => false,
     };
     // The owner chose the endpoint, so its errors count as the site's own wherever it is hosted.
     let (severity, why) = match UrlCheck::of(answer, None, true).status {
         _ if may_refuse => return,
-        UrlStatus::NotChecked => return,
-        UrlStatus::Unconfirmed(why) => (Severity::Note, why),
-        UrlStatus::Refused(why) if !evidence.site.owns(url) => (Severity::Note, why),
-        UrlStatus::Broken(why) | UrlStatus::SoftNotFound(why) | UrlStatus::Refused(why) => {
-            (Severity::Error, why)
-        }
-        UrlStatus::Working => match format_problem(answer, som.format.as_ref(), &page) {
-            Some(why) => (Severity::Error, why),
+        NotChecked => return,
+        Unconfirmed(why) => (Note, why),
+        Refused(why) if !evidence.site.owns(url) => (Note, why),
+        Broken(why) | SoftNotFound(why) | Refused(why) => (Error, why),
+        Working => match format_problem(answer, som.format.as_ref(), &page) {
+            Some(why) => (Error, why),
             None => return,
         },
     };
     findings
-        .at_line(file, line, format!("the SOM endpoint, asked for {page}, {why}"))
+        .at_line(file, endpoint.line(), &format!("the SOM endpoint, asked for {page}, {why}"))
         .severity(severity)
         .about(url.as_str())
         .help(format!("make {url} answer in the declared format, or remove the directives"));
-}
-
-/// The line number and the value of the first record called `name`.
-fn directive(policy: &Robots, name: &str) -> Option<(usize, String)> {
-    policy
-        .records()
-        .find(|record| record.name().eq_ignore_ascii_case(name))
-        .map(|record| (record.line(), record.value().into_owned()))
 }
 
 /// Says how the endpoint's answer differs from the declared format, if it does.
@@ -87,23 +67,18 @@ fn format_problem(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -
         (Some(SomFormat::Markdown), Format::Xml | Format::Binary) => "something that is not text",
         _ => return None,
     };
-    Some(format!(
-        "answers with {given} instead of {}",
-        shorten(declared.map_or("the page", SomFormat::name), 40)
-    ))
+    let wanted = shorten(declared.map_or("the page", SomFormat::name), 40);
+    Some(format!("answers with {given} instead of {wanted}"))
 }
 
 /// Says why `text` is not the SOM of `page`, if it is not.
 fn som_problem(text: &str, page: &str) -> Option<String> {
     let Some(som) = gatepost_page::Som::read(text) else {
-        return Some(
-            "does not answer with SOM/1.0, which is JSON with `som_version`, `url` and `regions`"
-                .to_owned(),
-        );
+        let expected = "SOM/1.0, which is JSON with `som_version`, `url` and `regions`";
+        return Some(format!("does not answer with {expected}"));
     };
     // Only paths are compared, since a staging site's endpoint may give the public host's name.
     let path = |url: &str| Url::parse(url).ok().map(|url| gatepost_site::page_path(&url));
-    let about = Some(som.url.as_str())
-        .filter(|about| path(about).is_some_and(|about| Some(about) != path(page)))?;
-    Some(format!("answers with the SOM of {}", shorten(about, 200)))
+    let is_of_another = path(&som.url).is_some_and(|about| Some(about) != path(page));
+    is_of_another.then(|| format!("answers with the SOM of {}", shorten(&som.url, 200)))
 }

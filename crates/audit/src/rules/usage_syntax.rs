@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+//! Reports `Content-Usage` and `Content-Signal` statements that clients do not understand.
 
 use gatepost_robots::{Statement, UsageField, UsageProblem};
 
@@ -6,7 +6,7 @@ use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
     name: "usage-syntax",
-    severity: Severity::Warning,
+    severity: Warning,
     summary: "a usage preference does not parse, or uses a retired label",
     explanation: r"
 A statement that is not understood is silently no statement. `Content-Usage` is strict: lower case,
@@ -25,39 +25,36 @@ of the site's pages are read.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     if let Some(RobotsFile { file, policy }) = evidence.present_robots() {
-        for (record, statement) in
-            policy.records().filter_map(|record| Some((record, record.statement()?)))
-        {
+        for record in policy.records() {
+            let Some(statement) = record.statement() else { continue };
             let name = statement.field.name();
             if record.group().is_none() {
                 let message = format!(
                     "this `{name}` stands above the first `User-agent`, so it applies to nobody"
                 );
                 findings
-                    .at_line(file, record.line(), message)
+                    .at_line(file, record.line(), &message)
                     .topic("no group")
                     .help("move it into a group, such as `User-agent: *`");
             } else if statement.text.is_empty() {
                 findings
-                    .at_line(file, record.line(), format!("this `{name}` states nothing"))
+                    .at_line(file, record.line(), &format!("this `{name}` states nothing"))
                     .topic("empty")
                     .help(example(statement.field));
             }
-            for (severity, message, help) in problems(&statement) {
-                findings.at_line(file, record.line(), message).severity(severity).help(help);
+            for problem in problems(&statement) {
+                problem.report(file, record.line(), findings);
             }
         }
     }
     let mut reported = HashSet::new();
     for (url, usage) in evidence.header_usages() {
-        for statement in usage
-            .statements()
-            .iter()
-            .filter(|statement| reported.insert((statement.field, statement.text.clone())))
-        {
-            for (severity, message, help) in problems(statement) {
+        let is_new = |it: &&Statement| reported.insert((it.field, it.text.clone()));
+        for statement in usage.statements().iter().filter(is_new) {
+            for Problem { severity, message, help, .. } in problems(statement) {
+                let message = format!("in {statement}, {message}");
                 findings
-                    .at_url(url.as_str(), format!("in {statement}, {message}"))
+                    .at_url(url.as_str(), &message)
                     .topic("header")
                     .severity(severity)
                     .help(help);
@@ -66,54 +63,45 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-fn problems(statement: &Statement) -> impl Iterator<Item = (Severity, String, String)> {
-    let field = statement.field;
+fn problems(statement: &Statement) -> impl Iterator<Item = Problem> {
+    use UsageProblem::*;
+    let (field, name) = (statement.field, statement.field.name());
     statement.problems.iter().take(5).map(move |problem| {
+        let text = shorten(&statement.text, 80);
         let message = match problem {
-            UsageProblem::RetiredLabel(label) => {
-                format!("`{label}` is a retired label, and says nothing")
+            RetiredLabel(label) => format!("`{label}` is a retired label, and says nothing"),
+            UnknownLabel(label) => format!("`{}` is no label of {name}", shorten(label, 40)),
+            ForeignLabel(kind) => {
+                let label = kind.label_in(field);
+                format!("{name} calls this use `{label}`, and ignores the other field's label")
             }
-            UsageProblem::UnknownLabel(label) => {
-                return (
-                    Severity::Note,
-                    format!("`{}` is no label of {}", shorten(label, 40), field.name()),
-                    example(field),
-                );
+            InvalidValue(kind) => {
+                let label = kind.label_in(field);
+                format!("`{label}` has no value that {name} knows, so it says nothing")
             }
-            UsageProblem::ForeignLabel(kind) => format!(
-                "{} calls this use `{}`, and ignores the other field's label",
-                field.name(),
-                kind.label_in(field)
-            ),
-            UsageProblem::InvalidValue(kind) => format!(
-                "`{}` has no value that {} knows, so it says nothing",
-                kind.label_in(field),
-                field.name()
-            ),
-            UsageProblem::AfterSemicolon(kind) => {
+            AfterSemicolon(kind) => {
                 format!("`{kind}` follows a `;` instead of a comma, so it says nothing")
             }
-            UsageProblem::Overridden(kind) => {
+            Overridden(kind) => {
                 format!("`{kind}` is given twice, and the later `y` undoes the `n`")
             }
-            UsageProblem::CommaInPath => {
+            CommaInPath => {
                 "the comma is read as part of the path; put only a space after a path".to_owned()
             }
-            _ if field == UsageField::ContentSignal => format!(
-                "part of `{}` is not `label=value`, and says nothing",
-                shorten(&statement.text, 80)
-            ),
-            _ => format!("`{}` does not parse as {}", shorten(&statement.text, 80), field.name()),
+            _ if field == UsageField::ContentSignal => {
+                format!("part of `{text}` is not `label=value`, and says nothing")
+            }
+            _ => format!("`{text}` does not parse as {name}"),
         };
-        (Severity::Warning, message, example(field))
+        let severity = if matches!(problem, UnknownLabel(_)) { Note } else { Warning };
+        Problem { topic: "", severity, message, help: example(field) }
     })
 }
 
 fn example(field: UsageField) -> String {
-    let members = if field == UsageField::ContentSignal {
-        "ai-train=no, ai-input=yes, search=yes"
-    } else {
-        "train-ai=n, ai-use=y, search=y"
+    let members = match field {
+        UsageField::ContentSignal => "ai-train=no, ai-input=yes, search=yes",
+        _ => "train-ai=n, ai-use=y, search=y",
     };
     format!("write it like `{}: {members}`", field.name())
 }

@@ -13,19 +13,19 @@ use crate::flags::NetworkFlags;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Politeness")]
 pub(crate) struct AgentFlags {
-    /// The product token to obey robots.txt as; it also begins the User-Agent [default: gatepost]
+    /// Obey robots.txt as this product token, and start the User-Agent with it [default: gatepost]
     #[arg(long, value_name = "TOKEN")]
     agent: Option<String>,
-    /// Refuse what the site disallows for this use
+    /// Refuse a page if the site disallows this use of it
     #[arg(long, value_name = "USE", ignore_case = true, value_parser = parse_use())]
     pub purpose: Option<Use>,
-    /// The longest pause to sit out for Crawl-delay or Retry-After [default: 60]
+    /// The longest wait to accept for a Crawl-delay or Retry-After [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(..=86_400), allow_negative_numbers = true)]
     max_wait: Option<u64>,
-    /// Where robots.txt, llms.txt and each site's pace are kept [default: gatepost in the user's cache folder]
+    /// The folder that caches robots.txt, llms.txt and the time of each site's last request [default: gatepost in the user's cache folder]
     #[arg(long, value_name = "FOLDER", env = "GATEPOST_CACHE_DIR", hide_env_values = true)]
     cache_dir: Option<PathBuf>,
-    /// Read nothing from that folder, and write nothing to it
+    /// Neither read nor write the cache folder
     #[arg(long)]
     no_cache: bool,
     #[command(flatten)]
@@ -51,11 +51,7 @@ impl AgentFlags {
 }
 
 fn parse_use() -> impl TypedValueParser<Value = Use> {
-    PossibleValuesParser::new(Use::ALL.iter().map(|kind| kind.label())).try_map(|label| {
-        Use::ALL
-            .iter()
-            .copied()
-            .find(|kind| kind.label().eq_ignore_ascii_case(&label))
-            .ok_or("no such use")
-    })
+    let named = |label: &str| Use::ALL.iter().find(|it| it.label().eq_ignore_ascii_case(label));
+    PossibleValuesParser::new(Use::ALL.iter().map(|kind| kind.label()))
+        .try_map(move |label| named(&label).copied().ok_or("no such use"))
 }

@@ -1,11 +1,10 @@
-//! `gatepost check`
+//! `gatepost check` audits a site, a build folder or a single file.
 
 use std::io::Write;
 use std::num::NonZeroU8;
 
-use gatepost_audit::{CheckSettings, Deny, Report, ReportFormat, Rule, Target};
-use gatepost_evidence::FileKind;
-use gatepost_evidence::web_address;
+use gatepost_audit::{CheckSettings, Deny, ReportFormat, Rule, Target};
+use gatepost_evidence::{FileKind, web_address};
 use strum::VariantNames;
 use url::Url;
 
@@ -24,37 +23,37 @@ pub(crate) struct Args {
     /// A domain, a URL, a folder, a file, or - for standard input; several are checked in turn
     #[arg(value_name = "TARGET", required = true)]
     targets: Vec<String>,
-    /// [default: text]
+    /// Format of the report [default: text]
     #[arg(long, value_parser = one_of::<ReportFormat>(ReportFormat::VARIANTS.iter().copied()))]
     format: Option<ReportFormat>,
-    /// Leave out this rule; repeatable, or separated by commas
+    /// Skip this rule; repeat the flag, or separate rules by commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = Rule::named)]
     ignore: Vec<&'static Rule>,
-    /// The mildest findings that give exit status 1 [default: errors]
+    /// The lowest severity that makes the exit status 1 [default: errors]
     #[arg(long, value_name = "LEVEL", value_parser = one_of::<Deny>(Deny::VARIANTS.iter().copied()))]
     deny: Option<Deny>,
-    /// Where the folder or file will be published
+    /// The URL at which the folder or file will be published
     #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
-    /// Request the links of a folder or file that lead elsewhere
+    /// Request the links of a folder or file that lead outside it
     #[arg(long, overrides_with = "no_external")]
     external: bool,
-    /// Keep a live check on its own host
+    /// Request nothing from other hosts when checking a live site
     #[arg(long)]
     no_external: bool,
-    /// What a single file is, if neither its name nor its content shows it
+    /// Read a single file as this kind, if neither its name nor its content shows which it is
     #[arg(long = "as", value_name = "KIND", value_parser = one_of::<FileKind>(["robots", "llms"]))]
     kind: Option<FileKind>,
-    /// Links outside Optional that llms-too-long permits [default: 200]
+    /// How many links llms-too-long permits outside the Optional section [default: 200]
     #[arg(long, value_name = "N")]
     max_links: Option<usize>,
-    /// Characters outside Optional that llms-too-long permits [default: 50000]
+    /// How many characters llms-too-long permits outside the Optional section [default: 50000]
     #[arg(long, value_name = "N")]
     max_chars: Option<usize>,
-    /// Requests under way at once, from 1 to 255 [default: 8]
+    /// How many requests may be in flight at once, from 1 to 255 [default: 8]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), allow_negative_numbers = true)]
     concurrency: Option<u8>,
-    /// Show every repeat of a finding, and every known crawler
+    /// Show every repeat of a finding and every known crawler, and log each request and pause on standard error
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
     #[command(flatten)]
@@ -64,21 +63,19 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    /// A flag outranks `gatepost.toml`; ignored rules add up.
-    fn over(&self, file: CheckSettings) -> CheckSettings {
+    /// Applies the flags to the settings of `gatepost.toml`. A flag wins, but ignored rules add up.
+    fn applied_to(&self, file: CheckSettings) -> CheckSettings {
+        let external = (self.external || self.no_external).then_some(self.external);
         CheckSettings {
-            obeys_robots_as: None,
-            guards_target: false,
             format: self.format.unwrap_or(file.format),
             ignore: [file.ignore, self.ignore.clone()].concat(),
             deny: self.deny.unwrap_or(file.deny),
             base_url: self.base_url.clone().or(file.base_url),
-            external: (self.external || self.no_external)
-                .then_some(self.external)
-                .or(file.external),
+            external: external.or(file.external),
             max_links: self.max_links.unwrap_or(file.max_links),
             max_chars: self.max_chars.unwrap_or(file.max_chars),
             concurrency: self.concurrency.and_then(NonZeroU8::new).unwrap_or(file.concurrency),
+            ..file
         }
     }
 }
@@ -108,45 +105,31 @@ fn check(target: &str, args: &Args, output: &mut Output) -> Result<Answer, Error
         other => other,
     };
     if args.base_url.is_some() && matches!(target, Target::Site(_)) {
-        output::report_warning(
-            &"--base-url is for a folder or file; a live site's links are requested as written",
-        );
+        let warning =
+            "--base-url is for a folder or file; a live site's links are requested as written";
+        output::report_warning(&warning);
     }
-    let config =
-        args.config.load(if let Target::Folder(folder) = &target { Some(folder) } else { None })?;
-    let settings = args.over(config.check);
-    if args.targets.len() > 1 && matches!(settings.format, ReportFormat::Json | ReportFormat::Sarif)
-    {
-        return Err(Error::Usage(
-            "JSON and SARIF describe one target; check each by itself".to_owned(),
-        ));
+    let folder = if let Target::Folder(folder) = &target { Some(&**folder) } else { None };
+    let config = args.config.load(folder)?;
+    let settings = args.applied_to(config.check);
+    let is_one_document = matches!(settings.format, ReportFormat::Json | ReportFormat::Sarif);
+    if args.targets.len() > 1 && is_one_document {
+        return Err(Error::usage("JSON and SARIF describe one target; check each by itself"));
     }
-    let report = block_on(gatepost_audit::check(
-        &target,
-        &settings,
-        &config.registry,
-        args.network.clone().into(),
-    ))?;
-    write_report(&report, settings.format, args.verbose > 0, output)?;
-    Ok(report.passes(settings.deny).into())
-}
-
-fn write_report(
-    report: &Report,
-    format: ReportFormat,
-    verbose: bool,
-    output: &mut Output,
-) -> std::io::Result<()> {
-    match format {
-        ReportFormat::Json => output.json(report),
-        ReportFormat::Sarif => output.json(&render::sarif::log(report)),
-        ReportFormat::Github => report
-            .findings
-            .iter()
-            .try_for_each(|finding| writeln!(output, "{}", render::github::annotation(finding))),
+    let network = args.network.clone().into();
+    let report = block_on(gatepost_audit::check(&target, &settings, &config.registry, network))?;
+    match settings.format {
+        ReportFormat::Json => output.json(&report)?,
+        ReportFormat::Sarif => output.json(&render::sarif::log(&report))?,
+        ReportFormat::Github => {
+            for finding in &report.findings {
+                writeln!(output, "{}", render::github::annotation(finding))?;
+            }
+        }
         ReportFormat::Text => {
-            render::findings::write(&report.findings, verbose, output)?;
-            render::summary::write(report, verbose, output)
+            render::findings::write(&report.findings, args.verbose > 0, output)?;
+            render::summary::write(&report, args.verbose > 0, output)?;
         }
     }
+    Ok(report.passes(settings.deny).into())
 }

@@ -1,4 +1,4 @@
-//! `gatepost convert`
+//! `gatepost convert` turns a saved HTML page into Markdown or a SOM.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ use crate::output::Output;
     after_help = "The Markdown goes to standard output, and notes on what was left out to standard error. Nothing is requested.\n\nExamples:\n  gatepost convert page.html --url https://example.com/docs/page\n  gatepost convert page.html --outline 2"
 )]
 pub(crate) struct Args {
-    /// A saved HTML page; - is standard input
+    /// A saved HTML page, or - for standard input
     file: Option<PathBuf>,
     /// The page's address, against which its relative links are resolved
     #[arg(long, value_name = "URL", value_parser = web_address)]

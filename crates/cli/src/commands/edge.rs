@@ -1,4 +1,4 @@
-//! `gatepost edge`
+//! `gatepost edge` prints a web server's configuration.
 
 use std::io::Write;
 use std::net::SocketAddr;

@@ -1,4 +1,4 @@
-//! `gatepost explain`
+//! `gatepost explain` prints the documentation of the audit's rules.
 
 use std::io::Write;
 
@@ -15,21 +15,15 @@ pub(crate) struct Args {
     /// The rule's name, as a finding gives it
     #[arg(value_parser = Rule::named)]
     rule: Option<&'static Rule>,
-    /// Print the whole of docs/rules.md
+    /// Print every rule's explanation as Markdown, which is how docs/rules.md is made
     #[arg(long, conflicts_with = "rule")]
     markdown: bool,
 }
 
 pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
-    if let Some(rule) = args.rule {
-        let name = output.styled(BOLD, rule.name);
-        writeln!(
-            output,
-            "{name} ({}): {}\n\n{}",
-            rule.severity,
-            rule.summary,
-            rule.explanation.trim()
-        )?;
+    if let Some(Rule { name, severity, summary, explanation, .. }) = args.rule {
+        let name = output.styled(BOLD, name);
+        writeln!(output, "{name} ({severity}): {summary}\n\n{}", explanation.trim())?;
     } else if args.markdown {
         render::rules::write_markdown(output)?;
     } else {

@@ -1,4 +1,4 @@
-//! `gatepost fetch`
+//! `gatepost fetch` gets one page, if the site allows it.
 
 use gatepost_agent::json::PageJson;
 use gatepost_agent::{FetchOptions, Form, Prefer};
@@ -15,12 +15,12 @@ use crate::output::{self, Output};
     after_help = "The page goes to standard output, and what is known of it to standard error. If the site says no, the exit status is 1.\n\nExamples:\n  gatepost fetch example.com/docs/start --agent MyBot --purpose ai-use\n  gatepost fetch example.com/docs/api --section Errors --max-tokens 2000"
 )]
 pub(crate) struct Args {
-    /// A bare domain means https://
+    /// The page's URL; https:// is assumed if it has no scheme
     url: Option<String>,
-    /// The form to try first
+    /// Which form of the page to try first
     #[arg(long, value_enum, ignore_case = true)]
     prefer: Option<Preferred>,
-    /// Give HTML as it came
+    /// Print HTML as the site sent it, without converting it
     #[arg(long, conflicts_with_all = ["outline", "section"])]
     raw: bool,
     #[command(flatten)]
@@ -31,11 +31,11 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Preferred {
-    /// The publisher's own
+    /// The Markdown that the site publishes
     Markdown,
     /// The site's Semantic Object Model
     Som,
-    /// Our own extraction
+    /// The HTML page, from which gatepost extracts the content
     Html,
 }
 
@@ -59,9 +59,7 @@ pub(crate) fn run(mut args: Args, output: &mut Output) -> Result<Answer, Error> 
     let url = args.part.operand(args.url.take(), "URL")?;
     let (options, selection) = (args.options(), args.part.selection()?);
     if args.part.format == Format::Som && args.raw {
-        return Err(Error::Usage(
-            "--raw gives HTML and --format som gives a SOM; choose one".to_owned(),
-        ));
+        return Err(Error::usage("--raw gives HTML and --format som gives a SOM; choose one"));
     }
     let client = args.agent.client()?;
     match block_on(client.fetch_with(&url, &options)) {

@@ -1,4 +1,4 @@
-//! `gatepost generate`
+//! `gatepost generate` writes robots.txt, llms.txt and Markdown twins for a site.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -47,7 +47,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
-    let usage = |message: &str| Error::Usage(message.to_owned());
+    let usage = Error::usage;
     let folder = match Target::parse(&args.target)? {
         Target::Folder(folder) => folder,
         Target::File(..) => {
@@ -69,10 +69,8 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         }
     };
     let config = args.config.load(Some(&folder))?;
-    let base = args
-        .base_url
-        .or(config.check.base_url)
-        .ok_or_else(|| usage("--base-url must say where the folder will be published"))?;
+    let base = args.base_url.or(config.check.base_url);
+    let base = base.ok_or(usage("--base-url must say where the folder will be published"))?;
     let report = generate(&GenerateOptions {
         folder: &folder,
         out: args.out.as_deref(),

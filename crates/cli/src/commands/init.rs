@@ -1,11 +1,11 @@
-//! `gatepost init`
+//! `gatepost init` writes a first `gatepost.toml`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use gatepost_audit::{Target, load_robots};
 use gatepost_crawlers::Registry;
-use gatepost_publish::{ImportedPolicy, InitialPolicy, Preset, import_robots_txt};
+use gatepost_publish::{InitialPolicy, Preset, import_robots_txt};
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
 use strum::VariantNames;
 
@@ -39,23 +39,16 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let (policy, losses) = match &args.from {
         Some(name) => {
-            let robots = load(
-                name,
-                load_robots(
-                    &Target::parse(name)?,
-                    Dialect::Rfc9309,
-                    DEFAULT_MAX_BYTES,
-                    args.network.into(),
-                ),
-            )?;
+            let (target, network) = (Target::parse(name)?, args.network.into());
+            let loading = load_robots(&target, Dialect::Rfc9309, DEFAULT_MAX_BYTES, network);
+            let robots = load(name, loading)?;
             if robots.is_unreachable() {
                 return Err(Error::Usage(format!(
                     "{name} gives no robots.txt just now; try again, or name a copy of it"
                 )));
             }
-            let ImportedPolicy { policy, losses } =
-                import_robots_txt(&robots, &Registry::builtin());
-            (policy, losses)
+            let imported = import_robots_txt(&robots, &Registry::builtin());
+            (imported.policy, imported.losses)
         }
         None => (InitialPolicy::from_preset(args.preset.unwrap_or_default()), Vec::new()),
     };

@@ -1,4 +1,4 @@
-//! `gatepost keys`
+//! `gatepost keys` makes the keys that sign requests, and the directory that publishes them.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -29,13 +29,13 @@ pub(crate) enum Command {
         after_help = "Example:\n  gatepost keys directory bot-key.json --headers-for bot.example.com"
     )]
     Directory {
-        /// Private keys, as JWK or PEM
+        /// The files of the private keys, as JWK or PEM
         #[arg(required = true, value_name = "FILE", value_parser = read_key)]
         keys: Vec<SigningKey>,
-        /// Print instead the signed headers to serve it with at this host
+        /// Print the signed headers with which this host must serve the directory, instead of the directory
         #[arg(long, value_name = "HOST", value_parser = web_address)]
         headers_for: Option<Url>,
-        /// How long those headers hold
+        /// How many days the signed headers stay valid
         #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=3650), requires = "headers_for")]
         days: u64,
     },
@@ -54,14 +54,10 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
         }
         Command::Directory { keys, headers_for: None, .. } => write!(output, "{}", body(&keys))?,
         Command::Directory { keys, headers_for: Some(url), days } => {
-            let (now, authority) =
-                (SystemTime::now(), &url[Position::BeforeHost..Position::AfterPort]);
-            for (name, value) in directory_headers(
-                &keys,
-                &body(&keys),
-                authority,
-                [now, now + Duration::from_secs(days * 86_400)],
-            ) {
+            let (now, lifetime) = (SystemTime::now(), Duration::from_secs(days * 86_400));
+            let host = &url[Position::BeforeHost..Position::AfterPort];
+            for (name, value) in directory_headers(&keys, &body(&keys), host, [now, now + lifetime])
+            {
                 writeln!(output, "{name}: {value}")?;
             }
         }

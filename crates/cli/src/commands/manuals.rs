@@ -1,4 +1,4 @@
-//! `gatepost completions` and `gatepost man`, both from the definitions of the arguments.
+//! `gatepost completions` and `gatepost man`, which are generated from the arguments' definitions.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -17,6 +17,7 @@ use crate::output::Output;
     after_help = "Examples:\n  gatepost completions bash > ~/.local/share/bash-completion/completions/gatepost\n  gatepost completions fish > ~/.config/fish/completions/gatepost.fish"
 )]
 pub(crate) struct CompletionsArgs {
+    /// The shell to print completions for
     #[arg(value_enum, ignore_case = true)]
     shell: Shell,
 }
@@ -24,7 +25,7 @@ pub(crate) struct CompletionsArgs {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost man --out ~/.local/share/man/man1")]
 pub(crate) struct ManArgs {
-    /// Write a page for each command here [default: print the first page]
+    /// Write a page for each command into this folder [default: print the first page]
     #[arg(short, long, value_name = "FOLDER")]
     out: Option<PathBuf>,
 }
@@ -34,7 +35,7 @@ pub(crate) fn complete(
     mut root: Command,
     output: &mut Output,
 ) -> Result<Answer, Error> {
-    // The generator would panic at a closed pipe.
+    // The script is buffered, since the generator would panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut root, "gatepost", &mut script);
     output.write_all(&script)?;
@@ -63,8 +64,7 @@ pub(crate) fn write_man(
 
 fn page(command: &Command) -> io::Result<Vec<u8>> {
     let mut page = Vec::new();
-    Man::new(command.clone())
-        .source(concat!("gatepost ", env!("CARGO_PKG_VERSION")))
-        .render(&mut page)?;
+    let source = concat!("gatepost ", env!("CARGO_PKG_VERSION"));
+    Man::new(command.clone()).source(source).render(&mut page)?;
     Ok(page)
 }

@@ -1,4 +1,4 @@
-//! `gatepost mcp`
+//! `gatepost mcp` runs the MCP server on standard input and output.
 
 use super::agent::AgentFlags;
 use super::{Answer, block_on};
@@ -6,7 +6,7 @@ use crate::error::Error;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "An MCP client starts it, and speaks to it on standard input and output.\n\nExample:\n  gatepost mcp --agent MyAgent --purpose ai-use"
+    after_help = "An MCP client starts this command, and talks to it on standard input and output.\n\nExample:\n  gatepost mcp --agent MyAgent --purpose ai-use"
 )]
 pub(crate) struct Args {
     #[command(flatten)]

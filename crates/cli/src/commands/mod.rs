@@ -1,4 +1,4 @@
-//! One module a command: its arguments, and the call that does its job.
+//! Each command has a module here, with its arguments and the call that does its job.
 
 mod agent;
 pub(crate) mod census;
@@ -29,6 +29,7 @@ use std::sync::Arc;
 use etcetera::BaseStrategy;
 use gatepost_audit::{CheckError, Loaded};
 use gatepost_metrics::Monitored;
+use tokio::runtime::Builder;
 
 use crate::error::Error;
 use crate::output;
@@ -49,12 +50,9 @@ impl From<bool> for Answer {
 }
 
 fn block_on<T, E: Into<Error>>(job: impl Future<Output = Result<T, E>>) -> Result<T, Error> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(Error::Runtime)?;
+    let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::Runtime)?;
     let outcome = runtime.block_on(job).map_err(Into::into);
-    // A thread that waits on standard input would otherwise keep the process.
+    // A thread that is blocked on standard input would otherwise keep the process alive.
     runtime.shutdown_background();
     outcome
 }
@@ -76,7 +74,7 @@ fn serve_metrics(address: Option<SocketAddr>, job: Arc<dyn Monitored>) -> Result
     Ok(())
 }
 
-/// Where a command keeps its state, unless it is told.
+/// The default folder for a command's state.
 fn data_folder(command: &str) -> PathBuf {
     let users_own = etcetera::choose_base_strategy().map(|base| base.data_dir().join("gatepost"));
     users_own.unwrap_or(".gatepost".into()).join(command)

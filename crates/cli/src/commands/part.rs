@@ -13,21 +13,22 @@ use crate::render;
 
 #[derive(clap::Args)]
 pub(super) struct PartFlags {
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-    /// Keep navigation, sidebars and footer
+    /// Keep the page's navigation, sidebars and footer
     #[arg(long)]
     full_page: bool,
-    /// Only the headings, each with the tokens of its section; DEPTH limits their levels
+    /// Print only the headings, each with its section's size in tokens; DEPTH limits their levels
     #[arg(long, value_name = "DEPTH")]
     outline: Option<Option<String>>,
-    /// Only this part: a heading's title, any id of the page, a function's name, or some of a heading's words
+    /// Print only one section, named by a heading's title, any id of the page, a function's name, or some of a heading's words
     #[arg(long, value_name = "HEADING")]
     section: Option<String>,
-    /// Cut between blocks after at most this many tokens
+    /// Cut the output between blocks, after at most this many tokens
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
     max_tokens: Option<NonZeroUsize>,
-    /// Skip this many characters, to go on after a cut
+    /// Skip this many characters, to continue after a cut
     #[arg(long, value_name = "N", default_value_t = 0)]
     start_index: usize,
 }
@@ -38,14 +39,14 @@ pub(super) enum Format {
     #[default]
     #[value(alias = "markdown")]
     Text,
-    /// The same, with all that is known of it
+    /// The Markdown in a JSON object, with all that is known of the page
     Json,
-    /// A Semantic Object Model that we compile from the HTML
+    /// A Semantic Object Model that gatepost compiles from the HTML
     Som,
 }
 
 impl PartFlags {
-    /// The URL or file. In `--outline URL`, the parser has taken that for the depth.
+    /// Returns the URL or file. In `--outline URL`, clap has taken the URL for the depth.
     pub(super) fn operand<T: From<String>>(
         &mut self,
         given: Option<T>,
@@ -67,11 +68,9 @@ impl PartFlags {
 
     pub(super) fn selection(&self) -> Result<Selection, Error> {
         let depth = self.outline.as_ref().and_then(Option::as_deref).map(|depth| {
-            count::<NonZeroUsize>(6)(depth).map(usize::from).map_err(|problem| {
-                Error::Usage(format!(
-                    "invalid value {depth:?} for '--outline [<DEPTH>]': {problem}"
-                ))
-            })
+            let invalid = format!("invalid value {depth:?} for '--outline [<DEPTH>]'");
+            let parsed = count::<NonZeroUsize>(6)(depth).map(usize::from);
+            parsed.map_err(|problem| Error::Usage(format!("{invalid}: {problem}")))
         });
         let mut selection = Selection::default();
         (selection.outline, selection.outline_depth) = (self.outline.is_some(), depth.transpose()?);

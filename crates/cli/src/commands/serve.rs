@@ -1,4 +1,4 @@
-//! `gatepost serve`
+//! `gatepost serve` serves a folder, or proxies an origin server.
 
 use std::fs::File;
 use std::io::Write;

@@ -1,4 +1,4 @@
-//! `gatepost watch`
+//! `gatepost watch` audits sites on an interval, and prints its alerts.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -11,6 +11,7 @@ use gatepost_audit::{CheckSettings, Rule};
 use gatepost_evidence::web_address;
 use gatepost_text::printable;
 use gatepost_watch::{Alert, Health, Transition, WatchError, WatchMetrics, WatchSettings, watch};
+use jiff::{Span, SpanRelativeTo};
 use url::Url;
 
 use super::{Answer, block_on, data_folder, serve_metrics};
@@ -20,41 +21,43 @@ use crate::flags::{Format, NetworkFlags, parse_listener};
 use crate::output::{BAD, GOOD, MIXED, Output};
 use crate::signals::asked_to_stop;
 
-const USUAL_PAUSE: Duration = Duration::from_secs(5);
+const DEFAULT_PAUSE: Duration = Duration::from_secs(5);
+const INVALID_WEBHOOK: &str =
+    "--webhook takes an http:// or https:// URL, with no user name or password";
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  gatepost watch example.com --interval 5m --metrics 9090\n  gatepost watch example.com --once --expect dist/robots.txt"
 )]
 pub(crate) struct Args {
-    /// Domains or URLs
+    /// The sites to watch, as domains or URLs
     #[arg(value_name = "TARGET", required = true, value_parser = web_address)]
     targets: Vec<Url>,
-    /// The time between rounds: seconds, or like 5m or 1h
+    /// The time between audits, in seconds or like 5m or 1h
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_interval)]
     interval: Duration,
-    /// Make one round and end, as from cron; status 1 while a problem is open
+    /// Audit each site once and exit, as from cron; the exit status is 1 while a problem is open
     #[arg(long, conflicts_with = "metrics")]
     once: bool,
-    /// The pause before a change is looked at again [default: 5s, or the interval if that is less]
+    /// The pause before a second audit confirms a change [default: 5s, or the interval if that is less]
     #[arg(long, value_name = "TIME", value_parser = parse_pause)]
     confirm_after: Option<Duration>,
-    /// Alert when the served robots.txt or llms.txt differs from this file; once for each
+    /// Alert when the served robots.txt or llms.txt differs from this file; give the flag once for each
     #[arg(long, value_name = "FILE")]
     expect: Vec<PathBuf>,
-    /// Also post each alert here, as JSON that Slack accepts
+    /// Also post each alert to this URL, as JSON that Slack accepts
     #[arg(long, value_name = "URL", env = "GATEPOST_WEBHOOK", hide_env_values = true)]
     webhook: Option<String>,
-    /// Where what was last seen is kept [default: gatepost/watch in the user's data folder]
+    /// The folder that keeps what the last audit saw [default: gatepost/watch in the user's data folder]
     #[arg(long, value_name = "FOLDER")]
     state_dir: Option<PathBuf>,
     /// Serve Prometheus metrics and /healthz on this address
     #[arg(long, value_name = "ADDR", value_parser = parse_listener)]
     metrics: Option<SocketAddr>,
-    /// With json, one object an alert
+    /// Format of the alerts; json prints one object for each
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Leave out link-broken, link-soft-404 or crawler-refused; repeatable, or separated by commas
+    /// Skip link-broken, link-soft-404 or crawler-refused; repeat the flag, or separate rules by commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = Rule::named)]
     ignore: Vec<&'static Rule>,
     /// Request no link that leads to another host
@@ -68,21 +71,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let config = args.config.load(None)?;
-    // Not clap's to parse, whose error would show the secret in it.
+    // The URL is parsed here, since clap's error would print the secret in it.
     let webhook =
         args.webhook.as_deref().filter(|url| !url.is_empty()).map(web_address).transpose();
     let settings = WatchSettings {
         targets: args.targets,
         interval: (!args.once).then_some(args.interval),
-        confirm_after: args.confirm_after.unwrap_or(USUAL_PAUSE.min(args.interval)),
+        confirm_after: args.confirm_after.unwrap_or(DEFAULT_PAUSE.min(args.interval)),
         state_dir: args.state_dir.unwrap_or_else(|| data_folder("watch")),
         expected: args.expect,
-        webhook: webhook.map_err(|_| {
-            Error::Usage(
-                "--webhook takes an http:// or https:// URL, with no user name or password"
-                    .to_owned(),
-            )
-        })?,
+        webhook: webhook.or(Err(Error::usage(INVALID_WEBHOOK)))?,
         check: CheckSettings {
             ignore: [args.ignore, config.check.ignore].concat(),
             external: args.no_external.then_some(false).or(config.check.external),
@@ -126,25 +124,15 @@ fn print(alert: &Alert, format: Format, output: &mut Output) -> io::Result<()> {
 fn parse_pause(text: &str) -> Result<Duration, &'static str> {
     const WEEK: Duration = Duration::from_secs(7 * 86_400);
     let with_unit = || {
-        text.parse::<jiff::Span>()
-            .ok()?
-            .to_duration(jiff::SpanRelativeTo::days_are_24_hours())
-            .ok()?
-            .try_into()
-            .ok()
+        let span: Span = text.parse().ok()?;
+        span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
     };
-    let pause = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .or_else(with_unit);
-    pause
-        .filter(|&pause| pause <= WEEK)
-        .ok_or("expected seconds, or a time like 30s, 5m or 1h, of at most a week")
+    let in_seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    let pause = in_seconds.or_else(with_unit).filter(|&pause| pause <= WEEK);
+    pause.ok_or("expected seconds, or a time like 30s, 5m or 1h, of at most a week")
 }
 
 fn parse_interval(text: &str) -> Result<Duration, &'static str> {
-    Some(parse_pause(text)?)
-        .filter(|interval| interval.as_millis() >= 100)
-        .ok_or("expected at least 0.1 seconds")
+    let interval = parse_pause(text)?;
+    if interval.as_millis() >= 100 { Ok(interval) } else { Err("expected at least 0.1 seconds") }
 }

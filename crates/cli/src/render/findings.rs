@@ -1,9 +1,10 @@
-//! Findings as annotated source, with repeats folded.
+//! Prints findings as annotated source, with the repeats of each folded into a list.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::iter::{once, repeat};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use gatepost_audit::{Excerpt, Finding, Severity};
 use gatepost_text::{grouped, join_some, printable};
 
@@ -15,18 +16,15 @@ pub(crate) fn write(findings: &[Finding], verbose: bool, output: &mut Output) ->
     for repeats in fold(findings) {
         let mut group = annotated(repeats[0]);
         if repeats.len() > 1 {
-            group = group.element(Level::NOTE.with_name("also").message(list_repeats(
-                repeats[0],
-                &repeats[1..],
-                verbose,
-            )));
+            let list = list_repeats(repeats[0], &repeats[1..], verbose);
+            group = group.element(Level::NOTE.with_name("also").message(list));
         }
         writeln!(output, "{}\n", renderer.render(&[group]))?;
     }
     Ok(())
 }
 
-/// Groups of one or more, in the order of their first finding.
+/// Groups the findings by rule, severity and topic, in the order of each group's first finding.
 fn fold(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let (mut groups, mut places) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
     for finding in findings {
@@ -51,17 +49,13 @@ fn annotated(finding: &Finding) -> Group<'_> {
     if finding.excerpts.is_empty() {
         group = group.element(Origin::path(printable(source_of(finding))));
     }
-    let kinds =
-        std::iter::once(AnnotationKind::Primary).chain(std::iter::repeat(AnnotationKind::Context));
+    let kinds = once(AnnotationKind::Primary).chain(repeat(AnnotationKind::Context));
     group
         .elements(finding.excerpts.iter().zip(kinds).map(|(excerpt, kind)| snippet(excerpt, kind)))
         .element(Level::HELP.message(printable(&finding.help)))
 }
 
-fn snippet(
-    excerpt: &Excerpt,
-    kind: AnnotationKind,
-) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
+fn snippet(excerpt: &Excerpt, kind: AnnotationKind) -> Snippet<'_, Annotation<'_>> {
     let Excerpt { text, marked, .. } = excerpt;
     let [before, inside, after] =
         [&text[..marked.start], &text[marked.clone()], &text[marked.end..]].map(printable);
@@ -78,7 +72,7 @@ fn source_of(finding: &Finding) -> &str {
     finding.path.as_ref().unwrap_or(&finding.url)
 }
 
-/// The graver the finding, the more of its repeats an owner needs to see.
+/// Lists a finding's repeats. The more severe it is, the more of them are shown.
 fn list_repeats(first: &Finding, repeats: &[&Finding], verbose: bool) -> String {
     let most = match first.severity {
         _ if verbose => usize::MAX,
@@ -87,16 +81,12 @@ fn list_repeats(first: &Finding, repeats: &[&Finding], verbose: bool) -> String 
         Severity::Note => 2,
     };
     let is_in_same_file = |finding: &&Finding| source_of(finding) == source_of(first);
-    if repeats.iter().all(|repeat| {
-        repeat.message == first.message && repeat.line.is_some() && is_in_same_file(repeat)
-    }) {
-        let lines: Vec<String> =
-            repeats.iter().filter_map(|repeat| repeat.line).map(|line| line.to_string()).collect();
-        return format!(
-            "on line{} {}",
-            if lines.len() == 1 { "" } else { "s" },
-            join_some(&lines, most.max(12))
-        );
+    let is_same =
+        |it: &&Finding| it.message == first.message && it.line.is_some() && is_in_same_file(it);
+    if repeats.iter().all(is_same) {
+        let lines = Vec::from_iter(repeats.iter().filter_map(|it| Some(it.line?.to_string())));
+        let noun = if lines.len() == 1 { "line" } else { "lines" };
+        return format!("on {noun} {}", join_some(&lines, most.max(12)));
     }
     let one_line = |repeat: &&Finding| {
         let place = match repeat.line {
@@ -109,9 +99,8 @@ fn list_repeats(first: &Finding, repeats: &[&Finding], verbose: bool) -> String 
         printable(&format!("{place}{}{help}", repeat.message)).into_owned()
     };
     let mut lines: Vec<String> = repeats.iter().take(most).map(one_line).collect();
-    lines.extend(
-        (repeats.len() > most)
-            .then(|| format!("and {} more; --verbose lists them", grouped(repeats.len() - most))),
-    );
+    if repeats.len() > most {
+        lines.push(format!("and {} more; --verbose lists them", grouped(repeats.len() - most)));
+    }
     lines.join("\n")
 }

@@ -25,21 +25,15 @@ pub(crate) fn write(
     let mut write_row = |label: String, mut names: Vec<&String>| {
         // Only a few names are shown, and twins are the least interesting.
         names.sort_by_key(|name| name.ends_with(".md"));
-        match names.len() {
-            0 => Ok(()),
-            number => writeln!(
-                output,
-                "{:>7} {label}: {}",
-                grouped(number),
-                printable(&join_some(&names, NAMES_SHOWN))
-            ),
+        if names.is_empty() {
+            return Ok(());
         }
+        let shown = join_some(&names, NAMES_SHOWN);
+        writeln!(output, "{:>7} {label}: {}", grouped(names.len()), printable(&shown))
     };
     for change in [FileChange::New, FileChange::Changed, FileChange::Removed] {
-        write_row(
-            change.to_string(),
-            changes.iter().filter(|(_, found)| **found == change).map(|(name, _)| name).collect(),
-        )?;
+        let files = changes.iter().filter(|(_, found)| **found == change);
+        write_row(change.to_string(), files.map(|(name, _)| name).collect())?;
     }
     write_row("yours, and kept".to_owned(), kept.iter().collect())?;
     for (reason, names) in skipped {

@@ -11,20 +11,14 @@ pub(crate) fn annotation(finding: &Finding) -> String {
     };
     let line =
         |prefix: &str| finding.line.map(|line| format!("{prefix}{line}")).unwrap_or_default();
-    // A URL is no file of the repository, so it goes into the text.
-    let (properties, place) = match &finding.path {
-        Some(path) => (
-            format!("file={}{},", property(path.trim_start_matches("./")), line(",line=")),
-            String::new(),
-        ),
-        None => (String::new(), format!("{}{}: ", finding.url, line(":"))),
-    };
-    format!(
-        "::{command} {properties}title={}::{}%0Ahelp: {}",
-        finding.rule,
-        data(&(place + &finding.message)),
-        data(&finding.help)
-    )
+    // A URL is not a file of the repository, so it goes into the message.
+    let (mut properties, mut message) = (String::new(), finding.message.clone());
+    match finding.path.as_ref().map(|path| property(path.trim_start_matches("./"))) {
+        Some(path) => properties = format!("file={path}{},", line(",line=")),
+        None => message = format!("{}{}: {message}", finding.url, line(":")),
+    }
+    let (message, help) = (data(&message), data(&finding.help));
+    format!("::{command} {properties}title={}::{message}%0Ahelp: {help}", finding.rule)
 }
 
 fn data(text: &str) -> String {

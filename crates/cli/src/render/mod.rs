@@ -1,5 +1,5 @@
-//! Results as text, JSON, HTML, SARIF and workflow commands. Whatever came from a site passes through
-//! `printable` or a serialiser on its way out.
+//! Renders results as text, HTML, SARIF and workflow commands. Whatever came from a site passes
+//! through `printable` or a serialiser on its way out.
 
 pub(crate) mod census;
 pub(crate) mod decision;

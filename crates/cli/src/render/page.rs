@@ -9,17 +9,15 @@ use crate::output::{self, Output};
 
 pub(crate) fn write(page: &Page, excerpt: &Excerpt, output: &mut Output) -> io::Result<()> {
     output.write_all(printable_lines(&excerpt.content).as_bytes())?;
-    // So that what follows on a terminal starts on a line of its own.
+    // On a terminal, the summary must start on a line of its own.
     if io::IsTerminal::is_terminal(&io::stdout()) && !excerpt.content.ends_with('\n') {
         writeln!(output)?;
     }
     output.flush()?;
     page.summary().iter().for_each(|line| output::report_note(line));
     if let Some(index) = excerpt.next_index {
-        output::report_note(&format!(
-            "cut after {}; continue with --start-index {index}",
-            count(excerpt.tokens, "token")
-        ));
+        let tokens = count(excerpt.tokens, "token");
+        output::report_note(&format!("cut after {tokens}; continue with --start-index {index}"));
     }
     Ok(())
 }

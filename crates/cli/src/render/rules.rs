@@ -1,4 +1,4 @@
-//! `docs/rules.md`.
+//! Writes `docs/rules.md` from the rules' own documentation.
 
 use std::io::{self, Write};
 

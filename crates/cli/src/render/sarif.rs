@@ -1,4 +1,4 @@
-//! SARIF 2.1.0, for code scanning.
+//! Renders a check's findings as SARIF 2.1.0, for code scanning.
 
 use gatepost_audit::{Finding, RULES, Report};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -46,12 +46,7 @@ fn uri(finding: &Finding) -> String {
     const NOT_IN_PATH: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let Some(path) = &finding.path else { return finding.url.clone() };
-    let relative = || {
-        utf8_percent_encode(
-            &path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/"),
-            NOT_IN_PATH,
-        )
-        .to_string()
-    };
-    url::Url::from_file_path(path).map_or_else(|()| relative(), String::from)
+    let relative = path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
+    let encoded = utf8_percent_encode(&relative, NOT_IN_PATH).to_string();
+    url::Url::from_file_path(path).map_or(encoded, String::from)
 }

@@ -1,4 +1,4 @@
-//! The end of a check's text: both files, the links, the crawlers and the tally.
+//! Prints the summary that ends a check: both files, the links, the crawlers and the totals.
 
 use std::io::{self, Write};
 
@@ -12,10 +12,9 @@ use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
 pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::Result<()> {
     let mut files = Table::default();
     add_file(&mut files, "robots.txt", &report.robots);
-    [&report.llms]
-        .into_iter()
-        .chain(&report.more_llms)
-        .for_each(|llms| add_file(&mut files, "llms.txt", llms));
+    for llms in [&report.llms].into_iter().chain(&report.more_llms) {
+        add_file(&mut files, "llms.txt", llms);
+    }
     if report.links.total > 0 {
         files.row([Cell::styled(BOLD, "links"), links(&report.links).into()]);
     }
@@ -23,27 +22,23 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
     if !report.stances.0.is_empty() {
         writeln!(output)?;
         stances::write(&report.stances, verbose, output)?;
-        if report.robots.state != "present" {
+        let state = report.robots.state;
+        if state != "present" {
             writeln!(
                 output,
-                "robots.txt is {}, so this is what RFC 9309 leaves crawlers with.",
-                report.robots.state
+                "robots.txt is {state}, so this is what RFC 9309 leaves crawlers with."
             )?;
         }
     }
     let tally = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
-        count(
-            report.findings.iter().filter(|finding| finding.severity == severity).count(),
-            &severity.to_string(),
-        )
+        let found = report.findings.iter().filter(|finding| finding.severity == severity);
+        count(found.count(), &severity.to_string())
     });
-    let hint = report
-        .findings
-        .first()
-        .map(|finding| format!(". To learn more: gatepost explain {}", finding.rule))
-        .unwrap_or_default();
-    let tally = output.styled(BOLD, tally.join(", "));
-    writeln!(output, "\n{tally}{hint}")
+    write!(output, "\n{}", output.styled(BOLD, tally.join(", ")))?;
+    if let Some(first) = report.findings.first() {
+        write!(output, ". To learn more: gatepost explain {}", first.rule)?;
+    }
+    writeln!(output)
 }
 
 fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
@@ -66,11 +61,12 @@ fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
 
 fn links(links: &LinkCounts) -> String {
     let not_checked = links.total - links.checked - links.unconfirmed;
-    let parts = [
-        Some(format!("{} checked", grouped(links.checked))),
-        (links.unconfirmed > 0).then(|| format!("{} unconfirmed", grouped(links.unconfirmed))),
-        (not_checked > 0)
-            .then(|| format!("{} not checked: {}", grouped(not_checked), links.remedy)),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let mut text = format!("{} checked", grouped(links.checked));
+    if links.unconfirmed > 0 {
+        text += &format!(", {} unconfirmed", grouped(links.unconfirmed));
+    }
+    if not_checked > 0 {
+        text += &format!(", {} not checked: {}", grouped(not_checked), links.remedy);
+    }
+    text
 }

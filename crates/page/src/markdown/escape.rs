@@ -1,4 +1,4 @@
-//! Keeping text from being read as Markdown, with as few backslashes as will do.
+//! Escapes text so that it is not read as Markdown, with as few backslashes as will do.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
@@ -28,13 +28,7 @@ pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is
             '^' => out.ends_with('['),
             '(' => out.ends_with(']'),
             ':' => out.ends_with(']') && opens_with_bracket(out),
-            '&' => {
-                word[at + 1..]
-                    .bytes()
-                    .take(32)
-                    .find(|byte| !byte.is_ascii_alphanumeric() && *byte != b'#')
-                    == Some(b';')
-            }
+            '&' => opens_entity(&word[at + 1..]),
             _ => false,
         };
         if is_markup || block_mark == Some(at) {
@@ -44,7 +38,12 @@ pub(super) fn push_word(out: &mut String, word: &str, is_at_line_start: bool, is
     }
 }
 
-fn opens_tag(after_bracket: char) -> bool {
+fn opens_entity(after_ampersand: &str) -> bool {
+    let mut name = after_ampersand.bytes().take(32);
+    name.find(|byte| !byte.is_ascii_alphanumeric() && *byte != b'#') == Some(b';')
+}
+
+pub(crate) fn opens_tag(after_bracket: char) -> bool {
     after_bracket.is_ascii_alphabetic() || "/!?".contains(after_bracket)
 }
 
@@ -60,14 +59,12 @@ fn block_mark(word: &str) -> Option<usize> {
     let is_only = |mark: char| word.chars().all(|c| c == mark);
     match word.trim_start_matches(|c: char| c.is_ascii_digit()) {
         "." | ")" if word.len() > 1 => Some(word.len() - 1),
-        _ => (['#', '-', '+', '='].into_iter().any(is_only)
-            || word.starts_with('>')
-            || word.starts_with("~~~"))
-        .then_some(0),
+        _ if word.starts_with('>') || word.starts_with("~~~") => Some(0),
+        _ => ['#', '-', '+', '='].into_iter().any(is_only).then_some(0),
     }
 }
 
-/// Between as many backticks as it takes.
+/// Wraps `code` in more backticks than it has in a row.
 pub(super) fn code_span(code: &str) -> String {
     let ticks = "`".repeat(longest_run_of_ticks(code) + 1);
     let pad = if code.starts_with('`') || code.ends_with('`') { " " } else { "" };

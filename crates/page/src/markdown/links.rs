@@ -1,11 +1,11 @@
-//! Links, and the destinations of links and images.
+//! Writes links, and resolves the destinations of links and images.
 
 use url::{ParseError, Position, Url};
 
 use super::{Renderer, destination, escape};
 use crate::tree::Element;
 
-/// A link to where one of the last few led is written as text.
+/// How many targets are remembered. Another link to one of them is written as plain text.
 const RECENT_TARGETS: usize = 4;
 /// A longer target is data, not an address.
 const MAX_URL_BYTES: usize = 2048;
@@ -15,7 +15,7 @@ const TARGETS_UNTIL_BYTES: usize = 24 << 20;
 impl Renderer<'_> {
     pub(super) fn link(&mut self, link: &Element<'_>) {
         let target = link.attribute("href").and_then(|href| self.target(href));
-        // An image that links to its own enlargement is no place to go.
+        // A link from an image to a larger copy of it is of no use to a reader of text.
         let is_worth_writing = |target: &String| {
             !self.writer.is_in_span("[")
                 && !self.recent_targets.contains(target)

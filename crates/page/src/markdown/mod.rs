@@ -1,4 +1,4 @@
-//! The last stage: from normalised elements to Markdown.
+//! The last stage, which writes normalised elements as Markdown.
 
 mod escape;
 mod links;
@@ -11,12 +11,13 @@ use std::collections::VecDeque;
 use url::Url;
 
 pub use self::escape::destination;
+pub(crate) use self::escape::opens_tag;
 pub(crate) use self::links::absolute;
 pub(crate) use self::writer::{Gap, Writer};
 use crate::Anchors;
 use crate::tree::{Construct, Element, Node, collapsed, without_invisible};
 
-/// A longer term is no name that anyone would ask for.
+/// A longer `dt` gets no anchor, since nobody would ask for a section by so long a name.
 const MAX_TERM_BYTES: usize = 100;
 
 pub(crate) fn write(root: &Element<'_>, base: &Url, page: &Url) -> (String, Anchors) {
@@ -32,7 +33,7 @@ struct Renderer<'a> {
     anchors: Anchors,
     list_depth: usize,
     recent_targets: VecDeque<String>,
-    /// The size of the output before that of `writer`, which may have only a cell.
+    /// The bytes written before those of `writer`, which may only hold one table cell.
     written_before: usize,
     is_in_cell: bool,
 }
@@ -85,7 +86,7 @@ impl<'a> Renderer<'a> {
         });
     }
 
-    /// Notes which of the output `write` adds for the ids of `element`.
+    /// Calls `write`, and records its output as the range that the id of `element` stands for.
     fn anchored(&mut self, element: &Element<'_>, write: impl FnOnce(&mut Self)) {
         let (start, first) = (self.writer.len(), self.anchors.len());
         element.id.into_iter().for_each(|id| self.anchors.add(id, start..start));
@@ -150,11 +151,8 @@ impl<'a> Renderer<'a> {
             "b" | "strong" => self.emphasis(element, "**"),
             "i" | "em" => self.emphasis(element, "*"),
             "s" | "del" | "strike" => self.emphasis(element, "~~"),
-            "sup" | "sub"
-                if element.size.text <= scripts::MAX_SCRIPT_BYTES
-                    && element.descendants().all(|it| it.construct.is_none()) =>
-            {
-                self.writer.text(&scripts::script(element));
+            "sup" | "sub" if scripts::is_script(element) => {
+                self.writer.text(&scripts::script(element))
             }
             "code" | "kbd" | "samp" | "tt" if element.size.code_blocks == 0 => {
                 self.code_span(element)
@@ -166,7 +164,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Sets what `write` adds apart from its neighbours, as far as the element's name asks for.
+    /// Calls `write`, and puts the gap around its output that the element's tag calls for.
     fn block(&mut self, element: &Element<'_>, write: impl FnOnce(&mut Self)) {
         let may_be_heading = !self.writer.is_on_one_line() && element.size.code_blocks == 0;
         if let Some(level) = element.heading_level().filter(|_| may_be_heading) {
@@ -198,7 +196,7 @@ impl<'a> Renderer<'a> {
         self.writer.gap(Gap::Paragraph);
     }
 
-    /// For an element whose children are not written one by one.
+    /// Records the ids inside an element whose children are not written one by one.
     fn anchors_within(&mut self, element: &Element<'_>, range: std::ops::Range<usize>) {
         let ids = element.descendants().skip(1).filter_map(|it| it.id);
         ids.for_each(|id| self.anchors.add(id, range.clone()));
@@ -231,22 +229,21 @@ impl<'a> Renderer<'a> {
         let mut number =
             list.attribute("start").and_then(|start| start.parse().ok()).unwrap_or(1_usize);
         let start = self.writer.len();
+        let is_ordered = list.name == "ol";
         for child in &list.children {
+            let has_items = self.writer.len() > start;
             match child {
                 Node::Element(item) if item.name == "li" && item.construct.is_none() => {
-                    if self.writer.len() > start {
+                    if has_items {
                         self.writer.tighten();
                     }
-                    self.writer.begin_item((list.name == "ol").then_some(number));
+                    self.writer.begin_item(is_ordered.then_some(number));
                     self.anchored(item, |renderer| renderer.children(item));
                     self.writer.end_container();
                     number = number.saturating_add(1);
                 }
-                Node::Element(inner)
-                    if matches!(inner.name, "ul" | "ol") && self.writer.len() > start =>
-                {
-                    self.writer
-                        .resume_item((list.name == "ol").then_some(number.saturating_sub(1)));
+                Node::Element(inner) if matches!(inner.name, "ul" | "ol") && has_items => {
+                    self.writer.resume_item(is_ordered.then_some(number.saturating_sub(1)));
                     self.list(inner);
                     self.writer.end_container();
                 }
@@ -276,11 +273,8 @@ impl<'a> Renderer<'a> {
         let ends = self.writer.lines(lines.iter().map(String::as_str));
         // The second line is the rule under the header.
         let (header, body) = ends.split_at(ends.len().min(2));
-        let ranges = header
-            .last()
-            .map(|&end| start..end)
-            .into_iter()
-            .chain(body.iter().map(|&end| end - 1..end));
+        let header = header.last().map(|&end| start..end);
+        let ranges = header.into_iter().chain(body.iter().map(|&end| end - 1..end));
         for (row, range) in grid.iter().zip(ranges) {
             let ids = row.source.descendants().filter_map(|it| it.id);
             ids.for_each(|id| self.anchors.add(id, range.clone()));
@@ -288,7 +282,7 @@ impl<'a> Renderer<'a> {
     }
 }
 
-/// On one line, and safe between the brackets of a link.
+/// Escapes `text` and puts it on one line, so that it is safe between the brackets of a link.
 pub fn as_inline_text(text: &str) -> String {
     let mut inline = String::new();
     for word in text.split_whitespace() {
@@ -299,8 +293,8 @@ pub fn as_inline_text(text: &str) -> String {
     inline
 }
 
-/// What a term may be asked for by: its text, and the code that it begins with.
+/// The names by which a term can be looked up: its text, and the code that it begins with.
 fn names_of<'e>(term: &'e Element<'_>) -> impl Iterator<Item = String> + 'e {
-    let parts = [term].into_iter().chain(term.openers().find(|it| it.name == "code"));
+    let parts = [term].into_iter().chain(term.leading_descendants().find(|it| it.name == "code"));
     parts.filter(|it| it.size.text <= MAX_TERM_BYTES).map(Element::text)
 }

@@ -1,9 +1,13 @@
-//! Powers and indices, whose meaning lies in their layout.
+//! Writes superscripts and subscripts, whose meaning would be lost in plain text.
 
 use crate::tree::Element;
 
 /// A longer `sup` or `sub` is only small print.
-pub(super) const MAX_SCRIPT_BYTES: usize = 40;
+const MAX_SCRIPT_BYTES: usize = 40;
+
+pub(super) fn is_script(element: &Element<'_>) -> bool {
+    element.size.text <= MAX_SCRIPT_BYTES && element.descendants().all(|it| it.construct.is_none())
+}
 
 /// The text that stands for a `sup` or a `sub`.
 pub(super) fn script(element: &Element<'_>) -> String {

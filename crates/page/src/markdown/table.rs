@@ -1,10 +1,10 @@
-//! Tables of data as a grid of cells. Those that only lay a page out are none.
+//! Reads a table of data as a grid of cells, and writes that. A layout table has no grid.
 
 use crate::tree::Element;
 
 const MAX_COLUMNS: usize = 100;
 const MAX_ROW_SPAN: usize = 100;
-/// A cell with more text than this is a column of the page.
+/// A cell with more text than this is a column of the page's layout.
 const MAX_CELL_BYTES: usize = 2000;
 
 pub(crate) struct Row<'e, 'h> {
@@ -15,7 +15,8 @@ pub(crate) struct Row<'e, 'h> {
 
 pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
     let rows = table.elements().flat_map(|group| group.elements()).filter(|row| row.name == "tr");
-    let has_header = rows.clone().flat_map(Element::elements).any(|cell| cell.name == "th");
+    let cells = || rows.clone().flat_map(Element::elements);
+    let has_header = cells().any(|cell| cell.name == "th");
     let has_lines = |it: &Element<'_>| it.name == "pre" && it.raw_text().contains('\n');
     let is_layout = |cell: &Element<'_>| {
         cell.size.h1s > 0
@@ -23,9 +24,7 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
             || cell.size.text > MAX_CELL_BYTES
             || cell.size.blocks > 3 && cell.descendants().any(|inner| inner.name == "table")
     };
-    if table.has_role(&["presentation", "none"])
-        || rows.clone().flat_map(Element::elements).any(is_layout)
-    {
+    if table.has_role(&["presentation", "none"]) || cells().any(is_layout) {
         return None;
     }
     // For each column, how many more rows a cell above takes up.
@@ -37,18 +36,12 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
             while taken.get(row.len()).is_some_and(|&rows| rows > 0) {
                 row.push(None);
             }
-            let span = |name, most| {
-                cell.attribute(name)
-                    .and_then(|it| it.trim().parse().ok())
-                    .unwrap_or(1)
-                    .clamp(1, most)
-            };
+            let stated = |name| cell.attribute(name).and_then(|it| it.trim().parse().ok());
+            let span = |name, most| stated(name).unwrap_or(1).clamp(1, most);
             let columns = span("colspan", MAX_COLUMNS.saturating_sub(row.len()).max(1));
-            taken
-                .iter_mut()
-                .skip(row.len())
-                .take(columns)
-                .for_each(|rows| *rows = span("rowspan", MAX_ROW_SPAN));
+            for rows in taken.iter_mut().skip(row.len()).take(columns) {
+                *rows = span("rowspan", MAX_ROW_SPAN);
+            }
             row.extend((0..columns).map(|nth| (nth == 0).then_some(cell)));
         }
         taken.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
@@ -66,10 +59,8 @@ pub(crate) fn lines(mut rows: Vec<Vec<String>>) -> Vec<String> {
     header.resize(width, String::new());
     rows.insert(1, vec!["---".to_owned(); width]);
     let line = |row: Vec<String>| {
-        format!(
-            "| {} |",
-            Vec::from_iter(row.iter().map(|cell| cell.replace('|', "\\|"))).join(" | ")
-        )
+        let cells = Vec::from_iter(row.iter().map(|cell| cell.replace('|', "\\|")));
+        format!("| {} |", cells.join(" | "))
     };
     rows.into_iter().map(line).collect()
 }

@@ -1,4 +1,4 @@
-//! Markdown's lines. Nothing is written until a word comes, so an empty element leaves no trace.
+//! Lays out Markdown. Nothing is written until a word comes, so an empty element leaves no trace.
 
 use super::escape;
 use crate::tree::{is_invisible, without_invisible};
@@ -17,7 +17,7 @@ pub(crate) enum Gap {
 
 /// A list item or a quote.
 struct Container {
-    /// For its first line, until that is written.
+    /// The prefix of its first line, until that is written.
     marker: Option<String>,
     indent: String,
 }
@@ -37,11 +37,11 @@ pub(crate) struct Writer {
     is_gap_fixed: bool,
     containers: Vec<Container>,
     spans: Vec<Span>,
-    /// With where it ends, so that emphasis which begins again there can simply go on.
+    /// The last span that was closed and where, so that the same emphasis right after it is merged.
     last_closed: Option<(&'static str, usize)>,
-    /// A heading's marks, until its first word.
-    lead: Option<String>,
-    /// Within a heading or a cell, which has no room for a line break.
+    /// A heading's `#` marks, until its first word is written.
+    heading_prefix: Option<String>,
+    /// It is set within a heading or a table cell, which cannot hold a line break.
     is_on_one_line: bool,
 }
 
@@ -66,22 +66,20 @@ impl Writer {
         }
     }
 
-    /// Two in a row part paragraphs.
+    /// Two line breaks in a row start a new paragraph.
     pub(crate) fn line_break(&mut self) {
         self.gap(if self.gap == Gap::Line { Gap::Paragraph } else { Gap::Line });
     }
 
-    /// Between the items of a list, whatever their own blocks asked for.
+    /// Keeps a blank line from coming between two items of a list.
     pub(crate) fn tighten(&mut self) {
         self.gap = self.gap.min(Gap::Line);
     }
 
-    /// Parts two paragraphs or items that must share the one line of a cell.
+    /// Puts a semicolon between two paragraphs or items that must share the one line of a cell.
     pub(crate) fn separate(&mut self) {
-        if !self.out.is_empty()
-            && self.spans.is_empty()
-            && !self.out.ends_with(['.', ',', ';', ':', '!', '?', '。'])
-        {
+        let is_punctuated = self.out.ends_with(['.', ',', ';', ':', '!', '?', '。']);
+        if !self.out.is_empty() && self.spans.is_empty() && !is_punctuated {
             self.out.push(';');
         }
     }
@@ -103,7 +101,7 @@ impl Writer {
         }
     }
 
-    /// Markdown that fits on one line.
+    /// Writes Markdown without escaping it. It must fit on one line.
     pub(crate) fn markup(&mut self, markup: &str) {
         // Two code spans that touch would be read as one.
         if markup.starts_with('`') && self.out.ends_with('`') {
@@ -113,7 +111,7 @@ impl Writer {
         self.out.push_str(&without_invisible(markup));
     }
 
-    /// One without words is decoration.
+    /// An image without alt text is decoration, and is left out.
     pub(crate) fn image(&mut self, alt: &str, destination: &str) {
         let mut words = Self::for_one_line();
         words.text(&alt.replace(['[', ']'], ""));
@@ -131,7 +129,7 @@ impl Writer {
         }
     }
 
-    /// A code block or a table. Gives where each line ends.
+    /// Writes the lines of a code block or a table, and returns where each of them ends.
     pub(crate) fn lines<'l>(&mut self, lines: impl IntoIterator<Item = &'l str>) -> Vec<usize> {
         let mut ends = Vec::new();
         self.gap(Gap::Paragraph);
@@ -148,11 +146,11 @@ impl Writer {
 
     pub(crate) fn begin_heading(&mut self, level: usize) {
         self.gap(Gap::Paragraph);
-        (self.lead, self.is_on_one_line) = (Some("#".repeat(level) + " "), true);
+        (self.heading_prefix, self.is_on_one_line) = (Some("#".repeat(level) + " "), true);
     }
 
     pub(crate) fn end_heading(&mut self) {
-        (self.lead, self.is_on_one_line) = (None, false);
+        (self.heading_prefix, self.is_on_one_line) = (None, false);
         self.gap(Gap::Paragraph);
     }
 
@@ -163,7 +161,7 @@ impl Writer {
         self.begin_container(marker, indent);
     }
 
-    /// For a list that stands beside the item that it belongs to.
+    /// Reopens the last item, for a nested list that the HTML puts after the item and not in it.
     pub(crate) fn resume_item(&mut self, number: Option<usize>) {
         self.begin_item(number);
         self.containers.last_mut().into_iter().for_each(|item| item.marker = None);
@@ -215,7 +213,7 @@ impl Writer {
         }
     }
 
-    /// Gives whether the word is the first thing on its line.
+    /// Writes the pending gap and marks, and returns whether the word starts its line.
     fn begin_word(&mut self) -> bool {
         let mut is_first = self.gap >= Gap::Line || self.out.is_empty();
         if is_first {
@@ -225,26 +223,24 @@ impl Writer {
             self.out.push(' ');
         }
         (self.gap, self.is_gap_fixed) = (Gap::None, false);
-        self.out.extend(self.lead.take());
+        self.out.extend(self.heading_prefix.take());
         for span in self.spans.iter_mut().filter(|span| !span.is_open && !span.opener.is_empty()) {
             // After an exclamation mark, a link would be an image.
             if span.opener == "[" && self.out.ends_with('!') {
                 self.out.insert(self.out.len() - 1, '\\');
             }
-            match self.last_closed.take() {
-                Some((opener, end))
-                    if opener == span.opener && opener != "[" && end == self.out.len() =>
-                {
-                    self.out.truncate(end - opener.len())
-                }
-                _ => self.out.push_str(span.opener),
+            if self.last_closed.take() == Some((span.opener, self.out.len())) && span.opener != "["
+            {
+                self.out.truncate(self.out.len() - span.opener.len());
+            } else {
+                self.out.push_str(span.opener);
             }
             (span.is_open, is_first) = (true, false);
         }
         is_first && !self.is_on_one_line
     }
 
-    /// Emphasis goes on in the next block. A link around several blocks is written on the first.
+    /// Emphasis reopens in the next block. A link around several blocks is only written on the first.
     fn close_spans(&mut self) {
         for span in self.spans.iter_mut().rev().filter(|span| span.is_open) {
             self.out.push_str(&span.closer);

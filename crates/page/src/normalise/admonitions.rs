@@ -18,7 +18,7 @@ const KINDS: [(&str, &[&str]); 5] = [
 const BOX_WORDS: &[&str] = &["admonition", "admonitionblock", "callout", "notecard"];
 /// These words mark one only beside the word for a kind.
 const WEAK_BOX_WORDS: &[&str] = &["alert", "aside", "blockquote", "hint", "notice", "notification"];
-/// These mark one as a whole class. The other kinds' words have too many other uses.
+/// These mark one if they are a whole class. The other kinds' words have too many other uses.
 const BOX_CLASSES: &[&str] = &["caution", "danger", "important", "note", "tip", "warning"];
 /// The parts of a box have its word in their classes too, as in `callout-body`.
 const PART_WORDS: &[&str] = &["body", "content", "header", "heading", "icon", "text", "title"];
@@ -70,7 +70,7 @@ fn kind(element: &Element<'_>) -> Option<&'static str> {
     rank.map(|rank| KINDS[rank].0).or(default)
 }
 
-/// The place of a word's kind in [`KINDS`].
+/// The index of a word's kind in [`KINDS`].
 fn rank(word: &str) -> Option<usize> {
     KINDS.iter().position(|(_, words)| is_any(word, words))
 }
@@ -82,7 +82,7 @@ fn bare_text(title: &Element<'_>) -> String {
 
 /// A part of the page under a heading of its own is no admonition, whatever its class.
 fn is_section(element: &Element<'_>) -> bool {
-    element.openers().find(|it| it.is_heading()).is_some_and(|heading| {
+    element.leading_descendants().find(|it| it.is_heading()).is_some_and(|heading| {
         (heading.name == "h2" || element.name == "section") && rank(&bare_text(heading)).is_none()
     })
 }
@@ -90,10 +90,8 @@ fn is_section(element: &Element<'_>) -> bool {
 /// DocBook and Asciidoctor lay a box out as a table, with the icon or the kind in its first cell.
 fn flatten_layout(element: &mut Element<'_>) {
     let text = element.size.text;
-    let Some(table) = element.elements_mut().find(|it| it.name == "table" && it.size.text == text)
-    else {
-        return;
-    };
+    let table = element.elements_mut().find(|it| it.name == "table" && it.size.text == text);
+    let Some(table) = table else { return };
     let first = table.descendants().find(|it| matches!(it.name, "td" | "th"));
     let is_icon = |it: &Element<'_>| {
         it.size.text == 0
@@ -104,7 +102,7 @@ fn flatten_layout(element: &mut Element<'_>) {
         table.name = "div";
         let is_part = |it: &Element<'_>| matches!(it.name, "tbody" | "tr" | "td" | "th");
         table.rewrite_where(&is_part, &mut |it| {
-            it.children.retain(|it| it.as_element().is_none_or(|it| it.name != "img"));
+            it.retain_elements(|it| it.name != "img");
             it.name = "div";
         });
     }
@@ -118,15 +116,13 @@ enum Title {
     Removed,
 }
 
-/// Looks for the title where `parent` begins. A title is less than the `box_text` of the whole box.
+/// Looks for the title at the start of `parent`. It must be shorter than the whole box's `box_text`.
 fn normalise_title(parent: &mut Element<'_>, kind: &str, box_text: usize) -> Title {
     // Starlight hides its titles from screen readers.
-    let is_on_screen = |child: &&mut Node<'_>| {
-        child.has_text()
-            || child
-                .as_element()
-                .is_some_and(|it| it.size.text > 0 && it.visibility == Visibility::ScreenOnly)
-    };
+    let is_aria_hidden =
+        |it: &Element<'_>| it.size.text > 0 && it.visibility == Visibility::ScreenOnly;
+    let is_on_screen =
+        |it: &&mut Node<'_>| it.has_text() || it.as_element().is_some_and(is_aria_hidden);
     let first = parent.children.iter_mut().find(is_on_screen).and_then(Node::as_element_mut);
     let Some(first) = first.filter(|it| it.construct.is_none()) else { return Title::None };
     let may_be_title =
@@ -134,14 +130,12 @@ fn normalise_title(parent: &mut Element<'_>, kind: &str, box_text: usize) -> Tit
     let is_marked = first.is_heading()
         || matches!(first.name, "summary" | "dt")
         || first.has_class_word(TITLE_WORDS);
+    let is_not_the_body = first.size.text < box_text || !first.is_visible() || first.is_heading();
     let title = if may_be_title && bare_text(first).eq_ignore_ascii_case(kind) {
         (first.name, first.visibility) = ("span", Visibility::Visible);
         first.set_text("");
         Title::Removed
-    } else if may_be_title
-        && is_marked
-        && (first.size.text < box_text || !first.is_visible() || first.is_heading())
-    {
+    } else if may_be_title && is_marked && is_not_the_body {
         first.rewrite(&mut |it| it.name = if it.is_block() { "span" } else { it.name });
         (first.name, first.construct) = ("p", Some(Construct::Label));
         first.visibility = Visibility::Visible;
@@ -156,23 +150,21 @@ fn normalise_title(parent: &mut Element<'_>, kind: &str, box_text: usize) -> Tit
     title
 }
 
-/// A wrapper or the body of a box may look like a box itself. Gives the kind of such an inner one.
+/// A wrapper or the body of a box may look like a box itself. Returns the kind of such an inner one.
 fn unwrap_inner_box(outer: &mut Element<'_>) -> Option<&'static str> {
     let is_label = |it: &Element<'_>| it.construct == Some(Construct::Label);
-    let title = outer
-        .openers()
-        .take_while(|it| it.construct.is_none() || is_label(it))
-        .find(|it| is_label(it));
-    let (has_title, body_text) =
-        (title.is_some(), outer.size.text - title.map_or(0, |it| it.size.text));
+    let title =
+        outer.leading_descendants().find(|it| it.construct.is_some()).filter(|it| is_label(it));
+    let has_title = title.is_some();
+    let body_text = outer.size.text - title.map_or(0, |it| it.size.text);
     let mut parent = outer;
     loop {
-        parent = parent
-            .elements_mut()
-            .find(|it| it.is_visible() && it.size.text >= body_text && !is_label(it))?;
+        let is_body =
+            |it: &&mut Element<'_>| it.is_visible() && it.size.text >= body_text && !is_label(it);
+        parent = parent.elements_mut().find(is_body)?;
         if let Some(Construct::Admonition(kind)) = parent.construct {
             // With a title each, they are two boxes.
-            if has_title && parent.openers().any(is_label) {
+            if has_title && parent.leading_descendants().any(is_label) {
                 return None;
             }
             (parent.name, parent.construct) = ("div", None);

@@ -2,7 +2,7 @@
 //! without the buttons, badges and gutters that its frame has.
 
 use super::code_lines::{self, MAX_GUTTER_BYTES, is_gutter};
-use crate::tree::{Construct, Element, Prune};
+use crate::tree::{Construct, Element, Prune, tag};
 
 const LANGUAGE_PREFIXES: [&str; 7] =
     ["language-", "lang-", "highlight-source-", "highlight-text-", "highlight-", "brush:", "src-"];
@@ -13,7 +13,7 @@ const NO_LANGUAGE: &[&str] =
 /// The blocks that editors and highlighters draw without a `pre`.
 const BLOCK_CLASSES: &[&str] =
     &["CodeMirror-code", "cm-content", "js-file-line-container", "mermaid", "syntaxhighlighter"];
-/// With more text than this beside its one code block, an element is no frame of it.
+/// An element with more text than this beside its one code block is more than its frame.
 const MAX_FRAME_BYTES: usize = 120;
 /// The most that a button or a badge says.
 const MAX_LABEL_BYTES: usize = 30;
@@ -21,10 +21,8 @@ const MAX_LABEL_BYTES: usize = 30;
 pub(super) fn normalise(element: &mut Element<'_>) {
     if is_code_block(element) {
         let code = code_lines::text(element);
-        let language = element
-            .descendants_within(|it| it.size.text == element.size.text)
-            .take(6)
-            .find_map(language);
+        let wrappers = element.descendants_within(|it| it.size.text == element.size.text);
+        let language = wrappers.take(6).find_map(language);
         let info = match (language.unwrap_or_default(), code.is_diff) {
             (language, false) | (language @ "diff", true) => language.to_owned(),
             (language, true) => format!("diff {language}").trim_end().to_owned(),
@@ -61,8 +59,7 @@ fn is_code_block(element: &Element<'_>) -> bool {
 }
 
 fn is_in_pre(element: &Element<'_>) -> bool {
-    let mut ancestors = element.source.iter().flat_map(|it| it.ancestors());
-    ancestors.any(|it| it.value().as_element().is_some_and(|it| it.name() == "pre"))
+    element.source.iter().flat_map(|it| it.ancestors()).any(|it| tag(it) == "pre")
 }
 
 /// The declaration of a function or a type, as rustdoc, Sphinx and Javadoc mark it.
@@ -76,26 +73,25 @@ fn is_signature(element: &Element<'_>) -> bool {
 fn remove_unmarked_gutter(row: &mut Element<'_>) {
     let columns = Vec::from_iter(row.elements().filter(|it| it.size.text > 0).take(3));
     let [first, code] = columns[..] else { return };
-    if code.size.code_blocks != 1
-        || first.size.text > MAX_GUTTER_BYTES
-        || first.name == "pre" && !is_gutter(first)
+    let is_code = first.name == "pre" && !is_gutter(first);
+    if code.size.code_blocks == 1
+        && first.size.text <= MAX_GUTTER_BYTES
+        && !is_code
+        && (is_gutter(first) || numbers_the_lines(first, code))
+        && let Some(key) = first.key()
     {
-        return;
-    }
-    let numbers: Result<Vec<usize>, _> =
-        first.raw_text().split_whitespace().map(str::parse).collect();
-    let is_gutter = is_gutter(first)
-        || numbers.is_ok_and(|numbers| {
-            let counts_up = numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-            let is_column = numbers.len() > 1 || first.name == "td" && first.size.code_blocks == 1;
-            is_column
-                && counts_up
-                && numbers.len().abs_diff(code.raw_text().trim().lines().count()) <= 1
-        });
-    if let Some(key) = first.key().filter(|_| is_gutter) {
-        row.children.retain(|it| it.as_element().is_none_or(|it| it.key() != Some(key)));
+        row.retain_elements(|it| it.key() != Some(key));
         row.measure();
     }
+}
+
+fn numbers_the_lines(column: &Element<'_>, code: &Element<'_>) -> bool {
+    let numbers: Result<Vec<usize>, _> =
+        column.raw_text().split_whitespace().map(str::parse).collect();
+    let Ok(numbers) = numbers else { return false };
+    (numbers.len() > 1 || column.name == "td" && column.size.code_blocks == 1)
+        && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+        && numbers.len().abs_diff(code.raw_text().trim().lines().count()) <= 1
 }
 
 /// Whether it only frames one code block, perhaps with a title, buttons and a gutter. A sentence or
@@ -144,11 +140,10 @@ fn clean_frame(frame: &mut Element<'_>) {
 fn is_control(element: &Element<'_>) -> bool {
     element.name == "button" && !element.has_role(&["tab"])
         || element.has_role(&["button", "tooltip"])
-        || ["copy", "copy code", "copied", "copied!"]
-            .contains(&element.text().to_lowercase().as_str())
+        || matches!(&*element.text().to_lowercase(), "copy" | "copy code" | "copied" | "copied!")
 }
 
-/// It only names the language, which the fence does too.
+/// Whether it only names the language, as the fence will.
 fn is_badge(element: &Element<'_>, language: &str) -> bool {
     !element.has_role(&["tab"])
         && element.name != "label"
@@ -156,18 +151,15 @@ fn is_badge(element: &Element<'_>, language: &str) -> bool {
             || element.has_class(&["lang", "language", "language-name", "code-lang"]))
 }
 
-/// As the element names it in an attribute or a class.
+/// The language that the element names in an attribute or a class.
 fn language<'h>(element: &Element<'h>) -> Option<&'h str> {
     let in_class = |class: &'h str| match LANGUAGE_CLASSES.contains(&class) {
         true => Some(class),
         false => LANGUAGE_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix)),
     };
     // Pandoc writes `sourceCode python`, and MDN `brush: js`.
-    let after_marker = element
-        .classes()
-        .skip_while(|it| !["sourceCode", "brush:"].contains(it))
-        .skip(1)
-        .find(|it| *it != "numberSource");
+    let from_marker = element.classes().skip_while(|it| !["sourceCode", "brush:"].contains(it));
+    let after_marker = from_marker.skip(1).find(|it| *it != "numberSource");
     let is_name = |name: &&str| {
         (1..20).contains(&name.len())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_".contains(c))
@@ -176,8 +168,6 @@ fn language<'h>(element: &Element<'h>) -> Option<&'h str> {
     let attributes = ["data-lang", "data-language", "language"];
     let in_attributes = attributes.into_iter().filter_map(|name| element.attribute(name));
     let in_classes = element.classes().filter_map(in_class).chain(after_marker);
-    in_attributes
-        .chain(in_classes)
-        .map(|it| it.trim_end_matches(';').trim_end_matches("-basic"))
-        .find(is_name)
+    let names = in_attributes.chain(in_classes);
+    names.map(|it| it.trim_end_matches(';').trim_end_matches("-basic")).find(is_name)
 }

@@ -1,8 +1,8 @@
-//! The text of a code block, out of the markup that a highlighter made of its lines.
+//! Recovers the text of a code block from a syntax highlighter's markup.
 
 use crate::tree::{Element, Node, is_any};
 
-/// The numbers of some 20,000 lines.
+/// This is enough for the numbers of some 20,000 lines.
 pub(super) const MAX_GUTTER_BYTES: usize = 100_000;
 const GUTTER_CLASSES: &[&str] = &[
     "blob-num",
@@ -63,19 +63,17 @@ struct LineReader {
 impl LineReader {
     fn children(&mut self, parent: &Element<'_>) {
         let is_numbered = has_numbered_lines(parent);
+        let is_row = |it: &Element<'_>| is_line(it) || it.is_block() && it.name != "td";
+        let is_empty_line = |it: &Element<'_>| is_line(it) && it.children.is_empty();
         let mut previous = None;
         for child in &parent.children {
             match child {
                 Node::Text(text) => self.push(text, previous),
                 Node::Element(child) if !child.is_visible() || is_decoration(child) => continue,
                 Node::Element(child) if child.name == "br" => self.text.push('\n'),
-                Node::Element(child)
-                    if is_line(child) || child.is_block() && child.name != "td" =>
-                {
-                    // An empty line has nothing to end.
-                    if previous
-                        .is_some_and(|it: &Element<'_>| is_line(it) && it.children.is_empty())
-                    {
+                Node::Element(child) if is_row(child) => {
+                    // An empty line added no text, so `end_line` would not end it.
+                    if previous.is_some_and(is_empty_line) {
                         self.text.push('\n');
                     }
                     self.line(child, is_numbered);
@@ -122,23 +120,21 @@ impl LineReader {
     }
 
     fn end_line(&mut self) {
-        self.text.extend((!self.is_at_line_start()).then_some('\n'));
-    }
-
-    fn is_at_line_start(&self) -> bool {
-        self.text.is_empty() || self.text.ends_with('\n')
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
     }
 
     /// Marks the lines that `element` added to the text from `start` on, if it shows them as changed.
     fn note_change(&mut self, element: &Element<'_>, start: usize) {
         let is_at_line_start = start == 0 || self.text[..start].ends_with('\n');
         let is_noted = self.changes.last().is_some_and(|&(at, _)| at >= start);
+        let added = &self.text[start..];
         if is_at_line_start
             && !is_noted
-            && let Some(mark) = change_mark(element, &self.text[start..])
+            && let Some(mark) = change_mark(element, added)
         {
-            let later =
-                self.text[start..].trim_end().match_indices('\n').map(|(at, _)| start + at + 1);
+            let later = added.trim_end().match_indices('\n').map(|(at, _)| start + at + 1);
             self.changes.extend([start].into_iter().chain(later).map(|at| (at, mark)));
         }
     }
@@ -163,11 +159,11 @@ fn change_mark(line: &Element<'_>, text: &str) -> Option<char> {
     mark.filter(|_| is_whole_line())
 }
 
-/// Some highlighters leave the break between lines to a style sheet.
+/// Whether it is a highlighter's line, whose break may only be made by a style sheet.
 pub(super) fn is_line(element: &Element<'_>) -> bool {
     // Prism's `token line` is the rest of a line of a diff, after its sign.
     element.has_class(&["line", "code-line", "token-line"]) && !element.has_class(&["token"])
-        || element.attribute("data-line").is_some()
+        || element.has_attribute("data-line")
 }
 
 fn is_decoration(element: &Element<'_>) -> bool {
@@ -186,17 +182,11 @@ fn is_pop_up(element: &Element<'_>) -> bool {
 
 /// Whether it holds line numbers, and is marked as such.
 pub(super) fn is_gutter(element: &Element<'_>) -> bool {
-    let is_unselectable = || {
-        element.has_class(&["select-none"])
-            || element
-                .attribute("style")
-                .is_some_and(|it| it.replace(' ', "").contains("user-select:none"))
-    };
-    let is_marked = |it: &Element<'_>| {
-        it.has_class(GUTTER_CLASSES) || it.classes().any(|it| it.ends_with("line-no"))
-    };
+    let is_unselectable = |style: &str| style.replace(' ', "").contains("user-select:none");
     element.size.text > 0
-        && (is_marked(element) || is_unselectable())
+        && (element.has_class(GUTTER_CLASSES)
+            || element.classes().any(|it| it.ends_with("line-no") || it == "select-none")
+            || element.attribute("style").is_some_and(is_unselectable))
         && element.size.text <= MAX_GUTTER_BYTES
         && element.raw_text().chars().all(|c| c.is_ascii_digit() || c.is_whitespace())
 }

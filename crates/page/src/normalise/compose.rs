@@ -3,17 +3,14 @@
 
 use std::collections::HashMap;
 
-use ego_tree::NodeRef;
 use scraper::{ElementRef, Html};
 
 use super::streamed::Segments;
 use super::styles::Styles;
-use crate::tree::{Element, Node, Visibility};
+use crate::tree::{Element, HtmlNode, Node, Visibility, tag};
 
 /// Deeper elements give only their text, as in browsers, so that recursion is bounded.
 const MAX_DEPTH: usize = 200;
-
-pub(super) type HtmlNode<'h> = NodeRef<'h, scraper::Node>;
 
 pub(super) fn body(html: &Html) -> Element<'_> {
     let root = html.root_element();
@@ -110,9 +107,8 @@ fn is_rendered(element: ElementRef<'_>) -> bool {
 
 /// The content of a declarative shadow root, which is shown in place of its host's children.
 fn shadow_root(host: ElementRef<'_>) -> Option<HtmlNode<'_>> {
-    let is_root = |it: &ElementRef<'_>| {
-        it.value().name() == "template" && it.attr("shadowrootmode").is_some()
-    };
+    let is_root =
+        |it: &ElementRef<'_>| tag(**it) == "template" && it.attr("shadowrootmode").is_some();
     host.child_elements().find(is_root)?.first_child()
 }
 

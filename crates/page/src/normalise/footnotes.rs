@@ -14,18 +14,15 @@ const MAX_NOTE_BYTES: usize = 10_000;
 /// What the markers say of the id that they link to.
 struct Citation {
     label: String,
-    /// The place of its first marker in document order.
+    /// The position of its first marker in document order.
     position: usize,
 }
 
 pub(super) fn normalise(body: &mut Element<'_>) {
-    let mut citations = HashMap::new();
-    let mut markers = HashMap::new();
-    let may_have_markers =
-        body.descendants_within(|it| it.size.links > 0).any(|it| marker(it).is_some());
-    if !may_have_markers {
+    if body.descendants_within(|it| it.size.links > 0).all(|it| marker(it).is_none()) {
         return;
     }
+    let (mut citations, mut markers) = (HashMap::new(), HashMap::new());
     for (position, element) in body.descendants().enumerate() {
         if let Some((id, label)) = marker(element) {
             citations.entry(id).or_insert(Citation { label, position });
@@ -70,11 +67,10 @@ impl<'h> Notes<'h> {
             let anchor = opening.filter_map(Node::as_element).next().filter(|it| !it.is_block());
             let mut ids = block.id.into_iter().chain(anchor.and_then(|it| it.id));
             let cited = ids.find_map(|id| Some((id, citations.get(id)?)));
-            let Some((id, citation)) = cited
-                .filter(|(id, it)| it.position < position && !notes.label_by_id.contains_key(id))
-            else {
+            let Some((id, citation)) = cited else { continue };
+            if citation.position >= position || notes.label_by_id.contains_key(id) {
                 continue;
-            };
+            }
             // Each post on a blog's front page has its own footnote 1.
             let label = match *uses.entry(&citation.label).and_modify(|it| *it += 1).or_insert(1) {
                 1 => citation.label.clone(),
@@ -89,10 +85,8 @@ impl<'h> Notes<'h> {
 
 /// The id that a footnote's marker links to, and its label.
 fn marker<'h>(element: &Element<'h>) -> Option<(&'h str, String)> {
-    if !matches!(element.name, "sup" | "a")
-        || element.size.links != 1
-        || !(1..=MAX_LABEL_BYTES).contains(&element.size.text)
-    {
+    let is_short = (1..=MAX_LABEL_BYTES).contains(&element.size.text);
+    if !matches!(element.name, "sup" | "a") || element.size.links != 1 || !is_short {
         return None;
     }
     let link = element.descendants().find(|it| it.name == "a")?;
@@ -113,22 +107,17 @@ fn bare(label: &str) -> &str {
 
 /// Removes the note's own number, and its links back to the markers.
 fn remove_labels(note: &mut Element<'_>, label: &str) {
-    let number = note.openers().find(|it| {
-        it.size.text <= MAX_LABEL_BYTES
-            && it.size.text < note.size.text
-            && bare(&it.text()) == label
-    });
+    let is_short =
+        |it: &&Element<'_>| it.size.text <= MAX_LABEL_BYTES && it.size.text < note.size.text;
+    let number = note.leading_descendants().filter(is_short).find(|it| bare(&it.text()) == label);
     let number = number.and_then(Element::key);
     note.prune(&mut |it| {
         let is_back_link = it.has_role(&["doc-backlink"])
             || it.has_class_word(&["backlink", "backref", "backrefs"]);
-        if is_back_link || number.is_some() && it.key() == number {
-            Prune::Drop
-        } else {
-            Prune::LookInside
-        }
+        let is_number = number.is_some() && it.key() == number;
+        if is_back_link || is_number { Prune::Drop } else { Prune::LookInside }
     });
-    // The full stop after the number.
+    // The full stop after the number goes too.
     if let Some(Node::Text(text)) =
         note.children.iter_mut().find(|it| it.has_text()).filter(|_| number.is_some())
         && let Some(rest) = text.strip_prefix(". ")

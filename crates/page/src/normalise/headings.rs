@@ -1,4 +1,4 @@
-//! Headings, without the permalinks that generators put beside them.
+//! Removes the permalinks that generators put beside headings.
 
 use super::hidden::is_icon_font;
 use crate::tree::{Element, Node};
@@ -21,7 +21,7 @@ pub(super) fn normalise(element: &mut Element<'_>) {
     }
 }
 
-/// A sign or an icon that links to the heading or the term beside it, or back to a footnote's marker.
+/// Whether it is a sign or an icon that links to its own heading or term, or to a footnote's marker.
 fn is_permalink(link: &Element<'_>) -> bool {
     let is_sign = |c: char| {
         "#¶§🔗⚓∞◆↩↵↑\u{FE0E}\u{FE0F}\u{200B}".contains(c) || ('\u{E000}'..='\u{F8FF}').contains(&c)

@@ -3,14 +3,15 @@
 
 use std::collections::HashSet;
 
-use crate::tree::{Element, Node, Size, Visibility};
+use crate::shell::asks_for_scripts;
+use crate::tree::{Element, Size, Visibility};
 
 /// Words in the class of a part that unfolds when its title is clicked.
 const ACCORDION_WORDS: &[&str] =
     &["accordion", "answer", "collapse", "collapsible", "faq", "spoiler"];
 /// An article that waits for a script has this many times the prose of what is shown meanwhile.
 const MIN_PENDING_RATIO: usize = 2;
-/// With less prose than this, a page shows only a notice or a frame.
+/// With less prose than this, a page shows only a notice or its boilerplate.
 const MAX_NOTICE_BYTES: usize = 400;
 
 pub(super) fn reveal(body: &mut Element<'_>) {
@@ -41,7 +42,7 @@ pub(super) fn reveal(body: &mut Element<'_>) {
     });
 }
 
-/// The last sibling that shows any text.
+/// What the last earlier sibling with visible text is.
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Previous {
     /// It says by ARIA, or by its class, that it unfolds something.
@@ -55,7 +56,7 @@ impl Previous {
     fn of(element: &Element<'_>) -> Option<Self> {
         (element.is_visible() && element.size.text > 0).then(|| match element.size {
             Size { text: 300.., .. } | Size { blocks: 6.., .. } => Self::Other,
-            _ if std::iter::once(element).chain(element.openers()).any(is_toggle) => Self::Toggle,
+            _ if element.leading_chain().any(is_toggle) => Self::Toggle,
             _ => Self::Short,
         })
     }
@@ -84,13 +85,12 @@ fn unfolded_ids<'h>(control: &Element<'h>) -> impl Iterator<Item = &'h str> + us
 }
 
 fn is_accordion_panel(panel: &Element<'_>, previous: Previous, controlled: &HashSet<&str>) -> bool {
+    use Visibility::{Hidden, ScreenOnly, Transparent};
     let is_named = || panel.has_role(&["region"]) || panel.has_class_word(ACCORDION_WORDS);
-    matches!(
-        panel.visibility,
-        Visibility::Hidden | Visibility::Transparent | Visibility::ScreenOnly
-    ) && (panel.id.is_some_and(|id| controlled.contains(id))
-        || previous == Previous::Toggle && panel.is_block() && panel.attribute("id").is_none()
-        || previous != Previous::Other && is_named())
+    matches!(panel.visibility, Hidden | Transparent | ScreenOnly)
+        && (panel.id.is_some_and(|id| controlled.contains(id))
+            || previous == Previous::Toggle && panel.is_block() && !panel.has_attribute("id")
+            || previous != Previous::Other && is_named())
 }
 
 /// Whether it is the page's own text, which is hidden only until a script runs, or if one does.
@@ -108,9 +108,8 @@ fn is_pending(element: &Element<'_>, shown: Size) -> bool {
             has_the_title && outweighs && shown.prose < MAX_NOTICE_BYTES
         }
         Visibility::WithoutScripts => {
-            shown.text == 0
-                && !(size.text < MAX_NOTICE_BYTES
-                    && crate::shell::asks_for_scripts(&element.text()))
+            let is_notice = || size.text < MAX_NOTICE_BYTES && asks_for_scripts(&element.text());
+            shown.text == 0 && !is_notice()
                 || outweighs && size.blocks > 2 && size.prose >= MAX_NOTICE_BYTES
         }
         Visibility::Visible | Visibility::ScreenReaderOnly => false,
@@ -128,40 +127,33 @@ pub(super) fn remove_children(parent: &mut Element<'_>) {
         return;
     }
     // A text that is given twice, for the screen and for screen readers, is kept once.
-    let has_alternative = parent
-        .elements()
-        .any(|it| it.visibility == Visibility::ScreenReaderOnly && it.size.text > 0);
-    if has_alternative && parent.size.text == 0 {
+    let is_spoken = |it: &Element<'_>| it.visibility == Visibility::ScreenReaderOnly;
+    if parent.size.text == 0 && parent.elements().any(|it| is_spoken(it) && it.size.text > 0) {
         let is_wording = |it: &&mut Element<'_>| {
             it.visibility == Visibility::ScreenOnly && it.text().contains(char::is_alphanumeric)
         };
         let copies = parent.elements_mut().filter(is_wording).filter(|it| !is_icon_font(it));
         copies.for_each(|it| it.visibility = Visibility::Visible);
     }
-    // A sign may be all that parts two numbers, as in `1+1⁄2`, or be a key that a sentence names.
+    // A hidden sign may be all that separates two numbers, as in `1+1⁄2`, or name a key to press.
     let is_in_sentence = parent.size.text > 0 && (parent.size.blocks == 0 || parent.has_own_text());
     let is_sign = |it: &&mut Element<'_>| match it.visibility {
         Visibility::ScreenReaderOnly => it.size.text == 1 && it.raw_text().trim() == "+",
         Visibility::ScreenOnly => it.name == "kbd",
         _ => false,
     };
-    parent
-        .elements_mut()
-        .filter(|_| is_in_sentence)
-        .filter(is_sign)
-        .for_each(|it| it.visibility = Visibility::Visible);
+    if is_in_sentence {
+        parent.elements_mut().filter(is_sign).for_each(|it| it.visibility = Visibility::Visible);
+    }
     // An element with an id stays as an empty anchor, since links may lead to it.
-    parent.children.retain_mut(|child| match child {
-        Node::Element(element) if !element.is_visible() => {
-            **element = Element::anchor(element.id);
-            element.id.is_some()
-        }
-        _ => true,
-    });
+    parent.retain_elements(|child| child.is_visible() || child.id.is_some());
+    for hidden in parent.elements_mut().filter(|it| !it.is_visible()) {
+        *hidden = Element::anchor(hidden.id);
+    }
     parent.measure();
 }
 
-/// Its text is the name of a glyph, such as `content_copy`.
+/// Whether its text is only the name of a glyph, such as `content_copy`.
 pub(super) fn is_icon_font(element: &Element<'_>) -> bool {
     element.has_class_word(&["icon", "icons", "symbols"])
 }

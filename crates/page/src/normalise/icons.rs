@@ -1,5 +1,7 @@
 //! Icons that stand for words: a tick in a table's cell, or a mark that a function is deprecated.
 
+use super::hidden::is_icon_font;
+use super::images::is_icon;
 use crate::tree::{Construct, Element, Visibility};
 
 /// A longer text is not the name of an icon, and a cell with more elements holds more than one.
@@ -11,28 +13,25 @@ pub(super) fn normalise(element: &mut Element<'_>) {
     if !matches!(element.name, "td" | "th" | "abbr") || element.size.text > 0 {
         return;
     }
-    let is_picture = |it: &Element<'_>| {
-        matches!(it.construct, Some(Construct::Image(_))) && !super::images::is_icon(it)
-    };
+    let is_picture =
+        |it: &Element<'_>| matches!(it.construct, Some(Construct::Image(_))) && !is_icon(it);
     let is_perceived = |it: &Element<'_>| it.visibility != Visibility::Hidden;
-    let parts = Vec::from_iter(
-        element.descendants_within(is_perceived).take(MAX_ELEMENTS).filter(|it| is_perceived(it)),
-    );
+    let parts = element.descendants_within(is_perceived).take(MAX_ELEMENTS);
+    let parts = Vec::from_iter(parts.filter(|it| is_perceived(it)));
     if parts.iter().copied().any(is_picture) {
         return;
     }
-    let in_text = parts.iter().filter(|it| {
-        (1..=MAX_NAME_BYTES).contains(&it.size.text) && !super::hidden::is_icon_font(it)
-    });
+    let fits = |bytes: usize| (1..=MAX_NAME_BYTES).contains(&bytes);
+    let in_text = parts.iter().filter(|it| fits(it.size.text) && !is_icon_font(it));
     let names = in_text.map(|it| it.text()).chain(parts.iter().filter_map(|it| stated_name(it)));
-    if let Some(name) = names.into_iter().find(|name| (1..=MAX_NAME_BYTES).contains(&name.len())) {
+    if let Some(name) = names.into_iter().find(|name| fits(name.len())) {
         element.set_text(if element.name == "abbr" { format!(" ({name})") } else { name });
     }
 }
 
 fn stated_name(icon: &Element<'_>) -> Option<String> {
-    if icon.is_input(&["checkbox"]) && icon.attribute("disabled").is_some() {
-        return Some(if icon.attribute("checked").is_some() { "☑" } else { "☐" }.to_owned());
+    if icon.is_input(&["checkbox"]) && icon.has_attribute("disabled") {
+        return Some(if icon.has_attribute("checked") { "☑" } else { "☐" }.to_owned());
     }
     let mut attributes =
         ["aria-label", "alt", "title"].into_iter().filter_map(|it| icon.attribute(it));

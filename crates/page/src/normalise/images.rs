@@ -1,10 +1,10 @@
-//! Images, whose real address a script may swap in as they are scrolled to.
+//! Finds the real address of an image, which a script may only swap in when it is scrolled to.
 
 use scraper::ElementRef;
 
 use crate::tree::{Construct, Element, Visibility, is_any, words};
 
-/// In order of trust: a lazy image's `src` is a placeholder.
+/// These are tried in order, since a lazy-loaded image's `src` is a placeholder.
 const SOURCES: [&str; 5] = ["data-src", "data-lazy-src", "data-original", "data-lazy", "src"];
 const SOURCE_SETS: [&str; 3] = ["data-srcset", "data-lazy-srcset", "srcset"];
 const MAX_ICON_PIXELS: u32 = 100;
@@ -15,9 +15,7 @@ pub(super) fn normalise(image: &mut Element<'_>) {
     let Some(source) = image.source.filter(|_| image.name == "img") else { return };
     // An emoji is text that is drawn as an image.
     let alt = image.attribute("alt").unwrap_or_default();
-    if !alt.is_empty()
-        && alt.len() <= 32
-        && !alt.contains(|c: char| c.is_ascii() || c.is_alphanumeric())
+    if (1..=32).contains(&alt.len()) && !alt.contains(|c: char| c.is_ascii() || c.is_alphanumeric())
     {
         image.name = "span";
         return image.set_text(alt);
@@ -40,10 +38,8 @@ fn address(image: ElementRef<'_>) -> Option<&str> {
         |name| image.value().attrs().find(|(found, _)| *found == name).map(|it| it.1.trim());
     let first_of_set =
         |name| Some(attribute(name)?.split_ascii_whitespace().next()?.trim_end_matches(','));
-    let mut addresses = SOURCES
-        .into_iter()
-        .filter_map(attribute)
-        .chain(SOURCE_SETS.into_iter().filter_map(first_of_set));
+    let from_sets = SOURCE_SETS.into_iter().filter_map(first_of_set);
+    let mut addresses = SOURCES.into_iter().filter_map(attribute).chain(from_sets);
     addresses.find(|it| !it.is_empty() && !it.starts_with("data:"))
 }
 
@@ -54,9 +50,6 @@ pub(crate) fn is_icon(image: &Element<'_>) -> bool {
     let names = ["class", "src"].into_iter().filter_map(|name| image.attribute(name));
     // A description may speak of icons or flags.
     let names = names.chain(image.attribute("alt").filter(|alt| words(alt).nth(3).is_none()));
-    is_small("width") && is_small("height")
-        || names
-            .filter(|it| !it.starts_with("data:"))
-            .flat_map(words)
-            .any(|it| is_any(it, ICON_WORDS))
+    let mut in_names = names.filter(|it| !it.starts_with("data:")).flat_map(words);
+    is_small("width") && is_small("height") || in_names.any(|it| is_any(it, ICON_WORDS))
 }

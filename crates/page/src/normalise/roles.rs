@@ -1,4 +1,4 @@
-//! Elements whose role or shape makes them what HTML has a tag for. They get that tag.
+//! Gives an element the HTML tag that its ARIA role or its structure stands for.
 
 use crate::tree::{Element, Node};
 
@@ -23,7 +23,7 @@ fn as_table(table: &mut Element<'_>) {
     let is_cell =
         |it: &Element<'_>| it.has_role(&["cell", "gridcell", "columnheader", "rowheader"]);
     let is_row = |it: &Element<'_>| it.has_role(&["row"]) && it.elements().all(is_cell);
-    let in_rows = table.descendants_within(|it| !is_row(it)).filter(|it| is_row(it));
+    let in_rows = table.outermost(is_row);
     // Only where nothing but the rows has text can the wrappers between be dropped.
     if in_rows.map(|it| it.size.text).sum::<usize>() != table.size.text {
         return;

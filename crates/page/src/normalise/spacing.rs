@@ -1,6 +1,6 @@
-//! Inline elements that touch in the HTML, and that only a style sheet sets apart.
+//! Separates inline elements that touch in the HTML, and that only a style sheet sets apart.
 
-use crate::tree::{Element, Node};
+use crate::tree::{Element, Node, tag};
 
 /// Puts a space between two links, and between two differently styled spans whose words would
 /// otherwise run together, such as a name and its tagline.
@@ -39,6 +39,5 @@ fn are_apart(left: &Element<'_>, right: &Element<'_>) -> bool {
 fn is_in_code(element: &Element<'_>) -> bool {
     let is_code = |name: &str| matches!(name, "code" | "pre" | "dt");
     let mut ancestors = element.source.iter().flat_map(|it| it.ancestors()).take(8);
-    is_code(element.name)
-        || ancestors.any(|it| it.value().as_element().is_some_and(|it| is_code(it.name())))
+    is_code(element.name) || ancestors.any(|it| is_code(tag(it)))
 }

@@ -5,12 +5,11 @@ use std::collections::{HashMap, HashSet};
 
 use scraper::{ElementRef, Html};
 
-use super::compose::HtmlNode;
-use crate::tree::Element;
+use crate::tree::{Element, HtmlNode};
 
 /// A segment's id is `S:n`. Its placeholder is `B:n` if that has a fallback, or else `P:n`.
 pub(super) struct Segments<'h> {
-    /// Those that have not been moved yet, by number.
+    /// The segments that have not been moved yet, by number.
     waiting: HashMap<&'h str, ElementRef<'h>>,
     placeholders: HashSet<&'h str>,
 }
@@ -37,7 +36,7 @@ impl<'h> Segments<'h> {
         number.is_some_and(|number| !self.placeholders.contains(number))
     }
 
-    /// The segment of a placeholder, once. Its fallback is taken from the `following` siblings.
+    /// Takes the segment of a placeholder, and skips its fallback among the `following` siblings.
     pub(super) fn claim(
         &mut self,
         placeholder: ElementRef<'h>,

@@ -8,12 +8,12 @@ use crate::tree::{Element, Node, collapsed};
 /// The types whose text is the page's own, each with the key of that text.
 const TEXT_KEYS: [(&str, &str); 3] =
     [("Product", "description"), ("DiscussionForumPosting", "text"), ("", "articleBody")];
-/// With less prose than this, a page is empty but for its frame.
-const MAX_FRAME_PROSE: usize = 300;
+/// With less prose than this, a page shows nothing but boilerplate.
+const MAX_BOILERPLATE_PROSE: usize = 300;
 
 /// Adds that text to a page that shows next to none of its own.
 pub(super) fn add_missing_text<'h>(body: &mut Element<'h>, head: &'h Head) {
-    if body.size.prose > MAX_FRAME_PROSE {
+    if body.size.prose > MAX_BOILERPLATE_PROSE {
         return;
     }
     let text_of = |object: &'h Value| {
@@ -42,7 +42,7 @@ pub(super) fn add_missing_text<'h>(body: &mut Element<'h>, head: &'h Head) {
     });
 }
 
-/// Sites put plain text there, or HTML.
+/// Splits a JSON-LD text into paragraphs. It may be plain text or HTML.
 fn paragraphs(text: &str) -> Vec<String> {
     let is_html = ["</", "<p>", "<br"].iter().any(|tag| text.contains(tag));
     let markup = if is_html { text.to_owned() } else { text.replace('<', "&lt;") };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use scraper::{ElementRef, Html};
 
-use crate::tree::Visibility;
+use crate::tree::{Visibility, parent_tag};
 
 /// The classes by which the common frameworks and themes hide an element.
 const HIDING_CLASSES: [&str; 5] = ["d-none", "hidden", "invisible", "is-hidden", "u-hidden"];
@@ -22,12 +22,12 @@ const SCREEN_READER_CLASSES: [&str; 8] = [
 
 /// What the page's style blocks do to each class and id that they may hide.
 pub(super) struct Styles {
-    classes: HashMap<String, Rule>,
-    ids: HashMap<String, Rule>,
+    classes: HashMap<String, StyleRule>,
+    ids: HashMap<String, StyleRule>,
 }
 
-struct Rule {
-    /// Empty for any.
+struct StyleRule {
+    /// The tag that the selector names. It is empty if any tag matches.
     tag: String,
     effect: Effect,
 }
@@ -46,7 +46,8 @@ enum Effect {
 
 impl Styles {
     pub(super) fn of(html: &Html) -> Self {
-        let rule = |class: &str, effect| (class.to_owned(), Rule { tag: String::new(), effect });
+        let rule =
+            |class: &str, effect| (class.to_owned(), StyleRule { tag: String::new(), effect });
         let hiding = HIDING_CLASSES.map(|class| rule(class, Effect::Hides));
         let clipping = SCREEN_READER_CLASSES.map(|class| rule(class, Effect::Clips));
         let mut styles =
@@ -55,11 +56,7 @@ impl Styles {
         for style in elements.filter(|it| it.value().name() == "style") {
             let is_for_screens =
                 style.attr("media").is_none_or(|media| ["", "all", "screen"].contains(&media));
-            let is_fallback = style
-                .parent()
-                .and_then(|it| it.value().as_element())
-                .is_some_and(|it| it.name() == "noscript");
-            if is_for_screens && !is_fallback {
+            if is_for_screens && parent_tag(style) != "noscript" {
                 style.text().for_each(|sheet| styles.read(sheet));
             }
         }
@@ -88,13 +85,11 @@ impl Styles {
 
     fn hide(&mut self, selector: &str, effect: Effect) {
         for (mark, rules) in [('.', &mut self.classes), ('#', &mut self.ids)] {
-            let parts = selector
-                .split_once(mark)
-                .filter(|(tag, name)| tag.chars().chain(name.chars()).all(is_name_char));
-            rules
-                .extend(parts.map(|(tag, name)| {
-                    (name.to_owned(), Rule { tag: tag.to_lowercase(), effect })
-                }));
+            if let Some((tag, name)) = selector.split_once(mark)
+                && tag.chars().chain(name.chars()).all(is_name_char)
+            {
+                rules.insert(name.to_owned(), StyleRule { tag: tag.to_lowercase(), effect });
+            }
         }
     }
 
@@ -110,11 +105,9 @@ impl Styles {
     }
 
     pub(super) fn visibility(&self, element: ElementRef<'_>) -> Visibility {
-        let by_rule = |rules: &HashMap<String, Rule>, name: &str| {
-            rules
-                .get(name)
-                .filter(|rule| ["", element.value().name()].contains(&rule.tag.as_str()))
-                .map(|rule| rule.effect)
+        let by_rule = |rules: &HashMap<String, StyleRule>, name: &str| {
+            let StyleRule { tag, effect } = rules.get(name)?;
+            (tag.is_empty() || tag == element.value().name()).then_some(*effect)
         };
         let (mut by_style, mut by_name) = (None, None);
         let (mut is_hidden, mut is_aria_hidden, mut is_animated) = (false, false, false);
@@ -124,12 +117,9 @@ impl Styles {
                 "aria-hidden" => is_aria_hidden = value.trim().eq_ignore_ascii_case("true"),
                 "style" => by_style = effect(&without_comments(value)),
                 "class" if !value.split_ascii_whitespace().any(shows_on_wide_screens) => {
-                    by_name = by_name.max(
-                        value
-                            .split_ascii_whitespace()
-                            .filter_map(|class| by_rule(&self.classes, class))
-                            .max(),
-                    );
+                    let classes = value.split_ascii_whitespace();
+                    by_name =
+                        by_name.max(classes.filter_map(|it| by_rule(&self.classes, it)).max());
                 }
                 "id" => by_name = by_name.max(by_rule(&self.ids, value)),
                 // Webflow and AOS fade such an element in as it is scrolled to.
@@ -162,10 +152,8 @@ fn effect(declarations: &str) -> Option<Effect> {
     for (property, value) in declarations.split(';').filter_map(|it| it.split_once(':')) {
         let property = property.trim().to_ascii_lowercase();
         let value = value.split('!').next().unwrap_or_default().trim().to_ascii_lowercase();
-        let number = value
-            .trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%')
-            .parse::<f32>()
-            .ok();
+        let digits = value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
+        let number = digits.parse::<f32>().ok();
         let is_zero = number == Some(0.0);
         match (property.as_str(), value.as_str()) {
             ("display", "none")
@@ -195,7 +183,8 @@ fn effect(declarations: &str) -> Option<Effect> {
     }
 }
 
-/// Tailwind's `hidden md:block` and Bootstrap's `d-none d-md-block`.
+/// Whether the class undoes hiding, as in Tailwind's `hidden md:block` or Bootstrap's `d-none
+/// d-md-block`.
 fn shows_on_wide_screens(class: &str) -> bool {
     let sizes = ["sm", "md", "lg", "xl"];
     let parts = class.split_once(':').or_else(|| class.strip_prefix("d-")?.split_once('-'));
@@ -212,8 +201,6 @@ fn is_name_char(c: char) -> bool {
 fn without_comments(sheet: &str) -> String {
     let mut parts = sheet.split("/*");
     let first = parts.next();
-    first
-        .into_iter()
-        .chain(parts.map(|part| part.split_once("*/").map_or("", |(_, after)| after)))
-        .collect()
+    let after_comments = parts.filter_map(|part| Some(part.split_once("*/")?.1));
+    first.into_iter().chain(after_comments).collect()
 }

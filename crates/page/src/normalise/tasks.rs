@@ -1,6 +1,8 @@
 //! Task lists, whose items begin with a checkbox.
 
-use crate::tree::{Construct, Element, Node, Visibility};
+use scraper::ElementRef;
+
+use crate::tree::{Construct, Element, HtmlNode, Node, tag};
 
 pub(super) fn normalise(item: &mut Element<'_>) {
     if item.name != "li" {
@@ -12,19 +14,15 @@ pub(super) fn normalise(item: &mut Element<'_>) {
         let is_done =
             checkbox.attr("checked").is_some() || checkbox.attr("aria-checked") == Some("true");
         let mut mark = Element::new("span", Vec::new());
-        (mark.construct, mark.visibility) =
-            (Some(Construct::Task { is_done }), Visibility::Visible);
+        mark.construct = Some(Construct::Task { is_done });
         item.children.insert(0, Node::from(mark));
     }
 }
 
 /// Themes wrap the checkbox in a paragraph or a label, and may hide it behind a drawn one.
-fn opening_checkbox(item: scraper::ElementRef<'_>) -> Option<scraper::ElementRef<'_>> {
-    let is_blank = |node: &ego_tree::NodeRef<'_, scraper::Node>| {
-        node.value().as_text().is_none_or(|text| text.trim().is_empty())
-    };
+fn opening_checkbox(item: ElementRef<'_>) -> Option<ElementRef<'_>> {
+    let is_blank = |it: &HtmlNode<'_>| it.value().as_text().is_none_or(|it| it.trim().is_empty());
     let opening = item.descendants().skip(1).take(8).take_while(is_blank);
-    let mut elements =
-        opening.filter_map(scraper::ElementRef::wrap).take_while(|it| it.value().name() != "li");
+    let mut elements = opening.take_while(|it| tag(*it) != "li").filter_map(ElementRef::wrap);
     elements.find(|it| it.attr("type").or(it.attr("role")) == Some("checkbox"))
 }

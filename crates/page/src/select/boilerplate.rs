@@ -1,7 +1,7 @@
-//! What sites put around their content, known by its tag, its role or its name.
+//! Removes boilerplate that is known by its tag, its ARIA role, or its class or id.
 
 use super::controls::is_control;
-use super::sweep::{Place, sweep};
+use super::sweep::{Surroundings, sweep};
 use super::{PageKind, names, teasers};
 use crate::tree::{Element, Mark, Prune};
 
@@ -26,18 +26,18 @@ fn is_footer_or_dialog(element: &Element<'_>) -> bool {
 pub(super) fn drop_landmarks(body: &mut Element<'_>, kind: PageKind) {
     let (most, has_title) = (MAX_LANDMARK_SHARE * body.size.weight(), body.size.has_title);
     let is_manual = kind == PageKind::Manual;
-    sweep(body, Place::default(), &mut |element, place| {
-        let interrupts_text = place.is_among_paragraphs && place.is_in_content;
+    sweep(body, Surroundings::default(), &mut |element, around| {
+        let interrupts_text = around.is_among_paragraphs && around.is_in_content;
         let is_in_manual =
-            is_manual && (interrupts_text || place.is_in_text && !place.is_beside_title);
+            is_manual && (interrupts_text || around.is_in_text && !around.is_beside_title);
         let is_boilerplate = match element.name {
-            "footer" if place.is_in_quote => false,
+            "footer" if around.is_in_quote => false,
             _ if has_title && is_footer_or_dialog(element) => true,
             _ if element.size.weight() > most => false,
             "aside" if is_in_manual => false,
             "aside" if interrupts_text => element.size.linked_share() > 0.5,
             "nav" if is_in_manual => !links_only_within_page(element),
-            "header" if !place.is_in_content => element.size.prose < element.size.linked,
+            "header" if !around.is_in_content => element.size.prose < element.size.linked,
             _ => is_landmark(element) || is_control(element),
         };
         if is_boilerplate { Prune::Drop } else { Prune::LookInside }
@@ -45,8 +45,7 @@ pub(super) fn drop_landmarks(body: &mut Element<'_>, kind: PageKind) {
 }
 
 fn links_only_within_page(element: &Element<'_>) -> bool {
-    let leads_away = |it: &Element<'_>| it.attribute("href").is_some() && it.fragment().is_none();
-    element.size.links > 0 && !element.descendants().any(leads_away)
+    element.size.links > 0 && !element.descendants().any(Element::leads_away)
 }
 
 /// Drops the parts that are named as boilerplate, unless they are sections of the page's content.
@@ -55,19 +54,19 @@ pub(super) fn drop_named(body: &mut Element<'_>, kind: PageKind) {
     let most = MAX_NAMED_SHARE * body.size.weight();
     let has_titled_main =
         body.descendants_within(|it| it.size.mains > 0).any(|it| it.is_main() && it.size.has_title);
-    sweep(body, Place::default(), &mut |element, place| {
-        let may_be_content = place.is_in_content || !has_titled_main;
+    sweep(body, Surroundings::default(), &mut |element, around| {
+        let may_be_content = around.is_in_content || !has_titled_main;
         if element.size.weight() > most && may_be_content || !names::is_boilerplate(element, kind) {
             return Prune::LookInside;
         }
-        if place.is_in_text && is_written_text(element) {
+        if around.is_in_text && is_authored_text(element) {
             return Prune::Keep;
         }
-        if kind == PageKind::Manual && place.is_in_text {
-            return judge_in_manual(element, place);
+        if kind == PageKind::Manual && around.is_in_text {
+            return judge_in_manual(element, around);
         }
-        let is_section = element.size.headings > 0 && place.is_in_content;
-        if !is_section || kind != PageKind::Manual && is_built_as_boilerplate(element) {
+        let is_section = element.size.headings > 0 && around.is_in_content;
+        if !is_section || kind != PageKind::Manual && looks_like_boilerplate(element) {
             return Prune::Drop;
         }
         element.mark = Some(Mark::Suspect);
@@ -75,8 +74,8 @@ pub(super) fn drop_named(body: &mut Element<'_>, kind: PageKind) {
     });
 }
 
-/// Whether it is sentences that lead nowhere and ask for nothing, as a writer's own box is.
-fn is_written_text(element: &Element<'_>) -> bool {
+/// Whether it is sentences without links or forms, as a box that the author wrote is.
+fn is_authored_text(element: &Element<'_>) -> bool {
     let size = element.size;
     let may_have_links = matches!(element.name, "aside" | "details");
     let is_sentence =
@@ -84,17 +83,17 @@ fn is_written_text(element: &Element<'_>) -> bool {
     (size.links == 0 || may_have_links && size.linked_share() < MAX_LINKED_SHARE)
         && size.headings == 0
         && (element.name == "details" || element.descendants().any(is_sentence))
-        && !is_built_as_boilerplate(element)
+        && !looks_like_boilerplate(element)
 }
 
 /// A manual may be about menus, filters or cookies, and has tables of contents in its text. What goes
 /// is a generator's own control, or a bar of links or buttons beside the text.
-fn judge_in_manual(element: &Element<'_>, place: Place) -> Prune {
+fn judge_in_manual(element: &Element<'_>, around: Surroundings) -> Prune {
     let size = element.size;
     let is_bar = size.prose + size.headings == 0
         && element.name != "p"
-        && (place.is_beside_title
-            || !place.is_among_paragraphs && size.links > 5 && size.linked_share() > 0.7);
+        && (around.is_beside_title
+            || !around.is_among_paragraphs && size.links > 5 && size.linked_share() > 0.7);
     if names::is_generators_control(element) {
         Prune::Drop
     } else if element.name == "aside" || element.has_class(&["toc"]) || element.id == Some("toc") {
@@ -107,7 +106,7 @@ fn judge_in_manual(element: &Element<'_>, place: Place) -> Prune {
 }
 
 /// Whether it is mostly links, or holds teasers, several pictured links or a form.
-pub(super) fn is_built_as_boilerplate(element: &Element<'_>) -> bool {
+pub(super) fn looks_like_boilerplate(element: &Element<'_>) -> bool {
     let is_no_text = |it: &Element<'_>| matches!(it.name, "input" | "form") || teasers::is_feed(it);
     let size = element.size;
     let has_pictured_links = size.links > 1 && size.headings > 1 && size.images > 1;

@@ -1,4 +1,4 @@
-//! Readers' comments and reviews, which may outweigh the page that they are about.
+//! Removes readers' comments and reviews, which may outweigh the page that they are about.
 
 use crate::tree::{Element, Prune, is_any, words};
 
@@ -15,7 +15,7 @@ pub(super) fn drop_all(body: &mut Element<'_>) {
         size if size.has_title || size.mains > 0 || prose < size.prose + MIN_OTHER_PROSE => {
             Prune::LookInside
         }
-        _ if is_named(element) && is_built_as_comments(element) => Prune::Drop,
+        _ if is_named(element) && looks_like_comments(element) => Prune::Drop,
         _ => Prune::LookInside,
     });
 }
@@ -28,7 +28,7 @@ fn is_named(element: &Element<'_>) -> bool {
 
 /// A section of a manual may be about comments, and then has a heading, code or a table. Real ones
 /// have none of those, or else a form or entries that are named too.
-fn is_built_as_comments(element: &Element<'_>) -> bool {
+fn looks_like_comments(element: &Element<'_>) -> bool {
     let is_entry = |it: &Element<'_>| it.size.blocks > 0 && it.has_class_word(ENTRY_WORDS);
     element.size.headings + element.size.code_blocks == 0
         && !element.descendants().any(|it| it.name == "table")

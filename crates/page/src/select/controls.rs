@@ -1,4 +1,4 @@
-//! Buttons, labels and forms. Most are there to be operated, but some are a title or a question.
+//! Recognises buttons, labels and forms. Most are only controls, but some are a title or a question.
 
 use scraper::ElementRef;
 
@@ -18,13 +18,10 @@ pub(super) fn is_control(element: &Element<'_>) -> bool {
         "label" => size.text > 0 && !is_question(element),
         "form" => size.prose_share() < 0.5 && element.descendants().any(is_for_typing),
         // A tab, or a value to choose, says something about the page's subject.
-        "button"
-            if element.has_role(&["tab"]) || element.elements().any(|it| it.name == "code") =>
-        {
-            false
-        }
+        "button" if element.has_role(&["tab"]) => false,
+        "button" if element.elements().any(|it| it.name == "code") => false,
         "button" => {
-            let unfolds = element.attribute("aria-expanded").is_some() || size.blocks > 0;
+            let unfolds = element.has_attribute("aria-expanded") || size.blocks > 0;
             let is_title = size.text >= MIN_TITLE_BYTES || is_before_its_text(element);
             !(unfolds && is_title || size.headings > 0 || is_question(element))
         }

@@ -1,6 +1,6 @@
-//! Copies of one part side by side: a layout for each screen size, or a carousel's spare slides.
+//! Removes repeats of one part: a layout for each screen size, or a carousel's spare slides.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::tree::{Construct, Element};
 
@@ -19,24 +19,21 @@ pub(super) fn drop_all(parent: &mut Element<'_>) {
             && it.classes().next().is_some()
             && matches!(it.name, "div" | "section" | "li" | "ul" | "a")
     };
-    if parent.elements().filter(|it| may_be_copy(it)).nth(1).is_some() {
-        parent
-            .elements()
-            .filter(|it| may_be_copy(it))
-            .for_each(|it| *sizes.entry(it.size.text).or_default() += 1);
+    let candidates = || parent.elements().filter(|it| may_be_copy(it));
+    if candidates().nth(1).is_some() {
+        candidates().for_each(|it| *sizes.entry(it.size.text).or_default() += 1);
     }
-    let mut seen = std::collections::HashSet::new();
-    parent.children.retain_mut(|child| {
-        let Some(child) = child.as_element_mut().filter(|it| it.size.blocks > 0) else {
+    let mut seen = HashSet::new();
+    parent.retain_elements(|child| {
+        if child.size.blocks == 0 {
             return true;
-        };
+        }
         // Under another heading or tab, the same words say something new.
         if child.is_heading() || child.construct == Some(Construct::Label) {
             seen.clear();
         }
-        let has_twin =
-            may_be_copy(child) && sizes.get(&child.size.text).is_some_and(|&count| count > 1);
-        let is_copy = has_twin && !seen.insert(child.text()) && !child.size.has_title;
+        let has_peer = may_be_copy(child) && sizes.get(&child.size.text) > Some(&1);
+        let is_copy = has_peer && !seen.insert(child.text()) && !child.size.has_title;
         if !is_copy {
             drop_all(child);
         }

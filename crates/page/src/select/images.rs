@@ -1,4 +1,4 @@
-//! Which images are worth their address to a reader of text.
+//! Removes the images whose address is of no use to a reader of text.
 
 use super::PageKind;
 use crate::normalise::is_icon;
@@ -7,19 +7,16 @@ use crate::tree::{Element, Prune};
 /// With more images than this, a page may be a gallery or a shop.
 const MAX_ILLUSTRATIONS: usize = 3;
 
-/// Icons go. Of many images, those stay that have a caption or stand among paragraphs.
+/// Removes icons. If there are many images, it only keeps those with a caption or among paragraphs.
 pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
     let is_decoration = |it: &Element<'_>| {
         it.attribute("alt").is_none_or(|alt| alt.trim().is_empty()) || is_icon(it)
     };
+    let is_sentence = |it: &Element<'_>| it.has_own_text() && it.size.blocks == 1;
     content.prune(&mut |element| match element.name {
         _ if element.size.images == 0 => Prune::Keep,
         // A sentence may name a button by its icon.
-        "p" | "li"
-            if kind == PageKind::Manual && element.has_own_text() && element.size.blocks == 1 =>
-        {
-            Prune::Keep
-        }
+        "p" | "li" if kind == PageKind::Manual && is_sentence(element) => Prune::Keep,
         "img" if is_decoration(element) => Prune::Drop,
         _ => Prune::LookInside,
     });
@@ -30,10 +27,10 @@ pub(super) fn drop_decoration(content: &mut Element<'_>, kind: PageKind) {
 
 fn drop_gallery(parent: &mut Element<'_>) {
     let is_in_text = parent.elements().filter(|it| it.name == "p" && it.size.prose > 0).count() > 1;
-    parent.children.retain_mut(|child| {
-        let Some(child) = child.as_element_mut().filter(|it| it.size.images > 0) else {
+    parent.retain_elements(|child| {
+        if child.size.images == 0 {
             return true;
-        };
+        }
         let is_illustration = match child.name {
             "figure" | "td" | "th" => child.size.text > 0 || is_in_text || child.name != "figure",
             _ => is_in_text && child.size.blocks <= 2,

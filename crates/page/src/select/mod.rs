@@ -1,4 +1,4 @@
-//! The third stage: choosing a page's own content.
+//! The third stage, which selects a page's own content and removes its boilerplate.
 //!
 //! Structure decides: landmarks, the title, where the prose is, and what repeats. A word in a class
 //! may remove a small part, but a section of the content goes only if its structure speaks against

@@ -21,8 +21,8 @@ const MAX_WIDGET_BYTES: usize = 300;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Hint {
-    /// A part of the site.
-    Site,
+    /// A part of the site's layout, such as a menu or a footer.
+    Layout,
     /// A small control, or a line about the page.
     Widget,
     /// What a shop puts beside a product.
@@ -45,7 +45,7 @@ fn hint(word: &str) -> Option<Hint> {
         | b"recommendations" | b"recommended" | b"related" | b"share" | b"sharing" | b"sidebar"
         | b"signup" | b"skip" | b"social" | b"sphinxsidebar" | b"sponsored" | b"subscribe"
         | b"taboola" | b"tags" | b"toc" | b"toolbar" | b"topbar" | b"trending" | b"announcement"
-        | b"promotion" | b"login" | b"recent" | b"similar" => Hint::Site,
+        | b"promotion" | b"login" | b"recent" | b"similar" => Hint::Layout,
         b"actions" | b"avatar" | b"btn" | b"button" | b"buttons" | b"categories" | b"controls"
         | b"credit" | b"form" | b"likes" | b"usp" => Hint::Widget,
         b"cart" | b"crosssell" | b"gallery" | b"products" | b"review"
@@ -60,7 +60,7 @@ pub(super) fn is_boilerplate(element: &Element<'_>, kind: PageKind) -> bool {
         return false;
     }
     let counts = |hint| match hint {
-        Hint::Site => true,
+        Hint::Layout => true,
         Hint::Widget => kind != PageKind::Manual && may_be_widget(element),
         Hint::Shop => kind == PageKind::Product,
     };
@@ -83,7 +83,7 @@ pub(super) fn is_boilerplate(element: &Element<'_>, kind: PageKind) -> bool {
 fn may_be_widget(element: &Element<'_>) -> bool {
     element.size.headings + element.size.prose == 0
         && element.size.text < MAX_WIDGET_BYTES
-        && element.attribute("aria-expanded").is_none()
+        && !element.has_attribute("aria-expanded")
         && !element.has_class_word(&["accordion", "faq"])
 }
 

@@ -1,4 +1,4 @@
-//! What selection took from a page's main element, so that the reader can be told.
+//! Measures what selection removed from a page's main element, so that the reader can be told.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -20,9 +20,9 @@ const MAX_HEADING_CHARS: usize = 40;
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Omitted {
     pub headings: Vec<String>,
-    /// In bytes without white space.
+    /// The prose that was removed, in bytes without white space.
     pub prose: usize,
-    /// That of the main element before selection.
+    /// The prose of the main element before selection.
     all_prose: usize,
 }
 
@@ -42,26 +42,18 @@ impl Inventory {
         let is_article = |it: &&Element<'_>| it.name == "article" && it.size.has_title;
         let article = body.descendants_within(|it| it.size.has_title).find(is_article);
         roots.extend((!has_main).then_some(body));
-        let in_article = HashSet::<_>::from_iter(
-            article
-                .filter(|_| !has_main)
-                .iter()
-                .flat_map(|it| it.descendants())
-                .filter(|it| is_landmark(it))
-                .map(Element::key),
-        );
+        let parts = article.filter(|_| !has_main).into_iter().flat_map(Element::descendants);
+        let in_article: HashSet<_> = parts.filter(|it| is_landmark(it)).map(Element::key).collect();
         let is_outside =
             |it: &Element<'_>| !has_main && is_landmark(it) && !in_article.contains(&it.key());
         let may_enter = |it: &Element<'_>| it.size.headings + it.size.prose > 0 && !is_outside(it);
         let (mut headings, mut prose) = (Vec::new(), Vec::new());
-        for element in roots
-            .iter()
-            .flat_map(|root| root.descendants_within(|it| may_enter(it) && !it.is_heading()))
-            .filter(|it| may_enter(it))
-        {
+        let has_parts = |it: &Element<'_>| may_enter(it) && !it.is_heading();
+        let elements = roots.iter().flat_map(|root| root.descendants_within(has_parts));
+        for element in elements.filter(|it| may_enter(it)) {
             if element.is_heading() {
-                headings
-                    .push((element.key(), shorten(&element.text(), MAX_KEPT_CHARS).into_owned()));
+                let title = shorten(&element.text(), MAX_KEPT_CHARS).into_owned();
+                headings.push((element.key(), title));
             }
             let in_blocks =
                 element.elements().filter(|it| it.size.blocks > 0).map(|it| it.size.prose);

@@ -1,4 +1,4 @@
-//! What a page is for. What is boilerplate beside an article is the content of a forum or a listing.
+//! Classifies a page, since what is boilerplate beside an article is content in a forum or a listing.
 
 use url::Position;
 
@@ -15,10 +15,10 @@ const MANUAL_GENERATORS: &[&str] = &[
 ];
 const FORUM_GENERATORS: &[&str] = &["discourse", "flarum", "mybb", "nodebb", "phpbb", "vbulletin"];
 /// Parts of a host name or a path.
-const MANUAL_PLACES: &[&str] =
+const MANUAL_URL_PARTS: &[&str] =
     &["doc", "docs", "documentation", "manual", "readthedocs", "reference"];
 #[rustfmt::skip]
-const FORUM_PLACES: &[&str] = &[
+const FORUM_URL_PARTS: &[&str] = &[
     "comments", "discussion", "discussions", "forum", "forums", "issues", "questions", "showthread",
     "thread", "threads", "viewtopic",
 ];
@@ -39,15 +39,11 @@ pub(super) enum PageKind {
 
 impl PageKind {
     pub(super) fn of(body: &Element<'_>, head: &Head) -> Self {
-        let is_made_by = |generators: &[&str]| {
-            let mut words =
-                head.meta("generator").flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
-            words.any(|word| is_any(word, generators))
-        };
-        let is_at = |places: &[&str]| {
-            let place = &head.base[Position::BeforeHost..Position::AfterPath];
-            place.split(['.', '/']).any(|part| is_any(part, places))
-        };
+        let made_by =
+            || head.meta("generator").flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
+        let is_made_by = |generators: &[&str]| made_by().any(|word| is_any(word, generators));
+        let url = &head.base[Position::BeforeHost..Position::AfterPath];
+        let is_at = |names: &[&str]| url.split(['.', '/']).any(|part| is_any(part, names));
         let describes = |types: &[&str]| head.objects().any(|object| has_type(object, types));
         let is_product = describes(&["Product", "ProductGroup"])
             || head.meta("og:type").any(|it| it.ends_with("product"));
@@ -55,10 +51,10 @@ impl PageKind {
             Self::Manual
         } else if describes(&["DiscussionForumPosting", "QAPage"])
             || is_made_by(FORUM_GENERATORS)
-            || is_at(FORUM_PLACES) && !is_at(MANUAL_PLACES)
+            || is_at(FORUM_URL_PARTS) && !is_at(MANUAL_URL_PARTS)
         {
             Self::Discussion
-        } else if is_at(MANUAL_PLACES) || has_permalinks(body) {
+        } else if is_at(MANUAL_URL_PARTS) || has_permalinks(body) {
             Self::Manual
         } else if describes(&["Article", "BlogPosting", "NewsArticle"]) {
             Self::Article
@@ -81,11 +77,9 @@ fn is_about_code(body: &Element<'_>) -> bool {
 /// Generators of documentation give each heading a link to itself.
 fn has_permalinks(body: &Element<'_>) -> bool {
     let headings = body.descendants_within(|it| it.size.headings > 0).filter(|it| it.is_heading());
-    let links_to_itself = |heading: &&Element<'_>| {
-        heading.elements().any(|it| {
-            it.fragment().is_some_and(|id| !id.is_empty()) && it.attribute("data-toggle").is_none()
-        })
+    let is_permalink = |it: &Element<'_>| {
+        it.fragment().is_some_and(|id| !id.is_empty()) && !it.has_attribute("data-toggle")
     };
-    let linked = headings.filter(links_to_itself).count();
+    let linked = headings.filter(|heading| heading.elements().any(is_permalink)).count();
     linked > 0 && linked * 3 >= body.size.headings
 }

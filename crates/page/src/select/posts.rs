@@ -33,7 +33,7 @@ struct Group {
 }
 
 impl Messages {
-    /// They are the class that has most of the prose in the least text.
+    /// The messages are the elements of the class that has most of the prose in the least text.
     fn of(thread: &Element<'_>) -> Self {
         let mut groups = HashMap::new();
         group_by_class(thread, &mut Vec::new(), &mut groups);
@@ -48,7 +48,7 @@ impl Messages {
         element.key().is_some_and(|key| self.0.contains(&key))
     }
 
-    /// Gives how many messages `element` holds. A post is the largest element that holds one.
+    /// Returns how many messages `element` holds. A post is the largest element that holds one.
     fn trim_posts(&self, element: &mut Element<'_>) -> usize {
         if self.contains(element) {
             return 1;
@@ -63,15 +63,14 @@ impl Messages {
         total
     }
 
-    /// What has no author and date is no post, and stays whole.
+    /// An element without an author and a date is not a post, and stays whole.
     fn trim_post(&self, post: &mut Element<'_>) {
         let Some(byline) = self.byline(post) else { return };
-        let is_said = |it: &Element<'_>| {
+        let is_content = |it: &Element<'_>| {
             self.contains(it) || it.size.blocks <= 1 && (it.size.prose > 0 || is_essential(it))
         };
-        let said = post.descendants_within(|it| !is_said(it)).filter(|it| is_said(it));
-        let said = HashSet::from_iter(said.filter_map(Element::key));
-        keep_only(post, &said);
+        let content = HashSet::from_iter(post.outermost(is_content).filter_map(Element::key));
+        keep_only(post, &content);
         post.children.insert(0, Element::new("p", vec![Node::text(byline)]).into());
         post.measure();
     }
@@ -92,11 +91,11 @@ impl Messages {
         let is_name = |it: &Element<'_>| {
             it.size.text > 1 && it.text().contains(char::is_alphabetic) && it.text() != date
         };
-        let author = find(&|it| {
-            is_name(it)
-                && (it.attribute("itemprop") == Some("name") || it.has_class_word(AUTHOR_WORDS))
-        })
-        .or_else(|| find(&|it| matches!(it.name, "a" | "b" | "strong") && is_name(it)))?;
+        let is_author = |it: &Element<'_>| {
+            it.attribute("itemprop") == Some("name") || it.has_class_word(AUTHOR_WORDS)
+        };
+        let author = find(&|it| is_name(it) && is_author(it))
+            .or_else(|| find(&|it| matches!(it.name, "a" | "b" | "strong") && is_name(it)))?;
         Some(format!("{author}, {date}:"))
     }
 }
@@ -125,7 +124,7 @@ fn has_year(text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() == 4 && it.starts_with("20"))
 }
 
-/// Gives whether anything is left of `element`.
+/// Returns whether anything is left of `element`.
 fn keep_only(element: &mut Element<'_>, kept: &HashSet<NodeId>) -> bool {
     if element.key().is_some_and(|key| kept.contains(&key)) {
         return true;

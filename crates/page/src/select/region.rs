@@ -1,10 +1,10 @@
-//! Narrowing a page to the region that holds its title and most of its prose. The introduction and
+//! Narrows a page to the region that holds its title and most of its prose. The introduction and
 //! the other sections of that text stay beside the part that has the most.
 
 use std::cmp::Ordering;
 
 use super::PageKind;
-use super::boilerplate::is_built_as_boilerplate;
+use super::boilerplate::looks_like_boilerplate;
 use super::sweep::{is_essential, is_text_flow};
 use crate::tree::{Element, Mark, Node};
 
@@ -32,7 +32,7 @@ pub(super) fn narrow(body: &mut Element<'_>, kind: PageKind) {
     Narrowing { is_manual, is_after_title: false }.keep_around(body, &path);
 }
 
-/// The main element, if the page has one that deserves the name.
+/// The page's main element, if it has one that holds enough of the content.
 fn main<'e, 'h>(body: &'e Element<'h>, is_manual: bool) -> Option<&'e Element<'h>> {
     let mains = || body.descendants_within(|it| it.size.mains > 0).filter(|it| it.is_main());
     let share = |it: &Element<'_>| it.size.trusted_weight() / body.size.trusted_weight();
@@ -68,7 +68,7 @@ fn is_article(element: &Element<'_>) -> bool {
         || element.has_class(ARTICLE_CLASSES)
 }
 
-/// Adds the indices of the children that lead to `to`, and gives whether `from` holds it.
+/// Adds the indices of the children that lead to `to`, and returns whether `from` holds it.
 fn path_to(from: &Element<'_>, to: &Element<'_>, path: &mut Vec<usize>) -> bool {
     let leads_there = |(nth, child): (usize, &Node<'_>)| {
         path.push(nth);
@@ -95,7 +95,7 @@ struct Level<'h> {
     is_under_heading: bool,
     /// They are the paragraphs and parts of one text, so that all of them stay.
     is_text: bool,
-    /// The element on the path is marked as the article, so that what follows it is none.
+    /// The element on the path is marked as the article, so what follows it is not part of that.
     is_article: bool,
     /// The shape of the element on the path, if that is a section.
     series: Option<Shape<'h>>,
@@ -154,17 +154,17 @@ impl Narrowing {
             && self.is_after_title
             && (level.is_under_heading || is_trusted && !level.is_article)
             && size.prose_share() > 0.5
-            && !is_built_as_boilerplate(sibling);
+            && !looks_like_boilerplate(sibling);
         let is_of_manual =
             self.is_manual && level.is_in_main && is_trusted && size.prose + size.headings > 0;
-        // Text without links or controls, right beside the core, leads nowhere and asks for nothing.
+        // Text right after the core is content if it has no links or controls.
         let is_plain = size.text == 0
             || !is_before_core
                 && is_trusted
                 && size.links == 0
                 && size.prose > 0
                 && !level.is_article
-                && !is_built_as_boilerplate(sibling);
+                && !looks_like_boilerplate(sibling);
         // Of several main elements, one was chosen.
         let is_rival = size.mains > 0 && !size.has_title;
         level.is_text
@@ -185,10 +185,10 @@ pub(super) fn shape<'h>(element: &Element<'h>) -> Shape<'h> {
 }
 
 pub(super) fn opens_with_heading(element: &Element<'_>) -> bool {
-    element.size.headings > 0 && element.openers().any(Element::is_heading)
+    element.size.headings > 0 && element.leading_descendants().any(Element::is_heading)
 }
 
-/// Footnotes whose markers are no links.
+/// Whether it holds footnotes. Those whose markers are not links have not been normalised.
 fn is_list_of_notes(element: &Element<'_>) -> bool {
     element.has_role(&["doc-endnotes"]) || element.has_class_word(&["endnotes", "footnotes"])
 }

@@ -1,6 +1,8 @@
 //! Teasers: cards that lead to other pages. They are the content of a listing, and boilerplate
 //! beside a page that has a text of its own.
 
+use std::collections::HashSet;
+
 use super::PageKind;
 use super::sweep::is_essential;
 use crate::tree::{Element, Prune};
@@ -35,8 +37,7 @@ pub(super) fn drop_feeds(body: &mut Element<'_>, kind: PageKind) {
     let has_own_text =
         has_own_text || body.descendants_within(|it| it.size.has_title).any(is_story);
     if has_own_text && !feeds.is_empty() {
-        let feeds =
-            std::collections::HashSet::<_>::from_iter(feeds.into_iter().filter_map(Element::key));
+        let feeds: HashSet<_> = feeds.into_iter().filter_map(Element::key).collect();
         body.prune(&mut |it| match it.key() {
             Some(key) if feeds.contains(&key) => Prune::Drop,
             _ if it.size.links < 2 => Prune::Keep,
@@ -47,10 +48,8 @@ pub(super) fn drop_feeds(body: &mut Element<'_>, kind: PageKind) {
 
 /// Whether it has little but teasers as its children.
 pub(super) fn is_feed(element: &Element<'_>) -> bool {
-    if is_essential(element)
-        || element.size.links < 2
-        || matches!(element.name, "table" | "tbody" | "tr")
-    {
+    let is_table = matches!(element.name, "table" | "tbody" | "tr");
+    if is_essential(element) || element.size.links < 2 || is_table {
         return false;
     }
     let is_enough = |cards: &mut dyn Iterator<Item = &Element<'_>>| {
@@ -78,12 +77,9 @@ fn leads_to_another_page(card: &Element<'_>) -> bool {
             && it.fragment().is_none()
             && it.attribute("target") != Some("_blank")
     };
-    let has_image = |link: &Element<'_>| link.size.images > 0;
+    let is_pictured = |it: &Element<'_>| card.size.linked > MIN_TEASER_BYTES && it.size.images > 0;
     card.descendants_within(|it| it.size.links > 0).any(|it| match it.is_heading() {
         true => it.size.linked_share() > MIN_SHARE_IN_TEASERS && it.descendants().any(is_link),
-        false => {
-            is_link(it)
-                && (it.size.headings > 0 || card.size.linked > MIN_TEASER_BYTES && has_image(it))
-        }
+        false => is_link(it) && (it.size.headings > 0 || is_pictured(it)),
     })
 }

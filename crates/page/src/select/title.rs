@@ -1,4 +1,4 @@
-//! The heading that names the page. Sites also give an `h1` to their logo, or to a story in a feed.
+//! Finds the heading that names the page. Sites also give an `h1` to a logo, or to a story in a feed.
 
 use std::collections::HashSet;
 
@@ -9,11 +9,11 @@ use crate::tree::{Element, Mark, Node, Prune};
 
 const MAX_TITLE_BYTES: usize = 500;
 const SITE_NAME_WORDS: &[&str] = &["brand", "logo", "menu", "navbar", "site"];
-/// What parts a page's name from the site's in a `title` element.
+/// These separate a page's name from the site's in a `title` element.
 const SEPARATORS: [&str; 7] = [" | ", " - ", " – ", " — ", " · ", " • ", " :: "];
-/// A lower heading is the title only if it is at least this like the stated one.
-const MIN_LIKENESS: f64 = 0.8;
-/// What a heading's likeness gains for being an `h1` or in the content, and loses for being a link.
+/// A heading below `h1` is the title only if it is at least this similar to the `title` element.
+const MIN_SIMILARITY: f64 = 0.8;
+/// What a heading's similarity gains for being an `h1` or in the content, and loses for being a link.
 const BONUS_OF_H1: f64 = 0.7;
 const BONUS_OF_CONTENT: f64 = 0.3;
 const PENALTY_OF_LINK: f64 = 0.35;
@@ -24,7 +24,7 @@ pub(super) fn mark(body: &mut Element<'_>, head: &Head) {
     let stated = stated.filter(|it| it.len() <= MAX_TITLE_BYTES).map(str::to_lowercase);
     let mut search = Search { stated: stated.collect(), ..Search::default() };
     search.visit(body, false);
-    let styled = (search.likeness < MIN_LIKENESS).then(|| search.styled_title(body)).flatten();
+    let styled = (search.similarity < MIN_SIMILARITY).then(|| search.styled_title(body)).flatten();
     let Some(title) = styled.or(search.best.map(|(_, key)| key)).or(search.home_title) else {
         return;
     };
@@ -64,9 +64,9 @@ fn is_block(node: &Node<'_>) -> bool {
 struct Search {
     /// The titles that the head states, in lower case.
     stated: Vec<String>,
-    /// The highest score so far, and the likeness of that heading.
+    /// The highest score so far, and the similarity of that heading.
     best: Option<(f64, NodeId)>,
-    likeness: f64,
+    similarity: f64,
     /// The site's name is the title of a page that has no other, unless it is a link.
     home_title: Option<NodeId>,
     site_names: HashSet<NodeId>,
@@ -88,40 +88,36 @@ impl Search {
 
     fn consider(&mut self, heading: &Element<'_>, key: NodeId, is_in_content: bool) {
         let (text, is_h1) = (heading.text().to_lowercase(), heading.name == "h1");
-        let likeness = self.stated.iter().map(|it| likeness(&text, it)).fold(0.0, f64::max);
-        let is_link = heading
-            .descendants()
-            .any(|it| it.attribute("href").is_some() && it.fragment().is_none());
-        let names_the_site = heading.has_class_word(SITE_NAME_WORDS) && likeness < MIN_LIKENESS
+        let similarity = self.stated.iter().map(|it| similarity(&text, it)).fold(0.0, f64::max);
+        let is_link = heading.descendants().any(Element::leads_away);
+        let names_the_site = heading.has_class_word(SITE_NAME_WORDS) && similarity < MIN_SIMILARITY
             || self.stated.iter().any(|title| is_site_name(&text, title))
-                && (is_link || likeness < 1.0);
+                && (is_link || similarity < 1.0);
         if names_the_site && !is_in_content {
-            self.home_title = self
-                .home_title
-                .or((is_h1 && !is_link && !heading.has_class_word(SITE_NAME_WORDS)).then_some(key));
+            let may_be_title = is_h1 && !is_link && !heading.has_class_word(SITE_NAME_WORDS);
+            self.home_title = self.home_title.or(may_be_title.then_some(key));
             self.site_names.extend((is_h1 && self.best.is_none()).then_some(key));
-        } else if is_h1 || likeness > MIN_LIKENESS {
-            let score = likeness
+        } else if is_h1 || similarity > MIN_SIMILARITY {
+            let score = similarity
                 + BONUS_OF_H1 * f64::from(is_h1)
                 + BONUS_OF_CONTENT * f64::from(is_in_content)
                 - PENALTY_OF_LINK * f64::from(is_h1 && is_link);
             if self.best.is_none_or(|(best, _)| score > best) {
-                (self.best, self.likeness) = (Some((score, key)), likeness);
+                (self.best, self.similarity) = (Some((score, key)), similarity);
             }
         }
     }
 
-    /// A block that is only styled as the title, as Doxygen's is.
+    /// Finds a block that is only styled as the title, as Doxygen's is.
     fn styled_title(&self, body: &Element<'_>) -> Option<NodeId> {
         let is_stated =
-            |text: String| self.stated.iter().any(|it| likeness(&text, it) > MIN_LIKENESS);
+            |text: String| self.stated.iter().any(|it| similarity(&text, it) > MIN_SIMILARITY);
+        let text = |node: &Node<'_>| match node {
+            Node::Text(text) => text.to_string(),
+            Node::Element(it) => it.text(),
+        };
         let own_text = |block: &Element<'_>| {
-            String::from_iter(block.children.iter().take_while(|it| !is_block(it)).map(
-                |it| match it {
-                    Node::Text(text) => text.to_string(),
-                    Node::Element(it) => it.text(),
-                },
-            ))
+            String::from_iter(block.children.iter().take_while(|it| !is_block(it)).map(text))
         };
         let is_title = |it: &&Element<'_>| {
             it.is_block()
@@ -143,7 +139,7 @@ pub(super) fn is_site_name(text: &str, title: &str) -> bool {
 
 /// The share of their words that the two have in common, from 0 to 1. A `title` element may end
 /// with the site's name, which does not count.
-fn likeness(heading: &str, title: &str) -> f64 {
+fn similarity(heading: &str, title: &str) -> f64 {
     fn words(text: &str) -> HashSet<&str> {
         text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
     }

@@ -2,58 +2,17 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::markdown::table;
+use crate::markdown::table::{self, Row};
 use crate::tree::Element;
 
-const HINTS: [&str; 22] = [
-    "active",
-    "badge",
-    "card",
-    "collapsed",
-    "danger",
-    "disabled",
-    "error",
-    "expanded",
-    "hero",
-    "hidden",
-    "large",
-    "loading",
-    "modal",
-    "notification",
-    "primary",
-    "required",
-    "secondary",
-    "selected",
-    "small",
-    "sticky",
-    "success",
-    "warning",
-];
-const TEXTS: [&str; 15] = [
-    "href",
-    "target",
-    "rel",
-    "src",
-    "alt",
-    "placeholder",
-    "name",
-    "autocomplete",
-    "autocapitalize",
-    "dirname",
-    "inputmode",
-    "pattern",
-    "min",
-    "max",
-    "step",
-];
-const SWITCHES: [&str; 7] =
-    ["required", "readonly", "disabled", "inert", "checked", "multiple", "open"];
+const HINTS: &str = "active badge card collapsed danger disabled error expanded hero hidden large \
+    loading modal notification primary required secondary selected small sticky success warning";
 const ARIA_SWITCHES: [&str; 6] =
     ["expanded", "selected", "checked", "readonly", "disabled", "pressed"];
 const ARIA_TEXTS: [&str; 7] =
     ["controls", "current", "placeholder", "valuemin", "valuemax", "valuenow", "valuetext"];
 
-/// What a control has from the elements around it.
+/// The states that a control inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Inherited {
     disabled: bool,
@@ -62,15 +21,13 @@ pub(super) struct Inherited {
 
 impl Inherited {
     pub(super) fn within(self, element: &Element<'_>) -> Self {
-        Self {
-            disabled: self.disabled
-                || element.name == "fieldset" && element.attribute("disabled").is_some(),
-            inert: self.inert || element.attribute("inert").is_some(),
-        }
+        let disables = element.name == "fieldset" && element.has_attribute("disabled");
+        let inert = self.inert || element.has_attribute("inert");
+        Self { disabled: self.disabled || disables, inert }
     }
 }
 
-/// Null if there are none.
+/// The element's `attrs`, which are null if there are none.
 pub(super) fn of(element: &Element<'_>, role: &str, inherited: Inherited) -> Value {
     let mut attrs = common(element);
     let mut set =
@@ -85,18 +42,13 @@ pub(super) fn of(element: &Element<'_>, role: &str, inherited: Inherited) -> Val
         }
         "text_input" if element.name == "input" => {
             set("input_type", lower_type("text"));
-            set(
-                "value",
-                element.attribute("value").filter(|_| lower_type("text") != "password").into(),
-            );
+            let value = element.attribute("value").filter(|_| lower_type("text") != "password");
+            set("value", value.into());
         }
         "textarea" => set("value", Some(element.text()).filter(|text| !text.is_empty()).into()),
         "button" if element.name == "button" => set("button_type", lower_type("submit")),
         "radio" => set("group", element.attribute("name").into()),
-        "select" => set(
-            "options",
-            element.descendants().filter(|it| it.name == "option").map(option).collect(),
-        ),
+        "select" => set("options", element.descendants().filter_map(option).collect()),
         "details" => set("summary", text_of("summary").into()),
         "group" => set("legend", text_of("legend").into()),
         "list" => {
@@ -106,14 +58,11 @@ pub(super) fn of(element: &Element<'_>, role: &str, inherited: Inherited) -> Val
         }
         "table" => {
             let grid = table::grid(element).unwrap_or_default();
-            let has_header = grid
-                .first()
-                .is_some_and(|row| row.cells.iter().flatten().all(|cell| cell.name == "th"));
-            let mut rows = grid.iter().map(|row| {
-                Value::from_iter(
-                    row.cells.iter().map(|cell| cell.map(Element::text).unwrap_or_default()),
-                )
-            });
+            let is_header =
+                |row: &Row<'_, '_>| row.cells.iter().flatten().all(|it| it.name == "th");
+            let has_header = grid.first().is_some_and(is_header);
+            let text = |cell: &Option<&Element<'_>>| cell.map(Element::text).unwrap_or_default();
+            let mut rows = grid.iter().map(|row| Value::from_iter(row.cells.iter().map(text)));
             set("headers", has_header.then(|| rows.next()).flatten().into());
             set("rows", rows.collect());
         }
@@ -133,9 +82,8 @@ fn common(element: &Element<'_>) -> Map<String, Value> {
         let mut set = |key: &str, value: Value| attrs.insert(key.to_owned(), value);
         match name.strip_prefix("aria-") {
             Some(state) => {
-                if truth == Some(true)
-                    && ["required", "disabled", "readonly", "checked"].contains(&state)
-                {
+                let is_native = ["required", "disabled", "readonly", "checked"].contains(&state);
+                if truth == Some(true) && is_native {
                     set(state, true.into());
                 }
                 let value = match truth {
@@ -145,30 +93,37 @@ fn common(element: &Element<'_>) -> Map<String, Value> {
                 };
                 aria.insert(state.to_owned(), value)
             }
-            None if TEXTS.contains(&name) && !value.starts_with("data:") => set(name, value.into()),
-            None if SWITCHES.contains(&name) => set(name, true.into()),
-            None if name == "spellcheck" => set(name, truth.unwrap_or(true).into()),
-            None => None,
+            None => match name {
+                "href" | "target" | "rel" | "src" | "alt" | "placeholder" | "name"
+                | "autocomplete" | "autocapitalize" | "dirname" | "inputmode" | "pattern"
+                | "min" | "max" | "step"
+                    if !value.starts_with("data:") =>
+                {
+                    set(name, value.into())
+                }
+                "required" | "readonly" | "disabled" | "inert" | "checked" | "multiple"
+                | "open" => set(name, true.into()),
+                "spellcheck" => set(name, truth.unwrap_or(true).into()),
+                _ => None,
+            },
         };
     }
     attrs.extend((!aria.is_empty()).then(|| ("aria".to_owned(), aria.into())));
     attrs
 }
 
-fn option(option: &Element<'_>) -> Value {
-    let text = option.text();
+fn option(option: &Element<'_>) -> Option<Value> {
+    let text = (option.name == "option").then(|| option.text())?;
     let mut value = json!({ "value": option.attribute("value").unwrap_or(&text), "text": text });
-    if option.attribute("selected").is_some() {
+    if option.has_attribute("selected") {
         value["selected"] = true.into();
     }
-    value
+    Some(value)
 }
 
 pub(super) fn hints(element: &Element<'_>) -> Vec<&'static str> {
-    let has = |hint: &&str| {
-        element.classes().flat_map(|class| class.split(['-', '_'])).any(|word| word == *hint)
-    };
-    HINTS.into_iter().filter(has).collect()
+    let words = Vec::from_iter(element.classes().flat_map(|class| class.split(['-', '_'])));
+    HINTS.split(' ').filter(|hint| words.contains(hint)).collect()
 }
 
 pub(super) fn of_form(form: &Element<'_>) -> impl Iterator<Item = (String, Value)> {

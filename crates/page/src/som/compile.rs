@@ -1,4 +1,4 @@
-//! From a page to its SOM, with no budget: every visible word is kept.
+//! Compiles a page to its SOM. There is no token budget, so every visible word is kept.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use super::{Item, Meta, Region, Som, roles, structured};
 use crate::tree::{Element, Node, collapsed, without_invisible};
 use crate::{Coverage, Head};
 
-/// Many controls may share one label, so it is no place for a long text.
+/// A longer label is not used, since many controls may share it and each would repeat it.
 const MAX_LABEL_BYTES: usize = 500;
 
 pub(crate) fn compile(
@@ -22,9 +22,9 @@ pub(crate) fn compile(
 ) -> Som {
     let mut compiler = Compiler::new(body, url);
     let region = (coverage != Coverage::FullPage).then(|| compiler.begin_region(body, "main"));
-    let place = Place { region, ..Place::default() };
-    compiler.children(body, place);
-    compiler.end_paragraph(place);
+    let ancestry = Ancestry { region, ..Ancestry::default() };
+    compiler.children(body, ancestry);
+    compiler.end_paragraph(ancestry);
     let mut regions = compiler.regions;
     regions.retain(|region| !region.elements.is_empty() || region.role == "main");
     let mut counts = HashMap::new();
@@ -62,13 +62,13 @@ fn can_be_acted_on(item: &Item) -> bool {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place<'e, 'h> {
-    /// `None` outside any landmark.
+struct Ancestry<'e, 'h> {
+    /// The index of the region. It is `None` outside any landmark.
     region: Option<usize>,
     inherited: Inherited,
     label: Option<&'e Element<'h>>,
-    /// An element around has the text already, so only controls and images are looked for.
-    is_told: bool,
+    /// Whether an ancestor's item holds the text already, so that only controls and images are added.
+    is_text_taken: bool,
 }
 
 struct Compiler<'e, 'h> {
@@ -90,13 +90,14 @@ impl<'e, 'h> Compiler<'e, 'h> {
     fn new(body: &'e Element<'h>, url: &Url) -> Self {
         let by = |name| body.descendants().filter_map(move |it| Some((it.attribute(name)?, it)));
         let by_id: HashMap<_, _> = by("id").collect();
+        let is_label =
+            |(id, it): &(&str, &Element<'_>)| it.name == "label" && by_id.contains_key(id);
+        let labels = by("for").filter(is_label).collect();
         Self {
             origin: url.origin().ascii_serialization(),
             regions: Vec::new(),
             last_form: None,
-            labels: by("for")
-                .filter(|(id, it)| it.name == "label" && by_id.contains_key(id))
-                .collect(),
+            labels,
             by_id,
             path: Vec::new(),
             ids: HashMap::new(),
@@ -106,53 +107,54 @@ impl<'e, 'h> Compiler<'e, 'h> {
         }
     }
 
-    fn children(&mut self, parent: &'e Element<'h>, place: Place<'e, 'h>) {
+    fn children(&mut self, parent: &'e Element<'h>, ancestry: Ancestry<'e, 'h>) {
         for (nth, child) in parent.children.iter().enumerate() {
             match child {
-                Node::Text(_) if place.is_told => {}
+                Node::Text(_) if ancestry.is_text_taken => {}
                 Node::Text(text) => {
                     self.has_own_words |= text.contains(char::is_alphanumeric);
                     self.text.push_str(text);
                 }
                 Node::Element(element) => {
                     self.path.push(nth);
-                    self.element(element, place);
+                    self.element(element, ancestry);
                     self.path.pop();
                 }
             }
         }
     }
 
-    fn element(&mut self, element: &'e Element<'h>, place: Place<'e, 'h>) {
-        let mut inner = Place { inherited: place.inherited.within(element), ..place };
-        let is_block = element.size.blocks > 0 && !place.is_told;
+    fn element(&mut self, element: &'e Element<'h>, ancestry: Ancestry<'e, 'h>) {
+        let mut inner = Ancestry { inherited: ancestry.inherited.within(element), ..ancestry };
+        let is_block = element.size.blocks > 0 && !ancestry.is_text_taken;
         if is_block {
-            self.end_paragraph(place);
+            self.end_paragraph(ancestry);
         }
-        let role = roles::item(element)
-            .filter(|&role| !place.is_told || role == "image" || !roles::actions(role).is_empty());
-        if let Some(role) = roles::region(element, place.region.is_some()).filter(|_| is_block) {
+        let role = roles::item(element).filter(|&role| {
+            !ancestry.is_text_taken || role == "image" || !roles::actions(role).is_empty()
+        });
+        if let Some(role) = roles::region(element, ancestry.region.is_some()).filter(|_| is_block) {
             inner.region = Some(self.begin_region(element, role));
         } else if let Some(role) = role {
             // These stand before what they hold, as does a link around whole blocks.
             let is_container =
                 matches!(role, "details" | "group") || role == "link" && element.size.blocks > 1;
-            let item = self.item(element, role, place, is_container);
-            if !is_block && !place.is_told && matches!(role, "link" | "button") {
+            let item = self.item(element, role, ancestry, is_container);
+            if !is_block && !ancestry.is_text_taken && matches!(role, "link" | "button") {
                 self.text.extend(item.text.as_deref());
             }
             self.inline.push(item);
-            inner.is_told |= !is_container;
+            inner.is_text_taken |= !is_container;
             if is_block {
-                self.end_paragraph(place);
+                self.end_paragraph(ancestry);
             }
         } else if element.name == "label" && self.is_label_of_a_control(element) {
-            (inner.label, inner.is_told) = (Some(element), true);
+            (inner.label, inner.is_text_taken) = (Some(element), true);
         } else if element.name == "br" {
             self.text.push(' ');
         }
         // A legend or a summary is among its parent's attributes.
-        inner.is_told |= matches!(element.name, "legend" | "summary");
+        inner.is_text_taken |= matches!(element.name, "legend" | "summary");
         if element.name != "pre" {
             self.children(element, inner);
         }
@@ -171,9 +173,8 @@ impl<'e, 'h> Compiler<'e, 'h> {
     }
 
     fn begin_region(&mut self, element: &Element<'h>, role: &str) -> usize {
-        let mut details = serde_json::Map::from_iter(
-            self.aria_label(element).map(|label| ("label".to_owned(), label.into())),
-        );
+        let label = self.aria_label(element).map(|label| ("label".to_owned(), label.into()));
+        let mut details = serde_json::Map::from_iter(label);
         details.extend(attributes::of_form(element).filter(|_| role == "form"));
         if role == "form" {
             self.last_form = Some(self.regions.len());
@@ -186,7 +187,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
         &mut self,
         element: &Element<'h>,
         role: &str,
-        place: Place<'_, 'h>,
+        ancestry: Ancestry<'_, 'h>,
         is_container: bool,
     ) -> Item {
         let text = match role {
@@ -197,13 +198,13 @@ impl<'e, 'h> Compiler<'e, 'h> {
             _ => Some(element.text()),
         };
         let text = text.filter(|text| !text.is_empty());
-        let label = self.label(element, place).filter(|label| Some(label) != text.as_ref());
+        let label = self.label(element, ancestry).filter(|label| Some(label) != text.as_ref());
         Item {
             id: self.id(role, label.as_ref().or(text.as_ref())),
             role: role.to_owned(),
             html_id: element.attribute("id").map(str::to_owned),
             actions: roles::actions(role),
-            attrs: attributes::of(element, role, place.inherited),
+            attrs: attributes::of(element, role, ancestry.inherited),
             hints: attributes::hints(element),
             text,
             label,
@@ -211,11 +212,11 @@ impl<'e, 'h> Compiler<'e, 'h> {
         }
     }
 
-    fn label(&self, element: &Element<'h>, place: Place<'_, 'h>) -> Option<String> {
+    fn label(&self, element: &Element<'h>, ancestry: Ancestry<'_, 'h>) -> Option<String> {
         let by_for = element.attribute("id").and_then(|id| self.labels.get(id).copied());
         let own = element.elements().find(|child| matches!(child.name, "legend" | "caption"));
         let attribute = |name| element.attribute(name).map(collapsed);
-        let labelling = by_for.or(place.label).filter(|label| label.size.text < MAX_LABEL_BYTES);
+        let labelling = by_for.or(ancestry.label).filter(|label| label.size.text < MAX_LABEL_BYTES);
         let labels = [
             self.aria_label(element),
             labelling.or(own).map(Element::text),
@@ -227,35 +228,25 @@ impl<'e, 'h> Compiler<'e, 'h> {
 
     fn aria_label(&self, element: &Element<'h>) -> Option<String> {
         let ids = element.attribute("aria-labelledby").unwrap_or_default().split_ascii_whitespace();
-        let named = ids
-            .take(4)
-            .filter_map(|id| self.by_id.get(id))
-            .filter(|it| it.size.text < MAX_LABEL_BYTES);
-        let labels = [
-            Vec::from_iter(named.map(|it| it.text())).join(" "),
-            collapsed(element.attribute("aria-label").unwrap_or_default()),
-        ];
-        labels.into_iter().find(|label| !label.is_empty())
+        let named = ids.take(4).filter_map(|id| self.by_id.get(id));
+        let texts = named.filter(|it| it.size.text < MAX_LABEL_BYTES).map(|it| it.text());
+        let own = collapsed(element.attribute("aria-label").unwrap_or_default());
+        [Vec::from_iter(texts).join(" "), own].into_iter().find(|label| !label.is_empty())
     }
 
     /// A sentence is one paragraph, and its links follow it. Links alone make no paragraph.
-    fn end_paragraph(&mut self, place: Place<'_, '_>) {
+    fn end_paragraph(&mut self, ancestry: Ancestry<'_, '_>) {
         let text = collapsed(&std::mem::take(&mut self.text));
         let is_paragraph =
             std::mem::take(&mut self.has_own_words) || self.inline.is_empty() && !text.is_empty();
-        let paragraph = is_paragraph.then(|| Item {
-            id: self.id("paragraph", Some(&text)),
-            role: "paragraph".to_owned(),
-            text: Some(text),
-            ..Item::default()
-        });
+        let paragraph =
+            is_paragraph.then(|| Item::paragraph(self.id("paragraph", Some(&text)), text));
         if paragraph.is_none() && self.inline.is_empty() {
             return;
         }
-        // So that the regions keep the page's order, what follows a form begins another.
-        let region = place
-            .region
-            .filter(|&region| self.regions[region].role != "main" || self.last_form < Some(region));
+        // What follows a form begins a new region, so that the regions keep the page's order.
+        let is_open = |&nth: &usize| self.regions[nth].role != "main" || self.last_form < Some(nth);
+        let region = ancestry.region.filter(is_open);
         if region.is_none() && self.regions.last().is_none_or(|last| last.role != "content") {
             self.regions.push(Region { role: "content".to_owned(), ..Region::default() });
         }
@@ -272,7 +263,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
     }
 }
 
-/// The first is as it is, and the next has the number after `first`.
+/// Makes `id` unique. Its first use stays as it is, and repeats are numbered from `first + 1`.
 fn numbered(id: String, counts: &mut HashMap<String, usize>, first: usize) -> String {
     match *counts.entry(id.clone()).and_modify(|repeats| *repeats += 1).or_default() {
         0 => id,

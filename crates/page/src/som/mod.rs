@@ -48,7 +48,7 @@ struct Region {
     elements: Vec<Item>,
 }
 
-/// What SOM calls an element.
+/// What SOM calls an element. In this crate, `Element` is one of HTML.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 struct Item {
@@ -71,4 +71,10 @@ struct Item {
     children: Option<Vec<Item>>,
     #[serde(skip_serializing)]
     shadow: Option<Box<Region>>,
+}
+
+impl Item {
+    fn paragraph(id: String, text: String) -> Self {
+        Self { id, role: "paragraph".to_owned(), text: Some(text), ..Self::default() }
+    }
 }

@@ -1,4 +1,4 @@
-//! Reading a site's own SOM, and giving it as Markdown.
+//! Reads a site's own SOM, and writes it as Markdown.
 
 use serde_json::Value;
 use url::Url;
@@ -11,7 +11,7 @@ use crate::markdown::{self, Gap, Writer, table};
 const CUT_FROM_CHARS: usize = 50;
 
 impl Som {
-    /// `None` if it is no SOM of a version that we know.
+    /// Returns `None` unless `json` is a SOM of a version that we know.
     pub fn read(json: &str) -> Option<Self> {
         let som: Self = serde_json::from_str(json).ok()?;
         matches!(som.som_version.trim_start_matches("SOM/").split('.').next(), Some("0" | "1"))
@@ -30,46 +30,36 @@ impl Som {
     }
 
     fn wanted(&self, coverage: Coverage) -> impl Iterator<Item = &Region> {
-        let is_content = |region: &Region| {
-            !["navigation", "search", "header", "footer", "aside", "dialog"]
-                .contains(&region.role.as_str())
-        };
-        let has_content =
-            self.regions.iter().any(|region| is_content(region) && !region.elements.is_empty());
-        self.regions.iter().filter(move |region| {
-            coverage == Coverage::FullPage || !has_content || is_content(region)
-        })
+        const BOILERPLATE: [&str; 6] =
+            ["navigation", "search", "header", "footer", "aside", "dialog"];
+        let is_content = |region: &Region| !BOILERPLATE.contains(&&*region.role);
+        let has_content = self.regions.iter().any(|it| is_content(it) && !it.elements.is_empty());
+        let wants_all = coverage == Coverage::FullPage || !has_content;
+        self.regions.iter().filter(move |region| wants_all || is_content(region))
     }
 }
 
 impl Item {
     fn inner(&self) -> impl Iterator<Item = &[Self]> {
-        self.children
-            .as_deref()
-            .into_iter()
-            .chain(self.shadow.as_ref().map(|shadow| &shadow.elements[..]))
+        let in_shadow = self.shadow.as_ref().map(|shadow| &shadow.elements[..]);
+        self.children.as_deref().into_iter().chain(in_shadow)
     }
 
     fn has_dropped_text(&self) -> bool {
         let cells = array(&self.attrs["rows"]).flat_map(array);
-        let mut texts = self
-            .text
-            .as_deref()
-            .into_iter()
-            .chain(array(&self.attrs["items"]).chain(cells).map(text_of));
-        texts.any(is_cut) || self.inner().flatten().any(Self::has_dropped_text)
+        self.text.as_deref().is_some_and(is_cut)
+            || array(&self.attrs["items"]).chain(cells).map(text_of).any(is_cut)
+            || self.inner().flatten().any(Self::has_dropped_text)
     }
 
     fn words(&self) -> &str {
         let own = self.text.as_deref().or(self.label.as_deref());
-        own.or_else(|| {
-            ["summary", "legend", "section_label"].iter().find_map(|key| self.attrs[key].as_str())
-        })
-        .unwrap_or_default()
+        let mut keys = ["summary", "legend", "section_label"].iter();
+        own.or_else(|| keys.find_map(|key| self.attrs[key].as_str())).unwrap_or_default()
     }
 }
 
-/// `[3 more items]`, `[2 more paragraphs, ~900 chars]`, or a long text that ends in three stops.
+/// Whether it is `[3 more items]`, `[2 more paragraphs, ~900 chars]`, or long and ends in `...`.
 fn is_cut(text: &str) -> bool {
     let count =
         text.strip_prefix('[').and_then(|text| text.strip_suffix(']')?.split_once(" more "));
@@ -100,9 +90,11 @@ fn write_item(item: &Item, page: &Url, writer: &mut Writer) {
             writer.text(words);
             writer.end_span();
         }
-        "image" => target("src")
-            .into_iter()
-            .for_each(|url| writer.image(attrs["alt"].as_str().unwrap_or(words), &url)),
+        "image" => {
+            if let Some(url) = target("src") {
+                writer.image(attrs["alt"].as_str().unwrap_or(words), &url);
+            }
+        }
         "list" => {
             writer.text(words);
             for (nth, entry) in array(&attrs["items"]).enumerate() {

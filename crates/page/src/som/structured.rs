@@ -1,4 +1,4 @@
-//! A page's `structured_data`.
+//! Builds a SOM's `structured_data` from the page's metadata.
 
 use serde_json::{Map, Value, json};
 
@@ -41,20 +41,13 @@ pub(super) fn of(head: &Head) -> Map<String, Value> {
         ("meta", metas(|name| METAS.contains(&name))),
         ("links", links.map(link).collect()),
     ];
-    let has_any = |part: &Value| *part != json!([]) && *part != json!({});
-    parts
-        .into_iter()
-        .filter(|(_, part)| has_any(part))
-        .map(|(key, part)| (key.to_owned(), part))
-        .collect()
+    let filled = parts.into_iter().filter(|(_, part)| *part != json!([]) && *part != json!({}));
+    filled.map(|(key, part)| (key.to_owned(), part)).collect()
 }
 
 fn link(HeadLink { rel, href, media_type, language }: &HeadLink) -> Value {
-    let keys = [
-        ("rel", Some(rel)),
-        ("href", Some(href)),
-        ("type", media_type.as_ref()),
-        ("hreflang", language.as_ref()),
-    ];
+    let (media_type, language) = (media_type.as_ref(), language.as_ref());
+    let keys =
+        [("rel", Some(rel)), ("href", Some(href)), ("type", media_type), ("hreflang", language)];
     keys.into_iter().filter_map(|(key, value)| Some((key, value?.as_str()))).collect()
 }

@@ -1,4 +1,4 @@
-//! A SOM as text: as JSON within a budget, or as an accessibility tree.
+//! Writes a SOM as JSON within a token budget, or as an accessibility tree.
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ impl Som {
         serde_json::to_string(self).unwrap_or_default()
     }
 
-    /// Structured data goes first, then elements from the end. A last paragraph counts those, as SOM prescribes.
+    /// Drops structured data and then the last elements. A final paragraph counts those, as SOM asks.
     pub fn to_json_within(&self, max_tokens: usize) -> String {
         let whole = self.to_json();
         if count_tokens(&whole) <= max_tokens {
@@ -30,31 +30,22 @@ impl Som {
             region.elements.truncate(room);
             room -= region.elements.len();
         }
-        som.regions.truncate(
-            som.regions.iter().rposition(|region| !region.elements.is_empty()).unwrap_or(0) + 1,
-        );
+        let last_filled = som.regions.iter().rposition(|region| !region.elements.is_empty());
+        som.regions.truncate(last_filled.unwrap_or(0) + 1);
         if let Some(last) = som.regions.last_mut().filter(|_| count < self.meta.element_count) {
-            let text = Some(format!("[{} more elements]", self.meta.element_count - count));
-            last.elements.push(Item {
-                id: "e_000000000000".to_owned(),
-                role: "paragraph".to_owned(),
-                text,
-                ..Item::default()
-            });
+            let text = format!("[{} more elements]", self.meta.element_count - count);
+            last.elements.push(Item::paragraph("e_000000000000".to_owned(), text));
         }
         som.measure();
         som
     }
 
-    /// One ARIA role and its name to a line, indented by two spaces for each level.
+    /// Writes one ARIA role and its name on each line, indented by two spaces for each level.
     pub fn to_accessibility_tree(&self) -> String {
         let mut tree = line(0, "document", self.title.as_deref());
         for region in &self.regions {
-            tree += &line(
-                1,
-                aria_role(&region.role),
-                region.details.get("label").and_then(Value::as_str),
-            );
+            let label = region.details.get("label").and_then(Value::as_str);
+            tree += &line(1, aria_role(&region.role), label);
             tree.extend(region.elements.iter().map(Item::subtree));
         }
         tree
@@ -63,23 +54,17 @@ impl Som {
 
 impl Item {
     fn subtree(&self) -> String {
-        let name = self
-            .label
-            .as_deref()
-            .or(self.text.as_deref())
-            .or(self.attrs["alt"].as_str())
-            .or(self.attrs["summary"].as_str());
-        let states = ["level", "href", "checked", "disabled", "required"]
-            .into_iter()
-            .filter(|key| !self.attrs[key].is_null());
+        let in_attrs = self.attrs["alt"].as_str().or(self.attrs["summary"].as_str());
+        let name = self.label.as_deref().or(self.text.as_deref()).or(in_attrs);
+        let keys = ["level", "href", "checked", "disabled", "required"];
+        let states = keys.into_iter().filter(|key| !self.attrs[key].is_null());
         let states = String::from_iter(states.map(|key| format!(" [{key}={}]", self.attrs[key])));
         let mut tree = format!("{}{states}\n", line(2, aria_role(&self.role), name).trim_end());
         let list = |key: &str| self.attrs[key].as_array().into_iter().flatten();
         tree.extend(list("items").map(|item| line(3, "listitem", item["text"].as_str())));
         tree.extend(list("options").map(|option| line(3, "option", option["text"].as_str())));
-        let rows = [("columnheader", &self.attrs["headers"])]
-            .into_iter()
-            .chain(list("rows").map(|row| ("cell", row)));
+        let body = list("rows").map(|row| ("cell", row));
+        let rows = [("columnheader", &self.attrs["headers"])].into_iter().chain(body);
         for (role, cells) in rows.filter_map(|(role, row)| Some((role, row.as_array()?))) {
             tree += &line(3, "row", None);
             tree.extend(cells.iter().map(|cell| line(4, role, cell.as_str())));

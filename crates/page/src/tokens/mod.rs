@@ -6,14 +6,14 @@ mod slots;
 /// A text is counted in pieces, so that a word without end costs no more than many short ones.
 const MAX_PIECE_BYTES: usize = 8192;
 
-/// A second or so of counting.
+/// Counting this much text takes about a second.
 pub const MAX_COUNTED_BYTES: usize = 8 << 20;
 
 pub fn count_tokens(text: &str) -> usize {
     pieces(text).map(bpe::count).sum()
 }
 
-/// Exact up to [`MAX_COUNTED_BYTES`], and past that from evenly spaced pieces.
+/// Counts exactly up to [`MAX_COUNTED_BYTES`], and estimates a longer text from evenly spaced pieces.
 pub fn estimate_tokens(text: &str) -> usize {
     let sample = pieces(text).step_by(text.len().div_ceil(MAX_COUNTED_BYTES).max(1));
     let (bytes, tokens) = sample

@@ -1,6 +1,6 @@
 //! Where a token stands in the vocabulary's hash table. The build script shares this file.
 
-/// Some 2.6 times as many as there are tokens, so that a search soon meets an empty one.
+/// There are 2.6 slots for each token, so that a search soon meets an empty one.
 pub(crate) const COUNT: usize = 1 << 18;
 pub(crate) const EMPTY: u32 = u32::MAX;
 

@@ -1,14 +1,17 @@
 //! A page as a tree that can be rewritten and pruned, and knows how much text each element holds.
 
+mod html;
 mod names;
 mod size;
 mod text;
 
 use std::borrow::Cow;
+use std::iter::successors;
 
 use ego_tree::NodeId;
 use scraper::ElementRef;
 
+pub(crate) use self::html::{HtmlNode, parent_tag, tag};
 pub(crate) use self::names::{is_any, words};
 pub(crate) use self::size::Size;
 pub(crate) use self::text::{collapsed, is_invisible, without_invisible};
@@ -33,7 +36,7 @@ pub(crate) struct Element<'h> {
     pub size: Size,
 }
 
-/// Who gets to see an element before any script runs. Only visible ones outlast normalisation.
+/// Who can see an element before any script runs. Normalisation removes all but the visible.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(crate) enum Visibility {
     #[default]
@@ -48,7 +51,7 @@ pub(crate) enum Visibility {
     Hidden,
 }
 
-/// The one form of something that each generator marks up in its own way.
+/// The normal form of something that each site generator marks up in its own way.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum Construct<'h> {
     /// A block quote of this kind, such as `WARNING`.
@@ -76,7 +79,7 @@ pub(crate) enum Construct<'h> {
 pub(crate) enum Mark {
     /// The heading that names the page, at whatever level.
     Title,
-    /// It may be boilerplate, so it has no say in where the content is.
+    /// It may be boilerplate, so it is ignored when the content is located.
     Suspect,
 }
 
@@ -158,6 +161,10 @@ impl<'h> Element<'h> {
         self.attributes().find(|(found, _)| *found == name).map(|(_, value)| value)
     }
 
+    pub(crate) fn has_attribute(&self, name: &str) -> bool {
+        self.attribute(name).is_some()
+    }
+
     pub(crate) fn attributes(&self) -> impl Iterator<Item = (&'h str, &'h str)> + use<'h> {
         self.source.into_iter().flat_map(|source| source.value().attrs())
     }
@@ -165,6 +172,11 @@ impl<'h> Element<'h> {
     /// The id that a link within the page leads to.
     pub(crate) fn fragment(&self) -> Option<&'h str> {
         self.attribute("href")?.trim().strip_prefix('#')
+    }
+
+    /// Whether it links to another page.
+    pub(crate) fn leads_away(&self) -> bool {
+        self.has_attribute("href") && self.fragment().is_none()
     }
 
     pub(crate) fn elements(&self) -> impl DoubleEndedIterator<Item = &Self> + Clone {
@@ -175,12 +187,12 @@ impl<'h> Element<'h> {
         self.children.iter_mut().filter_map(Node::as_element_mut)
     }
 
-    /// Itself first, and then the others in document order.
+    /// This element, followed by its descendants in document order.
     pub(crate) fn descendants(&self) -> impl Iterator<Item = &Self> {
         self.descendants_within(|_| true)
     }
 
-    /// As [`Self::descendants`], but only looking inside the elements that `may_enter` accepts.
+    /// Like [`Self::descendants`], but it only looks inside the elements that `may_enter` accepts.
     pub(crate) fn descendants_within(
         &self,
         may_enter: impl Fn(&Self) -> bool,
@@ -203,13 +215,22 @@ impl<'h> Element<'h> {
         })
     }
 
-    /// The chain of descendants that begin with its first words, outermost first.
-    pub(crate) fn openers(&self) -> impl Iterator<Item = &Self> {
-        let first = |parent: &&'_ Self| parent.children.iter().position(Node::has_text);
-        std::iter::successors(Some(self), move |&parent| {
-            parent.children[first(&parent)?].as_element()
-        })
-        .skip(1)
+    /// The elements that `is_wanted` accepts and that are inside no other such element.
+    pub(crate) fn outermost(
+        &self,
+        is_wanted: impl Fn(&Self) -> bool + Copy,
+    ) -> impl Iterator<Item = &Self> {
+        self.descendants_within(move |it| !is_wanted(it)).filter(move |it| is_wanted(it))
+    }
+
+    /// This element, and the chain of descendants that hold its first words, outermost first.
+    pub(crate) fn leading_chain(&self) -> impl Iterator<Item = &Self> {
+        successors(Some(self), |&it| it.children.iter().find(|it| it.has_text())?.as_element())
+    }
+
+    /// The descendants that hold its first words, outermost first.
+    pub(crate) fn leading_descendants(&self) -> impl Iterator<Item = &Self> {
+        self.leading_chain().skip(1)
     }
 
     /// Its visible text, on one line.
@@ -291,7 +312,7 @@ impl<'h> Element<'h> {
         self.rewrite_where(&|_| true, rewrite);
     }
 
-    /// As [`Self::rewrite`], but passing over the elements that `may_enter` refuses.
+    /// Like [`Self::rewrite`], but it skips the elements that `may_enter` refuses.
     pub(crate) fn rewrite_where(
         &mut self,
         may_enter: &impl Fn(&Self) -> bool,
@@ -306,16 +327,19 @@ impl<'h> Element<'h> {
         rewrite(self);
     }
 
+    /// Removes the child elements that `keep` refuses. The caller must measure this one again.
+    pub(crate) fn retain_elements(&mut self, mut keep: impl FnMut(&mut Self) -> bool) {
+        self.children.retain_mut(|child| child.as_element_mut().is_none_or(&mut keep));
+    }
+
     /// Removes, at any depth, the elements that `judge` drops.
     pub(crate) fn prune(&mut self, judge: &mut impl FnMut(&Self) -> Prune) {
-        self.children.retain_mut(|child| {
-            let Node::Element(element) = child else { return true };
-            match judge(element) {
-                Prune::Drop => return false,
-                Prune::Keep => {}
-                Prune::LookInside => element.prune(judge),
+        self.retain_elements(|element| {
+            let verdict = judge(element);
+            if verdict == Prune::LookInside {
+                element.prune(judge);
             }
-            true
+            verdict != Prune::Drop
         });
         self.measure();
     }

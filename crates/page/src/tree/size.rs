@@ -1,4 +1,4 @@
-//! How much of each kind an element holds. Selection decides by these measures.
+//! Counts the text, links and blocks in an element. Selection decides by these measures.
 
 use std::ops::AddAssign;
 
@@ -22,7 +22,7 @@ pub(crate) struct Size {
     pub headings: usize,
     pub h1s: usize,
     pub images: usize,
-    /// The elements in it that are not visible, and have text.
+    /// How many of its descendants have text and are not visible.
     pub hidden: usize,
     pub mains: usize,
     pub blocks: usize,
@@ -73,7 +73,7 @@ impl Element<'_> {
         match self.name {
             "pre" => size = Size { prose: size.text, linked: 0, links: 0, code_blocks: 1, ..size },
             "img" => size.images = 1,
-            "a" if self.attribute("href").is_some() => {
+            "a" if self.has_attribute("href") => {
                 let is_card = size.blocks > 2 && size.text >= CARD_FROM;
                 size = Size { linked: size.text / if is_card { 2 } else { 1 }, links: 1, ..size };
             }
@@ -94,7 +94,8 @@ impl Element<'_> {
     }
 }
 
-/// Summing in bytes lets the compiler use vector instructions, and every pass over a tree comes here.
+/// Counts the bytes that are not white space. It sums in `u8` so that the compiler can vectorise
+/// this hot loop.
 fn printed_bytes(text: &str) -> usize {
     let count = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte > b' ')).sum::<u8>();
     text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()

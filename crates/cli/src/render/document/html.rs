@@ -116,12 +116,8 @@ impl Grid {
             Entry::Bar(share, _) => share.interval.map(|[_, high]| high).or(share.fraction),
             _ => None,
         };
-        let scale = self.rows[..self.shown]
-            .iter()
-            .chain(rows)
-            .flatten()
-            .filter_map(bar_end)
-            .fold(f64::MIN_POSITIVE, f64::max);
+        let entries = self.rows[..self.shown].iter().chain(rows).flatten();
+        let scale = entries.filter_map(bar_end).fold(f64::MIN_POSITIVE, f64::max);
         let is_bar = |column: usize| matches!(rows[0].get(column), Some(Entry::Bar(..)));
         html! {
             div.scroll tabindex="0" {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use gatepost_text::{grouped, printable};
 
-use super::{Block, Document, Entry, Grid, Series, percent};
+use super::{Block, Document, Entry, Figure, Grid, Series, percent};
 use crate::output::{BOLD, MIXED, Output};
 use crate::render::table::{Cell, Table};
 
@@ -36,15 +36,7 @@ fn write_block(block: &Block, output: &mut Output) -> io::Result<()> {
         Block::Bullets(items) => {
             items.iter().try_for_each(|item| write_wrapped(Style::new(), "- ", item, output))
         }
-        Block::Figures(figures) => write_rows(
-            output,
-            figures.iter().map(|figure| {
-                [
-                    Cell::styled(BOLD, &figure.value).flush_right(true),
-                    format!("{}: {}", figure.label, figure.note).into(),
-                ]
-            }),
-        ),
+        Block::Figures(figures) => write_rows(output, figures.iter().map(figure_row)),
         Block::Facts(facts) => {
             write_rows(output, facts.iter().map(|(name, value)| [name.into(), value.into()]))
         }
@@ -59,6 +51,10 @@ fn write_block(block: &Block, output: &mut Output) -> io::Result<()> {
         Block::Stack(_) => Ok(()),
         Block::Series(series) => write_series(series, output),
     }
+}
+
+fn figure_row(Figure { value, label, note }: &Figure) -> [Cell; 2] {
+    [Cell::styled(BOLD, value).flush_right(true), format!("{label}: {note}").into()]
 }
 
 fn write_underlined(text: &str, mark: &str, output: &mut Output) -> io::Result<()> {
@@ -90,11 +86,8 @@ fn write_rows<R: IntoIterator<Item = Cell>>(
 
 fn write_grid(grid: &Grid, output: &mut Output) -> io::Result<()> {
     if grid.shown == 0 {
-        return writeln!(
-            output,
-            "--format json has the {} rows of this.",
-            grouped(grid.rows.len())
-        );
+        let rows = grouped(grid.rows.len());
+        return writeln!(output, "--format json has the {rows} rows of this.");
     }
     let cell = |entry: &Entry| match entry {
         Entry::Text(text) | Entry::Number(text) => Cell::from(text),
@@ -117,11 +110,8 @@ fn write_series(series: &Series, output: &mut Output) -> io::Result<()> {
     write!(output, "{:<23}", printable(&series.label))?;
     for point in &series.points {
         let level = LEVELS[((point.fraction / highest * 8.0).ceil() as usize).min(8)];
-        write!(
-            output,
-            "{}",
-            output.styled(if point.is_flagged { MIXED } else { Style::new() }, level)
-        )?;
+        let style = if point.is_flagged { MIXED } else { Style::new() };
+        write!(output, "{}", output.styled(style, level))?;
     }
     writeln!(output, "  at most {}", percent(highest))
 }

@@ -1,4 +1,4 @@
-//! TeX that stands in ordinary text between delimiters, for a script to find.
+//! Finds TeX that stands between delimiters in ordinary text, where MathJax or KaTeX would.
 
 use super::formula;
 use crate::tree::{Element, Node};
@@ -36,10 +36,8 @@ pub(crate) fn find_delimited(parent: &mut Element<'_>, has_typesetter: bool) {
         };
         let mut rest = &**text;
         while let Some(found) = next_formula(rest, has_typesetter) {
-            parent.children.extend([
-                Node::text(found.before.to_owned()),
-                formula(found.tex, found.is_display),
-            ]);
+            parent.children.push(Node::text(found.before.to_owned()));
+            parent.children.push(formula(found.tex, found.is_display));
             rest = found.after;
         }
         parent.children.push(Node::text(rest.to_owned()));
@@ -64,26 +62,21 @@ fn next_formula(text: &str, has_typesetter: bool) -> Option<Found<'_>> {
         let after = &rest[tex.len() + close.len()..];
         // Prices and shell variables have dollar signs too, and regular expressions backslashes.
         let is_tight = tex.trim() == tex && !after.starts_with(|c: char| c.is_alphanumeric());
+        let is_no_price = tex.starts_with(|c: char| !c.is_ascii_digit());
         let is_formula = match open {
-            "$" => {
-                is_tight
-                    && (has_command(tex)
-                        || has_typesetter
-                            && !tex.is_empty()
-                            && !tex.starts_with(|c: char| c.is_ascii_digit()))
-            }
+            "$" => is_tight && (has_command(tex) || has_typesetter && is_no_price),
             _ => has_typesetter && !tex.trim().is_empty() || has_command(tex) || has_script(tex),
         };
         is_formula.then(|| Found { before: &text[..at], tex, is_display, after })
     })
 }
 
-/// As in `\frac`.
+/// Whether it has a command such as `\frac`.
 fn has_command(tex: &str) -> bool {
     tex.split('\\').skip(1).any(|name| name.bytes().take_while(u8::is_ascii_lowercase).count() > 1)
 }
 
-/// As in `x^2` or `a_{i}`.
+/// Whether it has a superscript or a subscript, as `x^2` and `a_{i}` do.
 fn has_script(tex: &str) -> bool {
     let is_operand = |byte: u8| byte.is_ascii_alphanumeric() || b"{}".contains(&byte);
     // In `user_id`, a whole word follows the underscore.

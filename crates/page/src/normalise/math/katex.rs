@@ -1,4 +1,4 @@
-//! TeX out of KaTeX's layout, for pages that carry neither its MathML nor its source. The layout
+//! Recovers TeX from KaTeX's layout, for pages that have neither MathML nor the source. The layout
 //! stacks parts from the bottom up, so its text alone would run their digits together.
 
 use scraper::ElementRef;
@@ -14,6 +14,7 @@ fn part(element: ElementRef<'_>, depth: usize) -> String {
     if depth == MAX_DEPTH {
         return Vec::from_iter(element.text()).join(" ");
     }
+    let has_two_rows = |stack| has_class(stack, "vlist-t2");
     let layouts = ["mfrac", "msupsub", "sqrt", "op-limits", "vlist"];
     match element.value().classes().find(|class| layouts.contains(class)) {
         Some("sqrt") => {
@@ -27,9 +28,7 @@ fn part(element: ElementRef<'_>, depth: usize) -> String {
             ("mfrac", [below, above]) => format!("\\frac{{{above}}}{{{below}}}"),
             ("msupsub", [index, power]) => format!("_{{{index}}}^{{{power}}}"),
             // A stack that reaches below the line has two rows.
-            ("msupsub", [index])
-                if element.child_elements().any(|it| has_class(it, "vlist-t2")) =>
-            {
+            ("msupsub", [index]) if element.child_elements().any(has_two_rows) => {
                 format!("_{{{index}}}")
             }
             ("msupsub", [power]) => format!("^{{{power}}}"),
@@ -56,10 +55,8 @@ fn part(element: ElementRef<'_>, depth: usize) -> String {
 fn stacked(element: ElementRef<'_>, depth: usize) -> Vec<String> {
     let stack = element.descendent_elements().take(8).find(|it| has_class(*it, "vlist"));
     let parts = stack.unwrap_or(element).child_elements().map(|it| part(it, depth + 1));
-    parts
-        .map(|it| it.trim_matches([' ', '\u{200B}']).to_owned())
-        .filter(|it| !it.is_empty())
-        .collect()
+    let parts = parts.map(|it| it.trim_matches([' ', '\u{200B}']).to_owned());
+    parts.filter(|it| !it.is_empty()).collect()
 }
 
 fn has_class(element: ElementRef<'_>, wanted: &str) -> bool {

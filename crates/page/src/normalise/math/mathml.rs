@@ -1,4 +1,4 @@
-//! From MathML to TeX.
+//! Converts MathML to TeX.
 
 use crate::tree::{Element, Node, collapsed};
 
@@ -45,7 +45,7 @@ pub(super) fn source_tex(math: &Element<'_>) -> Option<String> {
     Some(bare.map_or(tex.clone(), str::to_owned))
 }
 
-/// `None` if it has an element that we cannot convert.
+/// Returns `None` if the formula has an element that we cannot convert.
 pub(super) fn to_tex(element: &Element<'_>) -> Option<String> {
     match element.name {
         "mi" | "mn" | "mo" => return Some(token(element)),
@@ -55,17 +55,12 @@ pub(super) fn to_tex(element: &Element<'_>) -> Option<String> {
         _ => {}
     }
     let parts: Vec<String> = element.elements().map(to_tex).collect::<Option<_>>()?;
+    let is_zero = |width: &str| width.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0);
+    let is_group =
+        matches!(element.name, "math" | "mrow" | "mstyle" | "mpadded" | "semantics" | "mtd");
     Some(match (element.name, &parts[..]) {
-        ("math" | "mrow" | "mstyle" | "mpadded" | "semantics" | "mtd", _)
-            if !element.has_own_text() =>
-        {
-            joined(&parts)
-        }
-        ("mfrac", [above, below])
-            if element
-                .attribute("linethickness")
-                .is_some_and(|it| it.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0)) =>
-        {
+        _ if is_group && !element.has_own_text() => joined(&parts),
+        ("mfrac", [above, below]) if element.attribute("linethickness").is_some_and(is_zero) => {
             format!("{{{above} \\atop {below}}}")
         }
         ("mfrac", [above, below]) => format!("\\frac{{{above}}}{{{below}}}"),
@@ -96,14 +91,10 @@ pub(super) fn to_tex(element: &Element<'_>) -> Option<String> {
 
 fn token(element: &Element<'_>) -> String {
     let text = element.text();
+    let is_word = text.len() > 1 && text.bytes().all(|it| it.is_ascii_alphabetic());
     let tex = match text.as_str() {
         name if FUNCTIONS.contains(&name) => format!("\\{name}"),
-        name if element.name != "mn"
-            && name.len() > 1
-            && name.bytes().all(|it| it.is_ascii_alphabetic()) =>
-        {
-            format!("\\mathrm{{{name}}}")
-        }
+        name if is_word && element.name != "mn" => format!("\\mathrm{{{name}}}"),
         text => symbols(text),
     };
     match element.attribute("mathvariant") {
@@ -123,21 +114,18 @@ fn symbols(text: &str) -> String {
         None if ('\u{2061}'..='\u{2064}').contains(&c) => String::new(),
         None => escaped(c.encode_utf8(&mut [0; 4])),
     };
-    text.chars().map(symbol).fold(String::new(), |mut tex, part| {
-        tex.extend(
-            (ends_in_command(&tex) && part.starts_with(char::is_alphanumeric)).then_some(' '),
-        );
-        tex + &part
+    text.chars().map(symbol).fold(String::new(), |tex, part| {
+        let needs_space = ends_in_command(&tex) && part.starts_with(char::is_alphanumeric);
+        tex + if needs_space { " " } else { "" } + &part
     })
 }
 
 pub(super) fn escaped(text: &str) -> String {
-    text.chars()
-        .flat_map(|c| "{}%#&$_".contains(c).then_some('\\').into_iter().chain([c]))
-        .collect()
+    let escape = |c: char| "{}%#&$_".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escape).collect()
 }
 
-/// With a space where a command or a number would otherwise run into what follows.
+/// Joins the parts, with a space where a command or a number would run into what follows.
 fn joined(parts: &[String]) -> String {
     let mut tex = String::new();
     for part in parts {
@@ -161,7 +149,7 @@ fn is_command(tex: &str) -> bool {
     tex.strip_prefix('\\').is_some_and(|name| name.bytes().all(|it| it.is_ascii_alphabetic()))
 }
 
-/// In braces, unless a script would already apply to all of it.
+/// Puts `base` in braces, unless a superscript or subscript would already apply to all of it.
 fn grouped(base: &str) -> String {
     let is_whole = base.chars().count() == 1 || is_command(base) || base.parse::<u64>().is_ok();
     if is_whole { base.to_owned() } else { format!("{{{base}}}") }

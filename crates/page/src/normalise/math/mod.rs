@@ -8,6 +8,7 @@ mod mathml;
 use scraper::ElementRef;
 
 pub(super) use self::delimited::find_delimited;
+use crate::markdown::opens_tag;
 use crate::tree::{Construct, Element, Node, Visibility, collapsed, without_invisible};
 
 /// The classes of elements whose text is TeX, for a script to typeset.
@@ -48,9 +49,8 @@ pub(super) fn normalise(element: &mut Element<'_>) {
         "mjx-container" if element.size.text == 0 || !holds_formula(element) => {
             let is_display = element.attribute("display") == Some("true");
             let tex = source.descendent_elements().take(6).find_map(|it| it.attr("data-latex"));
-            if let Some(tex) =
-                tex.or(element.attribute("aria-label")).filter(|_| !holds_formula(element))
-            {
+            let tex = tex.or(element.attribute("aria-label"));
+            if let Some(tex) = tex.filter(|_| !holds_formula(element)) {
                 set_tex(element, tex, is_display);
             }
         }
@@ -60,13 +60,8 @@ pub(super) fn normalise(element: &mut Element<'_>) {
         _ => {}
     }
     // MathML is often hidden beside a drawing of the same formula.
-    let has_drawing = || {
-        source
-            .next_siblings()
-            .chain(source.prev_siblings())
-            .take(4)
-            .any(|it| it.value().is_element())
-    };
+    let siblings = || source.next_siblings().chain(source.prev_siblings()).take(4);
+    let has_drawing = || siblings().any(|it| it.value().is_element());
     if !element.is_visible()
         && element.size.text > 0
         && is_only_a_formula(element)
@@ -89,9 +84,8 @@ fn normalise_wrapper(element: &mut Element<'_>, source: ElementRef<'_>) {
         }
     } else if element.has_class(&["katex"]) {
         if !keep_only_formula(element) {
-            let is_display = source.parent().and_then(ElementRef::wrap).is_some_and(|it| {
-                it.attr("class").is_some_and(|it| it.starts_with("katex-display"))
-            });
+            let outer_class = source.parent().and_then(|it| it.value().as_element()?.attr("class"));
+            let is_display = outer_class.is_some_and(|it| it.starts_with("katex-display"));
             set_tex(element, &katex::to_tex(source), is_display);
         }
     } else if element.has_class(SOURCE_CLASSES)
@@ -131,13 +125,11 @@ fn holds_formula(element: &Element<'_>) -> bool {
 }
 
 fn is_only_a_formula(element: &Element<'_>) -> bool {
-    let mut parts = std::iter::once(element).chain(element.openers());
-    parts.any(|it| {
-        it.source.is_some_and(|it| it.value().name() == "math") && it.size.text == element.size.text
-    })
+    let is_math = |it: &Element<'_>| it.source.is_some_and(|it| it.value().name() == "math");
+    element.leading_chain().any(|it| is_math(it) && it.size.text == element.size.text)
 }
 
-/// Drops a typesetter's drawing of a formula, and gives whether the formula was beside it.
+/// Drops a typesetter's drawing of a formula, and returns whether the formula was beside it.
 fn keep_only_formula(wrapper: &mut Element<'_>) -> bool {
     let has_formula = holds_formula(wrapper);
     if has_formula && !is_formula(wrapper) {
@@ -169,7 +161,7 @@ fn formula<'h>(tex: &str, is_display: bool) -> Node<'h> {
     element.into()
 }
 
-/// On one line, so without TeX's comments, which run to the end of theirs.
+/// Puts TeX on one line between dollar signs. Its comments go, since they end with their line.
 fn with_dollars(tex: &str, is_display: bool) -> String {
     let has_lines = tex.trim().contains('\n');
     let tex = without_invisible(tex);
@@ -178,13 +170,13 @@ fn with_dollars(tex: &str, is_display: bool) -> String {
             line.match_indices('%').find(|&(at, _)| has_lines && !line[..at].ends_with('\\'));
         &line[..comment.map_or(line.len(), |(at, _)| at)]
     });
-    // TeX ignores the spaces, and a reader of Markdown that knows no maths sees no tag, link or code.
+    // These changes keep a Markdown parser that knows no TeX from seeing a tag, a link or code.
     let tex =
         collapsed(&Vec::from_iter(lines).join(" ")).replace("](", "] (").replace('`', "\\text{‘}");
     let mut safe = String::with_capacity(tex.len());
     for c in tex.chars() {
-        let opens_tag = safe.ends_with('<') && (c.is_ascii_alphabetic() || "/!?".contains(c));
-        safe.extend(opens_tag.then_some(' ').into_iter().chain([c]));
+        safe.extend((safe.ends_with('<') && opens_tag(c)).then_some(' '));
+        safe.push(c);
     }
     let dollars = if is_display { "$$" } else { "$" };
     if safe.is_empty() { safe } else { format!("{dollars}{safe}{dollars}") }

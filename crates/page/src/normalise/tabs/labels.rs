@@ -1,8 +1,8 @@
-//! Recognising a tab's label: by its role, its list, or the radio button that it checks.
+//! Recognises a tab's label by its role, its list, or the radio button that it checks.
 
-use crate::tree::Element;
+use crate::tree::{Element, tag};
 
-/// A longer text is no label of a tab.
+/// A longer text is not taken for a tab's label.
 const MAX_LABEL_BYTES: usize = 200;
 
 /// Whether its children are tabs even without the role.
@@ -31,7 +31,7 @@ pub(super) fn tab_in<'e, 'h>(
     if !element.is_visible() || !(1..=MAX_LABEL_BYTES).contains(&element.size.text) {
         return None;
     }
-    let inner = || element.openers().find(|it| it.has_role(&["tab"]));
+    let inner = || element.leading_descendants().find(|it| it.has_role(&["tab"]));
     if is_in_tab_list {
         return inner().or(Some(element));
     }
@@ -47,13 +47,7 @@ fn is_label_of_radio(label: &Element<'_>) -> bool {
     let Some(id) = label.attribute("for") else { return false };
     let before =
         source.prev_siblings().chain(source.parent().into_iter().flat_map(|it| it.prev_siblings()));
-    let is_in_form = || {
-        source
-            .ancestors()
-            .take(4)
-            .filter_map(|it| it.value().as_element())
-            .any(|it| matches!(it.name(), "form" | "fieldset"))
-    };
     let mut inputs = before.take(MAX_LOOKED_BACK).filter_map(|it| it.value().as_element());
-    inputs.any(|it| it.id() == Some(id) && it.attr("type") == Some("radio")) && !is_in_form()
+    inputs.any(|it| it.id() == Some(id) && it.attr("type") == Some("radio"))
+        && !source.ancestors().take(4).any(|it| matches!(tag(it), "form" | "fieldset"))
 }

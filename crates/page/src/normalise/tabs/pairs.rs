@@ -1,4 +1,4 @@
-//! Which panel belongs to which tab.
+//! Works out which panel belongs to which tab.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,7 @@ use ego_tree::NodeId;
 use super::labels::{is_tab_list, tab_in};
 use crate::tree::{Element, Node};
 
-/// More than this are no group of tabs, and pairing them would take long.
+/// A larger group is not taken for tabs, and pairing it would take long.
 const MAX_TABS: usize = 100;
 /// The panels are looked for within this many ancestors of the labels.
 const MAX_DISTANCE: usize = 5;
@@ -44,11 +44,8 @@ impl Pairs {
             let Node::Element(child) = child else { continue };
             let inner = match tab_in(child, is_tab_list) {
                 Some(tab) => Unpaired { tabs: vec![tab], distance: 0 },
-                None if matches!(child.name, "pre" | "code")
-                    || child.size.blocks == 0 && child.elements().next().is_none() =>
-                {
-                    continue;
-                }
+                None if matches!(child.name, "pre" | "code") => continue,
+                None if child.size.blocks == 0 && child.elements().next().is_none() => continue,
                 None => self.collect(child),
             };
             if inner.tabs.is_empty() {
@@ -72,7 +69,7 @@ impl Pairs {
         unpaired
     }
 
-    /// Gives whether any of `tabs` has its panel among the nodes that follow them.
+    /// Returns whether any of `tabs` has its panel among the nodes that follow them.
     fn pair(&mut self, tabs: &[&Element<'_>], following: &[Node<'_>]) -> bool {
         let siblings = following.iter().filter_map(Node::as_element);
         if tabs.is_empty() || siblings.clone().next().is_none() {
@@ -101,20 +98,18 @@ fn nearby<'e, 'h>(element: &'e Element<'h>, depth: usize, found: &mut Vec<&'e El
     }
 }
 
-/// By the id of a panel that a tab names, or that of a tab that a panel names.
+/// Pairs each tab with the panel whose id it names, or with the panel that names its id.
 fn by_reference<'e, 'h>(
     tabs: &[&'e Element<'h>],
     siblings: impl Iterator<Item = &'e Element<'h>>,
 ) -> Vec<Pair<'e, 'h>> {
     let (mut by_panel_id, mut by_own_id) = (HashMap::new(), HashMap::new());
     for &tab in tabs {
-        let parts = || std::iter::once(tab).chain(tab.openers());
         // Tabs that filter one panel all name it, and it shows the first of them.
-        parts()
-            .filter_map(panel_id)
-            .take(1)
-            .for_each(|id| _ = by_panel_id.entry(id).or_insert(tab));
-        by_own_id.extend(parts().filter_map(|it| Some((it.id?, tab))));
+        if let Some(id) = tab.leading_chain().find_map(panel_id) {
+            by_panel_id.entry(id).or_insert(tab);
+        }
+        by_own_id.extend(tab.leading_chain().filter_map(|it| Some((it.id?, tab))));
     }
     let mut candidates = Vec::new();
     if !by_panel_id.is_empty() || !by_own_id.is_empty() {
@@ -125,11 +120,8 @@ fn by_reference<'e, 'h>(
         let tab = named.or_else(|| by_own_id.remove(panel.attribute("aria-labelledby")?))?;
         Some((tab, panel))
     };
-    candidates
-        .into_iter()
-        .filter(|it| it.is_block() || it.size.blocks > 0)
-        .filter_map(pair)
-        .collect()
+    candidates.retain(|it| it.is_block() || it.size.blocks > 0);
+    candidates.into_iter().filter_map(pair).collect()
 }
 
 fn panel_id<'h>(tab: &Element<'h>) -> Option<&'h str> {
