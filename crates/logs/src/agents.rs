@@ -1,95 +1,76 @@
-//! Who a User-Agent claims to be.
+//! Finds which crawler a User-Agent string claims to be.
 
 use foldhash::HashMap;
 use gatepost_crawlers::{Registry, own_product, product_tokens};
 
-const MAX_REMEMBERED: usize = 8192;
-const MAX_REMEMBERED_BYTES: usize = 512;
+const MAX_CACHED: usize = 8192;
+const MAX_CACHED_BYTES: usize = 512;
+const ROBOT_MARKS: [&str; 6] = ["http://", "https://", "bot/", "bot-", "spider", "crawler"];
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Claim {
-    /// By its place in the registry.
+pub(crate) enum AgentClaim {
+    /// `index` is the crawler's position in the registry.
     Crawler {
-        nth: usize,
+        index: usize,
         is_local_tool: bool,
     },
-    /// It calls itself a robot, but not one of the registry.
+    /// The client calls itself a robot, but is not in the registry.
     OtherRobot,
     Nothing,
 }
 
-pub(crate) struct Agents<'r> {
+pub(crate) struct AgentMatcher<'r> {
     registry: &'r Registry,
-    /// In lower case.
+    /// Maps each token and alias, in lower case, to its crawler's index.
     by_token: HashMap<String, usize>,
-    /// A log has few distinct agents, and splitting one costs more than the rest of its line.
-    remembered: HashMap<Box<str>, Claim>,
+    /// A log has few distinct agents, and splitting one costs more than parsing the rest of its line.
+    cache: HashMap<Box<str>, AgentClaim>,
 }
 
-impl<'r> Agents<'r> {
+impl<'r> AgentMatcher<'r> {
     pub(crate) fn new(registry: &'r Registry) -> Self {
-        let aliases = registry
-            .iter()
-            .enumerate()
-            .flat_map(|(nth, crawler)| crawler.aliases.iter().map(move |alias| (alias, nth)));
-        let tokens = registry.iter().map(|crawler| &crawler.token).zip(0..);
-        let by_token =
-            aliases.chain(tokens).map(|(token, nth)| (token.to_lowercase(), nth)).collect();
-        Self { registry, by_token, remembered: HashMap::default() }
+        let mut by_token = HashMap::default();
+        for (index, crawler) in registry.iter().enumerate() {
+            by_token.extend(crawler.aliases.iter().map(|alias| (alias.to_lowercase(), index)));
+        }
+        by_token.extend(registry.iter().map(|crawler| crawler.token.to_lowercase()).zip(0..));
+        Self { registry, by_token, cache: HashMap::default() }
     }
 
-    pub(crate) fn claim(&mut self, agent: &str) -> Claim {
-        if let Some(&claim) = self.remembered.get(agent) {
+    pub(crate) fn claim(&mut self, agent: &str) -> AgentClaim {
+        if let Some(&claim) = self.cache.get(agent) {
             return claim;
         }
-        let claim = self.read(&agent.to_ascii_lowercase());
-        if self.remembered.len() == MAX_REMEMBERED {
-            self.remembered.clear();
+        let claim = self.classify(&agent.to_ascii_lowercase());
+        if self.cache.len() == MAX_CACHED {
+            self.cache.clear();
         }
-        if agent.len() <= MAX_REMEMBERED_BYTES {
-            self.remembered.insert(agent.into(), claim);
+        if agent.len() <= MAX_CACHED_BYTES {
+            self.cache.insert(agent.into(), claim);
         }
         claim
     }
 
-    fn read(&self, agent: &str) -> Claim {
+    fn classify(&self, agent: &str) -> AgentClaim {
         let tokens = || product_tokens(agent).map(|token| token.trim_end_matches('+'));
-        // "like Googlebot" is somebody else.
-        let mut own =
-            tokens().zip([""].into_iter().chain(tokens())).filter(|&(_, before)| before != "like");
-        match own.find_map(|(token, _)| self.by_token.get(token)) {
-            Some(&nth) => {
-                let mut tools = self
-                    .registry
-                    .iter()
-                    .nth(nth)
-                    .into_iter()
-                    .flat_map(|crawler| &crawler.local_tools);
-                Claim::Crawler {
-                    nth,
-                    is_local_tool: tools
-                        .any(|tool| tokens().any(|token| token.eq_ignore_ascii_case(tool))),
-                }
-            }
-            None if agent.ends_with("bot")
-                || ["http://", "https://", "bot/", "bot-", "spider", "crawler"]
-                    .iter()
-                    .any(|mark| agent.contains(mark)) =>
-            {
-                Claim::OtherRobot
-            }
-            None => Claim::Nothing,
+        let previous = [""].into_iter().chain(tokens());
+        // A client that says "like Googlebot" is not Googlebot.
+        let mut own = tokens().zip(previous).filter(|&(_, previous)| previous != "like");
+        if let Some(&index) = own.find_map(|(token, _)| self.by_token.get(token)) {
+            let crawler = self.registry.iter().nth(index);
+            let mut tools = crawler.iter().flat_map(|crawler| &crawler.local_tools);
+            let is_local_tool = tools.any(|tool| tokens().any(|it| it.eq_ignore_ascii_case(tool)));
+            return AgentClaim::Crawler { index, is_local_tool };
         }
+        let is_robot = agent.ends_with("bot") || ROBOT_MARKS.iter().any(|it| agent.contains(it));
+        if is_robot { AgentClaim::OtherRobot } else { AgentClaim::Nothing }
     }
 }
 
-/// What to call a client that the registry does not know.
+/// Names a client that the registry does not know.
 pub(crate) fn tool_name(agent: &str) -> &str {
-    own_product(agent).unwrap_or(if product_tokens(agent).next().is_some() {
-        "(a browser)"
-    } else {
-        "(none)"
-    })
+    let is_browser = product_tokens(agent).next().is_some();
+    own_product(agent).unwrap_or(if is_browser { "(a browser)" } else { "(none)" })
 }
 
 #[cfg(test)]
@@ -101,7 +82,7 @@ mod tests {
     #[test]
     fn a_crawler_is_known_by_a_whole_token_anywhere_in_the_string() {
         let registry = Registry::builtin();
-        let mut agents = Agents::new(&registry);
+        let mut agents = AgentMatcher::new(&registry);
         for (agent, expected) in [
             (&*format!("{SAFARI} (Applebot/0.1)"), Some("Applebot")),
             (
@@ -118,8 +99,8 @@ mod tests {
             (SAFARI, None),
         ] {
             let found = match agents.claim(agent) {
-                Claim::Crawler { nth, .. } => {
-                    registry.iter().nth(nth).map(|crawler| &*crawler.token)
+                AgentClaim::Crawler { index, .. } => {
+                    registry.iter().nth(index).map(|crawler| &*crawler.token)
                 }
                 _ => None,
             };

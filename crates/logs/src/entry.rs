@@ -1,17 +1,17 @@
-//! One request, whatever format it was logged in.
+//! One logged request, in the form that every format is parsed into.
 
 use std::borrow::Cow;
 
 /// A value that was not logged is empty.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct LogEntry<'a> {
     /// Seconds since 1970.
     pub time: i64,
-    /// The peer, perhaps with its port; or a list of addresses.
+    /// The peer's address, which may have a port, or a list of addresses.
     pub client: Cow<'a, str>,
-    /// What a proxy said of the client, or the text in which that is to be found.
+    /// The forwarding header's value, or the extra fields that may contain it.
     pub forwarded: Cow<'a, str>,
-    /// Perhaps with a port.
+    /// The host, which may have a port.
     pub host: Cow<'a, str>,
     pub method: Cow<'a, str>,
     /// The path and the query.
@@ -21,13 +21,13 @@ pub(crate) struct Entry<'a> {
     pub referer: Cow<'a, str>,
     pub agent: Cow<'a, str>,
     pub content_type: Cow<'a, str>,
-    /// Whose signature `gatepost serve` verified.
+    /// The agent whose signature `gatepost serve` verified.
     pub signer: &'a str,
 }
 
-/// What a path is, by its name.
+/// The files whose fetches are counted separately.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, strum::Display)]
-pub(crate) enum Resource {
+pub(crate) enum TrackedFile {
     #[strum(serialize = "robots.txt")]
     Robots,
     #[strum(serialize = "llms.txt")]
@@ -38,17 +38,17 @@ pub(crate) enum Resource {
     Twin,
 }
 
-impl<'a> Entry<'a> {
-    /// Such as `GET /a?b HTTP/1.1`. Anything else is still a request, for no path.
+impl<'a> LogEntry<'a> {
+    /// Reads a request line such as `GET /a?b HTTP/1.1`. Any other text leaves the path empty.
     pub(crate) fn set_request(&mut self, line: Cow<'a, str>) {
         let Some(space) = line.bytes().position(|byte| byte == b' ') else { return };
         let protocol = line.bytes().rposition(|byte| byte == b' ');
         let end = protocol.filter(|&at| at > space && line[at..].starts_with(" HTTP/"));
-        self.method = part(&line, 0..space);
-        self.set_target(part(&line, space + 1..end.unwrap_or(line.len())));
+        self.method = slice(&line, 0..space);
+        self.set_target(slice(&line, space + 1..end.unwrap_or(line.len())));
     }
 
-    /// A path, or a whole URL.
+    /// Takes a path or a whole URL.
     pub(crate) fn set_target(&mut self, target: Cow<'a, str>) {
         if target.starts_with('/') {
             self.target = target;
@@ -56,10 +56,10 @@ impl<'a> Entry<'a> {
             let start = scheme.len() + 3;
             let end = start + rest.find(['/', '?']).unwrap_or(rest.len());
             if self.host.is_empty() {
-                self.host = part(&target, start..end);
+                self.host = slice(&target, start..end);
             }
             self.target = match &target[end..] {
-                path if path.starts_with('/') => part(&target, end..target.len()),
+                path if path.starts_with('/') => slice(&target, end..target.len()),
                 query => format!("/{query}").into(),
             };
         }
@@ -77,10 +77,10 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl Resource {
+impl TrackedFile {
     pub(crate) const ALL: [Self; 4] = [Self::Robots, Self::Llms, Self::LlmsFull, Self::Twin];
 
-    /// Only the root's robots.txt is one; an llms.txt may be in any directory.
+    /// A robots.txt counts only at the root, but an llms.txt may be in any directory.
     pub(crate) fn at(path: &str) -> Option<Self> {
         match path {
             "/robots.txt" => Some(Self::Robots),
@@ -91,20 +91,17 @@ impl Resource {
     }
 }
 
-/// In lower case, and without a port or a final dot.
+/// Lowers a host's case, and removes its port and final dot.
 pub(crate) fn bare_host(host: &str) -> Cow<'_, str> {
     let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit());
     let name =
         host.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(host, |(name, _)| name);
     let name = name.trim_end_matches('.');
-    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        name.to_ascii_lowercase().into()
-    } else {
-        name.into()
-    }
+    let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+    if has_capitals { name.to_ascii_lowercase().into() } else { name.into() }
 }
 
-fn part<'a>(text: &Cow<'a, str>, range: std::ops::Range<usize>) -> Cow<'a, str> {
+fn slice<'a>(text: &Cow<'a, str>, range: std::ops::Range<usize>) -> Cow<'a, str> {
     match text {
         Cow::Borrowed(text) => Cow::Borrowed(&text[range]),
         Cow::Owned(text) => Cow::Owned(text[range].to_owned()),

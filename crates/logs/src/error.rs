@@ -1,4 +1,4 @@
-//! Why no report could be made.
+//! The errors that prevent a report.
 
 use std::path::PathBuf;
 
@@ -13,7 +13,7 @@ pub enum LogsError {
     Setup(#[from] SetupError),
     #[error(transparent)]
     Write(#[from] WriteError),
-    /// What was wrong with the first of them.
+    /// No file held a request. The text is the first file's problem.
     #[error("{0}")]
     NothingRead(String),
     #[error(

@@ -1,9 +1,12 @@
-//! `gatepost logs`: who read a site, by its access logs. Internal to gatepost: no part of this crate
-//! is a stable interface.
+//! Reports which crawlers read a site, from its access logs. Internal to gatepost: no part of this
+//! crate is a stable interface.
 
 #![doc(hidden)]
 
+mod address;
 mod agents;
+mod analyser;
+mod counts;
 mod entry;
 mod error;
 mod format;
@@ -12,19 +15,19 @@ mod lines;
 mod notices;
 mod policy;
 mod proxy;
-mod reading;
+mod ranges;
+mod read;
 mod referrals;
 mod report;
 mod settings;
-mod tally;
+mod summary;
 mod top;
 mod warnings;
 
+pub use analyser::LogAnalyser;
 pub use error::LogsError;
-pub use identity::{RangeUpdate, Ranges, update_ranges};
-pub use notices::Notice;
-pub use policy::Policy;
-pub use reading::{Reading, read};
-pub use report::{CrawlerRow, Report, Traffic};
+pub use policy::RobotsPolicy;
+pub use ranges::{RangeUpdate, Ranges, update_ranges};
+pub use read::read;
+pub use report::{CrawlerRow, LogReport, Statuses, Traffic};
 pub use settings::LogSettings;
-pub use tally::Statuses;

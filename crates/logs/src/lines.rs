@@ -1,4 +1,4 @@
-//! The lines of a log, however it is compressed or encoded.
+//! Splits a log into lines, however it is compressed or encoded.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
@@ -6,14 +6,14 @@ use std::ops::ControlFlow;
 use flate2::read::MultiGzDecoder;
 use gatepost_text::StreamDecoder;
 
-/// Small enough for a chunk to stay in the processor's cache while it is parsed.
+/// A chunk of this size stays in the processor's cache while it is parsed.
 const CHUNK_BYTES: usize = 128 << 10;
-/// Of a longer line, only the start is shown.
+/// A longer line is cut a little after this length.
 pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
-/// With this much and no line, it is not a log.
+/// A file with this many bytes and no line is not a log.
 const MAX_GAP_BYTES: usize = 64 << 20;
 
-/// Shows `visit` each line that is not blank, with its number.
+/// Calls `visit` with the number and text of each line that is not blank.
 pub(crate) fn for_each_line(
     log: impl Read,
     mut visit: impl FnMut(usize, &str) -> ControlFlow<()>,
@@ -23,7 +23,7 @@ pub(crate) fn for_each_line(
     let (mut number, mut gap, mut follows_cr) = (0, 0, false);
     loop {
         chunk.clear();
-        // What came before a fault is still read.
+        // The bytes that came before an error are still parsed.
         let outcome = log.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk);
         let (searched, mut start) = (text.len(), 0);
         decoder.decode(&chunk, &mut text);
@@ -54,16 +54,13 @@ pub(crate) fn for_each_line(
     }
 }
 
-/// By its first bytes, since a rotated file may have any name.
+/// Detects compression by the first bytes, since a rotated file may have any name.
 fn decompressed<'r>(mut log: impl Read + 'r) -> io::Result<Box<dyn Read + 'r>> {
     let mut start = Vec::new();
     log.by_ref().take(4).read_to_end(&mut start)?;
     let whole = io::Cursor::new(start.clone()).chain(log);
-    let unsupported = |kind| {
-        Err(io::Error::other(format!(
-            "it is packed with {kind}; unpack it, or pipe it to `gatepost logs -`"
-        )))
-    };
+    let remedy = "unpack it, or pipe it to `gatepost logs -`";
+    let unsupported = |kind| Err(io::Error::other(format!("it is packed with {kind}; {remedy}")));
     match start[..] {
         [0x1F, 0x8B, ..] => Ok(Box::new(MultiGzDecoder::new(whole))),
         [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {

@@ -1,109 +1,57 @@
-//! What is worth a second look in the traffic, and how the policy was applied.
+//! Finds the traffic that deserves a second look, such as a crawler that was refused robots.txt.
 
 use gatepost_crawlers::{Crawler, Purpose};
 use gatepost_text::count;
-use serde::Serialize;
 
-use crate::Policy;
-use crate::entry::Resource;
-use crate::reading::Doubts;
-use crate::tally::{CrawlerTally, Tally};
+use crate::counts::{CrawlerCounts, TrafficCounts};
+use crate::entry::TrackedFile;
+use crate::report::{Notice, NoticeKind};
 
-#[derive(Debug, Serialize)]
-pub struct Notice {
-    pub kind: Kind,
-    pub token: String,
-    pub message: String,
-}
-
-/// The gravest first.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Kind {
-    FileRefused,
-    FileIsHtml,
-    ControlToken,
-    NoRobotsFetch,
-}
-
-pub(crate) fn second_look(tally: &Tally, crawlers: &[&Crawler]) -> Vec<Notice> {
+pub(crate) fn notices(traffic: &TrafficCounts, crawlers: &[&Crawler]) -> Vec<Notice> {
     let mut notices = Vec::new();
-    let read_robots = |counts: &CrawlerTally| counts.files[Resource::Robots as usize].total() > 0;
-    for (&nth, counts) in &tally.crawlers {
-        let Crawler { token, operator, .. } = crawlers[nth];
+    let read_robots =
+        |counts: &CrawlerCounts| counts.files[TrackedFile::Robots as usize].total() > 0;
+    for (&index, counts) in &traffic.crawlers {
+        let Crawler { token, operator, purpose, obeys, .. } = crawlers[index];
         let mut add = |kind, what: String| {
-            notices.push(Notice {
-                kind,
-                token: token.to_string(),
-                message: format!("{} {what}", &**token),
-            })
+            let message = format!("{} {what}", &**token);
+            notices.push(Notice { kind, token: token.to_string(), message });
         };
-        for (resource, (statuses, as_html)) in
-            Resource::ALL.into_iter().zip(counts.files.iter().zip(counts.files_as_html))
-        {
+        for file in TrackedFile::ALL {
+            let statuses = &counts.files[file as usize];
             let refusals = statuses.refusals();
             if refusals.total() > 0 {
-                let stops = resource == Resource::Robots
-                    && refusals.0.keys().any(|&status| status >= 500 || status == 429);
+                let is_outage = refusals.0.keys().any(|&status| status >= 500 || status == 429);
+                let stops = file == TrackedFile::Robots && is_outage;
                 let effect = if stops { ", which stops a compliant crawler" } else { "" };
+                let requests = count(statuses.total(), "request");
                 add(
-                    Kind::FileRefused,
-                    format!(
-                        "got {refusals} in {} for {resource}{effect}",
-                        count(statuses.total(), "request")
-                    ),
+                    NoticeKind::FileRefused,
+                    format!("got {refusals} in {requests} for {file}{effect}"),
                 );
             }
-            if as_html > 0 {
-                add(
-                    Kind::FileIsHtml,
-                    format!(
-                        "got HTML with a 200 in {} for {resource}: a challenge or a catch-all, perhaps",
-                        count(as_html, "request")
-                    ),
-                );
+            if let as_html @ 1.. = counts.files_as_html[file as usize] {
+                let what =
+                    format!("got HTML with a 200 in {} for {file}", count(as_html, "request"));
+                add(NoticeKind::FileIsHtml, what + ": a challenge or a catch-all, perhaps");
             }
         }
         let requests = count(counts.statuses.total(), "request");
-        if crawlers[nth].purpose == Purpose::ControlToken {
-            add(
-                Kind::ControlToken,
-                format!(
-                    "is a name for robots.txt alone, which {operator} never sends; somebody borrowed it for {requests}"
-                ),
-            );
+        if *purpose == Purpose::ControlToken {
+            let what = format!("is a name for robots.txt alone, which {operator} never sends");
+            add(NoticeKind::ControlToken, format!("{what}; somebody borrowed it for {requests}"));
         } else if !read_robots(counts) {
-            let sibling = tally.crawlers.iter().find(|&(&other, counts)| {
-                crawlers[other].operator == *operator && read_robots(counts)
-            });
-            let shared =
-                sibling.map(|(&other, _)| format!("{operator}'s {} did", &*crawlers[other].token));
-            let excuse = crawlers[nth]
-                .obeys
-                .reservation()
-                .map(str::to_owned)
-                .or(shared)
-                .map(|excuse| format!("; {excuse}"));
-            add(
-                Kind::NoRobotsFetch,
-                format!(
-                    "made {requests} and never fetched robots.txt{}",
-                    excuse.unwrap_or_default()
-                ),
-            );
+            let mut readers = traffic.crawlers.iter().filter(|(_, counts)| read_robots(counts));
+            let sibling = readers.find(|&(&other, _)| crawlers[other].operator == *operator);
+            let reason = match (obeys.reservation(), sibling) {
+                (Some(reservation), _) => format!("; {reservation}"),
+                (_, Some((&other, _))) => format!("; {operator}'s {} did", &*crawlers[other].token),
+                (None, None) => String::new(),
+            };
+            let what = format!("made {requests} and never fetched robots.txt{reason}");
+            add(NoticeKind::NoRobotsFetch, what);
         }
     }
     notices.sort_by_key(|notice| notice.kind);
     notices
-}
-
-pub(crate) fn scope_of(policy: &Policy, doubts: &Doubts) -> String {
-    match policy.judged_from() {
-        Some(from) => format!(
-            "Requests are judged from {from}, since crawlers may keep the old file for a day. That leaves out {} of crawlers.",
-            count(doubts.before_policy, "earlier request")
-        ),
-        None => "The whole log is judged by today's file, which may not be the one that crawlers saw; --policy-since says when it was published.".to_owned(),
-    }
 }

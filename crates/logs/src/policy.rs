@@ -1,26 +1,27 @@
-//! Judging requests by a robots.txt.
+//! Judges logged requests against a robots.txt.
 
 use gatepost_crawlers::{Crawler, Obedience};
 use gatepost_robots::{AgentRules, Robots, Rule};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::LogsError;
-use crate::entry::{Entry, bare_host};
+use crate::address::parse_address;
+use crate::entry::{LogEntry, bare_host};
 
 /// How long RFC 9309 lets a crawler keep the file.
 const CACHE_LIFE: SignedDuration = SignedDuration::from_hours(24);
 
-pub struct Policy {
+pub struct RobotsPolicy {
     robots: Robots,
     pub(crate) source: String,
     /// The host that served it, without `www.`.
     pub(crate) host: Option<String>,
     pub(crate) since: Option<Timestamp>,
-    /// What the reader should know before trusting it.
+    /// A warning about how the file was obtained, which the report repeats.
     pub caveat: Option<String>,
 }
 
-impl Policy {
+impl RobotsPolicy {
     /// `url` is where it was fetched, and `since` when it was published.
     pub fn new(
         robots: Robots,
@@ -31,29 +32,21 @@ impl Policy {
         if robots.is_unreachable() {
             return Err(LogsError::PolicyUnreachable(source));
         }
-        // A copy that is asked of the server itself, by its address, is for any name that it has.
+        // A file that was fetched by IP address or from localhost applies to every host name.
         let host = url.and_then(url::Url::domain).filter(|&name| name != "localhost");
-        Ok(Self {
-            robots,
-            source,
-            host: host.map(|name| name.trim_start_matches("www.").to_owned()),
-            since,
-            caveat: None,
-        })
+        let host = host.map(|name| name.trim_start_matches("www.").to_owned());
+        Ok(Self { robots, source, host, since, caveat: None })
     }
 
     pub(crate) fn judged_from(&self) -> Option<Timestamp> {
         self.since.map(|since| since.checked_add(CACHE_LIFE).unwrap_or(Timestamp::MAX))
     }
 
-    /// A robots.txt speaks for its own host alone.
-    pub(crate) fn is_for(&self, entry: &Entry<'_>) -> bool {
-        self.host.as_ref().is_none_or(|own| {
-            let host = bare_host(&entry.host);
-            host.is_empty()
-                || host.trim_start_matches("www.") == own
-                || crate::proxy::address(&host).is_some()
-        })
+    /// A robots.txt applies only to its own host.
+    pub(crate) fn is_for(&self, entry: &LogEntry<'_>) -> bool {
+        let Some(own) = &self.host else { return true };
+        let host = bare_host(&entry.host);
+        host.is_empty() || host.trim_start_matches("www.") == own || parse_address(&host).is_some()
     }
 
     pub(crate) fn rules_for(&self, crawler: &Crawler) -> Option<AgentRules<'_>> {
@@ -62,9 +55,7 @@ impl Policy {
     }
 }
 
-pub(crate) fn broken_rule<'r>(rules: &AgentRules<'r>, entry: &Entry<'_>) -> Option<Rule<'r>> {
-    let decision = Some(&entry.target)
-        .filter(|target| !target.is_empty())
-        .map(|target| rules.decide(target))?;
+pub(crate) fn violated_rule<'r>(rules: &AgentRules<'r>, entry: &LogEntry<'_>) -> Option<Rule<'r>> {
+    let decision = (!entry.target.is_empty()).then(|| rules.decide(&entry.target))?;
     decision.rule().filter(|_| !decision.is_allowed())
 }

@@ -1,35 +1,34 @@
-//! Whose request it was, behind proxies.
+//! Finds a request's client address behind proxies.
 
 use std::net::{IpAddr, SocketAddr};
 
-use ipnet::IpNet;
-
 use crate::LogSettings;
-use crate::entry::Entry;
+use crate::address::{is_internal, parse_address};
+use crate::entry::LogEntry;
 
 const SEPARATORS: [char; 4] = [',', ' ', ';', '='];
 
-/// The nearest address that is no proxy's. A client can forge whatever stands before its own.
-pub(crate) fn client_of(entry: &Entry<'_>, settings: &LogSettings) -> Option<IpAddr> {
+/// Returns the nearest address that is not a proxy's. A client can forge any that come before its own.
+pub(crate) fn client_of(entry: &LogEntry<'_>, settings: &LogSettings) -> Option<IpAddr> {
     let trusted = &settings.trusted_proxies;
     let is_proxy = |address: &IpAddr| is_proxy(*address, settings);
     let nearest = |hops: &[IpAddr]| {
         hops.iter().copied().rfind(|hop| !is_proxy(hop)).or(hops.first().copied())
     };
-    let peer = address(&entry.client).or_else(|| nearest(&addresses(&entry.client)));
-    // With no proxy named, the user's word is taken that there is one.
+    let peer = parse_address(&entry.client).or_else(|| nearest(&addresses(&entry.client)));
+    // If the user names the header but no proxy, every peer is taken for a proxy.
     let is_relayed = settings.forwarding_header().is_some()
         && (trusted.is_empty() || peer.as_ref().is_none_or(is_proxy));
     if is_relayed { nearest(&forwarded(entry)).or(peer) } else { peer }
 }
 
 pub(crate) fn is_proxy(address: IpAddr, settings: &LogSettings) -> bool {
-    is_internal(address)
-        || settings.trusted_proxies.iter().any(|net: &IpNet| net.contains(&address))
+    is_internal(address) || settings.trusted_proxies.iter().any(|net| net.contains(&address))
 }
 
-/// The first list of addresses among the line's further fields. One with ports is more likely the upstream's.
-pub(crate) fn forwarded(entry: &Entry<'_>) -> Vec<IpAddr> {
+/// Finds the first address list in the extra fields. One with ports is a last resort, as it is
+/// often the upstream's.
+fn forwarded(entry: &LogEntry<'_>) -> Vec<IpAddr> {
     let lists = || entry.forwarded.split('"').filter(|list| !addresses(list).is_empty());
     let has_no_port =
         |list: &&str| list.split(SEPARATORS).all(|word| word.parse::<SocketAddr>().is_err());
@@ -37,37 +36,7 @@ pub(crate) fn forwarded(entry: &Entry<'_>) -> Vec<IpAddr> {
 }
 
 fn addresses(list: &str) -> Vec<IpAddr> {
-    list.split(SEPARATORS).filter_map(address).collect()
-}
-
-/// Perhaps with a port, or behind the file's name that `grep` puts first.
-pub(crate) fn address(text: &str) -> Option<IpAddr> {
-    let with_port = || text.parse::<SocketAddr>().ok().map(|socket| socket.ip());
-    let bare_with_port =
-        || text.rsplit_once(':').filter(|(_, port)| port.len() == 5)?.0.parse().ok();
-    let after_name =
-        || text.split_once(':').filter(|(name, _)| name.contains(['.', '/', '_']))?.1.parse().ok();
-    text.parse()
-        .ok()
-        .or_else(with_port)
-        .or_else(bare_with_port)
-        .or_else(after_name)
-        .map(|address: IpAddr| address.to_canonical())
-}
-
-/// No crawler comes from such an address, so it is a proxy's or the owner's.
-pub(crate) fn is_internal(address: IpAddr) -> bool {
-    match address {
-        IpAddr::V4(v4) => {
-            let is_shared = matches!(v4.octets(), [100, 64..=127, ..]);
-            v4.is_private()
-                || v4.is_loopback()
-                || v4.is_link_local()
-                || v4.is_unspecified()
-                || is_shared
-        }
-        IpAddr::V6(v6) => v6.is_loopback() || v6.is_unique_local() || v6.is_unicast_link_local(),
-    }
+    list.split(SEPARATORS).filter_map(parse_address).collect()
 }
 
 #[cfg(test)]
@@ -105,8 +74,11 @@ mod tests {
             (&trusting, "198.51.100.1", "203.0.113.9, 192.0.2.1, 198.51.100.2", "192.0.2.1"),
             (&trusting, "192.0.2.1", "203.0.113.9", "192.0.2.1"),
         ] {
-            let entry =
-                Entry { client: client.into(), forwarded: forwarded.into(), ..Entry::default() };
+            let entry = LogEntry {
+                client: client.into(),
+                forwarded: forwarded.into(),
+                ..LogEntry::default()
+            };
             assert_eq!(client_of(&entry, settings), expected.parse().ok(), "{client} {forwarded}");
         }
     }

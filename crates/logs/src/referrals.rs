@@ -1,4 +1,4 @@
-//! Readers whom an answer engine sent.
+//! Detects the visits that an answer engine referred.
 
 use std::hash::BuildHasher;
 
@@ -6,12 +6,13 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use gatepost_crawlers::Engine;
 
-use crate::entry::{Entry, bare_host};
+use crate::address::parse_address;
+use crate::entry::{LogEntry, bare_host};
 
-/// Within this, a request that follows a redirect, or asks for a range, is the same visit.
+/// Within this time, a request that follows a redirect or asks for a range belongs to the same visit.
 const FOLLOW_UP_SECONDS: u64 = 10;
 const MAX_VISITORS_KEPT: usize = 100_000;
-/// An engine shows these beside its answer, with no visit.
+/// An engine embeds files of these types in its answer, which is not a visit.
 const EMBEDDED: [&str; 14] = [
     "avif", "css", "gif", "ico", "jpeg", "jpg", "js", "mjs", "png", "svg", "ttf", "webp", "woff",
     "woff2",
@@ -19,49 +20,45 @@ const EMBEDDED: [&str; 14] = [
 
 pub(crate) struct Referrals {
     pub engines: Vec<Engine>,
-    /// To the engine's place, and the start of the path.
+    /// Maps a referrer's host to its engine's index and the prefix that the referrer's path must have.
     by_host: HashMap<String, (usize, String)>,
-    /// When a visitor, by its hash, was last seen, and whether it was redirected.
+    /// Maps a visitor's hash to the time of its last request, and whether that was redirected.
     recent: HashMap<u64, (i64, bool)>,
-    /// Most referrers are the site itself.
+    /// The last host that was no engine's. It saves most look-ups, since most referrers are the site itself.
     last_other_host: String,
 }
 
 impl Referrals {
     pub(crate) fn new() -> Self {
         let engines = Engine::all();
-        let referrers = engines.iter().enumerate().flat_map(|(nth, engine)| {
-            engine.referrers.iter().map(move |referrer| (nth, split_host(referrer)))
-        });
-        let by_host = referrers
-            .map(|(nth, (host, path))| (host.to_owned(), (nth, path.to_owned())))
-            .collect();
+        let mut by_host = HashMap::default();
+        for (index, engine) in engines.iter().enumerate() {
+            for (host, path) in engine.referrers.iter().map(|referrer| split_host(referrer)) {
+                by_host.insert(host.to_owned(), (index, path.to_owned()));
+            }
+        }
         Self { engines, by_host, recent: HashMap::default(), last_other_host: String::new() }
     }
 
-    /// The engine's place, if this request begins a visit from one.
-    pub(crate) fn visit(&mut self, entry: &Entry<'_>) -> Option<usize> {
+    /// Returns an engine's index if this request begins a visit from that engine.
+    pub(crate) fn visit(&mut self, entry: &LogEntry<'_>) -> Option<usize> {
         let (path, query) = entry.path_and_query();
         let engine = self.by_referer(&entry.referer).or_else(|| self.by_query(query))?;
-        let is_embedded = path
-            .rsplit_once('.')
-            .is_some_and(|(_, end)| EMBEDDED.iter().any(|known| end.eq_ignore_ascii_case(known)));
+        let (_, extension) = path.rsplit_once('.').unwrap_or_default();
+        let is_embedded = EMBEDDED.iter().any(|known| extension.eq_ignore_ascii_case(known));
         if is_embedded || !matches!(&*entry.method, "GET" | "") {
             return None;
         }
-        // The port of a client differs between http and https.
-        let visitor = FixedState::default().hash_one((
-            crate::proxy::address(&entry.client),
-            &entry.agent,
-            engine,
-        ));
+        // The port is left out, since a client's port differs between http and https.
+        let client = parse_address(&entry.client);
+        let visitor = FixedState::default().hash_one((client, &entry.agent, engine));
         if self.recent.len() == MAX_VISITORS_KEPT {
             self.recent.clear();
         }
         let earlier = self.recent.insert(visitor, (entry.time, entry.is_redirect()));
         let is_follow_up = earlier.is_some_and(|(time, was_redirected)| {
-            time.abs_diff(entry.time) <= FOLLOW_UP_SECONDS
-                && (was_redirected || entry.status == 206)
+            let continues = was_redirected || entry.status == 206;
+            continues && time.abs_diff(entry.time) <= FOLLOW_UP_SECONDS
         });
         (!is_follow_up).then_some(engine)
     }
@@ -91,9 +88,8 @@ impl Referrals {
             return None;
         }
         let value = |wanted: &str| {
-            url::form_urlencoded::parse(query.as_bytes())
-                .find(|(name, _)| name == wanted)
-                .map(|(_, value)| value.to_lowercase())
+            let mut pairs = url::form_urlencoded::parse(query.as_bytes());
+            pairs.find(|(name, _)| name == wanted).map(|(_, value)| value.to_lowercase())
         };
         let source = value("utm_source")?;
         let is_tagged = |engine: &Engine| {
@@ -114,8 +110,8 @@ fn split_host(address: &str) -> (&str, &str) {
 mod tests {
     use super::*;
 
-    fn request(target: &'static str, referer: &'static str, status: u16) -> Entry<'static> {
-        Entry { target: target.into(), referer: referer.into(), status, ..Entry::default() }
+    fn request(target: &'static str, referer: &'static str, status: u16) -> LogEntry<'static> {
+        LogEntry { target: target.into(), referer: referer.into(), status, ..LogEntry::default() }
     }
 
     #[test]

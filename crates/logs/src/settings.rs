@@ -1,18 +1,18 @@
-//! What the user asks of a reading.
+//! The options of `gatepost logs`.
 
 use gatepost_crawlers::Registry;
 use ipnet::IpNet;
 use jiff::{Timestamp, tz::Offset};
 
-use crate::{Policy, Ranges};
+use crate::{Ranges, RobotsPolicy};
 
 pub struct LogSettings {
     pub registry: Registry,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
-    /// Of times that state no zone and are not UTC by their format.
+    /// The offset of times that state none, in formats that do not require UTC.
     pub utc_offset: Offset,
-    /// If any, requests for other hosts are left out.
+    /// If this is not empty, requests for other hosts are left out.
     pub hosts: Vec<String>,
     pub by_host: bool,
     /// The header or field that holds the client's address behind a proxy.
@@ -20,10 +20,10 @@ pub struct LogSettings {
     pub trusted_proxies: Vec<IpNet>,
     /// The request headers that HAProxy captures, in order.
     pub captures: Vec<String>,
-    pub policy: Option<Policy>,
+    pub policy: Option<RobotsPolicy>,
     pub ranges: Option<Ranges>,
     pub verify_dns: bool,
-    /// How many paths are reported of each crawler and engine.
+    /// How many paths to report for each crawler and engine.
     pub top: usize,
 }
 
@@ -46,7 +46,7 @@ impl LogSettings {
         }
     }
 
-    /// Naming a proxy is enough to have the usual header read.
+    /// Defaults to X-Forwarded-For if the user names a trusted proxy.
     pub(crate) fn forwarding_header(&self) -> Option<&str> {
         let usual = (!self.trusted_proxies.is_empty()).then_some("X-Forwarded-For");
         self.real_ip.as_deref().or(usual)

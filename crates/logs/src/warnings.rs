@@ -1,156 +1,145 @@
-//! What the reader must know of the input before trusting the report.
+//! Warns of gaps in the input that could make the report misleading.
+
+use std::collections::BTreeMap;
 
 use gatepost_text::{count, join_some};
 use jiff::SignedDuration;
 
-use crate::format::Format;
-use crate::{Reading, Traffic};
+use crate::format::LogFormat;
+use crate::report::LogFile;
+use crate::{CrawlerRow, LogAnalyser, RobotsPolicy, Traffic};
 
-/// Operators add addresses often enough that an older list accuses them wrongly.
-const RANGES_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// Operators add addresses so often that an older list marks real requests as spoofed.
+const MAX_RANGES_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-pub(crate) fn warnings(reading: &Reading<'_>, traffic: &Traffic) -> Vec<String> {
-    [
-        of_sources(reading),
-        of_gaps(reading, traffic),
-        of_scope(reading),
-        of_identity(reading, traffic),
-    ]
-    .concat()
-}
-
-fn of_sources(reading: &Reading<'_>) -> Vec<String> {
-    let mut warnings = Vec::new();
-    let mut blind = std::collections::BTreeMap::<Format, Vec<&str>>::new();
-    for source in &reading.sources {
-        match (&source.error, source.format) {
-            (Some(error), _) => warnings.push(error.clone()),
-            (None, None) if source.lines > 0 => warnings.push(source.not_a_log()),
-            _ => {}
-        }
-        if let Some(format) = source.format.filter(|_| !source.has_user_agents) {
-            blind.entry(format).or_default().push(&source.file);
-        }
-    }
-    warnings.extend(blind.into_iter().map(|(format, files)| {
-        format!(
-            "{}: this log cannot show crawlers, since it has no user agent; {}",
-            join_some(&files, 3),
-            format.remedy()
-        )
-    }));
-    let is_guessed = |source: &crate::report::Source| {
-        source.format == Some(Format::Haproxy) && source.has_user_agents
-    };
-    if reading.settings.captures.is_empty() && reading.sources.iter().any(is_guessed) {
-        warnings.push("HAProxy does not name the headers that it captures, so they were told by their shapes; --captures states their order".to_owned());
-    }
-    if reading.doubts.cut_agents > 0 {
-        warnings.push(format!(
-            "the user agent of {} looks cut off, which can hide a crawler's token; raise `len` to 256 in HAProxy's capture",
-            count(reading.doubts.cut_agents, "request")
-        ));
-    }
-    let whole = &reading.tallies[0];
-    let pages = whole.landings.values().map(|(_, pages)| pages);
-    if !whole
-        .crawlers
-        .values()
-        .map(|counts| &counts.paths)
-        .chain(pages)
-        .all(crate::top::Top::is_exact)
-    {
-        warnings.push("there were too many distinct paths to keep, so the counts of top paths may be too low; all others are exact".to_owned());
-    }
+pub(crate) fn warnings(analyser: &LogAnalyser<'_>, traffic: &Traffic) -> Vec<String> {
+    let mut warnings = Vec::from_iter(analyser.files.iter().filter_map(LogFile::problem));
+    let warn = &mut |warning| warnings.push(warning);
+    warn_of_formats(analyser, warn);
+    warn_of_missing_fields(analyser, traffic, warn);
+    warn_of_scope(analyser, warn);
+    warn_of_identity(analyser, traffic, warn);
     warnings
 }
 
-/// A zero that the log could not have made anything else.
-fn of_gaps(reading: &Reading<'_>, traffic: &Traffic) -> Vec<String> {
-    let (Reading { settings, doubts, sources, .. }, mut warnings) = (reading, Vec::new());
-    let parsed: usize = sources.iter().map(|source| source.lines - source.unparsed).sum();
-    if doubts.without_agent > parsed / 2 && sources.iter().all(|source| source.has_user_agents) {
-        warnings.push(format!(
-            "no user agent was logged for {}, so crawlers among them are not counted",
-            count(doubts.without_agent, "request")
+fn warn_of_formats(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
+    let LogAnalyser { settings, caveats, files, .. } = analyser;
+    let mut without_agents = BTreeMap::<LogFormat, Vec<&str>>::new();
+    for file in files.iter().filter(|file| !file.has_user_agents) {
+        if let Some(format) = file.format {
+            without_agents.entry(format).or_default().push(&file.file);
+        }
+    }
+    for (format, files) in without_agents {
+        let (files, remedy) = (join_some(&files, 3), format.user_agent_remedy());
+        warn(format!(
+            "{files}: this log cannot show crawlers, since it has no user agent; {remedy}"
         ));
     }
-    if doubts.without_path > parsed / 2 {
-        warnings.push(format!("no path was logged for {}, so their fetches and violations are unknown; log the whole URI, which for Cloudflare is ClientRequestURI", count(doubts.without_path, "request")));
+    let has_captures = |it: &LogFile| it.format == Some(LogFormat::Haproxy) && it.has_user_agents;
+    if settings.captures.is_empty() && files.iter().any(has_captures) {
+        warn("HAProxy does not name the headers that it captures, so they were told by their shapes; --captures states their order".to_owned());
+    }
+    if let Some(requests) = requests(caveats.truncated_agents) {
+        warn(format!(
+            "the user agent of {requests} looks cut off, which can hide a crawler's token; raise `len` to 256 in HAProxy's capture"
+        ));
+    }
+    let total = &analyser.counts[0];
+    let paths = total.crawlers.values().map(|counts| &counts.paths);
+    if paths.chain(total.landings.values().map(|it| &it.pages)).any(|top| top.has_evicted) {
+        warn("there were too many distinct paths to keep, so the counts of top paths may be too low; all others are exact".to_owned());
+    }
+}
+
+/// Warns where a count of zero comes from the log's fields or from a filter, and not from the traffic.
+fn warn_of_missing_fields(
+    analyser: &LogAnalyser<'_>,
+    traffic: &Traffic,
+    warn: &mut impl FnMut(String),
+) {
+    let LogAnalyser { caveats, files, .. } = analyser;
+    let parsed: usize = files.iter().map(|file| file.lines - file.unparsed).sum();
+    if caveats.without_agent > parsed / 2 && files.iter().all(|file| file.has_user_agents) {
+        let requests = count(caveats.without_agent, "request");
+        warn(format!(
+            "no user agent was logged for {requests}, so crawlers among them are not counted"
+        ));
+    }
+    if caveats.without_path > parsed / 2 {
+        let requests = count(caveats.without_path, "request");
+        warn(format!(
+            "no path was logged for {requests}, so their fetches and violations are unknown; log the whole URI, which for Cloudflare is ClientRequestURI"
+        ));
     }
     if parsed > 0 && traffic.requests == 0 {
-        warnings
-            .push(format!("--since, --until or --host left out all {}", count(parsed, "request")));
+        warn(format!("--since, --until or --host left out all {}", count(parsed, "request")));
     }
-    warnings.extend(
-        settings
-            .policy
-            .iter()
-            .filter_map(|policy| Some(format!("{}: {}", policy.source, policy.caveat.as_ref()?))),
-    );
-    warnings
 }
 
-fn of_scope(reading: &Reading<'_>) -> Vec<String> {
-    let (Reading { settings, doubts, .. }, mut warnings) = (reading, Vec::new());
-    if doubts.without_host > 0 && (settings.by_host || !settings.hosts.is_empty()) {
-        let fate = if settings.hosts.is_empty() { "" } else { ", and --host left them out" };
-        warnings.push(format!(
-            "no host was logged for {}{fate}; log the host, as Apache's vhost_combined does",
-            count(doubts.without_host, "request")
+fn warn_of_scope(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
+    let LogAnalyser { settings, caveats, hosts, .. } = analyser;
+    let policy = settings.policy.as_ref();
+    if let Some(RobotsPolicy { source, caveat: Some(caveat), .. }) = policy {
+        warn(format!("{source}: {caveat}"));
+    }
+    if caveats.without_host > 0 && (settings.by_host || !settings.hosts.is_empty()) {
+        let requests = count(caveats.without_host, "request");
+        let effect = if settings.hosts.is_empty() { "" } else { ", and --host left them out" };
+        warn(format!(
+            "no host was logged for {requests}{effect}; log the host, as Apache's vhost_combined does"
         ));
     }
-    match settings.policy.as_ref().map(|policy| &policy.host) {
-        Some(Some(host)) if doubts.for_other_hosts > 0 => warnings.push(format!(
-            "the robots.txt of {host} was not applied to {} for other hosts; a saved copy is applied to all",
-            count(doubts.for_other_hosts, "request")
+    match (policy.map(|policy| &policy.host), requests(caveats.for_other_hosts)) {
+        (Some(Some(host)), Some(requests)) => warn(format!(
+            "the robots.txt of {host} was not applied to {requests} for other hosts; a saved copy is applied to all"
         )),
-        Some(None) if reading.hosts.len() > 1 => {
-            warnings.push(format!("one robots.txt was applied to {}; --host names the one that it is for", count(reading.hosts.len(), "host")));
-        }
+        (Some(None), _) if hosts.len() > 1 => warn(format!(
+            "one robots.txt was applied to {}; --host names the one that it is for",
+            count(hosts.len(), "host")
+        )),
         _ => {}
     }
-    warnings
 }
 
-fn of_identity(reading: &Reading<'_>, traffic: &Traffic) -> Vec<String> {
-    const REAL_IP: &str =
-        "behind a proxy or a CDN, log the client's address and name it with --real-ip";
-    let (Reading { settings, doubts, .. }, mut warnings) = (reading, Vec::new());
-    let accused = || traffic.crawlers.iter().filter(|row| row.spoofed > 0);
-    if doubts.from_inside > 0 {
-        warnings.push(format!(
-            "{} came from a private address or a trusted proxy, and cannot be checked; {REAL_IP}",
-            count(doubts.from_inside, "request")
+fn warn_of_identity(analyser: &LogAnalyser<'_>, traffic: &Traffic, warn: &mut impl FnMut(String)) {
+    let remedy = "behind a proxy or a CDN, log the client's address and name it with --real-ip";
+    let spoofed = || traffic.crawlers.iter().filter(|row| row.spoofed > 0);
+    if let Some(requests) = requests(analyser.caveats.from_proxy) {
+        warn(format!(
+            "{requests} came from a private address or a trusted proxy, and cannot be checked; {remedy}"
         ));
-    } else if accused().next().is_some() && traffic.crawlers.iter().all(|row| row.verified == 0) {
-        warnings.push(format!(
-            "no request at all was verified, so the logged addresses may be a proxy's; {REAL_IP}"
+    } else if spoofed().next().is_some() && traffic.crawlers.iter().all(|row| row.verified == 0) {
+        warn(format!(
+            "no request at all was verified, so the logged addresses may be a proxy's; {remedy}"
         ));
     }
-    if doubts.unanswered > 0 {
-        warnings.push(format!("DNS gave no answer for {}, or there were too many addresses to ask about; they are not checked", count(doubts.unanswered, "request")));
+    if let Some(requests) = requests(analyser.caveats.without_dns_answer) {
+        warn(format!(
+            "DNS gave no answer for {requests}, or there were too many addresses to ask about; they are not checked"
+        ));
     }
-    let Some(ranges) = &settings.ranges else { return warnings };
-    let is_stale = |row: &&crate::CrawlerRow| {
-        let nth = reading.crawlers.iter().position(|crawler| *crawler.token == row.token);
-        let dated = nth.and_then(|nth| ranges.of(nth)?.dated);
-        dated
-            .zip(row.last_seen)
-            .is_some_and(|(dated, seen)| seen.duration_since(dated).abs() > RANGES_LIFE)
+    let Some(ranges) = &analyser.settings.ranges else { return };
+    let age = |row: &CrawlerRow| {
+        let index = analyser.crawlers.iter().position(|crawler| *crawler.token == row.token)?;
+        Some(row.last_seen?.duration_since(ranges.of(index)?.dated?).abs())
     };
-    let stale = Vec::from_iter(accused().filter(is_stale).map(|row| &row.token));
+    let stale = spoofed().filter(|row| age(row) > Some(MAX_RANGES_AGE)).map(|row| &row.token);
+    let stale = join_some(&Vec::from_iter(stale), 5);
     if !stale.is_empty() {
-        warnings.push(format!(
-            "the ranges of {} are dated over 30 days from the log, so true requests may count as spoofed; `gatepost crawlers update` fetches today's",
-            join_some(&stale, 5)
+        warn(format!(
+            "the ranges of {stale} are dated over 30 days from the log, so true requests may count as spoofed; `gatepost crawlers update` fetches today's"
         ));
     }
     if !ranges.unused.is_empty() {
-        warnings.push(format!(
-            "no known crawler has the ranges in {}; a file is named for a token, like gptbot.json",
-            join_some(&ranges.unused, 3)
+        let unused = join_some(&ranges.unused, 3);
+        warn(format!(
+            "no known crawler has the ranges in {unused}; a file is named for a token, like gptbot.json"
         ));
     }
-    warnings
+}
+
+/// Words a number of requests, unless it is zero.
+fn requests(number: usize) -> Option<String> {
+    (number > 0).then(|| count(number, "request"))
 }

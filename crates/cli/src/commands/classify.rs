@@ -1,4 +1,4 @@
-//! `gatepost classify`
+//! `gatepost classify`: judges whether saved responses are real robots.txt or llms.txt files.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,12 +15,13 @@ use crate::output::{self, Output};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost classify --as llms saved/*.txt")]
 pub(crate) struct Args {
-    /// Which file was asked for
+    /// Which file the saved responses were requested as
     #[arg(long = "as", value_name = "KIND", value_parser = one_of::<FileKind>(["robots", "llms"]))]
     kind: FileKind,
-    /// Saved bodies, each judged as if it had come with status 200; - is standard input
+    /// Saved response bodies, each judged as if it had come with status 200; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Format of the verdicts
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -38,14 +39,10 @@ pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         };
         let classified = ClassifiedFile::new(input.to_string(), verdict);
         let ClassifiedFile { file, state, reason, kind } = &classified;
+        let (kind, file) = (kind.unwrap_or("-"), printable(file));
         match args.format {
             Format::Json => output.json_line(&classified)?,
-            Format::Text => writeln!(
-                output,
-                "{state:7}  {reason:14}  {:19}  {}",
-                kind.unwrap_or("-"),
-                printable(file)
-            )?,
+            Format::Text => writeln!(output, "{state:7}  {reason:14}  {kind:19}  {file}")?,
         }
     }
     Ok(answer)

@@ -1,4 +1,4 @@
-//! `gatepost crawlers`
+//! `gatepost crawlers`: lists the known crawlers, or downloads their IP ranges.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -23,6 +23,7 @@ use crate::render::table::{Cell, Table};
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Format of the list
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -31,16 +32,17 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Fetch the addresses that operators publish, for `gatepost logs --ranges`
+    /// Fetch the IP ranges that crawlers' operators publish, for `gatepost logs --ranges`
     Update(Box<UpdateArgs>),
 }
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost crawlers update --ranges ranges")]
 struct UpdateArgs {
-    /// The folder to fill
+    /// The folder to write the ranges to
     #[arg(long, value_name = "FOLDER")]
     ranges: PathBuf,
+    /// Format of the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -50,22 +52,21 @@ struct UpdateArgs {
 }
 
 pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
-    match (args.command, args.format) {
-        (Some(Command::Update(args)), _) => return update(*args, output),
-        (None, Format::Json) => {
-            output.json(&RegistryJson { crawlers: &args.config.load(None)?.registry })
-        }
-        (None, Format::Text) => table_of(&args.config.load(None)?.registry).write(output),
-    }?;
+    if let Some(Command::Update(args)) = args.command {
+        return update(*args, output);
+    }
+    let registry = args.config.load(None)?.registry;
+    match args.format {
+        Format::Json => output.json(&RegistryJson { crawlers: &registry })?,
+        Format::Text => table_of(&registry).write(output)?,
+    }
     Ok(Answer::Yes)
 }
 
 fn table_of(registry: &Registry) -> Table {
     let mut table = Table::default();
-    table.row(
-        ["Token", "Operator", "Purpose", "Says it obeys", "Verified by"]
-            .map(|heading| Cell::styled(BOLD, heading)),
-    );
+    let headings = ["Token", "Operator", "Purpose", "Says it obeys", "Verified by"];
+    table.row(headings.map(|heading| Cell::styled(BOLD, heading)));
     for crawler @ Crawler { token, operator, purpose, obeys, .. } in registry.iter() {
         let methods = match (crawler.has_ranges(), crawler.hostnames.is_empty()) {
             (true, false) => "ranges, DNS",
@@ -73,37 +74,26 @@ fn table_of(registry: &Registry) -> Table {
             (false, false) => "DNS",
             (false, true) => "-",
         };
-        table.row(
-            [token, &**operator, &purpose.to_string(), &obeys.to_string(), methods].map(Cell::from),
-        );
+        let cells = [token, &**operator, &purpose.to_string(), &obeys.to_string(), methods];
+        table.row(cells.map(Cell::from));
     }
     table
 }
 
 fn update(args: UpdateArgs, output: &mut Output) -> Result<Answer, Error> {
-    let update = block_on(update_ranges(
-        &args.ranges,
-        &args.config.load(None)?.registry,
-        args.network.into(),
-    ))?;
+    let registry = args.config.load(None)?.registry;
+    let update = block_on(update_ranges(&args.ranges, &registry, args.network.into()))?;
     for file in &update.files {
-        match &file.error {
-            Some(why) => output::report_warning(&format!(
-                "{} was not fetched, and any earlier copy is kept: {why}",
-                file.url
-            )),
-            None if args.format == Format::Text => {
-                writeln!(output, "{:>6} ranges in {}", grouped(file.prefixes), file.file)?
-            }
-            None => {}
+        if let Some(why) = &file.error {
+            let what = "was not fetched, and any earlier copy is kept";
+            output::report_warning(&format!("{} {what}: {why}", file.url));
+        } else if args.format == Format::Text {
+            writeln!(output, "{:>6} ranges in {}", grouped(file.prefixes), file.file)?;
         }
     }
     if args.format == Format::Json {
         output.json(&update)?;
     }
-    Ok(if update.files.iter().any(|file| file.error.is_some()) {
-        Answer::Incomplete
-    } else {
-        Answer::Yes
-    })
+    let has_failed = update.files.iter().any(|file| file.error.is_some());
+    Ok(if has_failed { Answer::Incomplete } else { Answer::Yes })
 }

@@ -1,4 +1,4 @@
-//! `gatepost llms`
+//! `gatepost llms`: parses an llms.txt, or joins the pages that it lists.
 
 use gatepost_audit::{Target, load_llms};
 
@@ -10,17 +10,18 @@ use crate::render;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Show a file's title, summary, sections and links, and where it leaves the format
+    /// Show a file's title, summary, sections and links, and where it departs from the format
     #[command(after_help = "Example:\n  gatepost llms parse dist/llms.txt --format json")]
     Parse {
-        /// A file, a URL, or - for standard input
+        /// The llms.txt: a file, a URL, or - for standard input
         file: String,
+        /// Format of the output
         #[arg(long, value_enum, default_value_t)]
         format: Format,
         #[command(flatten)]
         network: Box<NetworkFlags>,
     },
-    /// Fetch the pages that it lists, and join them into one context for a model
+    /// Fetch the pages that an llms.txt lists, and join them into one context for a model
     Context(Box<super::context::Args>),
 }
 

@@ -1,4 +1,4 @@
-//! `gatepost logs`
+//! `gatepost logs`: reports on the crawlers in access logs.
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use gatepost_audit::{Loaded, Target, load_robots};
 use gatepost_files::Input;
-use gatepost_logs::{LogSettings, Policy, Ranges};
+use gatepost_logs::{LogSettings, Ranges, RobotsPolicy};
 use gatepost_net::parse_network;
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
 use gatepost_text::{parse_time, parse_time_as_end};
@@ -18,7 +18,7 @@ use crate::config::ConfigFlags;
 use crate::error::Error;
 use crate::flags::{NetworkFlags, count};
 use crate::output::{self, Output};
-use crate::render::logs::{CsvTable, of_report, write_csv};
+use crate::render::logs::{CsvTable, report_document, write_csv};
 
 #[derive(clap::Args)]
 #[command(
@@ -30,12 +30,13 @@ pub(crate) struct Args {
     /// Access logs, in any order [default: -, standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Format of the report
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// What the rows of the CSV are [default: crawlers]
+    format: LogReportFormat,
+    /// Which table to write with --format csv [default: crawlers]
     #[arg(long, value_enum, value_name = "ROWS")]
     table: Option<CsvTable>,
-    /// How many paths to report of each crawler and engine
+    /// How many paths to report for each crawler and answer engine
     #[arg(long, value_name = "N", default_value = "10", value_parser = count::<NonZeroUsize>(10_000))]
     top: NonZeroUsize,
     /// Leave out requests before this date or time; UTC unless it has an offset
@@ -47,31 +48,31 @@ pub(crate) struct Args {
     /// Count only requests for this host; repeatable
     #[arg(long = "host", value_name = "NAME")]
     hosts: Vec<String>,
-    /// Also report each host apart
+    /// Also report each host separately
     #[arg(long)]
     by_host: bool,
-    /// Count requests that this robots.txt disallows
+    /// Count the requests that this robots.txt disallows
     #[arg(long, value_name = "FILE|URL", help_heading = "Violations")]
     robots: Option<String>,
-    /// When it was published; requests are judged from a day later
+    /// When that robots.txt was published; requests are judged from a day later
     #[arg(long, value_name = "TIME", value_parser = parse_time, requires = "robots", help_heading = "Violations")]
     policy_since: Option<Timestamp>,
-    /// Check addresses against the ranges here, from `gatepost crawlers update`
+    /// Check client addresses against the ranges in this folder, from `gatepost crawlers update`
     #[arg(long, value_name = "FOLDER", help_heading = "Identity")]
     ranges: Option<PathBuf>,
-    /// Check addresses by forward-confirmed reverse DNS
+    /// Check client addresses by forward-confirmed reverse DNS
     #[arg(long, help_heading = "Identity")]
     verify_dns: bool,
     /// Behind a proxy, the logged header or field with the client's address, like X-Forwarded-For
     #[arg(long, value_name = "NAME", help_heading = "Identity")]
     real_ip: Option<String>,
-    /// Believe that header only from this range, and skip the range within it; repeatable
+    /// Trust the forwarding header only from this range, and skip this range's addresses in it; repeatable
     #[arg(long = "trusted-proxy", value_name = "CIDR", value_delimiter = ',', value_parser = parse_network, help_heading = "Identity")]
     trusted_proxies: Vec<IpNet>,
-    /// The request headers that it captures, in order, like Host,Referer,User-Agent
+    /// The request headers that HAProxy captures, in order, like Host,Referer,User-Agent
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "HAProxy")]
     captures: Vec<String>,
-    /// The offset of its times, which state none
+    /// The UTC offset of HAProxy's times, which state none
     #[arg(long, value_name = "+HH:MM", default_value = "+00:00", value_parser = parse_offset, allow_hyphen_values = true, help_heading = "HAProxy")]
     utc_offset: Offset,
     #[command(flatten)]
@@ -81,7 +82,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
+enum LogReportFormat {
     #[default]
     Text,
     Json,
@@ -91,16 +92,13 @@ enum Format {
 
 impl Args {
     fn inputs(&self) -> Result<Vec<Input>, Error> {
-        let inputs = if self.files.is_empty() {
-            vec![Input::Stdin]
-        } else {
-            self.files.iter().map(Input::named).collect()
-        };
+        let mut inputs = Vec::from_iter(self.files.iter().map(Input::named));
+        inputs.extend(self.files.is_empty().then_some(Input::Stdin));
         let mistake = if self.files.is_empty() && std::io::stdin().is_terminal() {
             "name an access log, or pipe one in"
         } else if self.robots.as_deref() == Some("-") && inputs.contains(&Input::Stdin) {
             "standard input cannot be both the log and --robots; name one of them as a file"
-        } else if self.table.is_some() && self.format != Format::Csv {
+        } else if self.table.is_some() && self.format != LogReportFormat::Csv {
             "--table is for --format csv; the other formats have every table"
         } else if matches!(self.table, Some(CsvTable::Violations)) && self.robots.is_none() {
             "--table violations needs --robots, the file to judge by"
@@ -112,13 +110,13 @@ impl Args {
         Err(Error::Usage(mistake.to_owned()))
     }
 
-    fn policy(&self, name: &str) -> Result<Policy, Error> {
+    fn policy(&self, name: &str) -> Result<RobotsPolicy, Error> {
         let target = Target::parse(name)?;
         let network = self.network.clone().into();
         let Loaded { file, caveat } =
             block_on(load_robots(&target, Dialect::Rfc9309, DEFAULT_MAX_BYTES, network))?;
         let url = if let Target::Site(url) = &target { Some(url) } else { None };
-        let mut policy = Policy::new(file, name.to_owned(), url, self.policy_since)?;
+        let mut policy = RobotsPolicy::new(file, name.to_owned(), url, self.policy_since)?;
         policy.caveat = caveat;
         Ok(policy)
     }
@@ -142,15 +140,17 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         top: args.top.get(),
     };
     let report = block_on(gatepost_logs::read(&inputs, &settings, args.network.into()))?;
-    // A report in text shows them itself.
-    if args.format != Format::Text || !report.is_complete() && !std::io::stdout().is_terminal() {
+    // The text report contains the warnings, so they are repeated only if it is incomplete and redirected.
+    if args.format != LogReportFormat::Text
+        || !report.is_complete() && !std::io::stdout().is_terminal()
+    {
         report.warnings.iter().for_each(output::report_warning);
     }
     match args.format {
-        Format::Text => of_report(&report).write_text(output),
-        Format::Json => output.json(&report),
-        Format::Csv => write_csv(&report, args.table.unwrap_or_default(), output),
-        Format::Html => of_report(&report).write_html(output),
+        LogReportFormat::Text => report_document(&report).write_text(output),
+        LogReportFormat::Json => output.json(&report),
+        LogReportFormat::Csv => write_csv(&report, args.table.unwrap_or_default(), output),
+        LogReportFormat::Html => report_document(&report).write_html(output),
     }?;
     Ok(if report.is_complete() { Answer::Yes } else { Answer::Incomplete })
 }

@@ -1,4 +1,4 @@
-//! One answer of `robots test`.
+//! Prints one answer of `robots test`.
 
 use std::io::{self, Write};
 
@@ -15,17 +15,16 @@ pub(crate) fn write(
     written: &Written<'_>,
     output: &mut Output,
 ) -> io::Result<()> {
-    let verdict = if decision.is_allowed() {
-        output.styled(GOOD, "allowed   ")
-    } else {
-        output.styled(BAD, "disallowed")
-    };
+    let (style, verdict) =
+        if decision.is_allowed() { (GOOD, "allowed   ") } else { (BAD, "disallowed") };
+    let verdict = output.styled(style, verdict);
     let why = decision.rule().map_or(describe(decision.basis()).to_owned(), |rule| {
         format!("line {}: {}", rule.line(), written.rule(&rule))
     });
-    let wishes =
-        super::usage::in_words(usage).map(|wishes| format!("  {wishes}")).unwrap_or_default();
-    writeln!(output, "{verdict}  {}  ({}){wishes}", printable(url), printable(&why))
+    let usage_text = super::usage::in_words(usage)
+        .map(|usage_text| format!("  {usage_text}"))
+        .unwrap_or_default();
+    writeln!(output, "{verdict}  {}  ({}){usage_text}", printable(url), printable(&why))
 }
 
 fn describe(basis: Basis) -> &'static str {

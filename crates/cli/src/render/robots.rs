@@ -1,4 +1,4 @@
-//! A robots.txt as its dialect reads it.
+//! Prints a robots.txt as its dialect reads it.
 
 use std::io::{self, Write};
 
@@ -16,46 +16,30 @@ pub(crate) fn write(robots: &Robots, output: &mut Output) -> io::Result<()> {
             (value, token) => (agent.line(), format!("User-agent: {value}  (token \"{token}\")")),
         });
         let rules = group.rules().map(|rule| (rule.line(), format!("  {}", written.rule(&rule))));
-        let records = group
-            .records()
-            .filter(|record| !record.is_global())
-            .map(|record| (record.line(), format!("  {}", describe(&record))));
+        let records = group.records().filter(|record| !record.is_global());
+        let records = records.map(|record| (record.line(), format!("  {}", describe(&record))));
         write_block("Group", agents.chain(rules).chain(records).collect(), output)?;
     }
-    write_block(
-        "Outside the groups",
-        robots
-            .records()
-            .filter(Record::is_global)
-            .map(|record| (record.line(), describe(&record)))
-            .collect(),
-        output,
-    )?;
-    if let Some(wishes) = super::usage::in_words(&robots.for_agent("*").usage("/")) {
+    let global = robots.records().filter(Record::is_global).map(|it| (it.line(), describe(&it)));
+    write_block("Outside the groups", global.collect(), output)?;
+    if let Some(usage) = super::usage::in_words(&robots.for_agent("*").usage("/")) {
         let heading = output.styled(BOLD, "Usage of / for *");
-        writeln!(output, "{heading}  {wishes}\n")?;
+        writeln!(output, "{heading}  {usage}\n")?;
     }
     let Some(som) = robots.som() else { return Ok(()) };
     let budget =
         som.token_budget.map(|tokens| format!(", about {tokens} tokens")).unwrap_or_default();
     let format = som.format.as_ref().map_or("no format", SomFormat::name);
-    let text = format!(
-        "{}: {format}, {}, fresh for {} s{budget}",
-        som.request_url("PAGE"),
-        som.scope.name(),
-        som.freshness.as_secs()
-    );
+    let (url, scope, seconds) =
+        (som.request_url("PAGE"), som.scope.name(), som.freshness.as_secs());
+    let text = format!("{url}: {format}, {scope}, fresh for {seconds} s{budget}");
     let heading = output.styled(BOLD, "SOM");
     writeln!(output, "{heading}  {}\n", printable(&text))
 }
 
 fn describe(record: &Record<'_>) -> String {
-    format!(
-        "{}: {}{}",
-        record.name(),
-        record.value(),
-        if record.key() == Key::Unknown { "  (unknown)" } else { "" }
-    )
+    let note = if record.key() == Key::Unknown { "  (unknown)" } else { "" };
+    format!("{}: {}{note}", record.name(), record.value())
 }
 
 fn write_block(

@@ -1,4 +1,4 @@
-//! What each crawler may do, by purpose.
+//! Prints each crawler's access, grouped by purpose.
 
 use std::io;
 
@@ -8,16 +8,14 @@ use gatepost_robots::Access;
 use super::table::{Cell, Table};
 use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
 
-/// The major crawlers or, with `all`, every one.
+/// Prints only the major crawlers, unless `all` is set.
 pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Result<()> {
     let mut rows: Vec<&CrawlerStance> =
         stances.0.iter().filter(|row| all || row.crawler.major).collect();
     rows.sort_by_key(|row| row.crawler.serves());
     let mut table = Table::default();
-    table.row(
-        ["Purpose", "Crawler", "Operator", "Access", "By the group of"]
-            .map(|heading| Cell::styled(BOLD, heading)),
-    );
+    let headings = ["Purpose", "Crawler", "Operator", "Access", "By the group of"];
+    table.row(headings.map(|heading| Cell::styled(BOLD, heading)));
     for same_purpose in rows.chunk_by(|one, other| one.crawler.serves() == other.crawler.serves()) {
         for (nth, CrawlerStance { crawler, stance, group }) in same_purpose.iter().enumerate() {
             let style = match stance.access {
@@ -25,9 +23,7 @@ pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Re
                 Access::Partial => MIXED,
                 Access::Blocked => BAD,
             };
-            let group = group
-                .as_ref()
-                .map_or("-".to_owned(), |(token, line)| format!("{token}, line {line}"));
+            let group = group.as_ref().map(|(token, line)| format!("{token}, line {line}"));
             let caveat = match crawler.obeys {
                 Obedience::No if stance.access != Access::Allowed => " (says it does not obey)",
                 Obedience::MayNot if stance.access != Access::Allowed => " (says it may not obey)",
@@ -39,7 +35,7 @@ pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Re
                 Cell::from(&*crawler.token),
                 crawler.operator.as_str().into(),
                 Cell::styled(style, stance.access.name()),
-                (group + caveat).into(),
+                format!("{}{caveat}", group.as_deref().unwrap_or("-")).into(),
             ]);
         }
     }

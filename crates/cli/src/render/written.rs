@@ -1,4 +1,4 @@
-//! Rules as their author wrote them, which the engine keeps only in the form that it compares.
+//! Shows rules as their author wrote them. The parser keeps only the form that it compares.
 
 use std::collections::HashMap;
 

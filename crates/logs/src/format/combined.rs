@@ -1,32 +1,31 @@
-//! The common and combined formats, as nginx, Apache, Varnish, Traefik and `gatepost serve` write them.
+//! Parses the common and combined formats of nginx, Apache, Varnish, Traefik and `gatepost serve`.
 
 use super::cursor::{Cursor, size, status};
-use super::{Format, time};
-use crate::entry::Entry;
-use crate::proxy::address;
+use super::{LogFormat, Parsed, time};
+use crate::address::parse_address;
+use crate::entry::LogEntry;
 
-/// `before` and `rest` are what stands on either side of the time's opening bracket.
-pub(super) fn parse<'a>(before: &'a str, rest: &'a str) -> Option<(Format, Entry<'a>)> {
+/// `before` and `rest` are the parts of the line on either side of the time's opening bracket.
+pub(super) fn parse<'a>(before: &'a str, rest: &'a str) -> Parsed<'a> {
     let (time, rest) = time::common_with_zone(rest)?;
     let mut cursor = Cursor(rest.strip_prefix("] ")?);
     let (host, client) = host_and_client(before)?;
-    let mut entry = Entry { time, host: host.into(), client: client.into(), ..Entry::default() };
+    let mut entry =
+        LogEntry { time, host: host.into(), client: client.into(), ..LogEntry::default() };
     entry.set_request(cursor.quoted()?);
     (entry.status, entry.bytes) = (status(cursor.word()?)?, size(cursor.word()?)?);
-    let Some(referer) = cursor.quoted() else { return Some((Format::Common, entry)) };
+    let Some(referer) = cursor.quoted() else { return Some((LogFormat::Common, entry)) };
     (entry.referer, entry.agent) = (referer, cursor.quoted().unwrap_or_default());
-    let more = cursor.0;
-    entry.forwarded = more.into();
-    entry.signer = more.strip_prefix("\"verified\" ").unwrap_or_default().trim_matches('"');
-    let is_traefik = more.ends_with("ms") && more.starts_with(|first: char| first.is_ascii_digit());
-    if is_traefik {
-        // Its one address is the backend's.
-        entry.forwarded = "".into();
-    }
-    Some((if is_traefik { Format::Traefik } else { Format::Combined }, entry))
+    let extra = cursor.0;
+    entry.signer = extra.strip_prefix("\"verified\" ").unwrap_or_default().trim_matches('"');
+    let is_traefik =
+        extra.ends_with("ms") && extra.starts_with(|first: char| first.is_ascii_digit());
+    // The only address in Traefik's extra fields is the backend's.
+    entry.forwarded = if is_traefik { "" } else { extra }.into();
+    Some((if is_traefik { LogFormat::Traefik } else { LogFormat::Combined }, entry))
 }
 
-/// From `[prefix] [host:port] client ident user `. A user's name may hold spaces.
+/// Splits `[prefix] [host:port] client ident user `. A user's name may contain spaces.
 fn host_and_client(before: &str) -> Option<(&str, &str)> {
     let with_user = || before.split_once(" - ").map(|(front, _)| front);
     let with_ident = || before.trim_end().rsplitn(3, ' ').nth(2);
@@ -43,12 +42,12 @@ fn host_and_client(before: &str) -> Option<(&str, &str)> {
     Some(("", front))
 }
 
-/// As against the last word of a prefix, like `nginx:` or `F`, or the proxy's own address.
+/// Tells a host from the last word of a prefix, like `nginx:` or `F`, and from the proxy's own address.
 fn is_host(word: &str) -> bool {
     let (name, port) = word.rsplit_once(':').unwrap_or((word, ""));
     let is_name = !name.is_empty()
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
     is_name
         && (port.parse::<u16>().is_ok()
-            || name == word && name.contains('.') && address(name).is_none())
+            || name == word && name.contains('.') && parse_address(name).is_none())
 }

@@ -1,4 +1,4 @@
-//! Reading a line of fields that spaces divide.
+//! Reads the space-separated fields of a log line.
 
 use std::borrow::Cow;
 
@@ -10,15 +10,13 @@ impl<'a> Cursor<'a> {
         Some(self.take(end, 1)).filter(|word| !word.is_empty())
     }
 
-    /// Without its escapes. One that is cut off runs to the end of the line.
+    /// Reads a quoted field and unescapes it. If the closing quote is missing, it runs to the end of the line.
     pub(super) fn quoted(&mut self) -> Option<Cow<'a, str>> {
         self.0 = self.0.strip_prefix('"')?;
         let (bytes, mut from, mut has_escapes) = (self.0.as_bytes(), 0, false);
         let end = loop {
-            let Some(at) = bytes.get(from..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest))
-            else {
-                break bytes.len();
-            };
+            let rest = bytes.get(from..).unwrap_or_default();
+            let Some(at) = memchr::memchr2(b'"', b'\\', rest) else { break bytes.len() };
             match bytes[from + at..] {
                 [b'"'] | [b'"', b' ' | b'\t', ..] => break from + at,
                 // Some servers do not escape a quote.
@@ -34,7 +32,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// The first `len` bytes; the `gap` after them is dropped.
+    /// Returns the first `len` bytes, and skips the `gap` bytes after them.
     fn take(&mut self, len: usize, gap: usize) -> &'a str {
         let taken = &self.0[..len];
         self.0 = self.0.get(len + gap..).unwrap_or_default();
@@ -65,11 +63,8 @@ pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
 
 /// A connection that ended before any answer has `-1`, `-` or `000`.
 pub(super) fn status(text: &str) -> Option<u16> {
-    if matches!(text, "-" | "-1") {
-        Some(0)
-    } else {
-        text.parse().ok().filter(|&status| status < 1000)
-    }
+    let status = if matches!(text, "-" | "-1") { 0 } else { text.parse().ok()? };
+    (status < 1000).then_some(status)
 }
 
 pub(super) fn size(text: &str) -> Option<usize> {

@@ -1,4 +1,4 @@
-//! Formats that name their fields: the names, and how the values make a request.
+//! Builds an entry from the formats that name their fields.
 
 use std::borrow::Cow;
 
@@ -7,25 +7,25 @@ use strum::EnumCount;
 
 use super::cursor::{size, status};
 use super::time;
-use crate::entry::Entry;
+use crate::entry::LogEntry;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, EnumCount)]
-pub(super) enum Field {
+pub(super) enum LogField {
     Start,
     Date,
     /// The time of day, or the time of writing where there is no `Start`.
     Time,
     Client,
-    /// Where there is no `Client`.
+    /// Used if there is no `Client`.
     Peer,
     Forwarded,
     Host,
-    /// Where there is no `Host`.
+    /// Used if there is no `Host`.
     ServerName,
     Request,
     Method,
     Target,
-    /// Where there is no `Target`.
+    /// Used if there is no `Target`.
     Path,
     Query,
     Status,
@@ -35,8 +35,8 @@ pub(super) enum Field {
     ContentType,
 }
 
-impl Field {
-    /// A key of JSON, or a column of W3C. `forwarding` is the name that the user gave, in lower case.
+impl LogField {
+    /// Looks up a JSON key or a W3C column. `forwarding` is the user's forwarding header, in lower case.
     pub(super) fn named(name: &str, forwarding: &str) -> Option<Self> {
         let mut buffer = [0; 48];
         let lower = buffer.get_mut(..name.len())?;
@@ -46,13 +46,8 @@ impl Field {
             return Some(Self::Forwarded);
         }
         Some(match &*lower {
-            b"ts"
-            | b"edgestarttimestamp"
-            | b"startutc"
-            | b"time_iso8601"
-            | b"time_local"
-            | b"timestamp"
-            | b"@timestamp" => Self::Start,
+            b"ts" | b"timestamp" | b"@timestamp" | b"time_iso8601" | b"time_local" => Self::Start,
+            b"edgestarttimestamp" | b"startutc" => Self::Start,
             b"date" => Self::Date,
             b"time" => Self::Time,
             b"client_ip" | b"clientip" | b"clienthost" | b"c-ip" => Self::Client,
@@ -61,41 +56,25 @@ impl Field {
             | b"http_host" => Self::Host,
             b"cs(host)" | b"server_name" => Self::ServerName,
             b"request" => Self::Request,
-            b"method"
-            | b"clientrequestmethod"
-            | b"requestmethod"
-            | b"cs-method"
-            | b"request_method" => Self::Method,
+            b"method" | b"request_method" | b"cs-method" => Self::Method,
+            b"clientrequestmethod" | b"requestmethod" => Self::Method,
             b"clientrequesturi" | b"requestpath" | b"request_uri" => Self::Target,
             b"uri" | b"clientrequestpath" | b"cs-uri-stem" => Self::Path,
             b"cs-uri-query" | b"args" => Self::Query,
             b"status" | b"edgeresponsestatus" | b"downstreamstatus" | b"sc-status" => Self::Status,
-            b"size"
-            | b"edgeresponsebytes"
-            | b"downstreamcontentsize"
-            | b"sc-bytes"
-            | b"body_bytes_sent"
-            | b"bytes_sent" => Self::Bytes,
-            b"clientrequestreferer"
-            | b"request_referer"
-            | b"cs(referer)"
-            | b"http_referer"
-            | b"http_referrer"
-            | b"referer" => Self::Referer,
-            b"clientrequestuseragent"
-            | b"request_user-agent"
-            | b"cs(user-agent)"
-            | b"http_user_agent"
-            | b"user_agent" => Self::Agent,
-            b"edgeresponsecontenttype"
-            | b"downstream_content-type"
-            | b"sc-content-type"
-            | b"sent_http_content_type" => Self::ContentType,
+            b"size" | b"body_bytes_sent" | b"bytes_sent" | b"sc-bytes" => Self::Bytes,
+            b"edgeresponsebytes" | b"downstreamcontentsize" => Self::Bytes,
+            b"referer" | b"http_referer" | b"http_referrer" | b"cs(referer)" => Self::Referer,
+            b"clientrequestreferer" | b"request_referer" => Self::Referer,
+            b"user_agent" | b"http_user_agent" | b"cs(user-agent)" => Self::Agent,
+            b"clientrequestuseragent" | b"request_user-agent" => Self::Agent,
+            b"sent_http_content_type" | b"sc-content-type" => Self::ContentType,
+            b"edgeresponsecontenttype" | b"downstream_content-type" => Self::ContentType,
             _ => return None,
         })
     }
 
-    /// Apart from `named`, since a client may send a header of any name.
+    /// Looks up a request header. Unlike `named` it knows few names, since a client may send any.
     pub(super) fn of_header(name: &str, forwarding: &str) -> Option<Self> {
         let known = [
             (forwarding, Self::Forwarded),
@@ -103,72 +82,65 @@ impl Field {
             ("referer", Self::Referer),
             ("host", Self::Host),
         ];
-        known
-            .into_iter()
-            .find(|(known, _)| !name.is_empty() && name.eq_ignore_ascii_case(known))
-            .map(|(_, field)| field)
+        let found = known.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
+        found.filter(|_| !name.is_empty()).map(|(_, field)| field)
     }
 }
 
-/// By itself, or as Traefik, IIS and nginx spell a request's header.
+/// Whether `name` is `header`, either plain or as Traefik, IIS or nginx spell it.
 fn is_header(name: &str, header: &str) -> bool {
     let bare = ["request_", "cs(", "http_"].iter().find_map(|prefix| name.strip_prefix(prefix));
     let dashed = |byte| if byte == b'_' { b'-' } else { byte };
-    name == header
-        || bare
-            .unwrap_or(name)
-            .trim_end_matches(')')
-            .bytes()
-            .map(dashed)
-            .eq(header.bytes().map(dashed))
+    let bare = bare.unwrap_or(name).trim_end_matches(')');
+    name == header || bare.bytes().map(dashed).eq(header.bytes().map(dashed))
 }
 
 #[derive(Default)]
-pub(super) struct Fields<'a>([Cow<'a, str>; Field::COUNT]);
+pub(super) struct FieldValues<'a>([Cow<'a, str>; LogField::COUNT]);
 
-impl<'a> Fields<'a> {
-    /// The first value of a field counts.
-    pub(super) fn set(&mut self, field: Option<Field>, value: Cow<'a, str>) {
-        if let Some(slot) = field
-            .map(|field| &mut self.0[field as usize])
-            .filter(|slot| slot.is_empty() && value != "-")
-        {
-            *slot = value;
+impl<'a> FieldValues<'a> {
+    /// Keeps the first value of each field.
+    pub(super) fn set(&mut self, field: Option<LogField>, value: Cow<'a, str>) {
+        let Some(field) = field else { return };
+        if self.0[field as usize].is_empty() && value != "-" {
+            self.0[field as usize] = value;
         }
     }
 
-    pub(super) fn take(&mut self, field: Field) -> Cow<'a, str> {
+    pub(super) fn take(&mut self, field: LogField) -> Cow<'a, str> {
         std::mem::take(&mut self.0[field as usize])
     }
 
-    fn either(&mut self, first: Field, second: Field) -> Cow<'a, str> {
-        Some(self.take(first))
-            .filter(|value| !value.is_empty())
-            .unwrap_or_else(|| self.take(second))
+    fn either(&mut self, first: LogField, second: LogField) -> Cow<'a, str> {
+        let value = self.take(first);
+        if value.is_empty() { self.take(second) } else { value }
     }
 
-    /// `None` without a time and a status, or with neither a client nor a path.
-    pub(super) fn into_entry(mut self, zone: Offset) -> Option<Entry<'a>> {
-        let time = match self.take(Field::Date) {
-            date if date.is_empty() => time::any(&self.either(Field::Start, Field::Time), zone),
-            date => time::any(format!("{date} {}", self.take(Field::Time)).trim_end(), Offset::UTC),
+    /// Returns `None` if the time or the status is missing, or if both the client and the path are.
+    pub(super) fn into_entry(mut self, zone: Offset) -> Option<LogEntry<'a>> {
+        let time = match self.take(LogField::Date) {
+            date if date.is_empty() => {
+                time::any(&self.either(LogField::Start, LogField::Time), zone)
+            }
+            date => {
+                time::any(format!("{date} {}", self.take(LogField::Time)).trim_end(), Offset::UTC)
+            }
         };
-        let mut entry = Entry {
+        let mut entry = LogEntry {
             time: time?,
-            client: self.either(Field::Client, Field::Peer),
-            forwarded: self.take(Field::Forwarded),
-            host: self.either(Field::Host, Field::ServerName),
-            method: self.take(Field::Method),
-            status: status(&self.take(Field::Status))?,
-            bytes: size(&self.take(Field::Bytes)).unwrap_or(0),
-            referer: self.take(Field::Referer),
-            agent: self.take(Field::Agent),
-            content_type: self.take(Field::ContentType),
-            ..Entry::default()
+            client: self.either(LogField::Client, LogField::Peer),
+            forwarded: self.take(LogField::Forwarded),
+            host: self.either(LogField::Host, LogField::ServerName),
+            method: self.take(LogField::Method),
+            status: status(&self.take(LogField::Status))?,
+            bytes: size(&self.take(LogField::Bytes)).unwrap_or(0),
+            referer: self.take(LogField::Referer),
+            agent: self.take(LogField::Agent),
+            content_type: self.take(LogField::ContentType),
+            ..LogEntry::default()
         };
-        match [Field::Request, Field::Target, Field::Path, Field::Query]
-            .map(|field| self.take(field))
-        {
+        let target_fields = [LogField::Request, LogField::Target, LogField::Path, LogField::Query];
+        match target_fields.map(|field| self.take(field)) {
             [_, target, ..] if !target.is_empty() => entry.set_target(target),
             [request, ..] if !request.is_empty() => entry.set_request(request),
             [_, _, path, _] if path.is_empty() && entry.client.is_empty() => return None,

@@ -1,4 +1,4 @@
-//! One object a line: Caddy, Cloudflare, Traefik, CloudFront, or nginx with its variables' names.
+//! Parses JSON lines from Caddy, Cloudflare, Traefik, CloudFront, or nginx with its variables as keys.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,52 +7,49 @@ use serde::Deserialize;
 use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::fields::{Field, Fields};
-use super::w3c::undo_cloudfronts_escapes;
-use super::{Format, Parser};
-use crate::entry::Entry;
+use super::fields::{FieldValues, LogField};
+use super::w3c::unescape_cloudfront;
+use super::{LineParser, LogFormat, Parsed};
 
-impl Parser {
-    pub(super) fn json<'a>(&self, line: &'a str) -> Option<(Format, Entry<'a>)> {
-        let (mut fields, mut format) = (Fields::default(), Format::Json);
+impl LineParser {
+    pub(super) fn json<'a>(&self, line: &'a str) -> Parsed<'a> {
+        let (mut fields, mut format) = (FieldValues::default(), LogFormat::Json);
         let forwarding = self.forwarding_header.as_str();
-        let read_headers = |headers, fields: &mut Fields<'a>| {
+        let read_headers = |headers, fields: &mut FieldValues<'a>| {
             for_each_member(headers, |name, value| {
-                fields.set(Field::of_header(name, forwarding), text(value))
+                fields.set(LogField::of_header(name, forwarding), text(value))
             });
         };
         for_each_member(line, |key, value| match key {
             "request" if value.starts_with('{') => {
-                format = Format::Caddy;
+                format = LogFormat::Caddy;
                 for_each_member(value, |key, value| match key {
                     "headers" => read_headers(value, &mut fields),
-                    _ => fields.set(Field::named(key, forwarding), text(value)),
+                    _ => fields.set(LogField::named(key, forwarding), text(value)),
                 });
             }
             "RequestHeaders" => read_headers(value, &mut fields),
             "resp_headers" => {
                 for_each_member(value, |name, value| {
-                    fields.set(
-                        name.eq_ignore_ascii_case("content-type").then_some(Field::ContentType),
-                        text(value),
-                    )
+                    let is_type = name.eq_ignore_ascii_case("content-type");
+                    fields.set(is_type.then_some(LogField::ContentType), text(value));
                 });
             }
             _ => {
                 format = match key {
-                    "EdgeResponseStatus" => Format::Cloudflare,
-                    "DownstreamStatus" => Format::TraefikJson,
-                    "sc-status" => Format::Cloudfront,
+                    "EdgeResponseStatus" => LogFormat::Cloudflare,
+                    "DownstreamStatus" => LogFormat::TraefikJson,
+                    "sc-status" => LogFormat::Cloudfront,
                     _ => format,
                 };
-                if let field @ Some(_) = Field::named(key, forwarding) {
+                if let field @ Some(_) = LogField::named(key, forwarding) {
                     fields.set(field, text(value));
                 }
             }
         })?;
         let mut entry = fields.into_entry(self.utc_offset)?;
-        if format == Format::Cloudfront {
-            undo_cloudfronts_escapes(&mut entry);
+        if format == LogFormat::Cloudfront {
+            unescape_cloudfront(&mut entry);
         }
         Some((format, entry))
     }
@@ -61,24 +58,21 @@ impl Parser {
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-/// A string, a number as it is written, or the strings of an array as one list.
+/// Reads a string, a number as written, or an array of strings joined by commas.
 fn text(json: &str) -> Cow<'_, str> {
     match json.as_bytes() {
         [b'"', ..] => serde_json::from_str(json).map(|Text(text)| text).unwrap_or_default(),
         [b'[', ..] => {
             let texts = serde_json::from_str::<Vec<Text<'_>>>(json).unwrap_or_default();
-            texts
-                .into_iter()
-                .map(|Text(text)| text)
-                .reduce(|list, next| format!("{list}, {next}").into())
-                .unwrap_or_default()
+            let texts = texts.into_iter().map(|Text(text)| text);
+            texts.reduce(|list, next| format!("{list}, {next}").into()).unwrap_or_default()
         }
         [b'0'..=b'9' | b'-', ..] => json.into(),
         _ => "".into(),
     }
 }
 
-/// Shows each key with its value's JSON, and builds no tree. `None` if it is not an object.
+/// Calls `visit` with each key and its value's JSON, without building a tree. Returns `None` for a non-object.
 fn for_each_member<'a>(json: &'a str, visit: impl FnMut(&str, &'a str)) -> Option<()> {
     struct Members<F>(F);
 
@@ -100,7 +94,7 @@ fn for_each_member<'a>(json: &'a str, visit: impl FnMut(&str, &'a str)) -> Optio
     serde_json::Deserializer::from_str(json).deserialize_map(Members(visit)).ok()
 }
 
-/// What a container wrote, if this is Docker's record of it.
+/// Unwraps a line of Docker's JSON log driver. Any other line is returned as it is.
 pub(crate) fn without_docker(line: &str) -> Cow<'_, str> {
     let mut inner = Cow::Borrowed(line);
     if line.starts_with(r#"{"log":"#) {

@@ -1,4 +1,4 @@
-//! From a line in any format to an [`Entry`]. Each line is recognised by itself, so logs may be joined.
+//! Parses a log line in any format. Each line's format is detected separately, so logs may be concatenated.
 
 mod alb;
 mod combined;
@@ -12,28 +12,22 @@ mod time;
 mod w3c;
 
 use jiff::tz::Offset;
+use serde::Serialize;
+use strum::{Display, EnumCount, EnumIter};
 
-use self::fields::Field;
+use self::fields::LogField;
 pub(crate) use self::json::without_docker;
 use crate::LogSettings;
-use crate::entry::Entry;
+use crate::entry::LogEntry;
+
+type Parsed<'a> = Option<(LogFormat, LogEntry<'a>)>;
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Eq,
-    Ord,
-    PartialEq,
-    PartialOrd,
-    serde::Serialize,
-    strum::Display,
-    strum::EnumCount,
-    strum::EnumIter,
+    Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize, Display, EnumCount, EnumIter,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Format {
+pub enum LogFormat {
     Combined,
     Common,
     Traefik,
@@ -44,13 +38,13 @@ pub enum Format {
     Caddy,
     Cloudflare,
     TraefikJson,
-    /// With the names of nginx's variables.
+    /// JSON whose keys are the names of nginx's variables.
     Json,
 }
 
-impl Format {
-    /// What to change so that the user agent is logged.
-    pub(crate) fn remedy(self) -> &'static str {
+impl LogFormat {
+    /// Says what to change in the server so that it logs the user agent.
+    pub(crate) fn user_agent_remedy(self) -> &'static str {
         match self {
             Self::Combined | Self::Common => {
                 "log in the `combined` format, which has $http_user_agent in nginx and %{User-Agent}i in Apache"
@@ -72,40 +66,33 @@ impl Format {
     }
 }
 
-/// For one file, since `#Fields` holds to its end at most.
-pub(crate) struct Parser {
-    /// In lower case; empty if none is asked for.
+/// Each file needs its own parser, since a `#Fields` directive applies only within its file.
+pub(crate) struct LineParser {
+    /// The name is in lower case, and empty if the user gave none.
     forwarding_header: String,
-    captures: Vec<Option<Field>>,
-    columns: Vec<Option<Field>>,
+    captures: Vec<Option<LogField>>,
+    columns: Vec<Option<LogField>>,
     utc_offset: Offset,
 }
 
-impl Parser {
+impl LineParser {
     pub(crate) fn new(settings: &LogSettings) -> Self {
         let forwarding_header = settings.forwarding_header().unwrap_or_default().to_lowercase();
-        Self {
-            captures: settings
-                .captures
-                .iter()
-                .map(|name| Field::of_header(name.trim(), &forwarding_header))
-                .collect(),
-            columns: Vec::new(),
-            utc_offset: settings.utc_offset,
-            forwarding_header,
-        }
+        let field = |name: &String| LogField::of_header(name.trim(), &forwarding_header);
+        let captures = settings.captures.iter().map(field).collect();
+        Self { forwarding_header, captures, columns: Vec::new(), utc_offset: settings.utc_offset }
     }
 
-    pub(crate) fn parse<'a>(&self, line: &'a str) -> Option<(Format, Entry<'a>)> {
+    pub(crate) fn parse<'a>(&self, line: &'a str) -> Parsed<'a> {
         if line.starts_with('{') {
             return self.json(line);
         }
-        // Those that start in a fixed way come first: a client cannot make its line look like theirs.
-        self.w3c(line).or_else(|| alb::parse(line)).or_else(|| self.by_its_time(line))
+        // Formats with a fixed start are tried first, since a client cannot make its line look like them.
+        self.w3c(line).or_else(|| alb::parse(line)).or_else(|| self.after_prefix(line))
     }
 
-    /// The first time in brackets, or the first object, shows the format whatever prefix syslog adds.
-    fn by_its_time<'a>(&self, line: &'a str) -> Option<(Format, Entry<'a>)> {
+    /// Detects the format by the first bracketed time or JSON object, whatever prefix syslog added.
+    fn after_prefix<'a>(&self, line: &'a str) -> Parsed<'a> {
         memchr::memchr2_iter(b'[', b'{', line.as_bytes()).take(8).find_map(|at| {
             match &line.as_bytes()[at..] {
                 [b'{', b'"', ..] => self.json(&line[at..]),

@@ -8,13 +8,13 @@ use crate::proxy::client_of;
 const TIME: i64 = 1_777_883_415;
 const AGENT: &str = r#"Mozilla/5.0 (compatible; "Q" GPTBot/1.4)"#;
 
-fn read(settings: &LogSettings, log: &str) -> Option<(Format, String)> {
-    let mut parser = Parser::new(settings);
+fn read(settings: &LogSettings, log: &str) -> Option<(LogFormat, String)> {
+    let mut parser = LineParser::new(settings);
     let (directive, line) = log.rsplit_once('\n').unwrap_or(("", log));
     parser.read_directive(directive);
     let line = without_docker(line);
     let (format, entry) = parser.parse(&line)?;
-    let Entry { time, method, target, status, bytes, referer, agent, .. } = &entry;
+    let LogEntry { time, method, target, status, bytes, referer, agent, .. } = &entry;
     let client = client_of(&entry, settings).map(|address| address.to_string()).unwrap_or_default();
     Some((
         format,
@@ -46,34 +46,34 @@ fn every_format_gives_the_same_request() {
     };
     let cloudfront = "2026-05-04 08:30:15 AMS1 51 192.0.2.4 GET d1.cdn.test /a%2520b 200 https://r.test/ Mozilla/5.0%2520(compatible;%2520%22Q%22%2520GPTBot/1.4) c=d - Hit id s.test https".replace(' ', "\t");
     for (format, host, log) in [
-        (Format::Combined, "", combined.clone()),
-        (Format::Combined, "", combined.replace(r#"\""#, r"\x22").replace("- - [", "- a [b] c [") + r#" "203.0.113.5" rt=0.1"#),
-        (Format::Combined, "", format!("May  4 08:30:15 web.lan nginx[12]: {combined}")),
-        (Format::Combined, "", format!("2026-05-04T08:30:15.1Z stdout F {combined}")),
-        (Format::Combined, "", serde_json::json!({ "log": format!("{combined}\n"), "stream": "stdout" }).to_string()),
-        (Format::Combined, "s.test", format!("s.test:443 {combined}")),
-        (Format::Combined, "s.test", combined.replace("GET /", "GET http://s.test/")),
-        (Format::Traefik, "", combined.replace(r#"\"Q\""#, r"\x22Q\x22") + r#" 7 "r@file" "http://198.51.100.5:80" 2ms"#),
-        (Format::Haproxy, "s.test", haproxy.to_owned()),
-        (Format::Haproxy, "s.test", format!("<134>May  4 08:30:15 lb haproxy[3]: {haproxy} 0/0/0/0/0 s.test/TLSv1.3")),
-        (Format::Caddy, "s.test", caddy.clone()),
-        (Format::Caddy, "s.test", format!("May 04 08:30:15 web caddy[9]: {caddy}")),
-        (Format::Cloudflare, "s.test", cloudflare(r#""2026-05-04T08:30:15Z""#)),
-        (Format::Cloudflare, "s.test", cloudflare(&format!("{TIME}999999999"))),
-        (Format::Cloudflare, "s.test", cloudflare(&TIME.to_string())),
-        (Format::Cloudfront, "s.test", cloudfront),
+        (LogFormat::Combined, "", combined.clone()),
+        (LogFormat::Combined, "", combined.replace(r#"\""#, r"\x22").replace("- - [", "- a [b] c [") + r#" "203.0.113.5" rt=0.1"#),
+        (LogFormat::Combined, "", format!("May  4 08:30:15 web.lan nginx[12]: {combined}")),
+        (LogFormat::Combined, "", format!("2026-05-04T08:30:15.1Z stdout F {combined}")),
+        (LogFormat::Combined, "", serde_json::json!({ "log": format!("{combined}\n"), "stream": "stdout" }).to_string()),
+        (LogFormat::Combined, "s.test", format!("s.test:443 {combined}")),
+        (LogFormat::Combined, "s.test", combined.replace("GET /", "GET http://s.test/")),
+        (LogFormat::Traefik, "", combined.replace(r#"\"Q\""#, r"\x22Q\x22") + r#" 7 "r@file" "http://198.51.100.5:80" 2ms"#),
+        (LogFormat::Haproxy, "s.test", haproxy.to_owned()),
+        (LogFormat::Haproxy, "s.test", format!("<134>May  4 08:30:15 lb haproxy[3]: {haproxy} 0/0/0/0/0 s.test/TLSv1.3")),
+        (LogFormat::Caddy, "s.test", caddy.clone()),
+        (LogFormat::Caddy, "s.test", format!("May 04 08:30:15 web caddy[9]: {caddy}")),
+        (LogFormat::Cloudflare, "s.test", cloudflare(r#""2026-05-04T08:30:15Z""#)),
+        (LogFormat::Cloudflare, "s.test", cloudflare(&format!("{TIME}999999999"))),
+        (LogFormat::Cloudflare, "s.test", cloudflare(&TIME.to_string())),
+        (LogFormat::Cloudfront, "s.test", cloudfront),
         (
-            Format::Iis,
+            LogFormat::Iis,
             "s.test",
             "#Fields: time c-ip date s-ip cs-host cs-method cs-uri-stem cs-uri-query cs(User-Agent) cs(Referer) sc-status sc-bytes\n08:30:15 192.0.2.4 2026-05-04 10.0.0.1 s.test GET /a%20b c=d Mozilla/5.0+(compatible;+\"Q\"+GPTBot/1.4) https://r.test/ 200 51".to_owned(),
         ),
         (
-            Format::TraefikJson,
+            LogFormat::TraefikJson,
             "s.test",
             format!(r#"{{"ClientHost":"192.0.2.4, 10.0.0.1","DownstreamContentSize":51,"DownstreamStatus":200,"RequestHost":"s.test","RequestMethod":"GET","RequestPath":"/a%20b?c=d","time":"2026-05-04T08:31:00Z","StartUTC":"2026-05-04T08:30:15.645779561Z","request_Referer":"https://r.test/","request_User-Agent":{agent}}}"#),
         ),
         (
-            Format::Json,
+            LogFormat::Json,
             "",
             format!(r#"{{"time_local":"04/May/2026:08:30:15 +0000","remote_addr":"192.0.2.4","request":"GET /a%20b?c=d HTTP/2.0","status":"200","body_bytes_sent":"51","http_referer":"https://r.test/","http_user_agent":{agent}}}"#),
         ),
@@ -90,7 +90,7 @@ fn a_load_balancer_logs_what_the_client_got() {
     let line = r#"h2 2026-05-04T08:30:15.1Z app/a/1 2001:db8::4:40112 - -1 -1 -1 503 - 90 51 "GET https://s.test:443?q HTTP/2.0" "CCBot/2.0" - - more"#;
     assert_eq!(
         read(&plain(), line),
-        Some((Format::Alb, "0|2001:db8::4|s.test|GET|/?q|503|51||CCBot/2.0".to_owned()))
+        Some((LogFormat::Alb, "0|2001:db8::4|s.test|GET|/?q|503|51||CCBot/2.0".to_owned()))
     );
 }
 

@@ -1,4 +1,4 @@
-//! Times as servers write them, in seconds since 1970.
+//! Parses the times that servers write into seconds since 1970.
 
 use jiff::civil::DateTime;
 use jiff::{Timestamp, tz::Offset};
@@ -6,10 +6,10 @@ use jiff::{Timestamp, tz::Offset};
 const MONTHS: [&[u8; 3]; 12] = [
     b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec",
 ];
-/// From 1990 to 2100. Any other is a misread field.
+/// A time outside 1990 to 2100 is taken for a misread field.
 const PLAUSIBLE: std::ops::Range<i64> = 631_152_000..4_102_444_800;
 
-/// `03/Nov/2026:09:15:02` at the start of `text`, as if in UTC, and the rest.
+/// Parses a leading `03/Nov/2026:09:15:02` as UTC, and also returns the rest of `text`.
 pub(super) fn common(text: &str) -> Option<(i64, &str)> {
     let (time, rest) = text.split_at_checked(20)?;
     let &[d1, d2, b'/', m1, m2, m3, b'/', y1, y2, y3, y4, b':', h1, h2, b':', n1, n2, b':', s1, s2] =
@@ -20,20 +20,12 @@ pub(super) fn common(text: &str) -> Option<(i64, &str)> {
     let name = [m1, m2, m3].map(|letter| letter.to_ascii_lowercase());
     let month = MONTHS.iter().position(|&month| *month == name)? as i8 + 1;
     let year = i16::from(pair(y1, y2)?) * 100 + i16::from(pair(y3, y4)?);
-    let civil = DateTime::new(
-        year,
-        month,
-        pair(d1, d2)?,
-        pair(h1, h2)?,
-        pair(n1, n2)?,
-        pair(s1, s2)?.min(59),
-        0,
-    )
-    .ok()?;
+    let (day, hour, minute, second) = (pair(d1, d2)?, pair(h1, h2)?, pair(n1, n2)?, pair(s1, s2)?);
+    let civil = DateTime::new(year, month, day, hour, minute, second.min(59), 0).ok()?;
     Some((plausible(Offset::UTC.to_timestamp(civil).ok()?)?, rest))
 }
 
-/// `03/Nov/2026:09:15:02 +0100` at the start of `text`, and the rest.
+/// Parses a leading `03/Nov/2026:09:15:02 +0100`, and also returns the rest of `text`.
 pub(super) fn common_with_zone(text: &str) -> Option<(i64, &str)> {
     let (time, rest) = common(text)?;
     let (zone, rest) = rest.split_at_checked(6)?;
@@ -42,14 +34,12 @@ pub(super) fn common_with_zone(text: &str) -> Option<(i64, &str)> {
     Some((if sign == b'+' { time - offset } else { time + offset }, rest))
 }
 
-/// RFC 3339 and its kin, the common form, or a count since 1970 in any unit.
+/// Parses RFC 3339 and similar forms, the common log form, or a Unix time in any unit.
 pub(super) fn any(text: &str, zone: Offset) -> Option<i64> {
     if let Ok(count) = text.parse::<f64>() {
         let whole = text.parse().unwrap_or(count as i64);
-        return [1, 1_000, 1_000_000, 1_000_000_000]
-            .into_iter()
-            .map(|unit| whole / unit)
-            .find(|time| PLAUSIBLE.contains(time));
+        let seconds = [1, 1_000, 1_000_000, 1_000_000_000].map(|unit| whole / unit);
+        return seconds.into_iter().find(|time| PLAUSIBLE.contains(time));
     }
     let civil = || zone.to_timestamp(text.replace('/', "-").parse().ok()?).ok();
     match text.parse().ok().or_else(civil) {

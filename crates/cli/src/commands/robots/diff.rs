@@ -1,4 +1,4 @@
-//! `gatepost robots diff`
+//! `gatepost robots diff`: compares two robots.txt files by their effect.
 
 use gatepost_audit::Target;
 use gatepost_crawlers::json::DiffJson;
@@ -15,11 +15,11 @@ use crate::render;
     after_help = "The exit status is 1 if the files differ in effect.\n\nExample:\n  gatepost robots diff public/robots.txt https://example.com/robots.txt"
 )]
 pub(crate) struct Args {
-    /// A file, a URL, or - for standard input
+    /// The old robots.txt: a file, a URL, or - for standard input
     old: String,
-    /// The same
+    /// The new robots.txt: a file, a URL, or - for standard input
     new: String,
-    /// Name every crawler and list every change
+    /// Name every crawler and list every change; also log each request on standard error
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
     #[command(flatten)]
@@ -32,10 +32,8 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     }
     let registry = args.common.config.load(None)?.registry;
     let diffs = registry.diff(&args.common.read(&args.old)?, &args.common.read(&args.new)?);
-    let origin = [&args.new, &args.old]
-        .into_iter()
-        .find_map(|file| Target::parse(file).ok()?.origin())
-        .unwrap_or_default();
+    let origin_of = |file: &str| Target::parse(file).ok()?.origin();
+    let origin = origin_of(&args.new).or_else(|| origin_of(&args.old)).unwrap_or_default();
     match args.common.format {
         Format::Json => output.json(&DiffJson::new(&diffs, &origin))?,
         Format::Text => render::diff::write(&diffs, &origin, args.verbose > 0, output)?,

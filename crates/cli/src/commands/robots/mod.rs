@@ -1,11 +1,10 @@
-//! `gatepost robots`
+//! `gatepost robots`: its subcommands, and the flags that they share.
 
 mod diff;
 mod show;
 mod test;
 
 use gatepost_audit::{Target, load_robots};
-use gatepost_net::Settings;
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect, Robots};
 
 use super::{Answer, load};
@@ -35,12 +34,13 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
 /// The flags of every `robots` command.
 #[derive(clap::Args)]
 struct Common {
-    /// How to read the file
+    /// Which standard or crawler to read robots.txt as
     #[arg(long, default_value_t, value_parser = one_of::<Dialect>(Dialect::ALL.iter().map(|dialect| dialect.name())))]
     dialect: Dialect,
-    /// Read this many bytes of it, up to 268435456 (256 MiB)
+    /// Read this many bytes of robots.txt, up to 268435456 (256 MiB)
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_BYTES as u32, value_parser = clap::value_parser!(u32).range(1..=256 << 20))]
     max_bytes: u32,
+    /// Format of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -51,14 +51,7 @@ struct Common {
 
 impl Common {
     fn read(&self, file: &str) -> Result<Robots, Error> {
-        load(
-            file,
-            load_robots(
-                &Target::parse(file)?,
-                self.dialect,
-                self.max_bytes as usize,
-                Settings::from(self.network.clone()),
-            ),
-        )
+        let (target, network) = (Target::parse(file)?, self.network.clone().into());
+        load(file, load_robots(&target, self.dialect, self.max_bytes as usize, network))
     }
 }

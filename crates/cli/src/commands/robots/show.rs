@@ -1,4 +1,4 @@
-//! `gatepost robots show`
+//! `gatepost robots show`: prints a parsed robots.txt and each crawler's access.
 
 use gatepost_crawlers::json::RobotsWithStances;
 use gatepost_robots::json::RobotsJson;
@@ -13,9 +13,9 @@ use crate::render;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatepost robots show example.com --dialect google")]
 pub(crate) struct Args {
-    /// A file, a URL, or - for standard input
+    /// The robots.txt: a file, a URL, or - for standard input
     file: String,
-    /// Show every known crawler, and not only the major ones
+    /// Show every known crawler, and not only the major ones; also log each request on standard error
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
     #[command(flatten)]

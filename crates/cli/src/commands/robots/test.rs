@@ -1,4 +1,4 @@
-//! `gatepost robots test`
+//! `gatepost robots test`: says whether a crawler may fetch each URL.
 
 use std::io::{self, Write};
 
@@ -19,15 +19,15 @@ use crate::render::{self, written::Written};
     after_help = "Example:\n  gatepost robots test https://example.com/robots.txt --agent GPTBot /docs/ /admin"
 )]
 pub(crate) struct Args {
-    /// A file, a URL, or - for standard input
+    /// The robots.txt: a file, a URL, or - for standard input
     file: String,
-    /// URLs or paths; with none, they are read from standard input, one a line
+    /// URLs or paths to test; with none, they are read from standard input, one a line
     #[arg(value_name = "URL")]
     urls: Vec<String>,
     /// The crawler's product token, such as GPTBot
     #[arg(long, value_name = "TOKEN", value_parser = token)]
     agent: String,
-    /// A response header whose usage preferences count too; repeatable
+    /// A response header whose usage preferences also apply; repeatable
     #[arg(long, value_name = "NAME: VALUE", value_parser = header)]
     header: Vec<(String, String)>,
     #[command(flatten)]
@@ -35,11 +35,8 @@ pub(crate) struct Args {
 }
 
 fn token(text: &str) -> Result<String, &'static str> {
-    if text.contains('(') {
-        Err("expected a product token like GPTBot, not a whole User-Agent string")
-    } else {
-        Ok(text.trim().to_owned())
-    }
+    let problem = "expected a product token like GPTBot, not a whole User-Agent string";
+    if text.contains('(') { Err(problem) } else { Ok(text.trim().to_owned()) }
 }
 
 fn header(text: &str) -> Result<(String, String), &'static str> {
@@ -50,16 +47,14 @@ fn header(text: &str) -> Result<(String, String), &'static str> {
 
 pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     if args.file == "-" && args.urls.is_empty() {
-        return Err(Error::Usage(
-            "standard input cannot hold both robots.txt and the URLs; give the URLs as arguments"
-                .to_owned(),
-        ));
+        let problem = "standard input cannot hold both robots.txt and the URLs";
+        return Err(Error::Usage(format!("{problem}; give the URLs as arguments")));
     }
     let registry = args.common.config.load(None)?.registry;
     let robots = args.common.read(&args.file)?;
     let rules = registry.rules_for(&args.agent, &robots);
     let written = Written::of(&robots);
-    warn_of_mute_headers(&args.header);
+    warn_of_invalid_headers(&args.header);
     if !args.urls.is_empty() {
         return Ok(answer_each(&args.urls, &rules, &written, args, output)?);
     }
@@ -74,7 +69,7 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     Ok(answer)
 }
 
-fn warn_of_mute_headers(headers: &[(String, String)]) {
+fn warn_of_invalid_headers(headers: &[(String, String)]) {
     for (name, value) in headers {
         let mut usage = Usage::default();
         usage.add_headers([(name.as_str(), value.as_str())]);
@@ -103,9 +98,7 @@ fn answer_each(
         let decision = rules.decide(url);
         let mut usage = rules.usage(url);
         if decision.is_allowed() {
-            usage.add_headers(
-                args.header.iter().map(|(name, value)| (name.as_str(), value.as_str())),
-            );
+            usage.add_headers(args.header.iter().map(|(name, value)| (&**name, &**value)));
         }
         answer = answer.max(decision.is_allowed().into());
         match args.common.format {

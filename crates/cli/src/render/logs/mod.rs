@@ -1,16 +1,16 @@
-//! `gatepost logs`: who read the files, who ignored them, and who sent readers back.
+//! Builds the document for `gatepost logs`: who read the files, who ignored them, and who referred visitors.
 
 mod crawlers;
 mod csv;
 
-use gatepost_logs::{Report, Traffic};
+use gatepost_logs::{LogReport, Statuses, Traffic};
 use gatepost_text::{count, grouped, shorten};
 use jiff::Timestamp;
 
 pub(crate) use self::csv::{CsvTable, write_csv};
 use super::document::{Block, Document, Entry, Figure, Percent, Tone};
 
-pub(crate) fn of_report(report: &Report) -> Document {
+pub(crate) fn report_document(report: &LogReport) -> Document {
     let mut document = Document::default();
     add_headline(&mut document, report);
     if report.has_user_agents {
@@ -27,64 +27,37 @@ pub(crate) fn of_report(report: &Report) -> Document {
     document
 }
 
-fn add_headline(document: &mut Document, report: &Report) {
+fn add_headline(document: &mut Document, report: &LogReport) {
     let traffic = &report.traffic;
     document.add(Block::Title(format!("Crawlers in {}", count(traffic.requests, "request"))));
-    let span = traffic.first_seen.map(|_| {
-        format!(
-            " Requests run from {} to {}, in UTC.",
-            minute(traffic.first_seen),
-            minute(traffic.last_seen)
-        )
-    });
-    document.say(format!(
-        "Of {}, {} could not be parsed.{}",
-        count(report.lines, "line"),
-        grouped(report.unparsed),
-        span.unwrap_or_default()
-    ));
+    let (lines, unparsed) = (count(report.lines, "line"), grouped(report.unparsed));
+    let mut text = format!("Of {lines}, {unparsed} could not be parsed.");
+    if traffic.first_seen.is_some() {
+        let (first, last) = (minute(traffic.first_seen), minute(traffic.last_seen));
+        text += &format!(" Requests run from {first} to {last}, in UTC.");
+    }
+    document.say(text);
     report.warnings.iter().for_each(|warning| document.add(Block::Warning(warning.clone())));
-    let figure = |value: usize, label: &str, note: String| Figure {
-        value: grouped(value),
-        label: label.to_owned(),
-        note,
+    let mut figures = Vec::new();
+    let mut add = |value: usize, label: &str, note: String| {
+        figures.push(Figure { value: grouped(value), label: label.to_owned(), note });
     };
-    let or_none = |statuses: &gatepost_logs::Statuses| {
-        if statuses.total() == 0 { "none".to_owned() } else { statuses.to_string() }
-    };
-    let by_crawlers = figure(
-        traffic.crawlers.iter().map(|row| row.requests).sum(),
-        "requests by crawlers",
-        count(traffic.crawlers.len(), "token"),
-    );
-    let others = [
-        figure(
-            traffic.files.robots_fetches,
-            "fetches of robots.txt",
-            or_none(&traffic.files.robots_statuses),
-        ),
-        figure(
-            traffic.files.llms_fetches,
-            "fetches of llms.txt",
-            or_none(&traffic.files.llms_statuses),
-        ),
-        figure(
-            traffic.referrals.iter().map(|row| row.visits).sum(),
-            "visits from answer engines",
-            count(traffic.referrals.len(), "engine"),
-        ),
-    ];
-    document.add(Block::Figures(
-        report.has_user_agents.then_some(by_crawlers).into_iter().chain(others).collect(),
-    ));
+    let Traffic { crawlers, files, referrals, .. } = traffic;
+    if report.has_user_agents {
+        let requests = crawlers.iter().map(|row| row.requests).sum();
+        add(requests, "requests by crawlers", count(crawlers.len(), "token"));
+    }
+    add(files.robots_fetches, "fetches of robots.txt", statuses_or(&files.robots_statuses, "none"));
+    add(files.llms_fetches, "fetches of llms.txt", statuses_or(&files.llms_statuses, "none"));
+    add(visits(traffic), "visits from answer engines", count(referrals.len(), "engine"));
+    document.add(Block::Figures(figures));
 }
 
 fn add_second_look(document: &mut Document, traffic: &Traffic) {
     if !traffic.second_look.is_empty() {
         document.heading("Worth a second look");
-        document.add(Block::Bullets(
-            traffic.second_look.iter().map(|notice| notice.message.clone()).collect(),
-        ));
+        let messages = traffic.second_look.iter().map(|notice| notice.message.clone());
+        document.add(Block::Bullets(messages.collect()));
     }
 }
 
@@ -108,7 +81,7 @@ fn add_llms_readers(document: &mut Document, traffic: &Traffic) {
 
 fn add_referrals(document: &mut Document, traffic: &Traffic) {
     document.heading("Visits from answer engines");
-    let all = traffic.referrals.iter().map(|row| row.visits).sum();
+    let all = visits(traffic);
     document.say(match all {
         0 => "No request has an engine's Referer or `utm_source`.",
         _ => "By Referer or `utm_source`, each visit once. Apps often send neither, so there were probably more.",
@@ -117,53 +90,48 @@ fn add_referrals(document: &mut Document, traffic: &Traffic) {
         vec![row.engine.as_str().into(), row.visits.into(), share(row.visits, all, Tone::Purple)]
     });
     document.grid(&["Engine", "Visits", "Share"], engines);
-    let mut pages = Vec::from_iter(
-        traffic
-            .referrals
-            .iter()
-            .flat_map(|row| row.landing_pages.iter().map(move |page| (row, page))),
-    );
+    let mut pages = Vec::new();
+    for row in &traffic.referrals {
+        pages.extend(row.landing_pages.iter().map(|page| (row.engine.as_str(), page)));
+    }
     pages.sort_by_key(|(_, page)| std::cmp::Reverse(page.visits));
-    let rows = pages
-        .into_iter()
-        .map(|(row, page)| vec![row.engine.as_str().into(), page.visits.into(), brief(&page.path)]);
+    let rows =
+        pages.iter().map(|&(engine, it)| vec![engine.into(), it.visits.into(), brief(&it.path)]);
     document.long_grid(20, &["Engine", "Visits", "Landing page"], rows);
 }
 
-fn add_hosts(document: &mut Document, report: &Report) {
+fn add_hosts(document: &mut Document, report: &LogReport) {
     if !report.hosts.is_empty() {
         document.heading("By host");
     }
     for host in &report.hosts {
-        let visits = host.traffic.referrals.iter().map(|row| row.visits).sum();
+        let requests = count(host.traffic.requests, "request");
+        let visits = count(visits(&host.traffic), "visit");
         document.subheading(&host.host);
-        document.say(format!(
-            "{}, and {} from answer engines.",
-            count(host.traffic.requests, "request"),
-            count(visits, "visit")
-        ));
+        document.say(format!("{requests}, and {visits} from answer engines."));
         crawlers::add_counts(document, &host.traffic, report.policy.is_some());
     }
 }
 
-fn add_sources(document: &mut Document, report: &Report) {
+fn add_sources(document: &mut Document, report: &LogReport) {
     document.heading("What was read");
-    let rows = report.sources.iter().map(|source| {
-        let format = source.format.map_or("-".to_owned(), |format| format.to_string());
-        vec![
-            format.into(),
-            source.lines.into(),
-            source.unparsed.into(),
-            source.file.as_str().into(),
-        ]
+    let rows = report.sources.iter().map(|row| {
+        let format = row.format.map_or("-".to_owned(), |format| format.to_string());
+        vec![format.into(), row.lines.into(), row.unparsed.into(), row.file.as_str().into()]
     });
     document.long_grid(15, &["Format", "Lines", "Unparsed", "File"], rows);
     for bad in &report.unparsed_samples {
-        document.add(Block::Quote {
-            caption: format!("{}, line {}, could not be parsed", bad.file, bad.line),
-            text: bad.text.clone(),
-        });
+        let caption = format!("{}, line {}, could not be parsed", bad.file, bad.line);
+        document.add(Block::Quote { caption, text: bad.text.clone() });
     }
+}
+
+fn visits(traffic: &Traffic) -> usize {
+    traffic.referrals.iter().map(|row| row.visits).sum()
+}
+
+fn statuses_or(statuses: &Statuses, if_none: &str) -> String {
+    if statuses.total() == 0 { if_none.to_owned() } else { statuses.to_string() }
 }
 
 fn minute(time: Option<Timestamp>) -> String {

@@ -1,4 +1,6 @@
-//! The addresses that operators publish, as a folder holds them.
+//! Reads the IP ranges that crawlers' operators publish, from a folder of files.
+
+mod update;
 
 use std::net::IpAddr;
 use std::path::Path;
@@ -10,23 +12,24 @@ use ipnet::IpNet;
 use jiff::Timestamp;
 use serde_json::Value;
 
+pub use self::update::{RangeUpdate, update_ranges};
 use crate::LogsError;
 
-pub(super) const MAX_FILE_BYTES: usize = 16 << 20;
-pub(super) const VERSION: u64 = 1;
+const MAX_FILE_BYTES: usize = 16 << 20;
+const VERSION: u64 = 1;
 
 pub struct Ranges {
-    /// In the registry's order.
-    by_crawler: Vec<Option<Listed>>,
-    /// The names of files that are for no known crawler.
+    /// Indexed like the registry.
+    by_crawler: Vec<Option<RangeList>>,
+    /// The files whose names match no known crawler.
     pub(crate) unused: Vec<String>,
 }
 
 #[derive(Default)]
-pub(crate) struct Listed {
-    /// Sorted, and apart from one another.
+pub(crate) struct RangeList {
+    /// The networks are sorted and do not overlap.
     networks: Vec<IpNet>,
-    /// When it was fetched, or else made.
+    /// When the list was fetched, or else when its operator made it.
     pub dated: Option<Timestamp>,
 }
 
@@ -52,19 +55,15 @@ impl Ranges {
                 continue;
             }
             let text = decode(&Input::named(&path).read(MAX_FILE_BYTES)?, None).text;
-            let found =
-                Listed::parse(&text).map_err(|problem| LogsError::BadRanges { path, problem })?;
+            let found = RangeList::parse(&text)
+                .map_err(|problem| LogsError::BadRanges { path, problem })?;
             let shares_it = |crawler: &Crawler| {
-                named.iter().any(|named| {
-                    named.token == crawler.token
-                        || named.ranges.is_some() && named.ranges == crawler.ranges
-                })
+                let has_same_url =
+                    |it: &Crawler| it.ranges.is_some() && it.ranges == crawler.ranges;
+                named.iter().any(|it| it.token == crawler.token || has_same_url(it))
             };
-            for (_, listed) in registry
-                .iter()
-                .zip(&mut ranges.by_crawler)
-                .filter(|(crawler, _)| shares_it(crawler))
-            {
+            let lists = registry.iter().zip(&mut ranges.by_crawler);
+            for (_, listed) in lists.filter(|(crawler, _)| shares_it(crawler)) {
                 let listed = listed.get_or_insert_default();
                 listed.networks =
                     IpNet::aggregate(&[&listed.networks[..], &found.networks].concat());
@@ -76,14 +75,14 @@ impl Ranges {
         if is_empty { Err(LogsError::NoRanges(folder.to_owned())) } else { Ok(ranges) }
     }
 
-    pub(crate) fn of(&self, crawler: usize) -> Option<&Listed> {
+    pub(crate) fn of(&self, crawler: usize) -> Option<&RangeList> {
         self.by_crawler.get(crawler)?.as_ref()
     }
 }
 
-impl Listed {
-    /// JSON of any shape, a page that quotes such JSON, or a plain list.
-    pub(super) fn parse(text: &str) -> Result<Self, &'static str> {
+impl RangeList {
+    /// Parses JSON of any shape, an HTML page that quotes such JSON, or a plain list.
+    fn parse(text: &str) -> Result<Self, &'static str> {
         let (mut networks, mut dated) = (Vec::new(), None);
         match text.trim_start().bytes().next() {
             Some(b'{' | b'[') => {
@@ -98,17 +97,16 @@ impl Listed {
             }
             Some(b'<') => {
                 let plain = text.replace("&quot;", "\"").replace("&#34;", "\"").replace("\\/", "/");
-                let values = plain
-                    .split("refix")
-                    .skip(1)
-                    .filter_map(|after| words(after.get(..after.floor_char_boundary(80))?).next());
-                networks.extend(values.filter_map(network));
+                // The value follows a key such as `ipv4Prefix` or `ip_prefix`.
+                for after_key in plain.split("refix").skip(1) {
+                    let value = words(&after_key[..after_key.floor_char_boundary(80)]).next();
+                    networks.extend(value.and_then(network));
+                }
             }
-            _ => networks.extend(
-                text.lines()
-                    .flat_map(|line| words(line.split('#').next().unwrap_or_default()))
-                    .filter_map(network),
-            ),
+            _ => {
+                let lines = text.lines().filter_map(|line| line.split('#').next());
+                networks.extend(lines.flat_map(words).filter_map(network));
+            }
         }
         if networks.is_empty() {
             Err("lists no address")
@@ -122,10 +120,6 @@ impl Listed {
     pub(crate) fn contains(&self, address: IpAddr) -> bool {
         let after = self.networks.partition_point(|network| network.network() <= address);
         self.networks[..after].last().is_some_and(|network| network.contains(&address))
-    }
-
-    pub(super) fn networks(&self) -> &[IpNet] {
-        &self.networks
     }
 }
 
@@ -141,15 +135,13 @@ fn collect_networks(json: &Value, networks: &mut Vec<IpNet>) {
     match json {
         Value::String(text) => networks.extend(network(text)),
         Value::Array(items) => items.iter().for_each(|item| collect_networks(item, networks)),
-        Value::Object(members) => {
-            members.values().for_each(|item| collect_networks(item, networks))
-        }
+        Value::Object(map) => map.values().for_each(|item| collect_networks(item, networks)),
         _ => {}
     }
 }
 
-/// Such as `openai-gptbot`: the operator, and the last name in the URL of its ranges.
-pub(super) fn file_stem(crawler: &Crawler) -> Option<String> {
+/// Names a crawler's file by its operator and the end of its ranges' URL, as in `openai-gptbot`.
+fn file_stem(crawler: &Crawler) -> Option<String> {
     Some(format!("{}-{}", slug(&crawler.operator), published_name(crawler)?))
 }
 
@@ -158,16 +150,14 @@ fn published_name(crawler: &Crawler) -> Option<String> {
     Some(slug(last.unwrap_or("ranges").trim_end_matches(".json")))
 }
 
-/// By its token or its published name, with or without the operator before or a remark after.
+/// Whether `stem` is the crawler's token or published name. The operator may precede it, and a suffix follow.
 fn is_named_for(stem: &str, crawler: &Crawler) -> bool {
     let (stem, operator) = (slug(stem), slug(&crawler.operator) + "-");
     let stems = [&stem, stem.strip_prefix(&operator).unwrap_or(&stem)];
     let mut names = [Some(slug(&crawler.token)), published_name(crawler)].into_iter().flatten();
     names.any(|name| {
-        stems
-            .iter()
-            .filter_map(|stem| stem.strip_prefix(&name))
-            .any(|rest| rest.is_empty() || rest.starts_with('-'))
+        let mut suffixes = stems.iter().filter_map(|stem| stem.strip_prefix(&name));
+        suffixes.any(|suffix| suffix.is_empty() || suffix.starts_with('-'))
     })
 }
 
@@ -186,7 +176,7 @@ mod tests {
             "<p>Not 203.0.113.1<code>&quot;ipv6Prefix&quot;: &quot;2001:db8::/32&quot;, \"ip_prefix\":\"192.0.2.0/25\", \"ipv4Prefix\": \"198.51.100.7\"",
             "Ranges # not 203.0.113.1\n2001:db8::/32\n\n192.0.2.0/25, 198.51.100.7",
         ] {
-            let listed = Listed::parse(text).unwrap();
+            let listed = RangeList::parse(text).unwrap();
             let addresses = [
                 "192.0.2.127",
                 "198.51.100.7",
@@ -207,7 +197,7 @@ mod tests {
             "<title>Blocked: 192.0.2.1</title>",
             "0.0.0.0/0",
         ] {
-            assert!(Listed::parse(text).is_err(), "{text}");
+            assert!(RangeList::parse(text).is_err(), "{text}");
         }
     }
 

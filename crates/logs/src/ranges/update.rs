@@ -1,4 +1,4 @@
-//! `gatepost crawlers update`
+//! Downloads the published ranges, for `gatepost crawlers update`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::ranges::{Listed, MAX_FILE_BYTES, VERSION, file_stem};
+use super::{MAX_FILE_BYTES, RangeList, VERSION, file_stem};
 use crate::LogsError;
 
 /// The outcome of an update. Serialised, it is the output of `--format json`.
@@ -29,7 +29,7 @@ pub struct RangeFile {
     pub file: String,
     pub url: Url,
     pub prefixes: usize,
-    /// Why it was not fetched. An earlier copy is then left as it was.
+    /// Why the fetch failed. Any earlier copy is then kept.
     pub error: Option<String>,
 }
 
@@ -47,16 +47,16 @@ pub async fn update_ranges(
     let mut files = Vec::new();
     for ((file, url), listed) in sources.into_iter().zip(fetched) {
         if let Ok(listed) = &listed {
-            AtomicFile::with_contents(&folder.join(&file), format!("{:#}\n", saved(url, listed)))?
-                .commit()?;
+            let json = format!("{:#}\n", to_json(url, listed));
+            AtomicFile::with_contents(&folder.join(&file), json)?.commit()?;
         }
-        let prefixes = listed.as_ref().map_or(0, |listed| listed.networks().len());
+        let prefixes = listed.as_ref().map_or(0, |listed| listed.networks.len());
         files.push(RangeFile { file, url: url.clone(), prefixes, error: listed.err() });
     }
     Ok(RangeUpdate { files })
 }
 
-async fn fetch(client: &PoliteClient, url: &Url) -> Result<Listed, String> {
+async fn fetch(client: &PoliteClient, url: &Url) -> Result<RangeList, String> {
     let exchange = client.fetch(Request::get(url.clone(), MAX_FILE_BYTES)).await;
     match (exchange.success(), &exchange.failure) {
         (_, Some(failure)) => Err(failure.to_string()),
@@ -64,13 +64,13 @@ async fn fetch(client: &PoliteClient, url: &Url) -> Result<Listed, String> {
         (Some(response), _) if response.end != BodyEnd::Complete => {
             Err("it is larger than 16 MiB".to_owned())
         }
-        (Some(response), _) => Listed::parse(&decode(&response.body, None).text)
+        (Some(response), _) => RangeList::parse(&decode(&response.body, None).text)
             .map_err(|problem| format!("it {problem}")),
     }
 }
 
-/// In the shape that most operators use.
-fn saved(url: &Url, listed: &Listed) -> Value {
+/// Uses the shape that most operators publish.
+fn to_json(url: &Url, listed: &RangeList) -> Value {
     let prefix = |network: &IpNet| match network {
         IpNet::V4(_) => json!({ "ipv4Prefix": network }),
         IpNet::V6(_) => json!({ "ipv6Prefix": network }),
@@ -79,6 +79,6 @@ fn saved(url: &Url, listed: &Listed) -> Value {
         "gatepostVersion": VERSION,
         "source": url,
         "fetchedAt": format!("{:.0}", jiff::Timestamp::now()),
-        "prefixes": Value::from_iter(listed.networks().iter().map(prefix)),
+        "prefixes": Value::from_iter(listed.networks.iter().map(prefix)),
     })
 }
