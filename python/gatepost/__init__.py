@@ -53,7 +53,7 @@ __all__ = [
     "to_markdown",
 ]
 
-# Pickles and tracebacks then name the public place, and the private modules stay free to move.
+# Pickles and tracebacks name the package, so that the private modules can be moved.
 for _name in __all__:
     if isinstance(_class := globals()[_name], type):
         _class.__module__ = __name__

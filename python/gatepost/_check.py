@@ -1,4 +1,4 @@
-"""The audit."""
+"""Audits a site, as `gatepost check` does."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class CheckOptions(NetworkOptions, total=False):
-    """Each is the flag of `gatepost check` of the same name."""
+    """Each option is the flag of `gatepost check` of the same name."""
 
     base_url: str | None
     concurrency: int | None
@@ -30,7 +30,7 @@ class CheckOptions(NetworkOptions, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One fault, and how to mend it."""
+    """One problem, and how to fix it."""
 
     rule: str
     severity: str
@@ -45,7 +45,7 @@ class Finding:
 
 @dataclass(frozen=True, kw_only=True)
 class FileSummary:
-    """What became of one file."""
+    """The verdict on one file."""
 
     state: str
     reason: str
@@ -59,7 +59,7 @@ class FileSummary:
 
 @dataclass(frozen=True, kw_only=True)
 class LinkCounts:
-    """Distinct URLs."""
+    """Counts of distinct link targets."""
 
     total: int
     checked: int
@@ -71,7 +71,7 @@ class Report:
     """The result of a check."""
 
     passed: bool
-    """Whether no finding is as grave as `deny`."""
+    """Whether no finding is as severe as `deny`."""
     findings: list[Finding]
     robots: FileSummary
     llms: FileSummary
@@ -84,7 +84,7 @@ class Report:
 
 
 def check(target: Path, **options: Unpack[CheckOptions]) -> Report:
-    """Audit a domain, a URL, a folder or a file. A fault of the site is a finding, not an error."""
+    """Audit a domain, a URL, a folder or a file. A problem of the site is a finding, not an error."""
     return _report(*_jobs.wait(partial(_native.start_check, target, options)))
 
 

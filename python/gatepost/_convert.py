@@ -1,4 +1,4 @@
-"""From HTML to Markdown, with no request."""
+"""Converts HTML to Markdown, without any request."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from ._types import Text
 
 
 class Markdown(str):
-    """A page's Markdown. It is a string that also has what is known of the page."""
+    """A page's Markdown. It is a string with the page's metadata as attributes."""
 
     title: str | None  # type: ignore[assignment]
     """It hides the method `str.title`, so that the name is the same as in `Page`."""

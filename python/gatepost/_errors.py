@@ -1,16 +1,16 @@
-"""Why there is no result. Each message is one line that names the cause."""
+"""The exceptions. Each message is one line that names the cause."""
 
 
 class Error(Exception):
-    """The base of all that gatepost raises."""
+    """The base class of every exception that gatepost raises."""
 
 
 class InvalidArgument(Error, ValueError):
-    """A URL, a setting or a selection makes no sense."""
+    """A URL, a setting or a selection is invalid."""
 
 
 class Refused(Error):
-    """The site says no."""
+    """The site's robots.txt or usage preferences do not allow the request."""
 
     url: str
     """The URL that was asked for, or one that it redirects to."""
@@ -26,11 +26,11 @@ class TooSoon(Error):
 
     url: str
     wait: float
-    """In seconds."""
+    """The pause, in seconds."""
 
 
 class NetworkError(Error):
-    """No whole response came."""
+    """No complete response came."""
 
     url: str
     reason: str
@@ -38,7 +38,7 @@ class NetworkError(Error):
 
 
 class StatusError(Error):
-    """The response was an error or a bot wall."""
+    """The response was an error or a bot challenge."""
 
     url: str
     status: int

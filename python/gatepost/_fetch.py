@@ -1,4 +1,4 @@
-"""The polite client."""
+"""Fetches pages as Markdown, obeying robots.txt."""
 
 from __future__ import annotations
 
@@ -17,16 +17,16 @@ from ._types import NetworkOptions, Path, Text
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# Threads that start together must not each get a client, and with it a pace, of their own.
-_SHARING = Lock()
+# Threads that start together must share one client, and with it one rate limit.
+_LOCK = Lock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_SHARING.acquire, after_in_parent=_SHARING.release, after_in_child=_SHARING.release
+        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
     )
 
 
 class ClientOptions(NetworkOptions, total=False):
-    """Each is the flag of `gatepost fetch` of the same name."""
+    """Each option is the flag of `gatepost fetch` of the same name."""
 
     agent: str | None
     cache_dir: Path | None
@@ -34,7 +34,7 @@ class ClientOptions(NetworkOptions, total=False):
 
 
 class PageOptions(TypedDict, total=False):
-    """Each is the flag of `gatepost fetch` of the same name, but for `form` and `outline_depth`."""
+    """Each is the `gatepost fetch` flag of the same name, except `form` and `outline_depth`."""
 
     purpose: Literal["train-ai", "ai-use", "search"] | None
     prefer: Literal["markdown", "som", "html"] | None
@@ -53,7 +53,7 @@ class FetchOptions(ClientOptions, PageOptions, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class Page:
-    """A page, how it was come by, and what its site says about using it."""
+    """A page, how it was fetched, and what its site says about using it."""
 
     url: str
     final_url: str
@@ -86,7 +86,7 @@ class Page:
     needs_script: bool = False
     """Whether the HTML is only a shell that a script would fill."""
     status: int | None = None
-    """Like the three that follow, it is of the response that gave the content."""
+    """This and the next three fields describe the response that gave the content."""
     content_type: str | None = None
     etag: str | None = None
     last_modified: str | None = None
@@ -95,8 +95,8 @@ class Page:
 class Client:
     """Obeys robots.txt and each site's pace, for all the threads and tasks that share it.
 
-    A copy in another process, by pickle or fork, has its settings and not its memory. Give them a
-    `cache_dir` to share that too.
+    A copy in another process, by pickle or fork, keeps the settings but not the cache. Set
+    `cache_dir` to share the cache too.
     """
 
     def __init__(self, **options: Unpack[ClientOptions]) -> None:
@@ -119,26 +119,26 @@ class Client:
 
 
 def fetch(url: Text, **options: Unpack[FetchOptions]) -> Page:
-    """`Client.fetch`, on a client that calls with the same settings share."""
-    client, wanted = _apart(options)
-    return client.fetch(url, **wanted)
+    """`Client.fetch`, on a client that is shared by all calls with the same settings."""
+    client, page_options = _split_options(options)
+    return client.fetch(url, **page_options)
 
 
 async def fetch_async(url: Text, **options: Unpack[FetchOptions]) -> Page:
     """`fetch`, for asyncio."""
-    client, wanted = _apart(options)
-    return await client.fetch_async(url, **wanted)
+    client, page_options = _split_options(options)
+    return await client.fetch_async(url, **page_options)
 
 
-def _apart(options: Mapping[str, Any]) -> tuple[Client, dict[str, Any]]:
+def _split_options(options: Mapping[str, Any]) -> tuple[Client, dict[str, Any]]:
     settings = frozenset(
         (name, tuple(value) if isinstance(value, list | set) else value)
         for name, value in options.items()
         if name in ClientOptions.__optional_keys__
     )
-    wanted = {name: options[name] for name in options.keys() - ClientOptions.__optional_keys__}
-    with _SHARING:
-        return _shared_client(settings), wanted
+    rest = {name: options[name] for name in options.keys() - ClientOptions.__optional_keys__}
+    with _LOCK:
+        return _shared_client(settings), rest
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""Waiting for work that the native runtime does."""
+"""Waits for work that the native runtime does."""
 
 from collections.abc import Callable
 from concurrent.futures import Future

@@ -1,4 +1,4 @@
-"""llms.txt."""
+"""Parses llms.txt."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Link:
 
     title: str
     url: str
-    """As written, so it may be relative."""
+    """The target as written, so it may be relative."""
     notes: str | None
     line: int
     form: str
@@ -35,7 +35,7 @@ class Section:
 
 @dataclass(frozen=True, kw_only=True)
 class Departure:
-    """One place where a file leaves the format."""
+    """One place where a file departs from the format."""
 
     kind: str
     line: int
@@ -43,14 +43,14 @@ class Departure:
 
 @dataclass(frozen=True, kw_only=True)
 class LlmsTxt:
-    """What an llms.txt says."""
+    """A parsed llms.txt."""
 
     title: str | None
     summary: str | None
     details: str | None
     base_url: str | None
     top_links: list[Link]
-    """Those above the first section."""
+    """The links above the first section."""
     sections: list[Section]
     departures: list[Departure]
 

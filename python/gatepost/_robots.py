@@ -1,4 +1,4 @@
-"""robots.txt."""
+"""Parses robots.txt, and decides URLs by it."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Decision:
     url: str
     allowed: bool
     line: int | None
-    """Of the rule that decided."""
+    """The line of the rule that decided."""
     rule: str | None
     group: int | None
     """The first line of the group that the crawler obeys."""
@@ -65,7 +65,7 @@ class Som:
     format: str | None
     scope: str
     freshness: int
-    """In seconds."""
+    """How old a copy may be, in seconds."""
     token_budget: int | None
 
 
@@ -88,7 +88,7 @@ class Group:
 
 
 class RequestRate(NamedTuple):
-    """So many requests in so many seconds."""
+    """A `Request-rate`: the number of requests allowed in a number of seconds."""
 
     requests: int
     seconds: int
@@ -104,7 +104,7 @@ class Robots(_native.Robots):
 
     @classmethod
     def parse(cls, body: Text, *, dialect: Dialect = "rfc9309", max_bytes: int = 512_000) -> Self:
-        """Any bytes will do: what is not understood is passed over."""
+        """Parse a file. This never fails: lines that are not understood are ignored."""
         return cls(body, dialect, max_bytes, 200)
 
     @classmethod
@@ -120,7 +120,7 @@ class Robots(_native.Robots):
         return cls(body, dialect, max_bytes, status)
 
     def decide(self, agent: Text, url: Text, headers: Headers = ()) -> Decision:
-        """`headers` are the page's, whose usage preferences then count too."""
+        """Decide a URL. Give the page's `headers` to include their usage preferences."""
         found = self._decide(agent, url, headers)
         found["usage_statements"] = statements(found["usage_statements"])
         found["usage_sources"] = {
@@ -134,17 +134,17 @@ class Robots(_native.Robots):
         return None if rate is None else RequestRate(*rate)
 
     def stance(self, agent: Text) -> Stance:
-        """Of any crawler, known or not."""
+        """How much of the site is open to a crawler, known or not."""
         access, named = self._stance(agent)
         return Stance(access=access, named=named)
 
     def stances(self) -> dict[str, Stance]:
-        """Of every known crawler, by its token."""
+        """The stance of every known crawler, by its token."""
         return stances(self._stances())
 
     @property
     def groups(self) -> list[Group]:
-        """In file order."""
+        """The groups, in file order."""
         return [
             Group(
                 line=group["line"],
@@ -156,7 +156,7 @@ class Robots(_native.Robots):
 
     @property
     def som(self) -> Som | None:
-        """`None` unless the site names an endpoint."""
+        """The SOM directives, or `None` if the site names no endpoint."""
         som = self._som()
         return None if som is None else record(Som, som)
 

@@ -19,7 +19,7 @@ Headers = HeaderMap | Iterable[tuple[Text, Text]]
 
 
 class NetworkOptions(TypedDict, total=False):
-    """Each is the network flag of the same name. One value may stand for a list of one."""
+    """Each option is the network flag of the same name. One value may stand for a list of one."""
 
     allow_net: str | Sequence[str]
     cacert: Path | Sequence[Path]

@@ -1,4 +1,4 @@
-"""Whether a response really is the file."""
+"""Judges whether a response really is a robots.txt or an llms.txt."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +16,7 @@ class Verdict:
     reason: str
     """A word such as `ok`, `html` or `challenge`."""
     kind: str | None
-    """Who made the answer, where a mark shows it: a generator, or a wall's vendor."""
+    """What produced the response, if known: a generator, or a bot challenge's vendor."""
 
 
 def classify(

@@ -1,4 +1,4 @@
-"""A stand-in for `urllib.robotparser` that reads robots.txt by RFC 9309."""
+"""A replacement for `urllib.robotparser` that reads robots.txt by RFC 9309."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _ENOUGH_BYTES = 1 << 20
 
 
 class _Unreachable(NetworkError, URLError):
-    """Caught by code that was written for either library."""
+    """An error that handlers written for either gatepost or urllib will catch."""
 
     reason: str
 
@@ -74,11 +74,11 @@ class RobotFileParser:
         return self.last_checked
 
     def modified(self) -> None:
-        """Set that time to now."""
+        """Set the time of the last read to now."""
         self.last_checked = time.time()
 
     def crawl_delay(self, useragent: Text) -> float | None:
-        """In seconds: an `int`, unless the file gives a fraction."""
+        """The delay in seconds: an `int`, unless the file gives a fraction."""
         delay = self._robots.crawl_delay(useragent)
         return int(delay) if delay is not None and delay.is_integer() else delay
 
@@ -87,12 +87,12 @@ class RobotFileParser:
         return self._robots.request_rate(useragent)
 
     def site_maps(self) -> list[str] | None:
-        """`None` if the file names no sitemap."""
+        """The sitemap URLs, or `None` if the file names none."""
         return self.sitemaps or None
 
     @property
     def sitemaps(self) -> list[str]:
-        """The same, but never `None`."""
+        """The sitemap URLs, which may be an empty list."""
         return self._robots.sitemaps
 
     def __str__(self) -> str:

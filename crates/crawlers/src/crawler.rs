@@ -1,4 +1,4 @@
-//! What is known of one crawler.
+//! One entry of the registry.
 
 use std::ops::Deref;
 
@@ -13,12 +13,12 @@ pub struct Crawler {
     pub token: Token,
     pub operator: String,
     pub purpose: Purpose,
-    /// For a control token, the use that it switches.
+    /// For a control token, the use that it turns on or off.
     pub controls: Option<Purpose>,
-    /// Whether an audit shows it and asks about it.
+    /// Whether `check` shows and tests this crawler by default.
     #[serde(default)]
     pub major: bool,
-    /// What its operator says.
+    /// Whether its operator says that it obeys robots.txt.
     #[serde(default)]
     pub obeys: Obedience,
     /// The token whose group it obeys when it has none of its own.
@@ -31,13 +31,13 @@ pub struct Crawler {
     pub aliases: Vec<Token>,
     /// Where its operator publishes its addresses.
     pub ranges: Option<Url>,
-    /// Addresses that its operator states in prose.
+    /// Ranges that its operator lists only in its documentation.
     #[serde(default)]
     pub networks: Vec<IpNet>,
-    /// The domains under which its addresses have their names.
+    /// The domains of its addresses' reverse DNS names.
     #[serde(default)]
     pub hostnames: Vec<String>,
-    /// Programs that send its token, beside their own, from users' machines.
+    /// Programs on users' machines that send this token together with their own.
     #[serde(default)]
     pub local_tools: Vec<Token>,
 }
@@ -77,7 +77,7 @@ pub enum Obedience {
 }
 
 impl Obedience {
-    /// What the operator says, if that is anything but a plain yes.
+    /// Describes the operator's reservation about robots.txt, if it has stated one.
     pub fn reservation(self) -> Option<&'static str> {
         match self {
             Self::Yes | Self::Unknown => None,
@@ -92,14 +92,14 @@ impl Obedience {
 }
 
 impl Crawler {
-    /// The groups of `robots` that this crawler obeys. The other dialects stand for particular
-    /// matchers, which know no fallbacks.
+    /// The groups of `robots` that this crawler obeys. Only the RFC 9309 dialect uses the fallback,
+    /// since the others copy matchers that have none.
     pub fn rules<'r>(&self, robots: &'r Robots) -> AgentRules<'r> {
         let fallback = self.fallback.as_deref().filter(|_| robots.dialect() == Dialect::Rfc9309);
         robots.for_agent_or_fallback([&*self.token].into_iter().chain(fallback))
     }
 
-    /// What it is for; for a control token, the use that it switches.
+    /// The crawler's purpose or, for a control token, the use that it controls.
     pub fn serves(&self) -> Purpose {
         self.controls.unwrap_or(self.purpose)
     }
@@ -123,9 +123,8 @@ impl TryFrom<String> for Token {
     type Error = String;
 
     fn try_from(token: String) -> Result<Self, String> {
-        if !token.is_empty()
-            && token.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        if !token.is_empty() && token.chars().all(is_allowed) {
             Ok(Self(token))
         } else {
             Err(format!("{token:?} is not a product token; write the name alone, like \"GPTBot\""))

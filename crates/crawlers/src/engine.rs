@@ -1,4 +1,4 @@
-//! The answer engines that send readers.
+//! The answer engines whose referrals `logs` counts.
 
 use serde::Deserialize;
 
@@ -6,11 +6,11 @@ use serde::Deserialize;
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Engine {
     pub name: String,
-    /// Hosts, each perhaps with the start of a path.
+    /// Referrer hosts, each with an optional path prefix.
     #[serde(default)]
     pub referrers: Vec<String>,
     pub utm_source: Option<String>,
-    /// If there is one, the source counts only with it.
+    /// If this is set, `utm_source` counts only together with it.
     pub utm_campaign: Option<String>,
 }
 

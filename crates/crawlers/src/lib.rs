@@ -1,4 +1,5 @@
-//! Who the crawlers are. Internal to gatepost: no part of this crate is a stable interface.
+//! The registry of known crawlers and answer engines. Internal to gatepost: no part of this crate
+//! is a stable interface.
 
 #![doc(hidden)]
 

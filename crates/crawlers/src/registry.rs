@@ -1,4 +1,4 @@
-//! The built-in list, and what users add to it.
+//! The built-in list of crawlers, with any that the user adds.
 
 use gatepost_files::{Input, SettingsError, Version, read_settings};
 use gatepost_robots::{AgentRules, Robots};
@@ -31,11 +31,8 @@ impl Registry {
     /// Adds the crawlers of a user's file. One with a known token replaces the built-in entry.
     pub fn extend_from(&mut self, input: &Input) -> Result<(), SettingsError> {
         for crawler in read_settings::<RegistryFile>(input)?.crawler {
-            match self
-                .crawlers
-                .iter_mut()
-                .find(|known| known.token.eq_ignore_ascii_case(&crawler.token))
-            {
+            let is_same = |known: &&mut Crawler| known.token.eq_ignore_ascii_case(&crawler.token);
+            match self.crawlers.iter_mut().find(is_same) {
                 Some(known) => *known = crawler,
                 None => self.crawlers.push(crawler),
             }

@@ -27,7 +27,7 @@ impl Registry {
         Stances(self.each_stance(robots).map(describe).collect())
     }
 
-    /// Each crawler's, in the registry's order.
+    /// Returns each crawler's stance and nothing else, in the registry's order.
     pub fn bare_stances(&self, robots: &Robots) -> Vec<Stance> {
         self.each_stance(robots).map(|(.., stance)| stance).collect()
     }
@@ -39,10 +39,8 @@ impl Registry {
         let mut known: Vec<(Vec<usize>, Stance)> = Vec::new();
         let stance_of = move |crawler: &'a Crawler| {
             let rules = crawler.rules(robots);
-            let is_alike = |lines: &[usize]| {
-                rules.groups().map(|group| group.line()).eq(lines.iter().copied())
-            };
-            let mut stance = match known.iter().find(|(lines, _)| is_alike(lines)) {
+            let own = || rules.groups().map(|group| group.line());
+            let mut stance = match known.iter().find(|(lines, _)| own().eq(lines.iter().copied())) {
                 Some(&(_, stance)) => stance,
                 None => known.push_mut((group_lines(&rules), rules.stance())).1,
             };
@@ -53,7 +51,7 @@ impl Registry {
     }
 }
 
-/// Crawlers for which this is equal fare alike, and need working out only once.
+/// Identifies a crawler's groups. Crawlers with the same groups get the same answers, which are computed once.
 pub fn group_lines(rules: &AgentRules<'_>) -> Vec<usize> {
     rules.groups().map(|group| group.line()).collect()
 }

@@ -1,10 +1,10 @@
-//! The names in a User-Agent string.
+//! Finds the product tokens in a User-Agent string.
 
 use gatepost_robots::{AgentRules, Robots};
 
 use crate::Registry;
 
-/// What browsers send to pass for one another.
+/// The tokens that browsers send for compatibility, which identify no client.
 const BROWSER_WORDS: [&str; 16] = [
     "Mozilla",
     "AppleWebKit",
@@ -27,13 +27,11 @@ const BROWSER_WORDS: [&str; 16] = [
 /// The words of a User-Agent that may be a product token, as `gatepost edge` reads them.
 pub fn product_tokens(user_agent: &str) -> impl Iterator<Item = &str> {
     let words = user_agent.split([' ', '(', ';', ',']);
-    words
-        .filter_map(|word| word.split(['/', ')']).next())
-        .filter(|token| !token.is_empty())
-        .take(32)
+    let tokens = words.filter_map(|word| word.split(['/', ')']).next());
+    tokens.filter(|token| !token.is_empty()).take(32)
 }
 
-/// The client's own name, which may stand behind a browser's. `None` for a mere browser.
+/// The client's own name, which may follow a browser's tokens. It is `None` for a plain browser.
 pub fn own_product(user_agent: &str) -> Option<&str> {
     let first = product_tokens(user_agent).next()?;
     if first != "Mozilla" {

@@ -1,13 +1,13 @@
-//! What kind of thing a body is, judged from its bytes and never from its Content-Type.
+//! Detects a body's format from its bytes, and never from its Content-Type.
 
 use std::cell::OnceCell;
 
 use gatepost_llms::LlmsTxt;
 
 use crate::html::Outline;
-use crate::{Headers, Response, walls};
+use crate::{Headers, Response};
 
-/// Past this much visible text a page has content of its own, and is no wall.
+/// A page with more visible text than this has real content, so it is not a bot challenge.
 const THIN_PAGE_BYTES: usize = 2500;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -21,7 +21,7 @@ pub enum Format {
     Text,
 }
 
-/// A body, decoded once for every question about it.
+/// A body that is decoded once and shared by all checks.
 pub struct Content<'a> {
     pub(crate) headers: &'a Headers,
     pub text: String,
@@ -38,18 +38,12 @@ impl<'a> Content<'a> {
     pub(crate) fn new(body: &[u8], headers: &'a Headers) -> Self {
         // Some servers pad a body with NULs. A whole number of UTF-16 units must stay.
         let padding = body.iter().rev().take_while(|&&byte| byte == 0).count();
-        let body = if padding > 2 && padding < body.len() {
-            &body[..body.len() - padding + padding % 2]
-        } else {
-            body
-        };
+        let is_padded = padding > 2 && padding < body.len();
+        let body = if is_padded { &body[..body.len() - padding + padding % 2] } else { body };
         let mut text = gatepost_text::decode(body, headers.charset()).text;
         text.truncate(text.trim_end_matches('\0').len());
-        let format = if has_binary_signature(body) || (text.is_empty() && padding > 2) {
-            Format::Binary
-        } else {
-            format_of(&text)
-        };
+        let is_binary = has_binary_signature(body) || (text.is_empty() && padding > 2);
+        let format = if is_binary { Format::Binary } else { format_of(&text) };
         Self { headers, text, format, outline: OnceCell::new(), as_llms_txt: OnceCell::new() }
     }
 
@@ -67,12 +61,7 @@ impl<'a> Content<'a> {
         text.len() < THIN_PAGE_BYTES
     }
 
-    /// The vendor of the bot wall that this is, or `other-wall`.
-    pub fn wall(&self) -> Option<&'static str> {
-        walls::recognise(self)
-    }
-
-    /// The title, heading or whole short text by which this says that there is no such page.
+    /// Returns the title, heading or short text in which the body says that the page does not exist.
     pub fn not_found_message(&self) -> Option<&str> {
         const SHORT: usize = 300;
         match self.format {
@@ -113,7 +102,7 @@ fn format_of(text: &str) -> Format {
     }
 }
 
-/// By its start, since a long body may be cut. `[BRAND]` and `[name](url)` are not JSON.
+/// Judges by the start, since a long body may be cut. `[BRAND]` and `[name](url)` are not JSON.
 fn is_json(text: &str) -> bool {
     let mut marks = text.chars().filter(|c| !c.is_whitespace());
     match (marks.next(), marks.next()) {
@@ -124,36 +113,32 @@ fn is_json(text: &str) -> bool {
     }
 }
 
-/// Markdown may hold HTML, and robots.txt may follow a stray tag or a PHP warning. So markup
-/// counts only where it starts the body or a document, and no such file's lines outweigh it.
+/// Markdown may contain HTML, and robots.txt may follow a stray tag or a PHP warning. So a body is markup only
+/// if it starts with a tag or a document, and has few lines of Markdown or robots.txt.
 fn markup_format(text: &str) -> Option<Format> {
     const DOCUMENT_TAGS: [&str; 5] = ["<!doctype html", "<html", "<head>", "<body", "<meta "];
+    const XML_TAGS: [&str; 5] = ["<?xml", "<error>", "<urlset", "<sitemapindex", "<rss"];
     let start = text[..text.floor_char_boundary(4096)].to_ascii_lowercase();
     let opens_with_tag = matches!(start.as_bytes(), [b'<', b'a'..=b'z' | b'!' | b'?' | b'/', ..]);
     let first_document_tag = DOCUMENT_TAGS.iter().filter_map(|tag| start.find(tag)).min();
-    if !opens_with_tag && first_document_tag.is_none_or(|at| start[..at].lines().any(is_file_line))
+    if !opens_with_tag
+        && first_document_tag.is_none_or(|at| start[..at].lines().any(is_markdown_or_robots_line))
     {
         return None;
     }
     let count = |is_wanted: fn(&str) -> bool| text.lines().filter(|line| is_wanted(line)).count();
     let tag_lines = count(|line| line.trim_start().starts_with('<'));
-    let outweighs = if first_document_tag.is_some() {
-        4 * tag_lines.max(2)
-    } else {
-        tag_lines.div_ceil(2).max(2)
-    };
-    if count(is_file_line) >= outweighs && !text.contains("<pre") {
+    let is_document = first_document_tag.is_some();
+    let enough = if is_document { 4 * tag_lines.max(2) } else { tag_lines.div_ceil(2).max(2) };
+    if count(is_markdown_or_robots_line) >= enough && !text.contains("<pre") {
         return None;
     }
-    let is_xml = first_document_tag.is_none()
-        && ["<?xml", "<error>", "<urlset", "<sitemapindex", "<rss"]
-            .iter()
-            .any(|tag| start.starts_with(tag));
+    let is_xml = !is_document && XML_TAGS.iter().any(|tag| start.starts_with(tag));
     Some(if is_xml { Format::Xml } else { Format::Html })
 }
 
-/// A line that only Markdown or robots.txt would have at the margin.
-fn is_file_line(line: &str) -> bool {
+/// Whether a line starts as only Markdown or robots.txt would.
+fn is_markdown_or_robots_line(line: &str) -> bool {
     const STARTS: [&str; 10] =
         ["# ", "## ", "### ", "- [", "* [", "> ", "user-agent:", "disallow:", "allow:", "sitemap:"];
     let starts_with = |start: &str| {
@@ -189,8 +174,7 @@ const NOT_FOUND: [&str; 22] = [
 
 fn mentions_not_found(text: &str) -> bool {
     let text = text.to_lowercase().replace('_', " ").replace('’', "'");
-    NOT_FOUND.iter().any(|phrase| text.contains(phrase))
-        || text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "404")
+    NOT_FOUND.iter().any(|phrase| text.contains(phrase)) || words(&text).any(|word| word == "404")
 }
 
 /// Whether one part of a title, such as "Page not found | Acme", says that and nothing else.
@@ -199,14 +183,13 @@ fn is_not_found_title(title: &str) -> bool {
     const FILLERS: &str = "404 error http oops sorry whoops the this that page file resource document content requested url you \
         are were looking for was is it seite wurde die fehler página pagina la erreur страница ошибка strony sayfa ページが 페이지를";
     let title = title.to_lowercase().replace('’', "'");
-    title.split(['|', '·', '•', '–', '—', ':', '»']).flat_map(|part| part.split(" - ")).any(
-        |part| {
-            let rest =
-                NOT_FOUND.iter().fold(part.to_owned(), |part, phrase| part.replace(phrase, " "));
-            let mut words =
-                rest.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-            mentions_not_found(part)
-                && words.all(|word| FILLERS.split(' ').any(|filler| filler == word))
-        },
-    )
+    let parts = title.split(['|', '·', '•', '–', '—', ':', '»']).flat_map(|it| it.split(" - "));
+    parts.filter(|part| mentions_not_found(part)).any(|part| {
+        let rest = NOT_FOUND.iter().fold(part.to_owned(), |part, phrase| part.replace(phrase, " "));
+        words(&rest).all(|word| FILLERS.split(' ').any(|filler| filler == word))
+    })
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }

@@ -1,4 +1,4 @@
-//! One request and everything that came of it.
+//! The record of one request: its redirects, its last response and any failure.
 
 use std::net::SocketAddr;
 use std::time::{Duration, SystemTime};
@@ -19,7 +19,7 @@ pub struct Request {
     pub method: Method,
     pub url: Url,
     pub accept: &'static str,
-    /// Sent in place of the client's own.
+    /// This replaces the client's own User-Agent.
     pub user_agent: Option<String>,
     /// How much of the body to keep. It bounds the bytes both before and after decompression.
     pub max_bytes: usize,
@@ -40,7 +40,7 @@ impl Request {
 pub struct Hop {
     pub url: Url,
     pub status: u16,
-    /// Where it points, if its `Location` could be read.
+    /// The redirect's target, if its `Location` could be read.
     pub target: Option<Url>,
 }
 
@@ -53,11 +53,11 @@ impl Hop {
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Response {
     pub url: Url,
-    /// Who answered; `None` for a file, or through a proxy.
+    /// The server's address. It is `None` for a local file, and through a proxy.
     pub address: Option<SocketAddr>,
     pub status: u16,
     pub headers: Headers,
-    /// Decompressed.
+    /// The body after decompression.
     pub body: Vec<u8>,
     pub end: BodyEnd,
 }
@@ -88,19 +88,19 @@ pub enum BodyEnd {
     Unconfirmed,
     /// We stopped at the request's limit.
     Capped,
-    /// It broke off; the exchange's failure says why.
+    /// The body broke off, and the exchange's failure says why.
     Broken,
-    /// It was judged to be junk, and only its start was kept.
+    /// The body was judged to be junk, and only its start was kept.
     Trimmed,
 }
 
-/// A failure stands beside what was seen before it, so that a redirect that could not be followed
-/// never looks like a clean 301.
+/// A failure is kept together with what was seen before it, so that a redirect that could not be
+/// followed never looks like a plain 301.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Exchange {
     pub request: Request,
     pub hops: Vec<Hop>,
-    /// The last response, which is the last hop's if that could not be followed.
+    /// The last response. It is a redirect if that redirect could not be followed.
     pub response: Option<Response>,
     pub failure: Option<Failure>,
     pub started_at: SystemTime,
@@ -108,25 +108,19 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// An exchange that took no time: a saved body, or a folder's file.
+    /// Makes an exchange for a saved body or a local file, which needed no request.
     pub fn answered(request: Request, response: Response) -> Self {
         Self { response: Some(response), ..Self::begun(request, SystemTime::UNIX_EPOCH) }
     }
 
-    /// A request that was never sent.
+    /// Makes an exchange for a request that was never sent.
     pub fn refused(request: Request, failure: Failure) -> Self {
         Self { failure: Some(failure), ..Self::begun(request, SystemTime::UNIX_EPOCH) }
     }
 
     pub fn begun(request: Request, started_at: SystemTime) -> Self {
-        Self {
-            request,
-            hops: Vec::new(),
-            response: None,
-            failure: None,
-            started_at,
-            elapsed: Duration::ZERO,
-        }
+        let (hops, elapsed) = (Vec::new(), Duration::ZERO);
+        Self { request, hops, response: None, failure: None, started_at, elapsed }
     }
 
     pub fn status(&self) -> Option<u16> {
@@ -137,13 +131,13 @@ impl Exchange {
         self.failure.as_ref().map(|failure| failure.cause)
     }
 
-    /// Whether it met a failure or a status that the same request may not meet in a moment.
+    /// Whether the failure or the status is temporary, so that a retry may succeed.
     pub fn is_retryable(&self) -> bool {
         self.cause()
             .map_or(matches!(self.status(), Some(408 | 429 | 500 | 502..=504)), Cause::is_transient)
     }
 
-    /// The failure, if no connection came about, so that every other URL of the origin would fail too.
+    /// The failure, if no connection was made, in which case every other URL of the origin would fail too.
     pub fn connection_failure(&self) -> Option<&Failure> {
         self.failure.as_ref().filter(|it| self.response.is_none() && it.cause.is_before_http())
     }

@@ -1,6 +1,8 @@
-//! Why a request did not end in a whole response.
+//! The reasons why a request got no complete response.
 
 use std::fmt;
+
+use strum::{EnumIter, EnumString, IntoStaticStr};
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Failure {
@@ -20,7 +22,7 @@ impl Failure {
         Self { flag: Some(flag.into()), ..self }
     }
 
-    /// As the `error` key of JSON has it.
+    /// Formats the failure as the `error` key of the JSON output has it.
     pub fn with_cause(&self) -> String {
         format!("{}: {self}", self.cause.name())
     }
@@ -35,17 +37,7 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Eq,
-    Hash,
-    PartialEq,
-    strum::EnumIter,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, EnumIter, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Cause {
     DnsNxdomain,
@@ -66,7 +58,7 @@ pub enum Cause {
     Timeout,
     /// The connection ended before a response.
     Reset,
-    /// What came was not HTTP.
+    /// The response was not HTTP.
     Protocol,
     /// The body was shorter than declared.
     Truncated,
@@ -82,9 +74,9 @@ pub enum Cause {
     Disallowed,
     /// We did not ask: robots.txt was a 5xx or 429, or timed out.
     RobotsUnreachable,
-    /// We did not ask: the user kept us from other hosts.
+    /// We did not ask: the user did not allow requests to other hosts.
     External,
-    /// We did not ask: the host has stopped answering, or wants more patience than we have.
+    /// We did not ask: the host has stopped answering, or wants a longer wait than we allow.
     GaveUp,
 }
 
@@ -98,53 +90,30 @@ impl Cause {
         matches!(self, Self::Disallowed | Self::RobotsUnreachable | Self::External | Self::GaveUp)
     }
 
-    /// Whether it says nothing of what other clients would meet.
+    /// Whether the failure is ours, and so says nothing about what other clients would get.
     pub fn is_on_our_side(self) -> bool {
         self.is_our_choice() || matches!(self, Self::Guard | Self::Proxy | Self::Local)
     }
 
     /// Whether a redirect itself was at fault, and not the host that it points to.
     pub(crate) fn is_bad_redirect(self) -> bool {
-        matches!(
-            self,
-            Self::RedirectLoop
-                | Self::RedirectLimit
-                | Self::RedirectLocation
-                | Self::RedirectScheme
-        )
+        use Cause::*;
+        matches!(self, RedirectLoop | RedirectLimit | RedirectLocation | RedirectScheme)
     }
 
-    /// Whether no connection came about, so that any other URL of the origin would fare the same.
+    /// Whether no connection was made, so that any other URL of the origin would fail too.
     pub fn is_before_http(self) -> bool {
-        matches!(
-            self,
-            Self::DnsNxdomain
-                | Self::DnsNoAddress
-                | Self::DnsServfail
-                | Self::DnsTimeout
-                | Self::Guard
-                | Self::ConnectRefused
-                | Self::ConnectTimeout
-                | Self::NoRoute
-                | Self::TlsUnknownIssuer
-                | Self::TlsCertificate
-                | Self::TlsHandshake
-                | Self::Proxy
-                | Self::Local
-        )
+        use Cause::*;
+        let is_dns = matches!(self, DnsNxdomain | DnsNoAddress | DnsServfail | DnsTimeout);
+        let is_tcp = matches!(self, ConnectRefused | ConnectTimeout | NoRoute);
+        let is_tls = matches!(self, TlsUnknownIssuer | TlsCertificate | TlsHandshake);
+        is_dns || is_tcp || is_tls || matches!(self, Guard | Proxy | Local)
     }
 
-    /// Whether the same request may well succeed in a moment.
+    /// Whether a retry may succeed.
     pub fn is_transient(self) -> bool {
-        matches!(
-            self,
-            Self::DnsServfail
-                | Self::DnsTimeout
-                | Self::ConnectTimeout
-                | Self::Timeout
-                | Self::Reset
-                | Self::Truncated
-                | Self::Local
-        )
+        use Cause::*;
+        let is_timeout = matches!(self, DnsTimeout | ConnectTimeout | Timeout);
+        is_timeout || matches!(self, DnsServfail | Reset | Truncated | Local)
     }
 }

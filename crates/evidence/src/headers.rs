@@ -1,17 +1,13 @@
-//! Response headers, and the few readings of them that several jobs share.
+//! Response headers, with the parsing of Content-Type.
 
-/// In the order received, with names in lower case.
+/// The headers in the order received, with names in lower case.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct Headers(Vec<(String, String)>);
 
 impl<N: AsRef<str>, V: Into<String>> FromIterator<(N, V)> for Headers {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
-        Self(
-            pairs
-                .into_iter()
-                .map(|(name, value)| (name.as_ref().to_ascii_lowercase(), value.into()))
-                .collect(),
-        )
+        let lowered = |(name, value): (N, V)| (name.as_ref().to_ascii_lowercase(), value.into());
+        Self(pairs.into_iter().map(lowered).collect())
     }
 }
 
@@ -28,7 +24,8 @@ impl Headers {
         self.all(name).next()
     }
 
-    /// The Content-Type without parameters, in lower case. Of several, browsers take the last.
+    /// The Content-Type without parameters, in lower case. If there are several, the last counts,
+    /// as in browsers.
     pub fn media_type(&self) -> Option<String> {
         let essence = self.all("content-type").next_back()?.split([';', ',']).next()?.trim();
         (!essence.is_empty()).then(|| essence.to_ascii_lowercase())

@@ -1,4 +1,4 @@
-//! What a reader would see of an HTML page.
+//! Extracts the title, the first heading and the visible text of an HTML page.
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
@@ -12,16 +12,16 @@ pub(crate) struct Outline {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Within {
+enum Region {
     Title,
     FirstH1,
     Hidden,
     Text,
 }
 
-enum Piece {
-    Enter(Within),
-    Leave(Within),
+enum HtmlEvent {
+    Enter(Region),
+    Leave(Region),
     Text(String),
 }
 
@@ -29,32 +29,34 @@ impl Outline {
     /// Stops reading once it has `enough` bytes of text.
     pub(crate) fn of(html: &str, enough: usize) -> Self {
         let element = |name: &[u8]| match name {
-            b"title" => Some(Within::Title),
-            b"h1" => Some(Within::FirstH1),
-            b"script" | b"style" | b"noscript" | b"template" | b"iframe" => Some(Within::Hidden),
+            b"title" => Some(Region::Title),
+            b"h1" => Some(Region::FirstH1),
+            b"script" | b"style" | b"noscript" | b"template" | b"iframe" => Some(Region::Hidden),
             _ => None,
         };
         let mut emitter =
             CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| match event {
-                CallbackEvent::OpenStartTag { name } => element(name).map(Piece::Enter),
-                CallbackEvent::EndTag { name } => element(name).map(Piece::Leave),
+                CallbackEvent::OpenStartTag { name } => element(name).map(HtmlEvent::Enter),
+                CallbackEvent::EndTag { name } => element(name).map(HtmlEvent::Leave),
                 CallbackEvent::String { value } if !value.trim_ascii().is_empty() => {
-                    Some(Piece::Text(String::from_utf8_lossy(value).into_owned()))
+                    Some(HtmlEvent::Text(String::from_utf8_lossy(value).into_owned()))
                 }
                 _ => None,
             });
         emitter.naively_switch_states(true);
-        let (mut outline, mut within) = (Self::default(), Within::Text);
-        for piece in Tokenizer::new_with_emitter(html, emitter).flatten() {
-            match piece {
-                Piece::Enter(Within::Title) if !outline.title.is_empty() => within = Within::Hidden,
-                Piece::Enter(Within::FirstH1) if !outline.first_h1.is_empty() => {}
-                Piece::Enter(element) => within = element,
-                Piece::Leave(element) if element == within || within == Within::Hidden => {
-                    within = Within::Text
+        let (mut outline, mut region) = (Self::default(), Region::Text);
+        for event in Tokenizer::new_with_emitter(html, emitter).flatten() {
+            match event {
+                HtmlEvent::Enter(Region::Title) if !outline.title.is_empty() => {
+                    region = Region::Hidden
                 }
-                Piece::Leave(_) => {}
-                Piece::Text(text) => outline.add(&text, within),
+                HtmlEvent::Enter(Region::FirstH1) if !outline.first_h1.is_empty() => {}
+                HtmlEvent::Enter(element) => region = element,
+                HtmlEvent::Leave(element) if element == region || region == Region::Hidden => {
+                    region = Region::Text
+                }
+                HtmlEvent::Leave(_) => {}
+                HtmlEvent::Text(text) => outline.add(&text, region),
             }
             if outline.text.len() >= enough {
                 break;
@@ -63,13 +65,13 @@ impl Outline {
         outline
     }
 
-    fn add(&mut self, text: &str, within: Within) {
-        match within {
-            Within::Title => push_words(&mut self.title, text),
-            Within::FirstH1 => push_words(&mut self.first_h1, text),
-            Within::Hidden | Within::Text => {}
+    fn add(&mut self, text: &str, region: Region) {
+        match region {
+            Region::Title => push_words(&mut self.title, text),
+            Region::FirstH1 => push_words(&mut self.first_h1, text),
+            Region::Hidden | Region::Text => {}
         }
-        if matches!(within, Within::Text | Within::FirstH1) {
+        if matches!(region, Region::Text | Region::FirstH1) {
             push_words(&mut self.text, &text.to_lowercase());
         }
     }

@@ -1,14 +1,14 @@
-//! The exchanges that settle one file.
+//! A probe: the exchanges that decide whether a site has one file.
 
 use std::fmt;
 
 use gatepost_robots::{Fetch, MAX_REDIRECTS, Options, Robots};
 use url::Url;
 
-use crate::{BodyEnd, Exchange, Request};
+use crate::{BodyEnd, Exchange, Request, Response};
 
-/// It must never name `text/markdown`: some servers then convert any HTML page, a "not found"
-/// page included, into Markdown that passes for an llms.txt.
+/// The Accept header of a probe. It must never name `text/markdown`: some servers then convert any
+/// HTML page, even a "not found" page, into Markdown that looks like an llms.txt.
 pub const PROBE_ACCEPT: &str = "text/plain, */*;q=0.8";
 
 /// How much of either file is fetched: thirty times the largest real llms.txt that we have seen.
@@ -32,7 +32,7 @@ impl FileKind {
         }
     }
 
-    /// Whether any text could pass for it, so that a made-up name must be asked too.
+    /// Whether any text could be mistaken for this file, so that a control request is needed.
     pub fn takes_control(self) -> bool {
         self != Self::Robots
     }
@@ -57,7 +57,7 @@ impl fmt::Display for FileKind {
 pub struct Probe {
     pub kind: FileKind,
     pub file: Exchange,
-    /// The answer to a made-up name beside the file, asked when an llms.txt looks present.
+    /// The request for a random name beside the file, which is made if an llms.txt looks present.
     pub control: Option<Exchange>,
 }
 
@@ -66,7 +66,7 @@ impl Probe {
         Self { kind, file, control: None }
     }
 
-    /// The request for either file, or for its control.
+    /// Builds the request for either file, or for its control.
     pub fn request(url: Url) -> Request {
         Request { accept: PROBE_ACCEPT, ..Request::get(url, MAX_FILE_BYTES) }
     }
@@ -75,35 +75,27 @@ impl Probe {
         self.kind.takes_control() && self.control.is_none() && self.verdict().is_present()
     }
 
-    /// The rules that this answer for robots.txt leaves a crawler with. Crawlers read whatever a
-    /// 2xx holds, so the verdict plays no part.
+    /// The rules that a crawler must obey after this response. Crawlers parse whatever a 2xx holds,
+    /// so the verdict plays no part.
     pub fn crawl_policy(&self, options: Options) -> Robots {
         Robots::from_fetch(self.as_robots_fetch(), options)
     }
 
     /// How the request ended, in the terms of RFC 9309.
     pub fn as_robots_fetch(&self) -> Fetch<'_> {
-        match (&self.file.response, &self.file.failure, self.file.hops.get(MAX_REDIRECTS)) {
-            (_, _, Some(one_too_many)) => {
-                Fetch::Response { status: one_too_many.status, body: &[] }
-            }
-            (Some(response), None, _) if response.end == BodyEnd::Capped => {
-                let whole_lines = response
-                    .body
-                    .iter()
-                    .rposition(|byte| matches!(byte, b'\n' | b'\r'))
-                    .unwrap_or(0);
-                Fetch::Response { status: response.status, body: &response.body[..whole_lines] }
-            }
-            (Some(response), None, _) => {
-                Fetch::Response { status: response.status, body: &response.body }
-            }
-            (Some(response), Some(failure), _)
-                if failure.cause.is_bad_redirect() || response.status >= 400 =>
-            {
-                Fetch::Response { status: response.status, body: &[] }
-            }
-            _ => Fetch::Failed,
+        if let Some(one_too_many) = self.file.hops.get(MAX_REDIRECTS) {
+            return Fetch::Response { status: one_too_many.status, body: &[] };
         }
+        let Some(Response { status, body, end, .. }) = &self.file.response else {
+            return Fetch::Failed;
+        };
+        let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let len = match self.file.cause() {
+            None if *end == BodyEnd::Capped => body.iter().rposition(is_line_end).unwrap_or(0),
+            None => body.len(),
+            Some(cause) if cause.is_bad_redirect() || *status >= 400 => 0,
+            Some(_) => return Fetch::Failed,
+        };
+        Fetch::Response { status: *status, body: &body[..len] }
     }
 }

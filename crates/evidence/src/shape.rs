@@ -1,16 +1,19 @@
-//! Whether a text is a robots.txt, an llms.txt, or only looks like one.
+//! Decides whether a text is a robots.txt, an llms.txt, or only resembles one.
 
 use gatepost_llms::{LinkForm, LlmsTxt};
 use gatepost_robots::{Key, Robots};
 
 use crate::{Content, Reason};
 
-/// A census of a text's lines, read as robots.txt.
+const CODE_STARTS: [&str; 6] =
+    ["<?php", "RewriteRule ", "RewriteEngine ", "SetEnvIf", "<IfModule", "#!/"];
+
+/// Counts of a text's lines by kind, when it is read as robots.txt.
 #[derive(Default)]
 pub(crate) struct RobotsShape {
     /// Lines with a key that robots.txt knows.
     directives: usize,
-    /// Of those, `User-agent`, `Allow` and `Disallow`.
+    /// The directives that are `User-agent`, `Allow` or `Disallow`.
     access_rules: usize,
     link_items: usize,
     other_lines: usize,
@@ -20,26 +23,22 @@ impl RobotsShape {
     pub(crate) fn of(text: &str) -> Self {
         let mut shape = Self::default();
         let options = gatepost_robots::Options::new().max_bytes(usize::MAX);
-        for line in
-            Robots::parse_with(text, options).lines().filter(|line| !line.content.is_empty())
-        {
+        let robots = Robots::parse_with(text, options);
+        for line in robots.lines().filter(|line| !line.content.is_empty()) {
             let content = &line.text[line.content];
             // A key with no colon and no single value is still an attempt at one.
             let first_word = content.split(u8::is_ascii_whitespace).next().unwrap_or_default();
             let attempted = [Key::UserAgent, Key::Disallow].into_iter().find(|key| {
                 key.name().is_some_and(|name| first_word.eq_ignore_ascii_case(name.as_bytes()))
             });
+            let is_link_item = matches!(content, [b'-' | b'*', b' ', b'[', ..]);
             match line.field.map(|field| field.key).or(attempted) {
                 Some(Key::UserAgent | Key::Allow | Key::Disallow) => {
                     shape.access_rules += 1;
                     shape.directives += 1;
                 }
                 // `Host:` and `License:` start lines of many other texts.
-                None | Some(Key::Unknown | Key::Host)
-                    if !matches!(content, [b'-' | b'*', b' ', b'[', ..]) =>
-                {
-                    shape.other_lines += 1
-                }
+                None | Some(Key::Unknown | Key::Host) if !is_link_item => shape.other_lines += 1,
                 None => shape.link_items += 1,
                 Some(_) => shape.directives += 1,
             }
@@ -47,13 +46,13 @@ impl RobotsShape {
         shape
     }
 
-    /// The test at /robots.txt, where a crawler obeys whatever lines it can read.
+    /// This is the test for /robots.txt, where a crawler obeys whatever lines it can read.
     pub(crate) fn has_directives(&self) -> bool {
         self.directives > self.link_items
             && (self.access_rules > 0 || self.directives * 4 >= self.other_lines)
     }
 
-    /// The test at /llms.txt, where real files have a few such lines among their own.
+    /// This is the test for /llms.txt, where a real file may have a few directives among its own lines.
     pub(crate) fn is_mainly_directives(&self) -> bool {
         self.directives > 0 && self.link_items == 0 && self.directives >= self.other_lines
     }
@@ -63,37 +62,24 @@ impl RobotsShape {
     }
 }
 
-/// Why a text that is not robots.txt is no llms.txt either, if it is not.
-pub(crate) fn llms_objection(
-    content: &Content<'_>,
-    file: &LlmsTxt,
-    lines: &RobotsShape,
-) -> Option<Reason> {
-    let text = content.text.trim();
+/// Returns the reason why a text is not an llms.txt, or `None` if it is one.
+pub(crate) fn why_not_llms_txt(content: &Content<'_>, lines: &RobotsShape) -> Option<Reason> {
+    let (text, file) = (content.text.trim(), content.as_llms_txt());
     if lines.is_comments_only() {
         return (!is_bare_outline(text, file)).then_some(Reason::CommentsOnly);
     }
     if is_converted_page(content, file) {
         return Some(Reason::Converted);
     }
-    let is_code = || {
-        ["<?php", "RewriteRule ", "RewriteEngine ", "SetEnvIf", "<IfModule", "#!/"]
-            .iter()
-            .any(|start| text.lines().any(|line| line.starts_with(start)))
-    };
+    let is_code = || text.lines().any(|line| CODE_STARTS.iter().any(|it| line.starts_with(it)));
     let has_structure = file.summary.is_some() || !file.sections.is_empty();
     let links = file.links().filter(|link| link.url.contains(['/', '.'])).count();
     // Error messages are shorter, and a page stripped of its tags has few, endless lines.
-    let is_write_up =
-        lines.other_lines >= 8 && (600..500 * lines.other_lines).contains(&text.len());
+    let is_prose = lines.other_lines >= 8 && (600..500 * lines.other_lines).contains(&text.len());
     let is_plausible = match file.title {
         Some(_) => has_structure || links > 0 || !is_code(),
-        None => {
-            (has_structure && links > 0)
-                || lines.link_items > 0
-                || links > 2
-                || (is_write_up && !is_code())
-        }
+        None if has_structure && links > 0 => true,
+        None => lines.link_items > 0 || links > 2 || (is_prose && !is_code()),
     };
     (!is_plausible).then_some(Reason::OtherText)
 }
@@ -113,10 +99,7 @@ fn is_bare_outline(text: &str, file: &LlmsTxt) -> bool {
 fn is_converted_page(content: &Content<'_>, file: &LlmsTxt) -> bool {
     let text = content.text.trim();
     let top = &text[..text.floor_char_boundary(1024)];
-    let front_matter = text
-        .strip_prefix("---\n")
-        .and_then(|rest| rest.split_once("\n---"))
-        .map(|(fields, _)| fields);
+    let front_matter = text.strip_prefix("---\n").and_then(|it| Some(it.split_once("\n---")?.0));
     if top.contains("Fetch the complete documentation index at") && !top.starts_with("# ")
         || ["[Skip to content]", "[Skip to main content]"].iter().any(|link| text.contains(link))
         || front_matter.is_some()
@@ -133,8 +116,7 @@ fn is_converted_page(content: &Content<'_>, file: &LlmsTxt) -> bool {
         return false;
     }
     let pictures = text.matches("![").count() + text.matches("<img ").count();
-    front_matter.is_some_and(|fields| {
-        fields.contains("description:") && file.summary.is_none() && items < 3
-    }) || text.contains("\n{% ")
-        || pictures >= 5 && file.summary.is_none()
+    let has_description = front_matter.is_some_and(|fields| fields.contains("description:"));
+    text.contains("\n{% ")
+        || file.summary.is_none() && (has_description && items < 3 || pictures >= 5)
 }

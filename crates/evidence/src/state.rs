@@ -1,31 +1,17 @@
-//! The vocabulary of verdicts. `docs/states.md` explains each word.
+//! The states and reasons of a verdict. `docs/states.md` explains each.
 
 use std::fmt;
 
-use strum::IntoEnumIterator;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
 use crate::Cause;
 
 /// What a site does when asked for a file. It is not the crawl policy: a 403 on robots.txt is
 /// `Blocked`, and RFC 9309 then allows everything.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Eq,
-    Hash,
-    Ord,
-    PartialEq,
-    PartialOrd,
-    serde::Deserialize,
-    serde::Serialize,
-    strum::Display,
-    strum::EnumCount,
-    strum::EnumIter,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[derive(Display, EnumCount, EnumIter, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum State {
     Present,
@@ -37,13 +23,13 @@ pub enum State {
 }
 
 impl State {
-    /// Whether it settles if the site has the file.
+    /// Whether the state says for certain if the site has the file.
     pub fn is_definite(self) -> bool {
         matches!(self, Self::Present | Self::Absent)
     }
 }
 
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, strum::EnumIter, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Reason {
     Ok,
@@ -123,7 +109,7 @@ impl fmt::Display for Reason {
 pub struct Verdict {
     pub state: State,
     pub reason: Reason,
-    /// Who made the answer, where a mark shows it: a generator, or a wall's vendor.
+    /// What produced the response, if a signature shows it: a generator, or a bot challenge's vendor.
     pub kind: Option<&'static str>,
 }
 
@@ -136,17 +122,15 @@ impl Verdict {
         self.state == State::Present
     }
 
-    /// On a site that has answered another request, silence is an error.
+    /// Adjusts the verdict for a site that answered another request: no response is then an error.
     pub fn of_a_live_site(self) -> Self {
-        Self {
-            state: if self.state == State::Unreachable { State::Error } else { self.state },
-            ..self
-        }
+        let state = if self.state == State::Unreachable { State::Error } else { self.state };
+        Self { state, ..self }
     }
 }
 
 /// The verdict on a saved file. Serialised, it is a line of `gatepost classify --format json`.
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub struct ClassifiedFile {
     pub file: String,
     pub state: &'static str,

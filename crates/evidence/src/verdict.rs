@@ -1,4 +1,4 @@
-//! From a probe to a state.
+//! Classifies a probe, a response or a saved body.
 
 use gatepost_llms::{LinkForm, LlmsTxt};
 use url::Url;
@@ -9,7 +9,7 @@ use crate::{
     Verdict, generators, is_same_answer,
 };
 
-/// Stored with each verdict. Raise it with any change that can alter one.
+/// This is stored with each verdict. Raise it with any change that can alter one.
 pub const ANALYSER_VERSION: u32 = 1;
 
 /// The verdict on a saved body, as if it had been served with status 200.
@@ -17,7 +17,7 @@ pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
     of_content(kind, &Content::new(body, &Headers::default()))
 }
 
-/// The verdict on one whole response, of which the URL is not known.
+/// The verdict on a complete response whose URL is not known.
 pub fn classify_response(kind: FileKind, status: u16, headers: Headers, body: &[u8]) -> Verdict {
     let content = Content::new(&body[..body.len().min(MAX_FILE_BYTES)], &headers);
     of_status(status, Some(&content)).unwrap_or_else(|| of_content(kind, &content))
@@ -28,7 +28,7 @@ impl Probe {
         self.verdict_on(self.file.response.as_ref().map(Content::of).as_ref())
     }
 
-    /// The same, for a caller that has further questions about the file's `content`.
+    /// Like `verdict`, for a caller that has already decoded the file's `content`.
     pub fn verdict_on(&self, content: Option<&Content<'_>>) -> Verdict {
         let Self { kind, file, control } = self;
         if let Some(verdict) = file.verdict_unless_served(content) {
@@ -58,18 +58,17 @@ impl Probe {
 }
 
 impl Exchange {
-    /// The verdict, for any URL, unless a whole 2xx that is no wall leaves it to the content.
+    /// The verdict on any URL. It is `None` for a complete 2xx that is not a bot challenge, where
+    /// the content decides.
     pub fn verdict_unless_served(&self, content: Option<&Content<'_>>) -> Option<Verdict> {
         let status = self.status().unwrap_or(0);
-        if let Some(failure) =
-            self.failure.as_ref().filter(|failure| status < 400 || failure.cause.is_our_choice())
-        {
+        if let Some(cause) = self.cause().filter(|cause| status < 400 || cause.is_our_choice()) {
             let state = match self.response {
-                _ if failure.cause.is_our_choice() => State::Skipped,
+                _ if cause.is_our_choice() => State::Skipped,
                 Some(_) => State::Error,
                 None => State::Unreachable,
             };
-            return Some(Verdict::new(state, Reason::Failed(failure.cause)));
+            return Some(Verdict::new(state, Reason::Failed(cause)));
         }
         of_status(status, content)
     }
@@ -123,22 +122,20 @@ fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
         _ => {}
     }
     let file = content.as_llms_txt();
-    match (kind, shape::llms_objection(content, file, &lines)) {
-        // Converted pages are what it is made of. One page for any name is a catch-all.
+    match (kind, shape::why_not_llms_txt(content, &lines)) {
+        // An llms-full.txt consists of converted pages. The control request detects a catch-all.
         (FileKind::LlmsFull, Some(Reason::Converted)) => present,
         (_, Some(reason)) => absent(reason),
         (FileKind::Llms | FileKind::LlmsFull, None) => {
             Verdict { kind: generators::of_llms_txt(&content.text, file), ..present }
         }
-        (FileKind::Robots, None) if file.summary.is_some() || has_link_items(file) => {
-            absent(Reason::OtherFile)
-        }
+        (FileKind::Robots, None) if resembles_llms_txt(file) => absent(Reason::OtherFile),
         (FileKind::Robots, None) => absent(Reason::OtherText),
     }
 }
 
-fn has_link_items(file: &LlmsTxt) -> bool {
-    file.links().any(|link| link.form == LinkForm::Item)
+fn resembles_llms_txt(file: &LlmsTxt) -> bool {
+    file.summary.is_some() || file.links().any(|link| link.form == LinkForm::Item)
 }
 
 fn is_ordinary_page(url: &Url) -> bool {

@@ -1,20 +1,20 @@
-//! The ways in which real files leave the format.
+//! The ways in which real files depart from the llms.txt format.
 
 use std::fmt;
 
 use serde::Serialize;
 
-/// One place where a file leaves the format.
+/// One place where a file departs from the llms.txt format.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Departure {
-    /// What is off-spec.
+    /// What is wrong there.
     pub kind: DepartureKind,
     /// The line, from 1.
     pub line: usize,
 }
 
-/// What is off-spec. It displays as a short sentence without a full stop.
+/// The kind of a [`Departure`]. It displays as a short sentence without a full stop.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -51,9 +51,10 @@ pub enum DepartureKind {
     EmptyLinkText,
     /// A link's notes are not introduced by a colon.
     NotesWithoutColon,
-    /// Meant as a link, but Markdown reads none: a space in the URL, say, or a deep indent.
+    /// Text that is meant as a link but is not one in Markdown, for example with a space in its URL
+    /// or a deep indent.
     MalformedLink,
-    /// The file is read no further than this, its 4-millionth line end, bracket or other mark.
+    /// Parsing stopped here, at the limit of 4 million line ends, brackets and other Markdown marks.
     TooMuchMarkup,
 }
 

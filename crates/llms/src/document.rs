@@ -1,4 +1,4 @@
-//! A parsed llms.txt.
+//! The types of a parsed llms.txt.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::Departure;
 
-/// What an llms.txt says.
+/// A parsed llms.txt.
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LlmsTxt {
@@ -23,7 +23,7 @@ pub struct LlmsTxt {
     pub top_links: Vec<Link>,
     /// The H2 sections in file order, repeated names included.
     pub sections: Vec<Section>,
-    /// Where the file leaves the format, in file order.
+    /// The places where the file departs from the format, in file order.
     pub departures: Vec<Departure>,
 }
 
@@ -54,10 +54,10 @@ pub struct Link {
     pub notes: Option<String>,
     /// The line that the link starts on, from 1.
     pub line: usize,
-    /// The link's bytes within that line, in UTF-8.
+    /// The link's byte range within that line, in UTF-8.
     #[serde(skip)]
     pub columns: Range<usize>,
-    /// How it was written.
+    /// The syntax that the link was written in.
     pub form: LinkForm,
 }
 
@@ -75,11 +75,6 @@ pub enum LinkForm {
 }
 
 impl LlmsTxt {
-    /// Reads a file in any encoding, with any line ends.
-    pub fn parse(bytes: impl AsRef<[u8]>) -> Self {
-        crate::parse::parse(&gatepost_text::decode(bytes.as_ref(), None).text)
-    }
-
     /// Every link, in file order.
     pub fn links(&self) -> impl Iterator<Item = &Link> {
         self.top_links.iter().chain(self.sections.iter().flat_map(|section| &section.links))
@@ -94,10 +89,8 @@ impl LlmsTxt {
     /// Where `link` leads, for a file fetched from `location`. A `Base URL:` line, if there is one,
     /// takes the place of `location`.
     pub fn resolve(&self, link: &Link, location: &Url) -> Result<Url, url::ParseError> {
-        let base = self
-            .base_url
-            .as_ref()
-            .and_then(|base| location.join(&format!("{}/", base.trim_end_matches('/'))).ok());
+        let directory = self.base_url.as_ref().map(|it| format!("{}/", it.trim_end_matches('/')));
+        let base = directory.and_then(|directory| location.join(&directory).ok());
         base.as_ref().unwrap_or(location).join(&link.url)
     }
 }

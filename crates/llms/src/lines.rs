@@ -1,13 +1,13 @@
-//! From byte offsets to lines.
+//! Maps byte offsets to lines.
 
 use std::ops::Range;
 
-pub(crate) struct Lines {
+pub(crate) struct LineIndex {
     /// Where each line starts, and then one past the end of the text.
     starts: Vec<usize>,
 }
 
-impl Lines {
+impl LineIndex {
     pub(crate) fn of(text: &str) -> Self {
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         Self { starts: std::iter::once(0).chain(breaks).chain([text.len() + 1]).collect() }

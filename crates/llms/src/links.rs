@@ -1,10 +1,10 @@
-//! The links of one block: those that Markdown reads, and those that only their author sees.
+//! Finds the links of one block, including bare URLs and malformed links that Markdown does not read.
 
 use std::ops::Range;
 
 use linkify::{LinkFinder, LinkKind};
 
-use crate::blocks::{Block, Kind};
+use crate::blocks::{Block, BlockKind};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Syntax {
@@ -14,27 +14,25 @@ pub(crate) enum Syntax {
 }
 
 #[derive(Debug)]
-pub(crate) struct Found {
+pub(crate) struct FoundLink {
     pub span: Range<usize>,
     pub title: String,
     pub url: String,
     pub syntax: Syntax,
-    /// Whether words stand before it: in its block or, unless Markdown read it, on its line.
+    /// Whether words come before the link: in its block for a Markdown link, and on its line for any other.
     pub follows_text: bool,
 }
 
-pub(crate) fn of(block: &Block, text: &str) -> Vec<Found> {
+pub(crate) fn of(block: &Block, text: &str) -> Vec<FoundLink> {
     let first_word = block.plain.find(char::is_alphanumeric).unwrap_or(usize::MAX);
-    let mut found: Vec<Found> = (block.links.iter())
-        .map(|link| Found {
-            span: link.span.clone(),
-            title: link.title.trim().to_owned(),
-            url: link.url.trim().to_owned(),
-            syntax: Syntax::Markdown,
-            follows_text: first_word < link.plain_before,
-        })
-        .collect();
-    if block.kind == Kind::FencedCode {
+    let mut found = Vec::from_iter(block.links.iter().map(|link| FoundLink {
+        span: link.span.clone(),
+        title: link.title.trim().to_owned(),
+        url: link.url.trim().to_owned(),
+        syntax: Syntax::Markdown,
+        follows_text: first_word < link.plain_before,
+    }));
+    if block.kind == BlockKind::FencedCode {
         return found;
     }
     let mut start = block.span.start;
@@ -48,14 +46,12 @@ pub(crate) fn of(block: &Block, text: &str) -> Vec<Found> {
         }
         let on_line = match malformed(line) {
             Some(link) => Some(link),
-            None if block.kind == Kind::Verbatim => None,
-            None => bare(line, block.kind == Kind::Item && block.links.is_empty()),
+            None if block.kind == BlockKind::Verbatim => None,
+            None => bare(line, block.kind == BlockKind::Item && block.links.is_empty()),
         };
-        let placed = on_line.map(|link| Found {
-            span: link.span.start + span.start..link.span.end + span.start,
-            ..link
-        });
-        found.extend(placed.filter(|link| !is_opaque(block, link.span.end - 1)));
+        let Some(mut link) = on_line else { continue };
+        link.span = link.span.start + span.start..link.span.end + span.start;
+        found.extend((!is_opaque(block, link.span.end - 1)).then_some(link));
     }
     found.sort_by_key(|link| link.span.start);
     found
@@ -70,16 +66,12 @@ fn is_opaque(block: &Block, offset: usize) -> bool {
 pub(crate) fn without_marker(line: &str) -> &str {
     let line = line.trim_start();
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = if unnumbered.len() < line.len() {
-        unnumbered.strip_prefix(['.', ')'])
-    } else {
-        line.strip_prefix(['-', '*', '+', '•'])
-    };
-    rest.unwrap_or(line).trim_start()
+    let after_number = unnumbered.strip_prefix(['.', ')']).filter(|_| unnumbered != line);
+    after_number.or(line.strip_prefix(['-', '*', '+', '•'])).unwrap_or(line).trim_start()
 }
 
-/// `[name](url)` at the start of a line, read with no regard for Markdown's rules.
-fn malformed(line: &str) -> Option<Found> {
+/// Finds `[name](url)` at the start of a line, ignoring Markdown's rules.
+fn malformed(line: &str) -> Option<FoundLink> {
     let item = without_marker(line).trim_start_matches('*');
     let inner = item.strip_prefix('[')?;
     let (title, target) = inner.split_once("](").or_else(|| inner.split_once("] ("))?;
@@ -94,7 +86,7 @@ fn malformed(line: &str) -> Option<Found> {
     };
     let end = line.len() - target.len() + url.len() + usize::from(close.is_some());
     // `[1] (see below)` is prose.
-    url.contains(['/', '.']).then(|| Found {
+    url.contains(['/', '.']).then(|| FoundLink {
         span: line.len() - item.len()..end,
         title: title.trim().to_owned(),
         url: url.trim().to_owned(),
@@ -103,16 +95,15 @@ fn malformed(line: &str) -> Option<Found> {
     })
 }
 
-/// A URL that a line offers as a link. One that a sentence merely mentions is often an example
-/// or an API's address, so outside lists it must stand alone or after a label.
-fn bare(line: &str, in_item: bool) -> Option<Found> {
+/// Finds a bare URL that is meant as a link. A URL inside a sentence is often an example or an API's
+/// address, so outside lists it counts only if it stands alone or after a label.
+fn bare(line: &str, in_item: bool) -> Option<FoundLink> {
     if !line.contains("://") {
         return None;
     }
-    let link = LinkFinder::new()
-        .kinds(&[LinkKind::Url])
-        .links(line)
-        .find(|link| link.as_str().starts_with("http"))?;
+    let mut finder = LinkFinder::new();
+    let link =
+        finder.kinds(&[LinkKind::Url]).links(line).find(|it| it.as_str().starts_with("http"))?;
     let (before, after) = (without_marker(&line[..link.start()]), &line[link.end()..]);
     let label = before.trim_matches(|c: char| c.is_whitespace() || "*_#>:-–—(→".contains(c));
     let stands_out = (label.is_empty() || before.trim_end_matches([' ', '*']).ends_with(':'))
@@ -120,7 +111,7 @@ fn bare(line: &str, in_item: bool) -> Option<Found> {
     let word = line[link.start()..].split(char::is_whitespace).next()?;
     let is_template =
         word.contains(['{', '<', '[', '…']) || word.contains("...") || word.contains("/*");
-    ((in_item || stands_out) && !is_template).then(|| Found {
+    ((in_item || stands_out) && !is_template).then(|| FoundLink {
         span: link.start()..link.end(),
         title: if label.is_empty() { link.as_str() } else { label }.to_owned(),
         url: link.as_str().to_owned(),

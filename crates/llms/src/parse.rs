@@ -3,30 +3,36 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use gatepost_text::MAX_BASE_URL_BYTES;
+
 use crate::DepartureKind::{self, *};
-use crate::blocks::{self, Block, Kind};
-use crate::lines::Lines;
-use crate::links::{self, Found, Syntax};
+use crate::blocks::{self, Block, BlockKind};
+use crate::lines::LineIndex;
+use crate::links::{self, FoundLink, Syntax};
 use crate::{Departure, Link, LinkForm, LlmsTxt, Section};
 
-/// Every relative link is resolved against it, so a longer one would multiply a file's size.
-const MAX_BASE_URL_BYTES: usize = 2048;
+impl LlmsTxt {
+    /// Parses a file in any encoding, with any line ends. It never fails: see [`Self::departures`].
+    pub fn parse(bytes: impl AsRef<[u8]>) -> Self {
+        parse(&gatepost_text::decode(bytes.as_ref(), None).text)
+    }
+}
 
-/// `text` has LF line ends and no byte-order mark.
-pub(crate) fn parse(whole: &str) -> LlmsTxt {
+/// `whole` has LF line ends and no byte-order mark.
+fn parse(whole: &str) -> LlmsTxt {
     let text = gatepost_text::parsable_start(whole);
-    let mut builder = Builder::new(text);
+    let mut builder = DocumentBuilder::new(text);
     if text.len() < whole.len() {
-        builder.depart(TooMuchMarkup, builder.lines.number(text.len()));
+        builder.add_departure(TooMuchMarkup, builder.lines.number(text.len()));
     }
     let body = builder.unwrap_body();
     blocks::for_each(&text[..body.end], body.start, |block| builder.read(&block));
     builder.finish(body.end)
 }
 
-struct Builder<'a> {
+struct DocumentBuilder<'a> {
     text: &'a str,
-    lines: Lines,
+    lines: LineIndex,
     file: LlmsTxt,
     /// The line of the first thing seen above the title.
     above_title: Option<usize>,
@@ -48,11 +54,11 @@ struct OpenSection {
     introduction: Option<usize>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> DocumentBuilder<'a> {
     fn new(text: &'a str) -> Self {
         Self {
             text,
-            lines: Lines::of(text),
+            lines: LineIndex::of(text),
             file: LlmsTxt::default(),
             above_title: None,
             details_from: Some(0),
@@ -62,7 +68,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn depart(&mut self, kind: DepartureKind, line: usize) {
+    fn add_departure(&mut self, kind: DepartureKind, line: usize) {
         self.file.departures.push(Departure { kind, line });
     }
 
@@ -82,7 +88,7 @@ impl<'a> Builder<'a> {
             "```" | "```markdown" | "```md" | "```text" | "```txt"
                 if rest.trim_start().starts_with("# ") =>
             {
-                self.depart(FencedFile, self.lines.number(start));
+                self.add_departure(FencedFile, self.lines.number(start));
                 Some(rest_start..rest_start + rest.trim_end_matches('`').len())
             }
             _ => None,
@@ -99,17 +105,17 @@ impl<'a> Builder<'a> {
         let is_comment = source.trim_start().starts_with("<!--") && found.is_empty();
         match block.kind {
             _ if is_comment => {}
-            Kind::Heading(level @ (1 | 2)) => {
+            BlockKind::Heading(level @ (1 | 2)) => {
                 self.heading(level, block.plain.trim(), block.span.clone())
             }
-            Kind::Paragraph
+            BlockKind::Paragraph
                 if let Some((level, name)) = unspaced_heading(source)
                     && (level == 2 || self.file.title.is_none()) =>
             {
-                self.depart(HeadingWithoutSpace, line);
+                self.add_departure(HeadingWithoutSpace, line);
                 self.heading(level, name, block.span.start..block.span.start);
             }
-            _ if self.section.is_some() => self.judge_in_section(block, &found, line),
+            _ if self.section.is_some() => self.check_in_section(block, &found, line),
             _ => self.read_above_sections(block, &found, line),
         }
         self.keep_links(block, found);
@@ -124,12 +130,12 @@ impl<'a> Builder<'a> {
             return;
         }
         if level == 1 {
-            self.depart(ExtraTitle, line);
+            self.add_departure(ExtraTitle, line);
             if self.section.is_none() {
                 return;
             }
         } else if !self.section_names.insert(name.to_lowercase()) {
-            self.depart(RepeatedSection, line);
+            self.add_departure(RepeatedSection, line);
         }
         self.above_title.get_or_insert(line);
         self.end_section(span.start);
@@ -147,7 +153,7 @@ impl<'a> Builder<'a> {
     fn title(&mut self, name: &str, span: Range<usize>) {
         self.file.title = Some(name.to_owned());
         if let Some(line) = self.above_title {
-            self.depart(TextBeforeTitle, line);
+            self.add_departure(TextBeforeTitle, line);
         }
         if self.section.is_none() {
             let mut end = self.lines.around(span.end).end;
@@ -159,15 +165,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn read_above_sections(&mut self, block: &Block, found: &[Found], line: usize) {
+    fn read_above_sections(&mut self, block: &Block, found: &[FoundLink], line: usize) {
         self.above_title.get_or_insert(line);
         let source = &self.text[block.span.clone()];
-        if block.kind == Kind::Quote && self.expects_summary {
+        if block.kind == BlockKind::Quote && self.expects_summary {
             // Markdown lets a quote run on into lines that have no `>`; authors mean those as details.
-            let quoted = source
-                .split_inclusive('\n')
-                .enumerate()
-                .take_while(|(nth, line)| *nth == 0 || line.trim_start().starts_with('>'));
+            let lines = source.split_inclusive('\n').enumerate();
+            let quoted =
+                lines.take_while(|(nth, it)| *nth == 0 || it.trim_start().starts_with('>'));
             let len: usize = quoted.map(|(_, line)| line.len()).sum();
             let lines = source[..len].lines().map(|line| line.trim_start_matches(['>', ' ']));
             if let Some(paragraph) = on_one_line(lines) {
@@ -180,87 +185,72 @@ impl<'a> Builder<'a> {
             return;
         }
         self.expects_summary = false;
-        if block.kind == Kind::Paragraph && self.file.base_url.is_none() {
+        if block.kind == BlockKind::Paragraph && self.file.base_url.is_none() {
             self.file.base_url = source.lines().find_map(base_url).map(str::to_owned);
         }
-        if block.kind == Kind::Item
-            && found.first().is_some_and(|link| link.syntax != Syntax::Bare && !link.follows_text)
-        {
-            self.depart(LinkOutsideSection, line);
+        let leads = |link: &FoundLink| link.syntax != Syntax::Bare && !link.follows_text;
+        if block.kind == BlockKind::Item && found.first().is_some_and(leads) {
+            self.add_departure(LinkOutsideSection, line);
         }
     }
 
-    fn judge_in_section(&mut self, block: &Block, found: &[Found], line: usize) {
+    fn check_in_section(&mut self, block: &Block, found: &[FoundLink], line: usize) {
         let Some(open) = self.section.as_mut().filter(|open| open.is_h2) else { return };
         let was_empty = std::mem::take(&mut open.is_empty);
-        open.has_link_item |= block.kind == Kind::Item && !found.is_empty();
+        open.has_link_item |= block.kind == BlockKind::Item && !found.is_empty();
         let departure = match (block.kind, found.first()) {
-            (Kind::Heading(_), _) => {
+            (BlockKind::Heading(_), _) => {
                 // A subheading may have an introduction of its own.
                 open.is_empty = was_empty || open.has_link_item;
                 Some(Subheading)
             }
-            (Kind::Item, None) => Some(ItemWithoutLink),
-            (Kind::Item, Some(link)) if link.syntax == Syntax::Bare => Some(BareUrl),
-            (Kind::Item, Some(link)) if link.follows_text => Some(TextBeforeLink),
+            (BlockKind::Item, None) => Some(ItemWithoutLink),
+            (BlockKind::Item, Some(link)) if link.syntax == Syntax::Bare => Some(BareUrl),
+            (BlockKind::Item, Some(link)) if link.follows_text => Some(TextBeforeLink),
             (_, Some(link)) if link.syntax == Syntax::Malformed => None,
-            (Kind::Item, Some(link)) => notes(self.text, link.span.end..block.span.end)
+            (BlockKind::Item, Some(link)) => notes(self.text, link.span.end..block.span.end)
                 .filter(|notes| !notes.has_colon)
                 .map(|_| NotesWithoutColon),
-            (Kind::Paragraph, Some(link)) if !link.follows_text => Some(LinkOutsideList),
-            (Kind::Paragraph | Kind::Quote, _) if was_empty => {
+            (BlockKind::Paragraph, Some(link)) if !link.follows_text => Some(LinkOutsideList),
+            (BlockKind::Paragraph | BlockKind::Quote, _) if was_empty => {
                 open.introduction.get_or_insert(line);
                 None
             }
             _ => Some(ProseInSection),
         };
         if let Some(kind) = departure {
-            self.depart(kind, line);
+            self.add_departure(kind, line);
         }
     }
 
-    fn keep_links(&mut self, block: &Block, found: Vec<Found>) {
+    fn keep_links(&mut self, block: &Block, found: Vec<FoundLink>) {
         let next_starts: Vec<usize> =
             found.iter().skip(1).map(|link| link.span.start).chain([block.span.end]).collect();
         for (nth, (link, next_start)) in found.into_iter().zip(next_starts).enumerate() {
             let line = self.lines.number(link.span.start);
-            if link.syntax == Syntax::Bare
-                && self.file.base_url.as_ref() == Some(&link.url)
-                && block.kind == Kind::Paragraph
-            {
+            let is_base_url = self.file.base_url.as_ref() == Some(&link.url);
+            if is_base_url && link.syntax == Syntax::Bare && block.kind == BlockKind::Paragraph {
                 continue;
             }
-            let leads_item = nth == 0 && block.kind == Kind::Item;
+            let leads_item = nth == 0 && block.kind == BlockKind::Item;
             let form = match link.syntax {
                 Syntax::Bare => LinkForm::Bare,
                 Syntax::Markdown if !leads_item => LinkForm::Inline,
                 Syntax::Markdown | Syntax::Malformed => LinkForm::Item,
             };
             if link.syntax == Syntax::Malformed {
-                self.depart(MalformedLink, line);
+                self.add_departure(MalformedLink, line);
             } else if link.title.is_empty() && form == LinkForm::Item {
-                self.depart(EmptyLinkText, line);
+                self.add_departure(EmptyLinkText, line);
             }
-            let notes_end = if leads_item {
-                block.span.end
-            } else {
-                next_start.min(self.lines.around(link.span.end).end)
-            };
-            let notes = notes(self.text, link.span.end..notes_end)
-                .filter(|notes| leads_item || notes.has_colon)
-                .map(|notes| notes.text);
-            let link = Link {
-                title: link.title,
-                url: link.url,
-                notes,
-                line,
-                columns: self.lines.columns(&link.span),
-                form,
-            };
-            self.section
-                .as_mut()
-                .map_or(&mut self.file.top_links, |open| &mut open.section.links)
-                .push(link);
+            let line_end = || self.lines.around(link.span.end).end;
+            let notes_end = if leads_item { block.span.end } else { next_start.min(line_end()) };
+            let notes = notes(self.text, link.span.end..notes_end);
+            let notes = notes.filter(|notes| leads_item || notes.has_colon).map(|notes| notes.text);
+            let columns = self.lines.columns(&link.span);
+            let links =
+                self.section.as_mut().map_or(&mut self.file.top_links, |it| &mut it.section.links);
+            links.push(Link { title: link.title, url: link.url, notes, line, columns, form });
         }
     }
 
@@ -272,10 +262,10 @@ impl<'a> Builder<'a> {
         }
         let Some(open) = self.section.take() else { return };
         if open.is_h2 && open.is_empty && open.section.links.is_empty() {
-            self.depart(EmptySection, open.section.line);
+            self.add_departure(EmptySection, open.section.line);
         }
         if let Some(line) = open.introduction.filter(|_| !open.has_link_item) {
-            self.depart(ProseInSection, line);
+            self.add_departure(ProseInSection, line);
         }
         if open.is_h2 || !open.section.links.is_empty() {
             self.file.sections.push(open.section);
@@ -285,7 +275,7 @@ impl<'a> Builder<'a> {
     fn finish(mut self, end: usize) -> LlmsTxt {
         self.end_section(end);
         if self.file.title.is_none() {
-            self.depart(NoTitle, self.above_title.unwrap_or(1));
+            self.add_departure(NoTitle, self.above_title.unwrap_or(1));
         }
         if !self.file.sections.is_empty() {
             // Beside proper sections, a few links in the details are just Markdown.
@@ -299,10 +289,8 @@ impl<'a> Builder<'a> {
 /// The level and name of a paragraph that starts like `#Title` or `##Section`.
 fn unspaced_heading(paragraph: &str) -> Option<(u8, &str)> {
     let line = paragraph.lines().next()?;
-    let (level, name) = line
-        .strip_prefix("##")
-        .map(|name| (2, name))
-        .or_else(|| line.strip_prefix('#').map(|name| (1, name)))?;
+    let rest = line.strip_prefix('#')?;
+    let (level, name) = rest.strip_prefix('#').map_or((1, rest), |name| (2, name));
     let name = name.trim();
     name.starts_with(char::is_alphanumeric).then_some((level, name))
 }
@@ -310,11 +298,9 @@ fn unspaced_heading(paragraph: &str) -> Option<(u8, &str)> {
 fn base_url(line: &str) -> Option<&str> {
     let (name, value) = line.split_once(':')?;
     let value = value.trim();
-    (name.trim().eq_ignore_ascii_case("base url")
-        && value.len() <= MAX_BASE_URL_BYTES
-        && value.starts_with("http")
-        && !value.contains(' '))
-    .then_some(value)
+    let is_url =
+        value.len() <= MAX_BASE_URL_BYTES && value.starts_with("http") && !value.contains(' ');
+    (is_url && name.trim().eq_ignore_ascii_case("base url")).then_some(value)
 }
 
 struct Notes {

@@ -1,9 +1,10 @@
-//! The link relations by which a page announces its other forms, its llms.txt and its licence.
+//! Reads the link relations by which a page announces its other forms, its llms.txt and its licence.
 
+use gatepost_text::MAX_BASE_URL_BYTES;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use url::Url;
 
-/// What a page announces, in `Link` headers and `<link>` elements.
+/// The related URLs that a page announces in `Link` headers and `<link>` elements.
 ///
 /// ```
 /// # use gatepost_llms::{Relations, Url};
@@ -18,7 +19,7 @@ use url::Url;
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Relations {
-    /// Targets of `rel="alternate"` with `type="text/markdown"`.
+    /// The page's Markdown copies: targets of `rel="alternate"` with `type="text/markdown"`.
     pub twins: Vec<Url>,
     /// Targets of `rel="describedby"` that are named like an llms.txt. The relation has other uses.
     pub llms_txt: Vec<Url>,
@@ -30,19 +31,14 @@ pub struct Relations {
 
 /// A page has one twin and one llms.txt, or a few in several languages.
 const MAX_PER_RELATION: usize = 16;
-/// Each link would copy a longer one.
-const MAX_BASE_BYTES: usize = 2048;
 
 impl Relations {
     /// Adds the links of one `Link` header (RFC 8288) that came with `page`.
     pub fn read_header(&mut self, value: &str, page: &Url) {
         for link in split_outside_quotes(value, ',') {
             let mut parts = split_outside_quotes(link, ';');
-            let Some(target) =
-                parts.next().and_then(|target| target.strip_prefix('<')?.strip_suffix('>'))
-            else {
-                continue;
-            };
+            let target = parts.next().and_then(|it| it.strip_prefix('<')?.strip_suffix('>'));
+            let Some(target) = target else { continue };
             let parameters: Vec<(&str, &str)> =
                 parts.filter_map(|part| part.split_once('=')).collect();
             let parameter = |wanted: &str| {
@@ -52,12 +48,8 @@ impl Relations {
             };
             // With an anchor, the link is about some other resource.
             if parameter("anchor").is_none() {
-                self.add(
-                    page,
-                    target,
-                    parameter("rel").unwrap_or_default(),
-                    parameter("type").unwrap_or_default(),
-                );
+                let [rel, media_type] = ["rel", "type"].map(|it| parameter(it).unwrap_or_default());
+                self.add(page, target, rel, media_type);
             }
         }
     }
@@ -71,17 +63,13 @@ impl Relations {
             let Token::StartTag(tag) = token else { continue };
             match tag.name.as_slice() {
                 b"base" if base.is_none() => {
-                    base = page
-                        .join(attribute(&tag, "href"))
-                        .ok()
-                        .filter(|base| base.as_str().len() <= MAX_BASE_BYTES)
+                    let url = page.join(attribute(&tag, "href")).ok();
+                    base = url.filter(|url| url.as_str().len() <= MAX_BASE_URL_BYTES);
                 }
-                b"link" => self.add(
-                    base.as_ref().unwrap_or(page),
-                    attribute(&tag, "href"),
-                    attribute(&tag, "rel"),
-                    attribute(&tag, "type"),
-                ),
+                b"link" => {
+                    let [href, rel, kind] = ["href", "rel", "type"].map(|it| attribute(&tag, it));
+                    self.add(base.as_ref().unwrap_or(page), href, rel, kind);
+                }
                 _ => {}
             }
         }
@@ -93,12 +81,8 @@ impl Relations {
         };
         let essence = media_type.split(';').next().unwrap_or_default().trim();
         let is = |wanted: &str| essence.eq_ignore_ascii_case(wanted) && !target.is_empty();
-        let name = target
-            .split(['?', '#'])
-            .next()
-            .and_then(|path| path.rsplit('/').next())
-            .unwrap_or_default()
-            .trim();
+        let path = target.split(['?', '#']).next().unwrap_or_default();
+        let name = path.rsplit('/').next().unwrap_or_default().trim();
         let list = if has("describedby") && name.starts_with("llms") && name.ends_with(".txt") {
             &mut self.llms_txt
         } else if has("alternate") && is("text/markdown") {
@@ -120,10 +104,8 @@ impl Relations {
 }
 
 fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> &'a str {
-    tag.attributes
-        .get(name.as_bytes())
-        .and_then(|value| str::from_utf8(value).ok())
-        .unwrap_or_default()
+    let value = tag.attributes.get(name.as_bytes());
+    value.and_then(|value| str::from_utf8(value).ok()).unwrap_or_default()
 }
 
 /// Splits at `separator`, except within `<…>` or `"…"`, and trims the parts.

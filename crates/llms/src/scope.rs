@@ -1,8 +1,8 @@
-//! Which llms.txt speaks for a page. A file covers the URLs below its directory.
+//! Finds which llms.txt applies to a page. A file covers the URLs below its directory.
 
 use url::Url;
 
-/// Where the llms.txt for `page` may be, the most specific first and the root last.
+/// The URLs at which the llms.txt for `page` may be, from the most specific to the root.
 ///
 /// ```
 /// # use gatepost_llms::{Url, candidates};
@@ -12,20 +12,17 @@ use url::Url;
 /// # Ok::<(), url::ParseError>(())
 /// ```
 pub fn candidates(page: &Url) -> Vec<Url> {
-    let path = page.path();
-    let mut bare = page.clone();
-    bare.set_query(None);
-    bare.set_fragment(None);
-    (path.rmatch_indices('/'))
-        .map(|(slash, _)| {
-            let mut candidate = bare.clone();
-            candidate.set_path(&format!("{}/llms.txt", &path[..slash]));
-            candidate
-        })
-        .collect()
+    let in_directory = |(slash, _)| {
+        let mut url = page.clone();
+        url.set_path(&format!("{}/llms.txt", &page.path()[..slash]));
+        url.set_query(None);
+        url.set_fragment(None);
+        url
+    };
+    page.path().rmatch_indices('/').map(in_directory).collect()
 }
 
-/// Whether the llms.txt at `file` covers `page`. `/docs/llms.txt` covers `/docs` too, where the
+/// Whether the llms.txt at `file` covers `page`. `/docs/llms.txt` covers `/docs`, on which the
 /// format is silent, but not `/docs-old`.
 pub fn covers(file: &Url, page: &Url) -> bool {
     let directory = file.path().rsplit_once('/').map_or("", |(directory, _)| directory);

@@ -2,7 +2,8 @@
 
 use url::Url;
 
-/// Where the twin of `page` may be: with `.md` appended, then with the extension replaced.
+/// The URLs at which the Markdown copy ("twin") of `page` may be: with `.md` appended, then with
+/// the extension replaced.
 ///
 /// | Page | Twins |
 /// |---|---|
@@ -22,7 +23,7 @@ pub fn twins(page: &Url) -> Vec<Url> {
     with_paths(page, paths)
 }
 
-/// The pages that `twin` could be the copy of; none unless it ends in `.md`.
+/// The pages that the Markdown file at `twin` could be a copy of. There are none unless it ends in `.md`.
 pub fn pages_of_twin(twin: &Url) -> Vec<Url> {
     let Some(stem) = twin.path().strip_suffix(".md") else { return Vec::new() };
     let directory = stem.strip_suffix("/index.html").or_else(|| stem.strip_suffix("/index"));
@@ -34,12 +35,11 @@ pub fn pages_of_twin(twin: &Url) -> Vec<Url> {
     with_paths(twin, paths)
 }
 
-/// Only an extension that pages have: in `/v1.2` the dot is part of the name.
+/// Strips only the extensions that pages have, since in `/v1.2` the dot is part of the name.
 fn without_page_extension(path: &str) -> Option<&str> {
     let (stem, extension) = path.rsplit_once('.')?;
-    ["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp"]
-        .contains(&extension)
-        .then_some(stem)
+    let known = ["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp"];
+    known.contains(&extension).then_some(stem)
 }
 
 fn with_paths(url: &Url, paths: Vec<String>) -> Vec<Url> {

@@ -1,6 +1,7 @@
 //! An HTTP listener for `/metrics`, `/healthz` and `/readyz`.
 
 use std::convert::Infallible;
+use std::future::ready;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -64,12 +65,11 @@ async fn accept(listener: std::net::TcpListener, job: Arc<dyn Monitored>) {
         };
         let job = Arc::clone(&job);
         tokio::spawn(async move {
-            let service = service_fn(|request| {
-                std::future::ready(Ok::<_, Infallible>(respond(&*job, &request)))
-            });
-            let connection = http1::Builder::new()
-                .keep_alive(false)
-                .serve_connection(TokioIo::new(stream), service);
+            let service =
+                service_fn(|request| ready(Ok::<_, Infallible>(respond(&*job, &request))));
+            let stream = TokioIo::new(stream);
+            let connection =
+                http1::Builder::new().keep_alive(false).serve_connection(stream, service);
             let _ = tokio::time::timeout(CONNECTION_TIMEOUT, connection).await;
             drop(permit);
         });

@@ -1,10 +1,10 @@
-//! Reading a body within a deadline and a cap, and keeping what came if it breaks off.
+//! Reads and decompresses a body within a deadline and a size limit. If it breaks off, its start is kept.
 
 use std::error::Error as _;
 use std::io::{self, Read};
 
 use brotli_decompressor::{BrotliDecoderParameter, Decompressor};
-use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+use flate2::read::{DeflateDecoder, GzDecoder, MultiGzDecoder, ZlibDecoder};
 use futures_util::FutureExt;
 use gatepost_evidence::{BodyEnd, Cause, Failure, Headers};
 use http_body_util::BodyExt;
@@ -13,10 +13,10 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::Gate;
 
-/// Not `deflate`, which servers disagree about. It is still read if it comes.
+/// `deflate` is not requested, since servers disagree on its format. It is still decoded if it comes.
 pub const ACCEPT_ENCODING: &str = "gzip, br";
 const MAX_CODINGS: usize = 3;
-/// The sizes past which a body needs its gate's leave.
+/// Before a body grows past each of these sizes, it must reserve memory from its gate.
 pub const BODY_STEPS: [usize; 2] = [128 << 10, 1 << 20];
 
 pub(crate) struct Body {
@@ -26,7 +26,7 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    /// The bytes as sent, up to `max_bytes`.
+    /// Reads the bytes as they were sent, up to `max_bytes`.
     pub(crate) async fn read(
         mut incoming: Incoming,
         headers: &Headers,
@@ -55,7 +55,7 @@ impl Body {
                     return Self { end: BodyEnd::Unconfirmed, ..body };
                 }
                 Ok(Some(Err(_))) => {
-                    body.break_off(Cause::Truncated, "the body broke off before its declared end");
+                    body.fail(Cause::Truncated, "the body broke off before its declared end");
                     return body;
                 }
                 Err(_) => {
@@ -78,14 +78,11 @@ impl Body {
         max_bytes: usize,
         gate: &impl Gate,
     ) -> Self {
-        let codings = headers
-            .all("content-encoding")
-            .flat_map(|value| value.split(','))
-            .rev()
-            .take(MAX_CODINGS);
-        for coding in Vec::from_iter(codings.map(|coding| coding.trim().to_ascii_lowercase())) {
+        let codings = headers.all("content-encoding").flat_map(|value| value.split(','));
+        let codings = codings.rev().take(MAX_CODINGS).map(|it| it.trim().to_ascii_lowercase());
+        for coding in Vec::from_iter(codings) {
             // A Brotli decoder can hold 16 MiB, so it is dropped for a wait, and decoding starts over.
-            while let Err(step) = self.undo(&coding, max_bytes, gate) {
+            while let Err(step) = self.decode(&coding, max_bytes, gate) {
                 gate.make_room(step).await;
             }
         }
@@ -93,29 +90,23 @@ impl Body {
     }
 
     /// Undoes one coding. If the gate has no room at once, it changes nothing and returns the step.
-    fn undo(&mut self, coding: &str, max_bytes: usize, gate: &impl Gate) -> Result<(), usize> {
-        let packed = self.bytes.as_slice();
-        let mut decoder: Box<dyn Read + '_> = match (coding, packed) {
+    fn decode(&mut self, coding: &str, max_bytes: usize, gate: &impl Gate) -> Result<(), usize> {
+        let encoded = self.bytes.as_slice();
+        let mut decoder: Box<dyn Read + '_> = match (coding, encoded) {
             (_, []) => return Ok(()),
             // A body that is labelled gzip and lacks its signature is plain.
-            ("gzip" | "x-gzip", [0x1F, 0x8B, ..]) => Box::new(MultiGzDecoder::new(packed)),
+            ("gzip" | "x-gzip", [0x1F, 0x8B, ..]) => Box::new(MultiGzDecoder::new(encoded)),
             ("br", _) => {
                 // Large windows are no part of RFC 7932, and would let a kilobyte claim a gigabyte.
-                let mut decoder = Decompressor::new(packed, 4096);
+                let mut decoder = Decompressor::new(encoded, 4096);
                 decoder.set_parameter(BrotliDecoderParameter::BROTLI_DECODER_PARAM_LARGE_WINDOW, 0);
                 Box::new(decoder)
             }
-            ("deflate", [method, flags, ..])
-                if method & 0x0F == 8 && u16::from_be_bytes([*method, *flags]) % 31 == 0 =>
-            {
-                Box::new(ZlibDecoder::new(packed))
-            }
-            ("deflate", _) => Box::new(DeflateDecoder::new(packed)),
+            ("deflate", _) if has_zlib_header(encoded) => Box::new(ZlibDecoder::new(encoded)),
+            ("deflate", _) => Box::new(DeflateDecoder::new(encoded)),
             ("zstd" | "compress", _) => {
-                self.break_off(
-                    Cause::Encoding,
-                    format!("the body is in {coding}, which we did not ask for"),
-                );
+                let detail = format!("the body is in {coding}, which we did not ask for");
+                self.fail(Cause::Encoding, detail);
                 return Ok(());
             }
             // Servers put `identity`, `none` and even `utf-8` here.
@@ -138,22 +129,16 @@ impl Body {
         let outcome =
             outcome.and_then(|has_more| if has_more { read_past(max_bytes) } else { Ok(false) });
         drop(decoder);
-        let is_junk_after_gzip = coding.ends_with("gzip")
-            && outcome.is_err()
-            && flate2::read::GzDecoder::new(packed)
-                .take(bytes.len() as u64 + 1)
-                .read_to_end(&mut Vec::new())
-                .is_ok();
+        let is_junk_after_gzip = || {
+            let mut first_member = GzDecoder::new(encoded).take(bytes.len() as u64 + 1);
+            coding.ends_with("gzip") && first_member.read_to_end(&mut Vec::new()).is_ok()
+        };
+        let error = outcome.err().filter(|_| !is_junk_after_gzip());
         self.bytes = bytes;
-        match outcome {
-            _ if self.bytes.len() > max_bytes => self.cap_at(max_bytes),
-            Err(error)
-                if matches!(self.end, BodyEnd::Complete | BodyEnd::Unconfirmed)
-                    && !is_junk_after_gzip =>
-            {
-                self.break_off(Cause::Encoding, format!("the body is not valid {coding}: {error}"))
-            }
-            _ => {}
+        if self.bytes.len() > max_bytes {
+            self.cap_at(max_bytes);
+        } else if let (Some(error), BodyEnd::Complete | BodyEnd::Unconfirmed) = (error, self.end) {
+            self.fail(Cause::Encoding, format!("the body is not valid {coding}: {error}"));
         }
         Ok(())
     }
@@ -163,17 +148,19 @@ impl Body {
         (self.end, self.failure) = (BodyEnd::Capped, None);
     }
 
-    fn break_off(&mut self, cause: Cause, detail: impl Into<String>) {
+    fn fail(&mut self, cause: Cause, detail: impl Into<String>) {
         (self.end, self.failure) = (BodyEnd::Broken, Some(Failure::new(cause, detail)));
     }
 }
 
-/// How rustls reports a connection closed without `close_notify`.
+fn has_zlib_header(bytes: &[u8]) -> bool {
+    matches!(*bytes, [a, b, ..] if a & 0x0F == 8 && u16::from_be_bytes([a, b]) % 31 == 0)
+}
+
+/// Whether the server closed a TLS connection without `close_notify`.
 fn is_abrupt_end(error: &hyper::Error) -> bool {
-    error
-        .source()
-        .and_then(|source| source.downcast_ref::<io::Error>())
-        .is_some_and(|error| error.kind() == io::ErrorKind::UnexpectedEof)
+    let source = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+    source.is_some_and(|error| error.kind() == io::ErrorKind::UnexpectedEof)
 }
 
 #[cfg(test)]
@@ -220,10 +207,10 @@ mod tests {
             let mut encoder =
                 flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
             encoder.write_all(&vec![b'a'; size]).unwrap();
-            let packed =
+            let encoded =
                 Body { bytes: encoder.finish().unwrap(), end: BodyEnd::Complete, failure: None };
             let gate = CountingGate { makes_wait, asked: RefCell::default() };
-            let body = packed.decompressed(&headers, 2 * large, &gate).await;
+            let body = encoded.decompressed(&headers, 2 * large, &gate).await;
             assert_eq!((body.bytes.len(), body.end), (size, BodyEnd::Complete));
             assert_eq!(gate.asked.into_inner(), asked);
         }

@@ -11,11 +11,12 @@ use hyper::body::Incoming;
 use hyper::client::conn::{http1, http2};
 use hyper::header::{HOST, HeaderMap, HeaderValue, PROXY_AUTHORIZATION};
 use hyper_util::rt::{TokioExecutor, TokioIo};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::AbortHandle;
 use url::{Position, Url};
 
-/// hyper's default of 100 turns away real sites.
+/// hyper's default of 100 rejects real sites.
 pub(crate) const MAX_HEADERS: usize = 1000;
 pub(crate) const MAX_HEADER_BYTES: usize = 256 << 10;
 
@@ -26,10 +27,10 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 pub(crate) type Stream = Box<dyn Io>;
 
 #[derive(Clone)]
-pub(crate) enum Route {
+pub(crate) enum Transport {
     Direct(Option<SocketAddr>),
     Tunnel,
-    /// Plain HTTP, with each request handed to a proxy.
+    /// Plain HTTP, in which each request is sent to a proxy with its whole URL.
     Forwarded {
         authorization: Option<HeaderValue>,
     },
@@ -37,7 +38,7 @@ pub(crate) enum Route {
 
 pub(crate) struct Connection {
     sender: Sender,
-    route: Route,
+    transport: Transport,
     driver: Arc<Driver>,
 }
 
@@ -58,7 +59,7 @@ impl Drop for Driver {
 impl Connection {
     pub(crate) async fn open(
         stream: Stream,
-        route: Route,
+        transport: Transport,
         is_http2: bool,
     ) -> Result<Self, Failure> {
         let stream = TokioIo::new(stream);
@@ -83,17 +84,14 @@ impl Connection {
             let (sender, driver) = builder.handshake(stream).await.map_err(failed)?;
             (Sender::Http1(sender), tokio::spawn(driver).abort_handle())
         };
-        Ok(Self { sender, route, driver: Arc::new(Driver(driver)) })
+        Ok(Self { sender, transport, driver: Arc::new(Driver(driver)) })
     }
 
-    /// Another handle, if the connection can carry several requests at once.
+    /// Returns another handle, if the connection can carry several requests at once.
     pub(crate) fn share(&self) -> Option<Self> {
         let Sender::Http2(sender) = &self.sender else { return None };
-        Some(Self {
-            sender: Sender::Http2(sender.clone()),
-            route: self.route.clone(),
-            driver: Arc::clone(&self.driver),
-        })
+        let (sender, transport) = (Sender::Http2(sender.clone()), self.transport.clone());
+        Some(Self { sender, transport, driver: Arc::clone(&self.driver) })
     }
 
     pub(crate) fn is_shared(&self) -> bool {
@@ -112,7 +110,7 @@ impl Connection {
     }
 
     pub(crate) fn address(&self) -> Option<SocketAddr> {
-        if let Route::Direct(address) = self.route { address } else { None }
+        if let Transport::Direct(address) = self.transport { address } else { None }
     }
 
     pub(crate) async fn send(
@@ -123,20 +121,15 @@ impl Connection {
         body: RelayedBody,
     ) -> Result<hyper::Response<Incoming>, Failure> {
         let authority = &url[Position::BeforeHost..Position::AfterPort];
-        let path = percent_encoding::utf8_percent_encode(
-            &url[Position::BeforePath..Position::AfterQuery],
-            NOT_IN_URI,
-        );
-        let is_absolute = self.is_shared() || matches!(self.route, Route::Forwarded { .. });
-        let mut request = hyper::Request::builder().method(method).uri(if is_absolute {
-            format!("{}://{authority}{path}", url.scheme())
-        } else {
-            path.to_string()
-        });
+        let path =
+            utf8_percent_encode(&url[Position::BeforePath..Position::AfterQuery], NOT_IN_URI);
+        let is_absolute = self.is_shared() || matches!(self.transport, Transport::Forwarded { .. });
+        let origin = if is_absolute { &format!("{}://{authority}", url.scheme()) } else { "" };
+        let mut request = hyper::Request::builder().method(method).uri(format!("{origin}{path}"));
         if !self.is_shared() {
             request = request.header(HOST, authority);
         }
-        if let Route::Forwarded { authorization: Some(value) } = &self.route {
+        if let Transport::Forwarded { authorization: Some(value) } = &self.transport {
             request = request.header(PROXY_AUTHORIZATION, value);
         }
         let mut request = request.body(body).map_err(|error| {
@@ -144,22 +137,18 @@ impl Connection {
         })?;
         request.headers_mut().extend(headers.clone());
         let response = match &mut self.sender {
-            Sender::Http1(sender) => {
-                async {
-                    sender.ready().await?;
-                    sender.send_request(request).await
-                }
-                .await
-            }
+            Sender::Http1(sender) => match sender.ready().await {
+                Ok(()) => sender.send_request(request).await,
+                Err(error) => Err(error),
+            },
             Sender::Http2(sender) => sender.send_request(request).await,
         };
         response.map_err(|error| failure(authority, &error))
     }
 }
 
-/// What a URL may hold but a request line may not.
-const NOT_IN_URI: &percent_encoding::AsciiSet =
-    &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'^');
+/// The characters that a URL may contain but a request line may not.
+const NOT_IN_URI: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'^');
 
 fn failure(peer: &str, error: &hyper::Error) -> Failure {
     let why = error.source().map_or(error.to_string(), ToString::to_string);

@@ -1,4 +1,4 @@
-//! TCP: one connection out of several addresses, some of which may be dead.
+//! Opens one TCP connection by racing a host's addresses, some of which may be dead.
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
@@ -8,42 +8,31 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 use gatepost_evidence::{Cause, Failure};
 use tokio::net::TcpStream;
 
-/// RFC 8305's delay before the next address is tried beside those still pending.
+/// RFC 8305's delay before the next address is tried while earlier ones are still pending.
 const STAGGER: Duration = Duration::from_millis(250);
 const MAX_ADDRESSES: usize = 8;
 
 pub(crate) async fn first_to_answer(addresses: &[IpAddr], port: u16) -> io::Result<TcpStream> {
     let mut waiting = candidates(addresses).map(|address| SocketAddr::new(address, port));
     let mut attempts = FuturesUnordered::new();
-    let mut telling_error: Option<io::Error> = None;
+    let mut error = io::Error::from(ErrorKind::NetworkUnreachable);
     loop {
         attempts.extend(waiting.next().map(TcpStream::connect));
         match tokio::time::timeout(STAGGER, attempts.next()).await {
             Ok(Some(Ok(stream))) => return stream.set_nodelay(true).map(|()| stream),
-            // "No route" to one family says less than whatever the other family met.
-            Ok(Some(Err(error)))
-                if telling_error
-                    .as_ref()
-                    .is_none_or(|kept| kept.kind() != ErrorKind::ConnectionRefused) =>
-            {
-                telling_error = Some(error);
-            }
+            // A refusal is kept, since it says more than "no route" for the other address family.
+            Ok(Some(Err(next))) if error.kind() != ErrorKind::ConnectionRefused => error = next,
             Ok(Some(Err(_))) | Err(_) => {}
-            Ok(None) => {
-                return Err(telling_error.unwrap_or_else(|| ErrorKind::NetworkUnreachable.into()));
-            }
+            Ok(None) => return Err(error),
         }
     }
 }
 
-/// In the order in which they are tried.
+/// Orders addresses for dialling, with IPv4 and IPv6 in turn.
 pub(crate) fn candidates(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
-    let (v4, v6): (Vec<IpAddr>, Vec<IpAddr>) =
-        addresses.iter().partition(|address| address.is_ipv4());
-    (0..addresses.len())
-        .flat_map(move |nth| [v4.get(nth).copied(), v6.get(nth).copied()])
-        .flatten()
-        .take(MAX_ADDRESSES)
+    let (v4, v6): (Vec<IpAddr>, Vec<IpAddr>) = addresses.iter().partition(|it| it.is_ipv4());
+    let pairs = (0..addresses.len()).map(move |nth| [v4.get(nth).copied(), v6.get(nth).copied()]);
+    pairs.flatten().flatten().take(MAX_ADDRESSES)
 }
 
 pub(crate) fn failure(peer: &str, addresses: &[IpAddr], error: &io::Error) -> Failure {
@@ -53,7 +42,7 @@ pub(crate) fn failure(peer: &str, addresses: &[IpAddr], error: &io::Error) -> Fa
             format!("{peer} refused the connection; check that the server is running"),
         ),
         ErrorKind::TimedOut => timed_out(peer),
-        // Out of ports, unless it is how a machine without IPv6 says so.
+        // This means that we are out of ports, except that a machine without IPv6 gives it for IPv6 addresses.
         ErrorKind::AddrNotAvailable if addresses.iter().all(IpAddr::is_ipv4) => shortage(error),
         _ => local_shortage(error).unwrap_or_else(|| {
             Failure::new(Cause::NoRoute, format!("{peer} cannot be reached from here: {error}"))
@@ -62,13 +51,9 @@ pub(crate) fn failure(peer: &str, addresses: &[IpAddr], error: &io::Error) -> Fa
 }
 
 pub(crate) fn timed_out(peer: &str) -> Failure {
-    Failure::new(
-        Cause::ConnectTimeout,
-        format!(
-            "{peer} did not accept a connection in time; check the address, or raise the timeout"
-        ),
-    )
-    .with_flag("--timeout")
+    let remedy = "check the address, or raise the timeout";
+    let detail = format!("{peer} did not accept a connection in time; {remedy}");
+    Failure::new(Cause::ConnectTimeout, detail).with_flag("--timeout")
 }
 
 pub(crate) fn local_shortage(error: &io::Error) -> Option<Failure> {
@@ -80,13 +65,8 @@ pub(crate) fn local_shortage(error: &io::Error) -> Option<Failure> {
 }
 
 fn shortage(error: &io::Error) -> Failure {
-    Failure::new(
-        Cause::Local,
-        format!(
-            "this machine cannot open another connection ({error}); make fewer requests at once"
-        ),
-    )
-    .with_flag("--concurrency")
+    let problem = format!("this machine cannot open another connection ({error})");
+    Failure::new(Cause::Local, problem + "; make fewer requests at once").with_flag("--concurrency")
 }
 
 #[cfg(test)]

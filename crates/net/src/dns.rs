@@ -1,4 +1,4 @@
-//! From a name to addresses, keeping the ways to fail apart.
+//! Resolves names to addresses, with a separate cause for each way in which DNS can fail.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::pin;
@@ -14,22 +14,22 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use url::{Host, Origin};
 
-use crate::resolvers::{Resolvers, addresses_in};
+use crate::name_servers::{NameServers, addresses_in};
 use crate::{Settings, dial};
 
-/// How long IPv6 addresses are waited for once there are others, after RFC 8305.
+/// How long to wait for IPv6 addresses once IPv4 ones have come, following RFC 8305.
 const IPV6_WAIT: Duration = Duration::from_millis(50);
-/// Of the names that one address claims, how many are tried.
+/// How many of an address's PTR names are checked.
 const MAX_NAMES: usize = 4;
 
 pub(crate) struct Resolver {
     servers: Vec<SocketAddr>,
     timeout: Duration,
-    turns: Semaphore,
-    /// Those that the user named, which may lack their search domain, as `web.prod` does in a cluster.
+    permits: Semaphore,
+    /// The hosts that the user named. They may lack their search domain, as `web.prod` does in a cluster.
     own_hosts: Vec<Host>,
-    /// Built at the first name, so that a machine with no DNS set up can still reach literals.
-    inner: OnceLock<Result<Resolvers, NetError>>,
+    /// This is built at the first look-up, so that a machine without DNS settings can still reach IP addresses.
+    inner: OnceLock<Result<NameServers, NetError>>,
 }
 
 impl Resolver {
@@ -38,19 +38,17 @@ impl Resolver {
             Origin::Tuple(_, host, _) => Some(host),
             Origin::Opaque(_) => None,
         });
+        let proxy = settings.proxy.iter().map(|proxy| &proxy.host);
         Self {
-            own_hosts: exempt
-                .chain(settings.proxy.iter().map(|proxy| &proxy.host))
-                .cloned()
-                .collect(),
+            own_hosts: exempt.chain(proxy).cloned().collect(),
             servers: settings.resolvers.clone(),
             timeout: settings.timeout,
-            turns: Semaphore::new(settings.max_lookups),
+            permits: Semaphore::new(settings.max_lookups),
             inner: OnceLock::new(),
         }
     }
 
-    /// Never empty.
+    /// The list is never empty.
     pub(crate) async fn addresses(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {
         let name = match host {
             Host::Ipv4(address) => return Ok(vec![(*address).into()]),
@@ -61,33 +59,34 @@ impl Resolver {
             return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
         }
         let (resolver, query) = (self.resolver()?, self.query_for(name)?);
-        if let Some(listed) = Some(resolver.listed(&query)).filter(|listed| !listed.is_empty()) {
+        let listed = resolver.in_hosts_file(&query);
+        if !listed.is_empty() {
             return Ok(listed);
         }
-        let _turn = self.turns.acquire().await;
+        let _permit = self.permits.acquire().await;
         let family = async |kind: RecordType| {
-            let addresses = addresses_in(self.ask(resolver, &query, kind).await?);
+            let addresses = addresses_in(self.query(&query, kind).await?);
             if addresses.is_empty() { Err(no_address(name)) } else { Ok(addresses) }
         };
-        let (v4, v6) =
-            match select(pin!(family(RecordType::A)), pin!(family(RecordType::AAAA))).await {
-                Either::Left((v4 @ Ok(_), v6)) => {
-                    (v4, timeout(IPV6_WAIT, v6).await.unwrap_or(Ok(Vec::new())))
-                }
-                Either::Left((v4, v6)) => (v4, v6.await),
-                Either::Right((v6, v4)) => (v4.await, v6),
-            };
+        let (v4, v6) = (pin!(family(RecordType::A)), pin!(family(RecordType::AAAA)));
+        let (v4, v6) = match select(v4, v6).await {
+            Either::Left((Ok(v4), v6)) => {
+                (Ok(v4), timeout(IPV6_WAIT, v6).await.unwrap_or(Ok(vec![])))
+            }
+            Either::Left((v4, v6)) => (v4, v6.await),
+            Either::Right((v6, v4)) => (v4.await, v6),
+        };
         combine(v4, v6)
     }
 
-    /// Whether `address` claims a name under one of `domains` that leads back to it.
+    /// Whether `address` has a PTR name under one of `domains` that resolves back to it.
     pub(crate) async fn has_name_under(
         &self,
         address: IpAddr,
         domains: &[String],
     ) -> Result<bool, Failure> {
-        let (resolver, _turn) = (self.resolver()?, self.turns.acquire().await);
-        let records = async |name: &Name, kind| match self.ask(resolver, name, kind).await {
+        let _permit = self.permits.acquire().await;
+        let records = async |name: &Name, kind| match self.query(name, kind).await {
             Ok(found) => Ok(found.answers().to_vec()),
             Err(failure) if failure.cause.is_transient() => Err(failure),
             Err(_) => Ok(Vec::new()),
@@ -97,17 +96,12 @@ impl Resolver {
             RData::PTR(name) => Some(&name.0),
             _ => None,
         });
-        // By labels: a label may hold a dot.
-        let is_theirs = |name: &&Name| {
-            domains.iter().any(|domain| {
-                Name::from_ascii(domain)
-                    .is_ok_and(|domain| !domain.is_root() && domain.zone_of(name))
-            })
-        };
+        // Names are compared by labels, since a label may contain a dot.
+        let zones = domains.iter().filter_map(|domain| Name::from_ascii(domain).ok());
+        let is_theirs = |name: &&Name| zones.clone().any(|it| !it.is_root() && it.zone_of(name));
+        let kind = if address.is_ipv4() { RecordType::A } else { RecordType::AAAA };
         for name in names.filter(is_theirs).take(MAX_NAMES) {
-            let found =
-                records(name, if address.is_ipv4() { RecordType::A } else { RecordType::AAAA })
-                    .await?;
+            let found = records(name, kind).await?;
             if found.iter().any(|record| record.data.ip_addr() == Some(address)) {
                 return Ok(true);
             }
@@ -116,7 +110,7 @@ impl Resolver {
     }
 
     fn query_for(&self, name: &str) -> Result<Name, Failure> {
-        // Not `parse`, which refuses the underscores that real hosts have.
+        // `parse` would refuse the underscores that real host names have.
         let mut query = Name::from_ascii(name).map_err(|_| no_such_name(name))?;
         let is_own =
             self.own_hosts.iter().any(|host| matches!(host, Host::Domain(own) if own == name));
@@ -124,31 +118,23 @@ impl Resolver {
         Ok(query)
     }
 
-    async fn ask(
-        &self,
-        resolver: &Resolvers,
-        query: &Name,
-        kind: RecordType,
-    ) -> Result<Lookup, Failure> {
+    async fn query(&self, query: &Name, kind: RecordType) -> Result<Lookup, Failure> {
         let name = || query.to_ascii().trim_end_matches('.').to_owned();
-        let found = timeout(self.timeout, resolver.ask(query, kind)).await;
+        let found = timeout(self.timeout, self.resolver()?.query(query, kind)).await;
         found.map_err(|_| timed_out(&name()))?.map_err(|error| failure(&name(), &error))
     }
 
-    fn resolver(&self) -> Result<&Resolvers, Failure> {
-        self.inner.get_or_init(|| Resolvers::new(&self.servers)).as_ref().map_err(|error| {
-            Failure::new(
-                Cause::Local,
-                format!("this machine's DNS settings cannot be read ({error}); name a resolver"),
-            )
-            .with_flag("--dns")
+    fn resolver(&self) -> Result<&NameServers, Failure> {
+        self.inner.get_or_init(|| NameServers::new(&self.servers)).as_ref().map_err(|error| {
+            let problem = format!("this machine's DNS settings cannot be read ({error})");
+            Failure::new(Cause::Local, problem + "; name a resolver").with_flag("--dns")
         })
     }
 }
 
 type Family = Result<Vec<IpAddr>, Failure>;
 
-/// A query that was lost never passes for a name without addresses, or with IPv6 alone.
+/// Joins the A and AAAA results. A lost query is never taken for a name without addresses, or with only IPv6.
 fn combine(v4: Family, v6: Family) -> Family {
     match (v4, v6) {
         (Ok(v4), v6) => Ok([v4, v6.unwrap_or_default()].concat()),
@@ -165,11 +151,7 @@ fn failure(name: &str, error: &NetError) -> Failure {
         _ if error.is_no_records_found() => no_address(name),
         NetError::Timeout => timed_out(name),
         NetError::Io(error) if let Some(shortage) = dial::local_shortage(error) => shortage,
-        _ => Failure::new(
-            Cause::DnsServfail,
-            format!("the look-up of {name} failed ({error}); try again, or name another resolver"),
-        )
-        .with_flag("--dns"),
+        _ => lookup_failure(Cause::DnsServfail, name, &format!("failed ({error}); try again")),
     }
 }
 
@@ -182,11 +164,12 @@ fn no_address(name: &str) -> Failure {
 }
 
 pub(crate) fn timed_out(name: &str) -> Failure {
-    Failure::new(
-        Cause::DnsTimeout,
-        format!("the look-up of {name} timed out; check the network, or name another resolver"),
-    )
-    .with_flag("--dns")
+    lookup_failure(Cause::DnsTimeout, name, "timed out; check the network")
+}
+
+fn lookup_failure(cause: Cause, name: &str, what: &str) -> Failure {
+    let detail = format!("the look-up of {name} {what}, or name another resolver");
+    Failure::new(cause, detail).with_flag("--dns")
 }
 
 #[cfg(test)]

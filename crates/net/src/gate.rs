@@ -1,4 +1,4 @@
-//! A caller's say over each hop of a request.
+//! Lets a caller delay or refuse each hop of a request.
 
 use std::time::Duration;
 
@@ -7,10 +7,10 @@ use url::Url;
 
 use crate::Checked;
 
-/// Decides whether and when a URL may be requested: robots.txt and politeness live behind this.
-/// Time spent at the gate does not count against the request's deadline.
+/// Decides whether and when a URL may be requested, as for robots.txt and politeness. Time spent at
+/// the gate does not count against the request's deadline.
 pub trait Gate {
-    /// Held while the hop is under way.
+    /// The permit is held until the hop ends.
     type Permit;
 
     fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Permit, Failure>>;
@@ -20,14 +20,14 @@ pub trait Gate {
         None
     }
 
-    /// Awaited before a body grows past the size that [`BODY_STEPS`](crate::BODY_STEPS) has at
-    /// `step`, so that many requests together can keep within some memory.
+    /// This is awaited before a body grows past [`BODY_STEPS`](crate::BODY_STEPS)`[step]`, so that
+    /// many requests can share a memory budget.
     fn make_room(&self, _step: usize) -> impl Future<Output = ()> {
         async {}
     }
 
-    /// Shown each attempt as it ends, with the pause that a retry would wait, so that other
-    /// requests to a struggling host can hold back too.
+    /// This is called as each attempt ends, with the pause before any retry, so that other requests
+    /// to a struggling host can wait too.
     fn observe(&self, _attempt: &Exchange, _pause: Option<Duration>) {}
 }
 

@@ -1,5 +1,5 @@
-//! Which addresses may be dialled. URLs come from strangers' files, and must not reach into the
-//! network that we run in.
+//! The guard against server-side request forgery. URLs come from strangers' files, and must not
+//! reach the private network that we run in.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -45,35 +45,34 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
     Ipv6Net::new_assert(Ipv6Addr::new(0x2620, 0x4f, 0x8000, 0, 0, 0, 0, 0), 48), // AS112
 ];
 
-#[derive(Clone, Debug, Default)]
-pub struct Guard {
-    allowed: Vec<IpNet>,
+/// A host's addresses that passed the guard. There is at least one.
+#[derive(Clone, Debug)]
+pub struct Checked(pub(crate) Vec<IpAddr>);
+
+impl Checked {
+    pub fn all(&self) -> &[IpAddr] {
+        &self.0
+    }
+
+    /// Identifies the server, whatever order DNS gave its addresses in.
+    pub fn lowest(&self) -> IpAddr {
+        self.0.iter().copied().fold(self.0[0], IpAddr::min)
+    }
 }
 
-impl Guard {
-    pub fn allowing(allowed: Vec<IpNet>) -> Self {
-        Self { allowed }
-    }
-
-    pub fn permits(&self, address: IpAddr) -> bool {
-        is_public(address)
-            || self
-                .allowed
-                .iter()
-                .any(|net| net.contains(&address) || net.contains(&address.to_canonical()))
-    }
+/// Whether `address` is public, or in a range that the user allowed.
+pub(crate) fn permits(allowed: &[IpNet], address: IpAddr) -> bool {
+    let is_in = |net: &IpNet| net.contains(&address) || net.contains(&address.to_canonical());
+    is_public(address) || allowed.iter().any(is_in)
 }
 
 fn is_public(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(address) => !SPECIAL_V4.iter().any(|net| net.contains(&address)),
-        IpAddr::V6(address) => match embedded_v4(address) {
-            Some(inner) => is_public(inner.into()),
-            None => {
-                GLOBAL_UNICAST.contains(&address)
-                    && !SPECIAL_V6.iter().any(|net| net.contains(&address))
-            }
-        },
+        IpAddr::V6(v6) if let Some(inner) = embedded_v4(v6) => is_public(inner.into()),
+        IpAddr::V6(v6) => {
+            GLOBAL_UNICAST.contains(&v6) && !SPECIAL_V6.iter().any(|it| it.contains(&v6))
+        }
     }
 }
 
@@ -91,10 +90,10 @@ fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
 mod tests {
     use super::*;
 
-    fn permitted(guard: &Guard, addresses: &str) -> Vec<bool> {
+    fn permitted(allowed: &[IpNet], addresses: &str) -> Vec<bool> {
         addresses
             .split_whitespace()
-            .map(|address| guard.permits(address.parse().unwrap()))
+            .map(|address| permits(allowed, address.parse().unwrap()))
             .collect()
     }
 
@@ -104,21 +103,21 @@ mod tests {
             192.0.0.8 192.0.2.1 192.88.99.1 192.168.0.1 198.18.0.1 198.19.255.255 198.51.100.1 203.0.113.1 224.0.0.1 \
             255.255.255.255 :: ::1 ::7f00:1 ::ffff:127.0.0.1 ::ffff:0:10.0.0.1 64:ff9b::10.0.0.1 64:ff9b:1::1 100::1 \
             2001::1 2001:db8::1 2002:a9fe:a9fe::1 3fff::1 5f00::1 fc00::1 fd00:ec2::254 fe80::1 fec0::1 ff02::1";
-        assert_eq!(permitted(&Guard::default(), refused), [false; 36]);
+        assert_eq!(permitted(&[], refused), [false; 36]);
     }
 
     #[test]
     fn their_neighbours_are_public() {
         let public = "9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 198.17.255.255 198.20.0.0 \
             223.255.255.255 2001:200::1 2600::1 ::ffff:11.0.0.1 64:ff9b::11.0.0.1 2002:b00:1::1";
-        assert_eq!(permitted(&Guard::default(), public), [true; 14]);
+        assert_eq!(permitted(&[], public), [true; 14]);
     }
 
     #[test]
     fn an_allowed_range_opens_itself_alone() {
-        let guard = Guard::allowing(vec!["127.0.0.0/31".parse().unwrap()]);
+        let allowed = ["127.0.0.0/31".parse().unwrap()];
         assert_eq!(
-            permitted(&guard, "127.0.0.1 ::ffff:127.0.0.1 127.0.0.2 ::1"),
+            permitted(&allowed, "127.0.0.1 ::ffff:127.0.0.1 127.0.0.2 ::1"),
             [true, true, false, false]
         );
     }

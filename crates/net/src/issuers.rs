@@ -1,5 +1,5 @@
-//! Completing a chain that lacks its intermediate certificates, as browsers do. A fetched
-//! certificate is only a candidate: the chain must still lead to a trusted root.
+//! Completes a certificate chain that lacks its intermediates, as browsers do. A fetched
+//! certificate is not trusted in itself: the chain must still lead to a trusted root.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,10 +18,10 @@ use x509_cert::ext::pkix::name::GeneralName;
 /// How many certificates of one chain are fetched.
 pub(crate) const MAX_MISSING: usize = 3;
 pub(crate) const MAX_CERTIFICATE_BYTES: usize = 16 << 10;
-/// More than the intermediates that the web has in daily use.
+/// This is more than the number of intermediates in daily use on the web.
 const MAX_KEPT: usize = 1024;
 
-/// Where a certificate says that its issuer's can be had.
+/// The URL at which a certificate says that its issuer's certificate is published.
 #[derive(Debug, thiserror::Error)]
 #[error("the issuer's certificate is at {0}")]
 pub(crate) struct MissingIssuer(pub Url);
@@ -45,14 +45,14 @@ impl Issuers {
     }
 }
 
-/// Verifies as usual, with the issuers fetched so far, and names one that would help.
+/// Verifies a chain with the issuers fetched so far. If one is missing, the error is a [`MissingIssuer`].
 #[derive(Debug)]
-pub(crate) struct Completing {
+pub(crate) struct CompletingVerifier {
     pub verifier: Arc<WebPkiServerVerifier>,
     pub issuers: Arc<Issuers>,
 }
 
-impl ServerCertVerifier for Completing {
+impl ServerCertVerifier for CompletingVerifier {
     fn verify_server_cert(
         &self,
         own: &CertificateDer<'_>,
@@ -68,9 +68,8 @@ impl ServerCertVerifier for Completing {
             && let Some(url) = issuer_url(fetched.last().unwrap_or(own))
         {
             let Some(issuer) = self.issuers.lock().get(&url).cloned() else {
-                return Err(
-                    CertificateError::Other(OtherError(Arc::new(MissingIssuer(url)))).into()
-                );
+                let missing = OtherError(Arc::new(MissingIssuer(url)));
+                return Err(CertificateError::Other(missing).into());
             };
             fetched.push(issuer);
             outcome =
@@ -106,12 +105,10 @@ fn issuer_url(certificate: &CertificateDer<'_>) -> Option<Url> {
     let certificate = Certificate::from_der(certificate).ok()?;
     let (_, access) =
         certificate.tbs_certificate().get_extension::<AuthorityInfoAccessSyntax>().ok()??;
-    access.0.iter().filter(|entry| entry.access_method == ID_AD_CA_ISSUERS).find_map(|entry| {
-        match &entry.access_location {
-            GeneralName::UniformResourceIdentifier(url) => {
-                Url::parse(url.as_str()).ok().filter(|url| url.scheme() == "http")
-            }
-            _ => None,
-        }
-    })
+    let entries = access.0.iter().filter(|entry| entry.access_method == ID_AD_CA_ISSUERS);
+    let mut urls = entries.filter_map(|entry| match &entry.access_location {
+        GeneralName::UniformResourceIdentifier(url) => Url::parse(url.as_str()).ok(),
+        _ => None,
+    });
+    urls.find(|url| url.scheme() == "http")
 }

@@ -9,35 +9,37 @@ mod client;
 mod connection;
 mod dial;
 mod dns;
+mod error;
 mod gate;
 mod guard;
+mod hop;
 mod issuers;
+mod name_servers;
 mod pool;
 mod post;
 mod program;
 mod proxy;
 mod redirect;
 mod relay;
-mod resolvers;
 mod retry;
+mod self_test;
 mod session;
 mod settings;
 mod sign;
 mod tls;
-mod witness;
 
 pub use body::{ACCEPT_ENCODING, BODY_STEPS};
-pub use client::{Checked, Client, SetupError};
+pub use client::Client;
 pub use connection::RelayedBody;
+pub use error::{InvalidSetting, SetupError};
 pub use gate::{Gate, Open};
-pub use guard::Guard;
+pub use guard::Checked;
 pub use post::Receipt;
-pub use program::Program;
 pub use proxy::Proxy;
 pub use relay::Relay;
 pub use session::{Session, control_request, made_up_sibling};
 pub use settings::{
-    ConnectTo, InvalidSetting, MAX_RETRIES, Settings, parse_network, parse_resolver, parse_timeout,
+    ConnectTo, MAX_RETRIES, Program, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
 pub use sign::{

@@ -1,4 +1,4 @@
-//! A session's idle connections, with a cap over all origins.
+//! Keeps a session's idle connections, with one limit for all origins.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -7,12 +7,12 @@ use url::Origin;
 
 use crate::connection::Connection;
 
-/// Well under the usual limit of 256 or 1,024 descriptors.
+/// This is well under the usual limit of 256 or 1,024 file descriptors.
 const MAX_IDLE: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Pool {
-    /// The least recently used first.
+    /// The least recently used connection comes first.
     idle: Mutex<VecDeque<(Origin, Connection)>>,
 }
 

@@ -1,4 +1,4 @@
-//! Sending a document to an address that the user gave, such as a webhook.
+//! Posts JSON to a URL that the user gave, such as a webhook.
 
 use std::time::{Duration, SystemTime};
 
@@ -10,7 +10,7 @@ use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue, USER_AGENT};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use crate::session::as_text;
+use crate::hop::decode_headers;
 use crate::{Client, RelayedBody};
 
 pub struct Receipt {
@@ -19,7 +19,7 @@ pub struct Receipt {
 }
 
 impl Client {
-    /// One attempt, which follows no redirect. No failure names the URL's path, which is often a secret.
+    /// Makes one attempt, and follows no redirect. No failure names the URL's path, which is often a secret.
     pub async fn post_json(&self, url: &Url, json: String) -> Result<Receipt, Failure> {
         let deadline = Instant::now() + self.settings().timeout;
         let mut headers =
@@ -30,10 +30,8 @@ impl Client {
         let sent = timeout_at(deadline, connection.send(Method::POST, url, &headers, body)).await;
         let response =
             sent.map_err(|_| Failure::new(Cause::Timeout, "no answer came in time"))??;
-        let headers = as_text(response.headers());
-        Ok(Receipt {
-            status: response.status().as_u16(),
-            retry_after: CacheHeaders::new(headers.iter(), SystemTime::now()).retry_after(),
-        })
+        let headers = decode_headers(response.headers());
+        let retry_after = CacheHeaders::new(headers.iter(), SystemTime::now()).retry_after();
+        Ok(Receipt { status: response.status().as_u16(), retry_after })
     }
 }

@@ -1,4 +1,4 @@
-//! Proxies: HTTP and SOCKS5.
+//! Connects through an HTTP or a SOCKS5 proxy.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -9,6 +9,7 @@ use bytes::Bytes;
 use gatepost_evidence::{Cause, Failure};
 use http_body_util::Empty;
 use hyper::header::{HOST, HeaderValue, PROXY_AUTHORIZATION};
+use hyper::{Request, client::conn::http1};
 use hyper_util::rt::TokioIo;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tokio::net::TcpStream;
@@ -59,19 +60,15 @@ impl fmt::Debug for Proxy {
 impl Proxy {
     pub(crate) fn authorization(&self) -> Option<HeaderValue> {
         let (user, password) = self.credentials.as_ref()?;
-        HeaderValue::try_from(format!(
-            "Basic {}",
-            BASE64_STANDARD.encode(format!("{user}:{password}"))
-        ))
-        .ok()
+        let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        HeaderValue::try_from(format!("Basic {encoded}")).ok()
     }
 
     pub(crate) fn url_with_credentials(&self) -> String {
         let encoded = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
-        let credentials = self
-            .credentials
-            .as_ref()
-            .map(|(user, password)| format!("{}:{}@", encoded(user), encoded(password)));
+        let credentials = self.credentials.as_ref();
+        let credentials =
+            credentials.map(|(user, password)| format!("{}:{}@", encoded(user), encoded(password)));
         let scheme = if self.is_socks { "socks5" } else { "http" };
         format!("{scheme}://{}{}:{}", credentials.unwrap_or_default(), self.host, self.port)
     }
@@ -99,16 +96,13 @@ impl Proxy {
         stream: TcpStream,
         target: SocketAddr,
     ) -> Result<Stream, Box<dyn std::error::Error + Send + Sync>> {
-        let (mut sender, connection) =
-            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
+        let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection.with_upgrades());
-        let mut request = hyper::Request::connect(target.to_string())
-            .header(HOST, target.to_string())
-            .body(Empty::<Bytes>::new())?;
-        request
-            .headers_mut()
-            .extend(self.authorization().map(|value| (PROXY_AUTHORIZATION, value)));
-        let response = sender.send_request(request).await?;
+        let mut request = Request::connect(target.to_string()).header(HOST, target.to_string());
+        if let Some(value) = self.authorization() {
+            request = request.header(PROXY_AUTHORIZATION, value);
+        }
+        let response = sender.send_request(request.body(Empty::<Bytes>::new())?).await?;
         if !response.status().is_success() {
             return Err(format!("it answered {}", response.status()).into());
         }

@@ -1,13 +1,14 @@
-//! Following redirects ourselves, so that every hop is kept and guarded.
+//! Follows redirects one hop at a time, so that each is recorded and passes the guard.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Failure};
 use hyper::header::{HeaderMap, HeaderValue, LOCATION, SET_COOKIE};
+use percent_encoding::{CONTROLS, percent_encode};
 use url::Url;
 
-/// Twice what a crawler must follow for robots.txt, so that an audit can see past that limit.
+/// This is twice what a crawler must follow for robots.txt, so that an audit can see past that limit.
 const MAX_HOPS: usize = 10;
 pub(crate) const BODY_WAIT: Duration = Duration::from_millis(500);
 
@@ -15,29 +16,24 @@ pub(crate) fn is_redirect(status: u16) -> bool {
     matches!(status, 301 | 302 | 303 | 307 | 308)
 }
 
-/// Where the `Location` of an answer from `url` points. Raw bytes in it are percent-encoded.
+/// Resolves the `Location` of a response from `url`. Bytes that are not UTF-8 are percent-encoded.
 pub(crate) fn target(url: &Url, headers: &HeaderMap) -> Option<Url> {
     let location = headers.get(LOCATION)?.as_bytes();
-    let mut target = match str::from_utf8(location) {
-        Ok(location) => url.join(location),
-        Err(_) => url.join(
-            &percent_encoding::percent_encode(location, percent_encoding::CONTROLS).to_string(),
-        ),
-    }
-    .ok()?;
+    let escaped = |_| url.join(&percent_encode(location, CONTROLS).to_string());
+    let mut target = str::from_utf8(location).map_or_else(escaped, |text| url.join(text)).ok()?;
     target.set_fragment(None);
     Some(target)
 }
 
-/// One request's way through redirects. Some chains end only if their cookies come back, so those
-/// are kept, for their own host and for this chain alone.
+/// The state of one request's redirects. Some chains end only if their cookies are sent back, so
+/// cookies are kept, but only for their own host and this chain.
 #[derive(Default)]
-pub(crate) struct Chain {
+pub(crate) struct RedirectChain {
     cookies: BTreeMap<(String, Vec<u8>), Vec<u8>>,
     visited: Vec<(Url, Option<HeaderValue>)>,
 }
 
-impl Chain {
+impl RedirectChain {
     pub(crate) fn cookie_for(&self, url: &Url) -> Option<HeaderValue> {
         let own =
             self.cookies.iter().filter(|((host, _), _)| Some(host.as_str()) == url.host_str());
@@ -45,7 +41,7 @@ impl Chain {
         HeaderValue::from_bytes(&pairs.join(&b"; "[..])).ok().filter(|value| !value.is_empty())
     }
 
-    /// The next URL after a redirect from `url`, or why the chain stops here.
+    /// Returns the next URL after a redirect from `url`, or the reason why the chain stops.
     pub(crate) fn follow(
         &mut self,
         url: &Url,
@@ -53,32 +49,25 @@ impl Chain {
         target: Option<Url>,
     ) -> Result<Url, Failure> {
         self.visited.push((url.clone(), self.cookie_for(url)));
+        let host = url.host_str().unwrap_or_default();
+        let before =
+            |bytes: &[u8], end| Vec::from_iter(bytes.iter().copied().take_while(|&it| it != end));
         for cookie in headers.get_all(SET_COOKIE) {
-            let before = |bytes: &[u8], end: u8| {
-                bytes.iter().copied().take_while(|&byte| byte != end).collect::<Vec<u8>>()
-            };
             let pair = before(cookie.as_bytes(), b';');
-            self.cookies
-                .insert((url.host_str().unwrap_or_default().to_owned(), before(&pair, b'=')), pair);
+            self.cookies.insert((host.to_owned(), before(&pair, b'=')), pair);
         }
+        let fail = |cause, detail: String| Err(Failure::new(cause, detail));
         let Some(target) = target else {
-            return Err(Failure::new(
-                Cause::RedirectLocation,
-                format!("the redirect from {url} has no usable Location"),
-            ));
+            let detail = format!("the redirect from {url} has no usable Location");
+            return fail(Cause::RedirectLocation, detail);
         };
         if !matches!(target.scheme(), "http" | "https") {
-            Err(Failure::new(
-                Cause::RedirectScheme,
-                format!("{url} redirects to {target}, which is not http or https"),
-            ))
+            let detail = format!("{url} redirects to {target}, which is not http or https");
+            fail(Cause::RedirectScheme, detail)
         } else if self.visited.contains(&(target.clone(), self.cookie_for(&target))) {
-            Err(Failure::new(Cause::RedirectLoop, format!("the redirects loop back to {target}")))
+            fail(Cause::RedirectLoop, format!("the redirects loop back to {target}"))
         } else if self.visited.len() > MAX_HOPS {
-            Err(Failure::new(
-                Cause::RedirectLimit,
-                format!("there are more than {MAX_HOPS} redirects"),
-            ))
+            fail(Cause::RedirectLimit, format!("there are more than {MAX_HOPS} redirects"))
         } else {
             Ok(target)
         }

@@ -1,4 +1,4 @@
-//! Passing a visitor's request on to the owner's own origin, with both bodies streamed.
+//! Forwards a visitor's request to the origin behind `serve`, and streams both bodies.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ impl Relay {
         Self { client, pool: Arc::default() }
     }
 
-    /// It follows no redirect. The timeout runs from the end of the upload to the response's headers.
+    /// Follows no redirect. The timeout runs from the end of the upload to the response's headers.
     pub async fn send(
         &self,
         method: Method,
@@ -37,17 +37,16 @@ impl Relay {
         mut body: Option<RelayedBody>,
     ) -> Result<Response<RelayedBody>, Failure> {
         let deadline = Instant::now() + self.client.settings().timeout;
-        // An idle connection may have closed, so only what can be sent twice takes one.
-        let mut kept = (body.is_none() && method.is_idempotent())
-            .then(|| self.pool.take(&url.origin()))
-            .flatten();
+        // An idle connection may have closed, so only a request that can be sent twice reuses one.
+        let is_repeatable = body.is_none() && method.is_idempotent();
+        let mut idle = if is_repeatable { self.pool.take(&url.origin()) } else { None };
         loop {
-            let is_fresh = kept.is_none();
-            let mut connection = match kept.take() {
+            let is_fresh = idle.is_none();
+            let mut connection = match idle.take() {
                 Some(connection) => connection,
                 None => Box::pin(self.client.connect(url, None, deadline)).await?,
             };
-            let (upload, uploaded) = watched(body.take());
+            let (upload, uploaded) = with_drop_signal(body.take());
             let overdue = uploaded.then(|()| sleep(self.client.settings().timeout));
             let sent = tokio::select! {
                 sent = connection.send(method.clone(), url, headers, upload) => sent,
@@ -56,9 +55,8 @@ impl Relay {
             match sent {
                 Ok(response) => {
                     let lease = Some((Arc::clone(&self.pool), url.origin(), connection));
-                    return Ok(response.map(|incoming| {
-                        RelayedBody::new(Leased { incoming, has_ended: false, lease })
-                    }));
+                    let leased = |incoming| PooledBody { incoming, has_ended: false, lease };
+                    return Ok(response.map(leased).map(RelayedBody::new));
                 }
                 Err(failure) if is_fresh => return Err(failure),
                 Err(_) => self.pool.discard(&connection),
@@ -67,8 +65,8 @@ impl Relay {
     }
 }
 
-/// With a future that ends when hyper is done with the body.
-fn watched(body: Option<RelayedBody>) -> (RelayedBody, impl Future<Output = ()>) {
+/// Also returns a future that ends when hyper drops the body.
+fn with_drop_signal(body: Option<RelayedBody>) -> (RelayedBody, impl Future<Output = ()>) {
     let (held, released) = oneshot::channel::<()>();
     let body = body.map(|body| {
         body.map_err(move |error| {
@@ -79,14 +77,14 @@ fn watched(body: Option<RelayedBody>) -> (RelayedBody, impl Future<Output = ()>)
     (body.map(RelayedBody::new).unwrap_or_default(), released.map(drop))
 }
 
-/// Gives its connection back if it was read to its end.
-struct Leased {
+/// A response body that returns its connection to the pool if it was read to its end.
+struct PooledBody {
     incoming: Incoming,
     has_ended: bool,
     lease: Option<(Arc<Pool>, Origin, Connection)>,
 }
 
-impl Body for Leased {
+impl Body for PooledBody {
     type Data = Bytes;
     type Error = Box<dyn std::error::Error + Send + Sync>;
 
@@ -104,11 +102,10 @@ impl Body for Leased {
     }
 }
 
-impl Drop for Leased {
+impl Drop for PooledBody {
     fn drop(&mut self) {
-        if let Some((pool, origin, connection)) =
-            self.lease.take().filter(|_| self.has_ended || self.incoming.is_end_stream())
-        {
+        let has_ended = self.has_ended || self.incoming.is_end_stream();
+        if has_ended && let Some((pool, origin, connection)) = self.lease.take() {
             pool.put(origin, connection);
         }
     }

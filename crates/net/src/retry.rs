@@ -1,11 +1,11 @@
-//! What is worth asking again, and when.
+//! Decides whether and when to retry a request.
 
 use std::time::Duration;
 
 use gatepost_evidence::Exchange;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
-/// A site that asks for a longer pause is not asked again.
+/// A request is not retried if the site asks for a longer pause.
 const MAX_PAUSE: Duration = Duration::from_secs(10);
 
 /// The pause before another attempt, after `retries_made` earlier retries.

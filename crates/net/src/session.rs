@@ -1,54 +1,41 @@
-//! From a request to an exchange.
+//! Makes a request, with its redirects and retries, and records it as an exchange.
 
 use std::time::SystemTime;
 
 use gatepost_evidence::{
-    BodyEnd, Cause, Exchange, Failure, FileKind, Headers, Hop, Method, Probe, Request, Response,
+    BodyEnd, Cause, Exchange, Failure, FileKind, Hop, Method, Probe, Request, Response,
 };
 use hyper::body::Incoming;
-use hyper::header::{
-    ACCEPT, ACCEPT_ENCODING, COOKIE, HeaderMap, HeaderName, HeaderValue, USER_AGENT,
-};
+use hyper::header::{self, HeaderMap, HeaderValue};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use crate::body::{self, Body};
 use crate::connection::{Connection, RelayedBody};
+use crate::hop::{HopRequest, HopResponse, decode_headers};
 use crate::pool::Pool;
-use crate::redirect::{self, Chain};
-use crate::{Checked, Client, Gate, retry};
+use crate::program::ExternalClient;
+use crate::redirect::{self, RedirectChain};
+use crate::{Client, Gate, retry};
 
-/// Requests that share connections. Dropping the session closes them.
+/// A session's requests share connections. Dropping it closes them.
 pub struct Session {
     client: Client,
     pool: Pool,
 }
 
-/// Where one hop goes, and by when.
-#[derive(Clone, Copy)]
-pub(crate) struct Leg<'a> {
-    pub url: &'a Url,
-    pub addresses: Option<&'a Checked>,
-    pub deadline: Instant,
-}
-
-/// One hop's answer.
-pub(crate) struct Answer {
-    pub response: Response,
-    pub raw_headers: HeaderMap,
-    pub body_failure: Option<Failure>,
+impl Client {
+    pub fn session(&self) -> Session {
+        Session { client: self.clone(), pool: Pool::default() }
+    }
 }
 
 impl Session {
-    pub(crate) fn new(client: Client) -> Self {
-        Self { client, pool: Pool::default() }
-    }
-
     pub fn client(&self) -> &Client {
         &self.client
     }
 
-    /// Asks for a file and, if the answer calls for it, for a made-up name beside it.
+    /// Requests a file and, if it looks present, a random name beside it to detect a catch-all.
     pub async fn probe(&self, kind: FileKind, url: Url, gate: &impl Gate) -> Probe {
         let mut probe = Probe::new(kind, self.fetch(Probe::request(url), gate).await);
         if probe.needs_control() {
@@ -57,14 +44,14 @@ impl Session {
         probe
     }
 
-    /// Never fails: what went wrong is part of the exchange.
+    /// Never fails, since any failure is part of the exchange.
     pub async fn fetch(&self, request: Request, gate: &impl Gate) -> Exchange {
         let mut exchange = self.attempt(request, gate).await;
         for retries_made in 0..self.client.settings().retries {
             let Some(pause) = retry::pause_after(&exchange, retries_made) else { break };
             tokio::time::sleep(pause).await;
             let again = self.attempt(exchange.request.clone(), gate).await;
-            // Silence says less than the answer before it.
+            // A retry that got no response does not replace an attempt that got one.
             if again.response.is_some() || exchange.response.is_none() {
                 exchange = again;
             }
@@ -72,7 +59,7 @@ impl Session {
         exchange
     }
 
-    /// Without a retry.
+    /// Makes the request once, with no retry.
     pub async fn attempt(&self, request: Request, gate: &impl Gate) -> Exchange {
         let mut exchange = Exchange::begun(request, SystemTime::now());
         exchange.failure = self.follow_redirects(&mut exchange, gate).await.err();
@@ -85,17 +72,20 @@ impl Session {
         exchange: &mut Exchange,
         gate: &G,
     ) -> Result<(), Failure> {
-        let (mut url, mut chain) = (exchange.request.url.clone(), Chain::default());
+        let (mut url, mut chain) = (exchange.request.url.clone(), RedirectChain::default());
         loop {
             let permit = gate.admit(&url).await?;
             let started = Instant::now();
             let deadline =
                 started + self.client.settings().timeout.saturating_sub(exchange.elapsed);
-            let leg = Leg { url: &url, addresses: G::addresses(&permit), deadline };
-            let answer = self.ask(&exchange.request, leg, chain.cookie_for(&url), gate).await;
+            let (cookie, addresses) = (chain.cookie_for(&url), G::addresses(&permit));
+            let request = &exchange.request;
+            let hop =
+                HopRequest { request, url: &url, cookie: cookie.as_ref(), addresses, deadline };
+            let answer = self.fetch_hop(hop, gate).await;
             exchange.elapsed += started.elapsed();
             drop(permit);
-            let Answer { response, raw_headers, body_failure } =
+            let HopResponse { response, raw_headers, body_failure } =
                 answer.inspect_err(|failure| tracing::debug!(%url, "request failed: {failure}"))?;
             let (bytes, took) = (response.body.len(), started.elapsed());
             tracing::debug!(%url, status = response.status, bytes, ?took, "response");
@@ -109,42 +99,23 @@ impl Session {
         }
     }
 
-    async fn ask(
+    async fn fetch_hop(
         &self,
-        request: &Request,
-        leg: Leg<'_>,
-        cookie: Option<HeaderValue>,
+        hop: HopRequest<'_>,
         gate: &impl Gate,
-    ) -> Result<Answer, Failure> {
-        if let Some(launcher) = self.client.launcher() {
-            return Box::pin(launcher.ask(&self.client, request, leg, cookie, gate)).await;
+    ) -> Result<HopResponse, Failure> {
+        if let Some(external) = self.client.external() {
+            return Box::pin(self.fetch_hop_with(external, hop, gate)).await;
         }
-        let Leg { url, deadline, .. } = leg;
-        let user_agent = request.user_agent.as_ref().unwrap_or(&self.client.settings().user_agent);
-        let mut headers = HeaderMap::new();
-        headers.extend(
-            HeaderValue::from_bytes(user_agent.as_bytes()).ok().map(|value| (USER_AGENT, value)),
-        );
-        headers.insert(ACCEPT, HeaderValue::from_static(request.accept));
-        headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(body::ACCEPT_ENCODING));
-        headers.extend(cookie.map(|value| (COOKIE, value)));
-        for (name, value) in self.client.settings().signer.iter().flat_map(|it| it.headers_for(url))
-        {
-            headers.extend(
-                HeaderValue::try_from(value).map(|value| (HeaderName::from_static(name), value)),
-            );
-        }
-        let (connection, response) = self.send(request, leg, &headers).await?;
+        let HopRequest { request, url, deadline, .. } = hop;
+        let (connection, response) = self.send(hop, &self.headers_for(hop)).await?;
 
         let (head, incoming) = response.into_parts();
         let status = head.status.as_u16();
-        let headers = as_text(&head.headers);
+        let headers = decode_headers(&head.headers);
         // A redirect's body is read only to keep the connection, which is not worth a wait.
-        let body_deadline = if redirect::is_redirect(status) {
-            deadline.min(Instant::now() + redirect::BODY_WAIT)
-        } else {
-            deadline
-        };
+        let soon = redirect::is_redirect(status).then(|| Instant::now() + redirect::BODY_WAIT);
+        let body_deadline = soon.map_or(deadline, |soon| soon.min(deadline));
         let body = Body::read(incoming, &headers, request.max_bytes, body_deadline, gate).await;
         let address = connection.address();
         if body.end == BodyEnd::Complete && !connection.is_shared() {
@@ -153,47 +124,66 @@ impl Session {
         let Body { bytes, end, failure } =
             body.decompressed(&headers, request.max_bytes, gate).await;
         let response = Response { url: url.clone(), address, status, headers, body: bytes, end };
-        Ok(Answer { response, raw_headers: head.headers, body_failure: failure })
+        Ok(HopResponse { response, raw_headers: head.headers, body_failure: failure })
+    }
+
+    async fn fetch_hop_with(
+        &self,
+        external: &ExternalClient,
+        hop: HopRequest<'_>,
+        gate: &impl Gate,
+    ) -> Result<HopResponse, Failure> {
+        let (host, port) = self.client.dialled(hop.url)?;
+        match hop.addresses {
+            Some(addresses) => external.send(hop, addresses, port, gate).await,
+            None => external.send(hop, &self.client.look_up(&host).await?, port, gate).await,
+        }
+    }
+
+    fn headers_for(&self, hop: HopRequest<'_>) -> HeaderMap {
+        let (settings, mut headers) = (self.client.settings(), HeaderMap::new());
+        let user_agent = hop.request.user_agent.as_ref().unwrap_or(&settings.user_agent);
+        headers.extend(user_agent.parse().map(|value| (header::USER_AGENT, value)));
+        headers.insert(header::ACCEPT, HeaderValue::from_static(hop.request.accept));
+        headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static(body::ACCEPT_ENCODING));
+        headers.extend(hop.cookie.map(|value| (header::COOKIE, value.clone())));
+        for (name, value) in settings.signer.iter().flat_map(|it| it.headers_for(hop.url)) {
+            headers
+                .extend(value.parse().map(|value| (header::HeaderName::from_static(name), value)));
+        }
+        headers
     }
 
     async fn send(
         &self,
-        request: &Request,
-        Leg { url, addresses, deadline }: Leg<'_>,
+        HopRequest { request, url, addresses, deadline, .. }: HopRequest<'_>,
         headers: &HeaderMap,
     ) -> Result<(Connection, hyper::Response<Incoming>), Failure> {
         let method =
             if request.method == Method::Head { hyper::Method::HEAD } else { hyper::Method::GET };
-        let mut kept = self.pool.take(&url.origin());
+        let mut idle = self.pool.take(&url.origin());
         loop {
-            let is_fresh = kept.is_none();
-            let mut connection = match kept.take() {
+            let is_fresh = idle.is_none();
+            let mut connection = match idle.take() {
                 Some(connection) => connection,
-                // Boxed, since a handshake needs far more room than a request.
+                // The future is boxed, since a handshake needs far more memory than a request.
                 None => Box::pin(self.client.connect(url, addresses, deadline)).await?,
             };
             if is_fresh && let Some(shared) = connection.share() {
                 self.pool.put(url.origin(), shared);
             }
-            let failure = match timeout_at(
-                deadline,
-                connection.send(method.clone(), url, headers, RelayedBody::default()),
-            )
-            .await
-            {
+            let sent = connection.send(method.clone(), url, headers, RelayedBody::default());
+            let failure = match timeout_at(deadline, sent).await {
                 Ok(Ok(response)) => return Ok((connection, response)),
                 Ok(Err(failure)) => failure,
-                Err(_) => Failure::new(
-                    Cause::Timeout,
-                    format!(
-                        "{} did not answer within {:?}",
-                        url.host_str().unwrap_or_default(),
-                        self.client.settings().timeout
-                    ),
-                ),
+                Err(_) => {
+                    let (host, limit) =
+                        (url.host_str().unwrap_or_default(), self.client.settings().timeout);
+                    Failure::new(Cause::Timeout, format!("{host} did not answer within {limit:?}"))
+                }
             };
             self.pool.discard(&connection);
-            // A server may close an idle connection just as we use it. That is no failure of its.
+            // A server may close an idle connection just as we reuse it, so that case is tried again.
             if is_fresh || failure.cause == Cause::Timeout {
                 return Err(failure);
             }
@@ -201,16 +191,12 @@ impl Session {
     }
 }
 
-pub(crate) fn as_text(headers: &HeaderMap) -> Headers {
-    headers.iter().map(|(name, value)| (name, String::from_utf8_lossy(value.as_bytes()))).collect()
-}
-
-/// The same request as for a file, for a made-up name beside it.
+/// Copies the request for a file, but with a random name in the same directory.
 pub fn control_request(file: &Request) -> Request {
     Request { url: made_up_sibling(&file.url), ..file.clone() }
 }
 
-/// A URL in the same directory, with the same extension, that no site has.
+/// Returns a URL with a random name, in the same directory and with the same extension.
 pub fn made_up_sibling(url: &Url) -> Url {
     let stem: String = std::iter::repeat_with(fastrand::lowercase).take(16).collect();
     let name = url.path().rsplit('/').next().unwrap_or_default();

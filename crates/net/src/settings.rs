@@ -1,4 +1,4 @@
-//! What the network flags set, and how their values are read.
+//! The settings behind the network flags, and the parsers of their values.
 
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
@@ -9,11 +9,11 @@ use std::time::Duration;
 use ipnet::IpNet;
 use url::{Host, Origin};
 
-use crate::{Program, Proxy, Signer};
+use crate::{InvalidSetting, Proxy, Signer};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// If any, these are asked and the system's are not.
+    /// If this is not empty, the system's resolvers are not used.
     pub resolvers: Vec<SocketAddr>,
     /// PEM files of roots to trust beside the usual ones.
     pub cacerts: Vec<PathBuf>,
@@ -21,19 +21,27 @@ pub struct Settings {
     pub allow_nets: Vec<IpNet>,
     /// The origin that an owner named as the target, which the guard lets through.
     pub exempt: Option<Origin>,
-    /// For one whole request: every hop, and the body.
+    /// The time limit for one whole request, with every hop and the body.
     pub timeout: Duration,
     pub retries: u32,
     pub user_agent: String,
     pub proxy: Option<Proxy>,
     /// Signs each hop.
     pub signer: Option<Signer>,
-    /// Names being looked up at once.
+    /// How many names may be looked up at once.
     pub max_lookups: usize,
-    /// Whether missing intermediate certificates are fetched, as by a browser and unlike a crawler.
+    /// Whether to fetch missing intermediate certificates, as browsers do and crawlers do not.
     pub completes_chains: bool,
-    /// Makes each request in our place, with its own headers.
+    /// An external program that makes each request, with its own headers.
     pub program: Option<Program>,
+}
+
+/// curl, or a program that takes its flags.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub path: PathBuf,
+    /// This replaces the program's own User-Agent.
+    pub user_agent: Option<String>,
 }
 
 impl Default for Settings {
@@ -70,25 +78,18 @@ impl Settings {
     }
 }
 
-/// What a value should have looked like.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("expected {0}")]
-pub struct InvalidSetting(pub &'static str);
-
 pub const MAX_RETRIES: u32 = 10;
 
 pub fn parse_resolver(text: &str) -> Result<SocketAddr, InvalidSetting> {
     let on_port_53 = |_| text.parse().map(|address| SocketAddr::new(address, 53));
-    text.parse()
-        .or_else(on_port_53)
-        .map_err(|_| InvalidSetting("an IP address and port, like 127.0.0.1:53"))
+    let invalid = InvalidSetting("an IP address and port, like 127.0.0.1:53");
+    text.parse().or_else(on_port_53).map_err(|_| invalid)
 }
 
 pub fn parse_network(text: &str) -> Result<IpNet, InvalidSetting> {
     let single_address = |_| text.parse::<IpAddr>().map(IpNet::from);
-    text.parse()
-        .or_else(single_address)
-        .map_err(|_| InvalidSetting("a range like 127.0.0.0/8, or one address"))
+    let invalid = InvalidSetting("a range like 127.0.0.0/8, or one address");
+    text.parse().or_else(single_address).map_err(|_| invalid)
 }
 
 pub fn parse_timeout(text: &str) -> Result<Duration, InvalidSetting> {
@@ -98,12 +99,11 @@ pub fn parse_timeout(text: &str) -> Result<Duration, InvalidSetting> {
 
 pub fn parse_user_agent(text: &str) -> Result<String, InvalidSetting> {
     let is_valid = !text.trim().is_empty() && !text.contains(char::is_control);
-    is_valid
-        .then(|| text.trim().to_owned())
-        .ok_or(InvalidSetting("one line of text, like MyBot/1.0"))
+    let invalid = InvalidSetting("one line of text, like MyBot/1.0");
+    is_valid.then(|| text.trim().to_owned()).ok_or(invalid)
 }
 
-/// curl's `--connect-to`. An empty part matches any, or keeps what was asked for.
+/// A rule like curl's `--connect-to`. An empty part matches anything in `from`, and changes nothing in `to`.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct ConnectTo {
     from: (Option<Host>, Option<u16>),
@@ -112,9 +112,10 @@ pub struct ConnectTo {
 
 impl ConnectTo {
     pub(crate) fn apply(&self, host: &Host, port: u16) -> Option<(Host, u16)> {
-        let matches = self.from.0.as_ref().is_none_or(|from| from == host)
-            && self.from.1.is_none_or(|from| from == port);
-        matches.then(|| (self.to.0.as_ref().unwrap_or(host).clone(), self.to.1.unwrap_or(port)))
+        let Self { from: (from_host, from_port), to: (to_host, to_port) } = self;
+        let matches =
+            from_host.as_ref().unwrap_or(host) == host && from_port.unwrap_or(port) == port;
+        matches.then(|| (to_host.as_ref().unwrap_or(host).clone(), to_port.unwrap_or(port)))
     }
 }
 
@@ -138,20 +139,14 @@ impl FromStr for ConnectTo {
             in_brackets = c == '[' || (in_brackets && c != ']');
             c == ':' && !in_brackets
         };
-        let [from_host, from_port, to_host, to_port] =
-            text.split(is_separator).collect::<Vec<_>>()[..]
-        else {
-            return Err(invalid);
+        let parts = Vec::from_iter(text.split(is_separator));
+        let [from_host, from_port, to_host, to_port] = parts[..] else { return Err(invalid) };
+        let endpoint = |host: &str, port: &str| {
+            let host = (!host.is_empty()).then(|| Host::parse(host)).transpose().ok()?;
+            Some((host, (!port.is_empty()).then(|| port.parse()).transpose().ok()?))
         };
-        let host = |part: &str| {
-            (!part.is_empty()).then(|| Host::parse(part).map_err(|_| invalid)).transpose()
-        };
-        let port =
-            |part: &str| (!part.is_empty()).then(|| part.parse().map_err(|_| invalid)).transpose();
-        Ok(Self {
-            from: (host(from_host)?, port(from_port)?),
-            to: (host(to_host)?, port(to_port)?),
-        })
+        let from = endpoint(from_host, from_port).ok_or(invalid)?;
+        Ok(Self { from, to: endpoint(to_host, to_port).ok_or(invalid)? })
     }
 }
 

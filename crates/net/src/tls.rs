@@ -1,4 +1,4 @@
-//! TLS. Certificates are always verified.
+//! Makes TLS connections. Certificates are always verified.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,36 +16,30 @@ use url::{Host, Url};
 
 use crate::SetupError;
 use crate::connection::Stream;
-use crate::issuers::{Completing, Issuers, MissingIssuer};
+use crate::issuers::{CompletingVerifier, Issuers, MissingIssuer};
 
 pub(crate) struct Tls {
     given_roots: RootCertStore,
     /// `None` unless chains are to be completed.
     issuers: Option<Arc<Issuers>>,
-    /// Built at the first handshake, since reading the system's roots takes milliseconds.
+    /// This is built at the first handshake, since reading the system's roots takes milliseconds.
     connector: OnceLock<TlsConnector>,
 }
 
-pub(crate) struct Refusal {
+pub(crate) struct HandshakeError {
     pub failure: Failure,
-    /// A certificate with which the handshake might succeed.
+    /// The URL of a certificate with which the handshake might succeed.
     pub missing_issuer: Option<Url>,
 }
 
 impl Tls {
-    pub(crate) fn trusting<'a>(
-        cacerts: impl Iterator<Item = &'a Path>,
-        completes_chains: bool,
-    ) -> Result<Self, SetupError> {
+    pub(crate) fn new(cacerts: &[PathBuf], completes_chains: bool) -> Result<Self, SetupError> {
         let mut given_roots = RootCertStore::empty();
         for path in cacerts {
             given_roots.add_parsable_certificates(certificates_in(path)?);
         }
-        Ok(Self {
-            given_roots,
-            issuers: completes_chains.then(Arc::default),
-            connector: OnceLock::new(),
-        })
+        let issuers = completes_chains.then(Arc::default);
+        Ok(Self { given_roots, issuers, connector: OnceLock::new() })
     }
 
     pub(crate) fn add_issuer(&self, url: Url, certificate: &[u8]) {
@@ -58,46 +52,43 @@ impl Tls {
         &self,
         host: &Host,
         stream: Stream,
-    ) -> Result<TlsStream<Stream>, Refusal> {
+    ) -> Result<TlsStream<Stream>, HandshakeError> {
         let name = match host {
             Host::Ipv4(address) => ServerName::from(*address),
             Host::Ipv6(address) => ServerName::from(*address),
-            Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| Refusal {
-                failure: Failure::new(
-                    Cause::TlsHandshake,
-                    format!("no certificate can be valid for the name {name}"),
-                ),
-                missing_issuer: None,
+            Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| {
+                let detail = format!("no certificate can be valid for the name {name}");
+                HandshakeError {
+                    failure: Failure::new(Cause::TlsHandshake, detail),
+                    missing_issuer: None,
+                }
             })?,
         };
-        self.connector
-            .get_or_init(|| self.build())
-            .connect(name, stream)
-            .await
-            .map_err(|error| refusal(host, &error))
+        let connector = self.connector.get_or_init(|| self.build());
+        connector.connect(name, stream).await.map_err(|error| handshake_error(host, &error))
     }
 
     fn build(&self) -> TlsConnector {
         let mut roots = self.given_roots.clone();
-        // The system's roots carry a company's own; the bundled ones serve a bare container.
+        // The system's roots include a company's private ones. The bundled roots are for a
+        // container that has none.
         if roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs).0 == 0 {
             roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
         }
         let provider = Arc::new(crypto_provider());
-        let verifier =
-            WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
-                .build()
-                .expect("there are roots");
+        let verifier = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
+        let verifier = verifier.build().expect("there are roots");
         let builder = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .expect("the default provider supports the default versions");
-        let mut config = match self.issuers.clone() {
-            None => builder.with_webpki_verifier(verifier),
-            Some(issuers) => builder
-                .dangerous()
-                .with_custom_certificate_verifier(Arc::new(Completing { verifier, issuers })),
-        }
-        .with_no_client_auth();
+        let mut config =
+            match self.issuers.clone() {
+                None => builder.with_webpki_verifier(verifier),
+                Some(issuers) => builder.dangerous().with_custom_certificate_verifier(Arc::new(
+                    CompletingVerifier { verifier, issuers },
+                )),
+            }
+            .with_no_client_auth();
         // Connections are kept rather than made again, so tickets would only cost time to store.
         config.resumption = Resumption::disabled();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
@@ -105,7 +96,7 @@ impl Tls {
     }
 }
 
-/// The system's roots and those of `cacerts`, for a client whose own would be replaced by the latter.
+/// Joins the system's roots and `cacerts`, for a client in which a given bundle replaces the system's.
 pub fn roots_as_pem(cacerts: &[PathBuf]) -> Result<String, SetupError> {
     let mut certificates = rustls_native_certs::load_native_certs().certs;
     certificates.retain(is_root);
@@ -133,51 +124,44 @@ fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>, SetupErr
     if roots.is_empty() { Err(SetupError::NoCertificate(path.to_owned())) } else { Ok(roots) }
 }
 
-/// rustls's choices in the order that browsers have. Its own order makes a server without
-/// post-quantum keys pick P-384, which costs both ends several times what X25519 does.
+/// Orders rustls's algorithms as browsers do. With its own order, a server without post-quantum
+/// keys picks P-384, which costs both ends several times what X25519 does.
 pub fn crypto_provider() -> CryptoProvider {
     let mut provider = aws_lc_rs::default_provider();
     provider.kx_groups =
         vec![kx_group::X25519MLKEM768, kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
-    provider
-        .cipher_suites
-        .sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
+    provider.cipher_suites.sort_by_key(|it| it.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
     provider
 }
 
-fn refusal(host: &Host, error: &io::Error) -> Refusal {
-    let tls_error = error.get_ref().and_then(|inner| inner.downcast_ref());
-    let missing_issuer = match tls_error {
-        Some(rustls::Error::InvalidCertificate(CertificateError::Other(other))) => {
-            other.0.downcast_ref().map(|MissingIssuer(url)| url.clone())
-        }
-        _ => None,
-    };
-    let (cause, detail) = match tls_error {
-        Some(rustls::Error::InvalidCertificate(problem))
-            if *problem == CertificateError::UnknownIssuer || missing_issuer.is_some() =>
-        {
-            (
-                Cause::TlsUnknownIssuer,
-                format!(
-                    "the certificate of {host} has no trusted issuer; the server must send its intermediate certificates, or you must add its private root certificate"
-                ),
-            )
-        }
-        Some(rustls::Error::InvalidCertificate(CertificateError::NotValidForNameContext {
-            ..
-        })) => (Cause::TlsCertificate, format!("the certificate of {host} is for another name")),
-        Some(rustls::Error::InvalidCertificate(CertificateError::ExpiredContext { .. })) => {
-            (Cause::TlsCertificate, format!("the certificate of {host} has expired"))
-        }
+fn handshake_error(host: &Host, error: &io::Error) -> HandshakeError {
+    let detail = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(problem)) => {
-            (Cause::TlsCertificate, format!("the certificate of {host} is not valid: {problem}"))
+            return certificate_error(host, problem);
         }
         Some(rustls::Error::InvalidMessage(_)) => {
-            (Cause::TlsHandshake, format!("{host} does not speak TLS on this port; try http://"))
+            format!("{host} does not speak TLS on this port; try http://")
         }
-        _ => (Cause::TlsHandshake, format!("the TLS handshake with {host} failed: {error}")),
+        _ => format!("the TLS handshake with {host} failed: {error}"),
     };
-    let flag = (cause == Cause::TlsUnknownIssuer).then(|| "--cacert".into());
-    Refusal { failure: Failure { cause, detail, flag }, missing_issuer }
+    HandshakeError { failure: Failure::new(Cause::TlsHandshake, detail), missing_issuer: None }
+}
+
+fn certificate_error(host: &Host, problem: &CertificateError) -> HandshakeError {
+    const NO_ISSUER: &str = "has no trusted issuer; the server must send its intermediate certificates, or you must add its private root certificate";
+    let missing_issuer = match problem {
+        CertificateError::Other(it) => it.0.downcast_ref().map(|MissingIssuer(url)| url.clone()),
+        _ => None,
+    };
+    let lacks_issuer = *problem == CertificateError::UnknownIssuer || missing_issuer.is_some();
+    let what = match problem {
+        _ if lacks_issuer => NO_ISSUER,
+        CertificateError::NotValidForNameContext { .. } => "is for another name",
+        CertificateError::ExpiredContext { .. } => "has expired",
+        _ => &format!("is not valid: {problem}"),
+    };
+    let cause = if lacks_issuer { Cause::TlsUnknownIssuer } else { Cause::TlsCertificate };
+    let detail = format!("the certificate of {host} {what}");
+    let flag = lacks_issuer.then(|| "--cacert".into());
+    HandshakeError { failure: Failure { cause, detail, flag }, missing_issuer }
 }

@@ -1,13 +1,11 @@
 //! What a page says about itself.
 
+use gatepost_text::MAX_BASE_URL_BYTES;
 use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;
 
 use crate::tree::collapsed;
-
-/// Every link is written with it, so a longer one is no real base.
-const MAX_BASE_BYTES: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Head {
@@ -85,8 +83,9 @@ impl Head {
                 _ => {}
             }
         }
-        let base =
-            base.filter(|base| base.len() < MAX_BASE_BYTES).and_then(|base| url.join(&base).ok());
+        let base = base
+            .filter(|base| base.len() < MAX_BASE_URL_BYTES)
+            .and_then(|base| url.join(&base).ok());
         Self {
             title: title.unwrap_or_default(),
             language: root.attr("lang").map(collapsed).filter(|language| !language.is_empty()),

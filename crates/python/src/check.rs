@@ -1,4 +1,4 @@
-//! The audit.
+//! The binding of `gatepost check`.
 
 use gatepost_audit::{CheckSettings, Deny, Rule, Target, check};
 use gatepost_evidence::web_address;
@@ -6,10 +6,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::REGISTRY;
-use crate::error::Raised;
+use crate::error::Exception;
 use crate::jobs::Job;
-use crate::options::{Options, as_text};
-use crate::plain::Plain;
+use crate::options::{Kwargs, as_text};
+use crate::serialized::Serialized;
 
 #[pyfunction]
 pub(crate) fn start_check(
@@ -18,31 +18,25 @@ pub(crate) fn start_check(
     future: Py<PyAny>,
 ) -> PyResult<Job> {
     let (settings, network) =
-        Options::read(options, |options| Ok((settings(options)?, options.network()?)))?;
+        Kwargs::read(options, |options| Ok((settings(options)?, options.network()?)))?;
     let text = as_text(target)?;
     // A path that does not exist must not be looked up as a domain, nor may a library read standard input.
     let is_path = target.hasattr("__fspath__")? || text == "-";
-    let target = if is_path {
-        Target::on_disk(text.as_ref())
-    } else {
-        Target::parse(&text).map_err(Raised::invalid)?
-    };
+    let target = if is_path { Ok(Target::on_disk(text.as_ref())) } else { Target::parse(&text) };
+    let target = target.map_err(Exception::invalid)?;
     Job::start(future, async move {
         let report = check(&target, &settings, &REGISTRY, network).await?;
-        Ok((report.passes(settings.deny), Plain(report)))
+        Ok((report.passes(settings.deny), Serialized(report)))
     })
 }
 
-fn settings(options: &Options<'_>) -> PyResult<CheckSettings> {
+fn settings(options: &Kwargs<'_>) -> PyResult<CheckSettings> {
     let defaults = CheckSettings::default();
     let levels = [("errors", Deny::Errors), ("warnings", Deny::Warnings), ("notes", Deny::Notes)];
+    let rules = |names: &str| names.split(',').map(Rule::named).collect::<Result<Vec<_>, _>>();
     Ok(CheckSettings {
         guards_target: true,
-        ignore: options
-            .parse_each("ignore", |names| {
-                names.split(',').map(Rule::named).collect::<Result<Vec<_>, _>>()
-            })?
-            .concat(),
+        ignore: options.parse_each("ignore", rules)?.concat(),
         deny: options.one_of("deny", &levels)?.unwrap_or(defaults.deny),
         base_url: options.parse("base_url", web_address)?,
         external: options.get("external")?,

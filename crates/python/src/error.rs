@@ -1,4 +1,4 @@
-//! Errors, as the exceptions of `gatepost._errors`.
+//! Converts errors to the exceptions of `gatepost._errors`.
 
 use std::fmt::Display;
 
@@ -8,16 +8,16 @@ use gatepost_robots::json::preferences;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
-use crate::plain::Plain;
+use crate::serialized::Serialized;
 
-/// An exception that can be made on any thread.
-pub(crate) struct Raised {
+/// Describes an exception. It needs no interpreter, so any thread can make one.
+pub(crate) struct Exception {
     class: &'static str,
     message: String,
     attributes: Value,
 }
 
-impl Raised {
+impl Exception {
     pub(crate) fn invalid(message: impl Display) -> Self {
         Self::new("InvalidArgument", message, Value::Null)
     }
@@ -37,19 +37,23 @@ impl Raised {
     pub(crate) fn exception(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let exception = py.import("gatepost._errors")?.call_method1(self.class, (self.message,))?;
         for (name, value) in self.attributes.as_object().into_iter().flatten() {
-            exception.setattr(name, Plain(value))?;
+            exception.setattr(name, Serialized(value))?;
         }
         Ok(exception)
     }
 }
 
-impl From<Raised> for PyErr {
-    fn from(raised: Raised) -> Self {
+pub(crate) fn invalid(argument: &str, problem: impl Display) -> PyErr {
+    Exception::invalid(format!("invalid {argument}: {problem}")).into()
+}
+
+impl From<Exception> for PyErr {
+    fn from(raised: Exception) -> Self {
         Python::attach(|py| raised.exception(py).map_or_else(|error| error, Self::from_value))
     }
 }
 
-impl From<Error> for Raised {
+impl From<Error> for Exception {
     fn from(error: Error) -> Self {
         let (class, attributes) = match &error {
             Error::Refused(refusal) => (
@@ -69,11 +73,10 @@ impl From<Error> for Raised {
                 ("NetworkError", json!({ "url": url, "reason": reason }))
             }
             Error::Status { url, status, reason, retry_after, .. } => {
-                let retry_after = retry_after.map(|wait| wait.as_secs_f64());
-                (
-                    "StatusError",
-                    json!({ "url": url, "status": status, "reason": reason, "retry_after": retry_after }),
-                )
+                let wait = retry_after.map(|wait| wait.as_secs_f64());
+                let fields =
+                    json!({"url": url, "status": status, "reason": reason, "retry_after": wait});
+                ("StatusError", fields)
             }
             Error::Unreadable { .. } => return Self::unreadable(error),
             Error::Invalid(_) => return Self::invalid(error),
@@ -83,14 +86,13 @@ impl From<Error> for Raised {
     }
 }
 
-impl From<CheckError> for Raised {
+impl From<CheckError> for Exception {
     fn from(error: CheckError) -> Self {
         match &error {
-            CheckError::Unreachable { target, failure } => Self::new(
-                "NetworkError",
-                &error,
-                json!({ "url": target, "reason": failure.cause.name() }),
-            ),
+            CheckError::Unreachable { target, failure } => {
+                let attributes = json!({ "url": target, "reason": failure.cause.name() });
+                Self::new("NetworkError", &error, attributes)
+            }
             CheckError::Setup(_) => Self::invalid(error),
             _ => Self::unreadable(error),
         }

@@ -1,4 +1,4 @@
-//! The polite client, and its conversion of HTML.
+//! The bindings of the agent's client and of its HTML conversion.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -10,16 +10,16 @@ use gatepost_agent::{ClientBuilder, FetchOptions, Form, Page, Prefer, Selection,
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::error::Raised;
+use crate::error::Exception;
 use crate::jobs::Job;
-use crate::options::Options;
-use crate::plain::Plain;
+use crate::options::Kwargs;
+use crate::serialized::Serialized;
 use crate::text;
 
 #[pyclass(frozen, module = "gatepost._native")]
 pub(crate) struct Client {
     builder: ClientBuilder,
-    /// With the process that it belongs to.
+    /// The client, with the id of the process that built it. A forked child must build its own.
     built: Mutex<(u32, gatepost_agent::Client)>,
 }
 
@@ -27,10 +27,10 @@ pub(crate) struct Client {
 impl Client {
     #[new]
     fn new(py: Python<'_>, options: &Bound<'_, PyDict>) -> PyResult<Self> {
-        let builder = Options::read(options, builder)?;
-        // With the interpreter held: a fork in the middle of it would leave the child waiting for ever.
+        let builder = Kwargs::read(options, builder)?;
+        // The GIL stays held, since a fork during the load would leave the child waiting for ever.
         gatepost_page::load_tokeniser();
-        let client = py.detach(|| builder.clone().build()).map_err(Raised::from)?;
+        let client = py.detach(|| builder.clone().build()).map_err(Exception::from)?;
         Ok(Self { builder, built: Mutex::new((std::process::id(), client)) })
     }
 
@@ -41,24 +41,24 @@ impl Client {
         future: Py<PyAny>,
     ) -> PyResult<Job> {
         let (options, selection) =
-            Options::read(options, |options| Ok((fetch_options(options)?, selection(options)?)))?;
+            Kwargs::read(options, |options| Ok((fetch_options(options)?, selection(options)?)))?;
         let (client, url) = (self.of_this_process()?, text::string(url)?.into_owned());
         Job::start(future, async move {
             let page = client.fetch_with(&url, &options).await?;
             // Counting tokens takes long enough to hold up other requests.
             tokio::task::block_in_place(|| {
-                Ok(Plain(PageJson::new(&page, page.excerpt(&selection)?)))
+                Ok(Serialized(PageJson::new(&page, page.excerpt(&selection)?)))
             })
         })
     }
 }
 
 impl Client {
-    fn of_this_process(&self) -> Result<gatepost_agent::Client, Raised> {
+    fn of_this_process(&self) -> Result<gatepost_agent::Client, Exception> {
         let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
         if built.0 != std::process::id() {
             let own = (std::process::id(), self.builder.clone().build()?);
-            // Its connections are still the parent's.
+            // The old client is not dropped, since its connections still belong to the parent.
             std::mem::forget(std::mem::replace(&mut *built, own));
         }
         Ok(built.1.clone())
@@ -70,23 +70,23 @@ pub(crate) fn to_markdown<'py>(
     py: Python<'py>,
     html: &Bound<'py, PyAny>,
     options: &Bound<'py, PyDict>,
-) -> PyResult<Plain<PageJson>> {
-    let (url, options, selection) = Options::read(options, |options| {
+) -> PyResult<Serialized<PageJson>> {
+    let (url, options, selection) = Kwargs::read(options, |options| {
         let mut conversion = FetchOptions::default();
         conversion.full_page = options.get("full_page")?.unwrap_or_default();
         Ok((options.parse("url", gatepost_evidence::web_address)?, conversion, selection(options)?))
     })?;
     let html = text::bytes(html)?;
-    // With the interpreter held, for the same reason as in `Client::new`.
+    // The GIL stays held, for the same reason as in `Client::new`.
     gatepost_page::load_tokeniser();
-    let converted = text::reading(py, html.len(), || {
+    let converted = text::run_parser(py, html.len(), || {
         let page = Page::from_html(&html, url.as_ref(), &options)?;
-        Ok::<_, Raised>(PageJson::new(&page, page.excerpt(&selection)?))
+        Ok::<_, Exception>(PageJson::new(&page, page.excerpt(&selection)?))
     });
-    Ok(Plain(converted?))
+    Ok(Serialized(converted?))
 }
 
-fn builder(options: &Options<'_>) -> PyResult<ClientBuilder> {
+fn builder(options: &Kwargs<'_>) -> PyResult<ClientBuilder> {
     let mut builder = ClientBuilder::on(options.network()?);
     if let Some(token) = options.parse("agent", str::parse::<String>)? {
         builder = builder.agent(&token);
@@ -95,10 +95,8 @@ fn builder(options: &Options<'_>) -> PyResult<ClientBuilder> {
         builder = builder.cache_dir(folder);
     }
     let seconds = |text: &str| {
-        text.parse()
-            .ok()
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-            .ok_or("expected seconds")
+        let wait = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+        wait.ok_or("expected seconds")
     };
     if let Some(wait) = options.parse("max_wait", seconds)? {
         builder = builder.max_wait(wait);
@@ -106,22 +104,19 @@ fn builder(options: &Options<'_>) -> PyResult<ClientBuilder> {
     Ok(builder)
 }
 
-fn fetch_options(options: &Options<'_>) -> PyResult<FetchOptions> {
+fn fetch_options(options: &Kwargs<'_>) -> PyResult<FetchOptions> {
     let mut fetch = FetchOptions::default();
-    fetch.purpose = options
-        .one_of("purpose", &Vec::from_iter(Use::ALL.iter().map(|&kind| (kind.label(), kind))))?;
-    fetch.prefer = options.one_of(
-        "prefer",
-        &[("markdown", Prefer::Markdown), ("som", Prefer::Som), ("html", Prefer::Html)],
-    )?;
-    fetch.form = options
-        .one_of("form", &[("markdown", Form::Markdown), ("raw", Form::Raw), ("som", Form::Som)])?
-        .unwrap_or_default();
+    let purposes = Vec::from_iter(Use::ALL.iter().map(|&kind| (kind.label(), kind)));
+    let sources = [("markdown", Prefer::Markdown), ("som", Prefer::Som), ("html", Prefer::Html)];
+    let forms = [("markdown", Form::Markdown), ("raw", Form::Raw), ("som", Form::Som)];
+    fetch.purpose = options.one_of("purpose", &purposes)?;
+    fetch.prefer = options.one_of("prefer", &sources)?;
+    fetch.form = options.one_of("form", &forms)?.unwrap_or_default();
     fetch.full_page = options.get("full_page")?.unwrap_or_default();
     Ok(fetch)
 }
 
-fn selection(options: &Options<'_>) -> PyResult<Selection> {
+fn selection(options: &Kwargs<'_>) -> PyResult<Selection> {
     let mut selection = Selection::default();
     selection.section = options.get("section")?;
     selection.outline = options.get("outline")?.unwrap_or_default();

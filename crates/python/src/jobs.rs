@@ -1,4 +1,4 @@
-//! Work that runs on threads of our own, and ends in a `concurrent.futures.Future`.
+//! Runs async work on our own threads, and delivers the result to a `concurrent.futures.Future`.
 
 use std::sync::{Mutex, PoisonError, RwLock};
 
@@ -6,42 +6,41 @@ use pyo3::prelude::*;
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 
-use crate::error::Raised;
+use crate::error::Exception;
 
-/// Locked only by a thread that has the interpreter, so never at a fork.
-static ENGINE: Mutex<Option<&'static Engine>> = Mutex::new(None);
+/// Only a thread that holds the GIL locks this, so it is never locked at a fork.
+static BACKGROUND: Mutex<Option<&'static Background>> = Mutex::new(None);
 
-struct Engine {
-    /// A forked child has none of its parent's threads, and needs an engine of its own.
+struct Background {
+    /// The process that started the runtime. A forked child has none of its parent's threads, so it
+    /// starts its own.
     process: u32,
     runtime: Runtime,
-    /// Held while a result is handed over. A thread that Python finds at work as it ends is killed.
+    /// This is read-locked while a result is delivered, since Python kills a thread that enters it
+    /// during shutdown.
     is_python_alive: RwLock<bool>,
 }
 
-impl Engine {
+impl Background {
     fn running() -> Option<&'static Self> {
-        ENGINE
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .filter(|engine| engine.process == std::process::id())
+        let background = BACKGROUND.lock().unwrap_or_else(PoisonError::into_inner);
+        background.filter(|background| background.process == std::process::id())
     }
 
-    fn start() -> Result<&'static Self, Raised> {
-        let runtime = Runtime::new()
-            .map_err(|error| Raised::other(format!("cannot start the network runtime: {error}")))?;
-        let engine =
+    fn start() -> Result<&'static Self, Exception> {
+        let runtime = Runtime::new().map_err(|error| {
+            Exception::other(format!("cannot start the network runtime: {error}"))
+        })?;
+        let background =
             Self { process: std::process::id(), runtime, is_python_alive: RwLock::new(true) };
-        Ok(ENGINE
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(Box::leak(Box::new(engine))))
+        let mut slot = BACKGROUND.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(slot.insert(Box::leak(Box::new(background))))
     }
 
-    fn hand_over(
+    fn deliver<T: for<'py> IntoPyObject<'py>>(
         &self,
         future: &Py<PyAny>,
-        outcome: Result<impl for<'py> IntoPyObject<'py>, Raised>,
+        outcome: Result<T, Exception>,
     ) {
         let is_python_alive = self.is_python_alive.read().unwrap_or_else(PoisonError::into_inner);
         if *is_python_alive {
@@ -67,21 +66,23 @@ impl Job {
 impl Job {
     pub(crate) fn start<T: for<'py> IntoPyObject<'py> + Send + 'static>(
         future: Py<PyAny>,
-        work: impl Future<Output = Result<T, Raised>> + Send + 'static,
+        work: impl Future<Output = Result<T, Exception>> + Send + 'static,
     ) -> PyResult<Self> {
-        let engine = Engine::running().map_or_else(Engine::start, Ok)?;
-        if !*engine.is_python_alive.read().unwrap_or_else(PoisonError::into_inner) {
-            return Err(Raised::other("no request can begin while Python is shutting down").into());
+        let background = Background::running().map_or_else(Background::start, Ok)?;
+        if !*background.is_python_alive.read().unwrap_or_else(PoisonError::into_inner) {
+            return Err(
+                Exception::other("no request can begin while Python is shutting down").into()
+            );
         }
-        let task = engine.runtime.spawn(work);
+        let task = background.runtime.spawn(work);
         let job = Self(task.abort_handle());
-        engine.runtime.spawn(async move {
+        background.runtime.spawn(async move {
             let outcome = match task.await {
                 Err(error) if error.is_cancelled() => return,
-                outcome => outcome.unwrap_or_else(|panic| Err(Raised::other(panic))),
+                outcome => outcome.unwrap_or_else(|panic| Err(Exception::other(panic))),
             };
             // Waiting for the interpreter must not hold up other requests.
-            engine.runtime.spawn_blocking(move || engine.hand_over(&future, outcome));
+            background.runtime.spawn_blocking(move || background.deliver(&future, outcome));
         });
         Ok(job)
     }
@@ -90,15 +91,12 @@ impl Job {
 pub(crate) fn stop_at_exit(module: &Bound<'_, PyModule>) -> PyResult<()> {
     #[pyfunction]
     fn stop(py: Python<'_>) {
-        if let Some(engine) = Engine::running() {
+        if let Some(background) = Background::running() {
             py.detach(|| {
-                *engine.is_python_alive.write().unwrap_or_else(PoisonError::into_inner) = false
+                *background.is_python_alive.write().unwrap_or_else(PoisonError::into_inner) = false
             });
         }
     }
-    module
-        .py()
-        .import("atexit")?
-        .call_method1("register", (wrap_pyfunction!(stop, module)?,))
-        .map(drop)
+    let atexit = module.py().import("atexit")?;
+    atexit.call_method1("register", (wrap_pyfunction!(stop, module)?,)).map(drop)
 }

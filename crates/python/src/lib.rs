@@ -9,8 +9,8 @@ mod fetch;
 mod files;
 mod jobs;
 mod options;
-mod plain;
 mod robots;
+mod serialized;
 mod text;
 
 use std::ffi::OsString;

@@ -1,4 +1,4 @@
-//! Keyword arguments, read as the flags of the same names are.
+//! Parses keyword arguments in the same way as the flags of the same names.
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -12,25 +12,21 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use crate::error::Raised;
+use crate::error::{Exception, invalid};
 
-/// Those that have not been read yet. `None` counts as not given.
-pub(crate) struct Options<'py>(Bound<'py, PyDict>);
+/// The keyword arguments that have not been read yet. `None` counts as not given.
+pub(crate) struct Kwargs<'py>(Bound<'py, PyDict>);
 
-impl<'py> Options<'py> {
-    /// Whatever `read` leaves is refused, as Python refuses an unknown keyword.
+impl<'py> Kwargs<'py> {
+    /// Raises `TypeError` for any argument that `read` does not take, as Python does for an unknown keyword.
     pub(crate) fn read<T>(
         given: &Bound<'py, PyDict>,
         read: impl FnOnce(&Self) -> PyResult<T>,
     ) -> PyResult<T> {
         let options = Self(given.copy()?);
         let value = read(&options)?;
-        match options.0.keys().iter().next() {
-            Some(name) => {
-                Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")))
-            }
-            None => Ok(value),
-        }
+        let Some(name) = options.0.keys().iter().next() else { return Ok(value) };
+        Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")))
     }
 
     fn take(&self, name: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
@@ -38,13 +34,9 @@ impl<'py> Options<'py> {
     }
 
     pub(crate) fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
-        self.take(name)?
-            .map(|value| {
-                value
-                    .extract()
-                    .map_err(|error| invalid(name, Into::<PyErr>::into(error).value(value.py())))
-            })
-            .transpose()
+        let Some(value) = self.take(name)? else { return Ok(None) };
+        let extracted = value.extract().map_err(Into::<PyErr>::into);
+        extracted.map(Some).map_err(|error| invalid(name, error.value(value.py())))
     }
 
     pub(crate) fn parse<T, E: Display>(
@@ -52,12 +44,11 @@ impl<'py> Options<'py> {
         name: &str,
         parse: impl Fn(&str) -> Result<T, E>,
     ) -> PyResult<Option<T>> {
-        self.take(name)?
-            .map(|value| parse(&as_text(&value)?).map_err(|error| invalid(name, error)))
-            .transpose()
+        let Some(value) = self.take(name)? else { return Ok(None) };
+        parse(&as_text(&value)?).map(Some).map_err(|error| invalid(name, error))
     }
 
-    /// One value stands for a list of one.
+    /// Parses a list. A single value counts as a list of one.
     pub(crate) fn parse_each<T, E: Display>(
         &self,
         name: &str,
@@ -68,31 +59,22 @@ impl<'py> Options<'py> {
         let is_list = !value.is_instance_of::<PyString>() && value.len().is_ok();
         let values =
             if is_list { value.try_iter()?.collect::<PyResult<_>>()? } else { vec![value] };
-        values
-            .iter()
-            .map(|value| parse(&as_text(value)?).map_err(|error| invalid(name, error)))
-            .collect()
+        values.iter().map(|it| parse(&as_text(it)?).map_err(|error| invalid(name, error))).collect()
     }
 
     pub(crate) fn one_of<T: Copy>(&self, name: &str, words: &[(&str, T)]) -> PyResult<Option<T>> {
         self.parse(name, |text| {
             let known = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text));
-            known.map(|&(_, value)| value).ok_or_else(|| {
-                format!(
-                    "expected one of {}",
-                    Vec::from_iter(words.iter().map(|(word, _)| *word)).join(", ")
-                )
-            })
+            let names = || Vec::from_iter(words.iter().map(|(word, _)| *word)).join(", ");
+            known.map(|&(_, value)| value).ok_or_else(|| format!("expected one of {}", names()))
         })
     }
 
     pub(crate) fn network(&self) -> PyResult<Settings> {
         let defaults = Settings::default();
         let retries = |text: &str| {
-            text.parse()
-                .ok()
-                .filter(|&retries| retries <= MAX_RETRIES)
-                .ok_or(format!("expected a number from 0 to {MAX_RETRIES}"))
+            let retries = text.parse().ok().filter(|&retries| retries <= MAX_RETRIES);
+            retries.ok_or(format!("expected a number from 0 to {MAX_RETRIES}"))
         };
         Ok(Settings {
             resolvers: self.parse_each("dns", parse_resolver)?,
@@ -111,13 +93,11 @@ impl<'py> Options<'py> {
     fn signer(&self) -> PyResult<Option<Signer>> {
         let key = self.parse("sign_key", |path| SigningKey::read(&Input::File(path.into())))?;
         let form = self.parse("signature_form", str::parse)?.unwrap_or_default();
+        let unpaired = "sign_key and signature_agent go together; give both or neither";
         match (key, self.parse("signature_agent", parse_signature_agent)?) {
             (Some(key), Some(agent)) => Ok(Some(Signer { key, agent, form })),
             (None, None) => Ok(None),
-            _ => Err(Raised::invalid(
-                "sign_key and signature_agent go together; give both or neither",
-            )
-            .into()),
+            _ => Err(Exception::invalid(unpaired).into()),
         }
     }
 }
@@ -126,8 +106,4 @@ pub(crate) fn as_text(value: &Bound<'_, PyAny>) -> PyResult<String> {
     let value =
         if value.hasattr("__fspath__")? { &value.call_method0("__fspath__")? } else { value };
     crate::text::string(value).map(Into::into).or_else(|_| Ok(value.str()?.to_string()))
-}
-
-fn invalid(name: &str, problem: impl Display) -> PyErr {
-    Raised::invalid(format!("invalid {name}: {problem}")).into()
 }

@@ -1,36 +1,35 @@
-//! robots.txt.
+//! The binding of the robots.txt parser.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use gatepost_audit::{CheckError, check_url_or_path, request_robots};
 use gatepost_crawlers::Stances;
 use gatepost_evidence::web_address;
 use gatepost_robots::json::{self, DecisionJson, GroupJson, SomJson};
-use gatepost_robots::{AgentRules, DEFAULT_MAX_BYTES, Fetch, Key};
+use gatepost_robots::{AgentRules, DEFAULT_MAX_BYTES, Fetch, Key, Record};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyType};
 
 use crate::REGISTRY;
-use crate::error::Raised;
+use crate::error::{Exception, invalid};
 use crate::files::http_status;
 use crate::jobs::Job;
-use crate::options::Options;
-use crate::plain::Plain;
-use crate::text::{self, reading};
+use crate::options::Kwargs;
+use crate::serialized::Serialized;
+use crate::text::{self, run_parser};
 
 type Any<'py> = Bound<'py, PyAny>;
-/// The constructor's.
+/// The constructor's arguments: body, dialect, `max_bytes` and status.
 type Arguments = (Py<PyAny>, &'static str, usize, Option<u16>);
 
-/// At worst, a check costs about as much as parsing the file's size times the URL's, over this.
+/// At worst, a check takes as long as parsing (file size × URL length ÷ this) bytes.
 const CHECK_COST: usize = 2048;
 
 #[pyclass(frozen, subclass, module = "gatepost._native")]
 pub(crate) struct Robots {
     robots: gatepost_robots::Robots,
     bytes: usize,
-    /// A pickle holds these, and so does not depend on how the engine lays a file out.
+    /// A pickle stores these, so that it does not depend on the parser's internal layout.
     arguments: Arguments,
 }
 
@@ -45,25 +44,19 @@ impl Robots {
         max_bytes: i64,
         status: Option<i64>,
     ) -> PyResult<Self> {
-        let dialect = dialect.parse().map_err(Raised::invalid)?;
+        let dialect = dialect.parse().map_err(Exception::invalid)?;
         let max_bytes = usize::try_from(max_bytes).ok().filter(|&bytes| bytes > 0);
-        let max_bytes = max_bytes
-            .ok_or_else(|| Raised::invalid("invalid max_bytes: expected a number above 0"))?;
+        let max_bytes =
+            max_bytes.ok_or_else(|| invalid("max_bytes", "expected a number above 0"))?;
         let (bytes, status) = (text::bytes(body)?, status.map(http_status).transpose()?);
         let fetch = status.map_or(Fetch::Failed, |status| Fetch::Response { status, body: &bytes });
         let options = gatepost_robots::Options::new().dialect(dialect).max_bytes(max_bytes);
         let robots =
-            reading(py, bytes.len(), || gatepost_robots::Robots::from_fetch(fetch, options));
-        let kept = if matches!(bytes, Cow::Borrowed(_)) {
-            body.clone()
-        } else {
-            PyBytes::new(py, &bytes).into_any()
-        };
-        Ok(Self {
-            robots,
-            bytes: bytes.len().min(max_bytes),
-            arguments: (kept.unbind(), dialect.name(), max_bytes, status),
-        })
+            run_parser(py, bytes.len(), || gatepost_robots::Robots::from_fetch(fetch, options));
+        let is_immutable = matches!(bytes, Cow::Borrowed(_));
+        let kept = if is_immutable { body.clone() } else { PyBytes::new(py, &bytes).into_any() };
+        let arguments = (kept.unbind(), dialect.name(), max_bytes, status);
+        Ok(Self { robots, bytes: bytes.len().min(max_bytes), arguments })
     }
 
     /// Whether the crawler may fetch `url`, which is a whole URL or a path.
@@ -108,14 +101,11 @@ impl Robots {
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<gatepost.Robots, {}, {}>",
-            self.dialect(),
-            gatepost_text::count(self.robots.groups().len(), "group")
-        )
+        let groups = gatepost_text::count(self.robots.groups().len(), "group");
+        format!("<gatepost.Robots, {}, {groups}>", self.dialect())
     }
 
-    /// For the stand-ins, whose originals take any text.
+    /// Does not validate `url`, since the urllib and Scrapy classes that we replace accept any text.
     fn _is_allowed_unchecked(&self, agent: &Any<'_>, url: &Any<'_>) -> PyResult<bool> {
         self.ask(agent, &text::string(url)?, |rules, url| rules.is_allowed(url))
     }
@@ -125,18 +115,16 @@ impl Robots {
         agent: &Any<'_>,
         url: &Any<'_>,
         headers: &Any<'_>,
-    ) -> PyResult<Plain<DecisionJson>> {
+    ) -> PyResult<Serialized<DecisionJson>> {
         let headers = text::headers(headers)?;
         let found = self.ask(agent, &url_or_path(url)?, |rules, url| {
             let (decision, mut usage) = (rules.decide(url), rules.usage(url));
             if decision.is_allowed() {
-                usage.add_headers(
-                    headers.iter().map(|(name, value)| (name.as_str(), value.as_str())),
-                );
+                usage.add_headers(headers.iter().map(|(name, value)| (&**name, &**value)));
             }
             DecisionJson::new(url, &decision, &usage)
         })?;
-        Ok(Plain(found))
+        Ok(Serialized(found))
     }
 
     fn _request_rate(&self, agent: &Any<'_>) -> PyResult<Option<(u32, u64)>> {
@@ -149,34 +137,28 @@ impl Robots {
         Ok((stance.access.name(), stance.is_named))
     }
 
-    fn _stances(&self, py: Python<'_>) -> Plain<Stances> {
-        Plain(py.detach(|| REGISTRY.stances(&self.robots)))
+    fn _stances(&self, py: Python<'_>) -> Serialized<Stances> {
+        Serialized(py.detach(|| REGISTRY.stances(&self.robots)))
     }
 
-    fn _groups(&self) -> Plain<Vec<GroupJson<'_>>> {
-        Plain(json::groups(&self.robots))
+    fn _groups(&self) -> Serialized<Vec<GroupJson<'_>>> {
+        Serialized(json::groups(&self.robots))
     }
 
-    /// In the order in which urllib prints them.
+    /// Formats the groups as urllib prints them.
     fn _groups_as_text(&self) -> String {
-        let mut text = String::new();
-        for group in self.robots.groups() {
+        let is_pace = |it: &Record<'_>| matches!(it.key(), Key::CrawlDelay | Key::RequestRate);
+        let pace = |it: Record<'_>| format!("{}: {}", it.key().name().unwrap_or(""), it.value());
+        let groups = self.robots.groups().map(|group| {
             let agents = group.agents().map(|agent| format!("User-agent: {}", agent.value()));
-            let paces = group
-                .records()
-                .filter(|record| matches!(record.key(), Key::CrawlDelay | Key::RequestRate));
-            let paces = paces
-                .map(|pace| format!("{}: {}", pace.key().name().unwrap_or_default(), pace.value()));
-            let lines = Vec::from_iter(
-                agents.chain(paces).chain(group.rules().map(|rule| rule.to_string())),
-            );
-            let _ = write!(text, "{}\n\n", lines.join("\n"));
-        }
-        text.trim_end().to_owned()
+            let lines = agents.chain(group.records().filter(is_pace).map(pace));
+            Vec::from_iter(lines.chain(group.rules().map(|rule| rule.to_string()))).join("\n")
+        });
+        Vec::from_iter(groups).join("\n\n").trim_end().to_owned()
     }
 
-    fn _som(&self) -> Plain<Option<SomJson>> {
-        Plain(json::som(&self.robots))
+    fn _som(&self) -> Serialized<Option<SomJson>> {
+        Serialized(json::som(&self.robots))
     }
 }
 
@@ -192,22 +174,21 @@ impl Robots {
         ask: impl FnOnce(&AgentRules<'_>, &str) -> T + Send,
     ) -> PyResult<T> {
         let rules = self.rules(agent)?;
-        Ok(reading(agent.py(), self.bytes.saturating_mul(url.len()) / CHECK_COST, || {
-            ask(&rules, url)
-        }))
+        let cost = self.bytes.saturating_mul(url.len()) / CHECK_COST;
+        Ok(run_parser(agent.py(), cost, || ask(&rules, url)))
     }
 }
 
-/// An agent in the place of the URL would be taken for `/`, with a wrong answer and no sign of it.
+/// Rejects other text, since swapped arguments would be read as `/` and silently give a wrong answer.
 fn url_or_path<'a>(url: &'a Any<'_>) -> PyResult<Cow<'a, str>> {
     let url = text::string(url)?;
     if !["/", "https://", "http://"].iter().any(|start| url.starts_with(start)) {
-        check_url_or_path(&url).map_err(Raised::invalid)?;
+        check_url_or_path(&url).map_err(Exception::invalid)?;
     }
     Ok(url)
 }
 
-/// Its result is the status and the body.
+/// Fetches a robots.txt. The future's result is the status and the body.
 #[pyfunction]
 pub(crate) fn start_robots_request(
     url: &str,
@@ -215,13 +196,13 @@ pub(crate) fn start_robots_request(
     future: Py<PyAny>,
 ) -> PyResult<Job> {
     let (url, network) =
-        (web_address(url).map_err(Raised::invalid)?, Options::read(options, Options::network)?);
+        (web_address(url).map_err(Exception::invalid)?, Kwargs::read(options, Kwargs::network)?);
     Job::start(future, async move {
         let probe = request_robots(&url, DEFAULT_MAX_BYTES, network).await?;
         match probe.as_robots_fetch() {
             Fetch::Response { status, body } => Ok((status, body.to_vec())),
             _ => Err(probe.file.failure.map_or_else(
-                || Raised::other("no answer came"),
+                || Exception::other("no answer came"),
                 |failure| CheckError::Unreachable { target: url.into(), failure }.into(),
             )),
         }

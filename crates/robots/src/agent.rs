@@ -1,8 +1,8 @@
-//! The part of a file that speaks to one crawler.
+//! Selects the groups that apply to one crawler, and decides URLs by them.
 
 use smallvec::SmallVec;
 
-use crate::decision::Search;
+use crate::decision::RuleSearch;
 use crate::dialect::AgentMatch;
 use crate::path::Path;
 use crate::robots::Provenance;
@@ -10,7 +10,7 @@ use crate::table::AgentSlot;
 use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
 use crate::{scan, syntax};
 
-/// The groups that one crawler must obey. Keep it to ask about many URLs.
+/// The groups that one crawler must obey. Keep this value to check many URLs without selecting them again.
 #[derive(Clone, Debug)]
 pub struct AgentRules<'r> {
     pub(crate) robots: &'r Robots,
@@ -19,22 +19,55 @@ pub struct AgentRules<'r> {
     is_named: bool,
 }
 
+impl Robots {
+    /// Whether the crawler with the product token `agent` may fetch `url`. See [`Self::decide`].
+    #[inline]
+    pub fn is_allowed(&self, agent: &str, url: &str) -> bool {
+        self.decide(agent, url).is_allowed()
+    }
+
+    /// Whether the crawler with the product token `agent`, such as `GPTBot`, may fetch `url`, and why.
+    ///
+    /// `url` is a whole URL or a path that starts with `/`, as it will be requested. Only its path
+    /// and query are read, and it is not validated: text with no path is taken as `/`.
+    pub fn decide(&self, agent: &str, url: &str) -> Decision<'_> {
+        AgentRules::without_groups(self).select([agent]).decide(url)
+    }
+
+    /// Selects the groups that name `agent`, or else those for `*`.
+    #[inline]
+    pub fn for_agent(&self, agent: &str) -> AgentRules<'_> {
+        self.for_agent_or_fallback([agent])
+    }
+
+    /// Selects the groups of the first of `tokens` that the file names, or else those for `*`. This is for
+    /// crawlers with a fallback: Applebot obeys Googlebot's group when it has none of its own.
+    pub fn for_agent_or_fallback<'t>(
+        &self,
+        tokens: impl IntoIterator<Item = &'t str>,
+    ) -> AgentRules<'_> {
+        let mut rules = AgentRules::without_groups(self);
+        rules.select(tokens);
+        rules
+    }
+}
+
 impl<'r> AgentRules<'r> {
     #[inline(always)]
-    pub(crate) fn without_groups(robots: &'r Robots) -> Self {
+    fn without_groups(robots: &'r Robots) -> Self {
         Self { robots, selectors: SmallVec::new(), is_named: false }
     }
 
-    /// Works in place: moving the result would stall a check for a tenth of its time.
+    /// Selects in place, since moving the result would add a tenth to the time of a check.
     #[inline(always)]
-    pub(crate) fn select<'t>(&mut self, tokens: impl IntoIterator<Item = &'t str>) -> &mut Self {
+    fn select<'t>(&mut self, tokens: impl IntoIterator<Item = &'t str>) -> &mut Self {
         let (text, matching) = (&self.robots.tables.text, self.robots.dialect().traits().agents);
         for (nth, token) in tokens.into_iter().enumerate() {
             let initial = token.bytes().next().map_or(0, |byte| byte.to_ascii_lowercase());
             self.take_groups(|slot| {
                 (slot.initial == initial || matching == AgentMatch::Substring)
                     && !slot.is_default
-                    && names(slot.value.of(text), token.as_bytes(), matching)
+                    && names_crawler(slot.value.of(text), token.as_bytes(), matching)
             });
             if !self.selectors.is_empty() {
                 self.is_named = nth == 0;
@@ -56,7 +89,7 @@ impl<'r> AgentRules<'r> {
         }
     }
 
-    /// Whether the file names the crawler itself, as opposed to a fallback of its or `*`.
+    /// Whether the file names the crawler itself, and not only its fallback or `*`.
     pub fn is_named(&self) -> bool {
         self.is_named
     }
@@ -73,7 +106,7 @@ impl<'r> AgentRules<'r> {
         let traits = robots.dialect().traits();
         let path = Path::of(url.as_bytes(), traits);
         let group_of = |agent: &u32| robots.tables.agents[*agent as usize].group;
-        let (mut search, selectors) = (Search::new(robots, &path), self.selectors.as_slice());
+        let (mut search, selectors) = (RuleSearch::new(robots, &path), self.selectors.as_slice());
         for agent in selectors {
             search.look_in(group_of(agent));
         }
@@ -84,12 +117,8 @@ impl<'r> AgentRules<'r> {
             (Provenance::Unreachable, _) => Basis::Unreachable,
             _ if traits.robots_txt_always_allowed && is_robots_txt() => Basis::RobotsTxt,
             (_, Some((group, rule))) => {
-                return Decision {
-                    robots,
-                    basis: Basis::Rule,
-                    group: Some(group),
-                    rule: Some(rule),
-                };
+                let (group, rule) = (Some(group), Some(rule));
+                return Decision { robots, basis: Basis::Rule, group, rule };
             }
             _ if selectors.is_empty() => Basis::NoGroup,
             _ => Basis::NoRule,
@@ -118,7 +147,7 @@ impl<'r> AgentRules<'r> {
     }
 }
 
-fn names(value: &[u8], crawler: &[u8], matching: AgentMatch) -> bool {
+fn names_crawler(value: &[u8], crawler: &[u8], matching: AgentMatch) -> bool {
     let versionless = || crawler[..scan::byte(crawler, 0, b'/')].trim_ascii_end();
     match matching {
         AgentMatch::CutToken => matching.token(value).eq_ignore_ascii_case(crawler),

@@ -13,7 +13,7 @@ const LONG_OUTAGE: Duration = Duration::from_secs(30 * 86_400);
 const FIRST_RETRY: Duration = Duration::from_secs(60);
 const SLOWEST_RETRY: Duration = Duration::from_secs(3600);
 
-/// One origin's robots.txt over time.
+/// A cache for one origin's robots.txt. It says when to fetch again, and which rules apply meanwhile.
 ///
 /// | After | Rules | Until |
 /// |---|---|---|
@@ -41,15 +41,15 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(3600);
 #[derive(Clone, Debug)]
 pub struct CachedRobots {
     options: Options,
-    current: Option<Entry>,
-    /// The last answer, if it may outlive its lifetime.
+    current: Option<CacheEntry>,
+    /// The rules of the last response, if they may be used after they expire.
     fallback: Option<Arc<Robots>>,
     outage_since: Option<SystemTime>,
     max_gap_in_outage: Duration,
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
+struct CacheEntry {
     robots: Arc<Robots>,
     since: SystemTime,
     lifetime: Duration,
@@ -72,9 +72,8 @@ impl CachedRobots {
     /// The rules, or `None` if it is time to fetch. A clock that was set back also gives `None`.
     pub fn fresh(&self, now: SystemTime) -> Option<Arc<Robots>> {
         let entry = self.current.as_ref()?;
-        now.duration_since(entry.since)
-            .is_ok_and(|age| age < entry.lifetime)
-            .then(|| Arc::clone(&entry.robots))
+        let is_fresh = now.duration_since(entry.since).is_ok_and(|age| age < entry.lifetime);
+        is_fresh.then(|| Arc::clone(&entry.robots))
     }
 
     /// When the next fetch is due; `None` before the first.
@@ -82,12 +81,12 @@ impl CachedRobots {
         self.current.as_ref().and_then(|entry| entry.since.checked_add(entry.lifetime))
     }
 
-    /// When the first of the latest run of failed fetches was made.
+    /// When the current outage began, if the last fetch failed.
     pub fn outage_since(&self) -> Option<SystemTime> {
         self.outage_since
     }
 
-    /// Takes in a fetch made at `now`, with its response's headers, and gives the rules that hold.
+    /// Records a fetch made at `now`, with its response's headers, and returns the rules that now apply.
     pub fn update<'h>(
         &mut self,
         now: SystemTime,
@@ -98,17 +97,13 @@ impl CachedRobots {
         let (robots, lifetime) = if fetch.provenance() == Provenance::Unreachable {
             let gap = self.current.as_ref().and_then(|last| now.duration_since(last.since).ok());
             self.outage_since.take_if(|_| gap >= Some(self.max_gap_in_outage));
-            let outage =
-                now.duration_since(*self.outage_since.get_or_insert(now)).unwrap_or_default();
-            let provenance = if outage < LONG_OUTAGE {
-                Provenance::Unreachable
-            } else {
-                Provenance::Unavailable
-            };
-            let robots = self
-                .fallback
-                .clone()
-                .unwrap_or_else(|| Arc::new(Robots::new(b"", self.options, provenance)));
+            let began = *self.outage_since.get_or_insert(now);
+            let outage = now.duration_since(began).unwrap_or_default();
+            let is_long = outage >= LONG_OUTAGE;
+            let provenance =
+                if is_long { Provenance::Unavailable } else { Provenance::Unreachable };
+            let without_file = || Arc::new(Robots::new(b"", self.options, provenance));
+            let robots = self.fallback.clone().unwrap_or_else(without_file);
             (robots, headers.retry_after().unwrap_or(outage.clamp(FIRST_RETRY, SLOWEST_RETRY)))
         } else {
             let robots = Arc::new(Robots::from_fetch(fetch, self.options));
@@ -117,8 +112,11 @@ impl CachedRobots {
             (self.fallback, self.outage_since) = (may_go_stale.then(|| Arc::clone(&robots)), None);
             (robots, headers.lifetime().unwrap_or(DAY))
         };
-        self.current =
-            Some(Entry { robots: Arc::clone(&robots), since: now, lifetime: lifetime.min(DAY) });
+        self.current = Some(CacheEntry {
+            robots: Arc::clone(&robots),
+            since: now,
+            lifetime: lifetime.min(DAY),
+        });
         robots
     }
 }

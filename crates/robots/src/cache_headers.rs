@@ -13,7 +13,7 @@ impl<'h> CacheHeaders<'h> {
     /// The headers that are read, in lower case.
     pub const NAMES: [&'static str; 5] = ["age", "cache-control", "date", "expires", "retry-after"];
 
-    /// Picks those out of all the headers of a response that arrived at `received`.
+    /// Takes all the headers of a response that arrived at `received`, and keeps those in `NAMES`.
     pub fn new(
         headers: impl IntoIterator<Item = (&'h str, &'h str)>,
         received: SystemTime,
@@ -74,10 +74,8 @@ impl<'h> CacheHeaders<'h> {
     }
 
     fn values(&self, wanted: &'static str) -> impl Iterator<Item = &'h str> {
-        self.headers
-            .iter()
-            .filter(move |(name, _)| name.eq_ignore_ascii_case(wanted))
-            .map(|(_, value)| value.trim())
+        let named = self.headers.iter().filter(move |(name, _)| name.eq_ignore_ascii_case(wanted));
+        named.map(|(_, value)| value.trim())
     }
 }
 

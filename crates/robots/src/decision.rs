@@ -1,4 +1,4 @@
-//! Finding the rule that decides a path, and saying why.
+//! Finds the rule that decides a path, and reports the reason.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -18,11 +18,11 @@ pub struct Decision<'r> {
     pub(crate) rule: Option<u32>,
 }
 
-/// What a [`Decision`] rests on.
+/// The reason for a [`Decision`].
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Basis {
-    /// The longest rule that matches.
+    /// Allowed or disallowed by the longest rule that matches.
     Rule,
     /// Allowed: no rule of the crawler's groups matches.
     NoRule,
@@ -30,7 +30,7 @@ pub enum Basis {
     NoGroup,
     /// Allowed: `/robots.txt` itself always is.
     RobotsTxt,
-    /// Allowed: the site has no robots.txt to give.
+    /// Allowed: the site has no robots.txt, as when it answers 404.
     Unavailable,
     /// Disallowed: the site's robots.txt could not be reached.
     Unreachable,
@@ -43,7 +43,7 @@ impl<'r> Decision<'r> {
         self.rule().map_or(self.basis != Basis::Unreachable, |rule| rule.allows())
     }
 
-    /// What the answer rests on.
+    /// The reason for the decision.
     pub fn basis(&self) -> Basis {
         self.basis
     }
@@ -75,31 +75,25 @@ impl fmt::Debug for Decision<'_> {
     }
 }
 
-/// After this many patterns, a filter over the path pays for itself.
+/// After this many patterns, building a filter over the path saves more time than it costs.
 const GLOBS_BEFORE_FILTER: u32 = 32;
 
 /// The search for the best rule over a crawler's groups.
-pub(crate) struct Search<'a> {
+pub(crate) struct RuleSearch<'a> {
     robots: &'a Robots,
     path: &'a Path<'a>,
-    /// Longer wins, then `Allow`, then the earlier line. An empty rule never beats the start.
+    /// The longer rule wins, then `Allow`, then the earlier line. An empty rule never beats the initial value.
     best: (u32, bool, Reverse<u32>),
     best_group: Option<u32>,
     globs_tried: u32,
     filter: Option<Box<PairFilter>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> RuleSearch<'a> {
     #[inline]
     pub(crate) fn new(robots: &'a Robots, path: &'a Path<'a>) -> Self {
-        Self {
-            robots,
-            path,
-            best: (0, true, Reverse(0)),
-            best_group: None,
-            globs_tried: 0,
-            filter: None,
-        }
+        let best = (0, true, Reverse(0));
+        Self { robots, path, best, best_group: None, globs_tried: 0, filter: None }
     }
 
     /// The group and number of the best rule so far.
@@ -154,8 +148,8 @@ impl<'a> Search<'a> {
         self.globs_tried += 1;
         if self.globs_tried > GLOBS_BEFORE_FILTER {
             let forms = [self.path.bytes(), self.path.with_decoded_query()];
-            if self.filter.get_or_insert_with(|| Box::new(PairFilter::of(forms))).rules_out(pattern)
-            {
+            let filter = self.filter.get_or_insert_with(|| Box::new(PairFilter::of(forms)));
+            if filter.rules_out(pattern) {
                 return false;
             }
         }

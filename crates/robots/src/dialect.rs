@@ -8,7 +8,7 @@ pub const DEFAULT_MAX_BYTES: usize = 500 * 1024;
 /// Offsets are 32 bits wide, and transcoding and escaping can grow a file sixfold.
 const CEILING_BYTES: usize = 256 << 20;
 
-/// A way to read robots.txt.
+/// A way to read robots.txt. Crawlers differ in how they match names, escapes and wildcards.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Dialect {
@@ -53,11 +53,8 @@ impl FromStr for Dialect {
     type Err = UnknownDialect;
 
     fn from_str(name: &str) -> Result<Self, UnknownDialect> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|d| d.name().eq_ignore_ascii_case(name))
-            .ok_or(UnknownDialect)
+        let found = Self::ALL.iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name));
+        found.copied().ok_or(UnknownDialect)
     }
 }
 
@@ -82,7 +79,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// RFC 9309, and the first 500 KiB.
+    /// The defaults: RFC 9309, and the first 500 KiB.
     pub const fn new() -> Self {
         Self { dialect: Dialect::Rfc9309, max_bytes: DEFAULT_MAX_BYTES }
     }
@@ -95,7 +92,7 @@ impl Options {
     }
 
     /// Reads this many bytes, up to 256 MiB. A line that the limit cuts is dropped, because a
-    /// shortened `Disallow` would close more than its author wrote.
+    /// shortened `Disallow` would block more than its author meant.
     ///
     /// The default matches what large crawlers read. Raise it to learn what the author meant.
     #[must_use]

@@ -1,4 +1,4 @@
-//! What differs between two files, by effect.
+//! Compares two files by their effect.
 //!
 //! A path that two files treat differently is decided by some rule in each, and at least one of
 //! the two is not in the other file. So it is enough to try example paths of each changed rule,
@@ -6,10 +6,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::witness::{self, Witnesses};
+use crate::examples::{self, ExamplePaths};
 use crate::{AgentRules, Preference, Rule, Use};
 
-/// How one crawler's lot differs between two files.
+/// The differences between two files, as they affect one crawler.
 ///
 /// ```
 /// use gatepost_robots::{Diff, Effect, Robots};
@@ -23,9 +23,10 @@ use crate::{AgentRules, Preference, Rule, Use};
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Diff {
-    /// One for each pattern and effect. Order, comments and rules that decide nothing make none.
+    /// One change for each pattern and effect. Order, comments and rules that decide nothing cause no change.
     pub changes: Vec<Change>,
-    /// False if thousands of wildcard rules outlasted the search, so that there may be more.
+    /// False if the search reached its work limit, as with thousands of wildcard rules. There may
+    /// then be more changes.
     pub is_complete: bool,
 }
 
@@ -35,13 +36,13 @@ pub struct Diff {
 pub struct Change {
     /// What is different.
     pub effect: Effect,
-    /// The pattern that came or went. Not every path that it matches need be affected.
+    /// The pattern that was added or removed. Some paths that it matches may be unaffected.
     pub pattern: String,
     /// A path that is affected.
     pub example: String,
     /// The line that decides the example in the old file, if one does.
     pub old_line: Option<usize>,
-    /// The same in the new file.
+    /// The line that decides the example in the new file, if one does.
     pub new_line: Option<usize>,
 }
 
@@ -53,10 +54,10 @@ pub enum Effect {
     Opened,
     /// The crawler may not fetch it any more.
     Closed,
-    /// It may fetch it under both files, but the preference for one use is another.
+    /// The crawler may fetch the path under both files, but the preference for one use has changed.
     #[non_exhaustive]
     Usage {
-        /// The use.
+        /// The use whose preference changed.
         kind: Use,
         /// The preference in the old file.
         old: Preference,
@@ -66,53 +67,32 @@ pub enum Effect {
 }
 
 impl Diff {
-    /// The two may be read in different dialects, which shows where those differ on one file.
+    /// Compares a crawler's rules in two files. To see where dialects differ, give one file parsed in each.
     pub fn between(old: &AgentRules<'_>, new: &AgentRules<'_>) -> Self {
-        let usage_patterns = [old, new].map(|rules| {
-            rules
-                .usage_patterns()
-                .map(|(record, pattern)| (pattern, record.key().name(), record.value()))
-                .collect::<BTreeSet<_>>()
+        let [old_usage, new_usage] = [old, new].map(|rules| {
+            let patterns = rules.usage_patterns();
+            BTreeSet::from_iter(
+                patterns.map(|(it, pattern)| (pattern, it.key().name(), it.value())),
+            )
         });
-        let all_usage: BTreeSet<&str> = usage_patterns
-            .iter()
-            .flatten()
-            .map(|(pattern, ..)| if pattern.is_empty() { "/" } else { pattern })
-            .collect();
-        let witnesses = Witnesses::among(
-            old.page_rules()
-                .chain(new.page_rules())
-                .map(|rule| rule.pattern())
-                .chain(all_usage.iter().copied()),
-        );
-        let mut search = Search {
-            old,
-            new,
-            budget: witnesses.budget,
-            witnesses,
-            seen: HashSet::new(),
-            changes: Vec::new(),
-        };
-        let is_complete = search
-            .compare_access()
-            .and_then(|()| {
-                if usage_patterns[0] == usage_patterns[1] {
-                    Some(())
-                } else {
-                    search.compare_usage(&all_usage)
-                }
-            })
-            .is_some();
+        let all_usage = old_usage.iter().chain(&new_usage).map(|(pattern, ..)| pattern.as_str());
+        let all_usage =
+            BTreeSet::from_iter(all_usage.map(|it| if it.is_empty() { "/" } else { it }));
+        let patterns = old.page_rules().chain(new.page_rules()).map(|rule| rule.pattern());
+        let examples = ExamplePaths::among(patterns.chain(all_usage.iter().copied()));
+        let mut search =
+            DiffSearch { old, new, examples, seen: HashSet::new(), changes: Vec::new() };
+        let is_complete = search.compare_access().is_some()
+            && (old_usage == new_usage || search.compare_usage(&all_usage).is_some());
         Self { changes: search.changes, is_complete }
     }
 }
 
-/// Its steps give `None` once the budget is spent.
-struct Search<'a, 'old, 'new> {
+/// Each of its methods returns `None` once the budget is spent.
+struct DiffSearch<'a, 'old, 'new> {
     old: &'a AgentRules<'old>,
     new: &'a AgentRules<'new>,
-    witnesses: Witnesses,
-    budget: usize,
+    examples: ExamplePaths,
     seen: HashSet<(Effect, String)>,
     changes: Vec<Change>,
 }
@@ -123,7 +103,7 @@ fn key<'r>(rule: &Rule<'r>) -> RuleKey<'r> {
     (rule.allows(), rule.pattern())
 }
 
-impl Search<'_, '_, '_> {
+impl DiffSearch<'_, '_, '_> {
     fn compare_access(&mut self) -> Option<()> {
         let old: BTreeSet<RuleKey<'_>> = self.old.page_rules().map(|rule| key(&rule)).collect();
         let new: BTreeSet<RuleKey<'_>> = self.new.page_rules().map(|rule| key(&rule)).collect();
@@ -132,96 +112,74 @@ impl Search<'_, '_, '_> {
         for pattern in std::iter::once("/").chain(changed.iter().map(|(_, pattern)| *pattern)) {
             self.try_access(pattern, &changed)?;
         }
-        let mut pairs_left = witness::WORK_LIMIT;
+        let mut pairs_left = examples::WORK_LIMIT;
         for &(allows, pattern) in &changed {
             let other_file = if old.contains(&(allows, pattern)) { &new } else { &old };
-            for (_, opposite) in
-                other_file.range((!allows, "")..).take_while(|rule| rule.0 != allows)
-            {
+            let opposites = other_file.range((!allows, "")..).take_while(|rule| rule.0 != allows);
+            for (_, opposite) in opposites {
                 pairs_left = pairs_left.checked_sub(1)?;
-                witness::overlaps(pattern, opposite)
-                    .iter()
-                    .try_for_each(|overlap| self.try_access(overlap, &changed))?;
+                let overlaps = examples::overlaps(pattern, opposite);
+                overlaps.iter().try_for_each(|overlap| self.try_access(overlap, &changed))?;
             }
         }
         Some(())
     }
 
     fn try_access(&mut self, pattern: &str, changed: &BTreeSet<RuleKey<'_>>) -> Option<()> {
-        for example in self.witnesses.of(pattern) {
-            self.budget = self.budget.checked_sub(1)?;
+        for example in self.examples.of(pattern) {
+            self.spend(1)?;
             let (old, new) = (self.old.decide(&example), self.new.decide(&example));
             if old.is_allowed() != new.is_allowed() {
-                let deciding =
-                    [old.rule().map(|rule| key(&rule)), new.rule().map(|rule| key(&rule))];
-                let culprit = deciding
-                    .into_iter()
-                    .flatten()
-                    .filter(|rule| changed.contains(rule))
-                    .max_by_key(|(_, pattern)| pattern.len());
+                let deciding = old.rule().into_iter().chain(new.rule()).map(|rule| key(&rule));
+                let cause = deciding.filter(|it| changed.contains(it)).max_by_key(|it| it.1.len());
                 let effect = if new.is_allowed() { Effect::Opened } else { Effect::Closed };
-                let pattern = culprit.map_or("/", |(_, pattern)| pattern).to_owned();
-                self.add(Change {
-                    effect,
-                    pattern,
-                    example,
-                    old_line: old.line(),
-                    new_line: new.line(),
-                });
+                let pattern = cause.map_or("/", |(_, pattern)| pattern).to_owned();
+                let (old_line, new_line) = (old.line(), new.line());
+                self.add(Change { effect, pattern, example, old_line, new_line });
             }
         }
         Some(())
     }
 
-    /// A statement's own examples may be closed to the crawler, or fall under a longer statement.
+    /// Also tries overlaps, since a statement's own examples may be disallowed, or fall under a
+    /// longer statement.
     fn compare_usage(&mut self, patterns: &BTreeSet<&str>) -> Option<()> {
-        let openings: BTreeSet<&str> = self
-            .old
-            .page_rules()
-            .chain(self.new.page_rules())
-            .filter(Rule::allows)
-            .map(|rule| rule.pattern())
-            .collect();
+        let allows = self.old.page_rules().chain(self.new.page_rules()).filter(Rule::allows);
+        let allowed_patterns: BTreeSet<&str> = allows.map(|rule| rule.pattern()).collect();
         patterns.iter().try_for_each(|pattern| self.try_usage(pattern, patterns.len()))?;
         for pattern in patterns {
-            for other in patterns.iter().chain(&openings) {
-                self.budget = self.budget.checked_sub(1)?;
-                witness::overlaps(pattern, other)
-                    .iter()
-                    .try_for_each(|overlap| self.try_usage(overlap, patterns.len()))?;
+            for other in patterns.iter().chain(&allowed_patterns) {
+                self.spend(1)?;
+                let overlaps = examples::overlaps(pattern, other);
+                overlaps.iter().try_for_each(|overlap| self.try_usage(overlap, patterns.len()))?;
             }
         }
         Some(())
     }
 
     fn try_usage(&mut self, pattern: &str, statements: usize) -> Option<()> {
-        for example in self
-            .witnesses
-            .of(pattern)
-            .filter(|path| self.old.is_allowed(path) && self.new.is_allowed(path))
-        {
-            self.budget = self.budget.checked_sub(statements)?;
+        let is_allowed = |path: &String| self.old.is_allowed(path) && self.new.is_allowed(path);
+        for example in self.examples.of(pattern).filter(is_allowed) {
+            self.spend(statements)?;
             let usages = [self.old.usage(&example), self.new.usage(&example)];
             for &kind in Use::ALL {
                 let [old, new] = usages.each_ref().map(|usage| usage.preference(kind));
                 if old != new {
-                    let paths = usages
-                        .iter()
-                        .flat_map(|usage| usage.statements())
-                        .filter_map(|statement| statement.path.as_deref());
+                    let statements = usages.iter().flat_map(|usage| usage.statements());
+                    let paths = statements.filter_map(|statement| statement.path.as_deref());
                     let pattern = paths.max_by_key(|path| path.len()).unwrap_or("/").to_owned();
                     let [old_line, new_line] =
                         usages.each_ref().map(|usage| usage.source(kind)?.line);
-                    self.add(Change {
-                        effect: Effect::Usage { kind, old, new },
-                        pattern,
-                        example: example.clone(),
-                        old_line,
-                        new_line,
-                    });
+                    let (effect, example) = (Effect::Usage { kind, old, new }, example.clone());
+                    self.add(Change { effect, pattern, example, old_line, new_line });
                 }
             }
         }
+        Some(())
+    }
+
+    fn spend(&mut self, cost: usize) -> Option<()> {
+        self.examples.budget = self.examples.budget.checked_sub(cost)?;
         Some(())
     }
 

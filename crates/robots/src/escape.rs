@@ -1,4 +1,4 @@
-//! Percent-encoding, so that two spellings of one path compare as equal bytes.
+//! Normalises percent-encoding, so that two spellings of one path compare as equal bytes.
 //!
 //! In the canonical form a byte is escaped, in upper case, only if no URI may hold it, if it is a
 //! literal `*` or `$`, or if it is reserved and was escaped as given.
@@ -13,9 +13,8 @@ pub(crate) fn push_pattern(out: &mut Vec<u8>, value: &[u8], traits: &Traits) {
         Escapes::RulesOnly => return push_non_ascii_escaped(out, value),
         Escapes::Canonical if traits.has_wildcards => {
             let unanchored = value.strip_suffix(b"$");
-            for (nth, literal) in
-                unanchored.unwrap_or(value).split(|&byte| byte == b'*').enumerate()
-            {
+            let literals = unanchored.unwrap_or(value).split(|&byte| byte == b'*');
+            for (nth, literal) in literals.enumerate() {
                 out.extend((nth > 0).then_some(b'*'));
                 push_canonical(out, literal);
             }
@@ -47,8 +46,8 @@ pub(crate) fn push_canonical(out: &mut Vec<u8>, mut text: &[u8]) {
     }
 }
 
-/// RFC 9309's table takes `?u=https://x` and `?u=https%3A%2F%2Fx` for one URL. This gives the
-/// first from the second, and `None` if the query has no such escape.
+/// RFC 9309's table treats `?u=https://x` and `?u=https%3A%2F%2Fx` as one URL. This turns the
+/// second into the first, and returns `None` if the query has no such escape.
 pub(crate) fn with_query_separators_decoded(canonical: &[u8]) -> Option<Vec<u8>> {
     let (path, mut query) = canonical.split_at(memchr::memchr(b'?', canonical)?);
     let separator = |text: &[u8]| unescape(text).filter(|byte| matches!(byte, b'/' | b':'));
@@ -76,7 +75,7 @@ fn push_non_ascii_escaped(out: &mut Vec<u8>, mut text: &[u8]) {
 
 /// Whether `text` starts with an escape that every dialect leaves as it is.
 #[inline(always)]
-pub(crate) fn is_settled(text: &[u8]) -> bool {
+pub(crate) fn is_canonical_escape(text: &[u8]) -> bool {
     matches!(text, [b'%', b'2', b'0', ..] | [b'%', b'8' | b'9' | b'A'..=b'F', b'0'..=b'9' | b'A'..=b'F', ..])
 }
 

@@ -1,4 +1,4 @@
-//! Patterns with `*` and a closing `$`.
+//! Matches patterns with `*` and a closing `$`.
 //!
 //! Taking the leftmost place for each literal run is always right, so nothing backtracks.
 
@@ -59,8 +59,8 @@ fn end_of_first(run: &[u8], path: &[u8], from: usize) -> Option<usize> {
     None
 }
 
-/// The pairs of adjacent bytes in a path, as a Bloom filter. It turns away most patterns that
-/// cannot match without a pass over the path for each.
+/// A Bloom filter of a path's pairs of adjacent bytes. It rejects most patterns that cannot match,
+/// without scanning the path for each.
 pub(crate) struct PairFilter([u64; 64]);
 
 impl PairFilter {
@@ -74,7 +74,7 @@ impl PairFilter {
 
     pub(crate) fn rules_out(&self, pattern: &[u8]) -> bool {
         let pattern = pattern.strip_suffix(b"$").unwrap_or(pattern);
-        // From the end, where patterns of one family differ.
+        // Similar patterns differ near their ends, so the test starts there.
         pattern.windows(2).rev().any(|pair| {
             !pair.contains(&b'*') && self.0[usize::from(pair[0] % 64)] & (1 << (pair[1] % 64)) == 0
         })

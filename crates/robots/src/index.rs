@@ -1,8 +1,7 @@
-//! A radix trie over the literal starts of a large group's rules.
+//! A radix trie over the literal prefixes of a large group's rules.
 //!
-//! Building one costs about as much as sixty plain scans, so a file gets its tries only once it
-//! has been asked that often. They are per group, not per agent, which keeps memory linear when
-//! many agents share many rules.
+//! Building one costs about as much as sixty plain scans, so a file gets its tries only after that many checks.
+//! They are per group, not per agent, which keeps memory linear when many agents share many rules.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -15,29 +14,27 @@ use crate::{glob, scan};
 
 /// A smaller group is scanned as fast as its trie is walked.
 pub(crate) const MIN_RULES: usize = 24;
-const ASKS_BEFORE_BUILDING: u32 = 60;
+const CHECKS_BEFORE_BUILDING: u32 = 60;
 
 #[derive(Default)]
 pub(crate) struct LazyIndex {
-    asks: AtomicU32,
+    checks: AtomicU32,
     tries: OnceLock<Box<[Option<Box<Trie>>]>>,
 }
 
 impl LazyIndex {
-    /// Counts one more question to a large group, and gives its trie once that has been earned.
+    /// Counts one check of a large group, and returns its trie once there have been enough checks to build it.
     #[inline]
     pub(crate) fn trie(&self, tables: &Tables, group: usize) -> Option<&Trie> {
         if self.tries.get().is_none()
-            && self.asks.fetch_add(1, Ordering::Relaxed) < ASKS_BEFORE_BUILDING
+            && self.checks.fetch_add(1, Ordering::Relaxed) < CHECKS_BEFORE_BUILDING
         {
             return None;
         }
         let tries = self.tries.get_or_init(|| {
-            (0..tables.groups.len())
-                .map(|group| tables.rules_of(group))
-                .map(|rules| {
-                    (rules.len() >= MIN_RULES).then(|| Box::new(Trie::build(tables, rules)))
-                })
+            let groups = (0..tables.groups.len()).map(|group| tables.rules_of(group));
+            groups
+                .map(|it| (it.len() >= MIN_RULES).then(|| Box::new(Trie::build(tables, it))))
                 .collect()
         });
         tries[group].as_deref()
@@ -45,7 +42,7 @@ impl LazyIndex {
 }
 
 impl Clone for LazyIndex {
-    /// A copy earns its own index.
+    /// A copy starts without an index, and builds its own.
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -54,7 +51,7 @@ impl Clone for LazyIndex {
 /// A double array: a node's child for a byte lies at its `base` plus that byte, so each step down
 /// is one load. The children of different nodes interleave.
 pub(crate) struct Trie {
-    /// The root first.
+    /// The root is the first node.
     nodes: Vec<Node>,
     /// Rule numbers, sorted by literal start.
     rules: Vec<u32>,
@@ -62,7 +59,7 @@ pub(crate) struct Trie {
 
 #[derive(Clone, Default)]
 struct Node {
-    /// One more than the parent's place; 0 for a free slot.
+    /// One more than the parent's index, or 0 for a free slot.
     parent: u32,
     base: u32,
     /// The bytes that must follow the one that leads here.
@@ -73,16 +70,15 @@ struct Node {
 
 impl Trie {
     fn build(tables: &Tables, group: Range<usize>) -> Self {
-        let mut entries: Vec<(&[u8], u32)> = group
-            .map(|rule| (literal_start(&tables.rules[rule], &tables.text), rule as u32))
-            .collect();
+        let entry = |rule: usize| (literal_start(&tables.rules[rule], &tables.text), rule as u32);
+        let mut entries: Vec<(&[u8], u32)> = group.map(entry).collect();
         entries.sort();
         let root = Node { parent: u32::MAX, ..Node::default() };
         let mut trie =
             Self { nodes: vec![root], rules: entries.iter().map(|entry| entry.1).collect() };
-        // A node's place, the entries below it, and how many bytes of them lead there.
+        // A node's slot, the entries below it, and how many bytes of them lead there.
         let mut pending = vec![(0, 0..entries.len(), 0)];
-        while let Some((place, below, depth)) = pending.pop() {
+        while let Some((slot, below, depth)) = pending.pop() {
             let ((first, first_rule), (last, _)) = (entries[below.start], entries[below.end - 1]);
             let shared = depth
                 + first[depth..].iter().zip(&last[depth..]).take_while(|(a, b)| a == b).count();
@@ -97,17 +93,15 @@ impl Trie {
             for (byte, len) in branches {
                 let child = base + usize::from(byte);
                 trie.nodes.resize(trie.nodes.len().max(child + 1), Node::default());
-                trie.nodes[child].parent = place as u32 + 1;
+                trie.nodes[child].parent = slot as u32 + 1;
                 pending.push((child, start..start + len, shared + 1));
                 start += len;
             }
-            let (offset, node) =
-                (tables.rules[first_rule as usize].pattern.start as usize, &mut trie.nodes[place]);
-            (node.base, node.label, node.rules) = (
-                base as u32,
-                Span::new(offset + depth..offset + shared),
-                below.start as u32..ending as u32,
-            );
+            let offset = tables.rules[first_rule as usize].pattern.start as usize;
+            let node = &mut trie.nodes[slot];
+            node.base = base as u32;
+            node.label = Span::new(offset + depth..offset + shared);
+            node.rules = below.start as u32..ending as u32;
         }
         trie.nodes.shrink_to_fit();
         trie
@@ -116,11 +110,11 @@ impl Trie {
     /// Looks only near the end, which keeps building linear and neighbours close.
     fn free_base(&self, branches: &[(u8, usize)]) -> usize {
         const WINDOW: usize = 160;
-        let is_free = |place: usize| self.nodes.get(place).is_none_or(|node| node.parent == 0);
+        let is_free = |slot: usize| self.nodes.get(slot).is_none_or(|node| node.parent == 0);
         let mut bases = self.nodes.len().saturating_sub(WINDOW)..self.nodes.len();
-        bases
-            .find(|base| branches.iter().all(|(byte, _)| is_free(base + usize::from(*byte))))
-            .unwrap_or(self.nodes.len())
+        let fits =
+            |base: &usize| branches.iter().all(|(byte, _)| is_free(base + usize::from(*byte)));
+        bases.find(fits).unwrap_or(self.nodes.len())
     }
 
     /// Calls `visit` with each rule whose literal start is a prefix of `path`.
@@ -131,7 +125,7 @@ impl Trie {
         mut path: &[u8],
         mut visit: impl FnMut(usize),
     ) {
-        let (mut place, mut node) = (0, &self.nodes[0]);
+        let (mut slot, mut node) = (0, &self.nodes[0]);
         loop {
             if node.label.len > 0 {
                 if !glob::has_prefix(path, node.label.of(text)) {
@@ -142,12 +136,9 @@ impl Trie {
             node.rules.clone().for_each(|at| visit(self.rules[at as usize] as usize));
             let Some((&byte, rest)) = path.split_first() else { return };
             let next = node.base as usize + usize::from(byte);
-            let Some(child) =
-                self.nodes.get(next).filter(|child| child.parent as usize == place + 1)
-            else {
-                return;
-            };
-            (place, node, path) = (next, child, rest);
+            let child = self.nodes.get(next).filter(|child| child.parent as usize == slot + 1);
+            let Some(child) = child else { return };
+            (slot, node, path) = (next, child, rest);
         }
     }
 }

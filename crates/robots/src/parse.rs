@@ -10,27 +10,22 @@ use crate::table::{
 use crate::{escape, path, scan};
 
 pub(crate) fn parse(text: &[u8], traits: &'static Traits) -> Tables {
-    let mut parser = Parser {
-        text,
-        traits,
-        tables: Tables::default(),
-        rewritten: Vec::new(),
-        place: Place::Outside,
-        line: 0,
-    };
+    let (tables, rewritten) = (Tables::default(), Vec::new());
+    let mut parser =
+        Parser { text, traits, tables, rewritten, position: Position::Outside, line: 0 };
     // Most lines are rules, and few of those are shorter than this.
     parser.tables.rules.reserve(text.len() / 24);
     let mut start = 0;
     while start < text.len() {
         parser.line += 1;
-        let end = parser.usual_line(start).unwrap_or_else(|| parser.any_line(start));
+        let end = parser.fast_line(start).unwrap_or_else(|| parser.slow_line(start));
         start = syntax::next_line(text, end);
     }
     parser.finish()
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Position {
     Outside,
     AmongAgents,
     AmongRules,
@@ -40,17 +35,17 @@ struct Parser<'a> {
     text: &'a [u8],
     traits: &'static Traits,
     tables: Tables,
-    /// Patterns that differ from their source; they will follow the text in one buffer.
+    /// The patterns whose normalised form differs from the file's. They are appended to the text at the end.
     rewritten: Vec<u8>,
-    place: Place,
+    position: Position,
     line: u32,
 }
 
 impl Parser<'_> {
-    /// Takes the line at `start` if it is written the usual way and needs no trimming or rewriting,
-    /// as nine lines in ten are, and returns its end.
+    /// The fast path. It parses the line at `start` and returns its end, if the line needs no
+    /// trimming or rewriting, which is true of nine lines in ten.
     #[inline(always)]
-    fn usual_line(&mut self, start: usize) -> Option<usize> {
+    fn fast_line(&mut self, start: usize) -> Option<usize> {
         let line = self.text[start..].first_chunk::<12>()?;
         // Setting this bit lowers a letter's case, and makes no other byte a letter.
         let word = u64::from_le_bytes(*line.first_chunk()?) | u64::from_le_bytes([0x20; 8]);
@@ -59,10 +54,8 @@ impl Parser<'_> {
             [b'a', b'l', b'l', b'o', b'w', ..] if self.traits.has_allow => (Key::Allow, 5),
             b"user-age" if line[4] == b'-' && line[8..10] == *b"nt" => (Key::UserAgent, 10),
             [b's', b'i', b't', b'e', b'm', b'a', b'p', _] => (Key::Sitemap, 7),
-            _ => {
-                return (matches!(line[0], b'\n' | b'\r') && !self.traits.blank_line_ends_group)
-                    .then_some(start);
-            }
+            _ if self.traits.blank_line_ends_group => return None,
+            _ => return matches!(line[0], b'\n' | b'\r').then_some(start),
         };
         if line[name_len] != b':' {
             return None;
@@ -78,11 +71,11 @@ impl Parser<'_> {
         Some(end)
     }
 
-    /// The end of a value that runs to the end of its line and is fine as written, and its shape
-    /// as a pattern.
+    /// Returns the end of a value and its shape as a pattern, if it runs to the end of its line and
+    /// needs no rewriting.
     #[inline(always)]
     fn plain_value(&self, from: usize) -> Option<(usize, Shape)> {
-        let (text, mut marks) = (self.text, Marks::default());
+        let (text, mut features) = (self.text, PatternFeatures::default());
         let ends_line = |at: usize| matches!(text.get(at), None | Some(b'\n' | b'\r'));
         let end = scan::special(
             text,
@@ -93,20 +86,20 @@ impl Parser<'_> {
                 if byte < b' ' {
                     return true;
                 }
-                // Without branches, which would be mispredicted.
+                // These tests avoid branches, which would be mispredicted.
                 let is_wildcard = self.traits.has_wildcards
                     & ((byte == b'*') | (byte == b'$') & ends_line(at + 1));
-                marks.has_wildcard |= is_wildcard;
-                marks.has_ampersand |= byte == b'&';
-                marks.query = marks.query.or((byte == b'?').then_some(at));
-                !(is_wildcard | path::is_plain(byte) || escape::is_settled(&text[at..]))
+                features.has_wildcard |= is_wildcard;
+                features.has_ampersand |= byte == b'&';
+                features.query = features.query.or((byte == b'?').then_some(at));
+                !(is_wildcard | path::is_plain(byte) || escape::is_canonical_escape(&text[at..]))
             },
         );
-        ends_line(end).then(|| (end, marks.shape(&text[..end], self.traits)))
+        ends_line(end).then(|| (end, features.shape(&text[..end], self.traits)))
     }
 
     #[inline(never)]
-    fn any_line(&mut self, start: usize) -> usize {
+    fn slow_line(&mut self, start: usize) -> usize {
         let end = scan::line_end(self.text, start);
         // A comment, or a line of the HTML that many sites serve here.
         if self.text[start..end].trim_ascii_start().first().is_some_and(u8::is_ascii_punctuation) {
@@ -119,32 +112,29 @@ impl Parser<'_> {
             }
             return end;
         };
+        let name = start + field.name.start..start + field.name.end;
         let value = start + field.value.start..start + field.value.end;
         match field.key {
             Key::UserAgent => self.agents(value),
             Key::Disallow => self.rule(false, value),
             Key::Allow if self.traits.has_allow => self.rule(true, value),
-            Key::Allow => {
-                self.record(Key::Unknown, start + field.name.start..start + field.name.end, value)
-            }
-            key => self.record(key, start + field.name.start..start + field.name.end, value),
+            Key::Allow => self.record(Key::Unknown, name, value),
+            key => self.record(key, name, value),
         }
         end
     }
 
     fn agents(&mut self, value: Range<usize>) {
-        if self.place != Place::AmongAgents {
+        if self.position != Position::AmongAgents {
             let Tables { agents, rules, groups, .. } = &mut self.tables;
             if groups.len() == groups.inline_size() {
                 // A file with a third group tends to have many.
                 groups.reserve(30);
                 agents.reserve(60);
             }
-            groups.push(GroupSlot {
-                first_agent: agents.len() as u32,
-                first_rule: rules.len() as u32,
-            });
-            self.place = Place::AmongAgents;
+            let (first_agent, first_rule) = (agents.len() as u32, rules.len() as u32);
+            groups.push(GroupSlot { first_agent, first_rule });
+            self.position = Position::AmongAgents;
         }
         let written = &self.text[value.clone()];
         // A comma in a whole User-Agent string, as in "(KHTML, like Gecko)", separates nothing.
@@ -196,19 +186,12 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn push_rule(&mut self, allows: bool, pattern: Span, shape: Shape) {
-        if self.place == Place::Outside {
+        if self.position == Position::Outside {
             return;
         }
-        self.place = Place::AmongRules;
-        let tag = tag(self.pattern(pattern), shape);
-        self.tables.rules.push(RuleSlot {
-            pattern,
-            line: self.line,
-            allows,
-            shape,
-            tag,
-            is_implied: false,
-        });
+        self.position = Position::AmongRules;
+        let (line, tag) = (self.line, tag(self.pattern(pattern), shape));
+        self.tables.rules.push(RuleSlot { pattern, line, allows, shape, tag, is_implied: false });
         if allows && self.traits.index_allows_directory {
             self.allow_directory_of_index(pattern);
         }
@@ -216,54 +199,41 @@ impl Parser<'_> {
 
     fn allow_directory_of_index(&mut self, index: Span) {
         let index = self.pattern(index);
-        let Some(slash) =
-            memchr::memrchr(b'/', index).filter(|&at| index[at..].starts_with(b"/index.htm"))
-        else {
-            return;
-        };
+        let slash =
+            memchr::memrchr(b'/', index).filter(|&at| index[at..].starts_with(b"/index.htm"));
+        let Some(slash) = slash else { return };
         let directory = [&index[..=slash], b"$"].concat();
         let start = self.rewritten.len();
         self.rewritten.extend(&directory);
-        let (pattern, tag) = (self.rewritten_since(start), tag(&directory, Shape::Glob));
-        self.tables.rules.push(RuleSlot {
-            pattern,
-            line: self.line,
-            allows: true,
-            shape: Shape::Glob,
-            tag,
-            is_implied: true,
-        });
+        let (pattern, line, shape) = (self.rewritten_since(start), self.line, Shape::Glob);
+        let tag = tag(&directory, shape);
+        let rule = RuleSlot { pattern, line, allows: true, shape, tag, is_implied: true };
+        self.tables.rules.push(rule);
     }
 
     fn record(&mut self, key: Key, name: Range<usize>, value: Range<usize>) {
-        let group = (self.place != Place::Outside).then(|| self.tables.groups.len() as u32 - 1);
+        let group =
+            (self.position != Position::Outside).then(|| self.tables.groups.len() as u32 - 1);
         if key == Key::ContentUsage && self.traits.usage_is_rule && group.is_some() {
-            self.place = Place::AmongRules;
+            self.position = Position::AmongRules;
         }
-        self.tables.records.push(RecordSlot {
-            key,
-            name: Span::new(name),
-            value: Span::new(value),
-            line: self.line,
-            group,
-        });
+        let (name, value) = (Span::new(name), Span::new(value));
+        self.tables.records.push(RecordSlot { key, name, value, line: self.line, group });
     }
 
-    /// Ends a 1994 record. One without a `Disallow` is no record, and names nobody.
+    /// Ends a record of the 1994 dialect. A record without a `Disallow` is invalid, so its agents are dropped.
     fn end_record(&mut self) {
         let Tables { agents, groups, records, .. } = &mut self.tables;
-        if self.place == Place::AmongAgents
+        if self.position == Position::AmongAgents
             && let Some(group) = groups.pop()
         {
             agents.truncate(group.first_agent as usize);
             let dropped = Some(groups.len() as u32);
-            records
-                .iter_mut()
-                .rev()
-                .take_while(|record| record.group == dropped)
-                .for_each(|record| record.group = None);
+            for record in records.iter_mut().rev().take_while(|record| record.group == dropped) {
+                record.group = None;
+            }
         }
-        self.place = Place::Outside;
+        self.position = Position::Outside;
     }
 
     fn rewritten_since(&self, start: usize) -> Span {
@@ -298,14 +268,14 @@ impl Parser<'_> {
 
 /// What a pattern's shape depends on.
 #[derive(Default)]
-struct Marks {
+struct PatternFeatures {
     has_wildcard: bool,
     has_ampersand: bool,
     /// Where the first `?` is.
     query: Option<usize>,
 }
 
-impl Marks {
+impl PatternFeatures {
     /// `text` ends with the pattern.
     #[inline(always)]
     fn shape(&self, text: &[u8], traits: &Traits) -> Shape {
@@ -324,7 +294,7 @@ impl Marks {
 pub(crate) fn shape_of(pattern: &[u8], traits: &Traits) -> Shape {
     let find = |byte| Some(scan::byte(pattern, 0, byte)).filter(|&at| at < pattern.len());
     let has_wildcard = pattern.ends_with(b"$") || find(b'*').is_some();
-    Marks { has_wildcard, has_ampersand: find(b'&').is_some(), query: find(b'?') }
+    PatternFeatures { has_wildcard, has_ampersand: find(b'&').is_some(), query: find(b'?') }
         .shape(pattern, traits)
 }
 

@@ -6,7 +6,7 @@ use crate::dialect::{Escapes, Traits};
 use crate::{escape, scan};
 
 pub(crate) struct Path<'a> {
-    /// Never empty: it starts with a slash.
+    /// It always starts with a slash.
     bytes: Cow<'a, [u8]>,
     /// The same with `%2F` and `%3A` decoded in the query, if that differs.
     decoded: Option<Vec<u8>>,
@@ -15,7 +15,7 @@ pub(crate) struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    /// Takes a URL or a path. Nothing is validated: text that has no path stands for `/`.
+    /// Takes a URL or a path. Nothing is validated, and text that has no path is taken as `/`.
     #[inline(always)]
     pub(crate) fn of(url: &'a [u8], traits: &Traits) -> Self {
         let is_canonical = traits.escapes == Escapes::Canonical;
@@ -47,11 +47,8 @@ impl<'a> Path<'a> {
             return Self { bytes: Cow::Owned(bytes), decoded: None, may_have_query: true };
         }
         escape::push_canonical(&mut bytes, given);
-        Self {
-            decoded: escape::with_query_separators_decoded(&bytes),
-            bytes: Cow::Owned(bytes),
-            may_have_query: true,
-        }
+        let decoded = escape::with_query_separators_decoded(&bytes);
+        Self { bytes: Cow::Owned(bytes), decoded, may_have_query: true }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -64,7 +61,7 @@ impl<'a> Path<'a> {
     }
 }
 
-/// Whether a byte that [`scan::special`] stops at stands for itself after all.
+/// Whether a byte that [`scan::special`] stops at needs no escaping after all.
 #[inline(always)]
 pub(crate) fn is_plain(byte: u8) -> bool {
     matches!(byte, b'?' | b'&' | b'!' | b'~' | b'\'' | b'(' | b')')

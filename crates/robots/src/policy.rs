@@ -10,8 +10,8 @@ pub const MAX_REDIRECTS: usize = 5;
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Fetch<'a> {
-    /// The last response. Give a redirect that was not followed, for being one too many or
-    /// for having no usable `Location`, with its 3xx status.
+    /// The last response. If a redirect was not followed, because there were too many or it had no
+    /// usable `Location`, give its 3xx status.
     Response {
         /// The HTTP status.
         status: u16,
@@ -36,7 +36,7 @@ impl Fetch<'_> {
 }
 
 impl Robots {
-    /// The rules that a fetch leaves a crawler with.
+    /// The rules that a crawler must obey after trying to fetch robots.txt.
     ///
     /// | Fetch | Rules |
     /// |---|---|

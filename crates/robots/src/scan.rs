@@ -19,7 +19,7 @@ fn splat(byte: u8) -> i8x16 {
     i8x16::splat(byte.cast_signed())
 }
 
-/// A bit for each of the 16 bytes from `start`, or as many as there are, that `test` marks.
+/// Returns a bit for each of the up to 16 bytes from `start`, which is set if `test` matches the byte.
 #[inline(always)]
 fn marks_at(bytes: &[u8], start: usize, test: impl Fn(i8x16) -> i8x16) -> u32 {
     let rest = &bytes[start..];
@@ -62,8 +62,8 @@ fn find(bytes: &[u8], from: usize, test: impl Fn(i8x16) -> i8x16) -> usize {
     find_where(bytes, from, test, |_| true)
 }
 
-/// Fewer than 16 bytes and then zeros, from loads that overlap. Copying them into a buffer would
-/// stall the vector load that follows.
+/// Loads fewer than 16 bytes, padded with zeros. It uses overlapping loads, since copying the bytes
+/// into a buffer would stall the vector load that follows.
 #[inline(always)]
 fn padded(bytes: &[u8]) -> i8x16 {
     let len = bytes.len();
@@ -110,8 +110,8 @@ pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
     }
 }
 
-/// Finds the first that `accept` takes of the bytes that may not stand for themselves in a path:
-/// controls, the space, all of non-ASCII, and ``!"#$%&'()*<>?\^`{|}~``.
+/// Finds the first special byte that `accept` takes. The special bytes are those that may need escaping
+/// in a path: controls, the space, all of non-ASCII, and ``!"#$%&'()*<>?\^`{|}~``.
 #[inline(always)]
 pub(crate) fn special(bytes: &[u8], from: usize, accept: impl FnMut(usize) -> bool) -> usize {
     let is_special = |lanes: i8x16| {
@@ -124,7 +124,6 @@ pub(crate) fn special(bytes: &[u8], from: usize, accept: impl FnMut(usize) -> bo
     find_where(bytes, from, is_special, accept)
 }
 
-/// Finds `byte`.
 #[inline(always)]
 pub(crate) fn byte(bytes: &[u8], from: usize, byte: u8) -> usize {
     find(bytes, from, |lanes| is(lanes, byte))

@@ -1,4 +1,4 @@
-//! SOM directives: where a site offers agents a structured form of its pages.
+//! Reads the Semantic Object Model (SOM) directives, by which a site offers a structured form of its pages.
 
 use std::time::Duration;
 
@@ -6,8 +6,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{Key, Robots};
 
-/// A site's `SOM-*` records. They hold for the whole file, wherever they stand, and the first of a
-/// repeated one counts. `Disallow` still governs the pages that the endpoint is asked for.
+/// A site's `SOM-*` records, which name an endpoint that serves its pages as a Semantic Object Model or in
+/// another form for agents. They apply to the whole file, and the first of a repeated record counts. `Disallow`
+/// still applies to the pages that the endpoint is asked for.
 ///
 /// ```
 /// use gatepost_robots::{Robots, SomFormat};
@@ -50,11 +51,9 @@ pub enum SomFormat {
 impl SomFormat {
     /// The format with this name, in any case.
     pub fn named(name: &str) -> Self {
-        let known = [Self::Som, Self::Markdown, Self::AccessibilityTree];
-        known
-            .into_iter()
-            .find(|format| format.name().eq_ignore_ascii_case(name))
-            .unwrap_or_else(|| Self::Other(name.to_owned()))
+        let mut known = [Self::Som, Self::Markdown, Self::AccessibilityTree].into_iter();
+        let found = known.find(|format| format.name().eq_ignore_ascii_case(name));
+        found.unwrap_or_else(|| Self::Other(name.to_owned()))
     }
 
     /// Its name in robots.txt.
@@ -84,9 +83,8 @@ pub enum SomScope {
 impl SomScope {
     /// The scope with this name, in any case.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::FullPage, Self::MainContent, Self::ArticleBody]
-            .into_iter()
-            .find(|scope| scope.name().eq_ignore_ascii_case(name))
+        let mut known = [Self::FullPage, Self::MainContent, Self::ArticleBody].into_iter();
+        known.find(|scope| scope.name().eq_ignore_ascii_case(name))
     }
 
     /// Its name in robots.txt.
@@ -105,20 +103,15 @@ impl Som {
         const RESERVED: &AsciiSet =
             &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
         // Some sites write the parameter's name into the endpoint.
-        let endpoint = self
-            .endpoint
-            .strip_suffix("url=")
-            .filter(|rest| rest.ends_with(['?', '&']))
-            .unwrap_or(&self.endpoint);
+        let bare = self.endpoint.strip_suffix("url=").filter(|rest| rest.ends_with(['?', '&']));
+        let endpoint = bare.unwrap_or(&self.endpoint);
         let separator = match endpoint.contains('?') {
             false => "?",
             true if endpoint.ends_with(['?', '&']) => "",
             true => "&",
         };
-        format!(
-            "{endpoint}{separator}url={}",
-            utf8_percent_encode(page.split('#').next().unwrap_or(page), RESERVED)
-        )
+        let page = utf8_percent_encode(page.split('#').next().unwrap_or(page), RESERVED);
+        format!("{endpoint}{separator}url={page}")
     }
 }
 
@@ -126,9 +119,8 @@ impl Robots {
     /// The site's SOM directives, if it names an endpoint.
     pub fn som(&self) -> Option<Som> {
         let first = |name: &str| {
-            let named = self.records().filter(|record| {
-                record.key() == Key::Som && record.name().eq_ignore_ascii_case(name)
-            });
+            let records = self.records().filter(|record| record.key() == Key::Som);
+            let named = records.filter(|record| record.name().eq_ignore_ascii_case(name));
             named.map(|record| record.value()).find(|value| !value.is_empty())
         };
         let number = |name: &str| first(name).and_then(|value| value.parse::<u64>().ok());

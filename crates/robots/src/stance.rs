@@ -1,9 +1,9 @@
-//! A file's attitude to one crawler, in a word.
+//! Summarises a crawler's access as allowed, partial or blocked.
 
 use std::fmt;
 
 use crate::AgentRules;
-use crate::witness::Witnesses;
+use crate::examples::ExamplePaths;
 
 /// How much of a site a crawler may fetch.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -44,21 +44,18 @@ pub struct Stance {
 }
 
 impl AgentRules<'_> {
-    /// Sums the rules up by matching: `Disallow: /*` blocks, and `Disallow: /` beside `Allow: /`
-    /// does not.
+    /// Summarises the crawler's access by what its rules match: `Disallow: /*` blocks everything,
+    /// but `Disallow: /` together with `Allow: /` blocks nothing.
     ///
-    /// A file whose thousands of wildcard rules cancel each other can outlast the search, which
-    /// stops at 20 million comparisons and answers [`Access::Partial`].
+    /// The search stops after 20 million comparisons and then answers [`Access::Partial`]. Only a file
+    /// with thousands of wildcard rules that cancel each other reaches that limit.
     pub fn stance(&self) -> Stance {
-        let witnesses = Witnesses::among(self.page_rules().map(|rule| rule.pattern()));
+        let examples = ExamplePaths::among(self.page_rules().map(|rule| rule.pattern()));
         let may_decide = |allowed: bool| {
-            let patterns = self
-                .page_rules()
-                .filter(|rule| rule.allows() == allowed)
-                .map(|rule| rule.pattern());
-            let mut paths =
-                std::iter::once("/").chain(patterns).flat_map(|pattern| witnesses.of(pattern));
-            paths.by_ref().take(witnesses.budget).any(|path| self.is_allowed(&path) == allowed)
+            let rules = self.page_rules().filter(|rule| rule.allows() == allowed);
+            let patterns = std::iter::once("/").chain(rules.map(|rule| rule.pattern()));
+            let mut paths = patterns.flat_map(|pattern| examples.of(pattern));
+            paths.by_ref().take(examples.budget).any(|path| self.is_allowed(&path) == allowed)
                 || paths.next().is_some()
         };
         let access = match may_decide(false) {

@@ -1,8 +1,8 @@
-//! One statement of usage preferences, in either syntax.
+//! Parses one `Content-Usage` or `Content-Signal` statement.
 
 use std::fmt;
 
-use sfv::{BareItem, Dictionary, ListEntry, Parser};
+use sfv::{Dictionary, ListEntry, Parser};
 
 use crate::{Key, Record};
 
@@ -56,7 +56,7 @@ impl fmt::Display for Use {
     }
 }
 
-/// What a site wishes for one use. Of two, the greater prevails: any "no" wins.
+/// A site's preference for one use. When statements disagree, the greatest value wins, so any "no" prevails.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Preference {
     /// The site has not said. This is neither permission nor refusal.
@@ -123,7 +123,7 @@ pub enum UsageProblem {
     Malformed,
     /// A label of an earlier draft.
     RetiredLabel(String),
-    /// The other field's label for this use.
+    /// The label that the other field has for this use, such as `ai-train` in a `Content-Usage`.
     ForeignLabel(Use),
     /// A label that no draft has defined.
     UnknownLabel(String),
@@ -141,7 +141,7 @@ pub enum UsageProblem {
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Statement {
-    /// Which of the two it is.
+    /// Whether it is a `Content-Usage` or a `Content-Signal`.
     pub field: UsageField,
     /// Its line in robots.txt, or `None` for a header.
     pub line: Option<usize>,
@@ -149,7 +149,7 @@ pub struct Statement {
     pub path: Option<String>,
     /// The preferences as written.
     pub text: String,
-    /// What is amiss in `text`.
+    /// The mistakes found in `text`.
     pub problems: Vec<UsageProblem>,
     preferences: [Preference; Use::ALL.len()],
 }
@@ -183,10 +183,9 @@ impl Statement {
         };
         for (label, entry) in &dictionary {
             let (value, parameters) = match entry {
-                ListEntry::Item(sfv::Item { bare_item: BareItem::Token(token), params }) => {
-                    (token.as_str(), params)
+                ListEntry::Item(it) => {
+                    (it.bare_item.as_token().map_or("", |it| it.as_str()), &it.params)
                 }
-                ListEntry::Item(item) => ("", &item.params),
                 ListEntry::InnerList(list) => ("", &list.params),
             };
             self.read_member(label.as_str(), value, ["y", "n"]);
@@ -194,14 +193,13 @@ impl Statement {
                 parameters.keys().filter_map(|name| Use::labelled(name.as_str(), self.field));
             self.problems.extend(misplaced.map(UsageProblem::AfterSemicolon));
         }
-        let refused = text
-            .split(',')
-            .filter_map(|member| Use::labelled(member.trim().strip_suffix("=n")?, self.field));
+        let refused = text.split(',').filter_map(|member| member.trim().strip_suffix("=n"));
+        let refused = refused.filter_map(|label| Use::labelled(label, self.field));
         let lost = refused.filter(|&kind| self.preferences[kind as usize] == Preference::Allow);
         self.problems.extend(lost.take(1).map(UsageProblem::Overridden));
     }
 
-    /// Content-Signal has no grammar, so it is read as generously as its meaning stays plain.
+    /// Content-Signal has no grammar, so anything with a clear meaning is accepted.
     fn read_signals(&mut self, text: &str) {
         let pairs =
             text.to_ascii_lowercase().split('=').map(str::trim).collect::<Vec<_>>().join("=");
@@ -218,6 +216,7 @@ impl Statement {
     }
 
     fn read_member(&mut self, label: &str, value: &str, [yes, no]: [&str; 2]) {
+        let in_any_field = || UsageField::ALL.into_iter().find_map(|it| Use::labelled(label, it));
         let problem = match Use::labelled(label, self.field) {
             Some(kind) if value == yes || value == no => {
                 let preference =
@@ -226,11 +225,7 @@ impl Statement {
                 return;
             }
             Some(kind) => UsageProblem::InvalidValue(kind),
-            None if let Some(kind) =
-                UsageField::ALL.into_iter().find_map(|field| Use::labelled(label, field)) =>
-            {
-                UsageProblem::ForeignLabel(kind)
-            }
+            None if let Some(kind) = in_any_field() => UsageProblem::ForeignLabel(kind),
             None if RETIRED_LABELS.contains(&label) => UsageProblem::RetiredLabel(label.to_owned()),
             None => UsageProblem::UnknownLabel(label.to_owned()),
         };
@@ -238,7 +233,7 @@ impl Statement {
     }
 }
 
-/// Where it comes from, such as `Content-Signal on line 3` or `the Content-Usage header`.
+/// Displays where the statement comes from, such as `Content-Signal on line 3` or `the Content-Usage header`.
 impl fmt::Display for Statement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
@@ -255,20 +250,16 @@ impl<'r> Record<'r> {
         let (path, text) = self.path_and_preferences();
         let path = (!path.is_empty()).then(|| String::from_utf8_lossy(path).into_owned());
         let mut statement = Statement::parse(field, &String::from_utf8_lossy(text));
-        statement.problems.extend(
-            path.as_ref().filter(|path| path.ends_with(',')).map(|_| UsageProblem::CommaInPath),
-        );
+        let has_comma = path.as_ref().is_some_and(|path| path.ends_with(','));
+        statement.problems.extend(has_comma.then_some(UsageProblem::CommaInPath));
         Some(Statement { line: Some(self.line()), path, ..statement })
     }
 
     /// The path is empty unless the value starts with a slash.
     pub(crate) fn path_and_preferences(&self) -> (&'r [u8], &'r [u8]) {
         let value = self.value_bytes();
-        let path_len = if value.starts_with(b"/") {
-            value.iter().take_while(|byte| !matches!(byte, b' ' | b'\t')).count()
-        } else {
-            0
-        };
+        let first_word = value.iter().take_while(|byte| !matches!(byte, b' ' | b'\t'));
+        let path_len = if value.starts_with(b"/") { first_word.count() } else { 0 };
         (&value[..path_len], value[path_len..].trim_ascii_start())
     }
 }

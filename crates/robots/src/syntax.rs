@@ -1,11 +1,11 @@
-//! Lines and fields: what one line says, apart from what it means in its group.
+//! Splits a file into lines and fields, without regard to groups.
 
 use std::ops::Range;
 
 use crate::dialect::{KeyMatch, Traits};
 use crate::scan;
 
-/// What a field's name means.
+/// The kind of a field, by its name.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Key {
@@ -63,7 +63,7 @@ const MISSPELLINGS: [(&str, Key); 8] = [
     ("site-map", Key::Sitemap),
 ];
 
-/// Misspellings whose intent is as plain, but which Google does not list.
+/// Other obvious misspellings, which Google does not accept.
 const FURTHER_MISSPELLINGS: [(&str, Key); 3] = [
     ("user_agent", Key::UserAgent),
     ("user-agents", Key::UserAgent),
@@ -78,13 +78,11 @@ impl Key {
 
     fn of(name: &[u8], matching: KeyMatch) -> Self {
         let equals = |(known, _): &&(&str, Key)| name.eq_ignore_ascii_case(known.as_bytes());
+        let is_prefix = |(known, _): &&(&str, Key)| starts_with(name, known.as_bytes());
         let found = NAMES.iter().find(equals).or_else(|| match matching {
             KeyMatch::Exact => None,
             KeyMatch::Forgiving => MISSPELLINGS.iter().chain(&FURTHER_MISSPELLINGS).find(equals),
-            KeyMatch::Prefix => NAMES[..4]
-                .iter()
-                .chain(&MISSPELLINGS)
-                .find(|(known, _)| starts_with(name, known.as_bytes())),
+            KeyMatch::Prefix => NAMES[..4].iter().chain(&MISSPELLINGS).find(is_prefix),
         });
         match found {
             Some(&(_, key)) => key,
@@ -102,7 +100,7 @@ pub struct Line<'a> {
     pub number: usize,
     /// The line's bytes, without its line end.
     pub text: &'a [u8],
-    /// Where in `text` the line says something, without its comment and outer white space.
+    /// The range of `text` that is left without the comment and the outer white space.
     pub content: Range<usize>,
     /// The content, if it has the form of a field.
     pub field: Option<Field>,
@@ -193,10 +191,8 @@ pub(crate) fn trim(text: &[u8], range: Range<usize>, traits: &Traits) -> Range<u
         {
             return start..end;
         }
-        match (
-            INVISIBLES.iter().find(|mark| rest.starts_with(mark)),
-            INVISIBLES.iter().find(|mark| rest.ends_with(mark)),
-        ) {
+        let leading = INVISIBLES.iter().find(|mark| rest.starts_with(mark));
+        match (leading, INVISIBLES.iter().find(|mark| rest.ends_with(mark))) {
             (Some(mark), _) => start += mark.len(),
             (None, Some(mark)) => end -= mark.len(),
             (None, None) => return start..end,

@@ -48,7 +48,7 @@ pub(crate) struct AgentSlot {
     pub value: Span,
     pub line: u32,
     pub group: u32,
-    /// The value's first byte in lower case, for a quick refusal.
+    /// The value's first byte in lower case, which rejects most crawlers quickly.
     pub initial: u8,
     pub is_default: bool,
 }
@@ -61,7 +61,7 @@ pub(crate) struct RuleSlot {
     pub shape: Shape,
     /// The byte that must follow the path's first slash, or else [`ANY_PATH`] or [`ANY_QUERY`].
     pub tag: u8,
-    /// Not written in the file, but implied by the rule before it.
+    /// The rule is not in the file, but is implied by the rule before it.
     pub is_implied: bool,
 }
 
@@ -75,7 +75,7 @@ pub(crate) enum Shape {
     Prefix,
     /// Has a `*` or a closing `$`.
     Glob,
-    /// The same, with a `?` or `&`. Most globs are about queries, and most paths have none.
+    /// A glob that has a `?` or `&`. Most globs are about queries, and most paths have none.
     QueryGlob,
     /// Has a `/` or `:` in its query, which matches the escaped form too.
     QuerySeparators,

@@ -1,12 +1,13 @@
-//! The usage preferences that hold for one URL.
+//! Combines the usage preferences that apply to one URL.
 
 use std::collections::HashSet;
 
 use crate::path::Path;
 use crate::pattern::matches_path;
-use crate::{AgentRules, Preference, Record, Statement, UsageField, Use, escape};
+use crate::{AgentRules, Key, Preference, Record, Statement, UsageField, Use, escape};
 
-/// What a site wishes to be done with one page, and who says so. It is a wish and not a control.
+/// A site's preferences for how one page may be used, with the statements that they come from.
+/// Preferences do not restrict fetching.
 ///
 /// ```
 /// use gatepost_robots::{Preference, Robots, Use};
@@ -26,16 +27,17 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// Adds what a response's headers say. Give all of them: others are passed over, and repeated
-    /// lines of one header make one statement.
+    /// Adds the statements in a response's headers. Other headers are ignored, so all may be given.
+    /// Repeated lines of one header make one statement.
     pub fn add_headers<'h>(&mut self, headers: impl IntoIterator<Item = (&'h str, &'h str)>) {
         let headers: Vec<(&str, &str)> = headers.into_iter().collect();
         for field in UsageField::ALL {
             let lines = headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case(field.name()));
             let values: Vec<&str> =
                 lines.map(|(_, value)| value.trim()).filter(|value| !value.is_empty()).collect();
-            self.statements
-                .extend((!values.is_empty()).then(|| Statement::parse(field, &values.join(", "))));
+            if !values.is_empty() {
+                self.statements.push(Statement::parse(field, &values.join(", ")));
+            }
         }
     }
 
@@ -53,8 +55,7 @@ impl Usage {
 
     /// The first statement that gives [`Self::preference`] its value, unless that is unknown.
     pub fn source(&self, kind: Use) -> Option<&Statement> {
-        let preference =
-            Some(self.preference(kind)).filter(|&preference| preference != Preference::Unknown)?;
+        let preference = Some(self.preference(kind)).filter(|&it| it != Preference::Unknown)?;
         self.statements.iter().find(|statement| statement.preference(kind) == preference)
     }
 
@@ -65,41 +66,32 @@ impl Usage {
 }
 
 impl<'r> AgentRules<'r> {
-    /// What robots.txt wishes for the content of `url`; nothing, if the crawler may not fetch it.
+    /// The preferences that robots.txt states for `url`. There are none if the crawler may not fetch it.
     ///
-    /// For each of the two fields the longest matching path applies, wholly and not label by label.
+    /// For each of the two fields, only the statements with the longest matching path apply. A
+    /// shorter path does not fill in the labels that they leave out.
     pub fn usage(&self, url: &str) -> Usage {
         let traits = self.robots.dialect().traits();
         let path = Path::of(url.as_bytes(), traits);
-        let matches = |pattern: &[u8]| matches_path(pattern, &path, traits);
-        let matching: Vec<(Record<'_>, usize)> = self
-            .usage_patterns()
-            .filter(|(_, pattern)| matches(pattern.as_bytes()))
-            .map(|(record, pattern)| (record, pattern.len()))
-            .collect();
+        let matches = |(_, pattern): &(_, String)| matches_path(pattern.as_bytes(), &path, traits);
+        let mut matching = Vec::from_iter(self.usage_patterns().filter(matches));
         if matching.is_empty() || !self.is_allowed(url) {
             return Usage::default();
         }
-        let longest = UsageField::ALL.map(|field| {
-            let of_field =
-                matching.iter().filter(|(record, _)| UsageField::of(record.key()) == Some(field));
-            (Some(field), of_field.map(|(_, len)| *len).max())
-        });
-        let applying = matching
-            .iter()
-            .filter(|(record, len)| longest.contains(&(UsageField::of(record.key()), Some(*len))));
-        Usage { statements: applying.filter_map(|(record, _)| record.statement()).collect() }
+        for key in [Key::ContentUsage, Key::ContentSignal] {
+            let of_field = matching.iter().filter(|(record, _)| record.key() == key);
+            let longest = of_field.map(|(_, pattern)| pattern.len()).max();
+            matching
+                .retain(|(record, pattern)| record.key() != key || Some(pattern.len()) == longest);
+        }
+        Usage { statements: matching.iter().filter_map(|(record, _)| record.statement()).collect() }
     }
 
     /// Each usage record with its pattern as it is compared, which is empty if it has no path.
     pub(crate) fn usage_patterns(&self) -> impl Iterator<Item = (Record<'r>, String)> {
         self.records().filter(|record| UsageField::of(record.key()).is_some()).map(|record| {
-            let mut pattern = Vec::new();
-            escape::push_pattern(
-                &mut pattern,
-                record.path_and_preferences().0,
-                self.robots.dialect().traits(),
-            );
+            let (mut pattern, (path, _)) = (Vec::new(), record.path_and_preferences());
+            escape::push_pattern(&mut pattern, path, self.robots.dialect().traits());
             (record, String::from_utf8(pattern).unwrap_or_default())
         })
     }

@@ -6,6 +6,18 @@ use std::fmt;
 use crate::table::{AgentSlot, RecordSlot, RuleSlot};
 use crate::{Key, Robots};
 
+impl Robots {
+    /// Every group, in file order.
+    pub fn groups(&self) -> impl ExactSizeIterator<Item = Group<'_>> + Clone {
+        (0..self.tables.groups.len()).map(|group| Group::new(self, group))
+    }
+
+    /// Every field that is not a `User-agent`, `Allow` or `Disallow`, in file order.
+    pub fn records(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
+        (0..self.tables.records.len()).map(|record| Record::new(self, record))
+    }
+}
+
 /// One or more `User-agent` lines, and the rules and records below them.
 #[derive(Clone, Copy)]
 pub struct Group<'r> {
@@ -39,7 +51,7 @@ impl<'r> Group<'r> {
         robots.tables.rules_of(self.index).map(move |rule| Rule::new(robots, rule))
     }
 
-    /// The other records that stand in the group.
+    /// The group's other fields, such as `Crawl-delay`.
     pub fn records(&self) -> impl Iterator<Item = Record<'r>> + Clone + use<'r> {
         let Self { robots, index } = *self;
         let (records, line) = (&robots.tables.records, self.line());
@@ -74,12 +86,8 @@ impl<'r> AgentLine<'r> {
 
     /// The product token that the dialect reads in the name, such as `FooBot`, or `*`.
     pub fn token(&self) -> Cow<'r, str> {
-        let token = self
-            .robots
-            .dialect()
-            .traits()
-            .agents
-            .token(self.slot.value.of(&self.robots.tables.text));
+        let value = self.slot.value.of(&self.robots.tables.text);
+        let token = self.robots.dialect().traits().agents.token(value);
         if self.slot.is_default { "*".into() } else { String::from_utf8_lossy(token) }
     }
 
@@ -160,7 +168,7 @@ impl<'r> Record<'r> {
         Self { robots, slot: &robots.tables.records[index] }
     }
 
-    /// What the name means.
+    /// Which field this is.
     pub fn key(&self) -> Key {
         self.slot.key
     }
@@ -184,13 +192,13 @@ impl<'r> Record<'r> {
         self.slot.line as usize
     }
 
-    /// The group that the record stands in. Some records, such as `Sitemap`, speak for the whole
-    /// file wherever they stand.
+    /// The group that the record is written in. Some records, such as `Sitemap`, apply to the whole
+    /// file wherever they are.
     pub fn group(&self) -> Option<Group<'r>> {
         self.slot.group.map(|group| Group::new(self.robots, group as usize))
     }
 
-    /// Whether the record speaks for the whole file, and not for one group.
+    /// Whether the record applies to the whole file, and not to one group.
     #[doc(hidden)]
     pub fn is_global(&self) -> bool {
         self.slot.group.is_none()

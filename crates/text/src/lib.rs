@@ -12,7 +12,7 @@ mod time;
 
 pub use decode::{Decoded, StreamDecoder, decode};
 pub use escape::{escape_csv_cell, printable, printable_lines};
-pub use markdown_limit::parsable_start;
+pub use markdown_limit::{MAX_BASE_URL_BYTES, parsable_start};
 pub use prose::{count, group_under, grouped, join_some, shorten};
 #[cfg(feature = "time")]
 pub use time::{InvalidTime, parse_time, parse_time_as_end};

@@ -1,8 +1,10 @@
-//! The limit on Markdown that `llms` and `page` share. The parser keeps some hundred bytes for each
+//! The limits that `llms` and `page` share. The Markdown parser keeps some hundred bytes for each
 //! mark, which is a line end, a bracket, a list marker or the like.
 
 /// Real files have 1 to 8 marks in a hundred bytes, so the largest known may have 3 million.
 const MAX_MARKS: usize = 4_000_000;
+/// Every relative link copies the base URL, so a longer one would multiply a document's size.
+pub const MAX_BASE_URL_BYTES: usize = 2048;
 
 /// Returns all of `markdown`, or the part before its 4-millionth mark.
 pub fn parsable_start(markdown: &str) -> &str {

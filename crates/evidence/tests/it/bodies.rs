@@ -74,7 +74,7 @@ fn no_encoding_and_no_cut_makes_a_file_binary() {
 }
 
 #[test]
-fn a_wall_is_a_thin_page_and_a_vendors_script_is_not_enough() {
+fn a_challenge_is_a_thin_page_and_a_vendors_script_is_not_enough() {
     let wall = |body: &str| {
         let verdict = classify(Robots, body.as_bytes());
         verdict.kind.filter(|_| verdict.state == State::Blocked)
@@ -103,7 +103,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_saved_body_is_present_absent_or_a_wall(pieces in prop::collection::vec(prop_oneof![
+    fn a_saved_body_is_present_absent_or_a_challenge(pieces in prop::collection::vec(prop_oneof![
         prop::collection::vec(any::<u8>(), 0..5),
         "# |\n|---\n|<html>|<title>|- \\[İ\\]\\(/\\)|User-agent: \\*|\0\0\0|404".prop_map(String::into_bytes),
     ], 0..20)) {

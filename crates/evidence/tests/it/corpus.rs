@@ -70,13 +70,13 @@ fn real_llms_txt_files_are_told_from_junk() {
 
 #[test]
 #[ignore = "reads ../shared"]
-fn real_robots_txt_files_and_walls_are_told_from_junk() {
+fn real_robots_txt_files_and_challenges_are_told_from_junk() {
     let cases = cases(FileKind::Robots);
     let (is_real, is_present) = (
         |case: &Case| case.label == "robots" && case.kind.is_empty(),
         |case: &Case| case.verdict.is_present(),
     );
-    let (is_wall, is_blocked) = (
+    let (is_challenge, is_blocked) = (
         |case: &Case| case.label == "challenge",
         |case: &Case| case.verdict.state == State::Blocked,
     );
@@ -88,6 +88,6 @@ fn real_robots_txt_files_and_walls_are_told_from_junk() {
         is_real,
         1.0,
     );
-    assert_share("walls found", &cases, is_wall, is_blocked, 0.95);
-    assert_share("walls real", &cases, is_blocked, is_wall, 1.0);
+    assert_share("walls found", &cases, is_challenge, is_blocked, 0.95);
+    assert_share("walls real", &cases, is_blocked, is_challenge, 1.0);
 }

@@ -54,7 +54,7 @@ fn a_status_outranks_the_body() {
 }
 
 #[test]
-fn a_wall_blocks_at_any_status() {
+fn a_challenge_blocks_at_any_status() {
     for status in [200, 202, 404, 405, 503] {
         assert_eq!(
             verdict(answer("/llms.txt", status, &[("x-amzn-waf-action", "challenge")], ""), None),

@@ -1,5 +1,5 @@
-//! One hop made by another program: curl, or any that takes its flags. It is told which address to
-//! dial and to follow no redirect, so the guard holds for it too.
+//! Makes one hop with curl, or a program that takes its flags. The program is told which address to
+//! dial and to follow no redirect, so the guard applies to it too.
 
 mod output;
 
@@ -9,91 +9,70 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use gatepost_evidence::{Cause, Failure, Request};
-use hyper::header::HeaderValue;
+use gatepost_evidence::{Cause, Failure};
 use tempfile::NamedTempFile;
 use tokio::process::Command;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
-use crate::session::{Answer, Leg};
-use crate::{Client, Gate, Proxy, Settings, SetupError, Signer, dial, tls};
+use crate::hop::{HopRequest, HopResponse};
+use crate::{Checked, Gate, Program, Proxy, Settings, SetupError, Signer, dial, tls};
 
 /// How long past its own deadline the program may take to end.
 const GRACE: Duration = Duration::from_secs(3);
 const VERSION_WAIT: Duration = Duration::from_secs(10);
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
 
-#[derive(Clone, Debug)]
-pub struct Program {
-    pub path: PathBuf,
-    /// Sent in place of the program's own.
-    pub user_agent: Option<String>,
-}
-
-pub(crate) struct Launcher {
+pub(crate) struct ExternalClient {
     program: Program,
     proxy: Option<Proxy>,
     signer: Option<Signer>,
-    /// curl's `--cacert` replaces its roots where ours adds to them, so it is given both.
+    /// curl's `--cacert` replaces the system's roots, while ours adds to them, so this file holds both sets.
     roots: Option<NamedTempFile>,
 }
 
-impl Launcher {
+impl ExternalClient {
     pub(crate) fn new(program: &Program, settings: &Settings) -> Result<Self, SetupError> {
         let roots =
             (!settings.cacerts.is_empty()).then(|| bundle(&settings.cacerts)).transpose()?;
-        Ok(Self {
-            program: program.clone(),
-            proxy: settings.proxy.clone(),
-            signer: settings.signer.clone(),
-            roots,
-        })
+        let (proxy, signer) = (settings.proxy.clone(), settings.signer.clone());
+        Ok(Self { program: program.clone(), proxy, signer, roots })
     }
 
-    /// The first line of its `--version`, which also shows that it takes our flags.
+    /// Returns the first line of the program's `--version`. Success also shows that it takes curl's flags.
     pub(crate) async fn version(&self) -> Result<String, SetupError> {
-        let unfit =
+        let unusable =
             |problem: String| SetupError::Program { path: self.program.path.clone(), problem };
         let output = timeout(VERSION_WAIT, self.command().arg("--version").output())
             .await
-            .map_err(|_| unfit("does not answer --version".to_owned()))?
-            .map_err(|error| unfit(format!("cannot be run ({error})")))?;
-        let [version, complaint] =
+            .map_err(|_| unusable("does not answer --version".to_owned()))?
+            .map_err(|error| unusable(format!("cannot be run ({error})")))?;
+        let [version, stderr] =
             [output.stdout, output.stderr].map(|bytes| output::first_line(&bytes));
-        match (output.status.success(), complaint.as_str()) {
+        match (output.status.success(), stderr.as_str()) {
             (true, _) if !version.is_empty() => Ok(version),
-            (_, "") => Err(unfit("does not take curl's flags".to_owned())),
-            _ => Err(unfit(format!("does not take curl's flags ({complaint})"))),
+            (_, "") => Err(unusable("does not take curl's flags".to_owned())),
+            _ => Err(unusable(format!("does not take curl's flags ({stderr})"))),
         }
     }
 
-    pub(crate) async fn ask(
+    /// Tries each address in turn while connections are refused.
+    pub(crate) async fn send(
         &self,
-        client: &Client,
-        request: &Request,
-        leg: Leg<'_>,
-        cookie: Option<HeaderValue>,
+        hop: HopRequest<'_>,
+        addresses: &Checked,
+        port: u16,
         gate: &impl Gate,
-    ) -> Result<Answer, Failure> {
-        let (host, port) = client.dialled(leg.url)?;
-        let checked = match leg.addresses {
-            Some(checked) => checked,
-            None => &client.look_up(&host).await?,
-        };
+    ) -> Result<HopResponse, Failure> {
         let at = async |address: IpAddr| {
             let target = SocketAddr::new(address, port);
-            let child = self.request(leg, target, cookie.as_ref()).spawn().map_err(not_started)?;
+            let child = self.request(hop, target).spawn().map_err(not_started)?;
             let peer = self.proxy.is_none().then_some(target);
-            timeout_at(
-                leg.deadline + GRACE,
-                output::read(child, leg.url, peer, request.max_bytes, gate),
-            )
-            .await
-            .map_err(|_| Failure::new(Cause::Timeout, "the other client did not end in time"))?
+            let read = timeout_at(hop.deadline + GRACE, output::read(child, hop, peer, gate)).await;
+            read.map_err(|_| Failure::new(Cause::Timeout, "the other client did not end in time"))?
         };
-        let mut outcome = at(checked.all()[0]).await;
-        for &address in &checked.all()[1..] {
+        let mut outcome = at(addresses.0[0]).await;
+        for &address in &addresses.0[1..] {
             if outcome.as_ref().is_err_and(|failure| failure.cause == Cause::ConnectRefused) {
                 outcome = at(address).await;
             }
@@ -101,47 +80,27 @@ impl Launcher {
         outcome
     }
 
-    fn request(&self, leg: Leg<'_>, target: SocketAddr, cookie: Option<&HeaderValue>) -> Command {
-        let seconds =
-            leg.deadline.saturating_duration_since(Instant::now()).as_secs_f64().max(0.001);
+    fn request(&self, hop: HopRequest<'_>, target: SocketAddr) -> Command {
+        let time_left = hop.deadline.saturating_duration_since(Instant::now());
         let mut command = self.command();
-        command.args([
-            "--connect-to",
-            &format!("::{target}"),
-            "--max-time",
-            &format!("{seconds:.3}"),
-        ]);
-        if let Some(cookie) = cookie {
-            command.args([
-                "--header",
-                &format!("Cookie: {}", String::from_utf8_lossy(cookie.as_bytes())),
-            ]);
+        command.args(["--connect-to", &format!("::{target}")]);
+        command.args(["--max-time", &format!("{:.3}", time_left.as_secs_f64().max(0.001))]);
+        if let Some(cookie) = hop.cookie.map(|cookie| String::from_utf8_lossy(cookie.as_bytes())) {
+            command.args(["--header", &format!("Cookie: {cookie}")]);
         }
-        for (name, value) in self.signer.iter().flat_map(|signer| signer.headers_for(leg.url)) {
+        for (name, value) in self.signer.iter().flat_map(|signer| signer.headers_for(hop.url)) {
             command.args(["--header", &format!("{name}: {value}")]);
         }
-        command.args(["--url", without_credentials(leg.url).as_str()]);
+        command.args(["--url", without_credentials(hop.url).as_str()]);
         command
     }
 
     fn command(&self) -> Command {
         let mut command = Command::new(&self.program.path);
         // `-q` keeps .curlrc unread. A wrapper's flags may come before it, hence `--no-location`.
-        command.args([
-            "-q",
-            "--no-location",
-            "--proto",
-            "=http,https",
-            "--globoff",
-            "--path-as-is",
-        ]);
-        command.args([
-            "--silent",
-            "--show-error",
-            "--compressed",
-            "--include",
-            "--suppress-connect-headers",
-        ]);
+        command.args(["-q", "--no-location", "--proto", "=http,https"]);
+        command.args(["--globoff", "--path-as-is", "--silent", "--show-error"]);
+        command.args(["--compressed", "--include", "--suppress-connect-headers"]);
         if let Some(user_agent) = &self.program.user_agent {
             command.args(["--user-agent", user_agent]);
         }
@@ -152,18 +111,15 @@ impl Launcher {
             command.env_remove(name).env_remove(name.to_uppercase());
         }
         match &self.proxy {
-            // Not in a flag, where every user of the machine could read its password.
+            // In a flag, every user of the machine could read the proxy's password.
             Some(proxy) => command.env("all_proxy", proxy.url_with_credentials()),
             None => command.args(["--noproxy", "*"]),
         };
-        // So that Ctrl-C reaches only us, and does not pass for the site's failure.
+        // In its own process group the program gets no Ctrl-C, which would look like the site's failure.
         #[cfg(unix)]
         command.process_group(0);
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.kill_on_drop(true);
         command
     }
 }

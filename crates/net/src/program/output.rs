@@ -1,4 +1,4 @@
-//! Reading what curl prints with `--include`, and its exit status.
+//! Parses what curl prints with `--include`, and its exit status.
 
 use std::net::SocketAddr;
 
@@ -6,27 +6,26 @@ use gatepost_evidence::{BodyEnd, Cause, Failure, Response};
 use hyper::header::{HeaderMap, HeaderName, HeaderValue};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::Child;
-use url::Url;
 
 use crate::connection::{MAX_HEADER_BYTES, MAX_HEADERS};
-use crate::session::{Answer, as_text};
+use crate::hop::{HopRequest, HopResponse, decode_headers};
 use crate::{BODY_STEPS, Gate, redirect};
 
 /// `peer` is `None` through a proxy. The program is killed once enough has been read.
 pub(super) async fn read(
     mut child: Child,
-    url: &Url,
+    hop: HopRequest<'_>,
     peer: Option<SocketAddr>,
-    max_bytes: usize,
     gate: &impl Gate,
-) -> Result<Answer, Failure> {
+) -> Result<HopResponse, Failure> {
+    let (url, max_bytes) = (hop.url, hop.request.max_bytes);
     let mut stdout = BufReader::new(child.stdout.take().expect("its output is piped"));
     let not_http = || Failure::new(Cause::Protocol, "the other client printed no HTTP response");
     let Some((status, raw_headers)) = read_head(&mut stdout).await else {
         drop(stdout);
         return Err(failure_of(child, peer.is_none()).await.unwrap_or_else(not_http));
     };
-    let mut response = Response::new(url.clone(), status, as_text(&raw_headers), Vec::new());
+    let mut response = Response::new(url.clone(), status, decode_headers(&raw_headers), Vec::new());
     let mut body_failure = None;
     if !redirect::is_redirect(status) {
         response.body = read_body(stdout, max_bytes + 1, gate).await;
@@ -37,10 +36,10 @@ pub(super) async fn read(
             (response.end, body_failure) = (BodyEnd::Broken, Some(failure));
         }
     }
-    Ok(Answer { response: Response { address: peer, ..response }, raw_headers, body_failure })
+    Ok(HopResponse { response: Response { address: peer, ..response }, raw_headers, body_failure })
 }
 
-/// The final one, past any 1xx.
+/// Reads the final status and headers, after any 1xx response.
 async fn read_head(stdout: impl AsyncBufRead + Unpin) -> Option<(u16, HeaderMap)> {
     let mut lines = stdout.take(MAX_HEADER_BYTES as u64).split(b'\n');
     loop {
@@ -94,11 +93,11 @@ async fn failure_of(child: Child, has_proxy: bool) -> Option<Failure> {
         Some(61) => Cause::Encoding,
         _ => Cause::Protocol,
     };
-    let complaint = Some(first_line(&output.stderr)).filter(|line| !line.is_empty());
-    Some(Failure::new(
-        cause,
-        complaint.unwrap_or(format!("the other client ended with {}", output.status)),
-    ))
+    let mut detail = first_line(&output.stderr);
+    if detail.is_empty() {
+        detail = format!("the other client ended with {}", output.status);
+    }
+    Some(Failure::new(cause, detail))
 }
 
 pub(super) fn first_line(bytes: &[u8]) -> String {

@@ -1,4 +1,4 @@
-//! An Ed25519 key, and the file that keeps it.
+//! Creates and reads Ed25519 signing keys.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -35,7 +35,7 @@ pub enum KeyError {
 pub struct SigningKey(Arc<Ed25519KeyPair>);
 
 impl SigningKey {
-    /// Makes a key, and keeps it as a JWK in a new file that only its owner may read.
+    /// Makes a key, and saves it as a JWK in a new file that only its owner may read.
     pub fn create(path: &Path) -> Result<Self, KeyError> {
         let failed = |source: io::Error| match source.kind() {
             io::ErrorKind::AlreadyExists => KeyError::Exists(path.to_owned()),
@@ -47,9 +47,11 @@ impl SigningKey {
         jwk["d"] = BASE64_URL.encode(seed).into();
         // A temporary file is private from the start.
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        let mut draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
-        writeln!(draft, "{jwk:#}").and_then(|()| draft.as_file().sync_all()).map_err(failed)?;
-        draft.persist_noclobber(path).map_err(|error| failed(error.error))?;
+        let mut temporary = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
+        writeln!(temporary, "{jwk:#}")
+            .and_then(|()| temporary.as_file().sync_all())
+            .map_err(failed)?;
+        temporary.persist_noclobber(path).map_err(|error| failed(error.error))?;
         Ok(key)
     }
 
@@ -69,9 +71,8 @@ impl SigningKey {
     }
 
     fn from_seed(seed: &[u8]) -> Option<Self> {
-        Some(Self(
-            Ed25519KeyPair::from_seed_unchecked(seed).ok().filter(|_| seed.len() == 32)?.into(),
-        ))
+        let pair = Ed25519KeyPair::from_seed_unchecked(seed).ok().filter(|_| seed.len() == 32)?;
+        Some(Self(pair.into()))
     }
 
     pub fn id(&self) -> String {
@@ -91,12 +92,10 @@ impl SigningKey {
     }
 }
 
-/// Of a public key in Base64, by RFC 7638.
+/// Returns the RFC 7638 thumbprint of a public key that is given in Base64.
 pub(super) fn thumbprint(public: &str) -> String {
-    BASE64_URL.encode(digest(
-        &SHA256,
-        format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{public}"}}"#).as_bytes(),
-    ))
+    let jwk = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{public}"}}"#);
+    BASE64_URL.encode(digest(&SHA256, jwk.as_bytes()))
 }
 
 impl fmt::Debug for SigningKey {

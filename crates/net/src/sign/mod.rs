@@ -1,4 +1,4 @@
-//! Web Bot Auth: signing requests by RFC 9421, and the directory from which sites learn the key.
+//! Signs requests for Web Bot Auth (RFC 9421), and writes the directory from which sites learn the key.
 
 mod key;
 #[cfg(test)]
@@ -22,8 +22,8 @@ const DIRECTORY_TYPE: &str = "application/http-message-signatures-directory+json
 /// A signature covers the host alone, so until it expires it could be replayed on any path.
 const LIFETIME: Duration = Duration::from_secs(300);
 
-/// Names in lower case, with their values.
-type Headers = Vec<(&'static str, String)>;
+/// Header names in lower case, with their values.
+type HeaderList = Vec<(&'static str, String)>;
 
 /// How `Signature-Agent` is written.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, strum::EnumString, strum::VariantNames)]
@@ -40,34 +40,28 @@ pub enum SignatureForm {
 #[derive(Clone, Debug)]
 pub struct Signer {
     pub key: SigningKey,
-    /// From [`parse_signature_agent`].
+    /// The URL of the key directory, as checked by [`parse_signature_agent`].
     pub agent: String,
     pub form: SignatureForm,
 }
 
-/// It is sent as it was typed, since a verifier may know it to the letter.
+/// Checks the URL but does not normalise it, since a verifier may compare it as text.
 pub fn parse_signature_agent(text: &str) -> Result<String, InvalidSetting> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte));
     let is_https = text.starts_with("https://") && Url::parse(text).is_ok();
-    (is_plain && is_https)
-        .then(|| text.to_owned())
-        .ok_or(InvalidSetting("the https:// URL at which your keys are published"))
+    let invalid = InvalidSetting("the https:// URL at which your keys are published");
+    (is_plain && is_https).then(|| text.to_owned()).ok_or(invalid)
 }
 
 impl Signer {
-    pub(crate) fn headers_for(&self, url: &Url) -> Headers {
+    pub(crate) fn headers_for(&self, url: &Url) -> HeaderList {
         let (created, nonce) = (seconds(SystemTime::now()), BASE64.encode(random_bytes::<64>()));
         let authority = &url[Position::BeforeHost..Position::AfterPort];
         self.headers("sig1", authority, [created, created + LIFETIME.as_secs()], &nonce)
     }
 
-    fn headers(
-        &self,
-        label: &str,
-        authority: &str,
-        [created, expires]: [u64; 2],
-        nonce: &str,
-    ) -> Headers {
+    fn headers(&self, label: &str, authority: &str, valid: [u64; 2], nonce: &str) -> HeaderList {
+        let [created, expires] = valid;
         let (agent, id) = (format!(r#""{}""#, self.agent), self.key.id());
         let (component, header) = match self.form {
             SignatureForm::Draft => {
@@ -89,13 +83,14 @@ pub fn directory(keys: &[SigningKey]) -> String {
     json!({ "keys": Vec::from_iter(keys.iter().map(SigningKey::public_jwk)) }).to_string()
 }
 
-/// For serving exactly `body` at `authority`. Each key signs, which shows that the host holds it.
+/// Returns the headers for serving exactly `body` at `authority`. Each key signs them, to prove
+/// that the host has it.
 pub fn directory_headers(
     keys: &[SigningKey],
     body: &str,
     authority: &str,
     valid: [SystemTime; 2],
-) -> Headers {
+) -> HeaderList {
     let content_digest = format!("sha-256=:{}:", BASE64.encode(digest(&SHA256, body.as_bytes())));
     let covered = [(r#""@authority";req"#, authority), (r#""content-digest""#, &content_digest)];
     let [created, expires] = valid.map(seconds);
@@ -117,15 +112,10 @@ pub fn directory_headers(
     ]
 }
 
-/// The members of `Signature-Input` and of `Signature`.
-fn sign(
-    key: &SigningKey,
-    label: &str,
-    covered: &[(&str, &str)],
-    parameters: &str,
-) -> (String, String) {
+/// Returns the members for `Signature-Input` and for `Signature`.
+fn sign(key: &SigningKey, label: &str, covered: &[(&str, &str)], params: &str) -> (String, String) {
     let names = Vec::from_iter(covered.iter().map(|(name, _)| *name)).join(" ");
-    let input = format!("({names});{parameters}");
+    let input = format!("({names});{params}");
     let lines = covered.iter().map(|(name, value)| format!("{name}: {value}\n"));
     let base = String::from_iter(lines.chain([format!(r#""@signature-params": {input}"#)]));
     (format!("{label}={input}"), format!("{label}=:{}:", BASE64.encode(key.sign(&base))))

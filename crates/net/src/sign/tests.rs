@@ -13,7 +13,7 @@ fn signatures_match_the_published_vectors() {
     let vector = |name: &str| {
         published["vectors"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()
     };
-    let assert_same = |vector: &Value, ours: Headers| {
+    let assert_same = |vector: &Value, ours: HeaderList| {
         for (name, value) in vector["headers"].as_object().unwrap() {
             assert_eq!(
                 ours.iter().find(|(ours, _)| name.eq_ignore_ascii_case(ours)).unwrap().1,

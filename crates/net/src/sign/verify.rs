@@ -1,6 +1,7 @@
-//! Verifying a request's signature. The caller supplies the clock and fetches the keys.
+//! Verifies a request's signature. The caller supplies the clock and fetches the keys.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::time::SystemTime;
 
 use aws_lc_rs::signature::{ED25519, UnparsedPublicKey};
@@ -18,17 +19,17 @@ use super::{DIRECTORY_PATH, seconds};
 const SKEW_SECONDS: i64 = 60;
 const MAX_KEYS: usize = 32;
 const MAX_SIGNATURES: usize = 4;
-/// Each may cost a parse of all the headers.
+/// Each covered component may cost a parse of all the headers.
 const MAX_COMPONENTS: usize = 32;
 
 /// Why a signature is invalid.
-type Fault = &'static str;
+type InvalidSignature = &'static str;
 
 pub struct SignedRequest<'a> {
     pub method: &'a str,
-    /// As the client addressed it.
+    /// The URL as the client addressed it.
     pub url: &'a Url,
-    /// Its path and query byte for byte, which `url` may have normalised.
+    /// The path and query exactly as sent, since `url` may have normalised them.
     pub target: &'a str,
     pub headers: &'a HeaderMap,
 }
@@ -36,46 +37,36 @@ pub struct SignedRequest<'a> {
 /// A signature that is well-formed and in date, and now needs its key.
 #[derive(Debug)]
 pub struct Claim {
-    /// Who it claims to be from.
+    /// The key directory of the agent that it claims to be from.
     pub keys_url: Url,
     pub key_id: String,
     base: String,
     signature: Vec<u8>,
 }
 
-/// Ed25519 keys by their thumbprint, each with when it is valid.
+/// Maps each thumbprint to an Ed25519 key and the Unix times at which it is valid.
 #[derive(Debug, Default)]
-pub struct KeySet(HashMap<String, (Vec<u8>, [u64; 2])>);
+pub struct KeySet(HashMap<String, (Vec<u8>, RangeInclusive<u64>)>);
 
 impl SignedRequest<'_> {
-    /// One for each signature that is tagged `web-bot-auth`.
-    pub fn claims(&self, now: SystemTime) -> Vec<Result<Claim, Fault>> {
+    /// Returns one result for each signature that is tagged `web-bot-auth`.
+    pub fn claims(&self, now: SystemTime) -> Vec<Result<Claim, InvalidSignature>> {
         let Some(inputs) = self.header("signature-input") else { return Vec::new() };
         let Ok(inputs) = Parser::new(&inputs).parse::<Dictionary>() else {
             return vec![Err("Signature-Input does not parse")];
         };
-        let tagged = inputs.iter().filter_map(|(label, entry)| match entry {
-            ListEntry::InnerList(input)
-                if text(input.params.get("tag")) == Some("web-bot-auth") =>
-            {
-                Some((label, input))
-            }
-            _ => None,
+        let tagged = inputs.iter().filter_map(|(label, entry)| {
+            let ListEntry::InnerList(input) = entry else { return None };
+            let is_tagged = text(input.params.get("tag")) == Some("web-bot-auth");
+            is_tagged.then(|| self.claim(label.as_str(), input, seconds(now) as i64))
         });
-        tagged
-            .take(MAX_SIGNATURES)
-            .map(|(label, input)| self.claim(label.as_str(), input, seconds(now) as i64))
-            .collect()
+        tagged.take(MAX_SIGNATURES).collect()
     }
 
-    fn claim(&self, label: &str, input: &InnerList, now: i64) -> Result<Claim, Fault> {
+    fn claim(&self, label: &str, input: &InnerList, now: i64) -> Result<Claim, InvalidSignature> {
         let time = |name: &str| {
-            input
-                .params
-                .get(name)
-                .and_then(BareItem::as_integer)
-                .map(i64::from)
-                .ok_or("it lacks created or expires")
+            let time = input.params.get(name).and_then(BareItem::as_integer);
+            time.map(i64::from).ok_or("it lacks created or expires")
         };
         let covers =
             |name: &str| input.items.iter().find(|item| text(Some(&item.bare_item)) == Some(name));
@@ -90,27 +81,22 @@ impl SignedRequest<'_> {
         let agent = covers("signature-agent").ok_or("it does not cover Signature-Agent")?;
         let mut lines = Vec::new();
         for item in &input.items {
-            let line = format!(
-                "{}: {}\n",
-                item.serialize(),
-                self.component(item).ok_or("it covers what the request lacks")?
-            );
+            let value = self.component(item).ok_or("it covers what the request lacks")?;
+            let line = format!("{}: {value}\n", item.serialize());
             if lines.contains(&line) || !line.is_ascii() {
                 return Err("it covers a part twice, or one that is not ASCII");
             }
             lines.push(line);
         }
         let parameters = vec![ListEntry::InnerList(input.clone())].serialize().unwrap_or_default();
-        let signature = self
-            .member("signature", label)
-            .and_then(|item| Some(item.bare_item.as_byte_sequence()?.to_vec()));
+        let signature = self.member("signature", label);
+        let signature = signature.as_ref().and_then(|item| item.bare_item.as_byte_sequence());
+        let no_url = "Signature-Agent is no https URL, or has parameters";
         Ok(Claim {
-            keys_url: self
-                .keys_url(agent)
-                .ok_or("Signature-Agent is no https URL, or has parameters")?,
+            keys_url: self.keys_url(agent).ok_or(no_url)?,
             key_id: text(input.params.get("keyid")).ok_or("it lacks keyid")?.to_owned(),
             base: format!(r#"{}"@signature-params": {parameters}"#, lines.concat()),
-            signature: signature.ok_or("Signature lacks it")?,
+            signature: signature.ok_or("Signature lacks it")?.to_vec(),
         })
     }
 
@@ -135,18 +121,17 @@ impl SignedRequest<'_> {
 
     /// A bare origin stands for its well-known path, as it did in every draft but the last.
     fn keys_url(&self, agent: &Item) -> Option<Url> {
-        let value = Parser::new(&self.component(agent)?)
-            .parse::<Item>()
-            .ok()
-            .filter(|value| value.params.is_empty())?;
-        let url = Url::parse(text(Some(&value.bare_item))?)
-            .ok()
-            .filter(|url| url.scheme() == "https" && url.username().is_empty())?;
-        if url.path() == "/" {
-            url.join(DIRECTORY_PATH).ok()
-        } else {
-            url[..Position::AfterQuery].parse().ok()
+        let value = Parser::new(&self.component(agent)?).parse::<Item>().ok()?;
+        let url = Url::parse(text(Some(&value.bare_item))?).ok()?;
+        if !value.params.is_empty() || url.scheme() != "https" || !url.username().is_empty() {
+            return None;
         }
+        if url.path() == "/" {
+            url.join(DIRECTORY_PATH)
+        } else {
+            url[..Position::AfterQuery].parse()
+        }
+        .ok()
     }
 
     fn member(&self, name: &str, key: &str) -> Option<Item> {
@@ -157,17 +142,13 @@ impl SignedRequest<'_> {
     }
 
     fn header(&self, name: &str) -> Option<String> {
-        let lines: Option<Vec<&str>> = self
-            .headers
-            .get_all(name)
-            .iter()
-            .map(|line| line.to_str().ok().map(str::trim))
-            .collect();
-        lines.filter(|lines| !lines.is_empty()).map(|lines| lines.join(", "))
+        let lines = self.headers.get_all(name).iter().map(|line| line.to_str().map(str::trim));
+        let lines: Vec<&str> = lines.collect::<Result<_, _>>().ok()?;
+        (!lines.is_empty()).then(|| lines.join(", "))
     }
 }
 
-/// In RFC 9421's encoding, in which `name` is too.
+/// Returns a parameter's value if it occurs exactly once. Both `name` and the value are in RFC 9421's encoding.
 fn sole_parameter(query: &str, name: &str) -> Option<String> {
     let encoded = |text: &str| {
         String::from_iter(form_urlencoded::byte_serialize(text.as_bytes())).replace('+', "%20")
@@ -182,28 +163,23 @@ fn text(item: Option<&BareItem>) -> Option<&str> {
 }
 
 impl KeySet {
-    /// Keys of other types are passed over.
+    /// Parses a JWK set, and ignores keys that are not Ed25519.
     pub fn parse(json: &[u8]) -> Option<Self> {
         let key = |jwk: &Value| {
             let public = jwk["x"].as_str().filter(|_| jwk["crv"] == "Ed25519")?;
-            let valid = [jwk["nbf"].as_u64().unwrap_or(0), jwk["exp"].as_u64().unwrap_or(u64::MAX)];
+            let valid = jwk["nbf"].as_u64().unwrap_or(0)..=jwk["exp"].as_u64().unwrap_or(u64::MAX);
             Some((thumbprint(public), (BASE64_URL.decode(public).ok()?, valid)))
         };
         let set: Value = serde_json::from_slice(json).ok()?;
         Some(Self(set["keys"].as_array()?.iter().filter_map(key).take(MAX_KEYS).collect()))
     }
 
-    /// `None` if it has no such key that is valid now.
+    /// Returns `None` if the set has no such key that is valid now.
     pub fn verifies(&self, claim: &Claim, now: SystemTime) -> Option<bool> {
-        let (key, _) = self
-            .0
-            .get(&claim.key_id)
-            .filter(|(_, [from, until])| (from..=until).contains(&&seconds(now)))?;
-        Some(
-            UnparsedPublicKey::new(&ED25519, key)
-                .verify(claim.base.as_bytes(), &claim.signature)
-                .is_ok(),
-        )
+        let (key, _) =
+            self.0.get(&claim.key_id).filter(|(_, valid)| valid.contains(&seconds(now)))?;
+        let key = UnparsedPublicKey::new(&ED25519, key);
+        Some(key.verify(claim.base.as_bytes(), &claim.signature).is_ok())
     }
 }
 
@@ -211,7 +187,7 @@ impl KeySet {
 mod tests {
     use super::*;
 
-    fn base(target: &str, agent: &str, covered: &str) -> Result<String, Fault> {
+    fn base(target: &str, agent: &str, covered: &str) -> Result<String, InvalidSignature> {
         let input = format!(
             r#"s=({covered} "@authority" "signature-agent";key="s");created=0;expires=1;keyid="k";tag="web-bot-auth""#
         );

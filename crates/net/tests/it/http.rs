@@ -30,7 +30,7 @@ async fn early_hints_are_not_the_answer() {
 }
 
 #[tokio::test]
-async fn silence_and_nonsense_have_their_own_causes() {
+async fn a_timeout_and_a_non_http_answer_have_their_own_causes() {
     assert_eq!(outcome(&get_raw("").await), (None, Some(Cause::Reset)));
     assert_eq!(outcome(&get_raw("SSH-2.0\r\n\r\n").await), (None, Some(Cause::Protocol)));
 }
@@ -68,7 +68,7 @@ async fn a_connection_that_the_server_closed_is_replaced_without_a_retry() {
 }
 
 #[tokio::test]
-async fn only_what_may_pass_is_retried() {
+async fn only_transient_failures_are_retried() {
     let calls = AtomicUsize::new(0);
     let site = Site::named("a.test")
         .handle("/flaky", move |_| {

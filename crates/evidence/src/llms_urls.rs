@@ -1,11 +1,11 @@
-//! Where the llms.txt of a page is looked for, and where its links lead.
+//! Chooses the URLs at which to look for a page's llms.txt, and resolves that file's links.
 
 use gatepost_llms::LlmsTxt;
 use url::Url;
 
 const NEAREST_DIRECTORIES: usize = 4;
 
-/// In the page's nearest directories, then in its top one, and last at the root.
+/// Looks in the page's nearest directories, then in its top directory, and last at the root.
 pub fn llms_txt_places(page: &Url) -> Vec<Url> {
     let mut candidates = gatepost_llms::candidates(page);
     let top_two = candidates.len().saturating_sub(2);

@@ -1,12 +1,13 @@
-//! Whether two URLs were given the same answer, as a catch-all gives to any name.
+//! Detects that two URLs got the same response, as they do from a catch-all route.
 
 use url::Url;
 
+use crate::content::words;
 use crate::html::Outline;
 use crate::{Content, Exchange, Format};
 
-/// Compares what a reader would see, apart from the request's own name echoed in it and from
-/// words with digits, which times and request ids are.
+/// Compares the visible text. It ignores the words of either path, which the page may echo, and
+/// words with digits, such as times and request ids.
 pub fn is_same_answer(one: &Exchange, other: &Exchange) -> bool {
     let (Some(first), Some(second)) = (one.success(), other.success()) else { return false };
     let urls = [&one.request.url, &other.request.url];
@@ -19,17 +20,14 @@ pub fn is_same_answer(one: &Exchange, other: &Exchange) -> bool {
         }
         _ => content.text.to_lowercase(),
     };
-    let is_telling = |word: &&str| {
+    let is_stable = |word: &&str| {
         !word.contains(|c: char| c.is_ascii_digit()) && !echoes.iter().any(|echo| echo == word)
     };
-    first.format == second.format
-        && words(&visible(&first))
-            .filter(is_telling)
-            .eq(words(&visible(&second)).filter(is_telling))
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    if first.format != second.format {
+        return false;
+    }
+    let (first, second) = (visible(&first), visible(&second));
+    words(&first).filter(is_stable).eq(words(&second).filter(is_stable))
 }
 
 fn words_of_path(url: &Url) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! From fetched bytes to the text that is parsed: size limit, UTF-16, byte-order mark.
+//! Prepares fetched bytes for parsing: applies the size limit, converts UTF-16, and drops a byte-order mark.
 
 use std::borrow::Cow;
 
@@ -6,12 +6,12 @@ use crate::Options;
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
-pub(crate) struct Source<'a> {
+pub(crate) struct DecodedFile<'a> {
     pub text: Cow<'a, [u8]>,
     pub is_truncated: bool,
 }
 
-pub(crate) fn prepare<'a>(bytes: &'a [u8], options: &Options) -> Source<'a> {
+pub(crate) fn decode<'a>(bytes: &'a [u8], options: &Options) -> DecodedFile<'a> {
     let (kept, rest) = bytes.split_at(bytes.len().min(options.max_bytes));
     let unit = utf16_unit(kept).filter(|_| options.dialect.traits().reads_editor_artefacts);
     let mut text = match unit {
@@ -26,10 +26,10 @@ pub(crate) fn prepare<'a>(bytes: &'a [u8], options: &Options) -> Source<'a> {
             Cow::Owned(text) => text.truncate(whole_lines),
         }
     }
-    Source { text, is_truncated: !rest.is_empty() }
+    DecodedFile { text, is_truncated: !rest.is_empty() }
 }
 
-/// Also skips the first one or two bytes of a mark, as Google's conformance cases require.
+/// Also skips the first one or two bytes of an incomplete mark, as Google's conformance cases require.
 fn without_bom(bytes: &[u8]) -> &[u8] {
     &bytes[bytes.iter().zip(UTF8_BOM).take_while(|(a, b)| a == b).count()..]
 }
@@ -45,8 +45,6 @@ fn utf16_unit(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Vec<u8> {
     let units = bytes.as_chunks().0.iter().copied().map(unit).skip_while(|&unit| unit == 0xFEFF);
-    char::decode_utf16(units)
-        .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect::<String>()
-        .into_bytes()
+    let chars = char::decode_utf16(units).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER));
+    String::from_iter(chars).into_bytes()
 }

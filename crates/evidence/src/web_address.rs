@@ -1,4 +1,4 @@
-//! A URL as a person or a model types it.
+//! Parses a URL as a person or a model types it.
 
 use gatepost_text::shorten;
 use url::{Host, Url};
@@ -21,7 +21,7 @@ pub enum AddressError {
     TooLong(String),
 }
 
-/// A URL, or a bare domain, which means `https://`. The fragment is dropped.
+/// Parses a URL, or a bare domain, which means `https://`. The fragment is dropped.
 pub fn web_address(text: &str) -> Result<Url, AddressError> {
     let text = text.trim();
     let shown = || shorten(text, 200).into_owned();
@@ -49,20 +49,15 @@ pub fn web_address(text: &str) -> Result<Url, AddressError> {
     Ok(url)
 }
 
-/// `dist`, `robots.txt` and `404` are mistyped paths, which must not become look-ups.
+/// `dist`, `robots.txt` and `404` are mistyped paths, which must not be looked up in DNS.
 fn looks_like_a_site(url: &Url, typed: &str) -> bool {
     const FILE_EXTENSIONS: [&str; 7] = ["txt", "text", "html", "htm", "json", "toml", "xml"];
+    let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+    let is_label = |label: &str| !label.is_empty() && label.bytes().all(is_word_byte);
     match url.host() {
         Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
-            Some((stem, tld)) => {
-                let is_label = |label: &str| {
-                    !label.is_empty()
-                        && label
-                            .bytes()
-                            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-                };
-                stem.split('.').chain([tld]).all(is_label) && !FILE_EXTENSIONS.contains(&tld)
-            }
+            Some((_, tld)) if FILE_EXTENSIONS.contains(&tld) => false,
+            Some((stem, tld)) => stem.split('.').chain([tld]).all(is_label),
             None => name == "localhost" || url.port().is_some(),
         },
         Some(Host::Ipv4(address)) => typed.starts_with(&address.to_string()),

@@ -1,4 +1,4 @@
-//! Example paths that show what rules do.
+//! Generates example paths, which show what rules do.
 //!
 //! Fill a pattern's wildcards with a byte that no rule mentions, and the path is matched only by
 //! patterns that match everything that this one does. Asking about that one path therefore
@@ -6,20 +6,20 @@
 
 use crate::{AgentRules, Rule, glob};
 
-/// Bytes that stand for themselves in every dialect, the most readable first.
+/// Bytes that no dialect escapes, with the most readable first.
 const FILLERS: &str = "xzq~_XZQ!,;+@";
 
 /// How many pattern comparisons one question about a whole file may take. A long pattern counts as
 /// several.
 pub(crate) const WORK_LIMIT: usize = 20_000_000;
 
-pub(crate) struct Witnesses {
+pub(crate) struct ExamplePaths {
     filler: char,
     /// How many paths may be tried within [`WORK_LIMIT`].
     pub budget: usize,
 }
 
-impl Witnesses {
+impl ExamplePaths {
     pub(crate) fn among<'p>(patterns: impl Iterator<Item = &'p str>) -> Self {
         let mut is_used = [false; 256];
         let mut unindexed = 1;
@@ -33,8 +33,8 @@ impl Witnesses {
         Self { filler, budget: WORK_LIMIT / unindexed }
     }
 
-    /// The shortest and the most general path that `pattern` matches, the likelier URL first. Empty
-    /// if it matches none.
+    /// Returns the shortest and the most general path that `pattern` matches, if it matches any.
+    /// The more realistic one comes first.
     pub(crate) fn of(&self, pattern: &str) -> impl Iterator<Item = String> + use<> {
         let filler = self.filler.to_string();
         let unanchored = pattern.strip_suffix('$');
@@ -56,9 +56,8 @@ impl Witnesses {
 
 /// The most general patterns that match only paths which both `one` and `other` match.
 pub(crate) fn overlaps(one: &str, other: &str) -> Vec<String> {
-    if let Some((exact, rest)) =
-        [(one, other), (other, one)].into_iter().find(|(pattern, _)| Glob::of(pattern).is_none())
-    {
+    let orders = [(one, other), (other, one)];
+    if let Some((exact, rest)) = orders.into_iter().find(|(it, _)| Glob::of(it).is_none()) {
         let is_shared = glob::matches(rest.as_bytes(), exact.trim_end_matches('$').as_bytes());
         return Vec::from_iter(is_shared.then(|| exact.to_owned()));
     }
@@ -98,7 +97,7 @@ fn longer<'p>(one: &'p str, other: &'p str, extends: fn(&str, &str) -> bool) -> 
 }
 
 impl<'r> AgentRules<'r> {
-    /// The rules that can decide a page. One about robots.txt alone opens or closes none.
+    /// The rules that can decide a page. Empty rules and rules about robots.txt itself cannot.
     pub(crate) fn page_rules(&self) -> impl Iterator<Item = Rule<'r>> + Clone {
         self.groups()
             .flat_map(|group| group.rules_with_implied())
@@ -109,6 +108,6 @@ impl<'r> AgentRules<'r> {
 impl Rule<'_> {
     /// A short path that the rule matches, or `None` if it can match none.
     pub fn example_path(&self) -> Option<String> {
-        Witnesses { filler: 'x', budget: 1 }.of(self.pattern()).next()
+        ExamplePaths { filler: 'x', budget: 1 }.of(self.pattern()).next()
     }
 }

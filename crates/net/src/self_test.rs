@@ -1,4 +1,4 @@
-//! Questions about our own network. None of them makes an HTTP request.
+//! Tests whether our own network works. No test makes an HTTP request.
 
 use std::net::IpAddr;
 
@@ -10,13 +10,13 @@ use crate::Client;
 use crate::dns::Resolver;
 
 impl Client {
-    /// What the resolver says, whatever the guard would.
+    /// Resolves the URL's host without applying the guard.
     pub async fn resolve_unchecked(&self, url: &Url) -> Result<Vec<IpAddr>, Failure> {
         self.resolve(&self.dialled(url)?.0).await
     }
 
-    /// Whether the resolver can say anything of a made-up name below `zone`, which no cache can
-    /// answer for it. It does not wait behind other look-ups.
+    /// Whether the resolver answers for a random name in `zone`, which no cache can hold. The
+    /// look-up does not queue behind others.
     pub async fn resolver_reaches(&self, zone: &str) -> bool {
         let name = Host::Domain(format!("gatepost-self-test-{:08x}.{zone}", fastrand::u32(..)));
         let outcome = Resolver::new(self.settings()).addresses(&name).await;
@@ -28,13 +28,9 @@ impl Client {
         self.open_stream(url, None, Instant::now() + self.settings().timeout).await.map(drop)
     }
 
-    /// True if there is no proxy.
+    /// Whether the proxy accepts a connection. It is true if there is no proxy.
     pub async fn proxy_answers(&self) -> bool {
-        match &self.settings().proxy {
-            Some(proxy) => {
-                self.reach(proxy, Instant::now() + self.settings().timeout).await.is_ok()
-            }
-            None => true,
-        }
+        let Some(proxy) = &self.settings().proxy else { return true };
+        self.connect_proxy(proxy, Instant::now() + self.settings().timeout).await.is_ok()
     }
 }

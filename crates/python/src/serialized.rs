@@ -1,11 +1,11 @@
-//! Results, as Python's dictionaries and lists.
+//! Converts any serialisable result to Python's dictionaries and lists.
 
 use pyo3::prelude::*;
 use serde::Serialize;
 
-pub(crate) struct Plain<T>(pub T);
+pub(crate) struct Serialized<T>(pub T);
 
-impl<'py, T: Serialize> IntoPyObject<'py> for Plain<T> {
+impl<'py, T: Serialize> IntoPyObject<'py> for Serialized<T> {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;
     type Error = PyErr;
