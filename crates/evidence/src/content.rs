@@ -122,7 +122,7 @@ fn markup_format(text: &str) -> Option<Format> {
     let opens_with_tag = matches!(start.as_bytes(), [b'<', b'a'..=b'z' | b'!' | b'?' | b'/', ..]);
     let first_document_tag = DOCUMENT_TAGS.iter().filter_map(|tag| start.find(tag)).min();
     if !opens_with_tag
-        && first_document_tag.is_none_or(|at| start[..at].lines().any(is_markdown_or_robots_line))
+        && first_document_tag.is_none_or(|at| start[..at].lines().any(is_plain_text_line))
     {
         return None;
     }
@@ -130,7 +130,7 @@ fn markup_format(text: &str) -> Option<Format> {
     let tag_lines = count(|line| line.trim_start().starts_with('<'));
     let is_document = first_document_tag.is_some();
     let enough = if is_document { 4 * tag_lines.max(2) } else { tag_lines.div_ceil(2).max(2) };
-    if count(is_markdown_or_robots_line) >= enough && !text.contains("<pre") {
+    if count(is_plain_text_line) >= enough && !text.contains("<pre") {
         return None;
     }
     let is_xml = !is_document && XML_TAGS.iter().any(|tag| start.starts_with(tag));
@@ -138,7 +138,7 @@ fn markup_format(text: &str) -> Option<Format> {
 }
 
 /// Whether a line starts as only Markdown or robots.txt would.
-fn is_markdown_or_robots_line(line: &str) -> bool {
+fn is_plain_text_line(line: &str) -> bool {
     const STARTS: [&str; 10] =
         ["# ", "## ", "### ", "- [", "* [", "> ", "user-agent:", "disallow:", "allow:", "sitemap:"];
     let starts_with = |start: &str| {

@@ -40,7 +40,8 @@ fn warn_of_formats(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
     if settings.captures.is_empty() && files.iter().any(has_captures) {
         warn("HAProxy does not name the headers that it captures, so they were told by their shapes; --captures states their order".to_owned());
     }
-    if let Some(requests) = requests(caveats.truncated_agents) {
+    if caveats.truncated_agents > 0 {
+        let requests = count(caveats.truncated_agents, "request");
         warn(format!(
             "the user agent of {requests} looks cut off, which can hide a crawler's token; raise `len` to 256 in HAProxy's capture"
         ));
@@ -90,11 +91,12 @@ fn warn_of_scope(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
             "no host was logged for {requests}{effect}; log the host, as Apache's vhost_combined does"
         ));
     }
-    match (policy.map(|policy| &policy.host), requests(caveats.for_other_hosts)) {
-        (Some(Some(host)), Some(requests)) => warn(format!(
-            "the robots.txt of {host} was not applied to {requests} for other hosts; a saved copy is applied to all"
+    match policy.map(|policy| &policy.host) {
+        Some(Some(host)) if caveats.for_other_hosts > 0 => warn(format!(
+            "the robots.txt of {host} was not applied to {} for other hosts; a saved copy is applied to all",
+            count(caveats.for_other_hosts, "request")
         )),
-        (Some(None), _) if hosts.len() > 1 => warn(format!(
+        Some(None) if hosts.len() > 1 => warn(format!(
             "one robots.txt was applied to {}; --host names the one that it is for",
             count(hosts.len(), "host")
         )),
@@ -105,7 +107,8 @@ fn warn_of_scope(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
 fn warn_of_identity(analyser: &LogAnalyser<'_>, traffic: &Traffic, warn: &mut impl FnMut(String)) {
     let remedy = "behind a proxy or a CDN, log the client's address and name it with --real-ip";
     let spoofed = || traffic.crawlers.iter().filter(|row| row.spoofed > 0);
-    if let Some(requests) = requests(analyser.caveats.from_proxy) {
+    if analyser.caveats.from_proxy > 0 {
+        let requests = count(analyser.caveats.from_proxy, "request");
         warn(format!(
             "{requests} came from a private address or a trusted proxy, and cannot be checked; {remedy}"
         ));
@@ -114,7 +117,8 @@ fn warn_of_identity(analyser: &LogAnalyser<'_>, traffic: &Traffic, warn: &mut im
             "no request at all was verified, so the logged addresses may be a proxy's; {remedy}"
         ));
     }
-    if let Some(requests) = requests(analyser.caveats.without_dns_answer) {
+    if analyser.caveats.without_dns_answer > 0 {
+        let requests = count(analyser.caveats.without_dns_answer, "request");
         warn(format!(
             "DNS gave no answer for {requests}, or there were too many addresses to ask about; they are not checked"
         ));
@@ -137,9 +141,4 @@ fn warn_of_identity(analyser: &LogAnalyser<'_>, traffic: &Traffic, warn: &mut im
             "no known crawler has the ranges in {unused}; a file is named for a token, like gptbot.json"
         ));
     }
-}
-
-/// Words a number of requests, unless it is zero.
-fn requests(number: usize) -> Option<String> {
-    (number > 0).then(|| count(number, "request"))
 }

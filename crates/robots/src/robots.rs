@@ -8,7 +8,8 @@ use crate::{Dialect, Line, Options, decode, parse, syntax};
 
 /// A site's robots.txt, parsed once for all crawlers.
 ///
-/// It owns its data, and can be cached and shared between threads.
+/// Start with [`Self::parse`], or with [`Self::from_fetch`] if you have the HTTP status too. The
+/// value owns its data, and can be cached and shared between threads.
 #[derive(Clone)]
 pub struct Robots {
     pub(crate) tables: Tables,

@@ -75,19 +75,19 @@ fn no_encoding_and_no_cut_makes_a_file_binary() {
 
 #[test]
 fn a_challenge_is_a_thin_page_and_a_vendors_script_is_not_enough() {
-    let wall = |body: &str| {
+    let vendor = |body: &str| {
         let verdict = classify(Robots, body.as_bytes());
         verdict.kind.filter(|_| verdict.state == State::Blocked)
     };
-    assert_eq!(wall("<html><title>Just a moment...</title>"), Some("cloudflare"));
-    assert_eq!(wall("<html><h1>Please verify you are human</h1>"), Some("other-wall"));
+    assert_eq!(vendor("<html><title>Just a moment...</title>"), Some("cloudflare"));
+    assert_eq!(vendor("<html><h1>Please verify you are human</h1>"), Some("other-wall"));
     assert_eq!(
-        wall("<script>document.cookie='a=b';location.reload()</script>"),
+        vendor("<script>document.cookie='a=b';location.reload()</script>"),
         Some("cookie-script")
     );
-    assert_eq!(wall("<html><h1>Gone</h1><script src=/_Incapsula_Resource?a></script>"), None);
+    assert_eq!(vendor("<html><h1>Gone</h1><script src=/_Incapsula_Resource?a></script>"), None);
     assert_eq!(
-        wall(&format!("<html><p>{}captcha-delivery.com", "How walls work. ".repeat(200))),
+        vendor(&format!("<html><p>{}captcha-delivery.com", "How walls work. ".repeat(200))),
         None
     );
 }

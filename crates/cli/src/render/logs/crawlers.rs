@@ -6,7 +6,7 @@ use gatepost_logs::{CrawlerRow, LogReport, Traffic};
 use gatepost_text::grouped;
 
 use super::{brief, minute, share, statuses_or};
-use crate::render::document::{Block, Document, Entry, Tone};
+use crate::render::document::{Block, Document, Entry, Tone, row};
 
 const DAYS_SHOWN: usize = 14;
 
@@ -21,8 +21,8 @@ pub(super) fn add_overview(document: &mut Document, report: &LogReport) {
     add_counts(document, traffic, report.policy.is_some());
     let rows = traffic.crawlers.iter().filter_map(|CrawlerRow { token, files: f, .. }| {
         let all = [&f.robots_statuses, &f.llms_statuses, &f.llms_full_statuses, &f.twin_statuses];
-        let cells = [token.clone()].into_iter().chain(all.map(|it| statuses_or(it, "-")));
-        all.iter().any(|it| it.total() > 0).then(|| cells.map(Entry::from).collect())
+        let has_fetched = all.iter().any(|statuses| statuses.total() > 0);
+        has_fetched.then(|| row![token.as_str(); all.map(|it| statuses_or(it, "-"))])
     });
     document.grid(&["Statuses of", "robots.txt", "llms.txt", "llms-full.txt", "Twins"], rows);
     add_days(document, traffic);
@@ -33,13 +33,9 @@ pub(super) fn add_counts(document: &mut Document, traffic: &Traffic, has_policy:
     headings.extend(["robots.txt", "llms.txt", "Twins"]);
     headings.extend(has_policy.then_some("Violations"));
     let rows = traffic.crawlers.iter().map(|row @ CrawlerRow { token, operator, files, .. }| {
-        let mut cells = vec![token.as_str().into(), operator.as_str().into()];
-        cells.extend([row.purpose.to_string().into(), row.requests.into(), size(row.bytes)]);
-        cells.extend(
-            [files.robots_fetches, files.llms_fetches, files.twin_fetches].map(Entry::from),
-        );
-        cells.extend(has_policy.then(|| row.violations.into()));
-        cells
+        let fetches = [files.robots_fetches, files.llms_fetches, files.twin_fetches];
+        let counts = fetches.into_iter().chain(has_policy.then_some(row.violations));
+        row![&**token, &**operator, row.purpose.to_string(), row.requests, size(row.bytes); counts]
     });
     document.grid(&headings, rows);
 }
@@ -53,12 +49,11 @@ fn add_days(document: &mut Document, traffic: &Traffic) {
     }
     let all = traffic.crawlers.iter().map(|row| row.requests).sum();
     let rows = days.into_iter().rev().map(|(day, mut crawlers)| {
-        let requests = crawlers.iter().map(|(requests, _)| requests).sum();
+        let requests: usize = crawlers.iter().map(|(requests, _)| requests).sum();
         crawlers.sort_by_key(|&(requests, _)| std::cmp::Reverse(requests));
         let busiest = crawlers.iter().take(3).map(|&(n, token)| format!("{token} {}", grouped(n)));
         let busiest = Vec::from_iter(busiest).join(", ");
-        let bar = share(requests, all, Tone::Blue);
-        vec![day.to_string().into(), Entry::from(requests), bar, busiest.into()]
+        row![day.to_string(), requests, share(requests, all, Tone::Blue), busiest]
     });
     document.long_grid(DAYS_SHOWN, &["Day", "Requests", "Share", "Busiest"], rows);
 }
@@ -73,13 +68,7 @@ pub(super) fn add_violations(document: &mut Document, report: &LogReport) {
     for row @ CrawlerRow { token, spoofed_violations: spoofed, violations, .. } in violators() {
         for rule in &row.violated_rules {
             let (text, example) = (brief(&rule.rule), brief(&rule.example));
-            rows.push(vec![
-                token.as_str().into(),
-                rule.requests.into(),
-                rule.line.into(),
-                text,
-                example,
-            ]);
+            rows.push(row![token.as_str(), rule.requests, rule.line, text, example]);
         }
         notes.extend(row.note.map(|note| format!("{token}: {note}")));
         if *spoofed > 0 {
@@ -104,8 +93,7 @@ pub(super) fn add_identity(document: &mut Document, traffic: &Traffic) {
     headings.extend(has_signed.then_some("Signed"));
     let rows = traffic.crawlers.iter().map(|row| {
         let counts = [row.verified, row.spoofed, row.no_method, row.not_checked, row.signed];
-        let cells = [row.token.as_str().into()].into_iter().chain(counts.map(Entry::from));
-        cells.take(headings.len()).collect()
+        row![row.token.as_str(); counts.into_iter().take(headings.len() - 1)]
     });
     document.grid(&headings, rows);
 }
@@ -118,7 +106,7 @@ pub(super) fn add_details(document: &mut Document, traffic: &Traffic) {
         document.subheading(format!("{} ({}, {})", row.token, row.operator, row.purpose));
         let (first, last) = (minute(row.first_seen), minute(row.last_seen));
         document.say(format!("Seen from {first} to {last}. Statuses: {}.", row.statuses));
-        let paths = row.top_paths.iter().map(|path| vec![path.requests.into(), brief(&path.path)]);
+        let paths = row.top_paths.iter().map(|path| row![path.requests, brief(&path.path)]);
         document.grid(&["Requests", "Path"], paths);
     }
 }

@@ -8,7 +8,7 @@ use gatepost_text::{count, grouped, shorten};
 use jiff::Timestamp;
 
 pub(crate) use self::csv::{CsvTable, write_csv};
-use super::document::{Block, Document, Entry, Figure, Percent, Tone};
+use super::document::{Block, Document, Entry, Figure, Percent, Tone, row};
 
 pub(crate) fn report_document(report: &LogReport) -> Document {
     let mut document = Document::default();
@@ -67,14 +67,9 @@ fn add_llms_readers(document: &mut Document, traffic: &Traffic) {
         document.say("Nobody asked for it.");
     }
     let rows = traffic.llms_readers.iter().map(|row| {
-        vec![
-            row.tool.as_str().into(),
-            row.operator.as_deref().unwrap_or("-").into(),
-            minute(Some(row.first_seen)).into(),
-            usize::from(row.status).into(),
-            row.requests.into(),
-            brief(&row.path),
-        ]
+        let (operator, first) =
+            (row.operator.as_deref().unwrap_or("-"), minute(Some(row.first_seen)));
+        row![&*row.tool, operator, first, usize::from(row.status), row.requests, brief(&row.path)]
     });
     document.long_grid(25, &["Tool", "Operator", "First", "Status", "Fetches", "Path"], rows);
 }
@@ -86,17 +81,16 @@ fn add_referrals(document: &mut Document, traffic: &Traffic) {
         0 => "No request has an engine's Referer or `utm_source`.",
         _ => "By Referer or `utm_source`, each visit once. Apps often send neither, so there were probably more.",
     });
-    let engines = traffic.referrals.iter().map(|row| {
-        vec![row.engine.as_str().into(), row.visits.into(), share(row.visits, all, Tone::Purple)]
-    });
+    let engines = traffic.referrals.iter();
+    let engines =
+        engines.map(|it| row![&*it.engine, it.visits, share(it.visits, all, Tone::Purple)]);
     document.grid(&["Engine", "Visits", "Share"], engines);
     let mut pages = Vec::new();
     for row in &traffic.referrals {
         pages.extend(row.landing_pages.iter().map(|page| (row.engine.as_str(), page)));
     }
     pages.sort_by_key(|(_, page)| std::cmp::Reverse(page.visits));
-    let rows =
-        pages.iter().map(|&(engine, it)| vec![engine.into(), it.visits.into(), brief(&it.path)]);
+    let rows = pages.iter().map(|&(engine, it)| row![engine, it.visits, brief(&it.path)]);
     document.long_grid(20, &["Engine", "Visits", "Landing page"], rows);
 }
 
@@ -117,7 +111,7 @@ fn add_sources(document: &mut Document, report: &LogReport) {
     document.heading("What was read");
     let rows = report.sources.iter().map(|row| {
         let format = row.format.map_or("-".to_owned(), |format| format.to_string());
-        vec![format.into(), row.lines.into(), row.unparsed.into(), row.file.as_str().into()]
+        row![format, row.lines, row.unparsed, row.file.as_str()]
     });
     document.long_grid(15, &["Format", "Lines", "Unparsed", "File"], rows);
     for bad in &report.unparsed_samples {
