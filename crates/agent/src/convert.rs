@@ -1,6 +1,6 @@
 //! Converts HTML into a [`Page`]. A fetch calls this with the HTML that it is sent.
 
-use gatepost_evidence::{Content, Format, Headers, Response};
+use gatepost_evidence::{BodyFormat, Content, Headers, Response};
 use gatepost_llms::Relations;
 use gatepost_page::{Coverage, Document, Head, MAX_HTML_BYTES, PageError, decode_html};
 use url::Url;
@@ -36,7 +36,7 @@ impl Page {
             return Err(Error::html_past_limit(name, PageError::TooLarge));
         }
         let response = Response::new(url.clone(), 200, Headers::default(), html.to_vec());
-        if Content::of(&response).format == Format::Binary {
+        if Content::of(&response).format == BodyFormat::Binary {
             let problem = "it is binary, as a PDF or a compressed file is; give plain HTML";
             return Err(Error::unreadable(name, problem));
         }

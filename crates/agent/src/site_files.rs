@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use gatepost_evidence::{Content, FileKind, Probe, Request, State, llms_txt_places, resolve_links};
+use gatepost_evidence::{Content, FileKind, Probe, Request, State, llms_txt_urls, resolve_links};
 use gatepost_llms::{LlmsTxt, twins};
 use gatepost_net::control_request;
 use gatepost_polite::{
@@ -82,7 +82,7 @@ impl SiteFiles {
         max_age: Duration,
     ) -> Result<Option<Arc<LlmsIndex>>, Error> {
         let mut outcome = Ok(None);
-        for url in announced.cloned().into_iter().chain(llms_txt_places(page)) {
+        for url in announced.cloned().into_iter().chain(llms_txt_urls(page)) {
             outcome = self.llms_index_at(&url, wait, max_age).await;
             if let Ok(Some(_)) | Err(Error::TooSoon { .. }) = outcome {
                 break;
@@ -103,7 +103,7 @@ impl SiteFiles {
 
     /// The nearest llms.txt of `page` that is in the cache.
     pub(crate) async fn cached_llms_index(&self, page: &Url) -> Option<Arc<LlmsIndex>> {
-        for url in llms_txt_places(page) {
+        for url in llms_txt_urls(page) {
             if let Some(index) = self.llms.get(&url, Duration::MAX).await {
                 return Some(index);
             }

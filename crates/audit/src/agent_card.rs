@@ -1,6 +1,6 @@
 //! Validation of A2A Agent Cards, versions 1.0 and 0.3.
 
-use gatepost_evidence::{BodyEnd, Content, Format, Response};
+use gatepost_evidence::{BodyEnd, BodyFormat, Content, Response};
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -40,15 +40,15 @@ const OPTIONAL: &[Field] = &[
 pub(crate) fn problems(url: &Url, response: &Response, content: &Content<'_>) -> Vec<String> {
     let has_card_path =
         url.path().ends_with("/agent-card.json") || url.path().ends_with("/.well-known/agent.json");
-    if response.end == BodyEnd::Capped && content.format == Format::Json
-        || !has_card_path && content.format != Format::Json
+    if response.end == BodyEnd::Capped && content.format == BodyFormat::Json
+        || !has_card_path && content.format != BodyFormat::Json
     {
         return Vec::new();
     }
     match serde_json::from_str(&content.text) {
         Ok(Value::Object(card)) if has_card_path || looks_like_a_card(&card) => of_card(&card),
         _ if !has_card_path => Vec::new(),
-        Err(_) if content.format == Format::Html => vec!["it is an HTML page".to_owned()],
+        Err(_) if content.format == BodyFormat::Html => vec!["it is an HTML page".to_owned()],
         Err(error) => vec![format!("it is not JSON ({error})")],
         Ok(_) => vec!["it is not a JSON object".to_owned()],
     }

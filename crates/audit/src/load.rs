@@ -3,7 +3,7 @@
 use gatepost_evidence::{Content, FileKind, Probe, Reason, Request, classify};
 use gatepost_files::{Input, MAX_INPUT_BYTES};
 use gatepost_llms::LlmsTxt;
-use gatepost_net::{Client, Open, Settings};
+use gatepost_net::{Client, OpenGate, Settings};
 use gatepost_robots::{Dialect, Options, Robots};
 use gatepost_text::grouped;
 use url::Url;
@@ -68,7 +68,7 @@ pub async fn request_robots(
         Request { max_bytes: request.max_bytes.max(max_bytes.saturating_add(1)), ..request };
     Ok(Probe::new(
         FileKind::Robots,
-        client_for(url, network)?.session().fetch(request, &Open).await,
+        client_for(url, network)?.session().fetch(request, &OpenGate).await,
     ))
 }
 
@@ -84,7 +84,7 @@ pub async fn load_llms(target: &Target, network: Settings) -> Result<Loaded<Llms
         }
     };
     let probe =
-        client_for(&url, network)?.session().probe(FileKind::Llms, url.clone(), &Open).await;
+        client_for(&url, network)?.session().probe(FileKind::Llms, url.clone(), &OpenGate).await;
     match (probe.verdict(), &probe.file.response, probe.file.failure.clone()) {
         (verdict, Some(response), _) if verdict.is_present() => {
             Ok(Loaded { file: LlmsTxt::parse(Content::of(response).text), caveat: None })

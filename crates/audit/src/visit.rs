@@ -2,7 +2,8 @@
 //! grow with the size of the site.
 
 use gatepost_evidence::{
-    Cause, Content, Exchange, Format, Headers, Hop, Method, Reason, State, Verdict, is_same_answer,
+    BodyFormat, Cause, Content, Exchange, Headers, Hop, Method, Reason, State, Verdict,
+    is_same_answer,
 };
 use gatepost_llms::Relations;
 use gatepost_robots::Usage;
@@ -29,7 +30,7 @@ pub(crate) struct LinkCheck {
     pub outcome: LinkStatus,
     pub hops: Vec<Hop>,
     pub final_url: Url,
-    pub format: Option<Format>,
+    pub format: Option<BodyFormat>,
     pub relations: Relations,
     /// For an HTML page, its Markdown copy; for a dead URL, a form of it that works.
     pub alternative: Option<Url>,
@@ -62,10 +63,11 @@ impl LinkCheck {
             visit.outcome = served(exchange, &content, control);
             visit.usage.add_headers(response.headers.iter());
             // A sitemap with a prefix, a feed's root or junk at its start is sniffed as HTML.
-            let is_sitemap = content.format == Format::Html && looks_like_sitemap(&response.body);
-            visit.format = Some(if is_sitemap { Format::Xml } else { content.format });
+            let is_sitemap =
+                content.format == BodyFormat::Html && looks_like_sitemap(&response.body);
+            visit.format = Some(if is_sitemap { BodyFormat::Xml } else { content.format });
             visit.card_problems = agent_card::problems(&exchange.request.url, response, &content);
-            if is_own || content.format == Format::Html {
+            if is_own || content.format == BodyFormat::Html {
                 visit.relations = relations(&response.url, &response.headers, &content);
             }
         }
@@ -77,7 +79,7 @@ impl LinkCheck {
     }
 
     pub(crate) fn is_html(&self) -> bool {
-        self.format == Some(Format::Html)
+        self.format == Some(BodyFormat::Html)
     }
 
     /// Why an agent certainly does not get it, if it does not.
@@ -160,7 +162,7 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
         _ if is_front_page(reached)
             && reached.host() == asked.host()
             && is_deep
-            && content.format == Format::Html =>
+            && content.format == BodyFormat::Html =>
         {
             "redirects to the home page".to_owned()
         }
@@ -171,7 +173,7 @@ fn served(exchange: &Exchange, content: &Content<'_>, control: Option<&Exchange>
             format!("answers {status} with what the site gives for any made-up name")
         }
         Some(_) => format!("redirects to {reached}, as any made-up name does"),
-        None if content.format == Format::Empty && asked.path().ends_with(".md") => {
+        None if content.format == BodyFormat::Empty && asked.path().ends_with(".md") => {
             return LinkStatus::Unconfirmed("is empty".to_owned());
         }
         None => return LinkStatus::Fine,
@@ -197,7 +199,7 @@ fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations 
         let source = content.text.to_ascii_lowercase();
         source.contains("markdown") || source.contains("describedby")
     };
-    if content.format == Format::Html && may_announce() {
+    if content.format == BodyFormat::Html && may_announce() {
         relations.read_html(&content.text, page);
     }
     relations

@@ -22,7 +22,7 @@ pub struct GroupDiff {
 #[derive(Debug, Default)]
 pub struct Differences {
     pub groups: Vec<GroupDiff>,
-    /// How many crawlers were skipped, because of [`MAX_NAMED`] or the [`Allowance`].
+    /// How many crawlers were skipped, because of [`MAX_NAMED`] or the [`ComparisonBudget`].
     pub uncompared: usize,
 }
 
@@ -33,17 +33,17 @@ impl Differences {
 }
 
 /// Limits the comparisons over all crawlers, since thousands of them can share thousands of rules.
-pub struct Allowance(usize);
+pub struct ComparisonBudget(usize);
 
-impl Default for Allowance {
+impl Default for ComparisonBudget {
     fn default() -> Self {
         Self(200_000_000)
     }
 }
 
-impl Allowance {
+impl ComparisonBudget {
     /// Returns false if the budget is spent. Otherwise it subtracts the cost of comparing these rules.
-    pub fn spend_on(&mut self, rule_sets: [&AgentRules<'_>; 2]) -> bool {
+    pub fn try_spend(&mut self, rule_sets: [&AgentRules<'_>; 2]) -> bool {
         /// Sorting a rule costs about as much as this many comparisons.
         const PER_RULE: usize = 100;
         if self.0 == 0 {
@@ -72,7 +72,7 @@ impl Registry {
             ["*".to_owned()].into_iter().chain(named).chain(known.map(|it| it.token.to_string()));
         let (mut seen, mut by_groups) = (HashSet::new(), HashMap::new());
         let (mut diffs, mut uncompared) = (Vec::<GroupDiff>::new(), 0);
-        let mut budget = Allowance::default();
+        let mut budget = ComparisonBudget::default();
         let distinct =
             agents.filter(|agent| !agent.is_empty() && seen.insert(agent.to_lowercase()));
         for (nth, agent) in distinct.enumerate() {
@@ -82,7 +82,7 @@ impl Registry {
             }
             let [old, new] = [old, new].map(|robots| self.rules_for(&agent, robots));
             let groups = [&old, &new].map(group_lines);
-            if !by_groups.contains_key(&groups) && !budget.spend_on([&old, &new]) {
+            if !by_groups.contains_key(&groups) && !budget.try_spend([&old, &new]) {
                 uncompared += 1;
                 continue;
             }

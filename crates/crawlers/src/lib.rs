@@ -12,7 +12,7 @@ mod stances;
 mod user_agent;
 
 pub use crawler::{Crawler, Obedience, Purpose, Token};
-pub use diff::{Allowance, Differences, GroupDiff, MAX_NAMED, agent_name};
+pub use diff::{ComparisonBudget, Differences, GroupDiff, MAX_NAMED, agent_name};
 pub use engine::Engine;
 pub use registry::Registry;
 pub use stances::{CrawlerStance, Stances, group_lines};

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::content::words;
 use crate::html::Outline;
-use crate::{Content, Exchange, Format};
+use crate::{BodyFormat, Content, Exchange};
 
 /// Compares the visible text. It ignores the words of either path, which the page may echo, and
 /// words with digits, such as times and request ids.
@@ -14,7 +14,7 @@ pub fn is_same_answer(one: &Exchange, other: &Exchange) -> bool {
     let echoes: Vec<String> = urls.into_iter().flat_map(words_of_path).collect();
     let (first, second) = (Content::of(first), Content::of(second));
     let visible = |content: &Content<'_>| match content.format {
-        Format::Html => {
+        BodyFormat::Html => {
             let outline = Outline::of(&content.text, usize::MAX);
             format!("{} {}", outline.title.to_lowercase(), outline.text)
         }

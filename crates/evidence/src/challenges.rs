@@ -1,7 +1,7 @@
 //! Recognises the challenge and block pages of bot protection. Ordinary pages load the same vendors'
 //! scripts, so a signature in the body counts only on a page with almost no content.
 
-use crate::{Content, Format};
+use crate::{BodyFormat, Content};
 
 /// Each vendor with a header that only its challenges carry.
 const HEADERS: [(&str, &str); 6] = [
@@ -64,7 +64,7 @@ const TEXTLESS_BYTES: usize = 40;
 
 impl Content<'_> {
     /// If this is a bot challenge, returns its vendor, or `other-wall` if the vendor is unknown.
-    pub fn wall(&self) -> Option<&'static str> {
+    pub fn challenge_vendor(&self) -> Option<&'static str> {
         let by_header = HEADERS.iter().find(|(_, header)| self.headers.get(header).is_some());
         by_header.map(|(vendor, _)| *vendor).or_else(|| vendor_by_body(self))
     }
@@ -73,8 +73,8 @@ impl Content<'_> {
 fn vendor_by_body(content: &Content<'_>) -> Option<&'static str> {
     let says = |text: &str| PHRASES.iter().any(|phrase| text.contains(phrase));
     match content.format {
-        Format::Html if content.is_thin() => {}
-        Format::Text if content.text.len() < 300 && !content.text.contains('#') => {
+        BodyFormat::Html if content.is_thin() => {}
+        BodyFormat::Text if content.text.len() < 300 && !content.text.contains('#') => {
             return says(&content.text.to_lowercase()).then_some("other-wall");
         }
         _ => return None,

@@ -11,7 +11,7 @@ use crate::{Headers, Response};
 const THIN_PAGE_BYTES: usize = 2500;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Format {
+pub enum BodyFormat {
     Empty,
     Binary,
     Json,
@@ -25,7 +25,7 @@ pub enum Format {
 pub struct Content<'a> {
     pub(crate) headers: &'a Headers,
     pub text: String,
-    pub format: Format,
+    pub format: BodyFormat,
     outline: OnceCell<Outline>,
     as_llms_txt: OnceCell<LlmsTxt>,
 }
@@ -43,7 +43,7 @@ impl<'a> Content<'a> {
         let mut text = gatepost_text::decode(body, headers.charset()).text;
         text.truncate(text.trim_end_matches('\0').len());
         let is_binary = has_binary_signature(body) || (text.is_empty() && padding > 2);
-        let format = if is_binary { Format::Binary } else { format_of(&text) };
+        let format = if is_binary { BodyFormat::Binary } else { format_of(&text) };
         Self { headers, text, format, outline: OnceCell::new(), as_llms_txt: OnceCell::new() }
     }
 
@@ -57,7 +57,7 @@ impl<'a> Content<'a> {
 
     /// Whether there is too little text for a page with content of its own.
     pub fn is_thin(&self) -> bool {
-        let text = if self.format == Format::Html { &self.outline().text } else { &self.text };
+        let text = if self.format == BodyFormat::Html { &self.outline().text } else { &self.text };
         text.len() < THIN_PAGE_BYTES
     }
 
@@ -65,11 +65,11 @@ impl<'a> Content<'a> {
     pub fn not_found_message(&self) -> Option<&str> {
         const SHORT: usize = 300;
         match self.format {
-            Format::Html => [&self.outline().title, &self.outline().first_h1]
+            BodyFormat::Html => [&self.outline().title, &self.outline().first_h1]
                 .into_iter()
                 .find(|title| is_not_found_title(title))
                 .map(String::as_str),
-            Format::Text => {
+            BodyFormat::Text => {
                 let text = self.text.trim();
                 match text.lines().take(20).find_map(|line| line.strip_prefix("# ")) {
                     Some(title) => is_not_found_title(title).then_some(title),
@@ -87,18 +87,18 @@ fn has_binary_signature(body: &[u8]) -> bool {
     signatures.iter().any(|signature| body.starts_with(signature))
 }
 
-fn format_of(text: &str) -> Format {
+fn format_of(text: &str) -> BodyFormat {
     let text = text.trim_start_matches("ï»¿").trim();
     let sample = &text.as_bytes()[..text.len().min(2048)];
     let is_control = |byte: &u8| *byte < 0x20 && !matches!(byte, b'\t'..=b'\r' | 0x1A | 0x1B);
     if text.is_empty() {
-        Format::Empty
+        BodyFormat::Empty
     } else if sample.iter().filter(|byte| is_control(byte)).count() > 2 + sample.len() / 50 {
-        Format::Binary
+        BodyFormat::Binary
     } else if is_json(text) {
-        Format::Json
+        BodyFormat::Json
     } else {
-        markup_format(text).unwrap_or(Format::Text)
+        markup_format(text).unwrap_or(BodyFormat::Text)
     }
 }
 
@@ -115,7 +115,7 @@ fn is_json(text: &str) -> bool {
 
 /// Markdown may contain HTML, and robots.txt may follow a stray tag or a PHP warning. So a body is markup only
 /// if it starts with a tag or a document, and has few lines of Markdown or robots.txt.
-fn markup_format(text: &str) -> Option<Format> {
+fn markup_format(text: &str) -> Option<BodyFormat> {
     const DOCUMENT_TAGS: [&str; 5] = ["<!doctype html", "<html", "<head>", "<body", "<meta "];
     const XML_TAGS: [&str; 5] = ["<?xml", "<error>", "<urlset", "<sitemapindex", "<rss"];
     let start = text[..text.floor_char_boundary(4096)].to_ascii_lowercase();
@@ -134,7 +134,7 @@ fn markup_format(text: &str) -> Option<Format> {
         return None;
     }
     let is_xml = !is_document && XML_TAGS.iter().any(|tag| start.starts_with(tag));
-    Some(if is_xml { Format::Xml } else { Format::Html })
+    Some(if is_xml { BodyFormat::Xml } else { BodyFormat::Html })
 }
 
 /// Whether a line starts as only Markdown or robots.txt would.

@@ -2,7 +2,7 @@
 
 use gatepost_llms::{LinkForm, LlmsTxt};
 
-use crate::{Content, Format};
+use crate::{BodyFormat, Content};
 
 enum Mark {
     /// The text contains all of these strings.
@@ -62,9 +62,9 @@ pub(crate) fn of_junk(content: &Content<'_>) -> Option<&'static str> {
     let has = |mark: &str| content.text.contains(mark);
     let is_app = || has("<script") && APP_ROOTS.into_iter().any(has);
     match content.format {
-        Format::Xml if has("<Error>") && has("<Code>") => Some("s3-error"),
-        Format::Html if PARKED.into_iter().any(has) => Some("parked"),
-        Format::Html if content.outline().text.len() < 100 && is_app() => Some("spa-shell"),
+        BodyFormat::Xml if has("<Error>") && has("<Code>") => Some("s3-error"),
+        BodyFormat::Html if PARKED.into_iter().any(has) => Some("parked"),
+        BodyFormat::Html if content.outline().text.len() < 100 && is_app() => Some("spa-shell"),
         _ => None,
     }
 }

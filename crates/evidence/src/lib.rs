@@ -20,12 +20,12 @@ mod verdict;
 mod web_address;
 
 pub use catch_all::is_same_answer;
-pub use content::{Content, Format};
+pub use content::{BodyFormat, Content};
 pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response};
 pub use failure::{Cause, Failure};
 pub use generators::is_parked;
 pub use headers::Headers;
-pub use llms_urls::{guess_directory, llms_txt_places, resolve_links};
+pub use llms_urls::{guess_directory, llms_txt_urls, resolve_links};
 pub use probe::{FileKind, MAX_FILE_BYTES, PROBE_ACCEPT, Probe};
 pub use robots_tag::RobotsTag;
 pub use state::{ClassifiedFile, Reason, State, Verdict};

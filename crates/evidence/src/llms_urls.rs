@@ -6,7 +6,7 @@ use url::Url;
 const NEAREST_DIRECTORIES: usize = 4;
 
 /// Looks in the page's nearest directories, then in its top directory, and last at the root.
-pub fn llms_txt_places(page: &Url) -> Vec<Url> {
+pub fn llms_txt_urls(page: &Url) -> Vec<Url> {
     let mut candidates = gatepost_llms::candidates(page);
     let top_two = candidates.len().saturating_sub(2);
     candidates.drain(NEAREST_DIRECTORIES.min(top_two)..top_two);
@@ -40,8 +40,7 @@ pub fn resolve_links(
 
 #[test]
 fn a_deep_page_keeps_its_top_directory() {
-    let places =
-        llms_txt_places(&guess_directory(&"https://a.test/1/2/3/4/5/6/7".parse().unwrap()));
+    let places = llms_txt_urls(&guess_directory(&"https://a.test/1/2/3/4/5/6/7".parse().unwrap()));
     let depths = Vec::from_iter(places.iter().map(|url| url.path().matches('/').count() - 1));
     assert_eq!(depths, [7, 6, 5, 4, 1, 0]);
 }

@@ -33,7 +33,7 @@ impl FileKind {
     }
 
     /// Whether any text could be mistaken for this file, so that a control request is needed.
-    pub fn takes_control(self) -> bool {
+    pub fn uses_control(self) -> bool {
         self != Self::Robots
     }
 
@@ -72,7 +72,7 @@ impl Probe {
     }
 
     pub fn needs_control(&self) -> bool {
-        self.kind.takes_control() && self.control.is_none() && self.verdict().is_present()
+        self.kind.uses_control() && self.control.is_none() && self.verdict().is_present()
     }
 
     /// The rules that a crawler must obey after this response. Crawlers parse whatever a 2xx holds,

@@ -5,8 +5,8 @@ use url::Url;
 
 use crate::shape::{self, RobotsShape};
 use crate::{
-    BodyEnd, Content, Exchange, FileKind, Format, Headers, MAX_FILE_BYTES, Probe, Reason, State,
-    Verdict, generators, is_same_answer,
+    BodyEnd, BodyFormat, Content, Exchange, FileKind, Headers, MAX_FILE_BYTES, Probe, Reason,
+    State, Verdict, generators, is_same_answer,
 };
 
 /// This is stored with each verdict. Raise it with any change that can alter one.
@@ -75,7 +75,7 @@ impl Exchange {
 }
 
 fn of_status(status: u16, content: Option<&Content<'_>>) -> Option<Verdict> {
-    if let Some(vendor) = content.and_then(Content::wall) {
+    if let Some(vendor) = content.and_then(Content::challenge_vendor) {
         return Some(blocked_by(vendor));
     }
     let (state, reason) = match status {
@@ -90,21 +90,21 @@ fn of_status(status: u16, content: Option<&Content<'_>>) -> Option<Verdict> {
         _ => (State::Error, Reason::Status),
     };
     let storage_error =
-        content.filter(|content| content.format == Format::Xml).and_then(generators::of_junk);
+        content.filter(|content| content.format == BodyFormat::Xml).and_then(generators::of_junk);
     Some(Verdict { state, reason, kind: storage_error })
 }
 
 fn of_content(kind: FileKind, content: &Content<'_>) -> Verdict {
-    if let Some(vendor) = content.wall() {
+    if let Some(vendor) = content.challenge_vendor() {
         return blocked_by(vendor);
     }
     let reason = match content.format {
-        Format::Text => return of_text(kind, content),
-        Format::Empty => Reason::Empty,
-        Format::Binary => Reason::Binary,
-        Format::Json => Reason::Json,
-        Format::Xml => Reason::Xml,
-        Format::Html => Reason::Html,
+        BodyFormat::Text => return of_text(kind, content),
+        BodyFormat::Empty => Reason::Empty,
+        BodyFormat::Binary => Reason::Binary,
+        BodyFormat::Json => Reason::Json,
+        BodyFormat::Xml => Reason::Xml,
+        BodyFormat::Html => Reason::Html,
     };
     Verdict { kind: generators::of_junk(content), ..absent(reason) }
 }

@@ -46,7 +46,7 @@ impl Body {
                     let is_crossed =
                         |step: &usize| (len..len + data.len()).contains(&BODY_STEPS[*step]);
                     for step in (0..BODY_STEPS.len()).filter(is_crossed) {
-                        gate.make_room(step).await;
+                        gate.reserve_memory(step).await;
                     }
                     deadline += asked.elapsed();
                     body.bytes.extend_from_slice(&data);
@@ -83,7 +83,7 @@ impl Body {
         for coding in Vec::from_iter(codings) {
             // A Brotli decoder can hold 16 MiB, so it is dropped for a wait, and decoding starts over.
             while let Err(step) = self.decode(&coding, max_bytes, gate) {
-                gate.make_room(step).await;
+                gate.reserve_memory(step).await;
             }
         }
         self
@@ -124,7 +124,7 @@ impl Body {
             if !matches!(outcome, Ok(true)) {
                 break;
             }
-            gate.make_room(step).now_or_never().ok_or(step)?;
+            gate.reserve_memory(step).now_or_never().ok_or(step)?;
         }
         let outcome =
             outcome.and_then(|has_more| if has_more { read_past(max_bytes) } else { Ok(false) });
@@ -185,7 +185,7 @@ mod tests {
             Ok(())
         }
 
-        async fn make_room(&self, step: usize) {
+        async fn reserve_memory(&self, step: usize) {
             let is_first = !self.asked.borrow().contains(&step);
             self.asked.borrow_mut().push(step);
             if self.makes_wait && is_first {

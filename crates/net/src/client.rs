@@ -14,7 +14,7 @@ use crate::dns::{self, Resolver};
 use crate::issuers::{MAX_CERTIFICATE_BYTES, MAX_MISSING};
 use crate::program::ExternalClient;
 use crate::tls::{HandshakeError, Tls};
-use crate::{Checked, Gate, Proxy, Settings, SetupError, dial, guard};
+use crate::{CheckedAddresses, Gate, Proxy, Settings, SetupError, dial, guard};
 
 /// A client is cheap to clone. It holds no connections, since those belong to a session.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl Client {
     }
 
     /// The host and port at which `url` is reached, after `--connect-to`.
-    pub fn dialled(&self, url: &Url) -> Result<(Host, u16), Failure> {
+    pub fn connect_target(&self, url: &Url) -> Result<(Host, u16), Failure> {
         let (host, port) = authority(url)?;
         let mut rules = self.settings().connect_to.iter();
         Ok(rules.find_map(|rule| rule.apply(&host, port)).unwrap_or((host, port)))
@@ -64,9 +64,9 @@ impl Client {
 
     /// Resolves a host and applies the guard. Time spent queued behind other look-ups is not
     /// limited by the timeout.
-    pub async fn look_up(&self, host: &Host) -> Result<Checked, Failure> {
+    pub async fn look_up(&self, host: &Host) -> Result<CheckedAddresses, Failure> {
         let permitted = self.permitted(host, self.resolve(host).await?)?;
-        Ok(Checked(dial::candidates(&permitted).collect()))
+        Ok(CheckedAddresses(dial::candidates(&permitted).collect()))
     }
 
     /// Checks `address` by forward-confirmed reverse DNS. An error means that DNS gave no answer.
@@ -81,7 +81,7 @@ impl Client {
     pub(crate) async fn connect(
         &self,
         url: &Url,
-        known: Option<&Checked>,
+        known: Option<&CheckedAddresses>,
         deadline: Instant,
     ) -> Result<Connection, Failure> {
         let (host, mut issuers_fetched) = (authority(url)?.0, 0);
@@ -124,12 +124,12 @@ impl Client {
     pub(crate) async fn open_stream(
         &self,
         url: &Url,
-        known: Option<&Checked>,
+        known: Option<&CheckedAddresses>,
         deadline: Instant,
     ) -> Result<(Stream, Transport), Failure> {
-        let (host, (dialled, port)) = (authority(url)?.0, self.dialled(url)?);
+        let (host, (dialled, port)) = (authority(url)?.0, self.connect_target(url)?);
         let addresses = match known {
-            Some(Checked(addresses)) => addresses.clone(),
+            Some(CheckedAddresses(addresses)) => addresses.clone(),
             None if self.settings().exempt == Some(url.origin()) => {
                 self.resolve_before(deadline, &dialled).await?
             }

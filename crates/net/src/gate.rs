@@ -5,7 +5,7 @@ use std::time::Duration;
 use gatepost_evidence::{Exchange, Failure};
 use url::Url;
 
-use crate::Checked;
+use crate::CheckedAddresses;
 
 /// Decides whether and when a URL may be requested, as for robots.txt and politeness. Time spent at
 /// the gate does not count against the request's deadline.
@@ -16,13 +16,13 @@ pub trait Gate {
     fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Permit, Failure>>;
 
     /// Where to connect, if the gate has already looked the host up.
-    fn addresses(_permit: &Self::Permit) -> Option<&Checked> {
+    fn addresses(_permit: &Self::Permit) -> Option<&CheckedAddresses> {
         None
     }
 
     /// This is awaited before a body grows past [`BODY_STEPS`](crate::BODY_STEPS)`[step]`, so that
     /// many requests can share a memory budget.
-    fn make_room(&self, _step: usize) -> impl Future<Output = ()> {
+    fn reserve_memory(&self, _step: usize) -> impl Future<Output = ()> {
         async {}
     }
 
@@ -32,9 +32,9 @@ pub trait Gate {
 }
 
 /// Admits everything at once. The guard still applies.
-pub struct Open;
+pub struct OpenGate;
 
-impl Gate for Open {
+impl Gate for OpenGate {
     type Permit = ();
 
     async fn admit(&self, _: &Url) -> Result<(), Failure> {

@@ -47,9 +47,9 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 
 /// A host's addresses that passed the guard. There is at least one.
 #[derive(Clone, Debug)]
-pub struct Checked(pub(crate) Vec<IpAddr>);
+pub struct CheckedAddresses(pub(crate) Vec<IpAddr>);
 
-impl Checked {
+impl CheckedAddresses {
     pub fn all(&self) -> &[IpAddr] {
         &self.0
     }

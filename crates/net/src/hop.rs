@@ -5,7 +5,7 @@ use hyper::header::{HeaderMap, HeaderValue};
 use tokio::time::Instant;
 use url::Url;
 
-use crate::Checked;
+use crate::CheckedAddresses;
 
 #[derive(Clone, Copy)]
 pub(crate) struct HopRequest<'a> {
@@ -14,7 +14,7 @@ pub(crate) struct HopRequest<'a> {
     pub url: &'a Url,
     pub cookie: Option<&'a HeaderValue>,
     /// The host's addresses, if the gate has looked them up.
-    pub addresses: Option<&'a Checked>,
+    pub addresses: Option<&'a CheckedAddresses>,
     pub deadline: Instant,
 }
 

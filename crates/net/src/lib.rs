@@ -32,18 +32,18 @@ pub use body::{ACCEPT_ENCODING, BODY_STEPS};
 pub use client::Client;
 pub use connection::RelayedBody;
 pub use error::{InvalidSetting, SetupError};
-pub use gate::{Gate, Open};
-pub use guard::Checked;
-pub use post::Receipt;
+pub use gate::{Gate, OpenGate};
+pub use guard::CheckedAddresses;
+pub use post::PostResponse;
 pub use proxy::Proxy;
 pub use relay::Relay;
-pub use session::{Session, control_request, made_up_sibling};
+pub use session::{Session, control_request, random_sibling};
 pub use settings::{
     ConnectTo, MAX_RETRIES, Program, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
 pub use sign::{
-    Claim, DIRECTORY_PATH, KeyError, KeySet, SignatureForm, SignedRequest, Signer, SigningKey,
-    directory, directory_headers, parse_signature_agent,
+    DIRECTORY_PATH, KeyError, KeySet, SignatureClaim, SignatureForm, SignedRequest, Signer,
+    SigningKey, directory, directory_headers, parse_signature_agent,
 };
 pub use tls::{crypto_provider, roots_as_pem};

@@ -13,14 +13,14 @@ use url::Url;
 use crate::hop::decode_headers;
 use crate::{Client, RelayedBody};
 
-pub struct Receipt {
+pub struct PostResponse {
     pub status: u16,
     pub retry_after: Option<Duration>,
 }
 
 impl Client {
     /// Makes one attempt, and follows no redirect. No failure names the URL's path, which is often a secret.
-    pub async fn post_json(&self, url: &Url, json: String) -> Result<Receipt, Failure> {
+    pub async fn post_json(&self, url: &Url, json: String) -> Result<PostResponse, Failure> {
         let deadline = Instant::now() + self.settings().timeout;
         let mut headers =
             HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
@@ -32,6 +32,6 @@ impl Client {
             sent.map_err(|_| Failure::new(Cause::Timeout, "no answer came in time"))??;
         let headers = decode_headers(response.headers());
         let retry_after = CacheHeaders::new(headers.iter(), SystemTime::now()).retry_after();
-        Ok(Receipt { status: response.status().as_u16(), retry_after })
+        Ok(PostResponse { status: response.status().as_u16(), retry_after })
     }
 }

@@ -12,7 +12,7 @@ use crate::dns::Resolver;
 impl Client {
     /// Resolves the URL's host without applying the guard.
     pub async fn resolve_unchecked(&self, url: &Url) -> Result<Vec<IpAddr>, Failure> {
-        self.resolve(&self.dialled(url)?.0).await
+        self.resolve(&self.connect_target(url)?.0).await
     }
 
     /// Whether the resolver answers for a random name in `zone`, which no cache can hold. The
@@ -24,7 +24,7 @@ impl Client {
     }
 
     /// Opens a connection to the URL's host, and closes it.
-    pub async fn knock(&self, url: &Url) -> Result<(), Failure> {
+    pub async fn test_connection(&self, url: &Url) -> Result<(), Failure> {
         self.open_stream(url, None, Instant::now() + self.settings().timeout).await.map(drop)
     }
 

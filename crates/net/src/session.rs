@@ -133,7 +133,7 @@ impl Session {
         hop: HopRequest<'_>,
         gate: &impl Gate,
     ) -> Result<HopResponse, Failure> {
-        let (host, port) = self.client.dialled(hop.url)?;
+        let (host, port) = self.client.connect_target(hop.url)?;
         match hop.addresses {
             Some(addresses) => external.send(hop, addresses, port, gate).await,
             None => external.send(hop, &self.client.look_up(&host).await?, port, gate).await,
@@ -193,11 +193,11 @@ impl Session {
 
 /// Copies the request for a file, but with a random name in the same directory.
 pub fn control_request(file: &Request) -> Request {
-    Request { url: made_up_sibling(&file.url), ..file.clone() }
+    Request { url: random_sibling(&file.url), ..file.clone() }
 }
 
 /// Returns a URL with a random name, in the same directory and with the same extension.
-pub fn made_up_sibling(url: &Url) -> Url {
+pub fn random_sibling(url: &Url) -> Url {
     let stem: String = std::iter::repeat_with(fastrand::lowercase).take(16).collect();
     let name = url.path().rsplit('/').next().unwrap_or_default();
     let extension = name.rfind('.').map_or("", |dot| &name[dot..]);

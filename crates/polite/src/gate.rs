@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gatepost_evidence::{Exchange, Failure};
-use gatepost_net::{Checked, Gate};
+use gatepost_net::{CheckedAddresses, Gate};
 use gatepost_robots::{Preference, Robots, Use};
 use url::Url;
 
@@ -90,12 +90,12 @@ impl<S: Scheduler> Gate for RobotsGate<'_, S> {
         self.scheduler.admit_with_delay(url, crawl_delay).await
     }
 
-    fn addresses(permit: &S::Permit) -> Option<&Checked> {
+    fn addresses(permit: &S::Permit) -> Option<&CheckedAddresses> {
         S::addresses(permit)
     }
 
-    fn make_room(&self, step: usize) -> impl Future<Output = ()> {
-        self.scheduler.make_room(step)
+    fn reserve_memory(&self, step: usize) -> impl Future<Output = ()> {
+        self.scheduler.reserve_memory(step)
     }
 
     fn observe(&self, attempt: &Exchange, retry_pause: Option<Duration>) {

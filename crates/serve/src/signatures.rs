@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use gatepost_evidence::{Cause, Failure, Request};
-use gatepost_net::{Claim, Client, Gate, KeySet, Session, Settings, SetupError, SignedRequest};
+use gatepost_net::{
+    Client, Gate, KeySet, Session, Settings, SetupError, SignatureClaim, SignedRequest,
+};
 use hyper::http::request::Parts;
 use quick_cache::sync::Cache;
 use tokio::sync::{Mutex, Semaphore};
@@ -75,7 +77,7 @@ impl SignatureVerifier {
         best
     }
 
-    async fn verify_claim(&self, claim: &Claim) -> SignatureStatus {
+    async fn verify_claim(&self, claim: &SignatureClaim) -> SignatureStatus {
         let url = &claim.keys_url;
         if claim.key_id == TEST_KEY_ID
             && !url.host_str().is_some_and(|host| host.ends_with(".test"))

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use gatepost_evidence::{BodyEnd, Exchange, Format, Request, Response};
+use gatepost_evidence::{BodyEnd, BodyFormat, Exchange, Request, Response};
 use gatepost_page::{Coverage, Head, Som};
 use gatepost_robots::{Pattern, Robots, SomFormat, SomScope};
 use gatepost_site::{is_home_page, is_same_page};
@@ -119,8 +119,8 @@ impl Alternate {
         }
         if self.source == Source::Markdown {
             let is_text = match source_of(response, &content) {
-                Source::Markdown => !matches!(content.format, Format::Json | Format::Xml),
-                Source::Text | Source::Html => content.format == Format::Text,
+                Source::Markdown => !matches!(content.format, BodyFormat::Json | BodyFormat::Xml),
+                Source::Text | Source::Html => content.format == BodyFormat::Text,
                 _ => false,
             };
             let path = response.url.path();

@@ -1,6 +1,6 @@
 //! Reads the response to a page's own URL. It does no I/O, but converting a large page takes a while.
 
-use gatepost_evidence::{BodyEnd, Content, Exchange, Format, Headers, Response};
+use gatepost_evidence::{BodyEnd, BodyFormat, Content, Exchange, Headers, Response};
 use gatepost_llms::Relations;
 use gatepost_page::{Head, decode_html};
 use gatepost_text::count;
@@ -105,14 +105,14 @@ pub(super) fn source_of(response: &Response, content: &Content<'_>) -> Source {
     let is_named_markdown =
         [".md", ".mdx", ".markdown"].iter().any(|end| response.url.path().ends_with(end));
     match (media_type.as_str(), content.format) {
-        (_, Format::Binary) => Source::Binary,
+        (_, BodyFormat::Binary) => Source::Binary,
         _ if is_binary_type && !is_document => Source::Binary,
-        ("text/html", Format::Json) => Source::Text,
-        ("text/html", Format::Text) if is_named_markdown => Source::Markdown,
+        ("text/html", BodyFormat::Json) => Source::Text,
+        ("text/html", BodyFormat::Text) if is_named_markdown => Source::Markdown,
         ("text/html" | "application/xhtml+xml", _) => Source::Html,
         ("text/markdown" | "text/x-markdown", _) if is_document => Source::Html,
         ("text/markdown" | "text/x-markdown", _) => Source::Markdown,
-        ("" | "application/octet-stream", Format::Html) => Source::Html,
+        ("" | "application/octet-stream", BodyFormat::Html) => Source::Html,
         _ if is_named_markdown && !is_document => Source::Markdown,
         _ => Source::Text,
     }

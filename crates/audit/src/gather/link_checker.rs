@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use gatepost_evidence::{Exchange, Request};
-use gatepost_net::made_up_sibling;
+use gatepost_net::random_sibling;
 use gatepost_polite::{PoliteClient, lock};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -122,7 +122,7 @@ impl LinkChecker {
             // Beside a directory and not within it, where a site may map every name to that page.
             let mut near = url.clone();
             near.set_path(url.path().trim_end_matches('/'));
-            Some(self.fetch(Request::get(made_up_sibling(&near), PAGE_BYTES)).await)
+            Some(self.fetch(Request::get(random_sibling(&near), PAGE_BYTES)).await)
                 .filter(|control| control.success().is_some())
         };
         cell.get_or_init(ask).await;

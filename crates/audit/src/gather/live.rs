@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use futures_util::future::join_all;
-use gatepost_evidence::{FileKind, Probe, Request, State, guess_directory, llms_txt_places};
+use gatepost_evidence::{FileKind, Probe, Request, State, guess_directory, llms_txt_urls};
 use gatepost_net::Client;
 use gatepost_polite::PoliteClient;
 use url::Url;
@@ -85,7 +85,7 @@ async fn find_llms(client: &PoliteClient, target: &Url) -> Probe {
     if target.path().ends_with("/llms.txt") {
         return client.probe_llms(target.clone()).await;
     }
-    let mut nested = llms_txt_places(&guess_directory(target));
+    let mut nested = llms_txt_urls(&guess_directory(target));
     nested.pop();
     for candidate in nested {
         let probe = client.probe_llms(candidate).await;

@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use gatepost_crawlers::{Allowance, agent_name, group_lines};
+use gatepost_crawlers::{ComparisonBudget, agent_name, group_lines};
 use gatepost_robots::{AgentRules, Change, Dialect, Diff, Effect, Group, Key, Options, Robots};
 
 use super::prelude::*;
@@ -55,7 +55,7 @@ fn compare_with_google(
         .map(|agent| agent_name(&agent))
         .chain(captured.filter(|token| evidence.registry.get(token).is_some()));
     let (mut compared, mut reported) = (HashSet::new(), HashSet::new());
-    let (mut allowance, mut has_noted_cut) = (Allowance::default(), false);
+    let (mut allowance, mut has_noted_cut) = (ComparisonBudget::default(), false);
     let places = [policy, google].map(Places::of);
     for agent in ["*".to_owned()].into_iter().chain(names).filter(|name| !name.is_empty()) {
         let readings = [policy, google].map(|robots| robots.for_agent(&agent));
@@ -65,7 +65,7 @@ fn compare_with_google(
         if is_name_cut && has_noted_cut || !compared.insert(readings.each_ref().map(group_lines)) {
             continue;
         }
-        if !allowance.spend_on(readings.each_ref()) {
+        if !allowance.try_spend(readings.each_ref()) {
             return;
         }
         let changes = Diff::between(&readings[0], &readings[1]).changes;

@@ -1,4 +1,4 @@
-use gatepost_evidence::Format;
+use gatepost_evidence::BodyFormat;
 use gatepost_robots::Key;
 use url::Url;
 
@@ -48,9 +48,9 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         };
         let Some(visit) = evidence.visits.get(&without_fragment(&url)) else { continue };
         let not_a_sitemap = match visit.format {
-            Some(Format::Html) => Some("is an HTML page"),
-            Some(Format::Json) => Some("is JSON"),
-            Some(Format::Empty) => Some("is empty"),
+            Some(BodyFormat::Html) => Some("is an HTML page"),
+            Some(BodyFormat::Json) => Some("is JSON"),
+            Some(BodyFormat::Empty) => Some("is empty"),
             _ => None,
         };
         if let Some(why) = visit.why_dead().or(not_a_sitemap) {

@@ -1,4 +1,4 @@
-use gatepost_evidence::{BodyEnd, Content, Exchange, Format};
+use gatepost_evidence::{BodyEnd, BodyFormat, Content, Exchange};
 use gatepost_robots::{Robots, SomFormat};
 use url::Url;
 
@@ -79,12 +79,14 @@ fn format_problem(answer: &Exchange, declared: Option<&SomFormat>, page: &str) -
     let response = answer.success()?;
     let content = Content::of(response);
     let given = match (declared, content.format) {
-        (_, Format::Html) => "HTML",
-        (_, Format::Empty) => "nothing",
-        (Some(SomFormat::Som), Format::Json) if response.end == BodyEnd::Capped => return None,
+        (_, BodyFormat::Html) => "HTML",
+        (_, BodyFormat::Empty) => "nothing",
+        (Some(SomFormat::Som), BodyFormat::Json) if response.end == BodyEnd::Capped => return None,
         (Some(SomFormat::Som), _) => return som_problem(&content.text, page),
-        (Some(SomFormat::Markdown), Format::Json) => "JSON",
-        (Some(SomFormat::Markdown), Format::Xml | Format::Binary) => "something that is not text",
+        (Some(SomFormat::Markdown), BodyFormat::Json) => "JSON",
+        (Some(SomFormat::Markdown), BodyFormat::Xml | BodyFormat::Binary) => {
+            "something that is not text"
+        }
         _ => return None,
     };
     Some(format!(

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
 use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request};
-use gatepost_net::{BODY_STEPS, Checked, Gate, Session};
+use gatepost_net::{BODY_STEPS, CheckedAddresses, Gate, Session};
 use tokio::sync::SemaphorePermit;
 use url::{Host, Url};
 
@@ -115,12 +115,12 @@ impl<'p> Attempt<'p> {
 
     /// Whether the name has already failed to resolve, or its address and port have timed out.
     pub(super) async fn is_known_dead(&self, url: &Url) -> bool {
-        let Ok((host, port)) = self.prober.client.dialled(url) else { return false };
+        let Ok((host, port)) = self.prober.client.connect_target(url) else { return false };
         if let Some(Err(_)) = self.cached_lookup(&host) {
             return true;
         }
         let has_timed_out =
-            |found: Checked| self.timed_out.borrow().contains(&(found.lowest(), port));
+            |found: CheckedAddresses| self.timed_out.borrow().contains(&(found.lowest(), port));
         let has_any_timeout = !self.timed_out.borrow().is_empty();
         has_any_timeout && self.look_up(host).await.is_ok_and(has_timed_out)
     }
@@ -135,12 +135,12 @@ impl<'p> Attempt<'p> {
         self.peer.set(None);
     }
 
-    fn cached_lookup(&self, host: &Host) -> Option<Result<Checked, Failure>> {
+    fn cached_lookup(&self, host: &Host) -> Option<Result<CheckedAddresses, Failure>> {
         let lookups = self.lookups.borrow();
         lookups.iter().find(|lookup| lookup.host == *host).map(|lookup| lookup.result.clone())
     }
 
-    async fn look_up(&self, host: Host) -> Result<Checked, Failure> {
+    async fn look_up(&self, host: Host) -> Result<CheckedAddresses, Failure> {
         if let Some(found) = self.cached_lookup(&host) {
             return found;
         }
@@ -171,15 +171,15 @@ impl<'p> Attempt<'p> {
 }
 
 impl Gate for Attempt<'_> {
-    type Permit = Checked;
+    type Permit = CheckedAddresses;
 
-    async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
+    async fn admit(&self, url: &Url) -> Result<CheckedAddresses, Failure> {
         self.forget_peer();
         if self.signals.borrow().retry_after > Some(MAX_PAUSE) {
             let detail = "the site has asked us to come back much later";
             return Err(Failure::new(Cause::GaveUp, detail));
         }
-        let (host, port) = self.prober.client.dialled(url)?;
+        let (host, port) = self.prober.client.connect_target(url)?;
         let found = self.look_up(host).await?;
         // The connection may go to any of the addresses, so it needs a permit for each.
         found.all().iter().try_for_each(|&address| self.acquire_permit(address))?;
@@ -187,11 +187,11 @@ impl Gate for Attempt<'_> {
         Ok(found)
     }
 
-    fn addresses(permit: &Checked) -> Option<&Checked> {
+    fn addresses(permit: &CheckedAddresses) -> Option<&CheckedAddresses> {
         Some(permit)
     }
 
-    async fn make_room(&self, step: usize) {
+    async fn reserve_memory(&self, step: usize) {
         if self.body_permits.borrow()[step].is_none() {
             let permit = self.prober.large_bodies[step].acquire().await.ok();
             self.body_permits.borrow_mut()[step] = permit;

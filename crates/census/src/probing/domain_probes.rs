@@ -166,7 +166,7 @@ impl JudgedProbe {
 
     pub(crate) fn lacks_control(&self) -> bool {
         self.verdict.is_present()
-            && self.probe.kind.takes_control()
+            && self.probe.kind.uses_control()
             && self.probe.control.as_ref().is_none_or(is_worth_retrying)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Exchange, Failure, FileKind};
-use gatepost_net::{Checked, Gate};
+use gatepost_net::{CheckedAddresses, Gate};
 use gatepost_polite::{Rules, Scheduler};
 use gatepost_robots::{Options, Robots};
 use url::Url;
@@ -77,18 +77,18 @@ impl Scheduler for AttemptScheduler<'_, '_> {
 }
 
 impl Gate for AttemptScheduler<'_, '_> {
-    type Permit = Checked;
+    type Permit = CheckedAddresses;
 
-    async fn admit(&self, url: &Url) -> Result<Checked, Failure> {
+    async fn admit(&self, url: &Url) -> Result<CheckedAddresses, Failure> {
         self.attempt.admit(url).await
     }
 
-    fn addresses(permit: &Checked) -> Option<&Checked> {
+    fn addresses(permit: &CheckedAddresses) -> Option<&CheckedAddresses> {
         Some(permit)
     }
 
-    async fn make_room(&self, step: usize) {
-        self.attempt.make_room(step).await;
+    async fn reserve_memory(&self, step: usize) {
+        self.attempt.reserve_memory(step).await;
     }
 
     fn observe(&self, exchange: &Exchange, pause: Option<Duration>) {

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::time::Instant;
 
 use gatepost_evidence::Failure;
-use gatepost_net::Checked;
+use gatepost_net::CheckedAddresses;
 use url::Host;
 
 use super::domain_probes::DomainProbes;
@@ -75,6 +75,6 @@ pub(super) enum AttemptKind {
 /// The result of resolving a host, kept so that a domain looks each name up only once.
 pub(super) struct Lookup {
     pub host: Host,
-    pub result: Result<Checked, Failure>,
+    pub result: Result<CheckedAddresses, Failure>,
     pub at: Instant,
 }

@@ -16,7 +16,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use crate::hop::{HopRequest, HopResponse};
-use crate::{Checked, Gate, Program, Proxy, Settings, SetupError, Signer, dial, tls};
+use crate::{CheckedAddresses, Gate, Program, Proxy, Settings, SetupError, Signer, dial, tls};
 
 /// How long past its own deadline the program may take to end.
 const GRACE: Duration = Duration::from_secs(3);
@@ -60,7 +60,7 @@ impl ExternalClient {
     pub(crate) async fn send(
         &self,
         hop: HopRequest<'_>,
-        addresses: &Checked,
+        addresses: &CheckedAddresses,
         port: u16,
         gate: &impl Gate,
     ) -> Result<HopResponse, Failure> {

@@ -74,7 +74,7 @@ async fn read_body(mut stdout: impl AsyncRead + Unpin, most: usize, gate: &impl 
         if body.len() < size || body.len() == most {
             break;
         }
-        gate.make_room(step).await;
+        gate.reserve_memory(step).await;
     }
     body
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 use url::{Position, Url};
 
 pub use self::key::{KeyError, SigningKey};
-pub use self::verify::{Claim, KeySet, SignedRequest};
+pub use self::verify::{KeySet, SignatureClaim, SignedRequest};
 use crate::InvalidSetting;
 
 pub const DIRECTORY_PATH: &str = "/.well-known/http-message-signatures-directory";

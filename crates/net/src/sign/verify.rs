@@ -36,7 +36,7 @@ pub struct SignedRequest<'a> {
 
 /// A signature that is well-formed and in date, and now needs its key.
 #[derive(Debug)]
-pub struct Claim {
+pub struct SignatureClaim {
     /// The key directory of the agent that it claims to be from.
     pub keys_url: Url,
     pub key_id: String,
@@ -50,7 +50,7 @@ pub struct KeySet(HashMap<String, (Vec<u8>, RangeInclusive<u64>)>);
 
 impl SignedRequest<'_> {
     /// Returns one result for each signature that is tagged `web-bot-auth`.
-    pub fn claims(&self, now: SystemTime) -> Vec<Result<Claim, InvalidSignature>> {
+    pub fn claims(&self, now: SystemTime) -> Vec<Result<SignatureClaim, InvalidSignature>> {
         let Some(inputs) = self.header("signature-input") else { return Vec::new() };
         let Ok(inputs) = Parser::new(&inputs).parse::<Dictionary>() else {
             return vec![Err("Signature-Input does not parse")];
@@ -63,7 +63,12 @@ impl SignedRequest<'_> {
         tagged.take(MAX_SIGNATURES).collect()
     }
 
-    fn claim(&self, label: &str, input: &InnerList, now: i64) -> Result<Claim, InvalidSignature> {
+    fn claim(
+        &self,
+        label: &str,
+        input: &InnerList,
+        now: i64,
+    ) -> Result<SignatureClaim, InvalidSignature> {
         let time = |name: &str| {
             let time = input.params.get(name).and_then(BareItem::as_integer);
             time.map(i64::from).ok_or("it lacks created or expires")
@@ -92,7 +97,7 @@ impl SignedRequest<'_> {
         let signature = self.member("signature", label);
         let signature = signature.as_ref().and_then(|item| item.bare_item.as_byte_sequence());
         let no_url = "Signature-Agent is no https URL, or has parameters";
-        Ok(Claim {
+        Ok(SignatureClaim {
             keys_url: self.keys_url(agent).ok_or(no_url)?,
             key_id: text(input.params.get("keyid")).ok_or("it lacks keyid")?.to_owned(),
             base: format!(r#"{}"@signature-params": {parameters}"#, lines.concat()),
@@ -175,7 +180,7 @@ impl KeySet {
     }
 
     /// Returns `None` if the set has no such key that is valid now.
-    pub fn verifies(&self, claim: &Claim, now: SystemTime) -> Option<bool> {
+    pub fn verifies(&self, claim: &SignatureClaim, now: SystemTime) -> Option<bool> {
         let (key, _) =
             self.0.get(&claim.key_id).filter(|(_, valid)| valid.contains(&seconds(now)))?;
         let key = UnparsedPublicKey::new(&ED25519, key);

@@ -45,9 +45,10 @@ async fn a_probe_and_its_control_take_one_connection_and_never_ask_for_markdown(
             cacerts: vec![authority.pem_file().into()],
             ..everything_to(site.address)
         });
-        session.probe(FileKind::Robots, site.url("/robots.txt").parse().unwrap(), &Open).await;
-        let probe =
-            session.probe(FileKind::Llms, site.url("/docs/llms.txt").parse().unwrap(), &Open).await;
+        session.probe(FileKind::Robots, site.url("/robots.txt").parse().unwrap(), &OpenGate).await;
+        let probe = session
+            .probe(FileKind::Llms, site.url("/docs/llms.txt").parse().unwrap(), &OpenGate)
+            .await;
         assert!(probe.verdict().is_present());
 
         let seen = site.seen();

@@ -11,7 +11,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Exchange, Request};
-use gatepost_net::{Client, Open, Session, Settings};
+use gatepost_net::{Client, OpenGate, Session, Settings};
 use gatepost_testweb::{Raw, Site};
 
 const MAX_BYTES: usize = 10_000;
@@ -36,7 +36,7 @@ fn session(settings: Settings) -> Session {
 }
 
 async fn get(session: &Session, url: &str) -> Exchange {
-    session.fetch(Request::get(url.parse().unwrap(), MAX_BYTES), &Open).await
+    session.fetch(Request::get(url.parse().unwrap(), MAX_BYTES), &OpenGate).await
 }
 
 async fn get_from(site: &Site, path: &str) -> Exchange {

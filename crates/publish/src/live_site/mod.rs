@@ -5,7 +5,7 @@ mod sitemaps;
 
 use futures_util::{StreamExt, stream};
 use gatepost_crawlers::Registry;
-use gatepost_evidence::{Content, Format, Request};
+use gatepost_evidence::{BodyFormat, Content, Request};
 use gatepost_llms::Relations;
 use gatepost_net::Settings;
 use gatepost_page::MAX_HTML_BYTES;
@@ -103,7 +103,7 @@ async fn read_page(
     };
     let response = get(url).await?;
     let content = Content::of(&response);
-    if content.format != Format::Html || content.wall().is_some() {
+    if content.format != BodyFormat::Html || content.challenge_vendor().is_some() {
         return None;
     }
     let (summary, contents) = PageSummary::read(&response, policy);
@@ -112,7 +112,7 @@ async fn read_page(
     relations.read_html(&content.text, &response.url);
     let may_link = |twin: &&Url| twin.host() == url.host() && crawlers.may_all_fetch(twin);
     if let Some(twin) = relations.twins.iter().find(may_link)
-        && get(twin).await.is_some_and(|response| Content::of(&response).format == Format::Text)
+        && get(twin).await.is_some_and(|response| Content::of(&response).format == BodyFormat::Text)
     {
         summary.link_target = twin.clone();
     }

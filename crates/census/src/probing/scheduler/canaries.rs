@@ -80,7 +80,7 @@ impl Canaries {
             SuspectFailure::Connect if hosts.is_empty() => client.proxy_answers().await,
             SuspectFailure::Connect => {
                 // A refusal proves a route, but after earlier answers it may be our firewall.
-                let is_reached = async |url: &&Url| match client.knock(url).await {
+                let is_reached = async |url: &&Url| match client.test_connection(url).await {
                     Ok(()) => true,
                     Err(failure) => {
                         failure.cause == Cause::ConnectRefused && self.answered.is_empty()
