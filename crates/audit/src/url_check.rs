@@ -2,7 +2,8 @@
 //! grow with the size of the site.
 
 use gatepost_evidence::{
-    Cause, Content, Exchange, Format, Headers, Hop, Method, Reason, State, Verdict, is_same_answer,
+    BodyFormat, Cause, Content, Exchange, Headers, Hop, Method, Reason, State, Verdict,
+    is_same_answer,
 };
 use gatepost_llms::Relations;
 use gatepost_robots::Usage;
@@ -29,7 +30,7 @@ pub(crate) struct UrlCheck {
     pub status: UrlStatus,
     pub hops: Vec<Hop>,
     pub final_url: Url,
-    pub format: Option<Format>,
+    pub format: Option<BodyFormat>,
     pub relations: Relations,
     /// The Markdown twin of an HTML page, or a working form of a dead URL.
     pub alternative: Option<Url>,
@@ -62,10 +63,11 @@ impl UrlCheck {
             checked.status = status_of_success(exchange, &content, control);
             checked.usage.add_headers(response.headers.iter());
             // A sitemap with a prefix, a feed's root or junk at its start is sniffed as HTML.
-            let is_sitemap = content.format == Format::Html && looks_like_sitemap(&response.body);
-            checked.format = Some(if is_sitemap { Format::Xml } else { content.format });
+            let is_sitemap =
+                content.format == BodyFormat::Html && looks_like_sitemap(&response.body);
+            checked.format = Some(if is_sitemap { BodyFormat::Xml } else { content.format });
             checked.card_problems = agent_card::problems(&exchange.request.url, response, &content);
-            if is_own || content.format == Format::Html {
+            if is_own || content.format == BodyFormat::Html {
                 checked.relations = relations(&response.url, &response.headers, &content);
             }
         }
@@ -77,7 +79,7 @@ impl UrlCheck {
     }
 
     pub(crate) fn is_html(&self) -> bool {
-        self.format == Some(Format::Html)
+        self.format == Some(BodyFormat::Html)
     }
 
     /// Says why an agent cannot get the page, if that is certain.
@@ -150,7 +152,9 @@ fn status_of_success(
     let is_deep = requested.path().trim_matches('/').len() > 5 || requested.path().contains('.');
     let is_sent_home = is_deep && is_front_page(reached) && reached.host() == requested.host();
     UrlStatus::SoftNotFound(match same_control() {
-        _ if is_sent_home && content.format == Format::Html => "redirects to the home page".into(),
+        _ if is_sent_home && content.format == BodyFormat::Html => {
+            "redirects to the home page".into()
+        }
         _ if is_about_errors(reached) && !is_about_errors(requested) => {
             format!("redirects to the error page {reached}")
         }
@@ -158,7 +162,7 @@ fn status_of_success(
             format!("answers {status} with what the site gives for any made-up name")
         }
         Some(_) => format!("redirects to {reached}, as any made-up name does"),
-        None if content.format == Format::Empty && requested.path().ends_with(".md") => {
+        None if content.format == BodyFormat::Empty && requested.path().ends_with(".md") => {
             return UrlStatus::Unconfirmed("is empty".to_owned());
         }
         None => return UrlStatus::Working,
@@ -184,7 +188,7 @@ fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations 
         let source = content.text.to_ascii_lowercase();
         source.contains("markdown") || source.contains("describedby")
     };
-    if content.format == Format::Html && may_announce() {
+    if content.format == BodyFormat::Html && may_announce() {
         relations.read_html(&content.text, page);
     }
     relations

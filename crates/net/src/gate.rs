@@ -1,40 +1,40 @@
-//! A caller's say over each hop of a request.
+//! Lets a caller delay or refuse each hop of a request.
 
 use std::time::Duration;
 
 use gatepost_evidence::{Exchange, Failure};
 use url::Url;
 
-use crate::Checked;
+use crate::CheckedAddresses;
 
-/// Decides whether and when a URL may be requested: robots.txt and politeness live behind this.
-/// Time spent at the gate does not count against the request's deadline.
+/// Decides whether and when a URL may be requested, as for robots.txt and politeness. Time spent at
+/// the gate does not count against the request's deadline.
 pub trait Gate {
-    /// Held while the hop is under way.
+    /// The permit is held until the hop ends.
     type Permit;
 
     fn admit(&self, url: &Url) -> impl Future<Output = Result<Self::Permit, Failure>>;
 
     /// Where to connect, if the gate has already looked the host up.
-    fn addresses(_permit: &Self::Permit) -> Option<&Checked> {
+    fn addresses(_permit: &Self::Permit) -> Option<&CheckedAddresses> {
         None
     }
 
-    /// Awaited before a body grows past the size that [`BODY_STEPS`](crate::BODY_STEPS) has at
-    /// `step`, so that many requests together can keep within some memory.
-    fn make_room(&self, _step: usize) -> impl Future<Output = ()> {
+    /// This is awaited before a body grows past [`BODY_STEPS`](crate::BODY_STEPS)`[step]`, so that
+    /// many requests can share a memory budget.
+    fn reserve_memory(&self, _step: usize) -> impl Future<Output = ()> {
         async {}
     }
 
-    /// Shown each attempt as it ends, with the pause that a retry would wait, so that other
-    /// requests to a struggling host can hold back too.
+    /// This is called as each attempt ends, with the pause before any retry, so that other requests
+    /// to a struggling host can wait too.
     fn observe(&self, _attempt: &Exchange, _pause: Option<Duration>) {}
 }
 
 /// Admits everything at once. The guard still applies.
-pub struct Open;
+pub struct OpenGate;
 
-impl Gate for Open {
+impl Gate for OpenGate {
     type Permit = ();
 
     async fn admit(&self, _: &Url) -> Result<(), Failure> {

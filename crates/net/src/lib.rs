@@ -9,39 +9,41 @@ mod client;
 mod connection;
 mod dial;
 mod dns;
+mod error;
 mod gate;
 mod guard;
+mod hop;
 mod issuers;
+mod name_servers;
 mod pool;
 mod post;
 mod program;
 mod proxy;
 mod redirect;
 mod relay;
-mod resolvers;
 mod retry;
+mod self_test;
 mod session;
 mod settings;
 mod sign;
 mod tls;
-mod witness;
 
 pub use body::{ACCEPT_ENCODING, BODY_STEPS};
-pub use client::{Checked, Client, SetupError};
+pub use client::Client;
 pub use connection::RelayedBody;
-pub use gate::{Gate, Open};
-pub use guard::Guard;
-pub use post::Receipt;
-pub use program::Program;
+pub use error::{InvalidSetting, SetupError};
+pub use gate::{Gate, OpenGate};
+pub use guard::CheckedAddresses;
+pub use post::PostResponse;
 pub use proxy::Proxy;
 pub use relay::Relay;
-pub use session::{Session, control_request, made_up_sibling};
+pub use session::{Session, control_request, random_sibling};
 pub use settings::{
-    ConnectTo, InvalidSetting, MAX_RETRIES, Settings, parse_network, parse_resolver, parse_timeout,
+    ConnectTo, MAX_RETRIES, Program, Settings, parse_network, parse_resolver, parse_timeout,
     parse_user_agent,
 };
 pub use sign::{
-    Claim, DIRECTORY_PATH, KeyError, KeySet, SignatureForm, SignedRequest, Signer, SigningKey,
-    directory, directory_headers, parse_signature_agent,
+    DIRECTORY_PATH, KeyError, KeySet, SignatureClaim, SignatureForm, SignedRequest, Signer,
+    SigningKey, directory, directory_headers, parse_signature_agent,
 };
 pub use tls::{crypto_provider, roots_as_pem};

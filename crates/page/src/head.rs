@@ -1,13 +1,11 @@
 //! Reads a page's metadata: its title, `meta` and `link` elements, and JSON-LD.
 
+use gatepost_text::MAX_BASE_URL_BYTES;
 use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;
 
 use crate::tree::{collapsed, parent_tag};
-
-/// A longer `<base>` is ignored, since it would be repeated in every link of the output.
-const MAX_BASE_BYTES: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Head {
@@ -73,8 +71,9 @@ impl Head {
                 _ => {}
             }
         }
-        let base =
-            base.filter(|base| base.len() < MAX_BASE_BYTES).and_then(|base| url.join(&base).ok());
+        let base = base
+            .filter(|base| base.len() < MAX_BASE_URL_BYTES)
+            .and_then(|base| url.join(&base).ok());
         Self {
             title: title.unwrap_or_default(),
             language: root.attr("lang").map(collapsed).filter(|language| !language.is_empty()),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use gatepost_evidence::{Exchange, Request};
-use gatepost_net::made_up_sibling;
+use gatepost_net::random_sibling;
 use gatepost_polite::{PoliteClient, lock};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -111,7 +111,7 @@ impl LinkChecker {
             // The name goes beside a directory, since a site may map every name within it to its page.
             let mut near = url.clone();
             near.set_path(url.path().trim_end_matches('/'));
-            Some(self.fetch(Request::get(made_up_sibling(&near), PAGE_BYTES)).await)
+            Some(self.fetch(Request::get(random_sibling(&near), PAGE_BYTES)).await)
                 .filter(|control| control.success().is_some())
         };
         cell.get_or_init(ask).await;

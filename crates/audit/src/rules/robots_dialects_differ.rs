@@ -1,6 +1,6 @@
 //! Reports URLs on which RFC 9309, Google's matcher and the 1994 standard disagree.
 
-use gatepost_crawlers::{Allowance, agent_name, group_lines};
+use gatepost_crawlers::{ComparisonBudget, agent_name, group_lines};
 use gatepost_robots::{
     AgentRules, Change, Dialect, Diff, Effect, Group, Key, Line, Options, Robots,
 };
@@ -52,7 +52,7 @@ fn compare_with_google(
     let known = cut.filter(|token| evidence.registry.get(token).is_some());
     let names = named.map(|agent| agent_name(&agent)).chain(known);
     let (mut compared, mut reported) = (HashSet::new(), HashSet::new());
-    let (mut allowance, mut has_noted_cut) = (Allowance::default(), false);
+    let (mut budget, mut has_noted_cut) = (ComparisonBudget::default(), false);
     let indexes = [policy, google].map(LineIndex::of);
     for agent in ["*".to_owned()].into_iter().chain(names).filter(|name| !name.is_empty()) {
         let readings = [policy, google].map(|robots| robots.for_agent(&agent));
@@ -62,7 +62,7 @@ fn compare_with_google(
         if is_name_cut && has_noted_cut || !compared.insert(readings.each_ref().map(group_lines)) {
             continue;
         }
-        if !allowance.spend_on(readings.each_ref()) {
+        if !budget.try_spend(readings.each_ref()) {
             return;
         }
         let changes = Diff::between(&readings[0], &readings[1]).changes;

@@ -1,6 +1,6 @@
 //! Reports `Sitemap` lines that do not lead to a sitemap.
 
-use gatepost_evidence::Format;
+use gatepost_evidence::BodyFormat;
 use gatepost_robots::Key;
 
 use super::prelude::*;
@@ -35,9 +35,9 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         };
         let Some(checked) = evidence.check_of(&url) else { continue };
         let not_a_sitemap = match checked.format {
-            Some(Format::Html) => Some("is an HTML page"),
-            Some(Format::Json) => Some("is JSON"),
-            Some(Format::Empty) => Some("is empty"),
+            Some(BodyFormat::Html) => Some("is an HTML page"),
+            Some(BodyFormat::Json) => Some("is JSON"),
+            Some(BodyFormat::Empty) => Some("is empty"),
             _ => None,
         };
         if let Some(why) = checked.why_dead().or(not_a_sitemap) {

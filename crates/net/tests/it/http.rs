@@ -30,7 +30,7 @@ async fn early_hints_are_not_the_answer() {
 }
 
 #[tokio::test]
-async fn silence_and_nonsense_have_their_own_causes() {
+async fn a_timeout_and_a_non_http_answer_have_their_own_causes() {
     assert_eq!(outcome(&get_raw("").await), (None, Some(Cause::Reset)));
     assert_eq!(outcome(&get_raw("SSH-2.0\r\n\r\n").await), (None, Some(Cause::Protocol)));
 }
@@ -45,9 +45,10 @@ async fn a_probe_and_its_control_take_one_connection_and_never_ask_for_markdown(
             cacerts: vec![authority.pem_file().into()],
             ..everything_to(site.address)
         });
-        session.probe(FileKind::Robots, site.url("/robots.txt").parse().unwrap(), &Open).await;
-        let probe =
-            session.probe(FileKind::Llms, site.url("/docs/llms.txt").parse().unwrap(), &Open).await;
+        session.probe(FileKind::Robots, site.url("/robots.txt").parse().unwrap(), &OpenGate).await;
+        let probe = session
+            .probe(FileKind::Llms, site.url("/docs/llms.txt").parse().unwrap(), &OpenGate)
+            .await;
         assert!(probe.verdict().is_present());
 
         let seen = site.seen();
@@ -68,7 +69,7 @@ async fn a_connection_that_the_server_closed_is_replaced_without_a_retry() {
 }
 
 #[tokio::test]
-async fn only_what_may_pass_is_retried() {
+async fn only_transient_failures_are_retried() {
     let calls = AtomicUsize::new(0);
     let site = Site::named("a.test")
         .handle("/flaky", move |_| {
