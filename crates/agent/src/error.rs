@@ -17,14 +17,15 @@ use crate::terms::Terms;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named for what they hold")]
 pub enum Error {
-    /// The site refuses the URL, or the purpose.
+    /// robots.txt forbids the URL, or a usage preference forbids the declared purpose.
     #[error("{0}")]
     Refused(Box<Refusal>),
     /// The site wants a longer pause than the client will wait.
     #[error("{url}: the site asks for a pause, by Crawl-delay or Retry-After; try again in {} s", wait.as_secs() + 1)]
     #[non_exhaustive]
     TooSoon { url: String, wait: Duration },
-    /// No whole response came. `reason` is a word such as `dns-nxdomain`, `timeout` or `guard`.
+    /// No whole response came. `reason` is a word such as `dns-nxdomain`, `timeout`, or `guard`
+    /// for an address that is not public.
     #[error("cannot fetch {url}: {detail}")]
     #[non_exhaustive]
     Network {
@@ -56,7 +57,7 @@ pub enum Error {
         #[doc(hidden)]
         source: Option<PageError>,
     },
-    /// A URL, a setting or a selection makes no sense.
+    /// A URL, a setting, or the choice of a section is invalid.
     #[error("{0}")]
     Invalid(String),
 }
@@ -65,7 +66,7 @@ pub enum Error {
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The site refuses the URL or the purpose. [`Refusal::kind`] says which.
+    /// robots.txt forbids the URL, or a usage preference the purpose. [`Refusal::kind`] says which.
     Refused,
     /// The site wants a longer pause than the client will wait.
     TooSoon,
@@ -97,11 +98,11 @@ pub enum ErrorKind {
     TooLarge,
     /// The content is not what was asked for.
     UnexpectedContent,
-    /// A URL, a setting or a selection makes no sense.
+    /// A URL, a setting, or the choice of a section is invalid.
     Invalid,
 }
 
-/// The source of [`Error::Network`]. Unlike the failure in it, it displays no command-line flag.
+/// The source of [`Error::Network`]. It displays the failure without the command-line hint.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.detail)]
 pub struct NetworkFailure(Failure);

@@ -55,7 +55,7 @@ impl UrlCheck {
             usage: Usage::default(),
             card_problems: Vec::new(),
         };
-        if let Some(verdict) = exchange.verdict_unless_served(content.as_ref()) {
+        if let Some(verdict) = exchange.failure_verdict(content.as_ref()) {
             checked.status = status_of_failure(exchange, verdict, is_own);
         } else if let Some((response, content)) = response.zip(content)
             && exchange.request.method == Method::Get

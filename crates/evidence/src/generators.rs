@@ -50,7 +50,7 @@ pub(crate) fn of_llms_txt(text: &str, file: &LlmsTxt) -> Option<&'static str> {
     GENERATORS.iter().find(|(_, mark)| fits(mark)).map(|(kind, _)| *kind)
 }
 
-pub(crate) fn of_junk(content: &Content<'_>) -> Option<&'static str> {
+pub(crate) fn of_error_page(content: &Content<'_>) -> Option<&'static str> {
     const PARKED: [&str; 5] = [
         "data-adblockkey",
         "sedoparking",

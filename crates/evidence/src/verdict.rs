@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// This is stored with each verdict. Raise it with any change that can alter one.
-pub const ANALYSER_VERSION: u32 = 1;
+pub const ANALYSER_VERSION: u32 = 2;
 
 /// The verdict on a saved body, as if it had been served with status 200.
 pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
@@ -31,7 +31,7 @@ impl Probe {
     /// Like `verdict`, for a caller that has already decoded the file's `content`.
     pub fn verdict_on(&self, content: Option<&Content<'_>>) -> Verdict {
         let Self { kind, file, control } = self;
-        if let Some(verdict) = file.verdict_unless_served(content) {
+        if let Some(verdict) = file.failure_verdict(content) {
             return verdict;
         }
         let verdict = content.map_or(absent(Reason::Empty), |content| of_content(*kind, content));
@@ -43,13 +43,13 @@ impl Probe {
         if !verdict.is_present() || *kind == FileKind::Robots {
             return verdict;
         }
-        // A site that sends unknown names to its llms.txt does have one.
+        // If the control request is redirected to llms.txt itself, the file exists.
         let is_catch_all = |control: &Exchange| {
             *control.final_url() != file.request.url && is_same_answer(file, control)
         };
         if control.as_ref().is_some_and(is_catch_all) {
             absent(Reason::CatchAll)
-        } else if !file.hops.is_empty() && is_ordinary_page(file.final_url()) {
+        } else if !file.hops.is_empty() && is_unrelated_page(file.final_url()) {
             absent(Reason::Redirected)
         } else {
             verdict
@@ -60,7 +60,7 @@ impl Probe {
 impl Exchange {
     /// The verdict on any URL. It is `None` for a complete 2xx that is not a bot challenge, where
     /// the content decides.
-    pub fn verdict_unless_served(&self, content: Option<&Content<'_>>) -> Option<Verdict> {
+    pub fn failure_verdict(&self, content: Option<&Content<'_>>) -> Option<Verdict> {
         let status = self.status().unwrap_or(0);
         if let Some(cause) = self.cause().filter(|cause| status < 400 || cause.is_our_choice()) {
             let state = match self.response {
@@ -89,8 +89,9 @@ fn of_status(status: u16, content: Option<&Content<'_>>) -> Option<Verdict> {
         500..600 => (State::Error, Reason::ServerError),
         _ => (State::Error, Reason::Status),
     };
-    let storage_error =
-        content.filter(|content| content.format == BodyFormat::Xml).and_then(generators::of_junk);
+    let storage_error = content
+        .filter(|content| content.format == BodyFormat::Xml)
+        .and_then(generators::of_error_page);
     Some(Verdict { state, reason, kind: storage_error })
 }
 
@@ -106,23 +107,23 @@ fn of_content(kind: FileKind, content: &Content<'_>) -> Verdict {
         BodyFormat::Xml => Reason::Xml,
         BodyFormat::Html => Reason::Html,
     };
-    Verdict { kind: generators::of_junk(content), ..absent(reason) }
+    Verdict { kind: generators::of_error_page(content), ..absent(reason) }
 }
 
 fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
     let present = Verdict::new(State::Present, Reason::Ok);
-    let lines = RobotsShape::of(&content.text);
+    let line_stats = RobotsShape::of(&content.text);
     match kind {
-        FileKind::Robots if lines.has_directives() => return present,
-        FileKind::Robots if lines.is_comments_only() => return absent(Reason::CommentsOnly),
-        FileKind::Llms | FileKind::LlmsFull if lines.is_mainly_directives() => {
+        FileKind::Robots if line_stats.has_directives() => return present,
+        FileKind::Robots if line_stats.is_comments_only() => return absent(Reason::CommentsOnly),
+        FileKind::Llms | FileKind::LlmsFull if line_stats.is_mainly_directives() => {
             return absent(Reason::OtherFile);
         }
         _ if content.not_found_message().is_some() => return absent(Reason::SoftNotFound),
         _ => {}
     }
     let file = content.as_llms_txt();
-    match (kind, shape::why_not_llms_txt(content, &lines)) {
+    match (kind, shape::why_not_llms_txt(content, &line_stats)) {
         // An llms-full.txt consists of converted pages. The control request detects a catch-all.
         (FileKind::LlmsFull, Some(Reason::Converted)) => present,
         (_, Some(reason)) => absent(reason),
@@ -138,9 +139,13 @@ fn resembles_llms_txt(file: &LlmsTxt) -> bool {
     file.summary.is_some() || file.links().any(|link| link.form == LinkForm::Item)
 }
 
-fn is_ordinary_page(url: &Url) -> bool {
-    let url = url[url::Position::BeforeHost..url::Position::AfterPath].to_ascii_lowercase();
-    !(url.contains("llm") || url.ends_with(".txt") || url.ends_with(".md"))
+/// Whether a redirect from llms.txt ended at a URL that does not look like such a file's.
+fn is_unrelated_page(url: &Url) -> bool {
+    let path = url.path().to_ascii_lowercase();
+    let is_llms_host = url
+        .host_str()
+        .is_some_and(|host| host.split(['.', '-']).any(|word| word.starts_with("llm")));
+    !(is_llms_host || path.contains("llm") || path.ends_with(".txt") || path.ends_with(".md"))
 }
 
 fn absent(reason: Reason) -> Verdict {

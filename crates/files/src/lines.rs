@@ -10,8 +10,7 @@ const MAX_BLANK_LINES: usize = 2_000_000;
 /// A line's number, from 1, and its text.
 pub type NumberedLine = (usize, String);
 
-/// Yields the non-blank lines of each read. A caller that answers a batch before it asks for the
-/// next can be driven a line at a time through a pipe.
+/// Yields non-blank lines as soon as they arrive, so interactive use over a pipe does not block.
 pub struct LineBatches<R> {
     reader: R,
     decoder: StreamDecoder,
@@ -59,16 +58,16 @@ impl<R: BufRead> LineBatches<R> {
     }
 
     fn take_finished_lines(&mut self) -> Vec<NumberedLine> {
-        let finished = match self.unfinished.rfind(['\n', '\r']) {
+        let complete_len = match self.unfinished.rfind(['\n', '\r']) {
             _ if self.has_ended => self.unfinished.len(),
             last_end => last_end.map_or(0, |at| at + 1),
         };
         let mut lines = Vec::new();
-        for line in self.unfinished.drain(..finished).as_str().split_inclusive(['\n', '\r']) {
+        for line in self.unfinished.drain(..complete_len).as_str().split_inclusive(['\n', '\r']) {
             let completes_crlf = self.follows_cr && line == "\n";
             self.follows_cr = line.ends_with('\r');
             self.lines_read += usize::from(!completes_crlf);
-            self.blanks_in_a_row += 1;
+            self.blanks_in_a_row += usize::from(!completes_crlf);
             if !line.trim().is_empty() {
                 self.blanks_in_a_row = 0;
                 lines.push((self.lines_read, line.trim_end_matches(['\n', '\r']).to_owned()));

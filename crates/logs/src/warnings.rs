@@ -9,7 +9,7 @@ use crate::format::LogFormat;
 use crate::report::LogFile;
 use crate::{CrawlerRow, LogAnalyser, RobotsPolicy, Traffic};
 
-/// Operators add addresses so often that an older list marks real requests as spoofed.
+/// Operators change addresses so often that a list from another month marks genuine requests as spoofed.
 const MAX_RANGES_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub(crate) fn warnings(analyser: &LogAnalyser<'_>, traffic: &Traffic) -> Vec<String> {
@@ -38,7 +38,7 @@ fn warn_of_formats(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
     }
     let has_captures = |it: &LogFile| it.format == Some(LogFormat::Haproxy) && it.has_user_agents;
     if settings.captures.is_empty() && files.iter().any(has_captures) {
-        warn("HAProxy does not name the headers that it captures, so they were told by their shapes; --captures states their order".to_owned());
+        warn("HAProxy does not name the headers that it captures, so they were guessed from their values; --captures states their order".to_owned());
     }
     if caveats.truncated_agents > 0 {
         let requests = count(caveats.truncated_agents, "request");
@@ -46,6 +46,7 @@ fn warn_of_formats(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
             "the user agent of {requests} looks cut off, which can hide a crawler's token; raise `len` to 256 in HAProxy's capture"
         ));
     }
+    // The first counts are those of all hosts together.
     let total = &analyser.counts[0];
     let paths = total.crawlers.values().map(|counts| &counts.paths);
     if paths.chain(total.landings.values().map(|it| &it.pages)).any(|top| top.has_evicted) {
@@ -93,11 +94,11 @@ fn warn_of_scope(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
     }
     match policy.map(|policy| &policy.host) {
         Some(Some(host)) if caveats.for_other_hosts > 0 => warn(format!(
-            "the robots.txt of {host} was not applied to {} for other hosts; a saved copy is applied to all",
+            "the robots.txt of {host} was not applied to {} for other hosts; give a local file to apply it to every host",
             count(caveats.for_other_hosts, "request")
         )),
         Some(None) if hosts.len() > 1 => warn(format!(
-            "one robots.txt was applied to {}; --host names the one that it is for",
+            "one robots.txt was applied to {}; use --host to choose the host that it belongs to",
             count(hosts.len(), "host")
         )),
         _ => {}
@@ -132,13 +133,13 @@ fn warn_of_identity(analyser: &LogAnalyser<'_>, traffic: &Traffic, warn: &mut im
     let stale = join_some(&Vec::from_iter(stale), 5);
     if !stale.is_empty() {
         warn(format!(
-            "the ranges of {stale} are dated over 30 days from the log, so true requests may count as spoofed; `gatepost crawlers update` fetches today's"
+            "the ranges of {stale} are over 30 days older or newer than the log, so genuine requests may count as spoofed; `gatepost crawlers update` fetches today's"
         ));
     }
     if !ranges.unused.is_empty() {
         let unused = join_some(&ranges.unused, 3);
         warn(format!(
-            "no known crawler has the ranges in {unused}; a file is named for a token, like gptbot.json"
+            "no known crawler has the ranges in {unused}; name each file after its crawler's token, like gptbot.json"
         ));
     }
 }

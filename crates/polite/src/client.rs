@@ -149,7 +149,7 @@ impl PoliteClient {
     /// Checks `url` against its robots.txt without requesting it, and returns the origin's rules.
     pub async fn permit(&self, url: &Url, options: RequestOptions) -> Result<Rules, Box<Denied>> {
         let rules = self.rules(url, options.wait).await?;
-        rules.permit(&self.agent, url, options.purpose)?;
+        rules.check(&self.agent, url, options.purpose)?;
         Ok(rules)
     }
 

@@ -14,13 +14,13 @@ use crate::denied::{Denied, DenyReason};
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub robots: Arc<Robots>,
-    /// How the last request for robots.txt ended. A denial quotes it during an outage.
-    pub last_answer: String,
+    /// How the last request for robots.txt ended. It is shown while robots.txt is unreachable.
+    pub last_fetch_outcome: String,
 }
 
 impl Rules {
     /// Checks that `agent` may request `url` for `purpose`, and returns the Crawl-delay to keep.
-    pub fn permit(
+    pub fn check(
         &self,
         agent: &str,
         url: &Url,
@@ -31,7 +31,7 @@ impl Rules {
         if !decision.is_allowed() {
             let reason = match decision.rule() {
                 Some(rule) => DenyReason::Disallowed { rule: rule.to_string(), line: rule.line() },
-                None => DenyReason::RobotsUnreachable { problem: self.last_answer.clone() },
+                None => DenyReason::RobotsUnreachable { problem: self.last_fetch_outcome.clone() },
             };
             return Err(Denied::new(url, reason));
         }
@@ -50,7 +50,7 @@ impl Rules {
 /// Decides when a request may go, and knows each origin's rules. [`PoliteClient`](crate::PoliteClient)
 /// schedules by origin, and the census by IP address.
 ///
-/// As a [`Gate`] by itself a scheduler reads no rules, which is how robots.txt itself is requested.
+/// Used directly as a [`Gate`], a scheduler skips the robots.txt check. That is how robots.txt itself is requested.
 pub trait Scheduler: Gate {
     /// The rules of the origin of `url`, or `None` if the job need not obey them.
     fn rules(&self, url: &Url) -> impl Future<Output = Result<Option<Rules>, Failure>>;
@@ -85,7 +85,7 @@ impl<S: Scheduler> Gate for RobotsGate<'_, S> {
         // Boxed, because it may make a whole request, whose state would double this future's size.
         let rules = Box::pin(self.scheduler.rules(url)).await?;
         let crawl_delay = rules
-            .map_or(Ok(Duration::ZERO), |rules| rules.permit(self.agent, url, self.purpose))
+            .map_or(Ok(Duration::ZERO), |rules| rules.check(self.agent, url, self.purpose))
             .map_err(|denied| self.scheduler.deny(*denied))?;
         self.scheduler.admit_with_delay(url, crawl_delay).await
     }

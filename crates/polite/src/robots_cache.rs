@@ -55,7 +55,7 @@ impl RobotsEntry {
             && self.history.latest().is_none_or(|ours| ours.at < latest.at)
             && let (cached, Some(robots)) = stored.replay()
         {
-            self.current = Some(Ok(Rules { robots, last_answer: latest.describe() }));
+            self.current = Some(Ok(Rules { robots, last_fetch_outcome: latest.describe() }));
             self.validity = cached.expires_at().map(|expiry| latest.at..expiry);
             self.history = stored;
         }
@@ -130,7 +130,8 @@ impl History {
     /// Returns the rules that hold after `fetch`, and when they expire.
     fn add(&mut self, fetch: RecordedFetch) -> (Rules, Option<SystemTime>) {
         let mut cached = self.replay().0.max_gap_in_outage(MAX_GAP_IN_OUTAGE);
-        let rules = Rules { robots: fetch.apply_to(&mut cached), last_answer: fetch.describe() };
+        let rules =
+            Rules { robots: fetch.apply_to(&mut cached), last_fetch_outcome: fetch.describe() };
         match cached.outage_since() {
             Some(since) => self.outage = Some((since, fetch)),
             None => *self = Self { answer: Some(fetch), outage: None },

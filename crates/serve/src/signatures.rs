@@ -1,11 +1,11 @@
 //! Verifies Web Bot Auth signatures. Any client can name the URL of a key set, so key sets are
-//! fetched through the guard against private addresses.
+//! fetched with `net`'s client, which refuses private addresses (SSRF).
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use gatepost_evidence::{Cause, Failure, Request};
+use gatepost_evidence::{Cause, Exchange, Failure, Request};
 use gatepost_net::{
     Client, Gate, KeySet, Session, Settings, SetupError, SignatureClaim, SignedRequest,
 };
@@ -21,7 +21,8 @@ const MAX_CONCURRENT_FETCHES: usize = 4;
 const KEY_SET_LIFETIME: Duration = Duration::from_secs(3600);
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
-/// The example key of RFC 9421. Its private half is published, so it proves nothing.
+/// The example key of RFC 9421. Its private half is published, so it proves nothing, and
+/// is accepted only from `.test` hosts, for trying things out.
 const TEST_KEY_ID: &str = "poqkLGiymh_W0uP6PZFw-dvez3QJT5SolqXBCW38r0U";
 
 /// The variants go from worst to best. A request with several signatures has the best status.
@@ -29,7 +30,7 @@ const TEST_KEY_ID: &str = "poqkLGiymh_W0uP6PZFw-dvez3QJT5SolqXBCW38r0U";
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum SignatureStatus {
     Unsigned,
-    /// The signer's key could not be fetched.
+    /// The signer's key set could not be fetched, or lacks the key.
     Unverified,
     Invalid,
     /// The request was signed with one of the keys that are published at `keys_url`.
@@ -48,6 +49,19 @@ pub(crate) struct SignatureVerifier {
 struct CachedKeySet {
     keys: KeySet,
     expires: Option<Instant>,
+}
+
+impl CachedKeySet {
+    /// A key set that was deleted revokes its keys. After any other failure they stay in use.
+    fn update(&mut self, exchange: &Exchange) {
+        let response = exchange.success().filter(|response| response.status == 200);
+        let fetched = response.and_then(|response| KeySet::parse(&response.body));
+        let lifetime = if fetched.is_some() { KEY_SET_LIFETIME } else { RETRY_INTERVAL };
+        self.expires = Some(Instant::now() + lifetime);
+        if fetched.is_some() || matches!(exchange.status(), Some(404 | 410)) {
+            self.keys = fetched.unwrap_or_default();
+        }
+    }
 }
 
 impl SignatureVerifier {
@@ -92,14 +106,7 @@ impl SignatureVerifier {
         {
             let request = Request::get(url.clone(), MAX_KEY_SET_BYTES);
             let exchange = self.session.attempt(request, &NoRedirect(url)).await;
-            let response = exchange.success().filter(|response| response.status == 200);
-            let fetched = response.and_then(|response| KeySet::parse(&response.body));
-            let lifetime = if fetched.is_some() { KEY_SET_LIFETIME } else { RETRY_INTERVAL };
-            cached.expires = Some(Instant::now() + lifetime);
-            // If the fetch failed, the keys from the last one stay in use.
-            if let Some(keys) = fetched {
-                cached.keys = keys;
-            }
+            cached.update(&exchange);
         }
         match cached.keys.verifies(claim, SystemTime::now()) {
             Some(true) => {

@@ -192,7 +192,7 @@ impl<'w> Watcher<'w> {
                 usize::from(alert.changes.iter().any(|change| change.kind == Kind::Policy));
         });
         if self.shared.webhook.is_some() {
-            if self.state.outbox.len() == MAX_OUTBOX {
+            if self.state.outbox.len() >= MAX_OUTBOX {
                 self.state.outbox.pop_front();
                 let target = self.target;
                 warn!(

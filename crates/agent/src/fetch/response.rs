@@ -75,7 +75,7 @@ impl PageResponse {
 /// Returns the response if it is a whole 2xx and no bot challenge.
 pub(super) fn successful_response(exchange: &Exchange) -> Result<(&Response, Content<'_>), Error> {
     let content = exchange.response.as_ref().map(Content::of);
-    let verdict = exchange.verdict_unless_served(content.as_ref());
+    let verdict = exchange.failure_verdict(content.as_ref());
     match (exchange.response.as_ref().zip(content), verdict, &exchange.failure) {
         (Some(served), None, _) => Ok(served),
         (Some((response, _)), Some(verdict), failure)

@@ -14,6 +14,7 @@ pub(crate) struct History {
     pub id: i64,
     pub name: String,
     pub rank: Option<u32>,
+    /// False for a domain that is only in a control group, and not in the run's own list.
     pub is_listed: bool,
     /// The observations in the order in which they were stored, which does not depend on clocks.
     pub observations: Vec<StoredObservation>,
@@ -24,14 +25,19 @@ pub(crate) struct History {
 pub(crate) struct StoredObservation {
     pub id: i64,
     pub pass: Pass,
+    /// When the domain was dequeued, which is when its name was looked up.
     pub taken_at: Time,
-    /// How many milliseconds after its turn in the list it was taken, as after a crash.
+    /// The delay in ms between its turn in the list and `taken_at`, such as after a crash.
     pub late_by: i64,
+    /// When its requests began.
     pub probed_at: Time,
     pub worker: String,
+    /// The `ANALYSER_VERSION` that gave the verdicts.
     pub analyser: u32,
     pub attempts: u32,
+    /// The origin that answered, or `None` if there was no HTTP response.
     pub origin: Option<String>,
+    /// The id of the stored row that says how much each crawler may fetch.
     pub stances: Option<i64>,
     pub results: Vec<FileResult>,
 }
@@ -47,6 +53,7 @@ pub struct FileResult {
     pub error: Option<String>,
     pub final_url: Option<String>,
     #[serde(skip)]
+    /// The id of the stored body.
     pub(crate) body: Option<i64>,
     /// The JSON of `RobotsDetails` or `LlmsDetails`, if the file is present.
     #[serde(skip)]
@@ -89,7 +96,8 @@ impl History {
         Some([current_among(&self.observations[..nth], file)?, self.observations[nth].file(file)?])
     }
 
-    /// Returns the observations of the run and its rechecks. A cross-check changes no state.
+    /// Returns the observations of the run and its rechecks, which probe failed domains again. A
+    /// cross-check only compares our client with another, so it changes no state.
     pub(crate) fn counted_observations(&self) -> impl Iterator<Item = &StoredObservation> {
         without_crosschecks(&self.observations)
     }
@@ -125,7 +133,7 @@ impl ObservedFile<'_> {
     }
 
     /// The merge rule: a later result replaces an earlier one, unless it is less certain. Only a
-    /// control request can show a catch-all, so a result without one does not replace that verdict.
+    /// control request can show a catch-all, so a result whose control failed does not replace that verdict.
     pub(crate) fn merged_with(self, later: Self) -> Self {
         let is_unproven = self.result.has_reason(Reason::CatchAll) && later.result.lacks_control();
         if later.certainty() < self.certainty() || is_unproven { self } else { later }

@@ -72,7 +72,7 @@ impl Scheduler for AttemptScheduler<'_, '_> {
             return Ok(None);
         }
         self.attempt.forget_peer();
-        Ok(Some(Rules { robots: self.rules_for(url).await?, last_answer: String::new() }))
+        Ok(Some(Rules { robots: self.rules_for(url).await?, last_fetch_outcome: String::new() }))
     }
 }
 

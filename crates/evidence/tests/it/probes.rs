@@ -95,7 +95,8 @@ fn the_control_request_exposes_a_catch_all() {
 #[test]
 fn a_redirect_must_end_at_something_like_the_file() {
     let ending_at = |path| verdict(redirected("/llms.txt", 1, answer(path, 200, &[], INDEX)), None);
-    assert_eq!(ending_at("/en/home"), "absent redirected");
+    assert_eq!(["/en/home", "//fullmoon.test/"].map(ending_at), ["absent redirected"; 2]);
+    assert_eq!(ending_at("//docs-llms.a.test/"), "present ok");
     assert_eq!(["/docs/llms.txt", "/agents.md", "/api/llms"].map(ending_at), ["present ok"; 3]);
 }
 

@@ -11,9 +11,9 @@ use crate::entry::LogEntry;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, EnumCount)]
 pub(super) enum LogField {
-    Start,
+    Timestamp,
     Date,
-    /// The time of day, or the time of writing where there is no `Start`.
+    /// The time of day if there is a `Date`, and otherwise a whole timestamp. Used if there is no `Timestamp`.
     Time,
     Client,
     /// Used if there is no `Client`.
@@ -22,8 +22,10 @@ pub(super) enum LogField {
     Host,
     /// Used if there is no `Host`.
     ServerName,
+    /// The request line, such as `GET /a HTTP/1.1`.
     Request,
     Method,
+    /// The path with its query.
     Target,
     /// Used if there is no `Target`.
     Path,
@@ -36,7 +38,8 @@ pub(super) enum LogField {
 }
 
 impl LogField {
-    /// Looks up a JSON key or a W3C column. `forwarding` is the user's forwarding header, in lower case.
+    /// Looks up a JSON key or a W3C column. `forwarding` is the header that carries the client's
+    /// address, such as `x-forwarded-for`, in lower case.
     pub(super) fn named(name: &str, forwarding: &str) -> Option<Self> {
         let mut buffer = [0; 48];
         let lower = buffer.get_mut(..name.len())?;
@@ -46,8 +49,10 @@ impl LogField {
             return Some(Self::Forwarded);
         }
         Some(match &*lower {
-            b"ts" | b"timestamp" | b"@timestamp" | b"time_iso8601" | b"time_local" => Self::Start,
-            b"edgestarttimestamp" | b"startutc" => Self::Start,
+            b"ts" | b"timestamp" | b"@timestamp" | b"time_iso8601" | b"time_local" => {
+                Self::Timestamp
+            }
+            b"edgestarttimestamp" | b"startutc" => Self::Timestamp,
             b"date" => Self::Date,
             b"time" => Self::Time,
             b"client_ip" | b"clientip" | b"clienthost" | b"c-ip" => Self::Client,
@@ -118,13 +123,12 @@ impl<'a> FieldValues<'a> {
 
     /// Returns `None` if the time or the status is missing, or if both the client and the path are.
     pub(super) fn into_entry(mut self, zone: Offset) -> Option<LogEntry<'a>> {
-        let time = match self.take(LogField::Date) {
-            date if date.is_empty() => {
-                time::any(&self.either(LogField::Start, LogField::Time), zone)
-            }
-            date => {
-                time::any(format!("{date} {}", self.take(LogField::Time)).trim_end(), Offset::UTC)
-            }
+        let time_fields = [LogField::Timestamp, LogField::Date, LogField::Time];
+        let time = match time_fields.map(|field| self.take(field)) {
+            [timestamp, ..] if !timestamp.is_empty() => time::any(&timestamp, zone),
+            [_, date, time] if date.is_empty() => time::any(&time, zone),
+            // The W3C format, which has these two fields, is always in UTC.
+            [_, date, time] => time::any(format!("{date} {time}").trim_end(), Offset::UTC),
         };
         let mut entry = LogEntry {
             time: time?,

@@ -75,7 +75,7 @@ fn every_format_gives_the_same_request() {
         (
             LogFormat::Json,
             "",
-            format!(r#"{{"time_local":"04/May/2026:08:30:15 +0000","remote_addr":"192.0.2.4","request":"GET /a%20b?c=d HTTP/2.0","status":"200","body_bytes_sent":"51","http_referer":"https://r.test/","http_user_agent":{agent}}}"#),
+            format!(r#"{{"date":"2026-05-04","time_local":"04/May/2026:08:30:15 +0000","remote_addr":"192.0.2.4","request":"GET /a%20b?c=d HTTP/2.0","status":"200","body_bytes_sent":"51","http_referer":"https://r.test/","http_user_agent":{agent}}}"#),
         ),
     ] {
         let expected = format!("0|192.0.2.4|{host}|GET|/a%20b?c=d|200|51|https://r.test/|{AGENT}");

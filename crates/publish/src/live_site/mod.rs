@@ -49,7 +49,7 @@ pub async fn generate_for_live_site(
     urls.retain(|url| crawlers.may_all_fetch(url));
     notes.extend(left_out("a rule in robots.txt", listed - urls.len()));
     let (agent, for_crawlers) = (client.agent(), urls.len());
-    urls.retain(|url| rules.permit(agent, url, None).is_ok());
+    urls.retain(|url| rules.check(agent, url, None).is_ok());
     let reason = format!("a rule in robots.txt against {agent}");
     notes.extend(left_out(&reason, for_crawlers - urls.len()));
     let allowed = urls.len();

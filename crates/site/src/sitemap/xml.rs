@@ -32,6 +32,7 @@ pub(super) fn read(input: impl BufRead) -> Result<Sitemap, NotASitemap> {
             Ok(Event::Text(text)) => parser.text.push_str(&text),
             Ok(Event::CData(text)) => parser.text.push_str(&text),
             Ok(Event::GeneralRef(reference)) => push_reference(&mut parser.text, &reference),
+            // The end of the input counts as a cutoff only if an element is still open. See below.
             Ok(Event::Eof) => break SitemapCutoff::Truncated,
             Ok(_) => {}
             Err(error) => break SitemapCutoff::MalformedXml(error.to_string()),
@@ -41,7 +42,9 @@ pub(super) fn read(input: impl BufRead) -> Result<Sitemap, NotASitemap> {
         }
     };
     // Whatever follows the closing tag, such as a cache's comment, is no part of the sitemap.
-    let is_unfinished = parser.is_inside(Role::Root) || parser.is_inside(Role::Entry);
+    let is_unfinished = parser.is_inside(Role::Root)
+        || parser.is_inside(Role::Entry)
+        || (!parser.has_root && cutoff != SitemapCutoff::Truncated);
     parser.finish_pending_entry();
     let mut sitemap = parser.sitemap.ok_or(NotASitemap::UnknownFormat)?;
     sitemap.cutoff = sitemap.cutoff.or(is_unfinished.then_some(cutoff));
@@ -68,7 +71,7 @@ struct OpenElement {
 struct PendingEntry {
     location: Option<String>,
     last_modified: Option<String>,
-    is_sitemap: bool,
+    is_child_sitemap: bool,
 }
 
 #[derive(Default)]
@@ -76,6 +79,7 @@ struct Parser {
     /// `None` until an element shows the format.
     sitemap: Option<Sitemap>,
     namespaces: NamespaceResolver,
+    has_root: bool,
     root_namespace: String,
     open: Vec<OpenElement>,
     entry: PendingEntry,
@@ -85,11 +89,11 @@ struct Parser {
 
 impl Parser {
     fn open_element(&mut self, tag: &BytesStart<'_>) {
-        // The levels are set here, because an end tag may close several elements or none.
+        // The namespace scope depth is set here, because an end tag may close several elements or none.
         self.namespaces.set_level(self.open.len() as u16);
-        // A faulty declaration leaves its prefix unknown, which `role_of` can deal with.
+        // A faulty declaration leaves its prefix unknown, which `identify` can deal with.
         let _ = self.namespaces.push(tag);
-        let role = self.role_of(tag);
+        let role = self.identify(tag);
         match role {
             Role::Entry => {
                 // Entries do not nest, so an open one has lost its end tag.
@@ -97,7 +101,7 @@ impl Parser {
                     self.close_innermost();
                 }
                 self.finish_pending_entry();
-                self.entry.is_sitemap = tag.local_name().as_ref() == "sitemap";
+                self.entry.is_child_sitemap = tag.local_name().as_ref() == "sitemap";
             }
             Role::Location => self.finish_pending_entry(),
             _ => {}
@@ -106,8 +110,8 @@ impl Parser {
         self.text.clear();
     }
 
-    /// Also notes the format at a root element, and the URL of an Atom link.
-    fn role_of(&mut self, tag: &BytesStart<'_>) -> Role {
+    /// Returns the element's role, and records the format of a root element or the URL of an Atom link.
+    fn identify(&mut self, tag: &BytesStart<'_>) -> Role {
         let (namespace, name) = self.namespaces.resolve_element(tag.name());
         let namespace = match &namespace {
             ResolveResult::Bound(namespace) => namespace.0,
@@ -116,7 +120,7 @@ impl Parser {
         };
         if let Some(format) = format_of_root(name.as_ref()).filter(|_| !self.is_inside(Role::Root))
         {
-            self.root_namespace = namespace.to_owned();
+            (self.has_root, self.root_namespace) = (true, namespace.to_owned());
             self.sitemap.get_or_insert_with(|| Sitemap::new(format));
             return Role::Root;
         }
@@ -175,8 +179,8 @@ impl Parser {
     fn finish_pending_entry(&mut self) {
         if let (Some(sitemap), Some(location)) = (&mut self.sitemap, self.entry.location.take()) {
             let entry = take(&mut self.entry);
-            let is_sitemap = entry.is_sitemap || sitemap.format == Index;
-            sitemap.add(&location, entry.last_modified.as_deref(), is_sitemap);
+            let is_child_sitemap = entry.is_child_sitemap || sitemap.format == Index;
+            sitemap.add(&location, entry.last_modified.as_deref(), is_child_sitemap);
         }
     }
 

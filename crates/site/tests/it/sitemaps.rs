@@ -126,6 +126,8 @@ fn reading_stops_at_each_limit_and_never_gives_part_of_a_url() {
         outcome(read(format!("{start}<url><loc>https://a.test/b"))),
         (1, Some(SitemapCutoff::Truncated))
     );
+    let rootless = read("<url><loc>https://a.test/a</loc></url><!-><url>");
+    assert!(matches!(outcome(rootless), (1, Some(SitemapCutoff::MalformedXml(_)))));
     let endless = b"https://a.test/a\nhttps://a.test/".chain(std::io::repeat(b'b'));
     assert_eq!(outcome(read_sitemap(endless).unwrap()), (1, Some(SitemapCutoff::TooLarge)));
     let packed = gzip(format!("{line}https://a.test/b"));
