@@ -134,7 +134,7 @@ impl CrosscheckResult {
         let asked = states.and_then(|states| states.get(&State::Unreachable));
         let problem = connectivity.problem();
         let estimate =
-            |it: &Agreement| AliveEstimate::of(population?, it.sampled, connectivity.revived);
+            |it: &Agreement| AliveEstimate::of(population?, it.sampled, connectivity.only_theirs);
         let unreachable = asked.filter(|_| problem.is_none()).and_then(estimate);
         let complete = checked.probed == checked.selected;
         let disagreements = disagreements.into_values().collect();
@@ -186,7 +186,7 @@ struct Connectivity {
     alive: usize,
     missed: usize,
     /// How many domains answered only the other client.
-    revived: usize,
+    only_theirs: usize,
     /// The other client's first error on a domain that answered us, and its first on any other.
     errors: [Option<String>; 2],
 }
@@ -196,7 +196,7 @@ impl Connectivity {
         let [is_alive, has_answered] = [ours, theirs].map(|it| it.observation.origin.is_some());
         self.alive += usize::from(is_alive);
         self.missed += usize::from(is_alive && !has_answered);
-        self.revived += usize::from(!is_alive && has_answered);
+        self.only_theirs += usize::from(!is_alive && has_answered);
         let error = &mut self.errors[usize::from(!is_alive)];
         if !has_answered && error.is_none() {
             *error = theirs.observation.file(File::Robots).and_then(|it| it.result.error.clone());
@@ -205,7 +205,7 @@ impl Connectivity {
 
     fn problem(&self) -> Option<String> {
         let error = self.errors.iter().flatten().next()?;
-        let finding = match (self.alive, self.revived) {
+        let finding = match (self.alive, self.only_theirs) {
             (0, 0) => "any domain".to_owned(),
             (alive, _) if self.missed * 2 > alive => {
                 let [missed, alive] = [grouped(self.missed), count(alive, "domain")];

@@ -149,7 +149,7 @@ impl Reanalyser<'_> {
 }
 
 /// Whether the body was trimmed after the stored verdict was reached. The start of a page can look
-/// like a wall or like a file, so a verdict on the start never replaces one on the whole.
+/// like a bot wall or like the file, so a verdict on a trimmed body never replaces the original.
 fn was_judged_on_more_bytes(stored: &FileResult, JudgedProbe { probe, .. }: &JudgedProbe) -> bool {
     let is_trimmed = |exchange: &Exchange| {
         exchange.response.as_ref().is_some_and(|response| response.end == BodyEnd::Trimmed)

@@ -11,7 +11,7 @@ use crate::model::{PassKind, StateCounts, Time};
 use crate::store::{self, Census};
 
 /// The current rate is measured over this many milliseconds.
-const RECENT: i64 = 60_000;
+const RECENT_MS: i64 = 60_000;
 
 /// The output of `census status`, from a census file, a queue, or both.
 #[derive(Debug, Serialize)]
@@ -64,7 +64,7 @@ pub fn pass_status(census: &Census) -> StoreResult<Status> {
         let new = || Counts { states: StateCounts::default(), recent: 0, first: at, last: at };
         let counts = workers.entry(worker).or_insert_with(new);
         counts.states.0[state as usize] += 1;
-        counts.recent += usize::from(now.0 - at.0 < RECENT);
+        counts.recent += usize::from(now.0 - at.0 < RECENT_MS);
         (counts.first, counts.last) = (counts.first.min(at), counts.last.max(at));
     })?;
     let workers =
@@ -100,7 +100,7 @@ impl Counts {
             probed,
             rate: (self.last > self.first)
                 .then(|| per_second(probed - 1, self.last.0 - self.first.0)),
-            rate_now: per_second(self.recent, (now.0 - self.first.0).clamp(1, RECENT)),
+            rate_now: per_second(self.recent, (now.0 - self.first.0).clamp(1, RECENT_MS)),
             last_probed_at: self.last,
             error_share,
             blocked_share,

@@ -36,7 +36,7 @@ pub(super) struct RedisConnection {
     client: Client,
     connection: Option<Connection>,
     /// Whether the last round of calls failed, and the user has been told.
-    is_lost: bool,
+    is_down: bool,
 }
 
 impl RedisConnection {
@@ -53,7 +53,7 @@ impl RedisConnection {
             Client::open(info)
         };
         let mut connection =
-            Self { client: client.map_err(|_| QueueError::Url)?, connection: None, is_lost: false };
+            Self { client: client.map_err(|_| QueueError::Url)?, connection: None, is_down: false };
         // Test the newest command that we use, on a stream that never exists.
         let mut newest = redis::cmd("XAUTOCLAIM");
         newest.arg(&["gatepost:none", "none", "none", "0", "0"]);
@@ -76,13 +76,13 @@ impl RedisConnection {
     }
 
     pub(super) fn is_connected(&self) -> bool {
-        !self.is_lost
+        !self.is_down
     }
 
     /// Records how a round of calls ended, and returns a notice if Redis was lost or came back.
     pub(super) fn connection_notice(&mut self, failure: Option<&QueueError>) -> Option<Notice> {
         let failure = failure.filter(|error| !matches!(error, QueueError::Emptied));
-        match (std::mem::replace(&mut self.is_lost, failure.is_some()), failure) {
+        match (std::mem::replace(&mut self.is_down, failure.is_some()), failure) {
             (false, Some(error)) => Some(Notice::QueueLost { problem: error.to_string() }),
             (true, None) => Some(Notice::QueueBack),
             _ => None,

@@ -80,7 +80,7 @@ impl Coordinator {
 struct CoordinatorState<'a> {
     connection: RedisConnection,
     streams: RunStreams,
-    job: Fields,
+    config: Fields,
     lease: Duration,
     results: ResultWriter<'a>,
     pending: Pending,
@@ -89,6 +89,7 @@ struct CoordinatorState<'a> {
     had_streams: bool,
     /// Domains that were queued when the streams were opened. This sweep of the list skips them.
     already_queued: HashSet<i64>,
+    /// Domains that are not queued again in this session, since workers kept dying on them.
     set_aside: HashSet<i64>,
     queue: QueueState,
     /// `None` once the user has been warned that there is no worker.
@@ -108,7 +109,7 @@ impl<'a> CoordinatorState<'a> {
         let session_info = SessionInfo::new("coordinator".to_owned(), record.to_string());
         let version = session_info.version.clone();
         let results = ResultWriter::open(census, pass, session_info)?;
-        let job = RunConfig {
+        let config = RunConfig {
             version,
             analyser: ANALYSER_VERSION,
             lease,
@@ -119,7 +120,7 @@ impl<'a> CoordinatorState<'a> {
         let mut state = Self {
             connection,
             streams: RunStreams::of(store::run_id(census, pass)?),
-            job: encode(&job),
+            config: encode(&config),
             lease,
             results,
             pending,
@@ -151,7 +152,7 @@ impl<'a> CoordinatorState<'a> {
 
     fn exchange(&mut self) -> Result<Option<Duration>, CensusError> {
         if self.opened_at.is_none()
-            || !self.connection.call(|redis| self.streams.keep_open(redis))?
+            || !self.connection.call(|redis| self.streams.heartbeat(redis))?
         {
             self.open()?;
         }
@@ -167,9 +168,9 @@ impl<'a> CoordinatorState<'a> {
             self.already_queued.clear();
             self.pending.rewind()?;
         }
-        let handed_out = self.hand_out()?;
+        let enqueued = self.top_up()?;
         self.warn_if_no_worker()?;
-        let is_finished = is_last_sweep && handed_out == 0
+        let is_finished = is_last_sweep && enqueued == 0
             || self.results.tally.probed == self.results.tally.domains;
         Ok((!is_finished).then_some(if is_behind { Duration::ZERO } else { TICK }))
     }
@@ -186,9 +187,9 @@ impl<'a> CoordinatorState<'a> {
             let domains = decode(fields).into_iter().flat_map(|batch: WorkBatch| batch.domains);
             self.already_queued.extend(domains.map(|domain| domain.id));
         };
-        let was_there = self.connection.call(|redis| self.streams.open(redis, &self.job))?;
+        let existed = self.connection.call(|redis| self.streams.open(redis, &self.config))?;
         self.connection.call(|redis| self.streams.each_batch(redis, batches))?;
-        if std::mem::replace(&mut self.had_streams, true) && !was_there {
+        if std::mem::replace(&mut self.had_streams, true) && !existed {
             self.notify(&Notice::QueueEmptied)?;
         }
         // Any batch that ended in the meantime has its results in the stream by now.
@@ -216,11 +217,11 @@ impl<'a> CoordinatorState<'a> {
             return Ok(());
         }
         self.notify(&Notice::LeaseExpired { batches: expired.len() })?;
-        let mut again = Vec::new();
+        let mut requeued = Vec::new();
         for batch in expired.iter().filter_map(|(_, fields)| decode::<WorkBatch>(fields).ok()) {
             let domains = self.results.still_pending(batch.domains)?;
             match (WorkBatch { domains, ..batch }).after_expiry() {
-                Ok(pieces) => again.extend(pieces.iter().map(encode)),
+                Ok(pieces) => requeued.extend(pieces.iter().map(encode)),
                 Err(domains) if domains.is_empty() => {}
                 Err(domains) => {
                     self.set_aside.extend(domains.iter().map(|domain| domain.id));
@@ -230,11 +231,11 @@ impl<'a> CoordinatorState<'a> {
             }
         }
         let ids = Vec::from_iter(expired.into_iter().map(|(id, _)| id));
-        Ok(self.connection.call(|redis| self.streams.hand_out(redis, &again, &ids))?)
+        Ok(self.connection.call(|redis| self.streams.enqueue(redis, &requeued, &ids))?)
     }
 
     /// Tops up the work stream, and returns how many batches it added.
-    fn hand_out(&mut self) -> Result<usize, CensusError> {
+    fn top_up(&mut self) -> Result<usize, CensusError> {
         let QueueState { ready, leased, workers, .. } = self.queue;
         let room = (MIN_READY_BATCHES + 4 * workers)
             .min(MAX_BATCHES.saturating_sub(leased))
@@ -251,7 +252,7 @@ impl<'a> CoordinatorState<'a> {
         }
         let batch = |domains: &[_]| encode(&WorkBatch { domains: domains.into(), expiries: 0 });
         let batches = Vec::from_iter(domains.chunks(size).map(batch));
-        self.connection.call(|redis| self.streams.hand_out(redis, &batches, &[]))?;
+        self.connection.call(|redis| self.streams.enqueue(redis, &batches, &[]))?;
         if !batches.is_empty() {
             tracing::debug!(batches = batches.len(), ready, leased, workers, "handed out work");
         }

@@ -91,7 +91,7 @@ impl LeasedBatches {
         ended.map(|leased| leased.id.clone()).collect()
     }
 
-    /// Drops these batches. Call it after their end and all results so far have reached Redis.
+    /// Drops these batches. Call it only once Redis has their removal and all results so far.
     pub(super) fn forget(&mut self, ids: &[String]) {
         self.batches.retain(|leased| !ids.contains(&leased.id));
         if self.unfinished.is_empty() {

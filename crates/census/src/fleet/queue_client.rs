@@ -12,13 +12,13 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::connection::RedisConnection;
 use super::leases::LeasedBatches;
-use super::streams::{RunStreams, exchange_pauses, live_runs};
+use super::streams::{RunStreams, live_runs, sync_pauses};
 use super::wire::{ResultBatch, decode, encode};
 use crate::error::QueueError;
 use crate::model::Tally;
 use crate::probing::{Monitor, ResultMessage, ResultReceiver};
 
-const STEP: Duration = Duration::from_millis(20);
+const GATHER_TIME: Duration = Duration::from_millis(20);
 const SYNC_EVERY: Duration = Duration::from_millis(100);
 const DELIVER_EVERY: Duration = Duration::from_millis(250);
 const CHECK_OTHER_RUNS_EVERY: Duration = Duration::from_secs(1);
@@ -32,7 +32,8 @@ const MAX_RESULT_BATCH_BYTES: usize = 512 << 10;
 /// Flags that the probing thread sets and the queue client reads.
 #[derive(Default)]
 pub(super) struct WorkerFlags {
-    /// The probing thread's heartbeat. The client clears it, and renews no lease while it is clear.
+    /// The probing thread's heartbeat. The queue client clears the flag at each lease renewal, and
+    /// renews nothing until the flag is set again.
     pub is_alive: AtomicBool,
     pub is_draining: AtomicBool,
 }
@@ -73,7 +74,7 @@ pub(super) struct QueueClient<'l> {
     began: Instant,
     tally: Tally,
     batch_bytes: usize,
-    last_pause: String,
+    last_pause_id: String,
     /// Whether the results stream had room at the last sync.
     has_room: bool,
     has_work: bool,
@@ -88,14 +89,14 @@ impl<'l> QueueClient<'l> {
     pub(super) fn new(connection: &'l mut RedisConnection, run: Subscription) -> Self {
         let began = Instant::now();
         let [sync, delivery, renewal, other_runs_check] = [began; 4].map(Timer);
-        let (tally, last_pause) = (run.receiver.tally(), "0".to_owned());
+        let (tally, last_pause_id) = (run.receiver.tally(), "0".to_owned());
         Self {
             connection,
             run,
             began,
             tally,
             batch_bytes: 0,
-            last_pause,
+            last_pause_id,
             has_room: true,
             has_work: true,
             has_coordinator: true,
@@ -115,7 +116,7 @@ impl<'l> QueueClient<'l> {
                 self.run.monitor.notify(&notice);
             }
             match outcome {
-                Ok(true) if !self.run.receiver.is_finished() => self.gather(STEP),
+                Ok(true) if !self.run.receiver.is_finished() => self.gather(GATHER_TIME),
                 Ok(_) | Err(QueueError::Emptied) => break,
                 Err(_) if self.run.flags.is_draining.load(Relaxed) => break,
                 Err(_) => self.gather(RETRY_PAUSE),
@@ -160,7 +161,7 @@ impl<'l> QueueClient<'l> {
         if is_paused || is_draining {
             self.run.leases.withdraw();
         }
-        if is_ending || self.is_wanted_elsewhere()? {
+        if is_ending || self.should_switch_run()? {
             self.run.leases.close();
         }
         if self.has_room
@@ -176,19 +177,19 @@ impl<'l> QueueClient<'l> {
         Ok(true)
     }
 
-    /// Exchanges pauses and reads the run's status: on a timer, or at once after a 429 of our own.
+    /// Shares 429 pauses and reads the run's status: on a timer, or at once after our own 429.
     fn sync(&mut self) -> Result<(), QueueError> {
         let ours = Vec::from_iter(HashMap::<_, _>::from_iter(self.run.back_offs.try_iter()));
         if !self.sync.is_due(SYNC_EVERY) && ours.is_empty() && self.connection.is_connected() {
             return Ok(());
         }
         for pause in
-            self.connection.call(|redis| exchange_pauses(redis, &ours, &mut self.last_pause))?
+            self.connection.call(|redis| sync_pauses(redis, &ours, &mut self.last_pause_id))?
         {
             let _ = self.run.shared_pauses.send(pause);
         }
         let (checksum, results) =
-            self.connection.call(|redis| self.run.streams.job_status(redis))?;
+            self.connection.call(|redis| self.run.streams.checksum_and_backlog(redis))?;
         self.has_coordinator &= checksum == self.run.checksum;
         (self.has_room, self.has_work) = (results < MAX_RESULTS, true);
         Ok(())
@@ -205,7 +206,7 @@ impl<'l> QueueClient<'l> {
         self.connection.call(|redis| streams.renew(redis, consumer, &leases.ids()))
     }
 
-    fn is_wanted_elsewhere(&mut self) -> Result<bool, QueueError> {
+    fn should_switch_run(&mut self) -> Result<bool, QueueError> {
         if !self.other_runs_check.is_due(CHECK_OTHER_RUNS_EVERY) {
             return Ok(false);
         }

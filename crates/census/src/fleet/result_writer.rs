@@ -13,7 +13,7 @@ pub(super) struct ResultWriter<'c> {
     census: &'c Census,
     writer: Writer<'c>,
     pass: Pass,
-    own: OpenSession,
+    coordinator_session: OpenSession,
     /// One session for each worker, since each has its own settings.
     sessions: HashMap<SessionInfo, OpenSession>,
     pub tally: Tally,
@@ -26,9 +26,9 @@ impl<'c> ResultWriter<'c> {
         session_info: SessionInfo,
     ) -> StoreResult<Self> {
         let writer = Writer::new(census);
-        let own = writer.begin_session(pass, session_info)?;
+        let coordinator_session = writer.begin_session(pass, session_info)?;
         let tally = store::tally_of_pass(census, pass)?;
-        Ok(Self { census, writer, pass, own, sessions: HashMap::new(), tally })
+        Ok(Self { census, writer, pass, coordinator_session, sessions: HashMap::new(), tally })
     }
 
     /// Stores the entries in one transaction, and returns the notices to show to the user.
@@ -48,7 +48,7 @@ impl<'c> ResultWriter<'c> {
     }
 
     pub(super) fn store_notice(&self, notice: &Notice) -> StoreResult<()> {
-        self.writer.insert_notice(&self.own, &notice.into())
+        self.writer.insert_notice(&self.coordinator_session, &notice.into())
     }
 
     /// Keeps the domains that have no observation yet.
@@ -61,7 +61,7 @@ impl<'c> ResultWriter<'c> {
     }
 
     pub(super) fn close(&self) -> StoreResult<()> {
-        let mut sessions = self.sessions.values().chain([&self.own]);
+        let mut sessions = self.sessions.values().chain([&self.coordinator_session]);
         sessions.try_for_each(|session| self.writer.end_session(session))
     }
 

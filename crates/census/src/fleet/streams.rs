@@ -21,7 +21,7 @@ const MAX_PAUSES: usize = 10_000;
 const GROUP: &str = "gatepost";
 const COORDINATOR: &str = "coordinator";
 /// After its coordinator dies, a run is offered to workers for this long.
-const JOB_TTL_SECONDS: u64 = 15;
+const CONFIG_TTL_SECONDS: u64 = 15;
 const STREAMS_TTL_SECONDS: u64 = 86_400;
 const PAGE: usize = 1000;
 
@@ -33,7 +33,9 @@ type ReadReply = Option<Vec<(String, Vec<(String, Option<Fields>)>)>>;
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(super) struct RunStreams {
     pub id: String,
-    job: String,
+    /// The hash that holds the `RunConfig`. It expires without the coordinator's heartbeat, so its
+    /// existence also shows that the coordinator is alive.
+    config_key: String,
     work: String,
     results: String,
 }
@@ -46,7 +48,7 @@ pub struct QueuedRun {
     pub state: QueueState,
 }
 
-/// Lists the runs whose coordinator is alive.
+/// Lists the runs whose coordinator is alive, and removes the others from the set of runs.
 pub fn queued_runs(
     queue: QueueAddress,
     cacerts: &[PathBuf],
@@ -61,7 +63,7 @@ pub(super) fn live_runs(redis: &mut Connection) -> RedisResult<Vec<(RunStreams, 
     ids.sort();
     let mut runs = Vec::new();
     for streams in ids.into_iter().map(RunStreams::of) {
-        match cmd("EXISTS").arg(&streams.job).arg(&streams.work).query(redis)? {
+        match cmd("EXISTS").arg(&streams.config_key).arg(&streams.work).query(redis)? {
             2 => runs.push((streams.clone(), streams.state(redis)?)),
             _ => cmd("SREM").arg(RUNS).arg(&streams.id).exec(redis)?,
         }
@@ -71,9 +73,9 @@ pub(super) fn live_runs(redis: &mut Connection) -> RedisResult<Vec<(RunStreams, 
 
 impl RunStreams {
     pub(super) fn of(id: String) -> Self {
-        let [job, work, results] =
+        let [config_key, work, results] =
             ["job", "work", "results"].map(|name| format!("gatepost:{id}:{name}"));
-        Self { id, job, work, results }
+        Self { id, config_key, work, results }
     }
 
     pub(super) fn state(&self, redis: &mut Connection) -> RedisResult<QueueState> {
@@ -95,39 +97,39 @@ impl RunStreams {
 /// The commands that the coordinator sends.
 impl RunStreams {
     /// Creates whichever keys are missing, and returns whether the work stream already existed.
-    pub(super) fn open(&self, redis: &mut Connection, job: &Fields) -> RedisResult<bool> {
-        let was_there = cmd("EXISTS").arg(&self.work).query(redis)?;
+    pub(super) fn open(&self, redis: &mut Connection, config: &Fields) -> RedisResult<bool> {
+        let existed = cmd("EXISTS").arg(&self.work).query(redis)?;
         for stream in [&self.results, &self.work] {
             match cmd("XGROUP").arg(&["CREATE", stream, GROUP, "0", "MKSTREAM"]).exec(redis) {
                 Err(error) if error.code() != Some("BUSYGROUP") => return Err(error),
                 _ => {}
             }
         }
-        cmd("HSET").arg(&self.job).arg(job).exec(redis)?;
-        self.keep_open(redis).map(|_| was_there)
+        cmd("HSET").arg(&self.config_key).arg(config).exec(redis)?;
+        self.heartbeat(redis).map(|_| existed)
     }
 
-    /// Extends the expiry of the keys, and returns whether the job key still existed.
-    pub(super) fn keep_open(&self, redis: &mut Connection) -> RedisResult<bool> {
+    /// Extends the expiry of the keys, and returns whether the config key still existed.
+    pub(super) fn heartbeat(&self, redis: &mut Connection) -> RedisResult<bool> {
         let mut commands = pipe();
-        commands.cmd("EXPIRE").arg(&self.job).arg(JOB_TTL_SECONDS);
+        commands.cmd("EXPIRE").arg(&self.config_key).arg(CONFIG_TTL_SECONDS);
         commands.cmd("SADD").arg(RUNS).arg(&self.id).ignore();
         for key in [&self.work, &self.results, RUNS] {
             commands.cmd("EXPIRE").arg(key).arg(STREAMS_TTL_SECONDS).ignore();
         }
-        commands.query(redis).map(|(was_there,)| was_there)
+        commands.query(redis).map(|(existed,)| existed)
     }
 
-    /// Withdraws the run from the workers. Its streams are kept, unless it is done.
+    /// Withdraws the run from the workers. The streams are deleted only if the run is finished.
     pub(super) fn close(&self, redis: &mut Connection, is_finished: bool) -> RedisResult<()> {
         let streams = [&self.work, &self.results].into_iter().filter(|_| is_finished);
         let mut commands = pipe();
-        commands.cmd("DEL").arg(&self.job).arg(Vec::from_iter(streams));
+        commands.cmd("DEL").arg(&self.config_key).arg(Vec::from_iter(streams));
         commands.cmd("SREM").arg(RUNS).arg(&self.id).atomic().exec(redis)
     }
 
     /// Adds batches and removes the entries that they replace, atomically.
-    pub(super) fn hand_out(
+    pub(super) fn enqueue(
         &self,
         redis: &mut Connection,
         batches: &[Fields],
@@ -193,7 +195,7 @@ impl RunStreams {
         redis: &mut Connection,
         ids: &[String],
     ) -> RedisResult<()> {
-        // This is not sent in MULTI, which a full Redis refuses.
+        // MULTI is avoided, since a Redis that is out of memory refuses it.
         remove(&mut pipe(), &self.results, ids).exec(redis)
     }
 }
@@ -201,16 +203,22 @@ impl RunStreams {
 /// The commands that a worker sends.
 impl RunStreams {
     /// Returns the run's config, which is empty if its coordinator is gone.
-    pub(super) fn job(&self, redis: &mut Connection) -> RedisResult<Fields> {
-        cmd("HGETALL").arg(&self.job).query(redis)
+    pub(super) fn config(&self, redis: &mut Connection) -> RedisResult<Fields> {
+        cmd("HGETALL").arg(&self.config_key).query(redis)
     }
 
     /// Returns the checksum of the run's config, and how many result batches are waiting.
-    pub(super) fn job_status(
+    pub(super) fn checksum_and_backlog(
         &self,
         redis: &mut Connection,
     ) -> RedisResult<(Option<Vec<u8>>, usize)> {
-        pipe().cmd("HGET").arg(&self.job).arg("sha256").cmd("XLEN").arg(&self.results).query(redis)
+        pipe()
+            .cmd("HGET")
+            .arg(&self.config_key)
+            .arg("sha256")
+            .cmd("XLEN")
+            .arg(&self.results)
+            .query(redis)
     }
 
     pub(super) fn take(&self, redis: &mut Connection, worker: &str) -> RedisResult<Option<Entry>> {
@@ -238,7 +246,8 @@ impl RunStreams {
         ended: &[String],
     ) -> RedisResult<()> {
         let mut commands = pipe();
-        // XPENDING fails on a deleted stream, which must not come back without group and expiry.
+        // If the stream was deleted, NOMKSTREAM keeps XADD from recreating it without its consumer
+        // group and expiry. XPENDING is sent only so that the deletion is reported as an error.
         commands.cmd("XPENDING").arg(&self.results).arg(GROUP);
         if let Some(results) = results {
             commands.cmd("XADD").arg(&self.results).arg("NOMKSTREAM").arg("*").arg(results);
@@ -255,11 +264,12 @@ impl RunStreams {
     }
 }
 
-/// Publishes our pauses. Returns the time left, by Redis's clock, of each pause after entry `seen`.
-pub(super) fn exchange_pauses(
+/// Publishes the addresses that this worker has paused after a 429. Returns the time left, by
+/// Redis's clock, of every worker's pauses after the entry `last_seen_id`, and advances that id.
+pub(super) fn sync_pauses(
     redis: &mut Connection,
     ours: &[(IpAddr, Duration)],
-    seen: &mut String,
+    last_seen_id: &mut String,
 ) -> RedisResult<Vec<(IpAddr, Duration)>> {
     let mut commands = pipe();
     for (address, length) in ours {
@@ -267,10 +277,10 @@ pub(super) fn exchange_pauses(
         commands.arg(address.to_string()).arg(length.as_millis() as u64).ignore();
         commands.cmd("EXPIRE").arg(PAUSES).arg(2 * MAX_PAUSE.as_secs()).ignore();
     }
-    commands.cmd("TIME").cmd("XRANGE").arg(PAUSES).arg(format!("({seen}")).arg("+");
+    commands.cmd("TIME").cmd("XRANGE").arg(PAUSES).arg(format!("({last_seen_id}")).arg("+");
     let ([seconds, micros], entries): ([u64; 2], Vec<(String, Vec<String>)>) =
         commands.query(redis)?;
-    entries.last().into_iter().for_each(|(id, _)| seen.clone_from(id));
+    entries.last().into_iter().for_each(|(id, _)| last_seen_id.clone_from(id));
     let left = |(id, fields): &(String, Vec<String>)| {
         let [start, length]: [u64; 2] =
             [id.split('-').next()?.parse().ok()?, fields.get(1)?.parse().ok()?];

@@ -26,7 +26,7 @@ pub(super) enum DecodeError {
     Damaged,
 }
 
-/// All that a worker needs to know about a run. It is stored under the run's `job` key.
+/// All that a worker needs to know about a run. It is stored under `gatepost:ID:job`.
 #[derive(Debug, Deserialize, Serialize)]
 pub(super) struct RunConfig {
     pub version: String,

@@ -31,7 +31,7 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(25);
 
 pub struct Worker {
     node: NodeSettings,
-    /// This process's unique name in Redis. Several workers may share a vantage name.
+    /// This process's unique name in Redis. Several workers may share a `--vantage` name.
     consumer: String,
     /// `None` while the queue client's thread has the connection.
     connection: Option<RedisConnection>,
@@ -43,7 +43,7 @@ pub struct Worker {
 struct AvailableRun {
     streams: RunStreams,
     checksum: Option<Vec<u8>>,
-    job: RunConfig,
+    config: RunConfig,
 }
 
 impl Worker {
@@ -110,12 +110,12 @@ impl Worker {
     ) -> Result<Option<AvailableRun>, QueueError> {
         let (mut available, mut problems) = (Vec::new(), Vec::new());
         for (streams, state) in connection.call(live_runs)? {
-            let fields = connection.call(|redis| streams.job(redis))?;
+            let fields = connection.call(|redis| streams.config(redis))?;
             match compatible(&fields) {
                 _ if fields.is_empty() => {}
-                Ok(job) => {
+                Ok(config) => {
                     let run =
-                        AvailableRun { streams, checksum: fields.get("sha256").cloned(), job };
+                        AvailableRun { streams, checksum: fields.get("sha256").cloned(), config };
                     available.push((state.ready > 0).then_some(run));
                 }
                 Err(why) => problems.push((format!("run {} {why}", streams.id), streams.id)),
@@ -136,11 +136,11 @@ impl Worker {
     async fn serve(
         &mut self,
         mut connection: RedisConnection,
-        AvailableRun { streams, checksum, job }: AvailableRun,
+        AvailableRun { streams, checksum, config }: AvailableRun,
         stop: Pin<&mut impl FusedFuture<Output = ()>>,
         monitor: &Monitor,
     ) -> Result<RedisConnection, CensusError> {
-        let RunConfig { settings, lease, .. } = &job;
+        let RunConfig { settings, lease, .. } = &config;
         let (mut local_queue, flags) = (LocalQueue::default(), Arc::<WorkerFlags>::default());
         let (sender, receiver) = result_channel(settings.analyser(), self.tally.clone());
         let (back_off, back_offs) = mpsc::channel();
@@ -178,10 +178,10 @@ impl Worker {
             flags.is_draining.store(true, Relaxed);
             sleep(DRAIN_TIMEOUT).await;
         };
-        let canaries = Canaries::new(job.canaries.clone(), job.domains);
+        let canaries = Canaries::new(config.canaries.clone(), config.domains);
 
         let scheduler = Scheduler::new(&prober, &mut local_queue, sender, canaries, monitor);
-        // The heartbeat is polled first, so a suspended process does not record its timeouts.
+        // The heartbeat is polled first, so that timeouts caused by a suspend are not recorded.
         let outcome = tokio::select! {
             biased;
             frozen = heartbeat(&flags, settings.timeout.min(*lease) / 2) => {
@@ -213,12 +213,12 @@ async fn heartbeat(flags: &WorkerFlags, limit: Duration) -> Duration {
 }
 
 fn compatible(fields: &Fields) -> Result<RunConfig, String> {
-    let job: RunConfig = decode(fields).map_err(|problem| problem.to_string())?;
-    if job.analyser == ANALYSER_VERSION {
-        return Ok(job);
+    let config: RunConfig = decode(fields).map_err(|problem| problem.to_string())?;
+    if config.analyser == ANALYSER_VERSION {
+        return Ok(config);
     }
     Err(format!(
         "is of gatepost {} with analyser {}, and this one has analyser {ANALYSER_VERSION}",
-        job.version, job.analyser
+        config.version, config.analyser
     ))
 }

@@ -78,8 +78,9 @@ pub(crate) struct LlmsDetails {
     departures: Vec<DepartureKind>,
 }
 
+/// The stored details of an llms.txt, with the outcome of its control request.
 #[derive(Serialize)]
-pub(crate) struct Controlled<'d> {
+pub(crate) struct DetailsWithControl<'d> {
     #[serde(flatten)]
     details: &'d LlmsDetails,
     #[serde(flatten)]
@@ -89,7 +90,8 @@ pub(crate) struct Controlled<'d> {
 /// The part of an llms.txt's stored details that the merge rule reads.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct ControlOutcome {
-    /// Whether the control request got an answer, so that a catch-all is ruled out.
+    /// Whether the control request (for a random name beside the file) got an answer. That rules
+    /// out a catch-all: a site that serves the same page at every path.
     pub controlled: bool,
 }
 
@@ -127,10 +129,10 @@ impl LlmsDetails {
         }
     }
 
-    pub(crate) fn with_control(&self, control: Option<&Exchange>) -> Controlled<'_> {
+    pub(crate) fn with_control(&self, control: Option<&Exchange>) -> DetailsWithControl<'_> {
         let controlled =
             control.is_some_and(|control| control.response.is_some() && !control.is_retryable());
-        Controlled { details: self, control: ControlOutcome { controlled } }
+        DetailsWithControl { details: self, control: ControlOutcome { controlled } }
     }
 }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::sample::seeded_hash;
 
-/// What a run measures. It gives the numbers their meaning, so a resumed run cannot change it.
+/// What a run measures. The results depend on these settings, so a resumed run cannot change them.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub list: Input,
@@ -37,7 +37,7 @@ pub struct Pacing {
 
 impl Pacing {
     pub const PER_IP: NonZeroUsize = NonZeroUsize::new(8).unwrap();
-    /// Linux tracks 262,144 connections for 120 s each, which a slightly higher rate exceeds.
+    /// Linux's conntrack holds 262,144 connections for 120 s each. A slightly higher rate fills it.
     pub const RATE: NonZeroU32 = NonZeroU32::new(2000).unwrap();
 }
 

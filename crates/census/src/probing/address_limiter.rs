@@ -48,20 +48,20 @@ impl<T> AddressLimiter<T> {
     pub(crate) fn is_given_up(&self, address: IpAddr, now: Instant) -> bool {
         let failing_since = self.known.get(&address).and_then(|known| known.failing_since);
         failing_since.is_some_and(|(since, _)| now - since > GIVE_UP_AFTER)
-            && !self.has_permit(address, now)
+            && !self.has_free_permit(address, now)
     }
 
-    pub(crate) fn has_permit(&self, address: IpAddr, now: Instant) -> bool {
+    pub(crate) fn has_free_permit(&self, address: IpAddr, now: Instant) -> bool {
         !self.is_paused(address, now)
             && self.known.get(&address).is_none_or(|known| known.permits_in_use < self.permits)
     }
 
     pub(crate) fn try_acquire(&mut self, address: IpAddr, now: Instant) -> bool {
-        let has_permit = self.has_permit(address, now);
-        if has_permit {
+        let has_free_permit = self.has_free_permit(address, now);
+        if has_free_permit {
             self.entry(address).permits_in_use += 1;
         }
-        has_permit
+        has_free_permit
     }
 
     pub(crate) fn release(&mut self, address: IpAddr, now: Instant) {
@@ -87,7 +87,7 @@ impl<T> AddressLimiter<T> {
         pause
     }
 
-    /// Pauses the address, after a 429 that this worker or another one got.
+    /// Pauses the address after a 429 that any worker received.
     pub(crate) fn pause(&mut self, address: IpAddr, length: Duration, now: Instant) {
         let (known, end) = (self.entry(address), now + length.min(MAX_PAUSE));
         known.paused_until = known.paused_until.max(Some(end));
@@ -110,14 +110,14 @@ impl<T> AddressLimiter<T> {
         self.entry(address).failing_since = None;
     }
 
-    /// Queues a waiter. Started domains go first, so that scarce permits finish domains.
+    /// Queues a waiter. Domains that have begun go first, so that scarce permits complete them.
     pub(crate) fn wait(&mut self, address: IpAddr, waiter: T, has_begun: bool) {
         let queue = &mut self.entry(address).queue;
         queue.insert(if has_begun { 0 } else { queue.len() }, waiter);
         self.to_check.push_back(address);
     }
 
-    /// Pops a waiter whose address has a free permit, or was given up. It takes no permit.
+    /// Pops a waiter whose address has a free permit, or was given up. No permit is acquired.
     pub(crate) fn next_waiter(&mut self, now: Instant) -> Option<T> {
         while let Some(&Reverse((end, address))) = self.pause_ends.peek()
             && end <= now
@@ -126,7 +126,7 @@ impl<T> AddressLimiter<T> {
             self.wake_or_forget(address, now);
         }
         while let Some(address) = self.to_check.pop_front() {
-            if !self.has_permit(address, now) && !self.is_given_up(address, now) {
+            if !self.has_free_permit(address, now) && !self.is_given_up(address, now) {
                 continue;
             }
             if let Some(waiter) =
@@ -200,7 +200,7 @@ mod tests {
             addresses.back_off(A, Some(seconds(asked)), now);
             addresses.wait(A, (), false);
             let end = now + seconds(kept);
-            assert!(addresses.has_permit(B, now));
+            assert!(addresses.has_free_permit(B, now));
             assert_eq!(addresses.next_waiter(end - Duration::from_millis(1)), None);
             assert_eq!(addresses.next_waiter(end), Some(()));
         }

@@ -81,7 +81,7 @@ fn answered(file: File, judged: &JudgedProbe) -> FileResult {
     FileResult { details, ..result_without_details(file, *verdict, Some(&probe.file)) }
 }
 
-/// Reports the failure of the origin that got furthest, or of the first of those that tie.
+/// Reports the failure of the origin that got furthest towards a response. The first wins a tie.
 fn unanswered(file: File, tried: &[Probe]) -> FileResult {
     let progress = |probe: &&Probe| match probe.file.cause() {
         Some(Cause::DnsNxdomain) => 0,

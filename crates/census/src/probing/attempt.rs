@@ -21,12 +21,14 @@ const LOOKUP_TTL: Duration = Duration::from_secs(600);
 /// What an attempt showed about the health of our own network, and about rate limits.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NetworkSignals {
-    pub suspect: Option<SuspectFailure>,
-    pub has_resolved: bool,
+    /// The first failure that our own network could have caused.
+    pub suspect_failure: Option<SuspectFailure>,
+    /// Whether any look-up got a definite answer, even NXDOMAIN. If so, our resolver works.
+    pub got_dns_answer: bool,
     /// The URL and address of the first response.
-    pub answered_at: Option<(Url, IpAddr)>,
+    pub first_response: Option<(Url, IpAddr)>,
     /// The address that answered 429.
-    pub limited_by: Option<IpAddr>,
+    pub rate_limited_by: Option<IpAddr>,
     /// The longest Retry-After of any response.
     pub retry_after: Option<Duration>,
 }
@@ -50,13 +52,15 @@ pub(super) struct Attempt<'p> {
     session: Session,
     /// After too many postponements, a domain is given up rather than postponed again.
     may_wait: bool,
-    permits: RefCell<Vec<IpAddr>>,
+    /// The addresses for which this attempt holds a permit from the `AddressLimiter`.
+    held_addresses: RefCell<Vec<IpAddr>>,
     lookups: RefCell<Vec<Lookup>>,
     /// The address and port of the request in flight.
     peer: Cell<Option<(IpAddr, u16)>>,
     timed_out: RefCell<Vec<(IpAddr, u16)>>,
 
-    body_permits: RefCell<[Option<SemaphorePermit<'p>>; BODY_STEPS.len()]>,
+    /// The attempt's place in `Prober::large_bodies`, for each size tier that a body has passed.
+    memory_reservations: RefCell<[Option<SemaphorePermit<'p>>; BODY_STEPS.len()]>,
     abort: Cell<Option<Abort>>,
     signals: RefCell<NetworkSignals>,
 }
@@ -69,20 +73,21 @@ impl<'p> Attempt<'p> {
             prober,
             session: prober.client.session(),
             may_wait: task.may_wait(),
-            permits: RefCell::new(std::mem::take(&mut task.addresses)),
+            held_addresses: RefCell::new(std::mem::take(&mut task.addresses)),
             lookups: RefCell::new(lookups),
             peer: Cell::default(),
             timed_out: RefCell::default(),
 
-            body_permits: RefCell::default(),
+            memory_reservations: RefCell::default(),
             abort: Cell::default(),
             signals: RefCell::default(),
         }
     }
 
-    /// Closes the connections and releases the permits.
+    /// Closes the connections and releases the address permits. The task keeps the addresses, so
+    /// that the backlog can acquire their permits before it starts the next attempt.
     pub(super) fn finish(self, task: &mut Task) -> NetworkSignals {
-        task.addresses = self.permits.into_inner();
+        task.addresses = self.held_addresses.into_inner();
         for &address in &task.addresses {
             self.prober.addresses.borrow_mut().release(address, Instant::now());
         }
@@ -106,10 +111,11 @@ impl<'p> Attempt<'p> {
         Ok(Probe::new(FileKind::Robots, self.fetch(Probe::request(url), self).await?))
     }
 
-    /// A body that is not the file has been trimmed, so other domains may use its memory.
-    pub(super) fn release_body_permits(&self, judged: &JudgedProbe) {
+    /// Frees the memory reservations unless the file is present. Any other body, such as an error
+    /// page, has been through `JudgedProbe::trim_junk` by then.
+    pub(super) fn release_memory(&self, judged: &JudgedProbe) {
         if !judged.verdict.is_present() {
-            self.body_permits.take();
+            self.memory_reservations.take();
         }
     }
 
@@ -130,7 +136,7 @@ impl<'p> Attempt<'p> {
         self.abort.set(Some(abort));
     }
 
-    /// Called before each hop, so that its failure is not counted against the previous hop's server.
+    /// Called before each hop, so that a failure is not counted against the previous hop's server.
     pub(super) fn forget_peer(&self) {
         self.peer.set(None);
     }
@@ -145,21 +151,22 @@ impl<'p> Attempt<'p> {
             return found;
         }
         let found = Box::pin(self.prober.client.look_up(&host)).await;
-        let is_lost = found.as_ref().is_err_and(|failure| failure.cause.is_transient());
-        self.signals.borrow_mut().has_resolved |= !is_lost;
+        let is_transient_failure =
+            found.as_ref().is_err_and(|failure| failure.cause.is_transient());
+        self.signals.borrow_mut().got_dns_answer |= !is_transient_failure;
         self.lookups.borrow_mut().push(Lookup { host, result: found.clone(), at: Instant::now() });
         found
     }
 
-    fn acquire_permit(&self, address: IpAddr) -> Result<(), Failure> {
-        let mut permits = self.permits.borrow_mut();
+    fn acquire_address_permit(&self, address: IpAddr) -> Result<(), Failure> {
+        let mut held_addresses = self.held_addresses.borrow_mut();
         let mut addresses = self.prober.addresses.borrow_mut();
         let now = Instant::now();
-        if permits.contains(&address) && !addresses.is_paused(address, now) {
+        if held_addresses.contains(&address) && !addresses.is_paused(address, now) {
             return Ok(());
         }
         if addresses.try_acquire(address, now) {
-            permits.push(address);
+            held_addresses.push(address);
             return Ok(());
         }
         if self.may_wait && !addresses.is_given_up(address, now) {
@@ -182,25 +189,26 @@ impl Gate for Attempt<'_> {
         let (host, port) = self.prober.client.connect_target(url)?;
         let found = self.look_up(host).await?;
         // The connection may go to any of the addresses, so it needs a permit for each.
-        found.all().iter().try_for_each(|&address| self.acquire_permit(address))?;
+        found.all().iter().try_for_each(|&address| self.acquire_address_permit(address))?;
         self.peer.set(Some((found.lowest(), port)));
         Ok(found)
     }
 
-    fn addresses(permit: &CheckedAddresses) -> Option<&CheckedAddresses> {
-        Some(permit)
+    fn addresses(resolved: &CheckedAddresses) -> Option<&CheckedAddresses> {
+        Some(resolved)
     }
 
-    async fn reserve_memory(&self, step: usize) {
-        if self.body_permits.borrow()[step].is_none() {
-            let permit = self.prober.large_bodies[step].acquire().await.ok();
-            self.body_permits.borrow_mut()[step] = permit;
+    async fn reserve_memory(&self, tier: usize) {
+        if self.memory_reservations.borrow()[tier].is_none() {
+            let reservation = self.prober.large_bodies[tier].acquire().await.ok();
+            self.memory_reservations.borrow_mut()[tier] = reservation;
         }
     }
 
     fn observe(&self, exchange: &Exchange, _: Option<Duration>) {
         let mut signals = self.signals.borrow_mut();
-        signals.suspect = signals.suspect.or(exchange.cause().and_then(SuspectFailure::of_cause));
+        signals.suspect_failure =
+            signals.suspect_failure.or(exchange.cause().and_then(SuspectFailure::of_cause));
         signals.retry_after =
             signals.retry_after.max(exchange.retry_after().filter(|_| exchange.is_retryable()));
         if exchange.cause() == Some(Cause::Local) {
@@ -208,8 +216,8 @@ impl Gate for Attempt<'_> {
         }
         let Some((address, port)) = self.peer.take() else { return };
         let answered = exchange.response.as_ref().filter(|_| !exchange.failed_on_a_hop());
-        if let Some(response) = answered.filter(|_| signals.answered_at.is_none()) {
-            signals.answered_at = Some((response.url.clone(), address));
+        if let Some(response) = answered.filter(|_| signals.first_response.is_none()) {
+            signals.first_response = Some((response.url.clone(), address));
         }
         let mut addresses = self.prober.addresses.borrow_mut();
         match (answered.map(|response| response.status), exchange.cause()) {
@@ -220,20 +228,21 @@ impl Gate for Attempt<'_> {
                 let pause = addresses.back_off(address, exchange.retry_after(), Instant::now());
                 tracing::debug!(%address, ?pause, "backing off after a 429");
                 (self.prober.on_back_off)(address, pause);
-                signals.limited_by = Some(address);
+                signals.rate_limited_by = Some(address);
             }
             (None, Some(Cause::ConnectTimeout | Cause::NoRoute)) => {
                 addresses.note_timeout(address, Instant::now());
                 self.timed_out.borrow_mut().push((address, port))
             }
-            // One timeout may be specific to a name, but not if the other port timed out too.
+            // A slow response may affect only one host name. It marks the port as dead only if this
+            // address has already timed out, usually on the other of ports 443 and 80.
             (None, Some(Cause::Timeout))
                 if self.timed_out.borrow().iter().any(|(timed_out, _)| *timed_out == address) =>
             {
                 self.timed_out.borrow_mut().push((address, port))
             }
             (Some(_), _) => {
-                self.permits.borrow().iter().for_each(|&permit| addresses.note_answer(permit))
+                self.held_addresses.borrow().iter().for_each(|&held| addresses.note_answer(held))
             }
             _ => {}
         }

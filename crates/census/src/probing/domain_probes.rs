@@ -11,7 +11,8 @@ use url::Origin;
 use super::failure::is_worth_retrying;
 use crate::model::{File, LlmsDetails, Time};
 
-/// A body that is not the file (junk) is trimmed to this size, which is enough to see what it is.
+/// Junk is a body other than the requested file, such as an HTML page. It is trimmed (truncated) to
+/// this size, which is enough to see what it is.
 const JUNK_BYTES: usize = 8 << 10;
 /// An ordinary error page is trimmed further, since its status says enough.
 const ERROR_PAGE_BYTES: usize = 1 << 10;
@@ -20,7 +21,8 @@ const ERROR_PAGE_BYTES: usize = 1 << 10;
 pub(crate) struct DomainProbes {
     /// When the domain was taken from the list. It may then have to wait for its address.
     pub taken_at: Time,
-    /// When the first attempt began. The last one's time would crowd failures at the run's end.
+    /// When the first attempt began. Using the last attempt would cluster failures at the run's
+    /// end.
     pub began_at: Time,
     /// The request for robots.txt at each origin that gave no response.
     pub unanswered: Vec<Probe>,

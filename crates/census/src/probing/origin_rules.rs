@@ -32,7 +32,7 @@ impl<'a, 'p> AttemptScheduler<'a, 'p> {
         self.origins.into_inner().into_iter().filter(|rules| rules.exchange.is_some()).collect()
     }
 
-    /// Adds the domain's robots.txt. If that redirected to another origin's, it holds there too.
+    /// Adds the domain's rules. If robots.txt redirected to another origin's, they apply there too.
     pub(super) fn add_own_rules(&self, robots: &JudgedProbe) {
         let Some(policy) = &robots.policy else { return };
         let (asked, answered) = (&robots.probe.file.request.url, robots.probe.file.final_url());
@@ -83,12 +83,12 @@ impl Gate for AttemptScheduler<'_, '_> {
         self.attempt.admit(url).await
     }
 
-    fn addresses(permit: &CheckedAddresses) -> Option<&CheckedAddresses> {
-        Some(permit)
+    fn addresses(resolved: &CheckedAddresses) -> Option<&CheckedAddresses> {
+        Some(resolved)
     }
 
-    async fn reserve_memory(&self, step: usize) {
-        self.attempt.reserve_memory(step).await;
+    async fn reserve_memory(&self, tier: usize) {
+        self.attempt.reserve_memory(tier).await;
     }
 
     fn observe(&self, exchange: &Exchange, pause: Option<Duration>) {

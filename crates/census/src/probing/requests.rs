@@ -31,7 +31,8 @@ pub(super) async fn run_attempt(
     let abort = probe_files(&attempt, &gate, task, &mut probes).await.err();
     probes.other_origins = scheduler.into_fetched_rules();
     let mut signals = attempt.finish(task);
-    signals.suspect = signals.suspect.or(probes.was_refused().then_some(SuspectFailure::Connect));
+    signals.suspect_failure =
+        signals.suspect_failure.or(probes.was_refused().then_some(SuspectFailure::Connect));
     task.probes = (abort.is_none() || probes.robots.is_some()).then_some(probes);
     (abort.map_or(AttemptOutcome::Completed, |Abort(outcome)| outcome), signals)
 }
@@ -54,7 +55,7 @@ async fn probe_files(
         Some(_) => {}
     }
     let Some(robots) = &probes.robots else { return Ok(()) };
-    attempt.release_body_permits(robots);
+    attempt.release_memory(robots);
     gate.scheduler.add_own_rules(robots);
     let request = |kind: FileKind| Probe::request(kind.at_root_of(&robots.probe.file.request.url));
     probe_file(attempt, gate, FileKind::Llms, request(FileKind::Llms), &mut probes.llms).await?;
@@ -89,10 +90,10 @@ async fn find_origin(
             unanswered.push(probe);
         }
         // If DNS failed, our resolver may be at fault, so retry the bare name before trying `www.`.
-        let is_lookup_lost = |probe: &Probe| {
+        let is_dns_failure = |probe: &Probe| {
             matches!(probe.file.cause(), Some(Cause::DnsServfail | Cause::DnsTimeout))
         };
-        if !task.has_been_retried() && unanswered.iter().all(is_lookup_lost) {
+        if !task.has_been_retried() && unanswered.iter().all(is_dns_failure) {
             break;
         }
     }
@@ -144,6 +145,6 @@ async fn probe_file(
             attempt.fetch(gatepost_net::control_request(&judged.probe.file.request), gate).await?;
         judged.add_control(control);
     }
-    attempt.release_body_permits(judged);
+    attempt.release_memory(judged);
     Ok(())
 }

@@ -26,13 +26,13 @@ pub(crate) enum ResultMessage {
 }
 
 #[derive(Default)]
-struct Shared {
+struct ChannelState {
     stored: Mutex<Tally>,
     queued_bytes: AtomicUsize,
     is_receiver_gone: AtomicBool,
 }
 
-impl Shared {
+impl ChannelState {
     fn stored(&self) -> MutexGuard<'_, Tally> {
         self.stored.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -41,7 +41,7 @@ impl Shared {
 /// `tally` counts what was stored before this channel was made.
 pub(crate) fn result_channel(analyser: Analyser, tally: Tally) -> (ResultSender, ResultReceiver) {
     let (sender, messages) = mpsc::channel();
-    let shared = Arc::new(Shared { stored: tally.into(), ..Shared::default() });
+    let shared = Arc::new(ChannelState { stored: tally.into(), ..ChannelState::default() });
     (
         ResultSender { messages: sender, shared: Arc::clone(&shared) },
         ResultReceiver { messages, shared, analyser, is_finished: false },
@@ -50,7 +50,7 @@ pub(crate) fn result_channel(analyser: Analyser, tally: Tally) -> (ResultSender,
 
 pub(crate) struct ResultSender {
     messages: Sender<Message>,
-    shared: Arc<Shared>,
+    shared: Arc<ChannelState>,
 }
 
 impl ResultSender {
@@ -81,7 +81,7 @@ impl ResultSender {
 /// Analyses the probes that it receives. Dropping it stops the scheduler.
 pub(crate) struct ResultReceiver {
     messages: Receiver<Message>,
-    shared: Arc<Shared>,
+    shared: Arc<ChannelState>,
     analyser: Analyser,
     is_finished: bool,
 }

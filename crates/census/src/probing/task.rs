@@ -11,7 +11,7 @@ use super::domain_probes::DomainProbes;
 use super::failure::SuspectFailure;
 use crate::model::{Domain, Time};
 
-/// Real domains are postponed once or twice. This stops one whose redirects find ever new hosts.
+/// Real domains are postponed once or twice. The limit stops endless redirects to new hosts.
 const MAX_POSTPONEMENTS: u8 = 50;
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ impl Task {
         self.postponements < MAX_POSTPONEMENTS
     }
 
-    /// Roughly the memory that it takes.
+    /// Returns roughly how much memory the task takes.
     pub(super) fn bytes(&self) -> usize {
         2 * size_of::<Self>() + self.probes.as_ref().map_or(0, |probes| probes.bytes())
     }
@@ -68,7 +68,8 @@ pub(super) enum AttemptKind {
     First,
     /// The last attempt failed in a window whose failures were probably ours.
     Redo,
-    /// The last failure seemed the site's. Most retries fail again, which says nothing about us.
+    /// The last failure was blamed on the site. Most retries fail again, so their failures are not
+    /// counted against our network.
     Retry(Option<SuspectFailure>),
 }
 

@@ -15,7 +15,7 @@ use crate::model::{File, FileResult, History, StoredExchange};
 /// This is far above what the limits on redirects and headers allow.
 const MAX_EXCHANGES_BYTES: usize = 64 << 20;
 
-/// The stance of a robots.txt on each crawler, by the crawler's token.
+/// A robots.txt's stance on each crawler, by token: its access, and whether a group names it.
 pub(crate) type StanceSet = BTreeMap<String, StoredStance>;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

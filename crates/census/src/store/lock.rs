@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::paths::sibling_path;
 use crate::error::{StoreProblem, StoreResult};
 
-/// A lock on a file beside the census, which the system releases however the process ends. On the
-/// census itself it would clash with SQLite's locks on macOS and Windows.
+/// A lock on a file beside the census, which the system releases however the process ends. A lock
+/// on the census file itself would clash with SQLite's locks on macOS and Windows.
 pub(super) struct Lock {
     path: PathBuf,
     _file: File,

@@ -72,7 +72,7 @@ pub(crate) fn sample_weights(census: &Census) -> StoreResult<Weights> {
     Ok(Weights::stratified(band_populations(census)?, count_by_band(census, query)?))
 }
 
-/// Counts by band the ranks that `query` selects.
+/// Counts how many of the ranks that `query` selects are in each rank band.
 pub(super) fn count_by_band(census: &Census, query: &str) -> StoreResult<PerBand<usize>> {
     let mut counts = PerBand::default();
     let count = |row: &Row<'_>| row.get(0).map(|rank| counts[band_of(rank)] += 1);

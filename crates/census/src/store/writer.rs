@@ -53,7 +53,8 @@ impl<'c> Writer<'c> {
         self.census.execute("INSERT INTO notices VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
-    /// Computes `late_by`: after a crash, a domain is taken again later than its successors were.
+    /// Computes `late_by`: how many ms after the next domain in the list this one was started, as
+    /// happens after a crash.
     fn lateness(&self, pass: Pass, observation: &Observation) -> StoreResult<i64> {
         const QUERY: &str =
             "SELECT max(0, coalesce(?2 - (SELECT taken_at - late_by FROM observations

@@ -7,15 +7,16 @@ use crate::error::ListError;
 use crate::list::{DOMAIN_HEADINGS, HEADER_WITHIN, Splitter, column_headed};
 use crate::model::File;
 
+/// The census field for which a label gives the expected value.
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub(super) enum Subject {
+pub(super) enum LabelledField {
     State(File),
     Kind(File),
     /// The stance on the crawler with this token, spelt as the census spells it.
     Stance(String),
 }
 
-impl Subject {
+impl LabelledField {
     /// Returns the name of the matching column in `census export`.
     pub(super) fn name(&self) -> String {
         match self {
@@ -30,7 +31,7 @@ pub(super) struct Columns {
     pub splitter: Splitter,
     pub header: NumberedLine,
     pub domain: usize,
-    subjects: Vec<(usize, Subject)>,
+    fields: Vec<(usize, LabelledField)>,
     /// If the table has a row for each crawler, the columns of the token and of the access.
     long_form: Option<(usize, usize)>,
     tokens: Vec<String>,
@@ -78,24 +79,24 @@ impl Columns {
             column == domain
                 || long_form.is_some_and(|(token, access)| column == token || column == access)
         };
-        let (mut subjects, mut ignored) = (Vec::new(), Vec::new());
-        let named = Vec::from_iter(headings.iter().map(|it| subject_of(it, tokens, default)));
+        let (mut fields, mut ignored) = (Vec::new(), Vec::new());
+        let named = Vec::from_iter(headings.iter().map(|it| field_of(it, tokens, default)));
         for (column, heading) in headings.iter().enumerate().filter(|&(nth, _)| !is_taken(nth)) {
             // "status" means the state, unless there is a state column too: then it is HTTP's.
             let renamed = heading.to_lowercase().replace("status", "state");
             let as_state =
-                || Some(subject_of(&renamed, tokens, default)).filter(|it| !named.contains(it))?;
+                || Some(field_of(&renamed, tokens, default)).filter(|it| !named.contains(it))?;
             match named[column].clone().or_else(as_state) {
-                Some(subject) => subjects.push((column, subject)),
+                Some(field) => fields.push((column, field)),
                 None => ignored.extend(Some(heading.clone()).filter(|heading| !heading.is_empty())),
             }
         }
         let header = header.clone();
-        Self { splitter, header, domain, subjects, long_form, tokens: Vec::new(), ignored }
+        Self { splitter, header, domain, fields, long_form, tokens: Vec::new(), ignored }
     }
 
     fn count(&self) -> usize {
-        self.subjects.len() + usize::from(self.long_form.is_some())
+        self.fields.len() + usize::from(self.long_form.is_some())
     }
 
     /// Returns the crawler that the row is about, if the table has a row for each.
@@ -103,11 +104,14 @@ impl Columns {
         row.get(self.long_form?.0).map(|token| normalised(token))
     }
 
-    /// Returns each non-empty label with its subject, or with the token of an unknown crawler.
-    pub(super) fn labels<'r>(&self, row: &'r [String]) -> Vec<(Result<Subject, &'r str>, &'r str)> {
+    /// Returns each non-empty label with its field, or with the token of an unknown crawler.
+    pub(super) fn labels<'r>(
+        &self,
+        row: &'r [String],
+    ) -> Vec<(Result<LabelledField, &'r str>, &'r str)> {
         let cell =
             |column: usize| row.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
-        let wide = self.subjects.iter().filter_map(|(nth, it)| Some((Ok(it.clone()), cell(*nth)?)));
+        let wide = self.fields.iter().filter_map(|(nth, it)| Some((Ok(it.clone()), cell(*nth)?)));
         let long = self.long_form.and_then(|(token, access)| {
             let token = cell(token)?;
             Some((stance_of(&normalised(token), &self.tokens).ok_or(token), cell(access)?))
@@ -116,7 +120,7 @@ impl Columns {
     }
 }
 
-fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject> {
+fn field_of(heading: &str, tokens: &[String], default: File) -> Option<LabelledField> {
     let heading = normalised(heading);
     let files = [("robots", File::Robots), ("llmsfull", File::LlmsFull), ("llms", File::Llms)];
     let of_file = |(prefix, file): (&str, File)| match heading
@@ -124,9 +128,9 @@ fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject
         .strip_prefix(prefix)?
         .trim_start_matches("txt")
     {
-        "state" => Some(Subject::State(file)),
-        "" if !prefix.is_empty() => Some(Subject::State(file)),
-        "kind" | "generator" => Some(Subject::Kind(file)),
+        "state" => Some(LabelledField::State(file)),
+        "" if !prefix.is_empty() => Some(LabelledField::State(file)),
+        "kind" | "generator" => Some(LabelledField::Kind(file)),
         _ => None,
     };
     let token = heading.trim_start_matches("stances").trim_start_matches("stance");
@@ -134,8 +138,12 @@ fn subject_of(heading: &str, tokens: &[String], default: File) -> Option<Subject
     files.into_iter().chain([("", default)]).find_map(of_file).or_else(|| stance_of(token, tokens))
 }
 
-fn stance_of(normalised_token: &str, tokens: &[String]) -> Option<Subject> {
-    tokens.iter().find(|token| normalised(token) == normalised_token).cloned().map(Subject::Stance)
+fn stance_of(normalised_token: &str, tokens: &[String]) -> Option<LabelledField> {
+    tokens
+        .iter()
+        .find(|token| normalised(token) == normalised_token)
+        .cloned()
+        .map(LabelledField::Stance)
 }
 
 /// Makes `LLMS state`, `llms_state` and `llms.state` the same heading.

@@ -6,7 +6,7 @@ use gatepost_evidence::State;
 use gatepost_robots::Robots;
 use gatepost_text::shorten;
 
-use super::columns::Subject;
+use super::columns::LabelledField;
 use crate::error::StoreResult;
 use crate::model::{File, History};
 use crate::store::{self, Census, StanceSet, StoredAccess};
@@ -31,15 +31,15 @@ impl<'a> CensusSide<'a> {
         Self { census, history, stances: OnceCell::new() }
     }
 
-    pub(super) fn compare(&self, subject: &Subject, label: &str) -> StoreResult<Outcome> {
+    pub(super) fn compare(&self, field: &LabelledField, label: &str) -> StoreResult<Outcome> {
         let label = label.trim_end_matches('.').to_lowercase();
         if ["unknown", "n/a", "#n/a", "na", "nan", "null", "?", "-"].contains(&label.as_str()) {
             return Ok(Outcome::Unknown);
         }
-        match subject {
-            Subject::State(file) => Ok(self.state(*file, &label)),
-            Subject::Kind(file) => Ok(self.kind(*file, &label)),
-            Subject::Stance(token) => self.stance(token, &label),
+        match field {
+            LabelledField::State(file) => Ok(self.state(*file, &label)),
+            LabelledField::Kind(file) => Ok(self.kind(*file, &label)),
+            LabelledField::Stance(token) => self.stance(token, &label),
         }
     }
 
@@ -57,7 +57,7 @@ impl<'a> CensusSide<'a> {
         }
     }
 
-    /// A file that is not present is compared only if we recognised a kind, such as a wall.
+    /// A file that is not present is compared only if we recognised a kind, such as a bot wall.
     fn kind(&self, file: File, label: &str) -> Outcome {
         let verdict = self.history.current(file).map(|found| &found.result.verdict);
         match verdict.filter(|verdict| verdict.state == State::Present || verdict.kind.is_some()) {

@@ -10,7 +10,7 @@ use gatepost_files::{Input, NumberedLine};
 use gatepost_text::shorten;
 use serde::{Deserialize, Serialize};
 
-use self::columns::{Columns, Subject};
+use self::columns::{Columns, LabelledField};
 use self::label::{CensusSide, Outcome};
 use crate::error::{CensusError, ListError, StoreResult};
 use crate::list::{self, ListFile, MAX_LINES_WITHOUT_DOMAIN, Splitter};
@@ -18,7 +18,7 @@ use crate::model::{File, History, Time};
 use crate::store::{self, Census, Scope};
 
 /// How many examples are listed of each kind of mismatch or problem. The rest are only counted.
-const KEPT: usize = 20;
+const MAX_EXAMPLES: usize = 20;
 /// Large enough for a row of `census export --bodies`.
 const MAX_RECORD_BYTES: usize = 32 << 20;
 
@@ -40,7 +40,7 @@ pub struct Comparison {
     /// The first few unreadable rows and labels, each with its line number.
     pub problems: Vec<String>,
     pub ignored_columns: Vec<String>,
-    /// The counts for each subject, named like the column of `census export`.
+    /// The counts for each labelled field, named like the column of `census export`.
     pub subjects: BTreeMap<String, Compared>,
 }
 
@@ -154,7 +154,7 @@ impl Comparison {
         let Some(history) = history_of(census, &name)? else {
             self.not_in_census += 1;
             self.not_in_census_examples
-                .extend((self.not_in_census_examples.len() < KEPT).then_some(name));
+                .extend((self.not_in_census_examples.len() < MAX_EXAMPLES).then_some(name));
             return Ok(true);
         };
         if !seen.insert((history.id, columns.crawler(&row))) {
@@ -162,9 +162,9 @@ impl Comparison {
             return Ok(true);
         }
         let side = CensusSide::of(census, &history);
-        for (subject, label) in columns.labels(&row) {
-            let subject = match subject {
-                Ok(subject) => subject,
+        for (field, label) in columns.labels(&row) {
+            let field = match field {
+                Ok(field) => field,
                 Err(token) => {
                     self.note_unreadable(number, &format!(
                         "the census has no stances of {:?}; add that crawler to gatepost.toml and run `census reanalyze`",
@@ -173,20 +173,20 @@ impl Comparison {
                     continue;
                 }
             };
-            match side.compare(&subject, label)? {
+            match side.compare(&field, label)? {
                 Outcome::Unreadable(expected) => {
                     let label = shorten(label, 40);
-                    let problem = format!("{} is {label:?}, and not {expected}", subject.name());
+                    let problem = format!("{} is {label:?}, and not {expected}", field.name());
                     self.note_unreadable(number, &problem);
                 }
-                outcome => self.count(&subject, &history.name, outcome),
+                outcome => self.count(&field, &history.name, outcome),
             }
         }
         Ok(true)
     }
 
-    fn count(&mut self, subject: &Subject, domain: &str, outcome: Outcome) {
-        let compared = self.subjects.entry(subject.name()).or_default();
+    fn count(&mut self, field: &LabelledField, domain: &str, outcome: Outcome) {
+        let compared = self.subjects.entry(field.name()).or_default();
         match outcome {
             Outcome::Pair(ours, theirs) if ours == theirs => compared.agreed += 1,
             Outcome::Pair(ours, theirs) => compared.disagree(domain, ours, theirs),
@@ -198,8 +198,9 @@ impl Comparison {
 
     fn note_unreadable(&mut self, line: usize, problem: &str) {
         self.unreadable += 1;
-        self.problems
-            .extend((self.problems.len() < KEPT).then(|| format!("line {line}: {problem}")));
+        self.problems.extend(
+            (self.problems.len() < MAX_EXAMPLES).then(|| format!("line {line}: {problem}")),
+        );
     }
 
     fn why_empty(&self) -> String {
@@ -217,10 +218,10 @@ impl Compared {
         let is_same = |known: &Mismatch| known.ours == ours && known.theirs == theirs;
         let mismatch = match mismatches.iter().position(is_same) {
             Some(nth) => &mut mismatches[nth],
-            None if mismatches.len() == KEPT => return,
+            None if mismatches.len() == MAX_EXAMPLES => return,
             None => mismatches.push_mut(Mismatch { ours, theirs, count: 0, domains: Vec::new() }),
         };
         mismatch.count += 1;
-        mismatch.domains.extend((mismatch.domains.len() < KEPT).then(|| domain.to_owned()));
+        mismatch.domains.extend((mismatch.domains.len() < MAX_EXAMPLES).then(|| domain.to_owned()));
     }
 }

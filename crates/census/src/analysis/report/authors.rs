@@ -9,7 +9,7 @@ use gatepost_text::decode;
 use serde::Serialize;
 
 use super::clusters::Clusters;
-use super::counts::{Adoption, Count, Outcomes, Portion};
+use super::counts::{Adoption, Count, CountAndShare, Outcomes};
 use crate::analysis::excerpt::start_of;
 use crate::error::StoreResult;
 use crate::model::{File, History, ObservedFile, Weights};
@@ -21,12 +21,12 @@ const CLUSTERS_KEPT: usize = 50;
 const EXAMPLES: usize = 3;
 const EXCERPT_LINES: usize = 6;
 
-/// Every `Portion` here is a share of the present llms.txt files.
+/// Every `CountAndShare` here is a share of the present llms.txt files.
 #[derive(Debug, Serialize)]
 pub struct Authors {
     /// Generators and clusters are sorted with the largest first.
     pub generators: Vec<Generator>,
-    pub no_known_generator: Portion,
+    pub no_known_generator: CountAndShare,
     pub clusters: Vec<Cluster>,
     /// The generator or the cluster with the most files.
     pub largest: Option<String>,
@@ -42,7 +42,7 @@ pub struct Authors {
 pub struct Generator {
     pub kind: String,
     #[serde(flatten)]
-    pub portion: Portion,
+    pub portion: CountAndShare,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,7 +52,7 @@ pub struct Cluster {
     /// The generator of most of its files, if that is known.
     pub kind: Option<String>,
     #[serde(flatten)]
-    pub portion: Portion,
+    pub portion: CountAndShare,
     pub examples: Vec<String>,
     /// The first lines of the first example's file.
     pub excerpt: String,

@@ -8,7 +8,7 @@ use gatepost_text::shorten;
 use serde::Serialize;
 use url::Url;
 
-use super::counts::{Count, Outcomes, Portion};
+use super::counts::{Count, CountAndShare, Outcomes};
 use crate::model::{ObservedFile, Weights};
 
 /// Only this many links of each file are checked.
@@ -19,10 +19,10 @@ const EXAMPLES: usize = 5;
 #[derive(Debug, Serialize)]
 pub struct ClosedLinks {
     /// A link is disallowed for `*`, and so for every crawler that is not named.
-    pub to_everyone: Portion,
+    pub to_everyone: CountAndShare,
     /// A link is disallowed for a major crawler that searches, or that fetches for a user.
-    pub to_answer_engines: Portion,
-    pub to_training_only: Portion,
+    pub to_answer_engines: CountAndShare,
+    pub to_training_only: CountAndShare,
     /// The first few links in each of the three groups.
     pub examples: Vec<ClosedLink>,
 }

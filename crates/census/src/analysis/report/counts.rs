@@ -26,10 +26,10 @@ impl Count {
         weights.total(self.0).round() as usize
     }
 
-    pub(super) fn of(self, whole: Self, weights: &Weights) -> Portion {
+    pub(super) fn of(self, whole: Self, weights: &Weights) -> CountAndShare {
         let share = weights.share(self.0, whole.0);
         let (fraction, interval) = (share.map(|it| it.fraction), share.and_then(|it| it.interval));
-        Portion { count: self.total(), fraction, interval }
+        CountAndShare { count: self.total(), fraction, interval }
     }
 }
 
@@ -55,11 +55,11 @@ impl AddAssign for Count {
     }
 }
 
-/// A count, with the share of some whole that it stands for.
+/// A number of domains, and their estimated share of some total.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Portion {
+pub struct CountAndShare {
     pub count: usize,
-    /// `None` if the whole is empty.
+    /// `None` if the total is zero.
     pub fraction: Option<f64>,
     /// The 95% confidence interval, if the run is a sample.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -149,8 +149,9 @@ pub struct Adoption {
 
 impl Adoption {
     /// Returns the share of the definite domains, and then the share of the reachable ones.
-    pub fn portions(&self) -> [Portion; 2] {
-        let portion = |fraction, interval| Portion { count: self.present, fraction, interval };
+    pub fn portions(&self) -> [CountAndShare; 2] {
+        let portion =
+            |fraction, interval| CountAndShare { count: self.present, fraction, interval };
         let of_definite = portion(self.of_definite, self.of_definite_interval);
         [of_definite, portion(self.of_reachable, self.of_reachable_interval)]
     }

@@ -7,7 +7,7 @@ use gatepost_evidence::State;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::counts::{Count, Outcomes, Portion, StateSummary};
+use super::counts::{Count, CountAndShare, Outcomes, StateSummary};
 use crate::model::{File, History, Weights};
 
 #[derive(Debug, Serialize)]
@@ -15,7 +15,7 @@ pub struct FileReport {
     #[serde(flatten)]
     pub summary: StateSummary,
     /// `shares` and `reasons` are fractions of all probed domains.
-    pub shares: BTreeMap<State, Portion>,
+    pub shares: BTreeMap<State, CountAndShare>,
     pub reasons: Vec<ReasonCount>,
     /// How many responses had status 200. The next field has their verdicts, commonest first.
     pub status_200: usize,
@@ -31,7 +31,7 @@ pub struct ReasonCount {
     pub state: State,
     pub reason: String,
     #[serde(flatten)]
-    pub portion: Portion,
+    pub portion: CountAndShare,
 }
 
 #[derive(Default)]

@@ -20,7 +20,7 @@ use gatepost_llms::LlmsTxt;
 
 pub use self::authors::Cluster;
 use self::counts::Count;
-pub use self::counts::{Adoption, Portion};
+pub use self::counts::{Adoption, CountAndShare};
 pub use self::files::{FileReport, ReasonCount};
 pub use self::method::Method;
 pub use self::output::Report;

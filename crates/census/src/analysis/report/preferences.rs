@@ -6,7 +6,7 @@ use gatepost_evidence::State;
 use gatepost_robots::Use;
 use serde::{Deserialize, Serialize};
 
-use super::counts::{Count, Outcomes, Portion};
+use super::counts::{Count, CountAndShare, Outcomes};
 use crate::model::Weights;
 
 /// A site may write any SOM format, so values past this many are counted together.
@@ -15,23 +15,23 @@ const MAX_FORMATS: usize = 50;
 #[derive(Debug, Serialize)]
 pub struct Usage {
     /// Files that state any usage preference.
-    pub stated: Portion,
+    pub stated: CountAndShare,
     /// Files that use each field, such as `Content-Signal`.
-    pub fields: BTreeMap<String, Portion>,
+    pub fields: BTreeMap<String, CountAndShare>,
     /// For each use, the files that `allow` and that `disallow` it at `/`, for `*`.
     pub preferences: BTreeMap<String, PreferenceCounts>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct PreferenceCounts {
-    pub allow: Portion,
-    pub disallow: Portion,
+    pub allow: CountAndShare,
+    pub disallow: CountAndShare,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Som {
     /// Files that name a SOM endpoint.
-    pub declared: Portion,
+    pub declared: CountAndShare,
     pub formats: BTreeMap<String, usize>,
     pub scopes: BTreeMap<String, usize>,
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use gatepost_crawlers::{Purpose, Registry};
 use serde::Serialize;
 
-use super::counts::{Count, Portion};
+use super::counts::{Count, CountAndShare};
 use crate::error::StoreResult;
 use crate::model::{History, Weights};
 use crate::store::{self, Census};
@@ -29,10 +29,10 @@ pub struct CrawlerStances {
     pub operator: Option<String>,
     pub purpose: Option<Purpose>,
     pub major: bool,
-    pub allowed: Portion,
-    pub partial: Portion,
-    pub blocked: Portion,
-    pub named: Portion,
+    pub allowed: CountAndShare,
+    pub partial: CountAndShare,
+    pub blocked: CountAndShare,
+    pub named: CountAndShare,
 }
 
 #[derive(Default)]

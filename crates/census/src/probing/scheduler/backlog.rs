@@ -36,7 +36,7 @@ impl DomainFeed for Pending {
 pub(super) struct Backlog<'a> {
     feed: &'a mut dyn DomainFeed,
     addresses: &'a RefCell<AddressLimiter<Task>>,
-    later: BTreeMap<(Instant, i64), Task>,
+    delayed: BTreeMap<(Instant, i64), Task>,
     pub waiting: usize,
     bytes: usize,
 }
@@ -46,7 +46,7 @@ impl<'a> Backlog<'a> {
         feed: &'a mut dyn DomainFeed,
         addresses: &'a RefCell<AddressLimiter<Task>>,
     ) -> Self {
-        Self { feed, addresses, later: BTreeMap::new(), waiting: 0, bytes: 0 }
+        Self { feed, addresses, delayed: BTreeMap::new(), waiting: 0, bytes: 0 }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -55,7 +55,7 @@ impl<'a> Backlog<'a> {
 
     pub(super) fn wait_until(&mut self, due: Instant, task: Task) {
         self.add_to_totals(&task);
-        self.later.insert((due, task.domain.id), task);
+        self.delayed.insert((due, task.domain.id), task);
     }
 
     pub(super) fn wait_for(&mut self, address: IpAddr, mut task: Task) {
@@ -75,7 +75,7 @@ impl<'a> Backlog<'a> {
                 task.addresses.clear();
                 task.give_up_waiting();
             }
-            match task.addresses.iter().find(|&&address| !addresses.has_permit(address, now)) {
+            match task.addresses.iter().find(|&&address| !addresses.has_free_permit(address, now)) {
                 Some(&full) => {
                     drop(addresses);
                     self.wait_for(full, task);
@@ -93,7 +93,7 @@ impl<'a> Backlog<'a> {
     }
 
     fn next_waiter(&mut self, now: Instant) -> Option<Task> {
-        let due = self.later.first_entry().filter(|entry| entry.key().0 <= now);
+        let due = self.delayed.first_entry().filter(|entry| entry.key().0 <= now);
         let task = due.map(|entry| entry.remove());
         let task = task.or_else(|| self.addresses.borrow_mut().next_waiter(now))?;
         self.waiting -= 1;

@@ -79,7 +79,8 @@ impl Canaries {
             }
             SuspectFailure::Connect if hosts.is_empty() => client.proxy_answers().await,
             SuspectFailure::Connect => {
-                // A refusal proves a route, but after earlier answers it may be our firewall.
+                // A refused connection proves that there is a route. But if sites answered earlier,
+                // the refusal may come from our own firewall.
                 let is_reached = async |url: &&Url| match client.test_connection(url).await {
                     Ok(()) => true,
                     Err(failure) => {

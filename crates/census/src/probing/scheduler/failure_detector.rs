@@ -13,14 +13,15 @@ use crate::probing::task::AttemptKind;
 
 const WINDOW_STARTS: usize = 200;
 const WINDOW_TIME: Duration = Duration::from_secs(1);
-/// A redo that succeeded up to this long before a window suggests that its failures were ours too.
+/// A redo that succeeded up to this long before a window suggests that the window's failures were
+/// ours too.
 const SUCCESSFUL_REDO_SPAN: Duration = Duration::from_secs(2);
 /// This many DNS or connect failures in a row, with no success between, trigger a self-test.
 const SELF_TEST_STREAKS: PerSuspect<usize> = [1, 8];
 
 /// Whose fault the failures of a window are.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Blame {
+pub(super) enum FailureSource {
     Sites,
     /// Failures jumped above the baseline, or redoing them succeeds.
     LikelyOurs,
@@ -28,16 +29,17 @@ pub(super) enum Blame {
     Ours,
 }
 
+/// Identifies the window and the kind of an attempt, from `begin` until `end` or `withdraw`.
 #[derive(Clone, Copy)]
-pub(super) struct Ticket {
+pub(super) struct AttemptHandle {
     window: u64,
     kind: AttemptKind,
 }
 
-pub(super) struct Review<T> {
-    pub released: Vec<(T, Blame)>,
-    /// If failures jumped, how many domains a second were being started.
-    pub failed_at: Option<f64>,
+pub(super) struct ReviewOutcome<T> {
+    pub released: Vec<(T, FailureSource)>,
+    /// If failures jumped, the rate at which domains were being started, per second.
+    pub rate_at_failure: Option<f64>,
     pub may_speed_up: bool,
 }
 
@@ -49,7 +51,7 @@ struct Window<T> {
     firsts: usize,
     failed_firsts: PerSuspect<usize>,
     failed_redos: PerSuspect<usize>,
-    blame: Option<Blame>,
+    blame: Option<FailureSource>,
     held: Vec<T>,
 }
 
@@ -76,7 +78,7 @@ impl<T> FailureDetector<T> {
         }
     }
 
-    pub(super) fn begin(&mut self, kind: AttemptKind, now: Instant) -> Ticket {
+    pub(super) fn begin(&mut self, kind: AttemptKind, now: Instant) -> AttemptHandle {
         self.close_if_due(now);
         let window = self.windows.entry(self.current).or_insert_with(|| Window {
             opened: now,
@@ -92,28 +94,28 @@ impl<T> FailureDetector<T> {
         window.started += 1;
         window.last_start = now;
         window.firsts += usize::from(kind == AttemptKind::First);
-        Ticket { window: self.current, kind }
+        AttemptHandle { window: self.current, kind }
     }
 
     /// Uncounts an attempt that was aborted, and will be made again.
-    pub(super) fn withdraw(&mut self, ticket: Ticket) {
-        if let Some(window) = self.windows.get_mut(&ticket.window) {
+    pub(super) fn withdraw(&mut self, handle: AttemptHandle) {
+        if let Some(window) = self.windows.get_mut(&handle.window) {
             window.ended += 1;
-            window.firsts -= usize::from(ticket.kind == AttemptKind::First);
+            window.firsts -= usize::from(handle.kind == AttemptKind::First);
         }
     }
 
     /// Ends an attempt. A result with a suspect failure is held until `review` releases it.
     pub(super) fn end(
         &mut self,
-        ticket: Ticket,
+        handle: AttemptHandle,
         suspect_result: Option<(SuspectFailure, T)>,
         now: Instant,
     ) {
-        let Some(window) = self.windows.get_mut(&ticket.window) else { return };
+        let Some(window) = self.windows.get_mut(&handle.window) else { return };
         window.ended += 1;
         let Some((suspect, result)) = suspect_result else {
-            match ticket.kind {
+            match handle.kind {
                 AttemptKind::Redo => self.last_successful_redo = Some(now),
                 AttemptKind::Retry(Some(suspect)) => self.baseline.remove_failure(suspect),
                 _ => {}
@@ -122,7 +124,7 @@ impl<T> FailureDetector<T> {
         };
         window.held.push(result);
         self.streaks[suspect as usize] += 1;
-        match ticket.kind {
+        match handle.kind {
             AttemptKind::First => window.failed_firsts[suspect as usize] += 1,
             AttemptKind::Redo => window.failed_redos[suspect as usize] += 1,
             AttemptKind::Retry(_) => {}
@@ -130,7 +132,7 @@ impl<T> FailureDetector<T> {
     }
 
     /// Records a look-up or a connection that worked, which ends that streak of failures.
-    pub(super) fn saw_working(&mut self, suspect: SuspectFailure) {
+    pub(super) fn note_success(&mut self, suspect: SuspectFailure) {
         self.streaks[suspect as usize] = 0;
     }
 
@@ -146,28 +148,29 @@ impl<T> FailureDetector<T> {
 
     /// Blames every open window on us, since its attempts overlapped an outage.
     pub(super) fn blame_outage(&mut self) {
-        self.windows.values_mut().for_each(|window| window.blame = Some(Blame::Ours));
+        self.windows.values_mut().for_each(|window| window.blame = Some(FailureSource::Ours));
         self.current += 1;
         self.first_at_this_rate = self.current;
     }
 
     /// Judges the closed windows, and releases their results. `is_idle` closes the current one.
-    pub(super) fn review(&mut self, is_idle: bool, now: Instant) -> Review<T> {
+    pub(super) fn review(&mut self, is_idle: bool, now: Instant) -> ReviewOutcome<T> {
         self.current += u64::from(is_idle);
         self.close_if_due(now);
-        let mut review = Review { released: Vec::new(), failed_at: None, may_speed_up: false };
+        let mut review =
+            ReviewOutcome { released: Vec::new(), rate_at_failure: None, may_speed_up: false };
         for (&id, window) in self.windows.range_mut(..self.current) {
             if window.blame.is_none() {
                 window.blame = window.judge(&self.baseline, self.last_successful_redo);
                 let is_at_this_rate = id >= self.first_at_this_rate;
                 match window.blame {
                     None => continue,
-                    Some(Blame::Sites) => {
+                    Some(FailureSource::Sites) => {
                         window.add_to_baseline(&mut self.baseline);
                         review.may_speed_up |= is_at_this_rate && window.firsts > 0;
                     }
                     Some(_) if is_at_this_rate && window.failures() > 2 => {
-                        review.failed_at = Some(window.rate())
+                        review.rate_at_failure = Some(window.rate())
                     }
                     Some(_) => {}
                 }
@@ -175,7 +178,7 @@ impl<T> FailureDetector<T> {
             review.released.extend(window.held.drain(..).zip(window.blame.into_iter().cycle()));
         }
         self.windows.retain(|_, window| window.blame.is_none() || window.ended < window.started);
-        if review.failed_at.is_some() || review.may_speed_up {
+        if review.rate_at_failure.is_some() || review.may_speed_up {
             self.first_at_this_rate =
                 self.current + u64::from(self.windows.contains_key(&self.current));
         }
@@ -196,20 +199,24 @@ impl<T> FailureDetector<T> {
 }
 
 impl<T> Window<T> {
-    /// A jump in failures can show early, but clearing a window takes all its attempts.
-    fn judge(&self, baseline: &Baseline, last_successful_redo: Option<Instant>) -> Option<Blame> {
+    /// A jump in failures shows early, but the sites are blamed only after all attempts end.
+    fn judge(
+        &self,
+        baseline: &Baseline,
+        last_successful_redo: Option<Instant>,
+    ) -> Option<FailureSource> {
         if SuspectFailure::ALL.into_iter().any(|suspect| {
             self.failed_firsts[suspect as usize] as f64
                 > baseline.max_failures(suspect, self.firsts)
         }) {
-            return Some(Blame::LikelyOurs);
+            return Some(FailureSource::LikelyOurs);
         }
         let have_redos_succeeded = self.failed_redos != [0; 2]
             && last_successful_redo.is_some_and(|redo| redo + SUCCESSFUL_REDO_SPAN > self.opened);
         (self.ended == self.started).then_some(if have_redos_succeeded {
-            Blame::LikelyOurs
+            FailureSource::LikelyOurs
         } else {
-            Blame::Sites
+            FailureSource::Sites
         })
     }
 
@@ -231,12 +238,12 @@ impl<T> Window<T> {
 mod tests {
     use super::*;
 
-    struct Bench {
+    struct Fixture {
         detector: FailureDetector<()>,
         now: Instant,
     }
 
-    impl Bench {
+    impl Fixture {
         fn new() -> Self {
             Self { detector: FailureDetector::new(), now: Instant::now() }
         }
@@ -247,66 +254,66 @@ mod tests {
             kind: AttemptKind,
             failures: usize,
             suspect: SuspectFailure,
-        ) -> (Option<Blame>, bool) {
+        ) -> (Option<FailureSource>, bool) {
             self.now += Duration::from_secs(5);
             for nth in 0..WINDOW_STARTS {
-                let ticket = self.detector.begin(kind, self.now);
-                self.detector.end(ticket, (nth < failures).then_some((suspect, ())), self.now);
+                let handle = self.detector.begin(kind, self.now);
+                self.detector.end(handle, (nth < failures).then_some((suspect, ())), self.now);
             }
             let review = self.detector.review(false, self.now);
             assert_eq!(review.released.len(), failures);
-            (review.released.first().map(|(_, blame)| *blame), review.failed_at.is_some())
+            (review.released.first().map(|(_, blame)| *blame), review.rate_at_failure.is_some())
         }
     }
 
-    const SITES: (Option<Blame>, bool) = (Some(Blame::Sites), false);
-    const LIKELY_OURS: (Option<Blame>, bool) = (Some(Blame::LikelyOurs), true);
+    const SITES: (Option<FailureSource>, bool) = (Some(FailureSource::Sites), false);
+    const LIKELY_OURS: (Option<FailureSource>, bool) = (Some(FailureSource::LikelyOurs), true);
 
     #[test]
     fn a_steady_share_of_dead_hosts_is_theirs_and_a_jump_is_ours() {
-        let mut bench = Bench::new();
+        let mut test = Fixture::new();
         for failures in [20, 28, 14, 31, 20] {
-            assert_eq!(bench.window(AttemptKind::First, failures, SuspectFailure::Connect), SITES);
+            assert_eq!(test.window(AttemptKind::First, failures, SuspectFailure::Connect), SITES);
         }
-        assert_eq!(bench.window(AttemptKind::First, 60, SuspectFailure::Connect), LIKELY_OURS);
-        assert_eq!(bench.window(AttemptKind::First, 16, SuspectFailure::Dns), LIKELY_OURS);
-        assert!(bench.detector.windows.is_empty());
+        assert_eq!(test.window(AttemptKind::First, 60, SuspectFailure::Connect), LIKELY_OURS);
+        assert_eq!(test.window(AttemptKind::First, 16, SuspectFailure::Dns), LIKELY_OURS);
+        assert!(test.detector.windows.is_empty());
     }
 
     #[test]
     fn failures_whose_retries_succeed_do_not_raise_the_baseline() {
-        let mut bench = Bench::new();
+        let mut test = Fixture::new();
         for _ in 0..10 {
-            assert_eq!(bench.window(AttemptKind::First, 14, SuspectFailure::Dns), SITES);
-            bench.window(AttemptKind::Retry(Some(SuspectFailure::Dns)), 186, SuspectFailure::Dns);
+            assert_eq!(test.window(AttemptKind::First, 14, SuspectFailure::Dns), SITES);
+            test.window(AttemptKind::Retry(Some(SuspectFailure::Dns)), 186, SuspectFailure::Dns);
         }
-        assert_eq!(bench.window(AttemptKind::First, 20, SuspectFailure::Dns), LIKELY_OURS);
+        assert_eq!(test.window(AttemptKind::First, 20, SuspectFailure::Dns), LIKELY_OURS);
     }
 
     #[test]
     fn redoing_goes_on_while_redos_succeed() {
-        let mut bench = Bench::new();
-        assert_eq!(bench.window(AttemptKind::Redo, 190, SuspectFailure::Dns), LIKELY_OURS);
-        assert_eq!(bench.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
+        let mut test = Fixture::new();
+        assert_eq!(test.window(AttemptKind::Redo, 190, SuspectFailure::Dns), LIKELY_OURS);
+        assert_eq!(test.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
     }
 
     #[test]
     fn a_dead_stretch_of_the_list_becomes_the_baseline() {
-        let mut bench = Bench::new();
-        assert_eq!(bench.window(AttemptKind::First, 150, SuspectFailure::Dns), LIKELY_OURS);
-        assert_eq!(bench.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
-        assert_eq!(bench.window(AttemptKind::First, 150, SuspectFailure::Dns), SITES);
+        let mut test = Fixture::new();
+        assert_eq!(test.window(AttemptKind::First, 150, SuspectFailure::Dns), LIKELY_OURS);
+        assert_eq!(test.window(AttemptKind::Redo, 200, SuspectFailure::Dns), SITES);
+        assert_eq!(test.window(AttemptKind::First, 150, SuspectFailure::Dns), SITES);
     }
 
     #[test]
     fn a_failure_is_held_until_its_window_has_ended_and_an_outage_voids_it() {
-        let Bench { mut detector, now } = Bench::new();
-        let tickets = [(); 2].map(|()| detector.begin(AttemptKind::First, now));
-        detector.end(tickets[0], Some((SuspectFailure::Dns, ())), now);
+        let Fixture { mut detector, now } = Fixture::new();
+        let handles = [(); 2].map(|()| detector.begin(AttemptKind::First, now));
+        detector.end(handles[0], Some((SuspectFailure::Dns, ())), now);
         assert_eq!(detector.needs_self_test(false), Some(SuspectFailure::Dns));
         assert!(detector.review(true, now).released.is_empty());
         detector.blame_outage();
-        detector.end(tickets[1], Some((SuspectFailure::Connect, ())), now);
-        assert_eq!(detector.review(false, now).released, [((), Blame::Ours); 2]);
+        detector.end(handles[1], Some((SuspectFailure::Connect, ())), now);
+        assert_eq!(detector.review(false, now).released, [((), FailureSource::Ours); 2]);
     }
 }

@@ -18,7 +18,7 @@ use tokio::time::MissedTickBehavior;
 use self::backlog::Backlog;
 pub(crate) use self::backlog::DomainFeed;
 pub(crate) use self::canaries::Canaries;
-use self::failure_detector::{Blame, FailureDetector, Ticket};
+use self::failure_detector::{AttemptHandle, FailureDetector, FailureSource};
 use self::start_limiter::StartLimiter;
 use super::address_limiter::MAX_PAUSE;
 use super::attempt::{AttemptOutcome, NetworkSignals};
@@ -38,12 +38,12 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 const NOTICE_EVERY: Duration = Duration::from_secs(10);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const SELF_TEST_PAUSE: Duration = Duration::from_secs(1);
-/// A failure that recurs in this many bad windows is blamed on the site after all.
+/// A failure is blamed on the site after all, once its domain has been redone this many times.
 const MAX_REDOS: u32 = 8;
 /// Even with `--retries 0`, we retry a failed look-up, which costs the site nothing, and a control
 /// request that got a 429, without which a catch-all would be counted as a file.
 const MIN_OWN_RETRIES: u32 = 2;
-/// If the guard refuses this many domains in a row, our DNS settings are probably wrong.
+/// If the SSRF guard refuses this many domains in a row, our DNS settings are probably wrong.
 const SUSPECT_REFUSALS: usize = 100;
 
 pub(crate) struct Scheduler<'a> {
@@ -91,7 +91,7 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Runs until every domain is sent or the receiver is gone. Dropping the future is safe: the
+    /// Runs until every result is sent or the receiver is gone. The future is cancel-safe: the
     /// domains in flight are simply not stored.
     pub(crate) async fn run(
         mut self,
@@ -111,11 +111,11 @@ impl<'a> Scheduler<'a> {
         let mut attempts = FuturesUnordered::new();
         let mut self_test = pin!(Fuse::terminated());
         while !self.is_finished() {
-            while let Some((mut task, ticket)) = self.next_start()? {
-                attempts.push(async move { (run_attempt(prober, &mut task).await, task, ticket) });
+            while let Some((mut task, handle)) = self.next_start()? {
+                attempts.push(async move { (run_attempt(prober, &mut task).await, task, handle) });
             }
             tokio::select! {
-                Some(((outcome, signals), task, ticket)) = attempts.next() => self.end_attempt(task, ticket, outcome, signals),
+                Some(((outcome, signals), task, handle)) = attempts.next() => self.end_attempt(task, handle, outcome, signals),
                 (suspect, is_working) = &mut self_test => self.end_self_test(suspect, is_working),
                 _ = progress.tick() => self.report_progress(),
                 _ = ticks.tick() => match self.needs_self_test() {
@@ -137,13 +137,13 @@ impl<'a> Scheduler<'a> {
             || self.sender.is_receiver_gone()
     }
 
-    /// Returns what a self-test must show to be working before any held failure is released.
+    /// Returns what must pass a self-test, DNS or connecting, before held failures are released.
     fn needs_self_test(&self) -> Option<SuspectFailure> {
         let is_idle_without_success = self.in_flight == 0 && !self.canaries.has_any_answered();
         self.outage.or(self.detector.needs_self_test(is_idle_without_success))
     }
 
-    fn next_start(&mut self) -> Result<Option<(Task, Ticket)>, CensusError> {
+    fn next_start(&mut self) -> Result<Option<(Task, AttemptHandle)>, CensusError> {
         let now = Instant::now();
         if self.outage.is_some()
             || self.sender.is_behind()
@@ -154,48 +154,48 @@ impl<'a> Scheduler<'a> {
         let Some(task) = self.backlog.next(now)? else { return Ok(None) };
         self.limiter.count_start(now);
         self.in_flight += 1;
-        let ticket = self.detector.begin(task.next_kind, now);
-        Ok(Some((task, ticket)))
+        let handle = self.detector.begin(task.next_kind, now);
+        Ok(Some((task, handle)))
     }
 
     fn end_attempt(
         &mut self,
         mut task: Task,
-        ticket: Ticket,
+        handle: AttemptHandle,
         outcome: AttemptOutcome,
         mut signals: NetworkSignals,
     ) {
         let now = Instant::now();
         self.in_flight -= 1;
-        if signals.has_resolved {
-            self.detector.saw_working(SuspectFailure::Dns);
+        if signals.got_dns_answer {
+            self.detector.note_success(SuspectFailure::Dns);
         }
         if let Some((url, address)) =
-            signals.answered_at.take().filter(|_| signals.suspect.is_none())
+            signals.first_response.take().filter(|_| signals.suspect_failure.is_none())
         {
-            self.detector.saw_working(SuspectFailure::Connect);
+            self.detector.note_success(SuspectFailure::Connect);
             self.canaries.add(url, address);
         }
         tracing::trace!(domain = task.domain.name, ?outcome, ?signals, "attempt ended");
         task.attempts += u32::from(matches!(outcome, AttemptOutcome::Completed));
-        match (outcome, signals.suspect) {
+        match (outcome, signals.suspect_failure) {
             (AttemptOutcome::Postponed(address), _) => {
-                self.detector.withdraw(ticket);
+                self.detector.withdraw(handle);
                 task.postponements += 1;
                 self.backlog.wait_for(address, task);
             }
             (AttemptOutcome::OutOfResources, _) => {
-                self.detector.withdraw(ticket);
+                self.detector.withdraw(handle);
                 let concurrency = self.limiter.cut_slots(self.in_flight, now);
                 self.notify(&Notice::Shortage { concurrency });
                 self.backlog.wait_until(now, task);
             }
             (AttemptOutcome::Completed, Some(suspect)) => {
                 self.held += 1;
-                self.detector.end(ticket, Some((suspect, (task, signals))), now);
+                self.detector.end(handle, Some((suspect, (task, signals))), now);
             }
             (AttemptOutcome::Completed, None) => {
-                self.detector.end(ticket, None, now);
+                self.detector.end(handle, None, now);
                 self.retry_or_record(task, &signals);
             }
         }
@@ -204,7 +204,7 @@ impl<'a> Scheduler<'a> {
     fn review(&mut self) {
         let review =
             self.detector.review(self.in_flight == 0 && self.backlog.is_empty(), Instant::now());
-        if let Some(rate) = review.failed_at {
+        if let Some(rate) = review.rate_at_failure {
             let rate = self.limiter.slow_down(rate);
             self.notify(&Notice::SlowedDown { rate });
         } else if review.may_speed_up {
@@ -212,9 +212,9 @@ impl<'a> Scheduler<'a> {
         }
         self.held -= review.released.len();
         for ((task, signals), blame) in review.released {
-            match (blame, signals.suspect) {
-                (Blame::Sites, _) => self.retry_or_record(task, &signals),
-                (Blame::LikelyOurs, Some(suspect)) if task.redos >= MAX_REDOS => {
+            match (blame, signals.suspect_failure) {
+                (FailureSource::Sites, _) => self.retry_or_record(task, &signals),
+                (FailureSource::LikelyOurs, Some(suspect)) if task.redos >= MAX_REDOS => {
                     self.detector.accept(suspect);
                     self.retry_or_record(task, &signals);
                 }
@@ -223,10 +223,11 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn redo(&mut self, mut task: Task, blame: Blame) {
+    fn redo(&mut self, mut task: Task, blame: FailureSource) {
         tracing::debug!(domain = task.domain.name, ?blame, "redoing a failure that may be ours");
-        task.redos += u32::from(blame != Blame::Ours);
-        task.next_kind = if blame == Blame::Ours { AttemptKind::First } else { AttemptKind::Redo };
+        task.redos += u32::from(blame != FailureSource::Ours);
+        task.next_kind =
+            if blame == FailureSource::Ours { AttemptKind::First } else { AttemptKind::Redo };
         self.backlog.wait_until(Instant::now() + RETRY_PAUSE, task);
     }
 
@@ -235,8 +236,8 @@ impl<'a> Scheduler<'a> {
         if probes.settled() > task.settled {
             (task.settled, task.retries) = (probes.settled(), 0);
         }
-        let is_always_retried =
-            signals.suspect == Some(SuspectFailure::Dns) || probes.has_rate_limited_control();
+        let is_always_retried = signals.suspect_failure == Some(SuspectFailure::Dns)
+            || probes.has_rate_limited_control();
         let fewest = if is_always_retried { MIN_OWN_RETRIES } else { 0 };
         let most = self.prober.settings.retries.max(fewest);
         if task.retries >= most || !probes.needs_retry() || signals.retry_after > Some(MAX_PAUSE) {
@@ -244,9 +245,9 @@ impl<'a> Scheduler<'a> {
             return self.sender.record(task.domain.id, task.attempts, probes);
         }
         (task.probes, task.retries, task.next_kind) =
-            (Some(probes), task.retries + 1, AttemptKind::Retry(signals.suspect));
+            (Some(probes), task.retries + 1, AttemptKind::Retry(signals.suspect_failure));
         let pause = (RETRY_PAUSE * task.retries).max(signals.retry_after.unwrap_or_default());
-        match signals.limited_by {
+        match signals.rate_limited_by {
             Some(address) => self.backlog.wait_for(address, task),
             None => self.backlog.wait_until(Instant::now() + pause, task),
         }
@@ -266,10 +267,10 @@ impl<'a> Scheduler<'a> {
     fn end_self_test(&mut self, suspect: SuspectFailure, is_working: bool) {
         tracing::debug!(?suspect, is_working, "self-test ended");
         match (is_working, self.outage) {
-            (true, None) => self.detector.saw_working(suspect),
+            (true, None) => self.detector.note_success(suspect),
             (true, Some(_)) => {
                 self.outage = None;
-                self.detector.saw_working(suspect);
+                self.detector.note_success(suspect);
                 self.detector.blame_outage();
                 self.prober.addresses.borrow_mut().clear_failures();
                 // Our own load may have caused the outage, so restart at a lower rate.

@@ -39,8 +39,8 @@ impl StartLimiter {
     }
 
     /// Halves the rate at which failures jumped, and returns the new rate.
-    pub(super) fn slow_down(&mut self, failed_at: f64) -> usize {
-        self.rate = (self.rate.min(failed_at) / 2.0).max(MIN_RATE).min(self.max_rate);
+    pub(super) fn slow_down(&mut self, rate_at_failure: f64) -> usize {
+        self.rate = (self.rate.min(rate_at_failure) / 2.0).max(MIN_RATE).min(self.max_rate);
         self.rate as usize
     }
 

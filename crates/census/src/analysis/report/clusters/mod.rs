@@ -62,7 +62,8 @@ impl<T: Default> Clusters<T> {
         let place = self.clusters.len();
         for (index, sketch) in self.index.iter_mut().zip(&cluster.leader) {
             for key in sketch.keys() {
-                // A cluster of one gives up its key, or near misses could hide a real template.
+                // A single-file cluster gives up its key, or near misses could hide a real
+                // template.
                 let holder = index.entry(key).or_insert(place as u32);
                 if self.clusters.get(*holder as usize).is_some_and(|holder| holder.size == 1) {
                     *holder = place as u32;

@@ -12,7 +12,8 @@ use crate::model::{File, Filter, ObservedFile};
 pub enum FailureClass {
     /// A redirect could not be followed.
     LostRedirects,
-    /// The domain's own look-up ended in SERVFAIL, a timeout, or an address that the guard refuses.
+    /// The domain's own look-up gave SERVFAIL, a timeout, or an address that the SSRF guard
+    /// refuses.
     FailedLookups,
     Unreachable,
     RateLimited,
@@ -35,12 +36,13 @@ const LOOKUP_FAILURES: [Cause; 3] = [Cause::DnsServfail, Cause::DnsTimeout, Caus
 
 impl FailureClass {
     pub(super) fn of(results: DomainResults<'_>) -> Option<Self> {
-        let lesser = [Self::Uncontrolled, Self::RobotsUnknown];
-        Self::of_llms(results.llms).or(lesser.into_iter().find(|class| class.is_unknown(results)))
+        let fallbacks = [Self::Uncontrolled, Self::RobotsUnknown];
+        Self::of_llms(results.llms)
+            .or(fallbacks.into_iter().find(|class| class.is_file_unknown(results)))
     }
 
-    /// Whether the file that this class is about is unknown, for any reason.
-    pub(super) fn is_unknown(self, DomainResults { llms, robots }: DomainResults<'_>) -> bool {
+    /// Whether this class's file (see `file_result`) has no certain result, whatever the cause.
+    pub(super) fn is_file_unknown(self, DomainResults { llms, robots }: DomainResults<'_>) -> bool {
         match self {
             Self::Uncontrolled => llms.result.lacks_control(),
             Self::RobotsUnknown => !robots.state().is_definite(),
@@ -48,8 +50,8 @@ impl FailureClass {
         }
     }
 
-    /// Returns the result of the file that this class is about.
-    pub(super) fn subject(self, results: DomainResults<'_>) -> ObservedFile<'_> {
+    /// Returns the result for robots.txt if the class is `RobotsUnknown`, or else for llms.txt.
+    pub(super) fn file_result(self, results: DomainResults<'_>) -> ObservedFile<'_> {
         if self == Self::RobotsUnknown { results.robots } else { results.llms }
     }
 
@@ -58,16 +60,18 @@ impl FailureClass {
         // If llms.txt was skipped because robots.txt failed, that failure decides the class.
         let robots =
             llms.observation.file(File::Robots).filter(|robots| !robots.state().is_definite());
-        let found = robots.filter(|_| failed(llms, Cause::RobotsUnreachable)).unwrap_or(llms);
-        Some(match found.state() {
+        let deciding = robots.filter(|_| failed(llms, Cause::RobotsUnreachable)).unwrap_or(llms);
+        Some(match deciding.state() {
             State::Present | State::Absent => return None,
-            State::Skipped if failed(found, Cause::Disallowed) => return None,
-            State::Error if matches!(found.result.status, Some(300..400)) => Self::LostRedirects,
-            State::Unreachable if LOOKUP_FAILURES.iter().any(|&cause| failed(found, cause)) => {
+            State::Skipped if failed(deciding, Cause::Disallowed) => return None,
+            State::Error if matches!(deciding.result.status, Some(300..400)) => Self::LostRedirects,
+            State::Unreachable if LOOKUP_FAILURES.iter().any(|&cause| failed(deciding, cause)) => {
                 Self::FailedLookups
             }
             State::Unreachable => Self::Unreachable,
-            _ if found.result.has_reason(Reason::RateLimited) || failed(found, Cause::GaveUp) => {
+            _ if deciding.result.has_reason(Reason::RateLimited)
+                || failed(deciding, Cause::GaveUp) =>
+            {
                 Self::RateLimited
             }
             State::Blocked => Self::Blocked,
@@ -82,14 +86,15 @@ impl FailureClass {
 
     /// Returns a filter that matches every domain in this class, and possibly some others.
     pub(super) fn filter(self) -> Filter {
-        let unasked = [Cause::GaveUp, Cause::RobotsUnreachable].map(Reason::Failed);
+        let skip_reasons = [Cause::GaveUp, Cause::RobotsUnreachable].map(Reason::Failed);
         let (states, reasons): (&[State], &[Reason]) = match self {
             Self::LostRedirects | Self::Errors => (&[State::Error, State::Skipped], &[]),
             Self::FailedLookups => (&[State::Unreachable], &LOOKUP_FAILURES.map(Reason::Failed)),
             Self::Unreachable => (&[State::Unreachable], &[]),
-            Self::RateLimited => {
-                (&[State::Blocked, State::Skipped], &[Reason::RateLimited, unasked[0], unasked[1]])
-            }
+            Self::RateLimited => (
+                &[State::Blocked, State::Skipped],
+                &[Reason::RateLimited, skip_reasons[0], skip_reasons[1]],
+            ),
             Self::Blocked => (&[State::Blocked, State::Skipped], &[]),
             Self::Uncontrolled => return Filter { uncontrolled: true, ..Filter::default() },
             Self::RobotsUnknown => {

@@ -76,9 +76,11 @@ struct Bucket {
     rate: Rate,
     /// Domains for which the class's file was unknown at first, for any reason.
     unknown: usize,
-    /// This and the next fields are about the failed domains only. `probed` is their time span.
+    /// How many of the failed domains are still unknown after the rechecks.
     still_unknown: usize,
+    /// How many of the failed domains still have their first result.
     unrechecked: usize,
+    /// The first and the last probe time of the failed domains.
     probed: Option<(Time, Time)>,
 }
 
@@ -101,20 +103,21 @@ impl Counter {
         let Some((first, now)) = first.zip(results(files.map(|file| history.current(file)))) else {
             return;
         };
-        let (had, observation) = (FailureClass::of(first), first.llms.observation);
+        let (first_class, observation) = (FailureClass::of(first), first.llms.observation);
         let has_answered = first.llms.state() != State::Unreachable;
         for class in FailureClass::iter().filter(|class| class.is_no_response() || has_answered) {
-            let has_failed = had == Some(class);
+            let has_failed = first_class == Some(class);
             let bucket = Bucket {
                 rate: Rate { failed: has_failed.into(), domains: 1 },
-                unknown: class.is_unknown(first).into(),
-                still_unknown: (has_failed && class.is_unknown(now)).into(),
-                unrechecked: (has_failed && class.subject(now).observation.id == observation.id)
+                unknown: class.is_file_unknown(first).into(),
+                still_unknown: (has_failed && class.is_file_unknown(now)).into(),
+                unrechecked: (has_failed
+                    && class.file_result(now).observation.id == observation.id)
                     .into(),
                 probed: has_failed.then_some((observation.probed_at, observation.probed_at)),
             };
-            // Live domains wait for their address and dead ones do not, so by probe time the dead
-            // would seem to come in bursts.
+            // Live domains wait for an address permit and dead domains do not, so by probe time the
+            // dead would seem to come in bursts. They are placed by `taken_at` instead.
             let at =
                 if class.is_no_response() { observation.taken_at } else { observation.probed_at };
             // After a crash, slow domains are probed again together, which would look like a burst.

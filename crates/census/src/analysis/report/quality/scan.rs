@@ -42,31 +42,32 @@ pub(super) fn abnormal_spans(mut buckets: Vec<Rate>) -> Vec<Span> {
 }
 
 fn worst_span(buckets: &[Rate]) -> Option<Span> {
-    let sums = Sums::of(buckets);
+    let sums = PrefixSums::of(buckets);
     let split = |range: &Range<usize>| sums.inside_and_outside(range);
-    let (least, likeliest) =
+    let (min_score, likeliest) =
         likeliest(failing_bucket_pairs(buckets).map(|(first, last)| first..last + 1), split)?;
-    let is_plausible = |range| score(split(&range)) >= least;
+    let is_plausible = |range| score(split(&range)) >= min_score;
     let start = (0..likeliest.start).find(|&start| is_plausible(start..likeliest.end));
     let end = (likeliest.end..=buckets.len()).rfind(|&end| is_plausible(likeliest.start..end));
     Some(Span { widest: start.unwrap_or(likeliest.start)..end.unwrap_or(likeliest.end), likeliest })
 }
 
-/// Two bad ends hide each other by raising the baseline, so this searches for the good middle.
+/// Failures at both the start and the end of a run hide each other by raising the baseline, so this
+/// searches for the normal span between them.
 fn bad_ends(buckets: &[Rate]) -> Option<[Span; 2]> {
-    let sums = Sums::of(buckets);
-    let split = |calm: &Range<usize>| {
-        let (inside, outside) = sums.inside_and_outside(calm);
+    let sums = PrefixSums::of(buckets);
+    let split = |middle: &Range<usize>| {
+        let (inside, outside) = sums.inside_and_outside(middle);
         (outside, inside)
     };
     let gaps = failing_bucket_pairs(buckets).filter(|(first, last)| first < last);
-    let (least, calm) = likeliest(gaps.map(|(first, last)| first + 1..last), split)?;
-    let is_plausible = |range| score(split(&range)) >= least;
-    let start = calm.clone().rfind(|&start| is_plausible(start..calm.end))?;
-    let end = (start..=calm.end).find(|&end| is_plausible(calm.start..end))?;
+    let (min_score, middle) = likeliest(gaps.map(|(first, last)| first + 1..last), split)?;
+    let is_plausible = |range| score(split(&range)) >= min_score;
+    let start = middle.clone().rfind(|&start| is_plausible(start..middle.end))?;
+    let end = (start..=middle.end).find(|&end| is_plausible(middle.start..end))?;
     Some([
-        Span { likeliest: 0..calm.start, widest: 0..start },
-        Span { likeliest: calm.end..buckets.len(), widest: end..buckets.len() },
+        Span { likeliest: 0..middle.start, widest: 0..start },
+        Span { likeliest: middle.end..buckets.len(), widest: end..buckets.len() },
     ])
 }
 
@@ -96,9 +97,9 @@ fn score((part, rest): (Rate, Rate)) -> f64 {
 }
 
 /// Prefix sums of the buckets.
-struct Sums(Vec<Rate>);
+struct PrefixSums(Vec<Rate>);
 
-impl Sums {
+impl PrefixSums {
     fn of(buckets: &[Rate]) -> Self {
         let mut sums = vec![Rate::default()];
         buckets.iter().for_each(|&bucket| sums.push(sums[sums.len() - 1] + bucket));

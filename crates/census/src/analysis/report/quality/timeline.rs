@@ -7,20 +7,20 @@ use crate::model::Time;
 
 const MAX_BUCKETS: usize = 500;
 /// The factors by which buckets widen, which give round widths from a millisecond to a day.
-const STEPS: [i64; 17] = [2, 5, 2, 5, 2, 5, 2, 5, 3, 2, 2, 5, 3, 2, 2, 3, 4];
+const WIDENING_FACTORS: [i64; 17] = [2, 5, 2, 5, 2, 5, 2, 5, 3, 2, 2, 5, 3, 2, 2, 3, 4];
 
 #[derive(Default)]
 pub(super) struct Timeline<T> {
     /// The buckets by their start time. A time without a probe has no bucket.
     buckets: BTreeMap<i64, T>,
-    steps_taken: usize,
+    times_widened: usize,
 }
 
 impl<T: AddAssign + Default> Timeline<T> {
     pub(super) fn add(&mut self, at: Time, counts: T) {
         self.put(at.0, counts);
         while self.buckets.len() > MAX_BUCKETS {
-            self.steps_taken += 1;
+            self.times_widened += 1;
             for (start, bucket) in std::mem::take(&mut self.buckets) {
                 self.put(start, bucket);
             }
@@ -38,7 +38,7 @@ impl<T: AddAssign + Default> Timeline<T> {
     }
 
     fn width(&self) -> i64 {
-        STEPS.into_iter().chain(std::iter::repeat(2)).take(self.steps_taken).product()
+        WIDENING_FACTORS.into_iter().chain(std::iter::repeat(2)).take(self.times_widened).product()
     }
 }
 

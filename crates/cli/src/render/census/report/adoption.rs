@@ -1,7 +1,7 @@
 //! The report's sections on states, adoption, and who wrote the files.
 
 use gatepost_census::File;
-use gatepost_census::report::{Cluster, FileReport, Portion, ReasonCount, Report, Slice};
+use gatepost_census::report::{Cluster, CountAndShare, FileReport, ReasonCount, Report, Slice};
 use gatepost_evidence::State;
 use gatepost_text::{count, grouped};
 
@@ -31,7 +31,7 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
         count(adoption.present, "domain"), grouped(adoption.definite), grouped(adoption.reachable)
     ));
     let shares = found.shares.iter();
-    let part = |(&state, portion): (&State, &Portion)| Part {
+    let part = |(&state, portion): (&State, &CountAndShare)| Part {
         label: state.to_string(),
         fraction: portion.fraction.unwrap_or(0.0),
         tone: tone(state),

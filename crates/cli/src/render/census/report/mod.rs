@@ -7,7 +7,7 @@ mod quality;
 mod robots;
 
 use gatepost_census::File;
-use gatepost_census::report::{Portion, Report};
+use gatepost_census::report::{CountAndShare, Report};
 use gatepost_text::{count, grouped};
 
 use self::cells::share;
@@ -52,7 +52,7 @@ fn add_headline(document: &mut Document, report: &Report) {
         ("domains with a definite answer", adoption.definite),
         ("reachable domains", adoption.reachable),
     ];
-    let figure = |(portion, (name, whole)): (Portion, (&str, usize))| {
+    let figure = |(portion, (name, whole)): (CountAndShare, (&str, usize))| {
         let [present, whole] = [portion.count, whole].map(grouped);
         let range = share(portion).range().map(|range| format!("; 95% interval {range}"));
         Figure {
