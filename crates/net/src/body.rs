@@ -17,7 +17,7 @@ use crate::Gate;
 pub const ACCEPT_ENCODING: &str = "gzip, br";
 const MAX_CODINGS: usize = 3;
 /// Before a body grows past each of these sizes, it must reserve memory from its gate.
-pub const BODY_STEPS: [usize; 2] = [128 << 10, 1 << 20];
+pub const BODY_SIZE_TIERS: [usize; 2] = [128 << 10, 1 << 20];
 
 pub(crate) struct Body {
     pub bytes: Vec<u8>,
@@ -41,14 +41,14 @@ impl Body {
             match timeout_at(deadline, incoming.frame()).await {
                 Ok(None) => return body,
                 Ok(Some(Ok(frame))) => {
-                    let (data, len, asked) =
+                    let (data, len, wait_started) =
                         (frame.into_data().unwrap_or_default(), body.bytes.len(), Instant::now());
                     let is_crossed =
-                        |step: &usize| (len..len + data.len()).contains(&BODY_STEPS[*step]);
-                    for step in (0..BODY_STEPS.len()).filter(is_crossed) {
-                        gate.reserve_memory(step).await;
+                        |tier: &usize| (len..len + data.len()).contains(&BODY_SIZE_TIERS[*tier]);
+                    for tier in (0..BODY_SIZE_TIERS.len()).filter(is_crossed) {
+                        gate.reserve_memory(tier).await;
                     }
-                    deadline += asked.elapsed();
+                    deadline += wait_started.elapsed();
                     body.bytes.extend_from_slice(&data);
                 }
                 Ok(Some(Err(error))) if !is_framed && is_abrupt_end(&error) => {
@@ -71,7 +71,7 @@ impl Body {
         }
     }
 
-    /// Undoes the content codings, and asks the gate before the result grows past each size step.
+    /// Undoes the content codings, and reserves memory before the result grows past each size tier.
     pub(crate) async fn decompressed(
         mut self,
         headers: &Headers,
@@ -81,15 +81,16 @@ impl Body {
         let codings = headers.all("content-encoding").flat_map(|value| value.split(','));
         let codings = codings.rev().take(MAX_CODINGS).map(|it| it.trim().to_ascii_lowercase());
         for coding in Vec::from_iter(codings) {
-            // A Brotli decoder can hold 16 MiB, so it is dropped for a wait, and decoding starts over.
-            while let Err(step) = self.decode(&coding, max_bytes, gate) {
-                gate.reserve_memory(step).await;
+            // A Brotli decoder can hold 16 MiB, so it is dropped while we wait for memory, and
+            // decoding starts over.
+            while let Err(tier) = self.decode(&coding, max_bytes, gate) {
+                gate.reserve_memory(tier).await;
             }
         }
         self
     }
 
-    /// Undoes one coding. If the gate has no room at once, it changes nothing and returns the step.
+    /// Undoes one coding. If a tier has no free memory, returns that tier and changes nothing.
     fn decode(&mut self, coding: &str, max_bytes: usize, gate: &impl Gate) -> Result<(), usize> {
         let encoded = self.bytes.as_slice();
         let mut decoder: Box<dyn Read + '_> = match (coding, encoded) {
@@ -118,13 +119,14 @@ impl Body {
             decoder.by_ref().take(wanted as u64).read_to_end(&mut bytes).map(|_| bytes.len() > size)
         };
         let mut outcome = Ok(true);
-        for (step, size) in BODY_STEPS.into_iter().enumerate().filter(|&(_, size)| size < max_bytes)
+        for (tier, size) in
+            BODY_SIZE_TIERS.into_iter().enumerate().filter(|&(_, size)| size < max_bytes)
         {
             outcome = read_past(size);
             if !matches!(outcome, Ok(true)) {
                 break;
             }
-            gate.reserve_memory(step).now_or_never().ok_or(step)?;
+            gate.reserve_memory(tier).now_or_never().ok_or(tier)?;
         }
         let outcome =
             outcome.and_then(|has_more| if has_more { read_past(max_bytes) } else { Ok(false) });
@@ -175,7 +177,7 @@ mod tests {
     /// Records each request for room. If `makes_wait`, the first one for each step has to wait.
     struct CountingGate {
         makes_wait: bool,
-        asked: RefCell<Vec<usize>>,
+        tiers: RefCell<Vec<usize>>,
     }
 
     impl Gate for CountingGate {
@@ -185,9 +187,9 @@ mod tests {
             Ok(())
         }
 
-        async fn reserve_memory(&self, step: usize) {
-            let is_first = !self.asked.borrow().contains(&step);
-            self.asked.borrow_mut().push(step);
+        async fn reserve_memory(&self, tier: usize) {
+            let is_first = !self.tiers.borrow().contains(&tier);
+            self.tiers.borrow_mut().push(tier);
             if self.makes_wait && is_first {
                 std::future::pending::<()>().await;
             }
@@ -196,9 +198,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_body_is_decoded_once_unless_the_gate_makes_it_wait() {
-        let [small, large] = BODY_STEPS;
+        let [small, large] = BODY_SIZE_TIERS;
         let headers = Headers::from_iter([("content-encoding", "gzip")]);
-        for (size, makes_wait, asked) in [
+        for (size, makes_wait, tiers) in [
             (small, true, &[][..]),
             (small + 1, false, &[0]),
             (large + 1, false, &[0, 1]),
@@ -209,10 +211,10 @@ mod tests {
             encoder.write_all(&vec![b'a'; size]).unwrap();
             let encoded =
                 Body { bytes: encoder.finish().unwrap(), end: BodyEnd::Complete, failure: None };
-            let gate = CountingGate { makes_wait, asked: RefCell::default() };
+            let gate = CountingGate { makes_wait, tiers: RefCell::default() };
             let body = encoded.decompressed(&headers, 2 * large, &gate).await;
             assert_eq!((body.bytes.len(), body.end), (size, BodyEnd::Complete));
-            assert_eq!(gate.asked.into_inner(), asked);
+            assert_eq!(gate.tiers.into_inner(), tiers);
         }
     }
 }

@@ -18,9 +18,9 @@ use crate::{CheckedAddresses, Gate, Proxy, Settings, SetupError, dial, guard};
 
 /// A client is cheap to clone. It holds no connections, since those belong to a session.
 #[derive(Clone)]
-pub struct Client(Arc<Shared>);
+pub struct Client(Arc<ClientInner>);
 
-struct Shared {
+struct ClientInner {
     settings: Settings,
     resolver: Resolver,
     tls: Tls,
@@ -33,7 +33,7 @@ impl Client {
         let external =
             settings.program.as_ref().map(|it| ExternalClient::new(it, &settings)).transpose()?;
         let resolver = Resolver::new(&settings);
-        Ok(Self(Arc::new(Shared { settings, resolver, tls, external })))
+        Ok(Self(Arc::new(ClientInner { settings, resolver, tls, external })))
     }
 
     pub fn settings(&self) -> &Settings {
@@ -62,7 +62,7 @@ impl Client {
         Ok(rules.find_map(|rule| rule.apply(&host, port)).unwrap_or((host, port)))
     }
 
-    /// Resolves a host and applies the guard. Time spent queued behind other look-ups is not
+    /// Resolves a host and applies the SSRF guard. Time spent queued behind other look-ups is not
     /// limited by the timeout.
     pub async fn look_up(&self, host: &Host) -> Result<CheckedAddresses, Failure> {
         let permitted = self.permitted(host, self.resolve(host).await?)?;
@@ -81,7 +81,7 @@ impl Client {
     pub(crate) async fn connect(
         &self,
         url: &Url,
-        known: Option<&CheckedAddresses>,
+        resolved: Option<&CheckedAddresses>,
         deadline: Instant,
     ) -> Result<Connection, Failure> {
         let (host, mut issuers_fetched) = (authority(url)?.0, 0);
@@ -90,7 +90,7 @@ impl Client {
             Failure::new(Cause::ConnectTimeout, detail)
         };
         loop {
-            let (stream, transport) = self.open_stream(url, known, deadline).await?;
+            let (stream, transport) = self.open_stream(url, resolved, deadline).await?;
             if url.scheme() != "https" {
                 return Connection::open(stream, transport, false).await;
             }
@@ -124,11 +124,11 @@ impl Client {
     pub(crate) async fn open_stream(
         &self,
         url: &Url,
-        known: Option<&CheckedAddresses>,
+        resolved: Option<&CheckedAddresses>,
         deadline: Instant,
     ) -> Result<(Stream, Transport), Failure> {
         let (host, (dialled, port)) = (authority(url)?.0, self.connect_target(url)?);
-        let addresses = match known {
+        let addresses = match resolved {
             Some(CheckedAddresses(addresses)) => addresses.clone(),
             None if self.settings().exempt == Some(url.origin()) => {
                 self.resolve_before(deadline, &dialled).await?
@@ -170,11 +170,12 @@ impl Client {
         proxy: &Proxy,
         deadline: Instant,
     ) -> Result<TcpStream, Failure> {
-        let blame = |failure: Failure| {
+        let as_proxy_failure = |failure: Failure| {
             if failure.cause == Cause::Local { failure } else { proxy.failure(failure) }
         };
-        let addresses = self.resolve_before(deadline, &proxy.host).await.map_err(blame)?;
-        connect_tcp("it", &addresses, proxy.port, deadline).await.map_err(blame)
+        let addresses =
+            self.resolve_before(deadline, &proxy.host).await.map_err(as_proxy_failure)?;
+        connect_tcp("it", &addresses, proxy.port, deadline).await.map_err(as_proxy_failure)
     }
 
     async fn open_through(
@@ -194,7 +195,8 @@ impl Client {
     }
 }
 
-/// Stops the request for an issuer from being redirected to TLS, where it could need an issuer itself.
+/// Keeps the fetch of an intermediate certificate off HTTPS, where it could need another such
+/// fetch.
 struct HttpOnly;
 
 impl Gate for HttpOnly {

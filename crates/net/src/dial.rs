@@ -42,7 +42,8 @@ pub(crate) fn failure(peer: &str, addresses: &[IpAddr], error: &io::Error) -> Fa
             format!("{peer} refused the connection; check that the server is running"),
         ),
         ErrorKind::TimedOut => timed_out(peer),
-        // This means that we are out of ports, except that a machine without IPv6 gives it for IPv6 addresses.
+        // This means that we are out of ports, or for an IPv6 address that this machine has no
+        // IPv6.
         ErrorKind::AddrNotAvailable if addresses.iter().all(IpAddr::is_ipv4) => shortage(error),
         _ => local_shortage(error).unwrap_or_else(|| {
             Failure::new(Cause::NoRoute, format!("{peer} cannot be reached from here: {error}"))

@@ -48,7 +48,7 @@ impl Resolver {
         }
     }
 
-    /// The list is never empty.
+    /// Resolves `host` to at least one address.
     pub(crate) async fn addresses(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {
         let name = match host {
             Host::Ipv4(address) => return Ok(vec![(*address).into()]),
@@ -134,7 +134,8 @@ impl Resolver {
 
 type Family = Result<Vec<IpAddr>, Failure>;
 
-/// Joins the A and AAAA results. A lost query is never taken for a name without addresses, or with only IPv6.
+/// Joins the A and AAAA results. A transient failure is returned as such, and is never mistaken for
+/// a name with no addresses, or with only IPv6 addresses.
 fn combine(v4: Family, v6: Family) -> Family {
     match (v4, v6) {
         (Ok(v4), v6) => Ok([v4, v6.unwrap_or_default()].concat()),

@@ -20,9 +20,9 @@ pub trait Gate {
         None
     }
 
-    /// This is awaited before a body grows past [`BODY_STEPS`](crate::BODY_STEPS)`[step]`, so that
-    /// many requests can share a memory budget.
-    fn reserve_memory(&self, _step: usize) -> impl Future<Output = ()> {
+    /// Awaited before a body grows past [`BODY_SIZE_TIERS`](crate::BODY_SIZE_TIERS)`[tier]`, so
+    /// that many requests can share a memory budget.
+    fn reserve_memory(&self, _tier: usize) -> impl Future<Output = ()> {
         async {}
     }
 
@@ -31,7 +31,7 @@ pub trait Gate {
     fn observe(&self, _attempt: &Exchange, _pause: Option<Duration>) {}
 }
 
-/// Admits everything at once. The guard still applies.
+/// Admits everything at once. The SSRF guard still applies.
 pub struct OpenGate;
 
 impl Gate for OpenGate {

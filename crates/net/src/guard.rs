@@ -1,5 +1,5 @@
-//! The guard against server-side request forgery. URLs come from strangers' files, and must not
-//! reach the private network that we run in.
+//! The guard against server-side request forgery (SSRF). URLs come from untrusted files, and must
+//! not reach the private network that we run in.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 

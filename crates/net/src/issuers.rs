@@ -55,17 +55,17 @@ pub(crate) struct CompletingVerifier {
 impl ServerCertVerifier for CompletingVerifier {
     fn verify_server_cert(
         &self,
-        own: &CertificateDer<'_>,
+        leaf: &CertificateDer<'_>,
         sent: &[CertificateDer<'_>],
         name: &ServerName<'_>,
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let mut outcome = self.verifier.verify_server_cert(own, sent, name, ocsp, now);
+        let mut outcome = self.verifier.verify_server_cert(leaf, sent, name, ocsp, now);
         let mut fetched: Vec<CertificateDer<'_>> = Vec::new();
         while matches!(outcome, Err(Error::InvalidCertificate(CertificateError::UnknownIssuer)))
             && fetched.len() < MAX_MISSING
-            && let Some(url) = issuer_url(fetched.last().unwrap_or(own))
+            && let Some(url) = issuer_url(fetched.last().unwrap_or(leaf))
         {
             let Some(issuer) = self.issuers.lock().get(&url).cloned() else {
                 let missing = OtherError(Arc::new(MissingIssuer(url)));
@@ -73,7 +73,7 @@ impl ServerCertVerifier for CompletingVerifier {
             };
             fetched.push(issuer);
             outcome =
-                self.verifier.verify_server_cert(own, &[sent, &fetched].concat(), name, ocsp, now);
+                self.verifier.verify_server_cert(leaf, &[sent, &fetched].concat(), name, ocsp, now);
         }
         outcome
     }

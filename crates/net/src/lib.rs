@@ -28,7 +28,7 @@ mod settings;
 mod sign;
 mod tls;
 
-pub use body::{ACCEPT_ENCODING, BODY_STEPS};
+pub use body::{ACCEPT_ENCODING, BODY_SIZE_TIERS};
 pub use client::Client;
 pub use connection::RelayedBody;
 pub use error::{InvalidSetting, SetupError};

@@ -191,7 +191,8 @@ impl Session {
     }
 }
 
-/// Copies the request for a file, but with a random name in the same directory.
+/// Builds a control request: the request for a file, but with a random name in the same directory.
+/// A site that answers both alike is a catch-all, and does not really have the file.
 pub fn control_request(file: &Request) -> Request {
     Request { url: random_sibling(&file.url), ..file.clone() }
 }

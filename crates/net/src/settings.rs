@@ -19,7 +19,7 @@ pub struct Settings {
     pub cacerts: Vec<PathBuf>,
     pub connect_to: Vec<ConnectTo>,
     pub allow_nets: Vec<IpNet>,
-    /// The origin that an owner named as the target, which the guard lets through.
+    /// The origin that the user named as the target. The SSRF guard lets it through.
     pub exempt: Option<Origin>,
     /// The time limit for one whole request, with every hop and the body.
     pub timeout: Duration,
@@ -65,9 +65,9 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Sums up the settings that decide which server a URL reaches, and with what rights. Two clients
-    /// may share cached responses only if this is the same for both. Otherwise a response that came
-    /// through an opened guard could be given to a client whose guard is closed.
+    /// Describes the settings that decide which server a URL reaches, and with what rights. Two
+    /// clients may share cached responses only if their partitions are equal. Otherwise a response
+    /// from a private address could reach a client whose SSRF guard forbids that address.
     pub fn cache_partition(&self) -> String {
         let Self { resolvers, cacerts, allow_nets, exempt, proxy, .. } = self;
         let routes = Vec::from_iter(self.connect_to.iter().map(ToString::to_string));

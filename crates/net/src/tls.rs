@@ -89,7 +89,7 @@ impl Tls {
                 )),
             }
             .with_no_client_auth();
-        // Connections are kept rather than made again, so tickets would only cost time to store.
+        // Connections are reused rather than reopened, so session tickets would only cost time.
         config.resumption = Resumption::disabled();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config).into()

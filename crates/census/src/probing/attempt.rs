@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
 use gatepost_evidence::{Cause, Exchange, Failure, FileKind, Probe, Request};
-use gatepost_net::{BODY_STEPS, CheckedAddresses, Gate, Session};
+use gatepost_net::{BODY_SIZE_TIERS, CheckedAddresses, Gate, Session};
 use tokio::sync::SemaphorePermit;
 use url::{Host, Url};
 
@@ -60,7 +60,7 @@ pub(super) struct Attempt<'p> {
     timed_out: RefCell<Vec<(IpAddr, u16)>>,
 
     /// The attempt's place in `Prober::large_bodies`, for each size tier that a body has passed.
-    memory_reservations: RefCell<[Option<SemaphorePermit<'p>>; BODY_STEPS.len()]>,
+    memory_reservations: RefCell<[Option<SemaphorePermit<'p>>; BODY_SIZE_TIERS.len()]>,
     abort: Cell<Option<Abort>>,
     signals: RefCell<NetworkSignals>,
 }

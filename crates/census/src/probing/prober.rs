@@ -19,7 +19,7 @@ pub(crate) struct Prober {
     pub on_back_off: Box<dyn Fn(IpAddr, Duration)>,
     pub(super) settings: ProbeSettings,
     pub(super) concurrency: usize,
-    /// Limits how many domains at once hold a body past each of [`gatepost_net::BODY_STEPS`].
+    /// Limits how many domains at once hold a body past each of [`gatepost_net::BODY_SIZE_TIERS`].
     pub(super) large_bodies: [Semaphore; 2],
 }
 

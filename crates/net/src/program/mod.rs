@@ -111,7 +111,7 @@ impl ExternalClient {
             command.env_remove(name).env_remove(name.to_uppercase());
         }
         match &self.proxy {
-            // In a flag, every user of the machine could read the proxy's password.
+            // The proxy goes in the environment, since any user could read its password in a flag.
             Some(proxy) => command.env("all_proxy", proxy.url_with_credentials()),
             None => command.args(["--noproxy", "*"]),
         };

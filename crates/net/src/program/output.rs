@@ -9,7 +9,7 @@ use tokio::process::Child;
 
 use crate::connection::{MAX_HEADER_BYTES, MAX_HEADERS};
 use crate::hop::{HopRequest, HopResponse, decode_headers};
-use crate::{BODY_STEPS, Gate, redirect};
+use crate::{BODY_SIZE_TIERS, Gate, redirect};
 
 /// `peer` is `None` through a proxy. The program is killed once enough has been read.
 pub(super) async fn read(
@@ -67,14 +67,14 @@ fn header(line: &[u8]) -> Option<(HeaderName, HeaderValue)> {
 
 async fn read_body(mut stdout: impl AsyncRead + Unpin, most: usize, gate: &impl Gate) -> Vec<u8> {
     let mut body = Vec::new();
-    for (step, size) in BODY_STEPS.into_iter().chain([most]).enumerate() {
+    for (tier, size) in BODY_SIZE_TIERS.into_iter().chain([most]).enumerate() {
         // If the pipe breaks, the exit status says why.
         let _ =
             (&mut stdout).take((size.min(most) - body.len()) as u64).read_to_end(&mut body).await;
         if body.len() < size || body.len() == most {
             break;
         }
-        gate.reserve_memory(step).await;
+        gate.reserve_memory(tier).await;
     }
     body
 }

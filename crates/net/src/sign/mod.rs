@@ -25,22 +25,23 @@ const LIFETIME: Duration = Duration::from_secs(300);
 /// Header names in lower case, with their values.
 type HeaderList = Vec<(&'static str, String)>;
 
-/// How `Signature-Agent` is written.
+/// The syntax of the `Signature-Agent` header, which tells a site where to fetch our public keys.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, strum::EnumString, strum::VariantNames)]
 #[non_exhaustive]
 #[strum(serialize_all = "lowercase")]
 pub enum SignatureForm {
-    /// draft-ietf-webbotauth-httpsig-protocol-01: a dictionary, whose URL is that of the keys.
+    /// `sig1="URL"`, a dictionary keyed by the signature's label, as in
+    /// draft-ietf-webbotauth-httpsig-protocol-01. The URL is that of the key directory itself.
     #[default]
     Draft,
-    /// A string, whose origin has the keys at the well-known path.
+    /// `"URL"`, a plain string. The keys are at [`DIRECTORY_PATH`] on the URL's origin.
     Cloudflare,
 }
 
 #[derive(Clone, Debug)]
 pub struct Signer {
     pub key: SigningKey,
-    /// The URL of the key directory, as checked by [`parse_signature_agent`].
+    /// The key directory's URL, sent as `Signature-Agent`. [`parse_signature_agent`] checks it.
     pub agent: String,
     pub form: SignatureForm,
 }
@@ -60,19 +61,24 @@ impl Signer {
         self.headers("sig1", authority, [created, created + LIFETIME.as_secs()], &nonce)
     }
 
-    fn headers(&self, label: &str, authority: &str, valid: [u64; 2], nonce: &str) -> HeaderList {
-        let [created, expires] = valid;
-        let (agent, id) = (format!(r#""{}""#, self.agent), self.key.id());
+    fn headers(
+        &self,
+        label: &str,
+        authority: &str,
+        [created, expires]: [u64; 2],
+        nonce: &str,
+    ) -> HeaderList {
+        let (quoted_url, id) = (format!(r#""{}""#, self.agent), self.key.id());
         let (component, header) = match self.form {
             SignatureForm::Draft => {
-                (format!(r#""signature-agent";key="{label}""#), format!("{label}={agent}"))
+                (format!(r#""signature-agent";key="{label}""#), format!("{label}={quoted_url}"))
             }
-            SignatureForm::Cloudflare => (r#""signature-agent""#.to_owned(), agent.clone()),
+            SignatureForm::Cloudflare => (r#""signature-agent""#.to_owned(), quoted_url.clone()),
         };
         let parameters = format!(
             r#"created={created};keyid="{id}";alg="ed25519";expires={expires};nonce="{nonce}";tag="web-bot-auth""#
         );
-        let covered = [(r#""@authority""#, authority), (&component, &agent)];
+        let covered = [(r#""@authority""#, authority), (&component, &quoted_url)];
         let (input, signature) = sign(&self.key, label, &covered, &parameters);
         vec![("signature-agent", header), ("signature-input", input), ("signature", signature)]
     }
@@ -83,18 +89,19 @@ pub fn directory(keys: &[SigningKey]) -> String {
     json!({ "keys": Vec::from_iter(keys.iter().map(SigningKey::public_jwk)) }).to_string()
 }
 
-/// Returns the headers for serving exactly `body` at `authority`. Each key signs them, to prove
-/// that the host has it.
+/// Returns the response headers for serving exactly `body` as the key directory at `authority`.
+/// Each key adds a signature, which proves that the host holds that private key.
 pub fn directory_headers(
     keys: &[SigningKey],
     body: &str,
     authority: &str,
-    valid: [SystemTime; 2],
+    created_and_expires: [SystemTime; 2],
 ) -> HeaderList {
     let content_digest = format!("sha-256=:{}:", BASE64.encode(digest(&SHA256, body.as_bytes())));
     let covered = [(r#""@authority";req"#, authority), (r#""content-digest""#, &content_digest)];
-    let [created, expires] = valid.map(seconds);
+    let [created, expires] = created_and_expires.map(seconds);
     let by_key = |(nth, key): (usize, &SigningKey)| {
+        // RFC 9421 lets the signer choose any labels, as long as they are distinct.
         let label = if nth == 0 { "binding".to_owned() } else { format!("binding{nth}") };
         let parameters = format!(
             r#"created={created};expires={expires};keyid="{}";tag="http-message-signatures-directory""#,
@@ -112,7 +119,7 @@ pub fn directory_headers(
     ]
 }
 
-/// Returns the members for `Signature-Input` and for `Signature`.
+/// Signs the `covered` components, and returns the `Signature-Input` and `Signature` members.
 fn sign(key: &SigningKey, label: &str, covered: &[(&str, &str)], params: &str) -> (String, String) {
     let names = Vec::from_iter(covered.iter().map(|(name, _)| *name)).join(" ");
     let input = format!("({names});{params}");

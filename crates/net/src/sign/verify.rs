@@ -34,10 +34,10 @@ pub struct SignedRequest<'a> {
     pub headers: &'a HeaderMap,
 }
 
-/// A signature that is well-formed and in date, and now needs its key.
+/// A well-formed, unexpired signature that has yet to be verified against its key.
 #[derive(Debug)]
 pub struct SignatureClaim {
-    /// The key directory of the agent that it claims to be from.
+    /// The key directory that the request names in `Signature-Agent`.
     pub keys_url: Url,
     pub key_id: String,
     base: String,
