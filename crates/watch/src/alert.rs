@@ -9,7 +9,7 @@ const MAX_CHANGES: usize = 100;
 const CHANGES_IN_MESSAGE: usize = 8;
 const MAX_FAULT_CHARS: usize = 1500;
 
-/// All that changed on one site in one round: an outage is one alert, however many files it takes.
+/// All that changed on one site in one round. An outage is one alert, whichever files fail.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Alert {
     pub time: Timestamp,
@@ -29,7 +29,7 @@ pub struct Change {
     /// The link or the file's name. It is empty for a kind of which a site has only one.
     pub subject: String,
     pub message: String,
-    /// Changes with equal classes are the same, however they are worded.
+    /// A stable key for the change. Two changes with equal classes match, whatever their messages.
     #[serde(skip)]
     pub(crate) class: String,
 }
@@ -59,7 +59,7 @@ pub enum Kind {
 pub enum Transition {
     /// Something is wrong, and stays on record until a recovery.
     Problem,
-    /// Something is different, and may well be meant.
+    /// Something is different, possibly on purpose.
     Change,
     Recovery,
 }

@@ -57,7 +57,7 @@ impl Snapshot {
     fn add_files(&mut self, evidence: &Evidence<'_>) {
         if let Some(robots) = evidence.robots.as_ref().filter(|robots| robots.is_policy_known()) {
             let (fault, text) = (robots_fault(robots), &robots.file.decoded.text);
-            // The byte after the parser's limit shows whether the limit cuts a line.
+            // One byte past the parser's size limit is kept, to show whether the limit cuts a line.
             let read = &text[..text.ceil_char_boundary(DEFAULT_MAX_BYTES + 1)];
             self.robots_txt = fault.is_none().then(|| read.to_owned());
             self.set(Kind::Robots, "", fault);

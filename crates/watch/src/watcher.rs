@@ -23,14 +23,15 @@ use crate::state::{State, StateFile};
 use crate::webhook::Webhook;
 
 const MAX_CONCURRENT_AUDITS: usize = 4;
-/// If a site still changes after this many repeated audits, only its steady changes are reported.
+/// The most repeated audits in a round. After that, only changes that the last two audits both
+/// showed are reported.
 const MAX_REPEATS: usize = 3;
 /// How many of the problems that the first round finds are listed.
 const MAX_INITIAL_PROBLEMS_SHOWN: usize = 10;
 const MAX_OUTBOX: usize = 1000;
 const REDELIVER_AFTER: Duration = Duration::from_secs(30);
 
-/// How one round ended. Over several targets, the greatest counts.
+/// How one round ended, from best to worst. With several targets, the worst is returned.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Health {
     Healthy,
@@ -39,7 +40,7 @@ pub enum Health {
     Unknown,
 }
 
-/// Watches every target. With an interval it ends only at an error, and may be dropped at any moment.
+/// Watches every target. With an interval it returns only on an error. The future is cancel-safe.
 pub async fn watch(
     settings: &WatchSettings,
     metrics: &WatchMetrics,
@@ -48,15 +49,16 @@ pub async fn watch(
     let webhook =
         settings.webhook.as_ref().map(|url| Webhook::at(url, &settings.network)).transpose()?;
     let audit_permits = Semaphore::new(MAX_CONCURRENT_AUDITS);
-    let shared = Shared { settings, on_alert, metrics, webhook, audit_permits };
+    let context = WatchContext { settings, on_alert, metrics, webhook, audit_permits };
     let targets = BTreeSet::from_iter(&settings.targets).into_iter();
-    let watchers: Result<Vec<_>, _> = targets.map(|target| Watcher::new(target, &shared)).collect();
+    let watchers: Result<Vec<_>, _> =
+        targets.map(|target| Watcher::new(target, &context)).collect();
     let healths = try_join_all(watchers?.into_iter().map(Watcher::run)).await?;
     Ok(healths.into_iter().fold(Health::Healthy, Health::max))
 }
 
 /// What the watchers of all targets share.
-struct Shared<'w> {
+struct WatchContext<'w> {
     settings: &'w WatchSettings,
     on_alert: &'w dyn Fn(&Alert) -> io::Result<()>,
     metrics: &'w WatchMetrics,
@@ -67,14 +69,14 @@ struct Shared<'w> {
 /// The last snapshot of a round, with its changes.
 struct Round {
     snapshot: Snapshot,
-    /// The changes that the audit before it showed too.
+    /// The changes that the previous audit also showed.
     confirmed: Vec<Change>,
     unconfirmed: Vec<Change>,
 }
 
 struct Watcher<'w> {
     target: &'w Url,
-    shared: &'w Shared<'w>,
+    context: &'w WatchContext<'w>,
     file: StateFile,
     state: State,
     /// Whether the state has changed since the file was written.
@@ -82,20 +84,20 @@ struct Watcher<'w> {
 }
 
 impl<'w> Watcher<'w> {
-    fn new(target: &'w Url, shared: &'w Shared<'w>) -> Result<Self, WatchError> {
-        let (file, mut state) = StateFile::open(&shared.settings.state_dir, target)?;
-        let expected = ExpectedFile::read_all(&shared.settings.expected)?;
+    fn new(target: &'w Url, context: &'w WatchContext<'w>) -> Result<Self, WatchError> {
+        let (file, mut state) = StateFile::open(&context.settings.state_dir, target)?;
+        let expected = ExpectedFile::read_all(&context.settings.expected)?;
         let before = state.known.clone();
         state.known.retain_problems(|kind, subject| match kind {
             Kind::Expected => expected.iter().any(|file| file.kind.file_name() == subject),
-            Kind::Crawlers => is_watching_crawlers(&shared.settings.check.ignore),
+            Kind::Crawlers => is_watching_crawlers(&context.settings.check.ignore),
             _ => true,
         });
-        shared.metrics.update(target.as_str(), |metrics| {
-            metrics.interval = shared.settings.interval.unwrap_or_default().as_secs() as usize;
-            metrics.last_round = now().as_second() as usize;
+        context.metrics.update(target.as_str(), |metrics| {
+            metrics.interval = context.settings.interval.unwrap_or_default().as_secs() as usize;
+            metrics.last_round = now_in_whole_seconds().as_second() as usize;
         });
-        let watcher = Self { target, shared, file, is_unsaved: state.known != before, state };
+        let watcher = Self { target, context, file, is_unsaved: state.known != before, state };
         watcher.publish_state();
         Ok(watcher)
     }
@@ -105,7 +107,7 @@ impl<'w> Watcher<'w> {
             let started = Instant::now();
             let is_audited = self.round().await?;
             self.deliver().await?;
-            let Some(interval) = self.shared.settings.interval else {
+            let Some(interval) = self.context.settings.interval else {
                 return Ok(match self.state.known.problems.is_empty() {
                     _ if !is_audited || self.has_undelivered() => Health::Unknown,
                     true => Health::Healthy,
@@ -140,28 +142,30 @@ impl<'w> Watcher<'w> {
         if self.state.known.has_baseline && !before.has_baseline {
             self.report_baseline();
         }
-        // The alert is raised before the state is saved, so a kill in between repeats it and never loses it.
-        if let Some(alert) = Alert::of(self.target, now(), confirmed) {
+        // Alerting comes before saving, so a crash may repeat an alert but cannot lose it.
+        if let Some(alert) = Alert::of(self.target, now_in_whole_seconds(), confirmed) {
             self.raise(alert)?;
         }
         self.save()?;
         self.update_metrics(|metrics| {
             metrics.rounds += 1;
-            metrics.last_round = now().as_second() as usize;
+            metrics.last_round = now_in_whole_seconds().as_second() as usize;
         });
         Ok(true)
     }
 
-    /// Audits the site, and again until two audits in a row show the same changes.
+    /// Repeats the audit until two in a row show the same changes, or `MAX_REPEATS` is reached.
     async fn snapshot_until_stable(&self) -> Result<Round, WatchError> {
-        let settings = self.shared.settings;
+        let settings = self.context.settings;
         let (mut earlier, mut repeats_left) = (Vec::<Change>::new(), MAX_REPEATS);
         loop {
             let snapshot = self.take_snapshot().await?;
             let changes = self.state.known.changes(&snapshot, &settings.registry);
-            let known = BTreeSet::from_iter(earlier.iter().map(Change::identity));
-            let (confirmed, unconfirmed): (Vec<_>, Vec<_>) =
-                changes.iter().cloned().partition(|change| known.contains(&change.identity()));
+            let seen_before = BTreeSet::from_iter(earlier.iter().map(Change::identity));
+            let (confirmed, unconfirmed): (Vec<_>, Vec<_>) = changes
+                .iter()
+                .cloned()
+                .partition(|change| seen_before.contains(&change.identity()));
             if unconfirmed.is_empty() || repeats_left == 0 {
                 return Ok(Round { snapshot, confirmed, unconfirmed });
             }
@@ -171,8 +175,8 @@ impl<'w> Watcher<'w> {
     }
 
     async fn take_snapshot(&self) -> Result<Snapshot, WatchError> {
-        let WatchSettings { check, registry, network, expected, .. } = self.shared.settings;
-        let _permit = self.shared.audit_permits.acquire().await;
+        let WatchSettings { check, registry, network, expected, .. } = self.context.settings;
+        let _permit = self.context.audit_permits.acquire().await;
         let expected = ExpectedFile::read_all(expected)?;
         let target = Target::Site(self.target.clone());
         match gather_evidence(&target, check, registry, network.clone()).await {
@@ -185,13 +189,13 @@ impl<'w> Watcher<'w> {
     }
 
     fn raise(&mut self, alert: Alert) -> Result<(), WatchError> {
-        (self.shared.on_alert)(&alert).map_err(WatchError::Output)?;
+        (self.context.on_alert)(&alert).map_err(WatchError::Output)?;
         self.update_metrics(|metrics| {
             *metrics.alerts.entry(alert.transition).or_default() += 1;
             metrics.policy_changes +=
                 usize::from(alert.changes.iter().any(|change| change.kind == Kind::Policy));
         });
-        if self.shared.webhook.is_some() {
+        if self.context.webhook.is_some() {
             if self.state.outbox.len() == MAX_OUTBOX {
                 self.state.outbox.pop_front();
                 let target = self.target;
@@ -207,7 +211,7 @@ impl<'w> Watcher<'w> {
 
     /// Posts the outbox in order, so that no recovery arrives before its problem.
     async fn deliver(&mut self) -> Result<(), WatchError> {
-        let Some(webhook) = &self.shared.webhook else { return Ok(()) };
+        let Some(webhook) = &self.context.webhook else { return Ok(()) };
         while let Some(alert) = self.state.outbox.front() {
             if let Err(why) = webhook.deliver(alert).await {
                 let (kept, target) = (count(self.state.outbox.len(), "alert"), self.target);
@@ -222,14 +226,16 @@ impl<'w> Watcher<'w> {
     }
 
     fn has_undelivered(&self) -> bool {
-        self.shared.webhook.is_some() && !self.state.outbox.is_empty()
+        self.context.webhook.is_some() && !self.state.outbox.is_empty()
     }
 
     /// With an interval, a failed write is only a warning, and is tried again in the next round.
     fn save(&mut self) -> Result<(), WatchError> {
         self.publish_state();
         match self.is_unsaved.then(|| self.file.save(&self.state)) {
-            Some(Err(error)) if self.shared.settings.interval.is_none() => return Err(error.into()),
+            Some(Err(error)) if self.context.settings.interval.is_none() => {
+                return Err(error.into());
+            }
             Some(Err(error)) => warn!("{error}"),
             _ => self.is_unsaved = false,
         }
@@ -245,10 +251,10 @@ impl<'w> Watcher<'w> {
     }
 
     fn update_metrics(&self, change: impl FnOnce(&mut TargetMetrics)) {
-        self.shared.metrics.update(self.target.as_str(), change);
+        self.context.metrics.update(self.target.as_str(), change);
     }
 
-    /// Says what the first round found, since none of that raises an alert.
+    /// Logs what the first round found, since those findings raise no alert.
     fn report_baseline(&self) {
         let known = &self.state.known;
         let [robots, llms] = [known.has_served_robots, known.has_served_llms]
@@ -264,6 +270,6 @@ impl<'w> Watcher<'w> {
     }
 }
 
-fn now() -> Timestamp {
+fn now_in_whole_seconds() -> Timestamp {
     Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
 }

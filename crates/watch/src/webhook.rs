@@ -31,12 +31,12 @@ impl Webhook {
     pub(crate) async fn deliver(&self, alert: &Alert) -> Result<(), String> {
         let mut attempt = 1;
         loop {
-            let (why, asked) = match self.client.post_json(&self.url, payload(alert)).await {
-                Ok(receipt) if (200..300).contains(&receipt.status) => return Ok(()),
-                Ok(receipt) => (format!("it answers {}", receipt.status), receipt.retry_after),
+            let (why, retry_after) = match self.client.post_json(&self.url, payload(alert)).await {
+                Ok(response) if (200..300).contains(&response.status) => return Ok(()),
+                Ok(response) => (format!("it answers {}", response.status), response.retry_after),
                 Err(failure) => (failure.to_string(), None),
             };
-            let pause = asked.unwrap_or(FIRST_PAUSE * attempt);
+            let pause = retry_after.unwrap_or(FIRST_PAUSE * attempt);
             if attempt == ATTEMPTS || pause > MAX_PAUSE {
                 return Err(why);
             }

@@ -15,7 +15,7 @@ use crate::snapshot::Snapshot;
 /// What earlier rounds have confirmed of one site. It is part of the state file.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct KnownState {
-    /// Whether a round has reached the site. Until then there is nothing for it to change from.
+    /// Whether any round has reached the site. Until then there is nothing to compare with.
     pub has_baseline: bool,
     /// The last robots.txt that was served. It is empty if the site is known to have none.
     #[serde(rename = "policy")]
@@ -92,7 +92,7 @@ impl KnownState {
             .collect()
     }
 
-    /// A site need have neither file, so the lack of one is only a problem if it was once served.
+    /// Both files are optional, so a missing file is a problem only if it was once served.
     fn is_problem(&self, kind: Kind, fault: &Fault) -> bool {
         match kind {
             Kind::Robots => self.has_served_robots || fault.class != Fault::GONE,
@@ -102,19 +102,19 @@ impl KnownState {
     }
 
     fn change_of(&self, Subject { kind, name }: Subject, fault: Option<&Fault>) -> Option<Change> {
-        // Broken links and refused crawlers that the first round finds did not just break.
+        // Broken links and refused crawlers in the first round are the baseline, and not changes.
         if !self.has_baseline && matches!(kind, Kind::Link | Kind::Crawlers) {
             return None;
         }
-        let known = self.problems.get(&kind).and_then(|open| open.get(&name));
+        let earlier = self.problems.get(&kind).and_then(|open| open.get(&name));
         let is_first_llms_txt = kind == Kind::Llms
             && fault.is_none()
             && self.has_baseline
             && !self.has_served_llms
             && self.robots_txt.is_some();
         let problem = fault.filter(|fault| self.is_problem(kind, fault));
-        let (transition, message) = match (known, problem) {
-            (Some(known), Some(problem)) if known.class == problem.class => return None,
+        let (transition, message) = match (earlier, problem) {
+            (Some(earlier), Some(problem)) if earlier.class == problem.class => return None,
             (_, Some(problem)) => (Transition::Problem, problem.message.clone()),
             (Some(_), None) => {
                 (Transition::Recovery, recovery_message(kind, &name, fault.is_some()))
