@@ -93,7 +93,7 @@ impl PoliteClient {
         scheduler.take_denial().map(|()| exchange)
     }
 
-    /// Requests an llms.txt and, if it looks present, the control that exposes a catch-all page.
+    /// Requests an llms.txt and, if it looks present, a random name to detect a catch-all.
     pub async fn probe_llms(&self, url: Url) -> Probe {
         let mut probe = Probe::new(FileKind::Llms, self.fetch(Probe::request(url)).await);
         if probe.needs_control() {
@@ -102,12 +102,12 @@ impl PoliteClient {
         probe
     }
 
-    /// Sends a request for a robots.txt, past the cache.
+    /// Sends a request for a robots.txt, bypassing the cache.
     pub async fn fetch_robots(&self, request: Request) -> Probe {
         self.scheduler(WaitPolicy::Full).fetch_robots(request).await
     }
 
-    /// The request for robots.txt on which the rules for `url` rest. It is made now if need be.
+    /// Returns the robots.txt request behind the rules for `url`, making it first if needed.
     pub async fn robots_probe(&self, url: &Url) -> Probe {
         let (origin, denial) = (self.origin(url), self.rules(url, WaitPolicy::Full).await.err());
         origin.robots.lock().await.probe.clone().unwrap_or_else(|| {
@@ -129,7 +129,8 @@ impl PoliteClient {
             None => {
                 let scheduler = self.scheduler(wait);
                 let probe = Box::pin(scheduler.fetch_robots(robots_request(url))).await;
-                // A denial further along the redirects leaves the file unreachable. A pause only delays it.
+                // A denied redirect makes robots.txt unreachable. A denied first request or a
+                // required pause is returned uncached instead.
                 if let Err(denied) = scheduler.take_denial()
                     && (probe.file.response.is_none()
                         || matches!(denied.reason, DenyReason::TooSoon { .. }))

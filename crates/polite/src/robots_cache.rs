@@ -1,5 +1,5 @@
-//! One origin's entry in the robots.txt cache. [`CachedRobots`] decides how long an answer holds.
-//! This entry keeps the fetches that it was shown, so that another process can replay them.
+//! One origin's entry in the robots.txt cache. [`CachedRobots`] decides when the rules expire. The
+//! entry records the fetches behind the rules, so that another process can replay them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub(crate) struct RobotsEntry {
 }
 
 impl HeapSize for RobotsEntry {
-    /// The body is held as it came, in Base64, and parsed.
+    /// Counts the three copies of the body: raw, in Base64, and parsed.
     fn heap_size(&self) -> usize {
         let response = self.probe.as_ref().and_then(|probe| probe.file.response.as_ref());
         response.map_or(0, |response| response.body.len())
@@ -61,7 +61,7 @@ impl RobotsEntry {
         }
     }
 
-    /// Stores the history, unless the last fetch says nothing of the site or forbids storing.
+    /// Stores the history, unless the last fetch failed on our side or has `no-store`.
     pub(crate) async fn save(&self, disk: &Arc<DiskCache>, url: &Url) {
         let may_store = self.probe.as_ref().is_some_and(|Probe { file, .. }| {
             file.cause().is_none_or(|cause| !cause.is_on_our_side())
@@ -154,7 +154,7 @@ struct RecordedFetch {
 impl RecordedFetch {
     fn of(probe: &Probe, user_agent: &str, at: SystemTime) -> Self {
         let (status, body) = match probe.as_robots_fetch() {
-            // The byte after the parser's limit shows whether the limit cuts a line.
+            // One byte past the parser's size limit is kept, to show whether it cuts a line.
             Fetch::Response { status: status @ 200..300, body } => {
                 (Some(status), &body[..body.len().min(DEFAULT_MAX_BYTES + 1)])
             }

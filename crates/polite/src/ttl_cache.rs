@@ -1,7 +1,7 @@
 //! A cache of values that were read from URLs, in memory and on disk, for a day at most.
 //!
-//! Agents with different names share the cache folder. So a value is only handed out after robots.txt
-//! has allowed this agent the URL, and every URL that it redirected to.
+//! Agents with different names share the cache folder. So a value is returned only if robots.txt
+//! allows this agent to fetch the URL and each of its redirects.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};

@@ -41,7 +41,7 @@ pub(crate) struct DiskCache {
     problem: OnceLock<String>,
 }
 
-/// The key of what is stored once for each origin.
+/// Returns the key for a kind of entry that each origin has one of.
 pub(crate) fn origin_key(kind: &str, url: &Url) -> String {
     format!("{kind} {}", url.origin().ascii_serialization())
 }
