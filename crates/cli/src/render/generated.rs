@@ -23,7 +23,7 @@ pub(crate) fn write(
     };
     writeln!(output, "{} for {}: {state}", count(*files, "file"), count(*pages, "page"))?;
     let mut write_row = |label: String, mut names: Vec<&String>| {
-        // Only a few names are shown, and twins are the least interesting.
+        // Only a few names are shown, so twins (the Markdown copies of pages) go last.
         names.sort_by_key(|name| name.ends_with(".md"));
         if names.is_empty() {
             return Ok(());

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::output::Output;
 
-/// A longer cell pushes its own row along, and no other.
+/// A wider cell shifts the rest of its own row, and does not widen the column.
 const MAX_COLUMN_WIDTH: usize = 48;
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Table {
         let mut widths: Vec<usize> = Vec::new();
         for row in &self.rows {
             widths.resize(widths.len().max(row.len()), 0);
-            // A row's last cell may run on under the columns of others.
+            // A row's last cell, if left-aligned, may overflow and does not widen its column.
             let runs_on = row.last().is_some_and(|cell| !cell.is_flush_right);
             for (width, cell) in widths.iter_mut().zip(&row[..row.len() - usize::from(runs_on)]) {
                 *width = (*width).max(cell.text.width()).min(MAX_COLUMN_WIDTH);

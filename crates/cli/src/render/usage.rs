@@ -1,4 +1,4 @@
-//! Words usage preferences, each with its source.
+//! Describes usage preferences, each with its source.
 
 use gatepost_robots::{Usage, Use};
 

@@ -13,7 +13,7 @@ const STYLE: &str = include_str!("style.css");
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
-/// Text that is escaped for HTML, and has no control that would reorder the text around it.
+/// Text that is escaped for HTML, with no bidi control character that could reorder its neighbours.
 struct Text<'a>(&'a str);
 
 impl Render for Text<'_> {
@@ -146,7 +146,7 @@ fn range(share: Percent) -> Markup {
 }
 
 fn bar(share: Percent, tone: Tone, scale: f64) -> Markup {
-    let scaled = |fraction: f64| length(fraction / scale);
+    let scaled = |fraction: f64| css_percent(fraction / scale);
     html! {
         div {
             span { (share.value()) (range(share)) }
@@ -164,7 +164,7 @@ fn stack(parts: &[Part]) -> Markup {
     let parts = Vec::from_iter(parts.iter().filter(|part| part.fraction > 0.0));
     html! {
         figure.stack {
-            div aria-hidden="true" { @for part in &parts { i class=(part.tone) style={ "width:" (length(part.fraction)) } {} } }
+            div aria-hidden="true" { @for part in &parts { i class=(part.tone) style={ "width:" (css_percent(part.fraction)) } {} } }
             figcaption { @for part in &parts { span { i class=(part.tone) {} (Text(&part.label)) " " (percent(part.fraction)) } " " } }
         }
     }
@@ -179,7 +179,7 @@ impl Render for Series {
                 div role="img" aria-label={ (Text(&self.label)) " over time" } {
                     @for point in &self.points {
                         i class=(if point.is_flagged { Tone::Red } else { Tone::Grey })
-                            style={ "height:" (length(point.fraction / highest.max(f64::MIN_POSITIVE))) }
+                            style={ "height:" (css_percent(point.fraction / highest.max(f64::MIN_POSITIVE))) }
                             title={ (Text(&point.label)) ": " (percent(point.fraction)) } {}
                     }
                 }
@@ -189,6 +189,6 @@ impl Render for Series {
     }
 }
 
-fn length(fraction: f64) -> String {
+fn css_percent(fraction: f64) -> String {
     format!("{:.2}%", 100.0 * fraction.clamp(0.0, 1.0))
 }

@@ -16,7 +16,9 @@ pub(crate) enum Block {
     Paragraph(String),
     Warning(String),
     Bullets(Vec<String>),
+    /// Headline numbers, each with a label and a note.
     Figures(Vec<Figure>),
+    /// Pairs of a name and a value, as in a definition list.
     Facts(Vec<(String, String)>),
     Grid(Grid),
     /// A command for the reader to paste into a shell.
@@ -45,6 +47,7 @@ pub(crate) struct Grid {
     pub shown: usize,
 }
 
+/// One cell of a grid.
 pub(crate) enum Entry {
     Text(String),
     Number(String),
@@ -59,6 +62,7 @@ pub(crate) struct Percent {
     pub interval: Option<[f64; 2]>,
 }
 
+/// One segment of a stacked bar.
 pub(crate) struct Part {
     pub label: String,
     pub fraction: f64,

@@ -10,11 +10,13 @@ use crate::output::{BOLD, MIXED, Output};
 use crate::render::table::{Cell, Table};
 
 const WIDTH: usize = 100;
-const LEVELS: [char; 9] = ['.', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+/// The bars of a sparkline, from zero up to the highest value of the series.
+const SPARKLINE_BARS: [char; 9] = ['.', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 impl Document {
     pub(crate) fn write_text(&self, output: &mut Output) -> io::Result<()> {
         let mut last = None;
+        // A stacked bar only repeats the numbers of a grid, so the text leaves it out.
         for block in self.blocks.iter().filter(|block| !matches!(block, Block::Stack(_))) {
             match (last.replace(block), block) {
                 (None, _) | (Some(Block::Series(_)), Block::Series(_)) => {}
@@ -32,6 +34,7 @@ fn write_block(block: &Block, output: &mut Output) -> io::Result<()> {
         Block::Heading(text) => write_underlined(text, "-", output),
         Block::Subheading(text) => write_wrapped(BOLD, "", text, output),
         Block::Paragraph(text) => write_wrapped(Style::new(), "", text, output),
+        // `MIXED` is yellow, the style between `GOOD` and `BAD`.
         Block::Warning(text) => write_wrapped(MIXED, "warning: ", text, output),
         Block::Bullets(items) => {
             items.iter().try_for_each(|item| write_wrapped(Style::new(), "- ", item, output))
@@ -109,9 +112,9 @@ fn write_series(series: &Series, output: &mut Output) -> io::Result<()> {
     let highest = series.highest();
     write!(output, "{:<23}", printable(&series.label))?;
     for point in &series.points {
-        let level = LEVELS[((point.fraction / highest * 8.0).ceil() as usize).min(8)];
+        let bar = SPARKLINE_BARS[((point.fraction / highest * 8.0).ceil() as usize).min(8)];
         let style = if point.is_flagged { MIXED } else { Style::new() };
-        write!(output, "{}", output.styled(style, level))?;
+        write!(output, "{}", output.styled(style, bar))?;
     }
     writeln!(output, "  at most {}", percent(highest))
 }
