@@ -6,7 +6,7 @@ use crate::parse::declared_charset;
 
 /// Valid UTF-8 is read as UTF-8. Otherwise the header's `charset` decides, then the page's own.
 pub fn decode_html(bytes: &[u8], charset: Option<&str>) -> String {
-    // Only other bytes than UTF-8, or the escapes of ISO-2022-JP, leave the encoding in doubt.
+    // The encoding is only in doubt for invalid UTF-8, or for the escapes of ISO-2022-JP.
     let is_in_doubt = str::from_utf8(bytes).is_err() || bytes.contains(&0x1B);
     let own = is_in_doubt.then(|| declared_charset(bytes)).flatten();
     // A header that declares UTF-8 for bytes that are not is only the server's default.

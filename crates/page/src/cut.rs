@@ -8,8 +8,8 @@ use crate::outline::{line_start, markdown_parser};
 /// No token is longer than this, which bounds how much text a number of tokens can cover.
 const MAX_TOKEN_BYTES: usize = 128;
 
-/// How many bytes of `markdown` from `start` on fit: whole blocks if any does, or else lines, words or
-/// characters. It is at least one character, so that a reader who pages through always advances.
+/// Returns how many bytes from `start` fit in `max_tokens`: whole blocks if possible, or else
+/// lines, words or characters. At least one character is returned, so that paging always advances.
 pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
     let rest = &markdown[start..];
     let near = &rest[..rest.floor_char_boundary(max_tokens.saturating_mul(MAX_TOKEN_BYTES))];
@@ -26,7 +26,7 @@ pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
         let fitting = ends[..within.unwrap_or(ends.len())].partition_point(fits);
         ends[..fitting].last().copied()
     };
-    // A heading is not sent alone if what it heads must be cut anyway.
+    // A part is not only a heading if the block under that heading must be cut anyway.
     let is_worth_a_part = |&end: &usize| {
         let next = blocks.iter().copied().find(|&next| next > end).unwrap_or(near.len());
         !is_only_headings(&rest[..end]) || count_tokens(&rest[end..next]) <= max_tokens

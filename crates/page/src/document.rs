@@ -32,7 +32,7 @@ impl TryFrom<String> for CssSelector {
     }
 }
 
-/// A page as Markdown, and what its reader should know about that.
+/// A page as Markdown, with its anchors and any caveats.
 #[derive(Debug, Default)]
 pub struct Conversion {
     /// It is empty if the page has no text.
@@ -113,11 +113,11 @@ impl Document {
         if coverage == Coverage::FullPage {
             return (body, None);
         }
-        let had_text = body.size.text > 0;
+        let had_text = body.stats.text > 0;
         let omitted = select::main_content(&mut body, &self.head);
         match coverage {
-            // A page that is all boilerplate has nothing else to say.
-            _ if had_text && body.size.text == 0 => self.content(Coverage::FullPage),
+            // If selection dropped all the text, fall back to the full page.
+            _ if had_text && body.stats.text == 0 => self.content(Coverage::FullPage),
             Coverage::ArticleBody => (select::article(body), omitted),
             _ => (body, omitted),
         }

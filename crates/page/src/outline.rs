@@ -23,7 +23,8 @@ pub fn markdown_parser(markdown: &str) -> Parser<'_> {
 
 pub fn headings(markdown: &str) -> Vec<Heading> {
     let (mut headings, mut is_inside) = (Vec::<Heading>::new(), false);
-    // The headings whose sections are open, and for each block quote its end and how many were.
+    // The headings whose sections are open, and for each open block quote, its end and the length
+    // of `open` at its start.
     let (mut open, mut quotes) = (Vec::<usize>::new(), Vec::<(usize, usize)>::new());
     for (event, range) in markdown_parser(markdown).into_offset_iter() {
         match (event, headings.last_mut().filter(|_| is_inside)) {

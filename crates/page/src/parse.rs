@@ -18,9 +18,9 @@ const MAX_WORK: usize = 200_000_000;
 /// The limits are checked after each piece of this size.
 const PIECE_BYTES: usize = 4096;
 /// Attributes are only counted in a larger page, since a smaller one cannot have enough to be slow.
-const ATTRIBUTES_COUNTED_FROM: usize = 64 << 10;
-/// A charset is looked for in this much of a page, which is too little to pass any other limit.
-const DECLARED_WITHIN: usize = 16 << 10;
+const COUNT_ATTRIBUTES_ABOVE_BYTES: usize = 64 << 10;
+/// A charset is looked for in this much of a page, which is too little to exceed any other limit.
+const CHARSET_PRESCAN_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum PageError {
@@ -40,7 +40,7 @@ pub(crate) fn parse(mut html: &str) -> Result<Html, PageError> {
     if html.len() > MAX_HTML_BYTES {
         return Err(PageError::TooLarge);
     }
-    if html.len() > ATTRIBUTES_COUNTED_FROM && has_too_many_attributes(html) {
+    if html.len() > COUNT_ATTRIBUTES_ABOVE_BYTES && has_too_many_attributes(html) {
         return Err(PageError::TooManyAttributes);
     }
     // We run no scripts, so what `noscript` holds is markup.
@@ -71,7 +71,7 @@ pub(crate) fn parse(mut html: &str) -> Result<Html, PageError> {
 /// The charset that a `meta` element declares, at which the parser stops.
 pub(crate) fn declared_charset(bytes: &[u8]) -> Option<String> {
     let parser = parse_document(HtmlTreeSink::new(Html::new_document()), ParseOpts::default());
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARED_WITHIN)]);
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(CHARSET_PRESCAN_BYTES)]);
     parser.input_buffer.push_back(start.as_ref().into());
     loop {
         match parser.tokenizer.feed(&parser.input_buffer) {

@@ -27,33 +27,33 @@ const ENABLE_WORDS: &[&str] = &[
 ];
 
 pub(crate) fn is_shell(content: &Element<'_>, html: &Html, head: &Head) -> bool {
-    let size = content.size;
-    if size.prose.max(size.linked) > MAX_SHELL_BYTES || size.code_blocks > 0 {
+    let stats = content.stats;
+    if stats.prose.max(stats.link_text) > MAX_SHELL_BYTES || stats.code_blocks > 0 {
         return false;
     }
     // `other` counts the text that is not in a heading, a link or a notice.
-    let (mut other, mut has_notice) = (size.text.saturating_sub(size.linked), false);
-    let is_leaf = |it: &Element<'_>| it.size.blocks <= 1 || it.is_heading() || it.has_own_text();
+    let (mut other, mut has_notice) = (stats.text.saturating_sub(stats.link_text), false);
+    let is_leaf = |it: &Element<'_>| it.stats.blocks <= 1 || it.is_heading() || it.has_own_text();
     for block in content.outermost(is_leaf) {
         let is_notice = is_notice(block);
         has_notice |= is_notice;
         if is_notice || block.is_heading() {
-            other = other.saturating_sub(block.size.text.saturating_sub(block.size.linked));
+            other = other.saturating_sub(block.stats.text.saturating_sub(block.stats.link_text));
         }
     }
     let has =
         |test: fn(ElementRef<'_>) -> bool| html.root_element().descendent_elements().any(test);
     let has_media =
         content.descendants().any(|it| matches!(it.name, "img" | "video" | "audio" | "iframe"));
-    let is_bare = other == 0 && size.links == 0 && !has_media;
+    let is_bare = other == 0 && stats.links == 0 && !has_media;
     has_notice && other <= MAX_BYTES_BESIDE_NOTICE
-        || is_bare && (has(is_request_for_scripts) || head.has_scripts && size.text == 0)
+        || is_bare && (has(is_request_for_scripts) || head.has_scripts && stats.text == 0)
         || head.has_scripts && other <= MAX_BYTES_BESIDE_ROOT && has(is_empty_root)
 }
 
 /// Whether it says that the page is loading, or asks for JavaScript.
 fn is_notice(block: &Element<'_>) -> bool {
-    if block.size.text > MAX_SHELL_BYTES || block.size.linked_share() > 0.5 {
+    if block.stats.text > MAX_SHELL_BYTES || block.stats.link_density() > 0.5 {
         return false;
     }
     let text = block.text().to_lowercase();

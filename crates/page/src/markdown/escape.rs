@@ -54,7 +54,7 @@ fn opens_with_bracket(out: &str) -> bool {
     line.trim_start_matches(|c: char| c.is_ascii_digit() || "> -.".contains(c)).starts_with('[')
 }
 
-/// Where the mark is that would make a heading, a list, a quote or a rule of the line.
+/// The offset of the character that would turn the line into a heading, a list, a quote or a rule.
 fn block_mark(word: &str) -> Option<usize> {
     let is_only = |mark: char| word.chars().all(|c| c == mark);
     match word.trim_start_matches(|c: char| c.is_ascii_digit()) {

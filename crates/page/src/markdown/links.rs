@@ -19,14 +19,14 @@ impl Renderer<'_> {
         let is_worth_writing = |target: &String| {
             !self.writer.is_in_span("[")
                 && !self.recent_targets.contains(target)
-                && (link.size.text > 0 || !is_image_file(target))
+                && (link.stats.text > 0 || !is_image_file(target))
         };
         let Some(target) = target.filter(is_worth_writing) else { return self.children(link) };
         let start = self.writer.len();
         self.writer.begin_link(&target);
         self.children(link);
         self.writer.end_span();
-        if self.writer.len() > start && link.size.text > 0 {
+        if self.writer.len() > start && link.stats.text > 0 {
             self.recent_targets.truncate(RECENT_TARGETS - 1);
             self.recent_targets.push_front(target);
         }

@@ -86,13 +86,13 @@ impl<'a> Renderer<'a> {
         });
     }
 
-    /// Calls `write`, and records its output as the range that the id of `element` stands for.
+    /// Calls `write`, and records the range of its output as the anchor for the id of `element`.
     fn anchored(&mut self, element: &Element<'_>, write: impl FnOnce(&mut Self)) {
         let (start, first) = (self.writer.len(), self.anchors.len());
         element.id.into_iter().for_each(|id| self.anchors.add(id, start..start));
         write(self);
-        // An id within a paragraph, a term or a heading stands for all of that.
-        let is_leaf = element.is_block() && element.size.blocks == 1;
+        // An id within a paragraph, a term or a heading refers to that whole block.
+        let is_leaf = element.is_block() && element.stats.blocks == 1;
         let last =
             if is_leaf { self.anchors.len() } else { first + usize::from(element.id.is_some()) };
         self.anchors.set(first..last, start..self.writer.len());
@@ -121,7 +121,7 @@ impl<'a> Renderer<'a> {
                 self.anchors_within(element, self.writer.len()..self.writer.len() + 1);
                 self.writer.markup(&format!("[^{label}]"));
             }
-            Construct::Formula { is_display } if element.size.text > 0 => {
+            Construct::Formula { is_display } if element.stats.text > 0 => {
                 let gap = if *is_display { Gap::Paragraph } else { Gap::None };
                 self.writer.gap(gap);
                 self.writer.markup(&element.raw_text());
@@ -154,7 +154,7 @@ impl<'a> Renderer<'a> {
             "sup" | "sub" if scripts::is_script(element) => {
                 self.writer.text(&scripts::script(element))
             }
-            "code" | "kbd" | "samp" | "tt" if element.size.code_blocks == 0 => {
+            "code" | "kbd" | "samp" | "tt" if element.stats.code_blocks == 0 => {
                 self.code_span(element)
             }
             "ul" | "ol" | "menu" if has_lines => self.list(element),
@@ -166,13 +166,13 @@ impl<'a> Renderer<'a> {
 
     /// Calls `write`, and puts the gap around its output that the element's tag calls for.
     fn block(&mut self, element: &Element<'_>, write: impl FnOnce(&mut Self)) {
-        let may_be_heading = !self.writer.is_on_one_line() && element.size.code_blocks == 0;
+        let may_be_heading = !self.writer.is_on_one_line() && element.stats.code_blocks == 0;
         if let Some(level) = element.heading_level().filter(|_| may_be_heading) {
             self.writer.begin_heading(level);
             write(self);
             return self.writer.end_heading();
         }
-        if self.is_in_cell && matches!(element.name, "p" | "li") && element.size.text > 0 {
+        if self.is_in_cell && matches!(element.name, "p" | "li") && element.stats.text > 0 {
             self.writer.separate();
         }
         let gap = match element.name {
@@ -296,5 +296,5 @@ pub fn as_inline_text(text: &str) -> String {
 /// The names by which a term can be looked up: its text, and the code that it begins with.
 fn names_of<'e>(term: &'e Element<'_>) -> impl Iterator<Item = String> + 'e {
     let parts = [term].into_iter().chain(term.leading_descendants().find(|it| it.name == "code"));
-    parts.filter(|it| it.size.text <= MAX_TERM_BYTES).map(Element::text)
+    parts.filter(|it| it.stats.text <= MAX_TERM_BYTES).map(Element::text)
 }

@@ -6,7 +6,7 @@ use crate::tree::Element;
 const MAX_SCRIPT_BYTES: usize = 40;
 
 pub(super) fn is_script(element: &Element<'_>) -> bool {
-    element.size.text <= MAX_SCRIPT_BYTES && element.descendants().all(|it| it.construct.is_none())
+    element.stats.text <= MAX_SCRIPT_BYTES && element.descendants().all(|it| it.construct.is_none())
 }
 
 /// The text that stands for a `sup` or a `sub`.
@@ -17,7 +17,7 @@ pub(super) fn script(element: &Element<'_>) -> String {
     match element.name {
         _ if !text.contains(char::is_alphanumeric) || text.starts_with(['[', '(']) => text,
         "sub" => text.chars().map(lowered).collect::<Option<_>>().unwrap_or(format!("_({text})")),
-        _ if element.size.links > 0 => format!("[{text}]"),
+        _ if element.stats.links > 0 => format!("[{text}]"),
         _ if ["st", "nd", "rd", "th", "TM"].contains(&text.as_str()) => text,
         _ if is_number => format!("^{text}"),
         _ => format!("^({text})"),

@@ -19,15 +19,15 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
     let has_header = cells().any(|cell| cell.name == "th");
     let has_lines = |it: &Element<'_>| it.name == "pre" && it.raw_text().contains('\n');
     let is_layout = |cell: &Element<'_>| {
-        cell.size.h1s > 0
-            || cell.size.code_blocks > 0 && (!has_header || cell.descendants().any(has_lines))
-            || cell.size.text > MAX_CELL_BYTES
-            || cell.size.blocks > 3 && cell.descendants().any(|inner| inner.name == "table")
+        cell.stats.h1s > 0
+            || cell.stats.code_blocks > 0 && (!has_header || cell.descendants().any(has_lines))
+            || cell.stats.text > MAX_CELL_BYTES
+            || cell.stats.blocks > 3 && cell.descendants().any(|inner| inner.name == "table")
     };
     if table.has_role(&["presentation", "none"]) || cells().any(is_layout) {
         return None;
     }
-    // For each column, how many more rows a cell above takes up.
+    // For each column, how many more rows are covered by a `rowspan` from above.
     let mut taken = [0; MAX_COLUMNS];
     let mut grid = Vec::new();
     for source in rows {
@@ -45,7 +45,7 @@ pub(crate) fn grid<'e, 'h>(table: &'e Element<'h>) -> Option<Vec<Row<'e, 'h>>> {
             row.extend((0..columns).map(|nth| (nth == 0).then_some(cell)));
         }
         taken.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
-        let is_empty = source.size.text == 0 && !source.descendants().any(|it| it.name == "img");
+        let is_empty = source.stats.text == 0 && !source.descendants().any(|it| it.name == "img");
         grid.extend((!is_empty).then_some(Row { source, cells: row }));
     }
     (has_header && !grid.is_empty() || grid.len() > 1 && grid.iter().any(|row| row.cells.len() > 1))

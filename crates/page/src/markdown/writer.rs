@@ -172,7 +172,7 @@ impl Writer {
         self.begin_container(format!("[^{label}]: "), " ".repeat(4));
     }
 
-    /// Sets the gap before the next word, whatever the blocks around that ask for.
+    /// Sets the gap before the next word, and ignores calls to `gap` until that word is written.
     pub(crate) fn keep_gap(&mut self, gap: Gap) {
         (self.gap, self.is_gap_fixed) = (gap, true);
     }

@@ -3,7 +3,7 @@
 
 use crate::tree::{Construct, Element, Node, Visibility, is_any, words};
 
-/// Each kind, with the words that generators use for it. Of two words, the earlier kind counts.
+/// Each kind, with the words that generators use for it. If several match, the earliest kind wins.
 const KINDS: [(&str, &[&str]); 5] = [
     ("CAUTION", &["caution", "danger", "error", "failure", "bug"]),
     ("WARNING", &["warning", "warn", "attention"]),
@@ -16,9 +16,10 @@ const KINDS: [(&str, &[&str]); 5] = [
 ];
 /// A class with one of these words marks an admonition, of whatever kind.
 const BOX_WORDS: &[&str] = &["admonition", "admonitionblock", "callout", "notecard"];
-/// These words mark one only beside the word for a kind.
+/// These words mark an admonition only together with a word from [`KINDS`].
 const WEAK_BOX_WORDS: &[&str] = &["alert", "aside", "blockquote", "hint", "notice", "notification"];
-/// These mark one if they are a whole class. The other kinds' words have too many other uses.
+/// These mark an admonition if they are a whole class name. The other kinds' words have too many
+/// other uses.
 const BOX_CLASSES: &[&str] = &["caution", "danger", "important", "note", "tip", "warning"];
 /// The parts of a box have its word in their classes too, as in `callout-body`.
 const PART_WORDS: &[&str] = &["body", "content", "header", "heading", "icon", "text", "title"];
@@ -29,8 +30,8 @@ pub(super) fn normalise(element: &mut Element<'_>) {
     let Some(mut kind) = kind(element) else { return };
     flatten_layout(element);
     // An icon's name may stand before the title.
-    if normalise_title(element, kind, element.size.text) == Title::Removed {
-        normalise_title(element, kind, element.size.text);
+    if normalise_title(element, kind, element.stats.text) == Title::Removed {
+        normalise_title(element, kind, element.stats.text);
     }
     if let Some(inner) = unwrap_inner_box(element) {
         kind = if kind == "NOTE" { inner } else { kind };
@@ -42,7 +43,7 @@ pub(super) fn normalise(element: &mut Element<'_>) {
 fn kind(element: &Element<'_>) -> Option<&'static str> {
     let is_box =
         matches!(element.name, "aside" | "blockquote" | "details" | "div" | "dl" | "p" | "section");
-    if !is_box || element.size.text == 0 || element.size.h1s + element.size.mains > 0 {
+    if !is_box || element.stats.text == 0 || element.stats.h1s + element.stats.mains > 0 {
         return None;
     }
     let attributes = ["data-callout", "data-callout-type", "data-admonition-type"];
@@ -89,14 +90,14 @@ fn is_section(element: &Element<'_>) -> bool {
 
 /// DocBook and Asciidoctor lay a box out as a table, with the icon or the kind in its first cell.
 fn flatten_layout(element: &mut Element<'_>) {
-    let text = element.size.text;
-    let table = element.elements_mut().find(|it| it.name == "table" && it.size.text == text);
+    let text = element.stats.text;
+    let table = element.elements_mut().find(|it| it.name == "table" && it.stats.text == text);
     let Some(table) = table else { return };
     let first = table.descendants().find(|it| matches!(it.name, "td" | "th"));
     let is_icon = |it: &Element<'_>| {
-        it.size.text == 0
+        it.stats.text == 0
             || it.has_class(&["icon"])
-            || it.size.text < 20 && rank(&bare_text(it)).is_some()
+            || it.stats.text < 20 && rank(&bare_text(it)).is_some()
     };
     if first.is_some_and(is_icon) {
         table.name = "div";
@@ -120,17 +121,17 @@ enum Title {
 fn normalise_title(parent: &mut Element<'_>, kind: &str, box_text: usize) -> Title {
     // Starlight hides its titles from screen readers.
     let is_aria_hidden =
-        |it: &Element<'_>| it.size.text > 0 && it.visibility == Visibility::ScreenOnly;
+        |it: &Element<'_>| it.stats.text > 0 && it.visibility == Visibility::ScreenOnly;
     let is_on_screen =
         |it: &&mut Node<'_>| it.has_text() || it.as_element().is_some_and(is_aria_hidden);
     let first = parent.children.iter_mut().find(is_on_screen).and_then(Node::as_element_mut);
     let Some(first) = first.filter(|it| it.construct.is_none()) else { return Title::None };
     let may_be_title =
-        first.is_block() && first.size.text <= MAX_TITLE_BYTES && first.size.code_blocks == 0;
+        first.is_block() && first.stats.text <= MAX_TITLE_BYTES && first.stats.code_blocks == 0;
     let is_marked = first.is_heading()
         || matches!(first.name, "summary" | "dt")
         || first.has_class_word(TITLE_WORDS);
-    let is_not_the_body = first.size.text < box_text || !first.is_visible() || first.is_heading();
+    let is_not_the_body = first.stats.text < box_text || !first.is_visible() || first.is_heading();
     let title = if may_be_title && bare_text(first).eq_ignore_ascii_case(kind) {
         (first.name, first.visibility) = ("span", Visibility::Visible);
         first.set_text("");
@@ -156,11 +157,11 @@ fn unwrap_inner_box(outer: &mut Element<'_>) -> Option<&'static str> {
     let title =
         outer.leading_descendants().find(|it| it.construct.is_some()).filter(|it| is_label(it));
     let has_title = title.is_some();
-    let body_text = outer.size.text - title.map_or(0, |it| it.size.text);
+    let body_text = outer.stats.text - title.map_or(0, |it| it.stats.text);
     let mut parent = outer;
     loop {
         let is_body =
-            |it: &&mut Element<'_>| it.is_visible() && it.size.text >= body_text && !is_label(it);
+            |it: &&mut Element<'_>| it.is_visible() && it.stats.text >= body_text && !is_label(it);
         parent = parent.elements_mut().find(is_body)?;
         if let Some(Construct::Admonition(kind)) = parent.construct {
             // With a title each, they are two boxes.

@@ -13,15 +13,15 @@ const NO_LANGUAGE: &[&str] =
 /// The blocks that editors and highlighters draw without a `pre`.
 const BLOCK_CLASSES: &[&str] =
     &["CodeMirror-code", "cm-content", "js-file-line-container", "mermaid", "syntaxhighlighter"];
-/// An element with more text than this beside its one code block is more than its frame.
+/// A frame (the wrapper of one code block) has at most this much text beside the code.
 const MAX_FRAME_BYTES: usize = 120;
-/// The most that a button or a badge says.
+/// The longest text of a button or a badge.
 const MAX_LABEL_BYTES: usize = 30;
 
 pub(super) fn normalise(element: &mut Element<'_>) {
     if is_code_block(element) {
         let code = code_lines::text(element);
-        let wrappers = element.descendants_within(|it| it.size.text == element.size.text);
+        let wrappers = element.descendants_within(|it| it.stats.text == element.stats.text);
         let language = wrappers.take(6).find_map(language);
         let info = match (language.unwrap_or_default(), code.is_diff) {
             (language, false) | (language @ "diff", true) => language.to_owned(),
@@ -31,7 +31,7 @@ pub(super) fn normalise(element: &mut Element<'_>) {
         element.set_text(code.text);
     } else if is_signature(element) {
         element.construct = Some(Construct::Signature);
-    } else if element.size.code_blocks > 0 {
+    } else if element.stats.code_blocks > 0 {
         remove_unmarked_gutter(element);
         if is_frame(element) {
             clean_frame(element);
@@ -43,14 +43,14 @@ fn is_code_block(element: &Element<'_>) -> bool {
     let is_line = |it: &Element<'_>| it.name == "br" || it.is_block() || code_lines::is_line(it);
     match element.name {
         "pre" | "xmp" | "listing" => true,
-        // A `code` that is laid out in lines is a block. One in a `pre` is left to that.
+        // A `code` that is laid out in lines is a block. Inside a `pre`, the `pre` is the block.
         "code" => {
             element.descendants().any(is_line)
                 && !is_in_pre(element)
                 && code_lines::text(element).text.contains('\n')
         }
         // `fragment` is Doxygen's.
-        "div" | "table" if element.size.code_blocks == 0 => {
+        "div" | "table" if element.stats.code_blocks == 0 => {
             element.has_class(BLOCK_CLASSES)
                 || element.has_class(&["fragment"]) && element.elements().any(code_lines::is_line)
         }
@@ -71,11 +71,11 @@ fn is_signature(element: &Element<'_>) -> bool {
 
 /// Removes a column that only numbers the lines of the code beside it, whatever its class.
 fn remove_unmarked_gutter(row: &mut Element<'_>) {
-    let columns = Vec::from_iter(row.elements().filter(|it| it.size.text > 0).take(3));
+    let columns = Vec::from_iter(row.elements().filter(|it| it.stats.text > 0).take(3));
     let [first, code] = columns[..] else { return };
     let is_code = first.name == "pre" && !is_gutter(first);
-    if code.size.code_blocks == 1
-        && first.size.text <= MAX_GUTTER_BYTES
+    if code.stats.code_blocks == 1
+        && first.stats.text <= MAX_GUTTER_BYTES
         && !is_code
         && (is_gutter(first) || numbers_the_lines(first, code))
         && let Some(key) = first.key()
@@ -89,7 +89,7 @@ fn numbers_the_lines(column: &Element<'_>, code: &Element<'_>) -> bool {
     let numbers: Result<Vec<usize>, _> =
         column.raw_text().split_whitespace().map(str::parse).collect();
     let Ok(numbers) = numbers else { return false };
-    (numbers.len() > 1 || column.name == "td" && column.size.code_blocks == 1)
+    (numbers.len() > 1 || column.name == "td" && column.stats.code_blocks == 1)
         && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
         && numbers.len().abs_diff(code.raw_text().trim().lines().count()) <= 1
 }
@@ -98,18 +98,18 @@ fn numbers_the_lines(column: &Element<'_>, code: &Element<'_>) -> bool {
 /// a table's cell beside the code is no part of a frame.
 fn is_frame(element: &Element<'_>) -> bool {
     let may_be_part = |it: &Element<'_>| match it.name {
-        _ if it.size.code_blocks > 0 || is_gutter(it) => true,
-        "td" | "th" | "tr" => it.size.text == 0,
-        "p" => it.size.text < MAX_LABEL_BYTES,
+        _ if it.stats.code_blocks > 0 || is_gutter(it) => true,
+        "td" | "th" | "tr" => it.stats.text == 0,
+        "p" => it.stats.text < MAX_LABEL_BYTES,
         _ => true,
     };
-    let beside = element.elements().filter(|it| it.size.code_blocks == 0 && !is_gutter(it));
-    element.size.code_blocks == 1
-        && element.size.headings == 0
+    let beside = element.elements().filter(|it| it.stats.code_blocks == 0 && !is_gutter(it));
+    element.stats.code_blocks == 1
+        && element.stats.headings == 0
         && matches!(element.name, "div" | "figure" | "table" | "tr" | "tbody")
         && !element.has_own_text()
         && element.elements().all(may_be_part)
-        && beside.map(|it| it.size.text).sum::<usize>() <= MAX_FRAME_BYTES
+        && beside.map(|it| it.stats.text).sum::<usize>() <= MAX_FRAME_BYTES
 }
 
 /// Gives the code the frame's language if it has none, and removes the frame's own controls.
@@ -126,10 +126,10 @@ fn clean_frame(frame: &mut Element<'_>) {
             }
             info.rsplit(' ').next().unwrap_or_default().clone_into(&mut language);
         }
-        inner = element.elements_mut().find(|it| it.size.code_blocks > 0);
+        inner = element.elements_mut().find(|it| it.stats.code_blocks > 0);
     }
-    frame.prune(&mut |it| match it.size.text {
-        _ if it.construct.is_some() || it.size.code_blocks > 0 => Prune::Keep,
+    frame.prune(&mut |it| match it.stats.text {
+        _ if it.construct.is_some() || it.stats.code_blocks > 0 => Prune::Keep,
         _ if is_gutter(it) => Prune::Drop,
         1..=MAX_LABEL_BYTES if is_control(it) || is_badge(it, &language) => Prune::Drop,
         _ if it.has_own_text() => Prune::Keep,

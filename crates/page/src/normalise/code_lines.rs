@@ -167,7 +167,7 @@ pub(super) fn is_line(element: &Element<'_>) -> bool {
 }
 
 fn is_decoration(element: &Element<'_>) -> bool {
-    element.size.text > 0
+    element.stats.text > 0
         && (element.name == "button"
             || element.has_role(&["tooltip"])
             || element.classes().any(|it| it.len() > 2)
@@ -183,11 +183,11 @@ fn is_pop_up(element: &Element<'_>) -> bool {
 /// Whether it holds line numbers, and is marked as such.
 pub(super) fn is_gutter(element: &Element<'_>) -> bool {
     let is_unselectable = |style: &str| style.replace(' ', "").contains("user-select:none");
-    element.size.text > 0
+    element.stats.text > 0
         && (element.has_class(GUTTER_CLASSES)
             || element.classes().any(|it| it.ends_with("line-no") || it == "select-none")
             || element.attribute("style").is_some_and(is_unselectable))
-        && element.size.text <= MAX_GUTTER_BYTES
+        && element.stats.text <= MAX_GUTTER_BYTES
         && element.raw_text().chars().all(|c| c.is_ascii_digit() || c.is_whitespace())
 }
 
@@ -199,7 +199,7 @@ fn has_numbered_lines(parent: &Element<'_>) -> bool {
         // Among a highlighter's tokens, a number is part of the code. A gutter has a column of its own.
         let is_column = |it: &Element<'_>| it.is_block() || it.has_class_word(&["cell", "content"]);
         let is_apart = line.elements().skip(1).any(is_column) && !line.has_own_text();
-        (first.size.text < 7 && is_apart).then(|| first.text().parse::<usize>().ok())?
+        (first.stats.text < 7 && is_apart).then(|| first.text().parse::<usize>().ok())?
     };
     let mut lines = parent.elements().filter(|it| it.is_block() || is_line(it));
     let Some(first) = lines.next().and_then(number) else { return false };

@@ -19,7 +19,7 @@ struct Citation {
 }
 
 pub(super) fn normalise(body: &mut Element<'_>) {
-    if body.descendants_within(|it| it.size.links > 0).all(|it| marker(it).is_none()) {
+    if body.descendants_within(|it| it.stats.links > 0).all(|it| marker(it).is_none()) {
         return;
     }
     let (mut citations, mut markers) = (HashMap::new(), HashMap::new());
@@ -58,9 +58,9 @@ impl<'h> Notes<'h> {
         for (position, block) in body.descendants().enumerate() {
             let is_note =
                 matches!(block.name, "li" | "p" | "div" | "aside" | "dd" | "section" | "span")
-                    && (1..=MAX_NOTE_BYTES).contains(&block.size.text)
-                    && block.size.headings + block.size.mains == 0
-                    && (block.name != "span" || block.size.text > MAX_LABEL_BYTES);
+                    && (1..=MAX_NOTE_BYTES).contains(&block.stats.text)
+                    && block.stats.headings + block.stats.mains == 0
+                    && (block.name != "span" || block.stats.text > MAX_LABEL_BYTES);
             let Some(key) = block.key().filter(|_| is_note) else { continue };
             let opening =
                 block.children.iter().take_while(|it| it.as_element().is_some() || !it.has_text());
@@ -85,14 +85,14 @@ impl<'h> Notes<'h> {
 
 /// The id that a footnote's marker links to, and its label.
 fn marker<'h>(element: &Element<'h>) -> Option<(&'h str, String)> {
-    let is_short = (1..=MAX_LABEL_BYTES).contains(&element.size.text);
-    if !matches!(element.name, "sup" | "a") || element.size.links != 1 || !is_short {
+    let is_short = (1..=MAX_LABEL_BYTES).contains(&element.stats.text);
+    if !matches!(element.name, "sup" | "a") || element.stats.links != 1 || !is_short {
         return None;
     }
     let link = element.descendants().find(|it| it.name == "a")?;
     let id = link.fragment().filter(|id| !id.is_empty())?;
     let is_marker =
-        element.descendants().any(|it| it.name == "sup" && it.size.text == element.size.text)
+        element.descendants().any(|it| it.name == "sup" && it.stats.text == element.stats.text)
             || link.has_role(&["doc-noteref"])
             || link.has_class_word(&["footnote", "footnoteref"]);
     let label = is_marker.then(|| bare(&element.text()).replace(' ', "_"))?;
@@ -108,7 +108,7 @@ fn bare(label: &str) -> &str {
 /// Removes the note's own number, and its links back to the markers.
 fn remove_labels(note: &mut Element<'_>, label: &str) {
     let is_short =
-        |it: &&Element<'_>| it.size.text <= MAX_LABEL_BYTES && it.size.text < note.size.text;
+        |it: &&Element<'_>| it.stats.text <= MAX_LABEL_BYTES && it.stats.text < note.stats.text;
     let number = note.leading_descendants().filter(is_short).find(|it| bare(&it.text()) == label);
     let number = number.and_then(Element::key);
     note.prune(&mut |it| {

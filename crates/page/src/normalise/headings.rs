@@ -3,13 +3,13 @@
 use super::hidden::is_icon_font;
 use crate::tree::{Element, Node};
 
-/// The most that a permalink's text has: the name of an icon.
+/// The longest text of a permalink, which may be the name of an icon.
 const MAX_PERMALINK_BYTES: usize = 12;
 
 pub(super) fn normalise(element: &mut Element<'_>) {
     // An animated title hides its letters from screen readers, and has a label instead.
     if element.is_heading()
-        && element.size.text == 0
+        && element.stats.text == 0
         && let Some(label) = element.attribute("aria-label")
     {
         element.set_text(label);
@@ -28,7 +28,7 @@ fn is_permalink(link: &Element<'_>) -> bool {
     };
     let is_icon = |it: &Node<'_>| !it.has_text() || it.as_element().is_some_and(is_icon_font);
     link.name == "a"
-        && (1..=MAX_PERMALINK_BYTES).contains(&link.size.text)
+        && (1..=MAX_PERMALINK_BYTES).contains(&link.stats.text)
         && link.fragment().is_some()
         && (link.text().chars().all(is_sign) || link.children.iter().all(is_icon))
 }

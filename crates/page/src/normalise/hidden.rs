@@ -1,34 +1,35 @@
 //! Hidden elements. Those that a reader gets to see, after a click or once a script has run, are
-//! revealed. The others are removed, since they could address a model behind the reader's back.
+//! revealed. The others are removed, since they could carry a prompt injection that no reader sees.
 
 use std::collections::HashSet;
 
 use crate::shell::asks_for_scripts;
-use crate::tree::{Element, Size, Visibility};
+use crate::tree::{Element, Stats, Visibility};
 
 /// Words in the class of a part that unfolds when its title is clicked.
 const ACCORDION_WORDS: &[&str] =
     &["accordion", "answer", "collapse", "collapsible", "faq", "spoiler"];
-/// An article that waits for a script has this many times the prose of what is shown meanwhile.
+/// A hidden article is revealed if it has this many times the prose that is visible without
+/// scripts.
 const MIN_PENDING_RATIO: usize = 2;
 /// With less prose than this, a page shows only a notice or its boilerplate.
 const MAX_NOTICE_BYTES: usize = 400;
 
 pub(super) fn reveal(body: &mut Element<'_>) {
-    if body.size.hidden == 0 {
+    if body.stats.hidden == 0 {
         return;
     }
     let outside_text = body.descendants_within(|it| !matches!(it.name, "pre" | "code"));
     let controlled = HashSet::from_iter(outside_text.flat_map(unfolded_ids));
-    let shown = body.size;
-    body.rewrite_where(&|it| it.size.hidden > 0, &mut |parent| {
+    let shown = body.stats;
+    body.rewrite_where(&|it| it.stats.hidden > 0, &mut |parent| {
         if parent.elements().all(Element::is_visible) {
             return;
         }
         let (mut previous, mut has_changed) = (Previous::Other, false);
         for child in parent.elements_mut() {
             let is_seen = !child.is_visible()
-                && child.size.text > 0
+                && child.stats.text > 0
                 && !is_overlay(child)
                 && (is_accordion_panel(child, previous, &controlled) || is_pending(child, shown));
             if is_seen {
@@ -54,8 +55,8 @@ enum Previous {
 
 impl Previous {
     fn of(element: &Element<'_>) -> Option<Self> {
-        (element.is_visible() && element.size.text > 0).then(|| match element.size {
-            Size { text: 300.., .. } | Size { blocks: 6.., .. } => Self::Other,
+        (element.is_visible() && element.stats.text > 0).then(|| match element.stats {
+            Stats { text: 300.., .. } | Stats { blocks: 6.., .. } => Self::Other,
             _ if element.leading_chain().any(is_toggle) => Self::Toggle,
             _ => Self::Short,
         })
@@ -94,23 +95,23 @@ fn is_accordion_panel(panel: &Element<'_>, previous: Previous, controlled: &Hash
 }
 
 /// Whether it is the page's own text, which is hidden only until a script runs, or if one does.
-fn is_pending(element: &Element<'_>, shown: Size) -> bool {
-    let size = element.size;
-    let outweighs = size.prose > MIN_PENDING_RATIO * shown.prose;
-    let has_the_title = size.h1s + size.mains > 0 && shown.h1s == 0;
+fn is_pending(element: &Element<'_>, shown: Stats) -> bool {
+    let stats = element.stats;
+    let outweighs = stats.prose > MIN_PENDING_RATIO * shown.prose;
+    let has_the_title = stats.h1s + stats.mains > 0 && shown.h1s == 0;
     match element.visibility {
-        Visibility::ScreenOnly if element.name == "a" => size.text >= 60,
-        Visibility::Transparent if size.headings > 0 && size.blocks > 20 => true,
+        Visibility::ScreenOnly if element.name == "a" => stats.text >= 60,
+        Visibility::Transparent if stats.headings > 0 && stats.blocks > 20 => true,
         Visibility::ScreenOnly => {
-            has_the_title && size.prose >= shown.prose || outweighs && size.blocks > 2
+            has_the_title && stats.prose >= shown.prose || outweighs && stats.blocks > 2
         }
         Visibility::Hidden | Visibility::Transparent => {
             has_the_title && outweighs && shown.prose < MAX_NOTICE_BYTES
         }
         Visibility::WithoutScripts => {
-            let is_notice = || size.text < MAX_NOTICE_BYTES && asks_for_scripts(&element.text());
+            let is_notice = || stats.text < MAX_NOTICE_BYTES && asks_for_scripts(&element.text());
             shown.text == 0 && !is_notice()
-                || outweighs && size.blocks > 2 && size.prose >= MAX_NOTICE_BYTES
+                || outweighs && stats.blocks > 2 && stats.prose >= MAX_NOTICE_BYTES
         }
         Visibility::Visible | Visibility::ScreenReaderOnly => false,
     }
@@ -128,7 +129,7 @@ pub(super) fn remove_children(parent: &mut Element<'_>) {
     }
     // A text that is given twice, for the screen and for screen readers, is kept once.
     let is_spoken = |it: &Element<'_>| it.visibility == Visibility::ScreenReaderOnly;
-    if parent.size.text == 0 && parent.elements().any(|it| is_spoken(it) && it.size.text > 0) {
+    if parent.stats.text == 0 && parent.elements().any(|it| is_spoken(it) && it.stats.text > 0) {
         let is_wording = |it: &&mut Element<'_>| {
             it.visibility == Visibility::ScreenOnly && it.text().contains(char::is_alphanumeric)
         };
@@ -136,9 +137,10 @@ pub(super) fn remove_children(parent: &mut Element<'_>) {
         copies.for_each(|it| it.visibility = Visibility::Visible);
     }
     // A hidden sign may be all that separates two numbers, as in `1+1⁄2`, or name a key to press.
-    let is_in_sentence = parent.size.text > 0 && (parent.size.blocks == 0 || parent.has_own_text());
+    let is_in_sentence =
+        parent.stats.text > 0 && (parent.stats.blocks == 0 || parent.has_own_text());
     let is_sign = |it: &&mut Element<'_>| match it.visibility {
-        Visibility::ScreenReaderOnly => it.size.text == 1 && it.raw_text().trim() == "+",
+        Visibility::ScreenReaderOnly => it.stats.text == 1 && it.raw_text().trim() == "+",
         Visibility::ScreenOnly => it.name == "kbd",
         _ => false,
     };

@@ -4,13 +4,13 @@ use super::hidden::is_icon_font;
 use super::images::is_icon;
 use crate::tree::{Construct, Element, Visibility};
 
-/// A longer text is not the name of an icon, and a cell with more elements holds more than one.
+/// Limits on the length of an icon's name, and on the elements searched for that name.
 const MAX_NAME_BYTES: usize = 100;
 const MAX_ELEMENTS: usize = 20;
 
-/// Gives such an element the text that a screen reader would read.
+/// Gives a cell or an `abbr` that holds only an icon the text that a screen reader would read.
 pub(super) fn normalise(element: &mut Element<'_>) {
-    if !matches!(element.name, "td" | "th" | "abbr") || element.size.text > 0 {
+    if !matches!(element.name, "td" | "th" | "abbr") || element.stats.text > 0 {
         return;
     }
     let is_picture =
@@ -22,7 +22,7 @@ pub(super) fn normalise(element: &mut Element<'_>) {
         return;
     }
     let fits = |bytes: usize| (1..=MAX_NAME_BYTES).contains(&bytes);
-    let in_text = parts.iter().filter(|it| fits(it.size.text) && !is_icon_font(it));
+    let in_text = parts.iter().filter(|it| fits(it.stats.text) && !is_icon_font(it));
     let names = in_text.map(|it| it.text()).chain(parts.iter().filter_map(|it| stated_name(it)));
     if let Some(name) = names.into_iter().find(|name| fits(name.len())) {
         element.set_text(if element.name == "abbr" { format!(" ({name})") } else { name });

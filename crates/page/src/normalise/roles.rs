@@ -6,14 +6,14 @@ const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
 
 pub(super) fn normalise(element: &mut Element<'_>) {
     match element.name {
-        _ if element.has_role(&["heading"]) && element.size.headings == 0 => {
+        _ if element.has_role(&["heading"]) && element.stats.headings == 0 => {
             let level = element.attribute("aria-level").and_then(|level| level.trim().parse().ok());
             element.name = HEADINGS[level.unwrap_or(2_usize).clamp(1, 6) - 1];
         }
         "div" if element.has_role(&["table", "grid"]) => as_table(element),
         // Mintlify's paragraphs.
         "span" if element.attribute("data-as") == Some("p") => element.name = "p",
-        "dl" if element.size.linked == element.size.text => as_nested_list(element),
+        "dl" if element.stats.link_text == element.stats.text => as_nested_list(element),
         _ => return,
     }
     element.measure();
@@ -25,7 +25,7 @@ fn as_table(table: &mut Element<'_>) {
     let is_row = |it: &Element<'_>| it.has_role(&["row"]) && it.elements().all(is_cell);
     let in_rows = table.outermost(is_row);
     // Only where nothing but the rows has text can the wrappers between be dropped.
-    if in_rows.map(|it| it.size.text).sum::<usize>() != table.size.text {
+    if in_rows.map(|it| it.stats.text).sum::<usize>() != table.stats.text {
         return;
     }
     let (mut rows, mut to_visit) = (Vec::new(), std::mem::take(&mut table.children));

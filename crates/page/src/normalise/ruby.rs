@@ -3,7 +3,7 @@
 use crate::tree::{Element, Node};
 
 pub(super) fn normalise(element: &mut Element<'_>) {
-    if element.name == "rt" && element.size.text > 0 {
+    if element.name == "rt" && element.stats.text > 0 {
         element.children.insert(0, Node::text("("));
         element.children.push(Node::text(")"));
         element.measure();

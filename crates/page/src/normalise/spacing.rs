@@ -21,7 +21,7 @@ pub(super) fn normalise(parent: &mut Element<'_>) {
 }
 
 fn are_apart(left: &Element<'_>, right: &Element<'_>) -> bool {
-    let is_phrase = |it: &Element<'_>| (2..200).contains(&it.size.text) && it.size.blocks == 0;
+    let is_phrase = |it: &Element<'_>| (2..200).contains(&it.stats.text) && it.stats.blocks == 0;
     is_phrase(left)
         && is_phrase(right)
         && match (left.name, right.name) {

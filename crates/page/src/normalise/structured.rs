@@ -13,7 +13,7 @@ const MAX_BOILERPLATE_PROSE: usize = 300;
 
 /// Adds that text to a page that shows next to none of its own.
 pub(super) fn add_missing_text<'h>(body: &mut Element<'h>, head: &'h Head) {
-    if body.size.prose > MAX_BOILERPLATE_PROSE {
+    if body.stats.prose > MAX_BOILERPLATE_PROSE {
         return;
     }
     let text_of = |object: &'h Value| {
@@ -25,11 +25,11 @@ pub(super) fn add_missing_text<'h>(body: &mut Element<'h>, head: &'h Head) {
     let paragraphs = paragraphs(text);
     let shown = body.text();
     let is_shown = |paragraph: &String| shown.contains(paragraph.as_str());
-    if paragraphs.first().is_none_or(is_shown) || text.len() < body.size.prose {
+    if paragraphs.first().is_none_or(is_shown) || text.len() < body.stats.prose {
         return;
     }
     let title = object["headline"].as_str().or(object["name"].as_str());
-    let title = title.map(str::to_owned).filter(|_| body.size.h1s == 0);
+    let title = title.map(str::to_owned).filter(|_| body.stats.h1s == 0);
     let title = title.map(|title| Element::new("h1", vec![Node::text(title)]));
     let paragraphs = paragraphs.into_iter().map(|it| Element::new("p", vec![Node::text(it)]));
     let mut added =

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::tree::{Construct, Element};
 
-/// A shorter text may be repeated because it is meant twice.
+/// A shorter text may be repeated on purpose.
 const MIN_COPY_BYTES: usize = 30;
 
 pub(super) fn drop_all(parent: &mut Element<'_>) {
@@ -14,26 +14,26 @@ pub(super) fn drop_all(parent: &mut Element<'_>) {
     let mut sizes = HashMap::<usize, usize>::new();
     let may_be_copy = |it: &Element<'_>| {
         !is_procedure
-            && it.size.text >= MIN_COPY_BYTES
-            && it.size.code_blocks == 0
+            && it.stats.text >= MIN_COPY_BYTES
+            && it.stats.code_blocks == 0
             && it.classes().next().is_some()
             && matches!(it.name, "div" | "section" | "li" | "ul" | "a")
     };
     let candidates = || parent.elements().filter(|it| may_be_copy(it));
     if candidates().nth(1).is_some() {
-        candidates().for_each(|it| *sizes.entry(it.size.text).or_default() += 1);
+        candidates().for_each(|it| *sizes.entry(it.stats.text).or_default() += 1);
     }
     let mut seen = HashSet::new();
     parent.retain_elements(|child| {
-        if child.size.blocks == 0 {
+        if child.stats.blocks == 0 {
             return true;
         }
         // Under another heading or tab, the same words say something new.
         if child.is_heading() || child.construct == Some(Construct::Label) {
             seen.clear();
         }
-        let has_peer = may_be_copy(child) && sizes.get(&child.size.text) > Some(&1);
-        let is_copy = has_peer && !seen.insert(child.text()) && !child.size.has_title;
+        let has_peer = may_be_copy(child) && sizes.get(&child.stats.text) > Some(&1);
+        let is_copy = has_peer && !seen.insert(child.text()) && !child.stats.has_title;
         if !is_copy {
             drop_all(child);
         }

@@ -8,22 +8,22 @@ use crate::tree::{Construct, Element, Node};
 
 /// With a smaller share of prose, a page is an index, and its links are its content.
 const MIN_PROSE_SHARE: f64 = 0.6;
-/// The share of a list of links that is linked.
-const MIN_LINKED_SHARE: f64 = 0.7;
+/// A link list has more than this share of its text in links.
+const MIN_LINK_DENSITY: f64 = 0.7;
 
 pub(super) fn drop_all(content: &mut Element<'_>) {
-    if content.size.prose_share() >= MIN_PROSE_SHARE {
+    if content.stats.prose_share() >= MIN_PROSE_SHARE {
         drop_within(content);
     }
 }
 
 fn drop_within(parent: &mut Element<'_>) {
-    let is_section = |it: &&Element<'_>| it.size.prose > 0 && opens_with_heading(it);
+    let is_section = |it: &&Element<'_>| it.stats.prose > 0 && opens_with_heading(it);
     let series = HashSet::<_>::from_iter(parent.elements().filter(is_section).map(shape));
     let (mut is_introduced, mut follows_sentence) = (false, false);
     parent.children.retain_mut(|child| {
         let element = match child {
-            Node::Element(element) if element.size.text > 0 => element,
+            Node::Element(element) if element.stats.text > 0 => element,
             Node::Element(_) => return true,
             Node::Text(text) => {
                 is_introduced |= ends_in_colon(text);
@@ -37,9 +37,9 @@ fn drop_within(parent: &mut Element<'_>) {
         let is_kept = is_introduced || follows_sentence && is_plain || is_section;
         follows_sentence = element.name == "p" && element.has_own_text();
         is_introduced =
-            element.is_heading() || element.size.blocks <= 1 && ends_in_colon(&element.raw_text());
+            element.is_heading() || element.stats.blocks <= 1 && ends_in_colon(&element.raw_text());
         let is_list = is_link_list(element);
-        if element.size.links > 1 && !is_list && !matches!(element.name, "pre" | "table") {
+        if element.stats.links > 1 && !is_list && !matches!(element.name, "pre" | "table") {
             drop_within(element);
         }
         !is_list || is_kept
@@ -55,10 +55,10 @@ fn ends_in_colon(text: &str) -> bool {
 fn is_link_list(element: &Element<'_>) -> bool {
     let is_code =
         |it: &Element<'_>| it.name == "code" || it.construct == Some(Construct::Signature);
-    let size = element.size;
-    size.links > 1
-        && size.blocks > 1
-        && size.linked_share() > MIN_LINKED_SHARE
+    let stats = element.stats;
+    stats.links > 1
+        && stats.blocks > 1
+        && stats.link_density() > MIN_LINK_DENSITY
         && element.name != "table"
         && !is_essential(element)
         && !element.descendants().any(is_code)

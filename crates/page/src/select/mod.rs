@@ -1,8 +1,9 @@
 //! The third stage, which selects a page's own content and removes its boilerplate.
 //!
 //! Structure decides: landmarks, the title, where the prose is, and what repeats. A word in a class
-//! may remove a small part, but a section of the content goes only if its structure speaks against
-//! it too. Code blocks and cited footnotes stay, and what else went is reported.
+//! is enough to drop a small part, but a section of the content is only dropped if its structure
+//! also looks like boilerplate. Code blocks and cited footnotes are kept, and dropped content is
+//! reported.
 
 mod boilerplate;
 mod comments;
@@ -29,7 +30,7 @@ use crate::tree::Element;
 pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitted> {
     title::mark(body, head);
     let kind = PageKind::of(body, head);
-    if kind != PageKind::Manual {
+    if kind != PageKind::Docs {
         copies::drop_all(body);
     }
     let inventory = Inventory::of(body, head);
@@ -43,7 +44,7 @@ pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitte
         teasers::drop_feeds(body, kind);
     }
     region::narrow(body, kind);
-    if kind != PageKind::Manual {
+    if kind != PageKind::Docs {
         link_lists::drop_all(body);
     }
     images::drop_decoration(body, kind);
@@ -54,7 +55,7 @@ pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitte
 pub(crate) fn article(mut content: Element<'_>) -> Element<'_> {
     let is_marked =
         |it: &&Element<'_>| it.name == "article" || it.attribute("itemprop") == Some("articleBody");
-    let largest = content.descendants().filter(is_marked).max_by_key(|it| it.size.text);
+    let largest = content.descendants().filter(is_marked).max_by_key(|it| it.stats.text);
     let Some(key) = largest.and_then(Element::key) else { return content };
     let mut article = Element::default();
     content.rewrite(&mut |element| {

@@ -61,7 +61,7 @@ pub(super) fn is_boilerplate(element: &Element<'_>, kind: PageKind) -> bool {
     }
     let counts = |hint| match hint {
         Hint::Layout => true,
-        Hint::Widget => kind != PageKind::Manual && may_be_widget(element),
+        Hint::Widget => kind != PageKind::Docs && may_be_widget(element),
         Hint::Shop => kind == PageKind::Product,
     };
     let is_wrapper = matches!(element.name, "div" | "section" | "ul" | "ol" | "aside" | "form");
@@ -81,8 +81,8 @@ pub(super) fn is_boilerplate(element: &Element<'_>, kind: PageKind) -> bool {
 
 /// Whether it is small, and no question that unfolds its answer.
 fn may_be_widget(element: &Element<'_>) -> bool {
-    element.size.headings + element.size.prose == 0
-        && element.size.text < MAX_WIDGET_BYTES
+    element.stats.headings + element.stats.prose == 0
+        && element.stats.text < MAX_WIDGET_BYTES
         && !element.has_attribute("aria-expanded")
         && !element.has_class_word(&["accordion", "faq"])
 }

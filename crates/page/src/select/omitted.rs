@@ -10,7 +10,7 @@ use super::boilerplate::is_landmark;
 use crate::Head;
 use crate::tree::Element;
 
-/// Less prose than this, or than that share, is not worth a note.
+/// Removed prose is reported once it reaches this many bytes or this share of all prose.
 const MUCH_PROSE_BYTES: usize = 1000;
 const MUCH_PROSE_SHARE: f64 = 0.2;
 const HEADINGS_NAMED: usize = 3;
@@ -36,17 +36,18 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub(super) fn of(body: &Element<'_>, head: &Head) -> Self {
-        let mains = body.descendants_within(|it| it.size.mains > 0 && !it.is_main());
-        let mut roots = Vec::from_iter(mains.filter(|it| it.is_main() && it.size.text > 0));
+        let mains = body.descendants_within(|it| it.stats.mains > 0 && !it.is_main());
+        let mut roots = Vec::from_iter(mains.filter(|it| it.is_main() && it.stats.text > 0));
         let has_main = !roots.is_empty();
-        let is_article = |it: &&Element<'_>| it.name == "article" && it.size.has_title;
-        let article = body.descendants_within(|it| it.size.has_title).find(is_article);
+        let is_article = |it: &&Element<'_>| it.name == "article" && it.stats.has_title;
+        let article = body.descendants_within(|it| it.stats.has_title).find(is_article);
         roots.extend((!has_main).then_some(body));
         let parts = article.filter(|_| !has_main).into_iter().flat_map(Element::descendants);
         let in_article: HashSet<_> = parts.filter(|it| is_landmark(it)).map(Element::key).collect();
         let is_outside =
             |it: &Element<'_>| !has_main && is_landmark(it) && !in_article.contains(&it.key());
-        let may_enter = |it: &Element<'_>| it.size.headings + it.size.prose > 0 && !is_outside(it);
+        let may_enter =
+            |it: &Element<'_>| it.stats.headings + it.stats.prose > 0 && !is_outside(it);
         let (mut headings, mut prose) = (Vec::new(), Vec::new());
         let has_parts = |it: &Element<'_>| may_enter(it) && !it.is_heading();
         let elements = roots.iter().flat_map(|root| root.descendants_within(has_parts));
@@ -56,9 +57,9 @@ impl Inventory {
                 headings.push((element.key(), title));
             }
             let in_blocks =
-                element.elements().filter(|it| it.size.blocks > 0).map(|it| it.size.prose);
-            let own = element.size.prose.saturating_sub(in_blocks.sum());
-            prose.extend((own > 0 && element.size.blocks > 0).then_some((element.key(), own)));
+                element.elements().filter(|it| it.stats.blocks > 0).map(|it| it.stats.prose);
+            let own = element.stats.prose.saturating_sub(in_blocks.sum());
+            prose.extend((own > 0 && element.stats.blocks > 0).then_some((element.key(), own)));
         }
         // Some themes put their sidebar, and the site's name above it, into the main element.
         headings.retain(|(_, text)| !super::title::is_site_name(text, &head.title));
@@ -67,7 +68,7 @@ impl Inventory {
 
     pub(super) fn missing_from(self, content: &Element<'_>) -> Option<Omitted> {
         let kept =
-            content.descendants_within(|it| it.size.blocks > 0).filter(|it| it.size.blocks > 0);
+            content.descendants_within(|it| it.stats.blocks > 0).filter(|it| it.stats.blocks > 0);
         let kept = HashSet::<_>::from_iter(kept.map(Element::key));
         let headings = self.headings.into_iter().filter(|(key, _)| !kept.contains(key));
         let omitted = Omitted {

@@ -8,26 +8,27 @@ use crate::tree::{Element, is_any};
 
 /// Words in `<meta name="generator">`.
 #[rustfmt::skip]
-const MANUAL_GENERATORS: &[&str] = &[
+const DOCS_GENERATORS: &[&str] = &[
     "antora", "asciidoc", "asciidoctor", "docbook", "docfx", "documenter", "docusaurus", "docutils",
     "doxygen", "gitbook", "gtk", "haddock", "jazzy", "pkgdown", "typedoc", "javadoc", "makeinfo", "mintlify", "mkdocs", "pandoc", "pdoc", "quarto",
     "rustdoc", "sphinx", "starlight", "texi2any", "vitepress", "vuepress", "zensical",
 ];
 const FORUM_GENERATORS: &[&str] = &["discourse", "flarum", "mybb", "nodebb", "phpbb", "vbulletin"];
 /// Parts of a host name or a path.
-const MANUAL_URL_PARTS: &[&str] =
+const DOCS_URL_PARTS: &[&str] =
     &["doc", "docs", "documentation", "manual", "readthedocs", "reference"];
 #[rustfmt::skip]
 const FORUM_URL_PARTS: &[&str] = &[
     "comments", "discussion", "discussions", "forum", "forums", "issues", "questions", "showthread",
     "thread", "threads", "viewtopic",
 ];
-const MIN_NAMES_OF_CODE: usize = 5;
+const MIN_CODE_SPANS: usize = 5;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum PageKind {
-    /// Documentation. Its main element has little but content, so nearly all of that is kept.
-    Manual,
+    /// Documentation, such as a manual. Its main element is nearly all content, so little is
+    /// dropped.
+    Docs,
     /// A thread, whose replies are its content.
     Discussion,
     /// It declares itself an article or a blog post.
@@ -47,19 +48,19 @@ impl PageKind {
         let describes = |types: &[&str]| head.objects().any(|object| has_type(object, types));
         let is_product = describes(&["Product", "ProductGroup"])
             || head.meta("og:type").any(|it| it.ends_with("product"));
-        if is_made_by(MANUAL_GENERATORS) {
-            Self::Manual
+        if is_made_by(DOCS_GENERATORS) {
+            Self::Docs
         } else if describes(&["DiscussionForumPosting", "QAPage"])
             || is_made_by(FORUM_GENERATORS)
-            || is_at(FORUM_URL_PARTS) && !is_at(MANUAL_URL_PARTS)
+            || is_at(FORUM_URL_PARTS) && !is_at(DOCS_URL_PARTS)
         {
             Self::Discussion
-        } else if is_at(MANUAL_URL_PARTS) || has_permalinks(body) {
-            Self::Manual
+        } else if is_at(DOCS_URL_PARTS) || has_permalinks(body) {
+            Self::Docs
         } else if describes(&["Article", "BlogPosting", "NewsArticle"]) {
             Self::Article
         } else if is_about_code(body) {
-            Self::Manual
+            Self::Docs
         } else if is_product && !describes(&["Review"]) {
             Self::Product
         } else {
@@ -68,18 +69,18 @@ impl PageKind {
     }
 }
 
-/// Whether it names many pieces of code, as a reference does.
+/// Whether the page names many pieces of code, as a reference does.
 fn is_about_code(body: &Element<'_>) -> bool {
     let mut names = body.descendants().filter(|it| matches!(it.name, "code" | "tt" | "var"));
-    names.nth(MIN_NAMES_OF_CODE - 1).is_some()
+    names.nth(MIN_CODE_SPANS - 1).is_some()
 }
 
 /// Generators of documentation give each heading a link to itself.
 fn has_permalinks(body: &Element<'_>) -> bool {
-    let headings = body.descendants_within(|it| it.size.headings > 0).filter(|it| it.is_heading());
+    let headings = body.descendants_within(|it| it.stats.headings > 0).filter(|it| it.is_heading());
     let is_permalink = |it: &Element<'_>| {
         it.fragment().is_some_and(|id| !id.is_empty()) && !it.has_attribute("data-toggle")
     };
     let linked = headings.filter(|heading| heading.elements().any(is_permalink)).count();
-    linked > 0 && linked * 3 >= body.size.headings
+    linked > 0 && linked * 3 >= body.stats.headings
 }

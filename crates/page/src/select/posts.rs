@@ -38,7 +38,7 @@ impl Messages {
         let mut groups = HashMap::new();
         group_by_class(thread, &mut Vec::new(), &mut groups);
         groups.retain(|_, it| {
-            it.keys.len() > 1 && it.prose as f64 > MIN_SHARE_OF_MESSAGES * thread.size.prose as f64
+            it.keys.len() > 1 && it.prose as f64 > MIN_SHARE_OF_MESSAGES * thread.stats.prose as f64
         });
         let smallest = groups.into_iter().min_by_key(|(class, it)| (it.text, *class));
         Self(smallest.into_iter().flat_map(|(_, it)| it.keys).collect())
@@ -67,7 +67,7 @@ impl Messages {
     fn trim_post(&self, post: &mut Element<'_>) {
         let Some(byline) = self.byline(post) else { return };
         let is_content = |it: &Element<'_>| {
-            self.contains(it) || it.size.blocks <= 1 && (it.size.prose > 0 || is_essential(it))
+            self.contains(it) || it.stats.blocks <= 1 && (it.stats.prose > 0 || is_essential(it))
         };
         let content = HashSet::from_iter(post.outermost(is_content).filter_map(Element::key));
         keep_only(post, &content);
@@ -77,8 +77,8 @@ impl Messages {
 
     fn byline(&self, post: &Element<'_>) -> Option<String> {
         let is_short = |it: &&Element<'_>| {
-            (1..=MAX_BYLINE_BYTES).contains(&it.size.text)
-                && it.size.blocks <= 1
+            (1..=MAX_BYLINE_BYTES).contains(&it.stats.text)
+                && it.stats.blocks <= 1
                 && !self.contains(it)
         };
         let parts =
@@ -89,7 +89,7 @@ impl Messages {
         let date = find(&|it| it.name == "time" || it.has_class_word(DATE_WORDS))
             .or_else(|| find(&|it| has_year(&it.text())))?;
         let is_name = |it: &Element<'_>| {
-            it.size.text > 1 && it.text().contains(char::is_alphabetic) && it.text() != date
+            it.stats.text > 1 && it.text().contains(char::is_alphabetic) && it.text() != date
         };
         let is_author = |it: &Element<'_>| {
             it.attribute("itemprop") == Some("name") || it.has_class_word(AUTHOR_WORDS)
@@ -105,14 +105,14 @@ fn group_by_class<'h>(
     open: &mut Vec<&'h str>,
     groups: &mut HashMap<&'h str, Group>,
 ) {
-    for child in parent.elements().filter(|it| it.size.blocks > 0 && it.size.text > 0) {
+    for child in parent.elements().filter(|it| it.stats.blocks > 0 && it.stats.text > 0) {
         let class = child.attribute("itemprop").into_iter().chain(child.classes()).next();
         let class = class.filter(|it| child.name != "p" && !open.contains(it));
         if let Some(class) = class {
             let group = groups.entry(class).or_default();
             group.keys.extend(child.key());
-            group.prose += child.size.prose;
-            group.text += child.size.text;
+            group.prose += child.stats.prose;
+            group.text += child.stats.text;
             open.push(class);
         }
         group_by_class(child, open, groups);
@@ -131,5 +131,5 @@ fn keep_only(element: &mut Element<'_>, kept: &HashSet<NodeId>) -> bool {
     }
     element.children.retain_mut(|it| it.as_element_mut().is_some_and(|it| keep_only(it, kept)));
     element.measure();
-    element.size.text > 0
+    element.stats.text > 0
 }

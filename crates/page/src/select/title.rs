@@ -14,9 +14,9 @@ const SEPARATORS: [&str; 7] = [" | ", " - ", " – ", " — ", " · ", " • ", 
 /// A heading below `h1` is the title only if it is at least this similar to the `title` element.
 const MIN_SIMILARITY: f64 = 0.8;
 /// What a heading's similarity gains for being an `h1` or in the content, and loses for being a link.
-const BONUS_OF_H1: f64 = 0.7;
-const BONUS_OF_CONTENT: f64 = 0.3;
-const PENALTY_OF_LINK: f64 = 0.35;
+const H1_BONUS: f64 = 0.7;
+const CONTENT_BONUS: f64 = 0.3;
+const LINK_PENALTY: f64 = 0.35;
 
 /// Marks the title, and removes the headings before it that only name the site.
 pub(super) fn mark(body: &mut Element<'_>, head: &Head) {
@@ -29,7 +29,7 @@ pub(super) fn mark(body: &mut Element<'_>, head: &Head) {
         return;
     };
     search.site_names.remove(&title);
-    body.rewrite_where(&|it| it.size.headings > 0 || styled.is_some(), &mut |element| {
+    body.rewrite_where(&|it| it.stats.headings > 0 || styled.is_some(), &mut |element| {
         if element.key() == Some(title) {
             make_title(element);
         }
@@ -37,7 +37,7 @@ pub(super) fn mark(body: &mut Element<'_>, head: &Head) {
     if !search.site_names.is_empty() {
         body.prune(&mut |it| match it.key() {
             Some(key) if search.site_names.contains(&key) => Prune::Drop,
-            _ if it.size.h1s == 0 => Prune::Keep,
+            _ if it.stats.h1s == 0 => Prune::Keep,
             _ => Prune::LookInside,
         });
     }
@@ -57,7 +57,7 @@ fn make_title(element: &mut Element<'_>) {
 }
 
 fn is_block(node: &Node<'_>) -> bool {
-    node.as_element().is_some_and(|it| it.size.blocks > 0)
+    node.as_element().is_some_and(|it| it.stats.blocks > 0)
 }
 
 #[derive(Default)]
@@ -77,10 +77,10 @@ impl Search {
         let is_navigation = |it: &Element<'_>| {
             matches!(it.name, "nav" | "footer" | "dialog") || it.has_role(&["navigation", "dialog"])
         };
-        for child in parent.elements().filter(|it| it.size.headings > 0 && !is_navigation(it)) {
+        for child in parent.elements().filter(|it| it.stats.headings > 0 && !is_navigation(it)) {
             if !child.is_heading() {
                 self.visit(child, is_in_content || child.is_main() || child.name == "article");
-            } else if let Some(key) = child.key().filter(|_| child.size.text <= MAX_TITLE_BYTES) {
+            } else if let Some(key) = child.key().filter(|_| child.stats.text <= MAX_TITLE_BYTES) {
                 self.consider(child, key, is_in_content);
             }
         }
@@ -98,10 +98,9 @@ impl Search {
             self.home_title = self.home_title.or(may_be_title.then_some(key));
             self.site_names.extend((is_h1 && self.best.is_none()).then_some(key));
         } else if is_h1 || similarity > MIN_SIMILARITY {
-            let score = similarity
-                + BONUS_OF_H1 * f64::from(is_h1)
-                + BONUS_OF_CONTENT * f64::from(is_in_content)
-                - PENALTY_OF_LINK * f64::from(is_h1 && is_link);
+            let score =
+                similarity + H1_BONUS * f64::from(is_h1) + CONTENT_BONUS * f64::from(is_in_content)
+                    - LINK_PENALTY * f64::from(is_h1 && is_link);
             if self.best.is_none_or(|(best, _)| score > best) {
                 (self.best, self.similarity) = (Some((score, key)), similarity);
             }
@@ -121,10 +120,10 @@ impl Search {
         };
         let is_title = |it: &&Element<'_>| {
             it.is_block()
-                && it.size.blocks <= 2
-                && it.size.headings == 0
+                && it.stats.blocks <= 2
+                && it.stats.headings == 0
                 && it.has_own_text()
-                && it.size.text <= MAX_TITLE_BYTES
+                && it.stats.text <= MAX_TITLE_BYTES
                 && it.has_class(&["title"])
                 && is_stated(own_text(it).to_lowercase())
         };

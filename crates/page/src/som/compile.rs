@@ -126,7 +126,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
 
     fn element(&mut self, element: &'e Element<'h>, ancestry: Ancestry<'e, 'h>) {
         let mut inner = Ancestry { inherited: ancestry.inherited.within(element), ..ancestry };
-        let is_block = element.size.blocks > 0 && !ancestry.is_text_taken;
+        let is_block = element.stats.blocks > 0 && !ancestry.is_text_taken;
         if is_block {
             self.end_paragraph(ancestry);
         }
@@ -138,7 +138,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
         } else if let Some(role) = role {
             // These stand before what they hold, as does a link around whole blocks.
             let is_container =
-                matches!(role, "details" | "group") || role == "link" && element.size.blocks > 1;
+                matches!(role, "details" | "group") || role == "link" && element.stats.blocks > 1;
             let item = self.item(element, role, ancestry, is_container);
             if !is_block && !ancestry.is_text_taken && matches!(role, "link" | "button") {
                 self.text.extend(item.text.as_deref());
@@ -168,7 +168,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
             roles::item(it).is_some_and(|role| !matches!(roles::actions(role), [] | ["click"]))
         };
         let named = label.attribute("for").and_then(|id| self.by_id.get(id));
-        label.size.text < MAX_LABEL_BYTES
+        label.stats.text < MAX_LABEL_BYTES
             && (named.is_some_and(|it| is_control(it)) || label.descendants().any(is_control))
     }
 
@@ -216,7 +216,8 @@ impl<'e, 'h> Compiler<'e, 'h> {
         let by_for = element.attribute("id").and_then(|id| self.labels.get(id).copied());
         let own = element.elements().find(|child| matches!(child.name, "legend" | "caption"));
         let attribute = |name| element.attribute(name).map(collapsed);
-        let labelling = by_for.or(ancestry.label).filter(|label| label.size.text < MAX_LABEL_BYTES);
+        let labelling =
+            by_for.or(ancestry.label).filter(|label| label.stats.text < MAX_LABEL_BYTES);
         let labels = [
             self.aria_label(element),
             labelling.or(own).map(Element::text),
@@ -229,7 +230,7 @@ impl<'e, 'h> Compiler<'e, 'h> {
     fn aria_label(&self, element: &Element<'h>) -> Option<String> {
         let ids = element.attribute("aria-labelledby").unwrap_or_default().split_ascii_whitespace();
         let named = ids.take(4).filter_map(|id| self.by_id.get(id));
-        let texts = named.filter(|it| it.size.text < MAX_LABEL_BYTES).map(|it| it.text());
+        let texts = named.filter(|it| it.stats.text < MAX_LABEL_BYTES).map(|it| it.text());
         let own = collapsed(element.attribute("aria-label").unwrap_or_default());
         [Vec::from_iter(texts).join(" "), own].into_iter().find(|label| !label.is_empty())
     }

@@ -48,7 +48,7 @@ struct Region {
     elements: Vec<Item>,
 }
 
-/// What SOM calls an element. In this crate, `Element` is one of HTML.
+/// What SOM calls an element. In this crate, `Element` means an HTML element.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 struct Item {

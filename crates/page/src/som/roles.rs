@@ -49,7 +49,7 @@ pub(super) fn region(element: &Element<'_>, is_in_region: bool) -> Option<&'stat
     };
     by_aria(element, REGION_BY_ARIA).or(by_tag).or_else(|| {
         let is_wrapper = matches!(element.name, "div" | "section" | "article" | "ul" | "ol");
-        (is_wrapper && !is_in_region && element.size.mains == 0).then(|| guess_region(element))?
+        (is_wrapper && !is_in_region && element.stats.mains == 0).then(|| guess_region(element))?
     })
 }
 
@@ -57,27 +57,27 @@ fn guess_region(element: &Element<'_>) -> Option<&'static str> {
     let names = ["class", "id"].iter().filter_map(|name| element.attribute(name));
     let names = String::from_iter(names).to_lowercase();
     let is_link =
-        |child: &&Element<'_>| child.size.links == 1 && child.size.linked == child.size.text;
+        |child: &&Element<'_>| child.stats.links == 1 && child.stats.link_text == child.stats.text;
     let links = element.elements().filter(is_link).count();
     let says_footer = || {
         let text = element.text().to_lowercase();
         FOOTER_WORDS.iter().any(|words| text.contains(words))
     };
-    let size = element.size;
+    let stats = element.stats;
     match REGION_NAMES.iter().find(|(_, parts)| parts.iter().any(|part| names.contains(part))) {
         // A wrapper such as `has-sidebar` holds the page's title, which boilerplate seldom does.
-        Some((role, _)) if size.h1s == 0 || size.prose == 0 || *role == "main" => Some(role),
-        _ if links >= 3 && links * 2 > element.elements().count() && size.prose == 0 => {
+        Some((role, _)) if stats.h1s == 0 || stats.prose == 0 || *role == "main" => Some(role),
+        _ if links >= 3 && links * 2 > element.elements().count() && stats.prose == 0 => {
             Some("navigation")
         }
-        _ => (size.text < MAX_FOOTER_BYTES && size.h1s == 0 && says_footer()).then_some("footer"),
+        _ => (stats.text < MAX_FOOTER_BYTES && stats.h1s == 0 && says_footer()).then_some("footer"),
     }
 }
 
 pub(super) fn item(element: &Element<'_>) -> Option<&'static str> {
     let input_type = || element.attribute("type").unwrap_or("text").to_ascii_lowercase();
     let is_named = |name| element.attribute(name).is_some_and(|text| !text.trim().is_empty());
-    let size = &element.size;
+    let stats = &element.stats;
     let role = by_aria(element, ITEM_BY_ARIA).or_else(|| {
         Some(match element.name {
             "a" if element.has_attribute("href") => "link",
@@ -98,9 +98,9 @@ pub(super) fn item(element: &Element<'_>) -> Option<&'static str> {
             "img" if !element.has_role(&["presentation", "none"]) => "image",
             "pre" => "paragraph",
             // A list of code blocks or sections would lose its shape as items of text.
-            "ul" | "ol" if size.text > 0 && size.code_blocks + size.h1s == 0 => "list",
+            "ul" | "ol" if stats.text > 0 && stats.code_blocks + stats.h1s == 0 => "list",
             "table" => table::grid(element).map(|_| "table")?,
-            _ => element.heading_level().filter(|_| element.size.text > 0).map(|_| "heading")?,
+            _ => element.heading_level().filter(|_| element.stats.text > 0).map(|_| "heading")?,
         })
     });
     role.filter(|&role| role != "image" || is_named("alt") || is_named("aria-label"))

@@ -16,7 +16,7 @@ impl Som {
         if count_tokens(&whole) <= max_tokens {
             return whole;
         }
-        // No element takes fewer tokens than this.
+        // Every element takes at least 10 tokens, which bounds the search.
         let counts = Vec::from_iter(0..=self.meta.element_count.min(max_tokens / 10));
         let fitting = counts
             .partition_point(|&count| count_tokens(&self.first(count).to_json()) <= max_tokens);

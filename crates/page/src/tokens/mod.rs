@@ -3,7 +3,7 @@
 mod bpe;
 mod slots;
 
-/// A text is counted in pieces, so that a word without end costs no more than many short ones.
+/// A text is counted in pieces, so that one very long word costs no more than many short ones.
 const MAX_PIECE_BYTES: usize = 8192;
 
 /// Counting this much text takes about a second.
@@ -29,12 +29,13 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Does now what the first count would do, which takes a few milliseconds and holds a lock.
+/// Initialises the tokeniser ahead of the first count. This takes a few milliseconds and holds a
+/// lock.
 pub fn load_tokeniser() {
     std::sync::LazyLock::force(&bpe::WORD);
 }
 
-/// No token goes on past a letter into what is not one, so a cut there changes no count.
+/// No token spans a letter and a following non-letter, so a cut between them changes no count.
 fn piece_end(text: &str) -> usize {
     let most = text.floor_char_boundary(MAX_PIECE_BYTES);
     let is_word_end = |pair: &[u8]| {

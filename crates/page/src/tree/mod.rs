@@ -2,7 +2,7 @@
 
 mod html;
 mod names;
-mod size;
+mod stats;
 mod text;
 
 use std::borrow::Cow;
@@ -13,7 +13,7 @@ use scraper::ElementRef;
 
 pub(crate) use self::html::{HtmlNode, parent_tag, tag};
 pub(crate) use self::names::{is_any, words};
-pub(crate) use self::size::Size;
+pub(crate) use self::stats::Stats;
 pub(crate) use self::text::{collapsed, is_invisible, without_invisible};
 
 pub(crate) enum Node<'h> {
@@ -24,7 +24,7 @@ pub(crate) enum Node<'h> {
 #[derive(Default)]
 pub(crate) struct Element<'h> {
     pub name: &'h str,
-    /// Where it stands in the parsed HTML. An element that normalisation added has no source.
+    /// The original in the parsed HTML. An element that normalisation added has no source.
     pub source: Option<ElementRef<'h>>,
     pub id: Option<&'h str>,
     class: &'h str,
@@ -33,7 +33,7 @@ pub(crate) struct Element<'h> {
     pub construct: Option<Construct<'h>>,
     pub mark: Option<Mark>,
     pub children: Vec<Node<'h>>,
-    pub size: Size,
+    pub stats: Stats,
 }
 
 /// Who can see an element before any script runs. Normalisation removes all but the visible.
@@ -79,7 +79,8 @@ pub(crate) enum Construct<'h> {
 pub(crate) enum Mark {
     /// The heading that names the page, at whatever level.
     Title,
-    /// It may be boilerplate, so it is ignored when the content is located.
+    /// Its class or id suggests boilerplate, so its weight is ignored in the search for the
+    /// content.
     Suspect,
 }
 
@@ -112,7 +113,7 @@ impl<'h> Node<'h> {
 
     pub(crate) fn has_text(&self) -> bool {
         match self {
-            Self::Element(element) => element.is_visible() && element.size.text > 0,
+            Self::Element(element) => element.is_visible() && element.stats.text > 0,
             Self::Text(text) => !text.trim().is_empty(),
         }
     }
@@ -306,8 +307,8 @@ impl<'h> Element<'h> {
             | "tfoot" | "th" | "thead" | "tr" | "ul")
     }
 
-    /// Calls `rewrite` on every element, children before their parent, and keeps the sizes right.
-    /// A `pre` is read as a whole, so the elements inside it are passed over.
+    /// Calls `rewrite` on every element, children before their parent, and keeps the stats up to
+    /// date. A `pre` is read as a whole, so the elements inside it are passed over.
     pub(crate) fn rewrite(&mut self, rewrite: &mut impl FnMut(&mut Self)) {
         self.rewrite_where(&|_| true, rewrite);
     }
@@ -327,7 +328,7 @@ impl<'h> Element<'h> {
         rewrite(self);
     }
 
-    /// Removes the child elements that `keep` refuses. The caller must measure this one again.
+    /// Removes the child elements that `keep` refuses. The caller must then call `measure`.
     pub(crate) fn retain_elements(&mut self, mut keep: impl FnMut(&mut Self) -> bool) {
         self.children.retain_mut(|child| child.as_element_mut().is_none_or(&mut keep));
     }

@@ -19,7 +19,7 @@ pub(super) fn strip(text: &str) -> Option<(&str, bool)> {
 
 /// `has_typesetter` says whether the page loads MathJax or KaTeX.
 pub(crate) fn find_delimited(parent: &mut Element<'_>, has_typesetter: bool) {
-    if parent.construct.is_some() && parent.size.blocks <= 1 && parent.name != "blockquote"
+    if parent.construct.is_some() && parent.stats.blocks <= 1 && parent.name != "blockquote"
         || matches!(parent.name, "code" | "kbd" | "samp" | "tt" | "textarea")
     {
         return;

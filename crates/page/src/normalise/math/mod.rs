@@ -46,7 +46,7 @@ pub(super) fn normalise(element: &mut Element<'_>) {
                 set_source(element, tex);
             }
         }
-        "mjx-container" if element.size.text == 0 || !holds_formula(element) => {
+        "mjx-container" if element.stats.text == 0 || !holds_formula(element) => {
             let is_display = element.attribute("display") == Some("true");
             let tex = source.descendent_elements().take(6).find_map(|it| it.attr("data-latex"));
             let tex = tex.or(element.attribute("aria-label"));
@@ -63,7 +63,7 @@ pub(super) fn normalise(element: &mut Element<'_>) {
     let siblings = || source.next_siblings().chain(source.prev_siblings()).take(4);
     let has_drawing = || siblings().any(|it| it.value().is_element());
     if !element.is_visible()
-        && element.size.text > 0
+        && element.stats.text > 0
         && is_only_a_formula(element)
         && (element.visibility != Visibility::Hidden || has_drawing())
     {
@@ -91,8 +91,8 @@ fn normalise_wrapper(element: &mut Element<'_>, source: ElementRef<'_>) {
     } else if element.has_class(SOURCE_CLASSES)
         && element.elements().nth(MAX_PARTS_OF_SOURCE).is_none()
         && element.elements().all(|it| it.construct.is_none() && it.elements().next().is_none())
-        && element.size.links == 0
-        && element.size.code_blocks == 0
+        && element.stats.links == 0
+        && element.stats.code_blocks == 0
     {
         let text = element.raw_text();
         if delimited::strip(&text).is_some()
@@ -126,7 +126,7 @@ fn holds_formula(element: &Element<'_>) -> bool {
 
 fn is_only_a_formula(element: &Element<'_>) -> bool {
     let is_math = |it: &Element<'_>| it.source.is_some_and(|it| it.value().name() == "math");
-    element.leading_chain().any(|it| is_math(it) && it.size.text == element.size.text)
+    element.leading_chain().any(|it| is_math(it) && it.stats.text == element.stats.text)
 }
 
 /// Drops a typesetter's drawing of a formula, and returns whether the formula was beside it.

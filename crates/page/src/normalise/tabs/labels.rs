@@ -9,8 +9,8 @@ const MAX_LABEL_BYTES: usize = 200;
 pub(super) fn is_tab_list(element: &Element<'_>) -> bool {
     let is_label = |it: &Element<'_>| {
         matches!(it.name, "li" | "a" | "button")
-            && it.size.text <= MAX_LABEL_BYTES
-            && it.size.links < 2
+            && it.stats.text <= MAX_LABEL_BYTES
+            && it.stats.links < 2
     };
     let stays_on_page =
         |it: &Element<'_>| it.attribute("href").is_none_or(|it| it.starts_with('#'));
@@ -28,14 +28,14 @@ pub(super) fn tab_in<'e, 'h>(
     element: &'e Element<'h>,
     is_in_tab_list: bool,
 ) -> Option<&'e Element<'h>> {
-    if !element.is_visible() || !(1..=MAX_LABEL_BYTES).contains(&element.size.text) {
+    if !element.is_visible() || !(1..=MAX_LABEL_BYTES).contains(&element.stats.text) {
         return None;
     }
     let inner = || element.leading_descendants().find(|it| it.has_role(&["tab"]));
     if is_in_tab_list {
         return inner().or(Some(element));
     }
-    (element.has_role(&["tab"]) && element.size.headings == 0 || is_label_of_radio(element))
+    (element.has_role(&["tab"]) && element.stats.headings == 0 || is_label_of_radio(element))
         .then_some(element)
 }
 

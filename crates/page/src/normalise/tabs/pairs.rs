@@ -14,7 +14,7 @@ const MAX_DISTANCE: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Pairs {
-    /// The label of each panel.
+    /// Maps each panel to its tab's label.
     pub labels: HashMap<NodeId, NodeId>,
     pub has_panels: bool,
     pub has_tabs: bool,
@@ -45,7 +45,7 @@ impl Pairs {
             let inner = match tab_in(child, is_tab_list) {
                 Some(tab) => Unpaired { tabs: vec![tab], distance: 0 },
                 None if matches!(child.name, "pre" | "code") => continue,
-                None if child.size.blocks == 0 && child.elements().next().is_none() => continue,
+                None if child.stats.blocks == 0 && child.elements().next().is_none() => continue,
                 None => self.collect(child),
             };
             if inner.tabs.is_empty() {
@@ -93,7 +93,7 @@ type Pair<'e, 'h> = (&'e Element<'h>, &'e Element<'h>);
 /// Adds `element` and its descendants, down to where panels are usually found.
 fn nearby<'e, 'h>(element: &'e Element<'h>, depth: usize, found: &mut Vec<&'e Element<'h>>) {
     found.push(element);
-    if depth < MAX_DISTANCE && !element.has_role(&["tabpanel"]) && element.size.blocks > 0 {
+    if depth < MAX_DISTANCE && !element.has_role(&["tabpanel"]) && element.stats.blocks > 0 {
         element.elements().for_each(|child| nearby(child, depth + 1, found));
     }
 }
@@ -120,7 +120,7 @@ fn by_reference<'e, 'h>(
         let tab = named.or_else(|| by_own_id.remove(panel.attribute("aria-labelledby")?))?;
         Some((tab, panel))
     };
-    candidates.retain(|it| it.is_block() || it.size.blocks > 0);
+    candidates.retain(|it| it.is_block() || it.stats.blocks > 0);
     candidates.into_iter().filter_map(pair).collect()
 }
 
@@ -151,7 +151,7 @@ fn unmarked_panels<'e, 'h>(
     tabs: &[&Element<'h>],
     mut siblings: Vec<&'e Element<'h>>,
 ) -> Vec<&'e Element<'h>> {
-    let is_box = |it: &&Element<'_>| it.size.blocks > 0;
+    let is_box = |it: &&Element<'_>| it.stats.blocks > 0;
     siblings.retain(is_box);
     // What follows the radio buttons of a form are its other fields.
     if tabs.iter().any(|it| it.name == "label") && siblings.iter().any(|it| has_controls(it)) {
@@ -176,7 +176,7 @@ fn wraps_panels(first: &Element<'_>, tabs: usize, siblings: &[&Element<'_>]) -> 
     let is_alike = |other: &&Element<'_>| other.classes().next() == first.classes().next();
     tabs > 1
         && !siblings.get(1).is_some_and(is_alike)
-        && first.elements().filter(|it| it.size.blocks > 0).count() == tabs
+        && first.elements().filter(|it| it.stats.blocks > 0).count() == tabs
 }
 
 fn has_controls(element: &Element<'_>) -> bool {

@@ -11,11 +11,13 @@ const CARD_FROM: usize = 30;
 
 /// The totals of an element and its visible descendants. Text is in bytes without white space.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Size {
+pub(crate) struct Stats {
     pub text: usize,
-    pub linked: usize,
+    /// The bytes of text inside links. A card's text counts half.
+    pub link_text: usize,
     /// Text in code blocks, and in runs that are long and not mainly links.
     pub prose: usize,
+    /// The number of links.
     pub links: usize,
     pub code_blocks: usize,
     pub footnotes: usize,
@@ -24,29 +26,30 @@ pub(crate) struct Size {
     pub images: usize,
     /// How many of its descendants have text and are not visible.
     pub hidden: usize,
+    /// The number of main elements: `<main>` or `role="main"`.
     pub mains: usize,
     pub blocks: usize,
     /// Whether it holds the heading that is marked as the title of the page.
     pub has_title: bool,
-    /// The weight of the parts that are marked as suspects.
-    pub suspect: f64,
+    /// The weight of the parts that are marked [`Mark::Suspect`].
+    pub suspect_weight: f64,
 }
 
-impl Size {
-    /// How much it is worth as content: prose counts most, and links least.
+impl Stats {
+    /// The element's score as content: prose counts most, and links least.
     pub(crate) fn weight(self) -> f64 {
         self.prose as f64
-            + 0.4 * self.text.saturating_sub(self.prose + self.linked) as f64
-            + 0.15 * self.linked as f64
+            + 0.4 * self.text.saturating_sub(self.prose + self.link_text) as f64
+            + 0.15 * self.link_text as f64
     }
 
-    /// Its weight without the suspects in it.
-    pub(crate) fn trusted_weight(self) -> f64 {
-        self.weight() - self.suspect
+    /// The weight without the parts that may be boilerplate.
+    pub(crate) fn weight_without_suspects(self) -> f64 {
+        self.weight() - self.suspect_weight
     }
 
-    pub(crate) fn linked_share(self) -> f64 {
-        self.linked as f64 / self.text.max(1) as f64
+    pub(crate) fn link_density(self) -> f64 {
+        self.link_text as f64 / self.text.max(1) as f64
     }
 
     pub(crate) fn prose_share(self) -> f64 {
@@ -55,42 +58,48 @@ impl Size {
 }
 
 impl Element<'_> {
-    /// Sets its size from the sizes of its children.
+    /// Recomputes the element's stats from those of its children.
     pub(crate) fn measure(&mut self) {
-        let (mut size, mut run) = (Size::default(), Size::default());
+        let (mut stats, mut run) = (Stats::default(), Stats::default());
         for child in &self.children {
             match child {
                 Node::Text(text) => run.text += printed_bytes(text),
                 Node::Element(element) if !element.is_visible() => {
-                    size.hidden += usize::from(element.size.text > 0) + element.size.hidden;
+                    stats.hidden += usize::from(element.stats.text > 0) + element.stats.hidden;
                 }
-                Node::Element(element) if element.size.blocks > 0 => size += element.size,
-                Node::Element(element) => run += element.size,
+                Node::Element(element) if element.stats.blocks > 0 => stats += element.stats,
+                Node::Element(element) => run += element.stats,
             }
         }
-        let is_prose = run.text >= PROSE_FROM && run.linked * 2 < run.text;
-        size += Size { prose: if is_prose { run.text } else { 0 }, ..run };
+        let is_prose = run.text >= PROSE_FROM && run.link_text * 2 < run.text;
+        stats += Stats { prose: if is_prose { run.text } else { 0 }, ..run };
         match self.name {
-            "pre" => size = Size { prose: size.text, linked: 0, links: 0, code_blocks: 1, ..size },
-            "img" => size.images = 1,
-            "a" if self.has_attribute("href") => {
-                let is_card = size.blocks > 2 && size.text >= CARD_FROM;
-                size = Size { linked: size.text / if is_card { 2 } else { 1 }, links: 1, ..size };
+            "pre" => {
+                stats = Stats { prose: stats.text, link_text: 0, links: 0, code_blocks: 1, ..stats }
             }
-            _ if self.is_heading() && size.text > 0 => {
-                (size.headings, size.h1s) = (1, usize::from(self.name == "h1"));
+            "img" => stats.images = 1,
+            "a" if self.has_attribute("href") => {
+                let is_card = stats.blocks > 2 && stats.text >= CARD_FROM;
+                stats = Stats {
+                    link_text: stats.text / if is_card { 2 } else { 1 },
+                    links: 1,
+                    ..stats
+                };
+            }
+            _ if self.is_heading() && stats.text > 0 => {
+                (stats.headings, stats.h1s) = (1, usize::from(self.name == "h1"));
             }
             _ => {}
         }
-        size.footnotes += usize::from(matches!(self.construct, Some(Construct::Footnote(_))));
-        size.mains += usize::from(self.is_main());
-        size.blocks += usize::from(self.is_block());
+        stats.footnotes += usize::from(matches!(self.construct, Some(Construct::Footnote(_))));
+        stats.mains += usize::from(self.is_main());
+        stats.blocks += usize::from(self.is_block());
         match self.mark {
-            Some(Mark::Title) => size.has_title = true,
-            Some(Mark::Suspect) => size.suspect = size.weight(),
+            Some(Mark::Title) => stats.has_title = true,
+            Some(Mark::Suspect) => stats.suspect_weight = stats.weight(),
             None => {}
         }
-        self.size = size;
+        self.stats = stats;
     }
 }
 
@@ -101,10 +110,10 @@ fn printed_bytes(text: &str) -> usize {
     text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }
 
-impl AddAssign for Size {
+impl AddAssign for Stats {
     fn add_assign(&mut self, other: Self) {
         self.text += other.text;
-        self.linked += other.linked;
+        self.link_text += other.link_text;
         self.prose += other.prose;
         self.links += other.links;
         self.code_blocks += other.code_blocks;
@@ -116,6 +125,6 @@ impl AddAssign for Size {
         self.mains += other.mains;
         self.blocks += other.blocks;
         self.has_title |= other.has_title;
-        self.suspect += other.suspect;
+        self.suspect_weight += other.suspect_weight;
     }
 }
