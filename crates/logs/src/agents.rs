@@ -23,7 +23,8 @@ pub(crate) struct AgentMatcher<'r> {
     registry: &'r Registry,
     /// Maps each token and alias, in lower case, to its crawler's index.
     by_token: HashMap<String, usize>,
-    /// A log has few distinct agents, and splitting one costs more than parsing the rest of its line.
+    /// A log has few distinct agents, and classifying an agent costs more than parsing the rest of
+    /// its line.
     cache: HashMap<Box<str>, AgentClaim>,
 }
 

@@ -174,11 +174,11 @@ impl<'s> LogAnalyser<'s> {
         indexes: &[usize],
     ) {
         let settings = self.settings;
-        let is_elsewhere = settings.policy.as_ref().is_some_and(|policy| !policy.is_for(entry));
-        let is_early = entry.time < self.judged_from;
-        self.caveats.for_other_hosts += usize::from(is_elsewhere);
-        self.caveats.before_policy += usize::from(is_early);
-        let rules = self.rules[crawler].as_ref().filter(|_| !is_elsewhere && !is_early);
+        let is_other_host = settings.policy.as_ref().is_some_and(|policy| !policy.is_for(entry));
+        let is_before_policy = entry.time < self.judged_from;
+        self.caveats.for_other_hosts += usize::from(is_other_host);
+        self.caveats.before_policy += usize::from(is_before_policy);
+        let rules = self.rules[crawler].as_ref().filter(|_| !is_other_host && !is_before_policy);
         let violated = rules.and_then(|rules| policy::violated_rule(rules, entry));
         let mut is_proxy = false;
         let check = check_ranges(settings, crawler, self.crawlers[crawler], is_local_tool, || {
@@ -196,8 +196,8 @@ impl<'s> LogAnalyser<'s> {
             violated.iter().for_each(|rule| counts.add_violation(rule, entry));
             match check {
                 RangeCheck::Decided(identity) => counts.identities[identity as usize] += request,
-                RangeCheck::NeedsDns { address, if_denied } => {
-                    let check = DnsCheck { crawler, address, if_denied, counts: index };
+                RangeCheck::NeedsDns { address, if_unconfirmed } => {
+                    let check = DnsCheck { crawler, address, if_unconfirmed, counts: index };
                     if !self.dns_checks.add(check, request) {
                         self.caveats.without_dns_answer += usize::from(index == 0);
                         counts.identities[Identity::NotChecked as usize] += request;

@@ -40,7 +40,7 @@ pub(crate) struct TrafficCounts {
     pub files: [Statuses; 4],
     /// Keyed by the crawler's index in the registry.
     pub crawlers: BTreeMap<usize, CrawlerCounts>,
-    /// Keyed by the engine's index.
+    /// Referred visits, keyed by the answer engine's index.
     pub landings: BTreeMap<usize, Landings>,
     pub llms_readers: BTreeMap<String, ReaderRow>,
 }

@@ -20,6 +20,7 @@ const MAX_FAILURES: usize = 256;
 pub(crate) enum Identity {
     Verified,
     Spoofed,
+    /// The operator publishes no IP ranges or DNS names to verify against.
     NoMethod,
     NotChecked,
 }
@@ -28,7 +29,7 @@ pub(crate) enum Identity {
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum RangeCheck {
     Decided(Identity),
-    NeedsDns { address: IpAddr, if_denied: Identity },
+    NeedsDns { address: IpAddr, if_unconfirmed: Identity },
 }
 
 /// Calls `address` only if there is a way to check it, since parsing it is slow.
@@ -42,21 +43,21 @@ pub(crate) fn check_ranges(
     let listed = settings.ranges.as_ref().and_then(|ranges| ranges.of(index));
     let has_ranges = listed.is_some() || !crawler.networks.is_empty() && settings.checks_identity();
     let asks_dns = settings.verify_dns && !crawler.hostnames.is_empty();
-    let has_method = listed.is_some() || crawler.has_ranges() || !crawler.hostnames.is_empty();
+    let is_verifiable = listed.is_some() || crawler.has_ranges() || !crawler.hostnames.is_empty();
     let Some(address) = (has_ranges || asks_dns).then(address).flatten() else {
-        let identity = if has_method { Identity::NotChecked } else { Identity::NoMethod };
+        let identity = if is_verifiable { Identity::NotChecked } else { Identity::NoMethod };
         return RangeCheck::Decided(identity);
     };
-    let is_excused = is_local_tool || is_internal(address);
-    let if_denied = if is_excused { Identity::NotChecked } else { Identity::Spoofed };
+    let may_be_genuine = is_local_tool || is_internal(address);
+    let if_unconfirmed = if may_be_genuine { Identity::NotChecked } else { Identity::Spoofed };
     if listed.is_some_and(|listed| listed.contains(address))
         || crawler.networks.iter().any(|net| net.contains(&address))
     {
         RangeCheck::Decided(Identity::Verified)
     } else if asks_dns {
-        RangeCheck::NeedsDns { address, if_denied }
+        RangeCheck::NeedsDns { address, if_unconfirmed }
     } else {
-        RangeCheck::Decided(if_denied)
+        RangeCheck::Decided(if_unconfirmed)
     }
 }
 
@@ -65,7 +66,7 @@ pub(crate) fn check_ranges(
 pub(crate) struct DnsCheck {
     pub crawler: usize,
     pub address: IpAddr,
-    pub if_denied: Identity,
+    pub if_unconfirmed: Identity,
     /// The index of the counts that the result is added to.
     pub counts: usize,
 }
@@ -83,7 +84,7 @@ impl std::ops::AddAssign for RequestCounts {
     }
 }
 
-/// The checks to make, each with the requests that it decides.
+/// The pending DNS checks, each with the counts of the requests that await its result.
 #[derive(Default)]
 pub(crate) struct DnsQueue(HashMap<DnsCheck, RequestCounts>);
 
@@ -116,7 +117,7 @@ impl DnsQueue {
         }
         let settle = |(check, requests): (DnsCheck, _)| {
             let identity =
-                |is_confirmed| if is_confirmed { Identity::Verified } else { check.if_denied };
+                |is_confirmed| if is_confirmed { Identity::Verified } else { check.if_unconfirmed };
             (check, requests, answers[&key(&check)].map(identity))
         };
         self.0.into_iter().map(settle).collect()

@@ -1,4 +1,4 @@
-//! Finds the traffic that deserves a second look, such as a crawler that was refused robots.txt.
+//! Builds the report's `second_look` list: notices such as a crawler that was refused robots.txt.
 
 use gatepost_crawlers::{Crawler, Purpose};
 use gatepost_text::count;

@@ -1,4 +1,4 @@
-//! Judges logged requests against a robots.txt.
+//! Checks logged requests for violations of a robots.txt.
 
 use gatepost_crawlers::{Crawler, Obedience};
 use gatepost_robots::{AgentRules, Robots, Rule};
@@ -9,7 +9,7 @@ use crate::address::parse_address;
 use crate::entry::{LogEntry, bare_host};
 
 /// How long RFC 9309 lets a crawler keep the file.
-const CACHE_LIFE: SignedDuration = SignedDuration::from_hours(24);
+const MAX_CACHE_AGE: SignedDuration = SignedDuration::from_hours(24);
 
 pub struct RobotsPolicy {
     robots: Robots,
@@ -38,8 +38,9 @@ impl RobotsPolicy {
         Ok(Self { robots, source, host, since, caveat: None })
     }
 
+    /// When violations start to count: once every cached copy of the previous file has expired.
     pub(crate) fn judged_from(&self) -> Option<Timestamp> {
-        self.since.map(|since| since.checked_add(CACHE_LIFE).unwrap_or(Timestamp::MAX))
+        self.since.map(|since| since.checked_add(MAX_CACHE_AGE).unwrap_or(Timestamp::MAX))
     }
 
     /// A robots.txt applies only to its own host.

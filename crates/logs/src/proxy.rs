@@ -8,7 +8,8 @@ use crate::entry::LogEntry;
 
 const SEPARATORS: [char; 4] = [',', ' ', ';', '='];
 
-/// Returns the nearest address that is not a proxy's. A client can forge any that come before its own.
+/// Returns the rightmost forwarded address that is not a proxy's. A client can forge those to its
+/// left.
 pub(crate) fn client_of(entry: &LogEntry<'_>, settings: &LogSettings) -> Option<IpAddr> {
     let trusted = &settings.trusted_proxies;
     let is_proxy = |address: &IpAddr| is_proxy(*address, settings);
@@ -26,7 +27,7 @@ pub(crate) fn is_proxy(address: IpAddr, settings: &LogSettings) -> bool {
     is_internal(address) || settings.trusted_proxies.iter().any(|net| net.contains(&address))
 }
 
-/// Finds the first address list in the extra fields. One with ports is a last resort, as it is
+/// Finds the first address list in the extra fields. A list with ports is a last resort, as it is
 /// often the upstream's.
 fn forwarded(entry: &LogEntry<'_>) -> Vec<IpAddr> {
     let lists = || entry.forwarded.split('"').filter(|list| !addresses(list).is_empty());

@@ -15,7 +15,8 @@ pub struct LogReport {
     /// Blank lines and directives are not counted.
     pub lines: usize,
     pub unparsed: usize,
-    /// Without user agents, the report can say nothing about crawlers.
+    /// False if requests were logged but none has a user agent, so that crawlers cannot be
+    /// identified.
     pub has_user_agents: bool,
     pub warnings: Vec<String>,
     pub policy: Option<PolicyUsed>,
@@ -31,6 +32,7 @@ pub struct LogReport {
 pub struct PolicyUsed {
     pub source: String,
     pub since: Option<Timestamp>,
+    /// Earlier requests are not checked for violations. This is `since` plus a day for caching.
     pub judged_from: Option<Timestamp>,
     /// Says which requests the file was applied to.
     pub note: String,
@@ -53,6 +55,7 @@ pub struct Traffic {
     pub files: Files,
     /// The busiest crawler comes first.
     pub crawlers: Vec<CrawlerRow>,
+    /// Notices about traffic that the owner should look into, such as a refused robots.txt.
     pub second_look: Vec<Notice>,
     /// The earliest reader comes first.
     pub llms_readers: Vec<ReaderRow>,
@@ -67,6 +70,7 @@ pub struct Files {
     pub llms_statuses: Statuses,
     pub llms_full_fetches: usize,
     pub llms_full_statuses: Statuses,
+    /// Fetches of Markdown twins: the `.md` versions of pages.
     pub twin_fetches: usize,
     pub twin_statuses: Statuses,
 }
@@ -88,11 +92,13 @@ pub struct CrawlerRow {
     /// The violations by clients that only claimed to be this crawler.
     pub spoofed_violations: usize,
     pub violated_rules: Vec<RuleRow>,
-    /// Any reservation that its operator makes about following robots.txt.
+    /// Any exception that its operator states to following robots.txt.
     pub note: Option<&'static str>,
     pub verified: usize,
     pub spoofed: usize,
+    /// Requests that cannot be verified, since the operator publishes no IP ranges or DNS names.
     pub no_method: usize,
+    /// Requests for which a verification method exists, but was not used or was inconclusive.
     pub not_checked: usize,
     /// Requests with a signature that `gatepost serve` verified.
     pub signed: usize,

@@ -14,10 +14,11 @@ use crate::report::{
 use crate::{LogAnalyser, LogsError, RobotsPolicy, notices, warnings};
 
 impl LogAnalyser<'_> {
-    /// Fails if a file had a problem and no file held a request.
+    /// Builds the report. Fails if no line parsed as a request, and a file was unreadable or not a
+    /// log.
     pub fn finish(self) -> Result<LogReport, LogsError> {
-        let has_no_request = self.files.iter().all(|file| file.format.is_none());
-        if has_no_request && let Some(problem) = self.files.iter().find_map(LogFile::problem) {
+        let no_line_parsed = self.files.iter().all(|file| file.format.is_none());
+        if no_line_parsed && let Some(problem) = self.files.iter().find_map(LogFile::problem) {
             return Err(LogsError::NothingRead(problem));
         }
         let mut hosts = Vec::new();
@@ -29,7 +30,8 @@ impl LogAnalyser<'_> {
         Ok(LogReport {
             lines: self.files.iter().map(|file| file.lines).sum(),
             unparsed: self.files.iter().map(|file| file.unparsed).sum(),
-            has_user_agents: has_no_request || self.files.iter().any(|file| file.has_user_agents),
+            // An empty log lacks no field, so it must not make the report incomplete.
+            has_user_agents: no_line_parsed || self.files.iter().any(|file| file.has_user_agents),
             warnings: warnings::warnings(&self, &traffic),
             policy: self.settings.policy.as_ref().map(|policy| self.policy_used(policy)),
             traffic,
@@ -39,6 +41,7 @@ impl LogAnalyser<'_> {
         })
     }
 
+    /// Describes the robots.txt that requests were checked against ("judged" by), and from when.
     fn policy_used(&self, policy: &RobotsPolicy) -> PolicyUsed {
         let earlier = count(self.caveats.before_policy, "earlier request");
         let judged_from = policy.judged_from();
@@ -111,7 +114,7 @@ fn crawler_row(crawler: &Crawler, counts: &CrawlerCounts, top: usize) -> Crawler
 }
 
 fn files(statuses: &[Statuses; 4]) -> Files {
-    let [robots, llms, llms_full, twins] = statuses.clone();
+    let [robots, llms, llms_full, markdown_twins] = statuses.clone();
     Files {
         robots_fetches: robots.total(),
         robots_statuses: robots,
@@ -119,7 +122,7 @@ fn files(statuses: &[Statuses; 4]) -> Files {
         llms_statuses: llms,
         llms_full_fetches: llms_full.total(),
         llms_full_statuses: llms_full,
-        twin_fetches: twins.total(),
-        twin_statuses: twins,
+        twin_fetches: markdown_twins.total(),
+        twin_statuses: markdown_twins,
     }
 }

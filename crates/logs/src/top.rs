@@ -40,8 +40,8 @@ impl TopCounter {
         all.into_iter().map(|(text, count)| (text.to_owned(), count))
     }
 
-    /// Evicts the rarer half of the largest counters until all shrink_all in `budget`, so that a flood from
-    /// one crawler costs the others nothing. Returns the bytes still in use.
+    /// Evicts the rarer half of the largest counters until all fit in `budget`, so that a flood
+    /// from one crawler costs the others nothing. Returns the bytes still in use.
     pub(crate) fn shrink_all(mut tops: Vec<&mut Self>, budget: usize) -> usize {
         loop {
             let total = tops.iter().map(|top| top.bytes).sum();
