@@ -16,7 +16,7 @@ use crate::error::CheckError;
 use crate::url_check::{UrlCheck, UrlStatus};
 
 pub struct Evidence<'a> {
-    /// The most links and characters that an llms.txt may have outside `Optional`.
+    /// The maximum links and characters that an llms.txt may have outside `Optional`.
     pub(crate) max_links: usize,
     pub(crate) max_chars: usize,
     pub registry: &'a Registry,
@@ -33,13 +33,14 @@ pub struct Evidence<'a> {
     pub(crate) checked_urls: HashMap<Url, UrlCheck>,
     /// The robots.txt of the site's other origins: the other scheme, `www.` and other subdomains.
     pub sibling_robots: HashMap<Origin, RobotsFile>,
-    /// Each crawler's token with the response to it, where that differs from the response to us.
+    /// The response to a request with each crawler's token, where it differs from the response to
+    /// ours.
     pub crawler_probes: Vec<(String, Probe)>,
     /// The SOM endpoint's answer for the target page.
     pub som_answer: Option<Exchange>,
 }
 
-/// A robots.txt or llms.txt, with the response that it came in and the verdict on that.
+/// A robots.txt or llms.txt, with its response and the verdict on that response.
 pub struct FetchedFile {
     pub probe: Probe,
     pub verdict: Verdict,

@@ -21,7 +21,7 @@ pub struct Report {
     /// The other llms.txt files of a folder.
     pub more_llms: Vec<FileSummary>,
     pub links: LinkCounts,
-    /// What each crawler may do. It is empty if robots.txt was not seen.
+    /// Each crawler's stance: what robots.txt lets it do. It is empty if robots.txt was not seen.
     pub stances: Stances,
 }
 

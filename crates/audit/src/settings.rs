@@ -16,7 +16,8 @@ pub struct CheckSettings {
     /// The product token to obey the site's robots.txt as. It is set if the user does not own the site.
     #[serde(skip)]
     pub obeys_robots_as: Option<String>,
-    /// Whether the target must have a public address, as it must if a stranger may have named it.
+    /// Whether the SSRF guard applies to the target too, as it must if the target is untrusted
+    /// input.
     #[serde(skip)]
     pub guards_target: bool,
     pub format: ReportFormat,

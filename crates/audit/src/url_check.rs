@@ -1,5 +1,5 @@
-//! Judges the response for one URL. The body is judged at once and dropped, so memory does not
-//! grow with the size of the site.
+//! Classifies the response for one URL. The body is then dropped, so memory does not grow with the
+//! size of the site.
 
 use gatepost_evidence::{
     BodyFormat, Cause, Content, Exchange, Headers, Hop, Method, Reason, State, Verdict,
@@ -31,9 +31,11 @@ pub(crate) struct UrlCheck {
     pub hops: Vec<Hop>,
     pub final_url: Url,
     pub format: Option<BodyFormat>,
+    /// The Markdown twins and llms.txt that the response declares in `Link` headers or `<link>`
+    /// tags.
     pub relations: Relations,
-    /// The Markdown twin of an HTML page, or a working form of a dead URL.
-    pub alternative: Option<Url>,
+    /// A better URL to link to: an HTML page's Markdown twin, or a working variant of a dead URL.
+    pub suggested_url: Option<Url>,
     /// The usage preferences in its response headers.
     pub usage: Usage,
     /// It is empty unless the response is, or should be, an Agent Card.
@@ -51,7 +53,7 @@ impl UrlCheck {
             final_url: exchange.final_url().clone(),
             format: None,
             relations: Relations::default(),
-            alternative: None,
+            suggested_url: None,
             usage: Usage::default(),
             card_problems: Vec::new(),
         };
@@ -62,13 +64,14 @@ impl UrlCheck {
         {
             checked.status = status_of_success(exchange, &content, control);
             checked.usage.add_headers(response.headers.iter());
-            // A sitemap with a prefix, a feed's root or junk at its start is sniffed as HTML.
+            // Format sniffing takes a sitemap for HTML if it starts with a namespace prefix
+            // (`<sm:urlset>`), a feed's root element (`<feed>`) or stray output.
             let is_sitemap =
                 content.format == BodyFormat::Html && looks_like_sitemap(&response.body);
             checked.format = Some(if is_sitemap { BodyFormat::Xml } else { content.format });
             checked.card_problems = agent_card::problems(&exchange.request.url, response, &content);
             if is_own || content.format == BodyFormat::Html {
-                checked.relations = relations(&response.url, &response.headers, &content);
+                checked.relations = read_link_relations(&response.url, &response.headers, &content);
             }
         }
         checked
@@ -134,25 +137,28 @@ fn status_of_success(
 ) -> UrlStatus {
     let (requested, reached) = (&exchange.request.url, exchange.final_url());
     let status = exchange.status().unwrap_or_default();
-    let same_control =
+    let matching_control =
         || control.filter(|it| it.final_url() != requested && is_same_answer(exchange, it));
     if let Some(message) = content.not_found_message().filter(|_| !is_about_errors(requested)) {
         let why = format!("answers {status}, but says {:?}", gatepost_text::shorten(message, 60));
         // A long page with that title may be about the error, as in a reference of status codes.
-        return if content.is_thin() || same_control().is_some() {
+        return if content.is_thin() || matching_control().is_some() {
             UrlStatus::SoftNotFound(why)
         } else {
             UrlStatus::Unconfirmed(why)
         };
     }
-    if is_front_page(requested) {
+    if is_home_page_or_alias(requested) {
         return UrlStatus::Working;
     }
-    // `/en` or `/docs` may well be another name for the home page.
-    let is_deep = requested.path().trim_matches('/').len() > 5 || requested.path().contains('.');
-    let is_sent_home = is_deep && is_front_page(reached) && reached.host() == requested.host();
-    UrlStatus::SoftNotFound(match same_control() {
-        _ if is_sent_home && content.format == BodyFormat::Html => {
+    // A path of up to five bytes with no dot, like `/en` or `/docs`, may be an alias of the home
+    // page.
+    let is_specific_path =
+        requested.path().trim_matches('/').len() > 5 || requested.path().contains('.');
+    let redirects_home =
+        is_specific_path && is_home_page_or_alias(reached) && reached.host() == requested.host();
+    UrlStatus::SoftNotFound(match matching_control() {
+        _ if redirects_home && content.format == BodyFormat::Html => {
             "redirects to the home page".into()
         }
         _ if is_about_errors(reached) && !is_about_errors(requested) => {
@@ -175,20 +181,21 @@ fn is_about_errors(url: &Url) -> bool {
         || path.replace(['-', '_'], "").contains("notfound")
 }
 
-/// A catch-all route usually shows the home page, so at these URLs its response is the right one.
-fn is_front_page(url: &Url) -> bool {
+/// Extends `is_home_page` with `/home`. A catch-all route usually serves the home page, so matching
+/// the control request is no soft 404 at these URLs.
+fn is_home_page_or_alias(url: &Url) -> bool {
     gatepost_site::is_home_page(url) || url.path() == "/home"
 }
 
-fn relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations {
+fn read_link_relations(page: &Url, headers: &Headers, content: &Content<'_>) -> Relations {
     let mut relations = Relations::default();
     headers.all("link").for_each(|value| relations.read_header(value, page));
-    // Most pages announce nothing, and need not be tokenised to show it.
-    let may_announce = || {
+    // Most pages have no such `<link>`, and a substring search is cheaper than tokenising them.
+    let may_have_relations = || {
         let source = content.text.to_ascii_lowercase();
         source.contains("markdown") || source.contains("describedby")
     };
-    if content.format == BodyFormat::Html && may_announce() {
+    if content.format == BodyFormat::Html && may_have_relations() {
         relations.read_html(&content.text, page);
     }
     relations

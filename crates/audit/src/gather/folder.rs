@@ -47,7 +47,7 @@ impl Folder {
         Exchange::answered(request, response)
     }
 
-    /// The file that answers `url`, at once or after a redirect to its directory.
+    /// The file that is served for `url`, directly or after a redirect to its directory.
     pub(super) fn find(&self, url: &Url) -> Option<PathBuf> {
         Some(self.root.join(self.files.resolve(url.path())?.file.name))
     }

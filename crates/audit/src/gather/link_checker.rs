@@ -1,4 +1,5 @@
-//! Checks one URL. A build folder answers for the URLs that it covers, and the web for the rest.
+//! Checks whether a link works. URLs inside an audited build folder are read from disk, and all
+//! others are fetched over HTTP.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -17,11 +18,12 @@ use crate::url_check::{UrlCheck, UrlStatus};
 const PAGE_BYTES: usize = 256 << 10;
 /// A JSON document may be an Agent Card, which is only valid whole.
 const JSON_BYTES: usize = 1 << 20;
-/// The limit on control requests. One is made for each extension in each top-level directory.
+/// The limit on control requests: requests for a random name, whose response shows what a soft 404
+/// looks like. One is made for each extension in each top-level directory.
 const MAX_CONTROLS: usize = 24;
 
 /// Files with these extensions are checked by HEAD, since their body cannot change the result.
-const DOWNLOADS: &str = "7z apk avif csv deb dmg doc docx epub exe gif gz ico jar jpeg jpg mov mp3 mp4 msi parquet pdf pkg png ppt \
+const HEAD_ONLY_EXTENSIONS: &str = "7z apk avif csv deb dmg doc docx epub exe gif gz ico jar jpeg jpg mov mp3 mp4 msi parquet pdf pkg png ppt \
     pptx rpm svg tar tgz wasm wav webm webp whl xls xlsx xz zip zst";
 
 pub(super) struct LinkChecker {
@@ -39,7 +41,7 @@ impl LinkChecker {
 
     /// Pages are read by GET, since HEAD cannot tell a page from a "not found" with status 200.
     pub(super) async fn check(&self, url: &Url) -> UrlCheck {
-        if DOWNLOADS.split(' ').any(|download| extension(url).eq_ignore_ascii_case(download)) {
+        if HEAD_ONLY_EXTENSIONS.split(' ').any(|it| extension(url).eq_ignore_ascii_case(it)) {
             let head = self.fetch(Request::head(url.clone())).await;
             if head
                 .success()
@@ -107,14 +109,15 @@ impl LinkChecker {
             let key = keys.into_iter().find(|key| has_room || controls.contains_key(key))?;
             Arc::clone(controls.entry(key).or_default())
         };
-        let ask = async || {
-            // The name goes beside a directory, since a site may map every name within it to its page.
+        let send_control = async || {
+            // For `/docs/intro/`, request `/docs/<random>` and not `/docs/intro/<random>`, since a
+            // site may serve the intro page for every path below it.
             let mut near = url.clone();
             near.set_path(url.path().trim_end_matches('/'));
             Some(self.fetch(Request::get(random_sibling(&near), PAGE_BYTES)).await)
                 .filter(|control| control.success().is_some())
         };
-        cell.get_or_init(ask).await;
+        cell.get_or_init(send_control).await;
         Some(cell)
     }
 }

@@ -1,4 +1,5 @@
-//! Checks every URL that the two files name, and then those that the site's pages announce.
+//! Checks every URL in robots.txt and llms.txt, and then the link relations of the site's own
+//! pages.
 
 use std::collections::HashSet;
 
@@ -11,10 +12,11 @@ use crate::error::CheckError;
 use crate::evidence::{Evidence, parse_http_url, without_fragment};
 use crate::url_check::UrlCheck;
 
-/// This is thirty times as many as the longest real llms.txt that we have seen.
+/// The limit on URLs to check. It is thirty times as many as the longest real llms.txt that we have
+/// seen.
 const MAX_URLS: usize = 50_000;
-/// How many checks are started at once. Most of them wait for a permit; there are so many so that
-/// a slow host does not hold up the others.
+/// How many checks are started at once. Most wait for a permit. The limit is high so that a slow
+/// host does not block the other hosts.
 const MAX_PENDING: usize = 512;
 
 pub(super) async fn check_all(
@@ -35,16 +37,15 @@ pub(super) async fn check_all(
     check_new(checker, evidence, [links.clone(), sitemaps].concat()).await;
 
     let own_pages = evidence.checked_urls.values().filter(|it| evidence.site.owns(&it.final_url));
-    let announced =
-        own_pages.flat_map(|it| it.relations.twins.iter().chain(&it.relations.llms_txt));
-    let announced = announced.cloned().collect();
-    check_new(checker, evidence, announced).await;
+    let declared = own_pages.flat_map(|it| it.relations.twins.iter().chain(&it.relations.llms_txt));
+    let declared = declared.cloned().collect();
+    check_new(checker, evidence, declared).await;
 
     let seen = &*evidence;
-    let find = async |url: Url| Some((find_alternative(checker, seen, &url).await?, url));
+    let find = async |url: Url| Some((find_suggested_url(checker, seen, &url).await?, url));
     let found: Vec<_> = stream::iter(links).map(find).buffer_unordered(MAX_PENDING).collect().await;
-    for (alternative, url) in found.into_iter().flatten() {
-        evidence.checked_urls.entry(url).and_modify(|it| it.alternative = Some(alternative));
+    for (suggested_url, url) in found.into_iter().flatten() {
+        evidence.checked_urls.entry(url).and_modify(|it| it.suggested_url = Some(suggested_url));
     }
     Ok(())
 }
@@ -69,21 +70,21 @@ async fn check_new(checker: &LinkChecker, evidence: &mut Evidence<'_>, urls: Vec
 
 /// Looks for an HTML page's Markdown twin, or for a working form of a dead link. URLs are only
 /// guessed on the audited site.
-async fn find_alternative(
+async fn find_suggested_url(
     checker: &LinkChecker,
     evidence: &Evidence<'_>,
     url: &Url,
 ) -> Option<Url> {
     let checked = evidence.checked_urls.get(url)?;
     if checked.why_dead().is_some() && evidence.site.owns(url) {
-        return checker.first_working(other_forms(url), |guess| guess.hops.is_empty()).await;
+        return checker.first_working(url_variants(url), |guess| guess.hops.is_empty()).await;
     }
     if !checked.is_working() || !checked.is_html() || !evidence.site.owns(&checked.final_url) {
         return None;
     }
     let is_markdown = |twin: &UrlCheck| twin.is_working() && !twin.is_html();
-    let mut announced = checked.relations.twins.iter();
-    match announced.find(|twin| evidence.check_of(twin).is_some_and(is_markdown)) {
+    let mut declared = checked.relations.twins.iter();
+    match declared.find(|twin| evidence.check_of(twin).is_some_and(is_markdown)) {
         Some(twin) => Some(twin.clone()),
         None => checker.first_working(twin_guesses(&checked.final_url), is_markdown).await,
     }
@@ -96,7 +97,7 @@ fn twin_guesses(page: &Url) -> Vec<Url> {
 }
 
 /// The URLs to try for a dead one: its lower-case form, its page's other twins, then the page.
-fn other_forms(dead: &Url) -> Vec<Url> {
+fn url_variants(dead: &Url) -> Vec<Url> {
     let mut pages = pages_of_twin(dead);
     if pages.is_empty() {
         pages.push(dead.clone());

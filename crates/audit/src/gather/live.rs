@@ -40,11 +40,11 @@ pub(super) async fn fetch_files_and_page(
         return Err(unreachable(failure.clone()));
     }
     let checked = UrlCheck::of(&page_exchange, None, true);
-    if let Some(announced) = checked.relations.llms_txt.first()
+    if let Some(declared) = checked.relations.llms_txt.first()
         && llms.verdict().state == State::Absent
         && !names_a_file
     {
-        let probe = client.probe_llms(announced.clone()).await;
+        let probe = client.probe_llms(declared.clone()).await;
         if probe.verdict().is_present() {
             llms = probe;
         }

@@ -55,7 +55,8 @@ fn is_mistyped_http(scheme: &str) -> bool {
         && ["http", "https"].iter().any(|usual| strsim::damerau_levenshtein(scheme, usual) == 1)
 }
 
-/// Whether a development build left a `localhost` link in a list. In prose, one is usually meant.
+/// Whether a development build left a `localhost` link in a list. In prose, such a link is usually
+/// intended.
 pub(super) fn is_leak(evidence: &Evidence<'_>, link: &CheckedLink<'_>) -> bool {
     link.written.form == LinkForm::Item && evidence.site.leaks_localhost(&link.url)
 }
@@ -65,7 +66,7 @@ const USE_PUBLIC_URL: &str = "build the file with the site's public URL";
 const MEND_OR_REMOVE: &str = "mend the link, or remove it";
 
 pub(super) fn help_for_dead(evidence: &Evidence<'_>, link: &CheckedLink<'_>) -> String {
-    link.check.alternative.as_ref().map_or(MEND_OR_REMOVE.to_owned(), |working| {
+    link.check.suggested_url.as_ref().map_or(MEND_OR_REMOVE.to_owned(), |working| {
         format!("{} works; link to that", evidence.site.show(working))
     })
 }

@@ -22,7 +22,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for link in evidence.links().filter(|link| is_page(link.check)) {
         let message = format!("{} is HTML", link.shown);
         let is_named_as_text = [".md", ".txt"].iter().any(|end| link.url.path().ends_with(end));
-        match &link.check.alternative {
+        match &link.check.suggested_url {
             Some(twin) if listed.contains(twin) => continue,
             Some(twin) => findings
                 .at_link(&link, &format!("{message}, and has a Markdown twin"))

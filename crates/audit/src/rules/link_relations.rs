@@ -22,7 +22,8 @@ gets a warning.
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     note_silent_target(evidence, findings);
-    // Pages are grouped by what they announce, so that one dead llms.txt is only one finding.
+    // Pages are grouped by the URL that they link to, so that one dead llms.txt is only one
+    // finding.
     let mut announcers: BTreeMap<(&Url, &str), BTreeSet<&Url>> = BTreeMap::new();
     for UrlCheck { relations, final_url, .. } in evidence.own_pages() {
         let twins = relations.twins.iter().map(|url| (url, "alternate"));
@@ -46,7 +47,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-/// Notes a target page that announces nothing, or that could not be read.
+/// Notes a target page that has no link relations, or that could not be read.
 fn note_silent_target(evidence: &Evidence<'_>, findings: &mut Findings) {
     use UrlStatus::*;
     let Some(page) = &evidence.page else { return };

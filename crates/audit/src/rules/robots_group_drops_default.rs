@@ -70,7 +70,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     }
 }
 
-/// Whether `path` is allowed although no rule is about it in particular.
+/// Whether `path` is allowed although no rule names it specifically.
 fn opens_by_omission(rules: &AgentRules<'_>, path: &str) -> bool {
     let decision = rules.decide(path);
     decision.is_allowed() && decision.rule().is_none_or(|rule| is_blanket(&rule))

@@ -37,7 +37,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
 fn looks_secret(pattern: &str) -> bool {
     let path =
         pattern.split('?').next().unwrap_or_default().trim_end_matches(['$', '*']).to_lowercase();
-    // `/*.sql` gives no place away, and a long segment is a headline that happens to hold the word.
+    // `/*.sql` reveals no location, and a long segment is a headline that happens to hold the word.
     path.split('/').filter(|segment| !segment.contains('*')).any(|segment| {
         let words = segment.split(|c: char| !c.is_ascii_alphabetic());
         let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
