@@ -59,7 +59,7 @@ const PHRASES: [&str; 15] = [
     "automated requests",
 ];
 
-/// Below this much text, a page shows nothing but its challenge.
+/// A page with less visible text than this counts as having none.
 const TEXTLESS_BYTES: usize = 40;
 
 impl Content<'_> {

@@ -102,7 +102,7 @@ fn format_of(text: &str) -> BodyFormat {
     }
 }
 
-/// Judges by the start, since a long body may be cut. `[BRAND]` and `[name](url)` are not JSON.
+/// Looks only at the start, since a long body may be cut. `[BRAND]` and `[name](url)` are not JSON.
 fn is_json(text: &str) -> bool {
     let mut marks = text.chars().filter(|c| !c.is_whitespace());
     match (marks.next(), marks.next()) {

@@ -71,7 +71,7 @@ impl Response {
         (200..300).contains(&self.status)
     }
 
-    /// Keeps only the start of a body that has been judged.
+    /// Truncates a body that is already classified, to save space, and marks it `Trimmed`.
     pub fn trim(&mut self, max_bytes: usize) {
         if self.body.len() > max_bytes {
             self.body.truncate(max_bytes);
@@ -90,7 +90,8 @@ pub enum BodyEnd {
     Capped,
     /// The body broke off, and the exchange's failure says why.
     Broken,
-    /// The body was judged to be junk, and only its start was kept.
+    /// The body was fetched and classified as junk (not the requested file), and then cut to its
+    /// start.
     Trimmed,
 }
 

@@ -44,7 +44,7 @@ pub enum Cause {
     DnsNoAddress,
     DnsServfail,
     DnsTimeout,
-    /// The address is not public.
+    /// The SSRF guard refused the address, since it is not public.
     Guard,
     ConnectRefused,
     ConnectTimeout,

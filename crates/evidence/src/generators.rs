@@ -1,4 +1,5 @@
-//! Recognises the generator of an llms.txt, and a few common kinds of junk.
+//! Recognises the generator of an llms.txt, and a few common kinds of junk. Junk is a body that is
+//! served in place of the requested file, such as a parked page, an app shell or an S3 error.
 
 use gatepost_llms::{LinkForm, LlmsTxt};
 

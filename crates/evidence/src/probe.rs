@@ -57,7 +57,9 @@ impl fmt::Display for FileKind {
 pub struct Probe {
     pub kind: FileKind,
     pub file: Exchange,
-    /// The request for a random name beside the file, which is made if an llms.txt looks present.
+    /// The control request: a request for a random name in the file's directory. If it gets the
+    /// same response, the "file" comes from a catch-all route. It is made if an llms.txt looks
+    /// present.
     pub control: Option<Exchange>,
 }
 

@@ -58,7 +58,8 @@ pub enum Reason {
     ServerError,
     /// Any other status.
     Status,
-    /// Only the start of the body was kept, and that no longer looks like junk.
+    /// The stored body was trimmed as junk, but its start classifies as present, so the truth is
+    /// unknown.
     Trimmed,
     /// The target was a single file, and not this one.
     NotAsked,
@@ -122,7 +123,7 @@ impl Verdict {
         self.state == State::Present
     }
 
-    /// Adjusts the verdict for a site that answered another request: no response is then an error.
+    /// Turns `Unreachable` into `Error`, for a site that is known to be up from another request.
     pub fn of_a_live_site(self) -> Self {
         let state = if self.state == State::Unreachable { State::Error } else { self.state };
         Self { state, ..self }
