@@ -50,9 +50,10 @@ pub struct Page {
     pub terms: Terms,
     /// The llms.txt that covers it.
     pub llms_txt: Option<Url>,
-    /// The `SOM-Token-Budget` of the endpoint that gave it. An excerpt keeps to that by default.
+    /// The `SOM-Token-Budget` of the endpoint that gave it. It is an excerpt's default
+    /// `max_tokens`.
     pub token_budget: Option<usize>,
-    /// What was left out, forms that were passed over and why, and anything else to know.
+    /// Notes on what was left out, which forms were skipped and why, and other caveats.
     pub notes: Vec<String>,
     pub(crate) anchors: Anchors,
     pub(crate) original: Original,
@@ -162,7 +163,7 @@ impl Page {
         *self.token_counts.content.get_or_init(|| estimate_tokens(&self.content))
     }
 
-    /// How many more tokens the HTML has, if it was fetched or the server tells.
+    /// How many more tokens the HTML has, if it was fetched or `X-Original-Tokens` gives its count.
     pub fn tokens_saved(&self) -> Option<usize> {
         let original = match &self.original {
             Original::Html(html) if html.len() <= MAX_COUNTED_HTML_BYTES => {

@@ -1,5 +1,4 @@
-//! Finds and caches the files that speak for many pages: llms.txt and tdmrep.json. That a site
-//! lacks one is cached too.
+//! Finds and caches the site-wide files llms.txt and tdmrep.json. A missing file is cached too.
 
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
@@ -17,7 +16,7 @@ use url::Url;
 use crate::error::Error;
 use crate::terms::TdmRules;
 
-/// The most that one file's links may take as whole URLs. Later links are not searched for twins.
+/// The memory limit for one file's links as absolute URLs. Later links are not searched for twins.
 const MAX_LINK_BYTES: usize = 16 << 20;
 const MAX_TDM_BYTES: usize = 512 << 10;
 
@@ -72,17 +71,17 @@ impl SiteFiles {
         Self { client: Arc::clone(client), llms, tdm }
     }
 
-    /// The llms.txt that covers `page`: the `announced` one, or else that of the nearest directory
-    /// that has one. If none is found, the outcome is that of the last place, which is the root.
+    /// The llms.txt that covers `page`: the `declared` one, or else that of the nearest directory
+    /// that has one. If none is found, the result is that of the last URL tried, at the root.
     pub(crate) async fn find_llms_index(
         &self,
         page: &Url,
-        announced: Option<&Url>,
+        declared: Option<&Url>,
         wait: WaitPolicy,
         max_age: Duration,
     ) -> Result<Option<Arc<LlmsIndex>>, Error> {
         let mut outcome = Ok(None);
-        for url in announced.cloned().into_iter().chain(llms_txt_urls(page)) {
+        for url in declared.cloned().into_iter().chain(llms_txt_urls(page)) {
             outcome = self.llms_index_at(&url, wait, max_age).await;
             if let Ok(Some(_)) | Err(Error::TooSoon { .. }) = outcome {
                 break;

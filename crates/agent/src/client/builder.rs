@@ -18,7 +18,7 @@ use crate::fetch::Fetcher;
 
 const DAY: Duration = Duration::from_secs(86_400);
 
-/// A client's settings. A value that makes no sense is reported by [`Self::build`].
+/// A client's settings. An invalid value is reported by [`Self::build`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ClientBuilder {

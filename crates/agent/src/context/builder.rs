@@ -21,7 +21,7 @@ pub(super) struct ContextBuilder<'a> {
     bytes: usize,
     too_large_in_a_row: usize,
     /// Whether a page outside `Optional` did not fit, after which no optional page is added.
-    lacks_an_essential: bool,
+    has_dropped_required_page: bool,
     failed: Vec<LeftOut>,
     over_budget: Vec<LeftOut>,
 }
@@ -45,7 +45,7 @@ impl<'a> ContextBuilder<'a> {
             tokens,
             bytes: 0,
             too_large_in_a_row: 0,
-            lacks_an_essential: false,
+            has_dropped_required_page: false,
             failed,
             over_budget,
         })
@@ -54,7 +54,7 @@ impl<'a> ContextBuilder<'a> {
     /// Whether the page of `entry` is still worth fetching.
     pub(super) fn may_have_room_for(&self, entry: Entry<'_>) -> bool {
         self.too_large_in_a_row < MAX_TOO_LARGE_IN_A_ROW
-            && !(entry.is_optional && self.lacks_an_essential)
+            && !(entry.is_optional && self.has_dropped_required_page)
     }
 
     /// Records a link whose page failed or, with no error, did not fit.
@@ -68,7 +68,7 @@ impl<'a> ContextBuilder<'a> {
             || self.bytes + document.len() > MAX_BYTES
         {
             self.too_large_in_a_row += 1;
-            self.lacks_an_essential |= !entry.is_optional;
+            self.has_dropped_required_page |= !entry.is_optional;
             self.leave_out(entry, None);
         } else {
             (self.tokens, self.bytes, self.too_large_in_a_row) =

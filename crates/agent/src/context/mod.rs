@@ -87,7 +87,7 @@ pub struct LeftOut {
     pub url: String,
     /// The link's line in llms.txt.
     pub line: usize,
-    /// Why the page could not be had, or `None` if there was no room for it.
+    /// Why the page could not be fetched, or `None` if there was no room for it.
     pub error: Option<Error>,
 }
 
@@ -153,7 +153,8 @@ impl Client {
     }
 }
 
-/// The links to fetch, in the order in which they get room. A link inside another's notes is skipped.
+/// The links to fetch, in order of priority for the token budget. A link inside another's notes is
+/// skipped.
 fn entries<'f>(file: &'f LlmsTxt, options: &ContextOptions) -> Result<Vec<Entry<'f>>, Error> {
     let sections = file.sections.iter().map(|section| (&section.links, section.is_optional));
     let sections = [(&file.top_links, false)].into_iter().chain(sections);

@@ -1,5 +1,5 @@
-//! An alternate is a form of a page at another URL. This file finds a page's alternates, and
-//! judges whether the response to one is really that page.
+//! An alternate is a form of a page at another URL. This file finds a page's alternates, and checks
+//! that an alternate's response really is that page.
 
 use std::time::{Duration, SystemTime};
 
@@ -53,7 +53,7 @@ impl Alternate {
     }
 
     /// The alternates that a page names in links, in `Link` headers and in JSON-LD.
-    pub(super) fn announced_by(page: &PageResponse, freshness: Option<Duration>) -> Vec<Self> {
+    pub(super) fn linked_from(page: &PageResponse, freshness: Option<Duration>) -> Vec<Self> {
         let twins = page.relations.twins.iter().map(|url| Self::twin(url.clone(), Route::Link));
         let soms = page.relations.som.iter().cloned().map(Self::linked_som);
         let freshness = freshness.unwrap_or(DEFAULT_FRESHNESS);
@@ -124,8 +124,8 @@ impl Alternate {
                 _ => false,
             };
             let path = response.url.path();
-            let is_sent_home = path != self.url.path() && is_home_page(&response.url);
-            let is_index = is_sent_home || path.ends_with("/llms.txt");
+            let redirects_home = path != self.url.path() && is_home_page(&response.url);
+            let is_index = redirects_home || path.ends_with("/llms.txt");
             return match content.not_found_message() {
                 _ if is_empty_or_error(&content.text) => {
                     reject("it is empty, or only an error message")

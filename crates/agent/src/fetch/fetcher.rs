@@ -12,7 +12,7 @@ use super::known::KnownAlternates;
 use crate::error::Error;
 use crate::site_files::SiteFiles;
 
-/// How long a file that is only nice to have may hold up a page.
+/// The longest that an optional file, such as llms.txt, may delay a page.
 const MAX_OPTIONAL_WAIT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Fetcher {
@@ -32,7 +32,7 @@ impl Fetcher {
         self.client.agent()
     }
 
-    /// The wait policy for a file that is only nice to have.
+    /// The wait policy for an optional file.
     pub(crate) fn brief_wait(&self) -> WaitPolicy {
         WaitPolicy::Until(Instant::now() + MAX_OPTIONAL_WAIT.min(self.client.network().timeout))
     }
@@ -43,7 +43,7 @@ impl Fetcher {
         rules.map_err(|denied| Error::denied(*denied, self.agent()))
     }
 
-    /// The same rules, if they allow `url`.
+    /// Like `rules`, but it also fails if the rules disallow `url`.
     pub(crate) async fn permit(&self, url: &Url) -> Result<Rules, Error> {
         let rules = self.client.permit(url, RequestOptions::default()).await;
         rules.map_err(|denied| Error::denied(*denied, self.agent()))

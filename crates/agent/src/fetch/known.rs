@@ -11,7 +11,7 @@ use super::alternate::Alternate;
 use crate::options::FetchOptions;
 use crate::terms::PageSignals;
 
-/// For this long, the page is taken to still send the signals that it sent then.
+/// How long a page's cached signals are trusted without requesting the page again.
 const MAX_AGE: Duration = Duration::from_secs(3600);
 
 /// This is the form that is stored on disk.

@@ -1,6 +1,7 @@
 //! Fetches one page. It tries the page's forms in order, and takes the first that is usable.
 //!
-//! An *alternate* is a form of the page at another URL: a Markdown twin, or a SOM document.
+//! An *alternate* is a form of the page at another URL: a Markdown twin (the page's `.md` version),
+//! or a SOM document.
 
 mod alternate;
 mod fetcher;

@@ -24,7 +24,7 @@ use crate::terms::{PageSignals, Terms};
 
 const ACCEPT_MARKDOWN_FIRST: &str = "text/markdown, text/html;q=0.9, */*;q=0.8";
 const ACCEPT_HTML_FIRST: &str = "text/html, application/xhtml+xml, */*;q=0.8";
-/// The most alternates that one step tries, however many the page announces.
+/// The most alternates that one step tries, however many the page links to.
 const MAX_ALTERNATES_PER_STEP: usize = 2;
 /// The most `<meta http-equiv="refresh">` pages that are followed.
 const MAX_REFRESHES: usize = 3;
@@ -242,7 +242,7 @@ impl<'f> PageFetch<'f> {
             }
             Step::LlmsTxt => listed_in(self.find_llms_index(&page).await),
             Step::Linked(_) if let Some(response) = self.page_response() => {
-                Alternate::announced_by(response, som.map(|som| som.freshness))
+                Alternate::linked_from(response, som.map(|som| som.freshness))
             }
             _ => Vec::new(),
         };
@@ -320,9 +320,9 @@ impl<'f> PageFetch<'f> {
 
     async fn find_llms_index(&mut self, page: &Url) -> Option<Arc<LlmsIndex>> {
         if self.llms_index.is_none() {
-            let announced = self.signals.as_ref().and_then(|signals| signals.llms_txt.as_ref());
+            let declared = self.signals.as_ref().and_then(|signals| signals.llms_txt.as_ref());
             let (files, wait) = (&self.fetcher.site_files, self.fetcher.brief_wait());
-            let found = files.find_llms_index(page, announced, wait, Duration::MAX).await;
+            let found = files.find_llms_index(page, declared, wait, Duration::MAX).await;
             if let Err(Error::TooSoon { .. }) = found {
                 let note = "llms.txt was not looked for, since the site asks for long pauses";
                 self.notes.push(note.to_owned());
@@ -379,8 +379,8 @@ impl<'f> PageFetch<'f> {
     }
 }
 
-/// A page that is missing or broken may still have an alternate. A page that the site has kept
-/// from us is not fetched another way.
+/// A page that is missing or broken may still have an alternate. A page that the site refused is
+/// not fetched by another route.
 fn may_try_alternates(error: &Error) -> bool {
     matches!(error, Error::Status { retry_after: None, .. })
         && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ServerError)

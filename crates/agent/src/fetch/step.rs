@@ -3,15 +3,16 @@
 use crate::options::{FetchOptions, Form, Prefer};
 use crate::page::Source;
 
+/// A step is one place where a fetch looks for the page in Markdown or SOM.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Step {
     /// The `SOM-Endpoint` of robots.txt, if it gives this form.
     Endpoint(Source),
     /// A twin that a cached llms.txt lists, which saves the request for the page.
     CachedLlmsTxt,
-    /// Whatever the page's own URL gives, unless that is HTML.
+    /// The response from the page's own URL, unless that is HTML.
     PageItself,
-    /// An alternate in this form that the page announces.
+    /// An alternate in this form that the page links to.
     Linked(Source),
     /// A twin that the page's llms.txt lists.
     LlmsTxt,

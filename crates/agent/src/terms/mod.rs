@@ -48,8 +48,9 @@ impl Terms {
         headers.all("x-robots-tag").for_each(|rules| self.add_robots_tag(rules, token));
     }
 
-    /// Sites mark alternates `noindex` so that they do not compete with the page in search, so that
-    /// is ignored. An alternate may add a TDM reservation, but cannot lift the page's.
+    /// Sites mark alternates `noindex` so that they do not compete with the page in search, so an
+    /// alternate's `noindex` is ignored. An alternate may add a TDM reservation, but cannot lift
+    /// the page's.
     pub(crate) fn add_headers_of_alternate(&mut self, headers: &Headers, url: &Url, token: &str) {
         let (noindex, reservation) = (self.noindex, self.tdm_reservation);
         self.add_headers(headers, url, token);

@@ -14,10 +14,11 @@ const MAX_HEADERS: usize = 100;
 /// This is the form that is stored on disk.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct PageSignals {
-    /// A meta element is held as the header that it stands for. They come first, since they override headers.
+    /// A meta element is held as the header that it stands for. Meta elements come first, since
+    /// they override headers.
     pub(super) headers: Vec<(String, String)>,
     pub(super) licenses: Vec<Url>,
-    /// The llms.txt that the page announces with `rel="describedby"`.
+    /// The llms.txt that the page links to with `rel="describedby"`.
     pub llms_txt: Option<Url>,
 }
 

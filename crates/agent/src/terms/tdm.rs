@@ -47,7 +47,8 @@ impl TdmRules {
         Some(Self(rules.iter().filter_map(rule).take(MAX_RULES).collect()))
     }
 
-    /// The first rule that matches `url`. In robots.txt, whose patterns these are, the longest would win.
+    /// The first rule that matches `url`. The patterns are those of robots.txt, but there the
+    /// longest wins.
     pub(crate) fn first_for(&self, url: &Url) -> Option<&TdmRule> {
         self.0.iter().find(|rule| Pattern::new(&rule.location).matches(url.as_str()))
     }
