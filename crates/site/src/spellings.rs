@@ -1,4 +1,5 @@
-//! Access rules that hold for a page however its URL is spelled.
+//! Matches access rules against every spelling of a page: its equivalent URLs, like `/a` and
+//! `/a.html`.
 
 use std::collections::BTreeSet;
 
@@ -15,8 +16,8 @@ use crate::page::{
 /// A Markdown twin is matched through its page. A page is not matched through its twin, so
 /// `/*.md$` leaves the HTML alone.
 ///
-/// With a `folder`, the files show which spellings are the same page. Without one, the server's
-/// habits are unknown, so every spelling that a common server would accept counts.
+/// With a `folder`, the files show which spellings are the same page. Without one, the server's URL
+/// mapping is unknown, so every spelling that a common server would accept counts.
 pub fn matches_any_spelling<'p>(
     patterns: impl IntoIterator<Item = &'p Pattern>,
     url: &Url,
@@ -53,7 +54,8 @@ pub fn matches_any_spelling<'p>(
         if named.is_empty() {
             is_literal && !matched.is_empty()
         } else {
-            // Only a file of its own shows that the URL is another page than the one named.
+            // The pattern is only ruled out if the URL resolves to a different file than the
+            // pattern does.
             files.is_empty() || named.iter().any(|name| files.contains(name))
         }
     })

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gatepost_text::{grouped, shorten};
 use url::Url;
 
-/// The limit on a sitemap after unpacking. It and the next two are those of sitemaps.org.
+/// The limit on a sitemap after unpacking. This limit and the next two come from sitemaps.org.
 pub const MAX_SITEMAP_BYTES: usize = 50 << 20;
 const MAX_ENTRIES: usize = 50_000;
 const MAX_URL_BYTES: usize = 2048;

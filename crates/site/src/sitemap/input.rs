@@ -7,7 +7,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::entries::{MAX_SITEMAP_BYTES, SitemapCutoff};
 
-/// The encoding and the format are told from the first chunk.
+/// The encoding and the format are detected from the first chunk.
 const CHUNK_BYTES: usize = 64 << 10;
 const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 

@@ -28,7 +28,7 @@ pub fn read_sitemap(bytes: impl Read) -> Result<Sitemap, NotASitemap> {
     } else {
         read_text(&mut input)
     };
-    // When the input ends early, the parser sees only the effect. The input knows the cause.
+    // If the input was cut off, report the input's reason and not the parse error that resulted.
     match (read, input.cutoff) {
         (Ok(sitemap), Some(cutoff)) => Ok(Sitemap { cutoff: Some(cutoff), ..sitemap }),
         (Err(NotASitemap::Empty | NotASitemap::UnknownFormat), Some(cutoff)) => {
