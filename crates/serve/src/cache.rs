@@ -34,8 +34,9 @@ impl ReplyCache {
         Self(Cache::with_weighter(10_000, MAX_BYTES, BySize))
     }
 
-    /// `make` gives a reply and its lifetime. When many requests miss at once, one calls `make` and
-    /// the others wait for its reply. A reply whose lifetime is zero is neither stored nor shared.
+    /// `make` gives a reply and its lifetime. Concurrent misses are coalesced: one request calls
+    /// `make` and the others wait for its reply. A reply whose lifetime is zero is neither stored
+    /// nor shared.
     pub(crate) async fn get_or_make<F: Future<Output = (Reply, Duration)>>(
         &self,
         key: &str,

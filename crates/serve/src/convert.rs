@@ -18,9 +18,9 @@ use crate::state::ServerState;
 
 /// A file is cheap to read again, and its owner expects to see an edit at once.
 const FOLDER_CACHE_LIFETIME: Duration = Duration::from_secs(2);
-const CUT_MARK: &str = "\n[The rest is beyond the token budget.]\n";
-const CUT_MARK_TOKENS: usize = 10;
-/// What a page says about its use holds for its converted copies too, so these are copied to them.
+const TRUNCATION_NOTICE: &str = "\n[The rest is beyond the token budget.]\n";
+const TRUNCATION_NOTICE_TOKENS: usize = 10;
+/// The headers with a page's usage preferences. They are copied to its converted forms.
 const USAGE_HEADERS: [&str; 5] =
     ["content-signal", "content-usage", "tdm-policy", "tdm-reservation", "x-robots-tag"];
 
@@ -132,8 +132,8 @@ fn render(document: &Document, options: &ConvertOptions) -> (&'static str, Strin
     };
     let cut_to_budget = |text: String| match options.max_tokens {
         Some(budget) if fitting_start(&text, 0, budget) < text.len() => {
-            let end = fitting_start(&text, 0, budget.saturating_sub(CUT_MARK_TOKENS));
-            text[..end].to_owned() + CUT_MARK
+            let end = fitting_start(&text, 0, budget.saturating_sub(TRUNCATION_NOTICE_TOKENS));
+            text[..end].to_owned() + TRUNCATION_NOTICE
         }
         _ => text,
     };

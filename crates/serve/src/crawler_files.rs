@@ -18,7 +18,7 @@ use crate::last_good::LastGoodCopy;
 use crate::reply::Reply;
 use crate::state::ServerState;
 
-/// This is short, so that a change or a recovery at the origin soon shows.
+/// The lifetime is short, so that a change or a recovery at the origin is seen quickly.
 const CACHE_LIFETIME: Duration = Duration::from_secs(1);
 /// This is well within a crawler's own timeout, which leaves time to send the last good copy.
 const ORIGIN_TIMEOUT: Duration = Duration::from_secs(3);

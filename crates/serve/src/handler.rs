@@ -31,7 +31,7 @@ pub(crate) struct Handler {
     base: Option<Url>,
     verifier: SignatureVerifier,
     pub log: Option<AccessLog>,
-    // The rest is worked out from the policy once, and not for each request.
+    // The fields below are precomputed from the policy.
     enforced_tokens: Vec<String>,
     content_usage: Option<HeaderValue>,
     som_endpoint: Option<SomEndpoint>,
@@ -99,7 +99,7 @@ impl Handler {
             path if path.ends_with(".md") => RequestKind::Twin,
             _ => RequestKind::Page,
         };
-        // A blocked crawler may read these files, since they are what tells it that it is blocked.
+        // A blocked crawler may read these files, since that is how it learns of the block.
         let refusal = match kind {
             RequestKind::Robots | RequestKind::Llms if crawler_files::is_root_file(url) => None,
             RequestKind::Llms => access::check_signature(state, request, url),

@@ -1,6 +1,6 @@
-//! `gatepost serve`: an HTTP server for a folder, or a sidecar in front of an origin server. It adds
-//! Markdown twins, the SOM endpoint and signature checks. Internal to gatepost: no part of this
-//! crate is a stable interface.
+//! `gatepost serve`: an HTTP server for a folder, or a sidecar in front of an origin server. It
+//! adds Markdown twins (`.md` versions of pages), the SOM endpoint and signature checks. Internal
+//! to gatepost: no part of this crate is a stable interface.
 //!
 //! `server` accepts connections, and `handler` routes each request. The modules that it routes to
 //! share a `ServerState`, and get the site's own content from a `Backend`.

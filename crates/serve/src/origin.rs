@@ -26,7 +26,7 @@ pub(crate) struct OriginServer {
 }
 
 impl OriginServer {
-    /// The user named `url`, so it may be at a private address.
+    /// The user named `url`, so it is exempt from the SSRF guard.
     pub(crate) fn new(url: Url, network: &Settings) -> Result<Self, SetupError> {
         let client = Client::new(Settings { exempt: Some(url.origin()), ..network.clone() })?;
         let (user_agent, timeout) = (network.user_agent.clone(), network.timeout);

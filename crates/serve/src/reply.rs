@@ -65,7 +65,7 @@ impl Reply {
         has_cache_directive(&self.headers, &["private", "no-store"])
     }
 
-    /// Whether the next client would get the same, so that a cached copy may be given to it.
+    /// Whether a shared cache may serve this reply to other clients.
     pub(crate) fn is_shareable(&self) -> bool {
         !(has_cache_directive(&self.headers, &["private", "no-store", "no-cache"])
             || self.headers.contains_key(header::SET_COOKIE)

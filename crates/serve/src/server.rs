@@ -158,8 +158,8 @@ async fn accept_connections(
             let handler = Arc::clone(&handler);
             async move {
                 let mut response = handler.handle(request, peer.ip()).await;
-                // A proxy reuses its connections. Closing one early keeps the age limit from cutting
-                // a response short.
+                // A proxy reuses its connections. Asking it to close at half the age limit keeps
+                // that limit from cutting off a response.
                 if opened.elapsed() > MAX_CONNECTION_AGE / 2 {
                     append_header(response.headers_mut(), CONNECTION, "close");
                 }
