@@ -10,8 +10,8 @@ use url::Url;
 pub(crate) struct AdmittedCrawlers<'r>(Vec<AgentRules<'r>>);
 
 impl<'r> AdmittedCrawlers<'r> {
-    /// A known crawler counts only if it may fetch `home`. One that is let into a small part of the
-    /// site would otherwise keep all the rest out of llms.txt.
+    /// A known crawler counts only if it may fetch `home`. Otherwise a crawler that is allowed only
+    /// a small part of the site would keep the rest out of llms.txt.
     pub(crate) fn new(robots: &'r Robots, registry: &Registry, home: &Url) -> Self {
         let may_fetch_home = |rules: &AgentRules<'_>| rules.is_allowed(home.as_str());
         let mut seen = HashSet::new();

@@ -54,7 +54,7 @@ pub(crate) struct PageSummary {
     pub meta_description: Option<String>,
     pub first_sentence: Option<String>,
     pub markdown: String,
-    /// What the Markdown lacks of the page's main element.
+    /// The content of the page's main element that the Markdown omits.
     pub omitted: Option<Omitted>,
 }
 
@@ -65,7 +65,8 @@ pub(crate) struct ListedLink {
     pub depth: usize,
 }
 
-/// The links in a page's lists, in order. One page's may serve as the site's table of contents.
+/// The links in a page's lists, in order. One page's list may serve as the site's table of
+/// contents.
 pub(crate) type TableOfContents = Vec<ListedLink>;
 
 impl PageSummary {

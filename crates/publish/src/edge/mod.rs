@@ -81,7 +81,8 @@ pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
     Ok(template.split_inclusive('\n').filter_map(|line| fill_line(line, &values)).collect())
 }
 
-/// A rule for each URL that has a twin, for servers that cannot look for a file as they answer.
+/// A rule for each URL that has a twin, for servers that cannot check at request time whether a
+/// file exists.
 fn twin_rules(options: &EdgeOptions<'_>, link: &str) -> Result<String, PublishError> {
     let (folder, mut paths) = (Folder::new(options.root, "/"), Vec::new());
     for name in html_files(options.root)? {

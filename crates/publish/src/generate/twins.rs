@@ -1,4 +1,5 @@
-//! Names each page's Markdown twin, and points the links in a twin at other twins.
+//! Names each page's Markdown twin (its `.md` version), and points the links in a twin at other
+//! twins.
 
 use std::collections::HashMap;
 

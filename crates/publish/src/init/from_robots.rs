@@ -71,7 +71,7 @@ fn paths_and_usage(rules: &AgentRules<'_>) -> InitialPolicy {
             .filter(|it| PathPattern::try_from(it.clone()).is_ok() && !(allows && it == "/"));
         Vec::from_iter(BTreeSet::from_iter(paths))
     };
-    // A disallowed path has no usage preference, so the question is asked about an allowed one.
+    // A disallowed path has no usage preference, so the preferences are read for an allowed path.
     let mut samples =
         ["/", "/any"].into_iter().chain(patterns(true).map(|it| it.trim_end_matches('$')));
     let usage = rules.usage(samples.find(|path| rules.is_allowed(path)).unwrap_or("/"));

@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::error::PublishError;
 
-/// The user named `site`, so it may be at a private address.
+/// The user named `site`, so it is exempt from the SSRF guard.
 pub(super) fn polite_client(site: &Url, network: Settings) -> Result<PoliteClient, PublishError> {
     let network = Client::new(Settings { exempt: Some(site.origin()), ..network })?;
     Ok(PoliteClient::new(&network, None, Limits::ONE_RUN).with_scope(SameHost(site.clone())))

@@ -86,7 +86,7 @@ fn left_out(reason: &str, pages: usize) -> Option<String> {
 }
 
 /// Gives `None` for a page that is not to be listed. llms.txt links to the page's twin only if the
-/// page announces one and it can be fetched.
+/// page declares a twin and it can be fetched.
 async fn read_page(
     client: &PoliteClient,
     url: &Url,

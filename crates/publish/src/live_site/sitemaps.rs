@@ -20,10 +20,10 @@ pub(super) async fn listed_pages(
     notes: &mut Vec<String>,
 ) -> Vec<Url> {
     let mut queue = VecDeque::from_iter(robots.sitemaps().filter_map(|url| base.join(&url).ok()));
-    // When robots.txt names sitemaps, it is no fault that the usual one is missing.
-    let usual = base.join("sitemap.xml").ok().filter(|usual| !queue.contains(usual));
-    let optional = usual.clone().filter(|_| !queue.is_empty());
-    queue.extend(usual);
+    // When robots.txt names sitemaps, a missing `sitemap.xml` is not reported.
+    let default_sitemap = base.join("sitemap.xml").ok().filter(|url| !queue.contains(url));
+    let optional = default_sitemap.clone().filter(|_| !queue.is_empty());
+    queue.extend(default_sitemap);
     let mut seen_sitemaps = HashSet::new();
     queue.retain(|url| seen_sitemaps.insert(url.clone()));
 
