@@ -6,7 +6,7 @@ use std::path::PathBuf;
 pub enum SetupError {
     #[error("root certificates: {0}")]
     Cacert(#[from] gatepost_files::InputError),
-    #[error("{} holds no root certificate; give a PEM file with a BEGIN CERTIFICATE block", .0.display())]
+    #[error("{} holds no certificate to trust; give a PEM file with a BEGIN CERTIFICATE block", .0.display())]
     NoCertificate(PathBuf),
     #[error(
         "cannot hand the root certificates to the other client ({0}); set TMPDIR to a folder that may be written"

@@ -5,18 +5,7 @@ use url::Url;
 
 use crate::select::{self, Omitted};
 use crate::tree::{Element, tag};
-use crate::{Anchors, Head, PageError, Som, markdown, normalise, parse, shell, som};
-
-/// How much of a page is wanted.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
-pub enum Coverage {
-    #[default]
-    MainContent,
-    /// Only the article within the main content, if the page marks one.
-    ArticleBody,
-    /// The whole page, with its navigation, sidebars and footer.
-    FullPage,
-}
+use crate::{Anchors, Coverage, Head, PageError, Som, markdown, normalise, parse, shell, som};
 
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(try_from = "String")]

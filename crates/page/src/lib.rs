@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod charset;
+mod coverage;
 mod cut;
 mod document;
 mod head;
@@ -19,8 +20,9 @@ mod tokens;
 mod tree;
 
 pub use charset::decode_html;
+pub use coverage::Coverage;
 pub use cut::fitting_start;
-pub use document::{Conversion, Coverage, CssSelector, Document};
+pub use document::{Conversion, CssSelector, Document};
 pub use head::{Head, HeadLink};
 pub use markdown::{as_inline_text, destination};
 pub use outline::{Heading, headings, markdown_parser, title};

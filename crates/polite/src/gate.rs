@@ -94,8 +94,8 @@ impl<S: Scheduler> Gate for RobotsGate<'_, S> {
         S::addresses(permit)
     }
 
-    fn reserve_memory(&self, step: usize) -> impl Future<Output = ()> {
-        self.scheduler.reserve_memory(step)
+    fn reserve_memory(&self, tier: usize) -> impl Future<Output = ()> {
+        self.scheduler.reserve_memory(tier)
     }
 
     fn observe(&self, attempt: &Exchange, retry_pause: Option<Duration>) {

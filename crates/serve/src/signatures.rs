@@ -130,3 +130,24 @@ impl Gate for NoRedirect<'_> {
             .ok_or_else(|| Failure::new(Cause::External, "a key set may not redirect"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gatepost_evidence::{Headers, Response};
+
+    use super::*;
+
+    #[test]
+    fn keys_outlive_an_outage_but_not_their_deletion() {
+        let url: Url = "https://bot.test/keys".parse().unwrap();
+        let keys =
+            format!(r#"{{"keys":[{{"kty":"OKP","crv":"Ed25519","x":"{}"}}]}}"#, "A".repeat(43));
+        let mut cached = CachedKeySet::default();
+        let has_keys = [(200, &*keys), (503, ""), (404, "")].map(|(status, body)| {
+            let response = Response::new(url.clone(), status, Headers::default(), body.into());
+            cached.update(&Exchange::answered(Request::get(url.clone(), 1000), response));
+            cached.keys != KeySet::default()
+        });
+        assert_eq!(has_keys, [true, true, false]);
+    }
+}

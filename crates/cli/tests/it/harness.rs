@@ -120,9 +120,10 @@ pub(crate) fn folder(files: &[(&str, &str)]) -> TempDir {
 
 /// Runs with the sites' names leading to them, and every other name unknown.
 pub(crate) fn run_against(sites: &[&Site], args: &[&str]) -> Run {
-    let dns = Dns::start(&[]);
+    // Runs share a cache only if they have the same resolver.
+    static DNS: std::sync::LazyLock<Dns> = std::sync::LazyLock::new(|| Dns::start(&[]));
     let mut all: Vec<String> = args.iter().map(|&arg| arg.to_owned()).collect();
-    all.extend([format!("--dns={}", dns.address), "--retries=0".to_owned()]);
+    all.extend([format!("--dns={}", DNS.address), "--retries=0".to_owned()]);
     all.extend(sites.iter().map(|site| format!("--connect-to={}", site.connect_to())));
     run(&all.iter().map(String::as_str).collect::<Vec<_>>())
 }

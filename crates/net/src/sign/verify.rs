@@ -45,7 +45,7 @@ pub struct SignatureClaim {
 }
 
 /// Maps each thumbprint to an Ed25519 key and the Unix times at which it is valid.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct KeySet(HashMap<String, (Vec<u8>, RangeInclusive<u64>)>);
 
 impl SignedRequest<'_> {

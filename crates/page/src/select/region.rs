@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use super::PageKind;
 use super::boilerplate::looks_like_boilerplate;
 use super::sweep::{is_essential, is_text_flow};
+use crate::markdown::table;
 use crate::tree::{Element, Mark, Node};
 
 /// To be chosen, a main element with the title needs this much prose and this share of the page's
@@ -61,10 +62,13 @@ fn find_core<'e, 'h>(root: &'e Element<'h>) -> &'e Element<'h> {
         let is_one_block = matches!(it.name, "pre" | "table" | "ul" | "ol" | "dl" | "blockquote");
         is_heavy(it) && is_enough && it.stats.blocks > 3 && !is_one_block
     };
-    // The search does not enter a list or a quote, however long one of its items is. It does enter
-    // a table, so a cell of a layout table can be the core.
-    let may_enter =
-        |it: &Element<'_>| is_heavy(it) && !matches!(it.name, "ul" | "ol" | "dl" | "blockquote");
+    // A list, a quote or a table of data is kept whole, however long one of its items is. Only in a
+    // layout table can a cell be the core.
+    let is_indivisible = |it: &Element<'_>| match it.name {
+        "table" => table::grid(it).is_some(),
+        name => matches!(name, "ul" | "ol" | "dl" | "blockquote"),
+    };
+    let may_enter = |it: &Element<'_>| is_heavy(it) && !is_indivisible(it);
     root.descendants_within(may_enter).filter(holds_the_content).last().unwrap_or(root)
 }
 

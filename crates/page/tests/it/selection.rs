@@ -281,3 +281,10 @@ fn the_sites_own_name_is_not_taken_for_the_title() {
     let html = "<title>Book: Class Pot Reference</title><div class=title>Class Pot Reference</div><p>Holds tea.";
     assert_eq!(main_content(html), "# Class Pot Reference\n\nHolds tea.\n");
 }
+
+#[test]
+fn a_page_that_is_one_table_keeps_its_header_row() {
+    let rows = "<tr><td>A kettle of the common kind<td>12".repeat(30);
+    let html = format!("<h1>Prices</h1><table><thead><tr><th>Item<th>Cost<tbody>{rows}</table>");
+    assert!(main_content(&html).starts_with("# Prices\n\n| Item | Cost |\n| --- | --- |\n"));
+}
