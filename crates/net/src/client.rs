@@ -78,37 +78,40 @@ impl Client {
         self.0.resolver.has_name_under(address, domains).await
     }
 
-    pub(crate) async fn connect(
-        &self,
-        url: &Url,
-        resolved: Option<&CheckedAddresses>,
+    /// The future is boxed, since a handshake needs far more memory than a request.
+    pub(crate) fn connect<'a>(
+        &'a self,
+        url: &'a Url,
+        resolved: Option<&'a CheckedAddresses>,
         deadline: Instant,
-    ) -> Result<Connection, Failure> {
-        let (host, mut issuers_fetched) = (authority(url)?.0, 0);
-        let too_slow = |_| {
-            let detail = format!("{host} did not finish the TLS handshake in time");
-            Failure::new(Cause::ConnectTimeout, detail)
-        };
-        loop {
-            let (stream, transport) = self.open_stream(url, resolved, deadline).await?;
-            if url.scheme() != "https" {
-                return Connection::open(stream, transport, false).await;
-            }
-            let handshake = timeout_at(deadline, self.0.tls.handshake(&host, stream));
-            match handshake.await.map_err(too_slow)? {
-                Ok(stream) => {
-                    let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
-                    return Connection::open(Box::new(stream), transport, is_http2).await;
+    ) -> BoxFuture<'a, Result<Connection, Failure>> {
+        Box::pin(async move {
+            let (host, mut issuers_fetched) = (authority(url)?.0, 0);
+            let too_slow = |_| {
+                let detail = format!("{host} did not finish the TLS handshake in time");
+                Failure::new(Cause::ConnectTimeout, detail)
+            };
+            loop {
+                let (stream, transport) = self.open_stream(url, resolved, deadline).await?;
+                if url.scheme() != "https" {
+                    return Connection::open(stream, transport, false).await;
                 }
-                Err(HandshakeError { missing_issuer, failure }) => {
-                    let url = missing_issuer.filter(|_| issuers_fetched < MAX_MISSING);
-                    let Some(url) = url else { return Err(failure) };
-                    let fetched = timeout_at(deadline, self.fetch_issuer(url)).await;
-                    fetched.ok().flatten().ok_or(failure)?;
-                    issuers_fetched += 1;
+                let handshake = timeout_at(deadline, self.0.tls.handshake(&host, stream));
+                match handshake.await.map_err(too_slow)? {
+                    Ok(stream) => {
+                        let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
+                        return Connection::open(Box::new(stream), transport, is_http2).await;
+                    }
+                    Err(HandshakeError { missing_issuer, failure }) => {
+                        let url = missing_issuer.filter(|_| issuers_fetched < MAX_MISSING);
+                        let Some(url) = url else { return Err(failure) };
+                        let fetched = timeout_at(deadline, self.fetch_issuer(url)).await;
+                        fetched.ok().flatten().ok_or(failure)?;
+                        issuers_fetched += 1;
+                    }
                 }
             }
-        }
+        })
     }
 
     /// Fetches a missing certificate, through the guard. The future is boxed because it calls `connect` again.
@@ -121,29 +124,34 @@ impl Client {
         })
     }
 
-    pub(crate) async fn open_stream(
-        &self,
-        url: &Url,
-        resolved: Option<&CheckedAddresses>,
+    pub(crate) fn open_stream<'a>(
+        &'a self,
+        url: &'a Url,
+        resolved: Option<&'a CheckedAddresses>,
         deadline: Instant,
-    ) -> Result<(Stream, Transport), Failure> {
-        let (host, (dialled, port)) = (authority(url)?.0, self.connect_target(url)?);
-        let addresses = match resolved {
-            Some(CheckedAddresses(addresses)) => addresses.clone(),
-            None if self.settings().exempt == Some(url.origin()) => {
-                self.resolve_before(deadline, &dialled).await?
-            }
-            None => self.permitted(&host, self.resolve_before(deadline, &dialled).await?)?,
-        };
-        let Some(proxy) = &self.settings().proxy else {
-            let stream = connect_tcp(&format!("{host}:{port}"), &addresses, port, deadline).await?;
-            let transport = Transport::Direct(stream.peer_addr().ok());
-            return Ok((Box::new(stream), transport));
-        };
-        let address = addresses.iter().find(|address| address.is_ipv4()).unwrap_or(&addresses[0]);
-        let (target, is_tls) = (SocketAddr::new(*address, port), url.scheme() == "https");
-        let opened = timeout_at(deadline, self.open_through(proxy, target, is_tls, deadline)).await;
-        opened.map_err(|_| proxy.failure("it did not answer in time"))?
+    ) -> BoxFuture<'a, Result<(Stream, Transport), Failure>> {
+        Box::pin(async move {
+            let (host, (dialled, port)) = (authority(url)?.0, self.connect_target(url)?);
+            let addresses = match resolved {
+                Some(CheckedAddresses(addresses)) => addresses.clone(),
+                None if self.settings().exempt == Some(url.origin()) => {
+                    self.resolve_before(deadline, &dialled).await?
+                }
+                None => self.permitted(&host, self.resolve_before(deadline, &dialled).await?)?,
+            };
+            let Some(proxy) = &self.settings().proxy else {
+                let stream =
+                    connect_tcp(&format!("{host}:{port}"), &addresses, port, deadline).await?;
+                let transport = Transport::Direct(stream.peer_addr().ok());
+                return Ok((Box::new(stream) as Stream, transport));
+            };
+            let address =
+                addresses.iter().find(|address| address.is_ipv4()).unwrap_or(&addresses[0]);
+            let (target, is_tls) = (SocketAddr::new(*address, port), url.scheme() == "https");
+            let opened =
+                timeout_at(deadline, self.open_through(proxy, target, is_tls, deadline)).await;
+            opened.map_err(|_| proxy.failure("it did not answer in time"))?
+        })
     }
 
     pub(crate) async fn resolve(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {

@@ -5,6 +5,7 @@ use std::pin::pin;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use futures_util::future::{Either, select};
 use gatepost_evidence::{Cause, Failure};
 use hickory_resolver::lookup::Lookup;
@@ -118,10 +119,16 @@ impl Resolver {
         Ok(query)
     }
 
-    async fn query(&self, query: &Name, kind: RecordType) -> Result<Lookup, Failure> {
-        let name = || query.to_ascii().trim_end_matches('.').to_owned();
-        let found = timeout(self.timeout, self.resolver()?.query(query, kind)).await;
-        found.map_err(|_| timed_out(&name()))?.map_err(|error| failure(&name(), &error))
+    fn query<'a>(
+        &'a self,
+        query: &'a Name,
+        kind: RecordType,
+    ) -> BoxFuture<'a, Result<Lookup, Failure>> {
+        Box::pin(async move {
+            let name = || query.to_ascii().trim_end_matches('.').to_owned();
+            let found = timeout(self.timeout, self.resolver()?.query(query, kind)).await;
+            found.map_err(|_| timed_out(&name()))?.map_err(|error| failure(&name(), &error))
+        })
     }
 
     fn resolver(&self) -> Result<&NameServers, Failure> {

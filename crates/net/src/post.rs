@@ -26,7 +26,7 @@ impl Client {
             HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
         headers.extend(self.settings().user_agent.parse().ok().map(|agent| (USER_AGENT, agent)));
         let body = RelayedBody::new(Full::from(json).map_err(Into::into));
-        let mut connection = Box::pin(self.connect(url, None, deadline)).await?;
+        let mut connection = self.connect(url, None, deadline).await?;
         let sent = timeout_at(deadline, connection.send(Method::POST, url, &headers, body)).await;
         let response =
             sent.map_err(|_| Failure::new(Cause::Timeout, "no answer came in time"))??;

@@ -44,7 +44,7 @@ impl Relay {
             let is_fresh = idle.is_none();
             let mut connection = match idle.take() {
                 Some(connection) => connection,
-                None => Box::pin(self.client.connect(url, None, deadline)).await?,
+                None => self.client.connect(url, None, deadline).await?,
             };
             let (upload, uploaded) = with_drop_signal(body.take());
             let overdue = uploaded.then(|()| sleep(self.client.settings().timeout));

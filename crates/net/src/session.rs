@@ -166,8 +166,7 @@ impl Session {
             let is_fresh = idle.is_none();
             let mut connection = match idle.take() {
                 Some(connection) => connection,
-                // The future is boxed, since a handshake needs far more memory than a request.
-                None => Box::pin(self.client.connect(url, addresses, deadline)).await?,
+                None => self.client.connect(url, addresses, deadline).await?,
             };
             if is_fresh && let Some(shared) = connection.share() {
                 self.pool.put(url.origin(), shared);

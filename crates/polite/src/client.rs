@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use gatepost_evidence::{Exchange, Failure, FileKind, Probe, Request};
 use gatepost_net::{Client, Gate, Session, Settings, control_request};
 use tokio::sync::Semaphore;
@@ -128,7 +129,7 @@ impl PoliteClient {
             Some(rules) => rules,
             None => {
                 let scheduler = self.scheduler(wait);
-                let probe = Box::pin(scheduler.fetch_robots(robots_request(url))).await;
+                let probe = scheduler.fetch_robots(robots_request(url)).await;
                 // A denied redirect makes robots.txt unreachable. A denied first request or a
                 // required pause is returned uncached instead.
                 if let Err(denied) = scheduler.take_denial()
@@ -211,22 +212,26 @@ struct OriginScheduler<'c> {
 }
 
 impl OriginScheduler<'_> {
-    async fn fetch(&self, request: Request, options: RequestOptions) -> Exchange {
-        let PoliteClient { session, agent, .. } = self.client;
-        let gate = RobotsGate { scheduler: self, agent, purpose: options.purpose };
-        let exchange = match self.wait {
-            WaitPolicy::Full => session.fetch(request, &gate).await,
-            WaitPolicy::NoRetry | WaitPolicy::Until(_) => session.attempt(request, &gate).await,
-        };
-        self.client.save_pauses(&exchange).await;
-        exchange
+    fn fetch(&self, request: Request, options: RequestOptions) -> BoxFuture<'_, Exchange> {
+        Box::pin(async move {
+            let PoliteClient { session, agent, .. } = self.client;
+            let gate = RobotsGate { scheduler: self, agent, purpose: options.purpose };
+            let exchange = match self.wait {
+                WaitPolicy::Full => session.fetch(request, &gate).await,
+                WaitPolicy::NoRetry | WaitPolicy::Until(_) => session.attempt(request, &gate).await,
+            };
+            self.client.save_pauses(&exchange).await;
+            exchange
+        })
     }
 
     /// No robots.txt governs a request for robots.txt, even one that redirects to another host.
-    async fn fetch_robots(&self, request: Request) -> Probe {
-        let exchange = self.client.session.fetch(request, self).await;
-        self.client.save_pauses(&exchange).await;
-        Probe::new(FileKind::Robots, exchange)
+    fn fetch_robots(&self, request: Request) -> BoxFuture<'_, Probe> {
+        Box::pin(async move {
+            let exchange = self.client.session.fetch(request, self).await;
+            self.client.save_pauses(&exchange).await;
+            Probe::new(FileKind::Robots, exchange)
+        })
     }
 
     fn take_denial(&self) -> Result<(), Box<Denied>> {

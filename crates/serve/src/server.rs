@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use gatepost_crawlers::Registry;
 use gatepost_metrics::Monitored;
 use gatepost_net::{Settings, SetupError};
@@ -136,37 +137,42 @@ impl Server {
     }
 }
 
-async fn accept_connections(
+fn accept_connections<'a>(
     listener: TcpListener,
-    handler: &Arc<Handler>,
-    connections: &GracefulShutdown,
-) {
-    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new())
-        .header_read_timeout(HEADER_TIMEOUT)
-        .max_buf_size(MAX_HEADER_BYTES);
-    while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
-        let Ok((stream, peer)) = listener.accept().await else {
-            // The process is most likely out of file descriptors until a connection closes.
-            tokio::time::sleep(Duration::from_millis(50)).await;
-            continue;
-        };
-        let _ = stream.set_nodelay(true);
-        let (handler, opened) = (Arc::clone(handler), Instant::now());
-        let service = service_fn(move |request| {
-            let handler = Arc::clone(&handler);
-            async move {
-                let mut response = handler.handle(request, peer.ip()).await;
-                // A proxy reuses its connections. Asking it to close at half the age limit keeps
-                // that limit from cutting off a response.
-                if opened.elapsed() > MAX_CONNECTION_AGE / 2 {
-                    append_header(response.headers_mut(), CONNECTION, "close");
+    handler: &'a Arc<Handler>,
+    connections: &'a GracefulShutdown,
+) -> BoxFuture<'a, ()> {
+    Box::pin(async move {
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new())
+            .header_read_timeout(HEADER_TIMEOUT)
+            .max_buf_size(MAX_HEADER_BYTES);
+        while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
+            let Ok((stream, peer)) = listener.accept().await else {
+                // The process is most likely out of file descriptors until a connection closes.
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            let _ = stream.set_nodelay(true);
+            let (handler, opened) = (Arc::clone(handler), Instant::now());
+            let service = service_fn(move |request| {
+                let handler = Arc::clone(&handler);
+                async move {
+                    let mut response = handler.handle(request, peer.ip()).await;
+                    // A proxy reuses its connections. Asking it to close at half the age limit keeps
+                    // that limit from cutting off a response.
+                    if opened.elapsed() > MAX_CONNECTION_AGE / 2 {
+                        append_header(response.headers_mut(), CONNECTION, "close");
+                    }
+                    Ok::<_, Infallible>(response)
                 }
-                Ok::<_, Infallible>(response)
-            }
-        });
-        let connection = connections.watch(http.serve_connection(TokioIo::new(stream), service));
-        tokio::spawn(tokio::time::timeout(MAX_CONNECTION_AGE, connection).map(|_| drop(permit)));
-    }
+            });
+            let connection =
+                connections.watch(http.serve_connection(TokioIo::new(stream), service));
+            tokio::spawn(
+                tokio::time::timeout(MAX_CONNECTION_AGE, connection).map(|_| drop(permit)),
+            );
+        }
+    })
 }

@@ -7,6 +7,7 @@ mod links;
 mod live;
 mod local;
 
+use futures_util::future::BoxFuture;
 use gatepost_crawlers::Registry;
 use gatepost_net::{Client, Settings};
 use url::Url;
@@ -21,37 +22,40 @@ use crate::settings::CheckSettings;
 use crate::target::Target;
 
 /// Reads robots.txt, llms.txt and the target page, and then checks every URL that they name.
-pub async fn gather_evidence<'a>(
-    target: &Target,
-    settings: &CheckSettings,
+pub fn gather_evidence<'a>(
+    target: &'a Target,
+    settings: &'a CheckSettings,
     registry: &'a Registry,
     network: Settings,
-) -> Result<Evidence<'a>, CheckError> {
-    let base_url = settings.base_url.as_ref();
-    let (site, typed_url) = match target {
-        Target::Site(url) => (AuditedSite::live(url), Some(url)),
-        _ => (AuditedSite::published_at(base_url), base_url),
-    };
-    let exempt = typed_url.filter(|_| !settings.guards_target).map(Url::origin);
-    let network = Client::new(Settings { exempt, ..network })?;
-    let client = client::polite_client(&site, settings, &network);
-    let mut evidence = Evidence::new(site, registry, settings.max_links, settings.max_chars);
-    let mut folder = None;
-    match target {
-        Target::Site(url) => live::fetch_files_and_page(url, &client, &mut evidence).await?,
-        Target::Folder(root) => folder = Some(local::read_folder(root, &mut evidence)?),
-        Target::File(input, kind) => local::read_file(input, *kind, &mut evidence)?,
-    }
-    let checker = LinkChecker::new(evidence.site.clone(), client, folder);
-    links::check_all(&checker, &mut evidence).await?;
-    if evidence.site.is_live {
-        live::fetch_sibling_robots(&checker.client, &mut evidence).await;
-        live::query_som_endpoint(&checker.client, &mut evidence).await;
-        // Only a site's owner may send a burst of requests with other crawlers' tokens. They are
-        // sent last, in case a firewall bans us for them.
-        if settings.obeys_robots_as.is_none() && !crawler_refused::RULE.is_in(&settings.ignore) {
-            live::fetch_as_crawlers(&checker.client, &mut evidence).await;
+) -> BoxFuture<'a, Result<Evidence<'a>, CheckError>> {
+    Box::pin(async move {
+        let base_url = settings.base_url.as_ref();
+        let (site, typed_url) = match target {
+            Target::Site(url) => (AuditedSite::live(url), Some(url)),
+            _ => (AuditedSite::published_at(base_url), base_url),
+        };
+        let exempt = typed_url.filter(|_| !settings.guards_target).map(Url::origin);
+        let network = Client::new(Settings { exempt, ..network })?;
+        let client = client::polite_client(&site, settings, &network);
+        let mut evidence = Evidence::new(site, registry, settings.max_links, settings.max_chars);
+        let mut folder = None;
+        match target {
+            Target::Site(url) => live::fetch_files_and_page(url, &client, &mut evidence).await?,
+            Target::Folder(root) => folder = Some(local::read_folder(root, &mut evidence)?),
+            Target::File(input, kind) => local::read_file(input, *kind, &mut evidence)?,
         }
-    }
-    Ok(evidence)
+        let checker = LinkChecker::new(evidence.site.clone(), client, folder);
+        links::check_all(&checker, &mut evidence).await?;
+        if evidence.site.is_live {
+            live::fetch_sibling_robots(&checker.client, &mut evidence).await;
+            live::query_som_endpoint(&checker.client, &mut evidence).await;
+            // Only a site's owner may send a burst of requests with other crawlers' tokens. They are
+            // sent last, in case a firewall bans us for them.
+            if settings.obeys_robots_as.is_none() && !crawler_refused::RULE.is_in(&settings.ignore)
+            {
+                live::fetch_as_crawlers(&checker.client, &mut evidence).await;
+            }
+        }
+        Ok(evidence)
+    })
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::FusedFuture;
+use futures_util::future::LocalBoxFuture;
 use gatepost_evidence::ANALYSER_VERSION;
 use gatepost_net::Settings;
 use tokio::sync::mpsc::unbounded_channel;
@@ -133,70 +134,73 @@ impl Worker {
         Ok(available.into_iter().flatten().min_by_key(|run| run.streams.id <= self.last_run))
     }
 
-    async fn serve(
-        &mut self,
+    fn serve<'a>(
+        &'a mut self,
         mut connection: RedisConnection,
         AvailableRun { streams, checksum, config }: AvailableRun,
-        stop: Pin<&mut impl FusedFuture<Output = ()>>,
-        monitor: &Monitor,
-    ) -> Result<RedisConnection, CensusError> {
-        let RunConfig { settings, lease, .. } = &config;
-        let (mut local_queue, flags) = (LocalQueue::default(), Arc::<WorkerFlags>::default());
-        let (sender, receiver) = result_channel(settings.analyser(), self.tally.clone());
-        let (back_off, back_offs) = mpsc::channel();
-        let (shared_pauses, mut pauses) = unbounded_channel();
-        let mut prober = Prober::new(&self.node, settings)?;
-        prober.on_back_off = Box::new(move |address, length| _ = back_off.send((address, length)));
-        tracing::debug!(run = streams.id, "joining a run");
-        self.last_run.clone_from(&streams.id);
-        let run = Subscription {
-            streams,
-            checksum,
-            lease: *lease,
-            incompatible_runs: self.incompatible_runs.clone(),
-            consumer: self.consumer.clone(),
-            leases: LeasedBatches::new(local_queue.clone(), self.node.concurrency),
-            batch: ResultBatch::new(self.node.session_info(settings)),
-            receiver,
-            back_offs,
-            flags: Arc::clone(&flags),
-            shared_pauses,
-            monitor: monitor.clone(),
-        };
-        let client = std::thread::spawn(move || {
-            (QueueClient::new(&mut connection, run).serve(), connection)
-        });
+        stop: Pin<&'a mut dyn FusedFuture<Output = ()>>,
+        monitor: &'a Monitor,
+    ) -> LocalBoxFuture<'a, Result<RedisConnection, CensusError>> {
+        Box::pin(async move {
+            let RunConfig { settings, lease, .. } = &config;
+            let (mut local_queue, flags) = (LocalQueue::default(), Arc::<WorkerFlags>::default());
+            let (sender, receiver) = result_channel(settings.analyser(), self.tally.clone());
+            let (back_off, back_offs) = mpsc::channel();
+            let (shared_pauses, mut pauses) = unbounded_channel();
+            let mut prober = Prober::new(&self.node, settings)?;
+            prober.on_back_off =
+                Box::new(move |address, length| _ = back_off.send((address, length)));
+            tracing::debug!(run = streams.id, "joining a run");
+            self.last_run.clone_from(&streams.id);
+            let run = Subscription {
+                streams,
+                checksum,
+                lease: *lease,
+                incompatible_runs: self.incompatible_runs.clone(),
+                consumer: self.consumer.clone(),
+                leases: LeasedBatches::new(local_queue.clone(), self.node.concurrency),
+                batch: ResultBatch::new(self.node.session_info(settings)),
+                receiver,
+                back_offs,
+                flags: Arc::clone(&flags),
+                shared_pauses,
+                monitor: monitor.clone(),
+            };
+            let client = std::thread::spawn(move || {
+                (QueueClient::new(&mut connection, run).serve(), connection)
+            });
 
-        let listen = async {
-            while let Some((address, length)) = pauses.recv().await {
-                prober.addresses.borrow_mut().pause(address, length, Instant::now());
-            }
-        };
-        let drain = async {
-            stop.await;
-            monitor.notify(&Notice::Draining);
+            let listen = async {
+                while let Some((address, length)) = pauses.recv().await {
+                    prober.addresses.borrow_mut().pause(address, length, Instant::now());
+                }
+            };
+            let drain = async {
+                stop.await;
+                monitor.notify(&Notice::Draining);
+                flags.is_draining.store(true, Relaxed);
+                sleep(DRAIN_TIMEOUT).await;
+            };
+            let canaries = Canaries::new(config.canaries.clone(), config.domains);
+
+            let scheduler = Scheduler::new(&prober, &mut local_queue, sender, canaries, monitor);
+            // The heartbeat is polled first, so that timeouts caused by a suspend are not recorded.
+            let outcome = tokio::select! {
+                biased;
+                frozen = heartbeat(&flags, settings.timeout.min(*lease) / 2) => {
+                    monitor.notify(&Notice::Frozen { seconds: frozen.as_secs() });
+                    Ok(())
+                }
+                () = listen => Ok(()),
+                () = drain => Ok(()),
+                outcome = scheduler.run(std::iter::empty()) => outcome,
+            };
+            // The scheduler has ended, so the queue client must not wait for Redis to come back.
             flags.is_draining.store(true, Relaxed);
-            sleep(DRAIN_TIMEOUT).await;
-        };
-        let canaries = Canaries::new(config.canaries.clone(), config.domains);
-
-        let scheduler = Scheduler::new(&prober, &mut local_queue, sender, canaries, monitor);
-        // The heartbeat is polled first, so that timeouts caused by a suspend are not recorded.
-        let outcome = tokio::select! {
-            biased;
-            frozen = heartbeat(&flags, settings.timeout.min(*lease) / 2) => {
-                monitor.notify(&Notice::Frozen { seconds: frozen.as_secs() });
-                Ok(())
-            }
-            () = listen => Ok(()),
-            () = drain => Ok(()),
-            outcome = scheduler.run(std::iter::empty()) => outcome,
-        };
-        // The scheduler has ended, so the queue client must not wait for Redis to come back.
-        flags.is_draining.store(true, Relaxed);
-        (self.tally, connection) =
-            client.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        outcome.map(|()| connection)
+            (self.tally, connection) =
+                client.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            outcome.map(|()| connection)
+        })
     }
 }
 

@@ -55,7 +55,7 @@ pub async fn crosscheck(
     })?;
     let pass = pass
         .ok_or_else(|| census.error(StoreProblem::Unprobed("any domain of its list".to_owned())))?;
-    let (census, stats) = runner.run(census, pass, stop, monitor).await?;
+    let (census, stats) = runner.run(census, pass, Box::pin(stop), monitor).await?;
     Ok(WithStats { result: CrosscheckResult::of(&census, pass)?, stats })
 }
 

@@ -48,7 +48,7 @@ pub async fn recheck(
         let result = RecheckResult::empty(Time::now(), selection, 0);
         return Ok(WithStats { result, stats: SessionStats::default() });
     };
-    let (census, stats) = runner.run(census, pass, stop, monitor).await?;
+    let (census, stats) = runner.run(census, pass, Box::pin(stop), monitor).await?;
     Ok(WithStats { result: RecheckResult::of(&census, pass)?, stats })
 }
 

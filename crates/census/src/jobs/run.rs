@@ -34,7 +34,8 @@ pub async fn run(
     monitor: &Monitor,
 ) -> Result<RunSummary, CensusError> {
     let runner = options.into_runner()?;
-    let (census, stats) = runner.run(prepare(db, plan)?, Pass::RUN, stop, monitor).await?;
+    let (census, stats) =
+        runner.run(prepare(db, plan)?, Pass::RUN, Box::pin(stop), monitor).await?;
     let (tally, controls) = (store::tally_of_list(&census)?, store::tallies_of_controls(&census)?);
     let complete = controls.values().chain([&tally]).all(|tally| tally.probed == tally.domains);
     Ok(RunSummary { complete, stats, tally, controls })

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use futures_util::future::LocalBoxFuture;
 use gatepost_crawlers::Registry;
 use gatepost_net::Settings;
 use serde::Serialize;
@@ -71,31 +72,34 @@ impl ProbeOptions {
 
 impl SessionRunner {
     /// Returns the census with the statistics. `stop` is first polled when probing starts.
-    pub(crate) async fn run(
+    pub(crate) fn run<'a>(
         self,
         census: Census,
         pass: Pass,
-        stop: impl Future<Output = ()>,
-        monitor: &Monitor,
-    ) -> Result<(Census, SessionStats), CensusError> {
-        let started = Instant::now();
-        let pending = Pending::of(Census::open_live(census.path())?, pass)?;
-        if pending.is_exhausted() {
-            return Ok((census, SessionStats::default()));
-        }
-        let is_anonymous = self.options.contact.is_none() && self.options.network.program.is_none();
-        let notices = Vec::from_iter(is_anonymous.then_some(Notice::NoContact));
-        let settings = self.options.settings(&census.plan()?);
-        let work = SessionWork { pass, settings, pending, notices };
-        tracing::debug!(pass = pass.id, kind = %pass.kind, "starting a session");
-        let (census, stats) = match self.executor {
-            Executor::Local(node) => probe_locally(census, work, node, stop, monitor).await?,
-            Executor::Fleet(coordinator) => {
-                let stats = coordinator.coordinate(&census, work, stop, monitor).await?;
-                (census, stats)
+        stop: LocalBoxFuture<'a, ()>,
+        monitor: &'a Monitor,
+    ) -> LocalBoxFuture<'a, Result<(Census, SessionStats), CensusError>> {
+        Box::pin(async move {
+            let started = Instant::now();
+            let pending = Pending::of(Census::open_live(census.path())?, pass)?;
+            if pending.is_exhausted() {
+                return Ok((census, SessionStats::default()));
             }
-        };
-        Ok((census, SessionStats { seconds: started.elapsed().as_secs_f64(), ..stats }))
+            let is_anonymous =
+                self.options.contact.is_none() && self.options.network.program.is_none();
+            let notices = Vec::from_iter(is_anonymous.then_some(Notice::NoContact));
+            let settings = self.options.settings(&census.plan()?);
+            let work = SessionWork { pass, settings, pending, notices };
+            tracing::debug!(pass = pass.id, kind = %pass.kind, "starting a session");
+            let (census, stats) = match self.executor {
+                Executor::Local(node) => probe_locally(census, work, node, stop, monitor).await?,
+                Executor::Fleet(coordinator) => {
+                    let stats = coordinator.coordinate(&census, work, stop, monitor).await?;
+                    (census, stats)
+                }
+            };
+            Ok((census, SessionStats { seconds: started.elapsed().as_secs_f64(), ..stats }))
+        })
     }
 }
 
