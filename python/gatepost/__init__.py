@@ -6,7 +6,7 @@
 False
 """
 
-from ._check import FileSummary, Finding, LinkCounts, Report, check, check_async
+from ._check import FileSummary, Finding, LinkCounts, Report, Signal, UseSummary, check, check_async
 from ._convert import Markdown, to_markdown
 from ._errors import Error, InvalidArgument, NetworkError, Refused, StatusError, TooSoon, Unreadable
 from ._fetch import Client, Page, fetch, fetch_async
@@ -36,12 +36,14 @@ __all__ = [
     "Robots",
     "Rule",
     "Section",
+    "Signal",
     "Som",
     "Stance",
     "Statement",
     "StatusError",
     "TooSoon",
     "Unreadable",
+    "UseSummary",
     "Verdict",
     "__version__",
     "check",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -67,6 +67,28 @@ class LinkCounts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Signal:
+    """One way in which a site speaks of a use."""
+
+    name: str
+    says: str
+    line: int | None
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class UseSummary:
+    """What a site says of one use."""
+
+    use: str
+    """`train-ai`, `ai-use` or `search`."""
+    answer: str
+    """`yes`, `no`, `partly` or `unstated`."""
+    agree: bool
+    signals: list[Signal]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """The result of a check."""
 
@@ -78,6 +100,7 @@ class Report:
     more_llms: list[FileSummary]
     links: LinkCounts
     stances: dict[str, Stance]
+    uses: list[UseSummary] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -102,4 +125,10 @@ def _report(passed: bool, found: dict[str, Any]) -> Report:
         more_llms=[record(FileSummary, file) for file in found["more_llms"]],
         links=record(LinkCounts, found["links"]),
         stances=stances(found["stances"]),
+        uses=[_use_summary(summary) for summary in found["uses"]],
     )
+
+
+def _use_summary(found: dict[str, Any]) -> UseSummary:
+    signals = [record(Signal, signal) for signal in found["signals"]]
+    return record(UseSummary, {**found, "signals": signals})

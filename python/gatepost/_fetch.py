@@ -80,6 +80,9 @@ class Page:
     noimageai: bool
     noindex: bool
     licenses: list[str]
+    no_ai_training: bool = False
+    """This and the next field are Bing's rules `ai-training:disallow` and `ai-grounding:disallow`."""
+    no_ai_grounding: bool = False
     title: str | None = None
     lang: str | None = None
     canonical: str | None = None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Statement:
-    """One `Content-Usage` or `Content-Signal`, as the site wrote it."""
+    """One `Content-Usage`, `Content-Signal` or rule of the training opt-out."""
 
     source: str
     """`robots.txt` or `header`."""

@@ -49,6 +49,14 @@ def test_any_form_of_the_text_gives_the_same_answers_even_after_a_pickle(body):
         assert not robots.is_allowed("Other", "/caf%C3%A9")
 
 
+def test_the_training_opt_out_is_a_source_of_train_ai():
+    robots = gatepost.Robots.parse("User-agent: __usage_ai-training\nDisallow: /\n")
+    decision = robots.decide("MyBot", "/tea")
+    source = decision.usage_sources["train-ai"]
+    assert (decision.allowed, decision.usage["train-ai"]) == (True, "disallow")
+    assert (source.field, source.line) == ("__usage_ai-training", 2)
+
+
 def test_a_decision_names_its_line_and_the_usage():
     robots = Robots.parse(FILE)
     refusal = robots.decide("Other", "/cart")

@@ -150,14 +150,23 @@ struct TermsJson {
     noai: bool,
     noimageai: bool,
     noindex: bool,
+    no_ai_training: bool,
+    no_ai_grounding: bool,
     licenses: Vec<Url>,
 }
 
 impl TermsJson {
     fn new(terms: &Terms) -> Self {
-        let Terms { usage, tdm_reservation, tdm_policy, noai, noimageai, noindex, licenses } =
-            terms.clone();
-        let usage = preferences(&usage);
-        Self { usage, tdm_reservation, tdm_policy, noai, noimageai, noindex, licenses }
+        Self {
+            usage: preferences(&terms.usage),
+            tdm_reservation: terms.tdm_reservation,
+            tdm_policy: terms.tdm_policy.clone(),
+            noai: terms.noai,
+            noimageai: terms.noimageai,
+            noindex: terms.noindex,
+            no_ai_training: terms.no_ai_training,
+            no_ai_grounding: terms.no_ai_grounding,
+            licenses: terms.licenses.clone(),
+        }
     }
 }

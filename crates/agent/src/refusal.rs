@@ -72,6 +72,8 @@ impl Refusal {
             }
             (_, Use::TrainAi) if terms.tdm_reservation == Some(true) => "tdm-reservation: 1",
             (_, Use::TrainAi) if terms.noai => "noai",
+            (_, Use::TrainAi) if terms.no_ai_training => "ai-training:disallow",
+            (_, Use::AiUse) if terms.no_ai_grounding => "ai-grounding:disallow",
             (_, Use::Search) if terms.noindex => "noindex",
             _ => return None,
         };

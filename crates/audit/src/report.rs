@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
 use crate::url_check::UrlStatus;
+use crate::uses::{UseSummary, summarize_uses};
 use crate::{Deny, Finding};
 
 #[derive(Debug, Serialize)]
@@ -23,6 +24,8 @@ pub struct Report {
     pub links: LinkCounts,
     /// Each crawler's stance: what robots.txt lets it do. It is empty if robots.txt was not seen.
     pub stances: Stances,
+    /// What the site says of training, AI answers and search. It is empty if robots.txt was not seen.
+    pub uses: Vec<UseSummary>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -67,6 +70,7 @@ impl Report {
             more_llms: llms.collect(),
             links: LinkCounts::of(evidence),
             stances: stances.unwrap_or_default(),
+            uses: summarize_uses(evidence),
         }
     }
 

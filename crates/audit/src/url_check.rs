@@ -11,6 +11,7 @@ use gatepost_site::looks_like_sitemap;
 use url::Url;
 
 use crate::agent_card;
+use crate::page_tags::PageTags;
 
 /// Each reason completes a sentence that starts with the URL.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -38,6 +39,8 @@ pub(crate) struct UrlCheck {
     pub suggested_url: Option<Url>,
     /// The usage preferences in its response headers.
     pub usage: Usage,
+    /// They are read only for pages of the audited site.
+    pub tags: PageTags,
     /// It is empty unless the response is, or should be, an Agent Card.
     pub card_problems: Vec<String>,
 }
@@ -55,6 +58,7 @@ impl UrlCheck {
             relations: Relations::default(),
             suggested_url: None,
             usage: Usage::default(),
+            tags: PageTags::default(),
             card_problems: Vec::new(),
         };
         if let Some(verdict) = exchange.failure_verdict(content.as_ref()) {
@@ -70,6 +74,9 @@ impl UrlCheck {
                 content.format == BodyFormat::Html && looks_like_sitemap(&response.body);
             checked.format = Some(if is_sitemap { BodyFormat::Xml } else { content.format });
             checked.card_problems = agent_card::problems(&exchange.request.url, response, &content);
+            if is_own && checked.is_html() {
+                checked.tags = PageTags::of(response, &content);
+            }
             if is_own || content.format == BodyFormat::Html {
                 checked.relations = read_link_relations(&response.url, &response.headers, &content);
             }

@@ -25,6 +25,8 @@ pub(crate) struct Config {
     pub registry: Registry,
     pub check: CheckSettings,
     pub policy: SitePolicy,
+    /// The files that all this was read from.
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -48,9 +50,11 @@ impl ConfigFlags {
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut registry = Registry::builtin();
         let listed = file.crawlers.iter().map(|relative| folder.join(relative));
-        for crawlers in listed.chain(self.crawlers.iter().cloned()) {
+        let mut files = Vec::from_iter(listed.chain(self.crawlers.iter().cloned()));
+        for crawlers in &files {
             registry.extend_from(&Input::named(crawlers))?;
         }
-        Ok(Config { registry, check: file.check, policy: file.policy })
+        files.extend(path);
+        Ok(Config { registry, check: file.check, policy: file.policy, files })
     }
 }

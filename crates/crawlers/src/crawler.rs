@@ -114,7 +114,8 @@ impl Crawler {
     }
 }
 
-/// A product token, safe to put in a header or a robots.txt.
+/// A crawler's name, safe to put in a header, a robots.txt or a server's configuration. RFC 9309
+/// allows no digit, stop or space in a product token, but some operators' names have them.
 #[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(try_from = "String")]
 pub struct Token(String);
@@ -124,7 +125,7 @@ impl TryFrom<String> for Token {
 
     fn try_from(token: String) -> Result<Self, String> {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-        if !token.is_empty() && token.chars().all(is_allowed) {
+        if token.split(' ').all(|word| !word.is_empty() && word.chars().all(is_allowed)) {
             Ok(Self(token))
         } else {
             Err(format!("{token:?} is not a product token; write the name alone, like \"GPTBot\""))

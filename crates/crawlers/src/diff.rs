@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gatepost_robots::{Access, AgentRules, Diff, Robots};
+use gatepost_robots::{Access, AgentRules, Diff, Robots, TRAINING_OPT_OUT};
 
 use crate::{Registry, group_lines};
 
@@ -43,14 +43,17 @@ impl Default for ComparisonBudget {
 
 impl ComparisonBudget {
     /// Returns false if the budget is spent. Otherwise it subtracts the cost of comparing these rules.
-    pub fn try_spend(&mut self, rule_sets: [&AgentRules<'_>; 2]) -> bool {
+    pub fn try_spend<'a, 'r: 'a>(
+        &mut self,
+        rule_sets: impl IntoIterator<Item = &'a AgentRules<'r>>,
+    ) -> bool {
         /// Sorting a rule costs about as much as this many comparisons.
         const PER_RULE: usize = 100;
         if self.0 == 0 {
             return false;
         }
         let (mut count, mut wildcards) = (0_usize, 0);
-        for rule in rule_sets.iter().flat_map(|rules| rules.rules()) {
+        for rule in rule_sets.into_iter().flat_map(|rules| rules.rules()) {
             count += 1;
             wildcards += rule.pattern().matches('*').count();
         }
@@ -65,7 +68,7 @@ impl Registry {
     pub fn diff(&self, old: &Robots, new: &Robots) -> Differences {
         let lines = old.groups().chain(new.groups()).flat_map(|group| group.agents());
         let named = lines
-            .filter(|agent| !agent.is_default())
+            .filter(|agent| !agent.is_default() && !agent.is_usage_token())
             .flat_map(|agent| [agent_name(&agent), agent.token().into_owned()]);
         let known = self.iter().filter(|crawler| crawler.major || crawler.fallback.is_some());
         let agents =
@@ -73,6 +76,7 @@ impl Registry {
         let (mut seen, mut by_groups) = (HashSet::new(), HashMap::new());
         let (mut diffs, mut uncompared) = (Vec::<GroupDiff>::new(), 0);
         let mut budget = ComparisonBudget::default();
+        let opt_outs = [old, new].map(|robots| robots.for_agent(TRAINING_OPT_OUT));
         let distinct =
             agents.filter(|agent| !agent.is_empty() && seen.insert(agent.to_lowercase()));
         for (nth, agent) in distinct.enumerate() {
@@ -82,7 +86,9 @@ impl Registry {
             }
             let [old, new] = [old, new].map(|robots| self.rules_for(&agent, robots));
             let groups = [&old, &new].map(group_lines);
-            if !by_groups.contains_key(&groups) && !budget.try_spend([&old, &new]) {
+            // Each crawler's comparison includes the rules of the training opt-out.
+            let compared = [&old, &new].into_iter().chain(&opt_outs);
+            if !by_groups.contains_key(&groups) && !budget.try_spend(compared) {
                 uncompared += 1;
                 continue;
             }

@@ -16,4 +16,4 @@ pub use diff::{ComparisonBudget, Differences, GroupDiff, MAX_NAMED, agent_name};
 pub use engine::Engine;
 pub use registry::Registry;
 pub use stances::{CrawlerStance, Stances, group_lines};
-pub use user_agent::{own_product, product_tokens};
+pub use user_agent::{has_product_name, own_product, product_tokens};

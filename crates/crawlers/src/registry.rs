@@ -53,6 +53,15 @@ impl Registry {
         self.iter().find(|crawler| crawler.token.eq_ignore_ascii_case(token))
     }
 
+    /// The token whose permission `crawler` shares, since it is a branch of that crawler, as
+    /// Googlebot-Image is of Googlebot. Applebot obeys Googlebot's group too, but is no branch of it.
+    pub fn parent_of<'c>(&self, crawler: &'c Crawler) -> Option<&'c str> {
+        crawler.fallback.as_deref().filter(|token| {
+            self.get(token)
+                .is_none_or(|it| it.operator == crawler.operator && it.serves() == crawler.serves())
+        })
+    }
+
     /// The groups that `token` obeys, by way of its fallback if it has one.
     pub fn rules_for<'r>(&self, token: &str, robots: &'r Robots) -> AgentRules<'r> {
         self.get(token).map_or_else(|| robots.for_agent(token), |crawler| crawler.rules(robots))
@@ -74,26 +83,45 @@ mod tests {
     #[test]
     fn the_builtin_registry_is_consistent() {
         let registry = Registry::builtin();
-        assert_eq!(registry.iter().count(), 68);
         for crawler in registry.iter() {
             assert_eq!(registry.get(&crawler.token), Some(crawler), "listed twice");
-            assert!(
-                crawler
-                    .fallback
-                    .iter()
-                    .chain(&crawler.successor)
-                    .all(|token| registry.get(token).is_some())
-            );
+            assert!(crawler.successor.iter().all(|token| registry.get(token).is_some()));
+            assert!(crawler.aliases.iter().all(|alias| registry.get(alias).is_none()));
             assert_eq!(crawler.controls.is_some(), crawler.purpose == Purpose::ControlToken);
         }
     }
 
     #[test]
-    fn applebot_falls_back_to_googlebot_and_its_control_token_does_not() {
-        let (registry, robots) =
-            (Registry::builtin(), Robots::parse("User-agent: Googlebot\nDisallow: /"));
-        assert!(!registry.rules_for("applebot", &robots).is_allowed("/a"));
-        assert!(registry.rules_for("Applebot-Extended", &robots).is_allowed("/a"));
+    fn a_crawler_obeys_its_own_group_then_its_fallbacks_and_then_the_default() {
+        let registry = Registry::builtin();
+        for (token, fallback) in [
+            ("applebot", "Googlebot"),
+            ("Googlebot-Image", "Googlebot"),
+            ("Googlebot-News", "Googlebot"),
+            ("Googlebot-Video", "Googlebot"),
+            ("Google-CloudVertexBot", "Googlebot"),
+            ("GoogleOther-Image", "GoogleOther"),
+            ("GoogleOther-Video", "GoogleOther"),
+            ("ImagesiftBot", "Googlebot"),
+            ("Kagibot", "Googlebot"),
+            ("YandexBot", "Yandex"),
+            ("bingbot", "msnbot"),
+        ] {
+            let mut text = String::new();
+            for (line, agent) in [(2, "*"), (4, fallback), (6, token)] {
+                text += &format!("User-agent: {agent}\nDisallow: /\n");
+                let robots = Robots::parse(&text);
+                assert_eq!(
+                    registry.rules_for(token, &robots).decide("/a").line(),
+                    Some(line),
+                    "{token}"
+                );
+            }
+        }
+        let robots = Robots::parse("User-agent: Googlebot\nUser-agent: Yandex\nDisallow: /");
+        for token in ["Applebot-Extended", "Google-Extended", "GoogleOther", "YandexAdditional"] {
+            assert!(registry.rules_for(token, &robots).is_allowed("/a"), "{token}");
+        }
     }
 
     #[test]
@@ -105,7 +133,7 @@ mod tests {
         };
         let registry =
             extended(&format!("\u{feff}{}{}", entry("AcmeBot"), entry("gptbot"))).unwrap();
-        assert_eq!(registry.iter().count(), 69);
+        assert_eq!(registry.iter().count(), Registry::builtin().iter().count() + 1);
         assert_eq!(registry.get("GPTBot").unwrap().operator, "Acme");
     }
 
@@ -113,7 +141,7 @@ mod tests {
     fn a_mistake_is_reported_at_its_line() {
         let error = |toml| extended(toml).unwrap_err().to_string();
         assert!(
-            error("[[crawler]]\ntoken = 'A B'").contains("line 2: \"A B\" is not a product token")
+            error("[[crawler]]\ntoken = 'A/1'").contains("line 2: \"A/1\" is not a product token")
         );
         assert!(
             error("[[crawler]]\ntoken = 'A'\npurpose = 'fun'")

@@ -31,6 +31,18 @@ pub fn product_tokens(user_agent: &str) -> impl Iterator<Item = &str> {
     tokens.filter(|token| !token.is_empty()).take(32)
 }
 
+/// Whether the words of `name`, which is often one word, stand in a row among `product_tokens`.
+pub fn has_product_name(product_tokens: &[&str], name: &str) -> bool {
+    // Servers ask this for each enforced name, and most of those are not the start of any token.
+    let initial = name.bytes().next().unwrap_or_default();
+    let may_start =
+        |token: &str| token.bytes().next().is_some_and(|it| it.eq_ignore_ascii_case(&initial));
+    (0..product_tokens.len()).filter(|&start| may_start(product_tokens[start])).any(|start| {
+        let mut tokens = product_tokens[start..].iter();
+        name.split(' ').all(|word| tokens.next().is_some_and(|it| it.eq_ignore_ascii_case(word)))
+    })
+}
+
 /// The client's own name, which may follow a browser's tokens. It is `None` for a plain browser.
 pub fn own_product(user_agent: &str) -> Option<&str> {
     let first = product_tokens(user_agent).next()?;

@@ -1,7 +1,7 @@
 //! Finds which crawler a User-Agent string claims to be.
 
 use foldhash::HashMap;
-use gatepost_crawlers::{Registry, own_product, product_tokens};
+use gatepost_crawlers::{Registry, has_product_name, own_product, product_tokens};
 
 const MAX_CACHED: usize = 8192;
 const MAX_CACHED_BYTES: usize = 512;
@@ -23,6 +23,8 @@ pub(crate) struct AgentMatcher<'r> {
     registry: &'r Registry,
     /// Maps each token and alias, in lower case, to its crawler's index.
     by_token: HashMap<String, usize>,
+    /// The entries of `by_token` whose name is several words.
+    with_spaces: Vec<(String, usize)>,
     /// A log has few distinct agents, and classifying an agent costs more than parsing the rest of
     /// its line.
     cache: HashMap<Box<str>, AgentClaim>,
@@ -30,12 +32,15 @@ pub(crate) struct AgentMatcher<'r> {
 
 impl<'r> AgentMatcher<'r> {
     pub(crate) fn new(registry: &'r Registry) -> Self {
-        let mut by_token = HashMap::default();
+        let mut by_token: HashMap<String, usize> = HashMap::default();
         for (index, crawler) in registry.iter().enumerate() {
             by_token.extend(crawler.aliases.iter().map(|alias| (alias.to_lowercase(), index)));
         }
         by_token.extend(registry.iter().map(|crawler| crawler.token.to_lowercase()).zip(0..));
-        Self { registry, by_token, cache: HashMap::default() }
+        let mut with_spaces =
+            Vec::from_iter(by_token.clone().into_iter().filter(|(name, _)| name.contains(' ')));
+        with_spaces.sort();
+        Self { registry, by_token, with_spaces, cache: HashMap::default() }
     }
 
     pub(crate) fn claim(&mut self, agent: &str) -> AgentClaim {
@@ -57,7 +62,13 @@ impl<'r> AgentMatcher<'r> {
         let previous = [""].into_iter().chain(tokens());
         // A client that says "like Googlebot" is not Googlebot.
         let mut own = tokens().zip(previous).filter(|&(_, previous)| previous != "like");
-        if let Some(&index) = own.find_map(|(token, _)| self.by_token.get(token)) {
+        let by_several_words = || {
+            let words = Vec::from_iter(tokens());
+            let mut names = self.with_spaces.iter();
+            names.find(|(name, _)| has_product_name(&words, name)).map(|(_, index)| index)
+        };
+        let by_one_word = own.find_map(|(token, _)| self.by_token.get(token));
+        if let Some(&index) = by_one_word.or_else(by_several_words) {
             let crawler = self.registry.iter().nth(index);
             let mut tools = crawler.iter().flat_map(|crawler| &crawler.local_tools);
             let is_local_tool = tools.any(|tool| tokens().any(|it| it.eq_ignore_ascii_case(tool)));
@@ -95,6 +106,8 @@ mod tests {
             ("Baiduspider+(+http://a.test)", Some("Baiduspider")),
             ("gptbot", Some("GPTBot")),
             ("omgilibot/0.4", Some("omgili")),
+            ("Mozilla/5.0 (compatible; Kangaroo Bot/1.0)", Some("Kangaroo Bot")),
+            ("Mozilla/5.0 (Linux; Android 9; Kangaroo Build/1)", None),
             ("NotGPTBot/1", None),
             ("Acme/1 (like Googlebot)", None),
             (SAFARI, None),

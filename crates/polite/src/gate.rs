@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gatepost_evidence::{Exchange, Failure};
 use gatepost_net::{CheckedAddresses, Gate};
-use gatepost_robots::{Preference, Robots, Use};
+use gatepost_robots::{Preference, Robots, Use, is_usage_token};
 use url::Url;
 
 use crate::denied::{Denied, DenyReason};
@@ -26,7 +26,8 @@ impl Rules {
         url: &Url,
         purpose: Option<Use>,
     ) -> Result<Duration, Box<Denied>> {
-        let rules = self.robots.for_agent(agent);
+        // A usage token never gets the rules for `*`, so a client that took one as its name would escape them.
+        let rules = self.robots.for_agent(if is_usage_token(agent) { "*" } else { agent });
         let decision = rules.decide(url.as_str());
         if !decision.is_allowed() {
             let reason = match decision.rule() {

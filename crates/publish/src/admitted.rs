@@ -26,7 +26,8 @@ impl<'r> AdmittedCrawlers<'r> {
             admitted.push(default_rules);
         } else if admitted.is_empty() {
             // The site may be open only to a crawler that the registry does not know.
-            let agents = robots.groups().flat_map(|group| group.agents());
+            let agents =
+                robots.groups().flat_map(|group| group.agents()).filter(|it| !it.is_usage_token());
             admitted.extend(agents.map(|it| robots.for_agent(&it.token())).find(may_fetch_home));
         }
         Self(admitted)

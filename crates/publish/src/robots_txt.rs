@@ -18,6 +18,11 @@ pub fn robots_txt(
         let tokens = tokens_to_name(policy, registry, permission);
         paragraphs.extend((!tokens.is_empty()).then(|| group(&tokens, permission, policy)));
     }
+    // Each group above has a rule, which keeps the next one apart from it.
+    paragraphs.extend(policy.usage_groups().into_iter().map(|(token, permission)| {
+        let rule = if permission == Permission::Block { "Disallow" } else { "Allow" };
+        format!("User-agent: {token}\n{rule}: /\n")
+    }));
     let sitemaps = policy.sitemaps.iter().map(|it| it.resolve(base)).chain(found_sitemap);
     paragraphs.push(sitemaps.map(|url| format!("Sitemap: {url}\n")).collect());
     paragraphs.extend(policy.som.as_ref().map(|som| som_directives(som, base)));
@@ -34,11 +39,13 @@ fn tokens_to_name<'a>(
     // Some crawlers obey another's group when they have none, as Applebot does Googlebot's. If that
     // group differs from the default, they must be named to get the default.
     let default_despite_fallback = |crawler: &Crawler| {
-        let inherited = policy.stated_permission(registry.get(crawler.fallback.as_ref()?)?)?;
+        let inherited =
+            policy.stated_permission(registry.get(crawler.fallback.as_ref()?)?, registry)?;
         Some(policy.default_permission()).filter(|&default| default != inherited)
     };
     let known = registry.iter().filter(|it| {
-        policy.stated_permission(it).or_else(|| default_despite_fallback(it)) == Some(permission)
+        policy.stated_permission(it, registry).or_else(|| default_despite_fallback(it))
+            == Some(permission)
     });
     known.map(|it| &*it.token).chain(policy.unknown_tokens(registry, permission)).collect()
 }

@@ -45,10 +45,12 @@ impl PolicyModel {
     }
 
     fn allows(&self, token: &str, registry: &Registry) -> bool {
-        let exception = EXCEPTIONS
-            .iter()
-            .position(|it| it.eq_ignore_ascii_case(token))
-            .and_then(|nth| self.exceptions[nth]);
+        let stated = |token: &str| {
+            self.exceptions[EXCEPTIONS.iter().position(|it| it.eq_ignore_ascii_case(token))?]
+        };
+        // Googlebot-Image and its like are branches of Googlebot.
+        let exception = stated(token)
+            .or(token.starts_with("Googlebot-").then(|| stated("Googlebot")).flatten());
         let purpose = [Purpose::Training, Purpose::Search, Purpose::UserFetch]
             .iter()
             .position(|&it| registry.get(token).is_some_and(|crawler| crawler.serves() == it));
@@ -104,14 +106,17 @@ proptest! {
         let text = robots_txt(&model.policy(), &registry, &url("/"), None);
         for dialect in [Dialect::Rfc9309, Dialect::Google] {
             let robots = Robots::parse_with(&text, Options::new().dialect(dialect));
-            // Google cuts a token at a digit or a stop.
-            for token in tokens(&registry).filter(|it| dialect == Dialect::Rfc9309 || !it.contains(|c: char| c.is_ascii_digit() || c == '.')) {
+            let opts_out = model.purposes[0] == Some(false) || model.train_ai == Some(false);
+            let lines = robots.training_opt_out().map(|rules| rules.groups().flat_map(|group| group.agents()).count());
+            prop_assert_eq!(lines, opts_out.then_some(1), "it stands apart, and only then:\n{}", text);
+            // Google cuts a token at a digit, a stop or a space.
+            for token in tokens(&registry).filter(|it| dialect == Dialect::Rfc9309 || !it.contains(|c: char| c.is_ascii_digit() || c == '.' || c == ' ')) {
                 let rules = registry.rules_for(token, &robots);
                 for path in PAGES.map(|page| format!("/{page}")) {
                     let (url, is_allowed) = (url(&path).to_string(), model.allows(token, &registry) && model.is_open(&path));
                     prop_assert_eq!(rules.is_allowed(&url), is_allowed, "{} at {} in {:?}:\n{}", token, path, dialect, text);
                     let stated = model.train_ai.filter(|_| is_allowed).map(|is_yes| if is_yes { Preference::Allow } else { Preference::Disallow });
-                    prop_assert_eq!(rules.usage(&url).preference(Use::TrainAi), stated.unwrap_or_default());
+                    prop_assert_eq!(rules.usage(&url).preference(Use::TrainAi), if opts_out { Preference::Disallow } else { stated.unwrap_or_default() });
                 }
             }
         }

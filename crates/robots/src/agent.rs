@@ -7,6 +7,7 @@ use crate::dialect::AgentMatch;
 use crate::path::Path;
 use crate::robots::Provenance;
 use crate::table::AgentSlot;
+use crate::usage_token::is_usage_token;
 use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
 use crate::{scan, syntax};
 
@@ -34,7 +35,8 @@ impl Robots {
         AgentRules::without_groups(self).select([agent]).decide(url)
     }
 
-    /// Selects the groups that name `agent`, or else those for `*`.
+    /// Selects the groups that name `agent`, or else those for `*`. A token that names a use, such as
+    /// [`TRAINING_OPT_OUT`](crate::TRAINING_OPT_OUT), never gets the groups for `*`.
     #[inline]
     pub fn for_agent(&self, agent: &str) -> AgentRules<'_> {
         self.for_agent_or_fallback([agent])
@@ -63,6 +65,9 @@ impl<'r> AgentRules<'r> {
     fn select<'t>(&mut self, tokens: impl IntoIterator<Item = &'t str>) -> &mut Self {
         let (text, matching) = (&self.robots.tables.text, self.robots.dialect().traits().agents);
         for (nth, token) in tokens.into_iter().enumerate() {
+            if nth == 0 && is_usage_token(token) {
+                return self.select_usage_token(token);
+            }
             let initial = token.bytes().next().map_or(0, |byte| byte.to_ascii_lowercase());
             self.take_groups(|slot| {
                 (slot.initial == initial || matching == AgentMatch::Substring)
@@ -75,6 +80,18 @@ impl<'r> AgentRules<'r> {
             }
         }
         self.take_groups(|slot| slot.is_default);
+        self
+    }
+
+    /// The whole token must match, even in a dialect that matches crawlers by a part of their name.
+    #[inline(never)]
+    fn select_usage_token(&mut self, token: &str) -> &mut Self {
+        let (text, matching) = (&self.robots.tables.text, self.robots.dialect().traits().agents);
+        self.take_groups(|slot| {
+            slot.initial == b'_'
+                && matching.token(slot.value.of(text)).eq_ignore_ascii_case(token.as_bytes())
+        });
+        self.is_named = !self.selectors.is_empty();
         self
     }
 

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::examples::{self, ExamplePaths};
-use crate::{AgentRules, Preference, Rule, Use};
+use crate::{AgentRules, Preference, Rule, UsageField, Use};
 
 /// The differences between two files, as they affect one crawler.
 ///
@@ -69,12 +69,7 @@ pub enum Effect {
 impl Diff {
     /// Compares a crawler's rules in two files. To see where dialects differ, give one file parsed in each.
     pub fn between(old: &AgentRules<'_>, new: &AgentRules<'_>) -> Self {
-        let [old_usage, new_usage] = [old, new].map(|rules| {
-            let patterns = rules.usage_patterns();
-            BTreeSet::from_iter(
-                patterns.map(|(it, pattern)| (pattern, it.key().name(), it.value())),
-            )
-        });
+        let [old_usage, new_usage] = [old, new].map(usage_lines);
         let all_usage = old_usage.iter().chain(&new_usage).map(|(pattern, ..)| pattern.as_str());
         let all_usage =
             BTreeSet::from_iter(all_usage.map(|it| if it.is_empty() { "/" } else { it }));
@@ -86,6 +81,18 @@ impl Diff {
             && (old_usage == new_usage || search.compare_usage(&all_usage).is_some());
         Self { changes: search.changes, is_complete }
     }
+}
+
+/// The pattern, field and value of each line that states a usage preference to the crawler.
+fn usage_lines(rules: &AgentRules<'_>) -> BTreeSet<(String, Option<UsageField>, String)> {
+    let records = rules.usage_patterns();
+    let records =
+        records.map(|(it, pattern)| (pattern, UsageField::of(it.key()), it.value().into()));
+    let opt_out = rules.robots.training_opt_out();
+    let opt_out = opt_out.iter().flat_map(AgentRules::page_rules).map(|rule| {
+        (rule.pattern().to_owned(), Some(UsageField::TrainingOptOut), rule.to_string())
+    });
+    records.chain(opt_out).collect()
 }
 
 /// Each of its methods returns `None` once the budget is spent.

@@ -29,6 +29,10 @@ pub fn preferences(usage: &Usage) -> ByUse<&'static str> {
     ByUse::new(|kind| usage.preference(kind).name())
 }
 
+fn sources(usage: &Usage) -> ByUse<Option<StatementJson>> {
+    ByUse::new(|kind| usage.source(kind).map(StatementJson::new))
+}
+
 #[derive(Serialize)]
 pub struct StatementJson {
     source: &'static str,
@@ -82,7 +86,7 @@ impl DecisionJson {
                 Basis::Unreachable => "unreachable",
                 Basis::Rule => "rule",
             },
-            usage_sources: ByUse::new(|kind| usage.source(kind).map(StatementJson::new)),
+            usage_sources: sources(usage),
             usage_statements: usage.statements().iter().map(StatementJson::new).collect(),
             usage_vocabulary: USAGE_VOCABULARY,
         }
@@ -98,6 +102,7 @@ pub struct RobotsJson<'r> {
     sitemaps: Vec<Cow<'r, str>>,
     som: Option<SomJson>,
     usage: ByUse<&'static str>,
+    usage_sources: ByUse<Option<StatementJson>>,
     usage_vocabulary: &'static str,
 }
 
@@ -109,6 +114,7 @@ impl<'r> RobotsJson<'r> {
             line: record.line(),
             group: record.group().filter(|_| !record.is_global()).map(|group| group.line()),
         };
+        let usage = robots.for_agent("*").usage("/");
         Self {
             dialect: robots.dialect().name(),
             truncated: robots.is_truncated(),
@@ -116,7 +122,8 @@ impl<'r> RobotsJson<'r> {
             records: robots.records().map(record).collect(),
             sitemaps: robots.sitemaps().collect(),
             som: som(robots),
-            usage: preferences(&robots.for_agent("*").usage("/")),
+            usage: preferences(&usage),
+            usage_sources: sources(&usage),
             usage_vocabulary: USAGE_VOCABULARY,
         }
     }

@@ -16,6 +16,7 @@ mod index;
 #[cfg(feature = "json")]
 #[doc(hidden)]
 pub mod json;
+mod opt_out;
 mod parse;
 mod path;
 mod pattern;
@@ -27,7 +28,9 @@ mod stance;
 mod statement;
 mod syntax;
 mod table;
+mod ties;
 mod usage;
+mod usage_token;
 mod view;
 
 pub use agent::AgentRules;
@@ -45,5 +48,10 @@ pub use som::{Som, SomFormat, SomScope};
 pub use stance::{Access, Stance};
 pub use statement::{Preference, Statement, USAGE_VOCABULARY, UsageField, UsageProblem, Use};
 pub use syntax::{Field, Key, Line};
+#[doc(hidden)]
+pub use ties::CancelledRule;
 pub use usage::Usage;
+pub use usage_token::TRAINING_OPT_OUT;
+#[doc(hidden)]
+pub use usage_token::is_usage_token;
 pub use view::{AgentLine, Group, Record, Rule};

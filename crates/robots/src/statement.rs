@@ -1,10 +1,10 @@
-//! Parses one `Content-Usage` or `Content-Signal` statement.
+//! One statement of usage preferences, and how `Content-Usage` and `Content-Signal` are parsed.
 
 use std::fmt;
 
 use sfv::{Dictionary, ListEntry, Parser};
 
-use crate::{Key, Record};
+use crate::{Key, Record, Rule, TRAINING_OPT_OUT};
 
 /// The draft that the labels come from. It keeps changing, so store this beside any preference.
 pub const USAGE_VOCABULARY: &str = "draft-ietf-aipref-vocab-08";
@@ -37,10 +37,10 @@ impl Use {
     /// The label in one field: Content-Signal says `ai-train` and `ai-input`.
     pub fn label_in(self, field: UsageField) -> &'static str {
         match (self, field) {
-            (Self::TrainAi, UsageField::ContentUsage) => "train-ai",
             (Self::TrainAi, UsageField::ContentSignal) => "ai-train",
-            (Self::AiUse, UsageField::ContentUsage) => "ai-use",
+            (Self::TrainAi, _) => "train-ai",
             (Self::AiUse, UsageField::ContentSignal) => "ai-input",
+            (Self::AiUse, _) => "ai-use",
             (Self::Search, _) => "search",
         }
     }
@@ -85,24 +85,28 @@ impl fmt::Display for Preference {
     }
 }
 
-/// The robots.txt key or response header that carries a statement.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+/// The robots.txt key, response header or group that carries a statement.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum UsageField {
     /// From the IETF AI Preferences drafts: `train-ai=n, search=y`.
     ContentUsage,
     /// From Cloudflare's Content Signals: `ai-train=no, search=yes`.
     ContentSignal,
+    /// A rule in the group of [`TRAINING_OPT_OUT`], which speaks of training alone: `Disallow: /`.
+    TrainingOptOut,
 }
 
 impl UsageField {
-    pub(crate) const ALL: [Self; 2] = [Self::ContentUsage, Self::ContentSignal];
+    /// The fields that are a robots.txt key and a header, and have labels.
+    pub(crate) const LABELLED: [Self; 2] = [Self::ContentUsage, Self::ContentSignal];
 
-    /// `Content-Usage` or `Content-Signal`.
+    /// `Content-Usage`, `Content-Signal` or `__usage_ai-training`.
     pub fn name(self) -> &'static str {
         match self {
             Self::ContentUsage => "Content-Usage",
             Self::ContentSignal => "Content-Signal",
+            Self::TrainingOptOut => TRAINING_OPT_OUT,
         }
     }
 
@@ -137,17 +141,18 @@ pub enum UsageProblem {
     CommaInPath,
 }
 
-/// A `Content-Usage` or `Content-Signal`, from a line of robots.txt or from a header.
+/// A `Content-Usage` or `Content-Signal`, from a line of robots.txt or from a header, or a rule of
+/// the training opt-out.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Statement {
-    /// Whether it is a `Content-Usage` or a `Content-Signal`.
+    /// What carries the statement.
     pub field: UsageField,
     /// Its line in robots.txt, or `None` for a header.
     pub line: Option<usize>,
     /// The pattern that limits it to some paths, as written.
     pub path: Option<String>,
-    /// The preferences as written.
+    /// The preferences as written, or the opt-out's whole rule.
     pub text: String,
     /// The mistakes found in `text`.
     pub problems: Vec<UsageProblem>,
@@ -155,20 +160,25 @@ pub struct Statement {
 }
 
 impl Statement {
+    fn empty(field: UsageField, text: String) -> Self {
+        let (problems, preferences) = Default::default();
+        Self { field, line: None, path: None, text, problems, preferences }
+    }
+
     pub(crate) fn parse(field: UsageField, text: &str) -> Self {
-        let mut statement = Self {
-            field,
-            line: None,
-            path: None,
-            text: text.to_owned(),
-            problems: Vec::new(),
-            preferences: Default::default(),
-        };
+        let mut statement = Self::empty(field, text.to_owned());
         match field {
-            UsageField::ContentUsage => statement.read_dictionary(text),
             UsageField::ContentSignal => statement.read_signals(text),
+            _ => statement.read_dictionary(text),
         }
         statement
+    }
+
+    pub(crate) fn of_opt_out_rule(rule: Rule<'_>) -> Self {
+        let mut statement = Self::empty(UsageField::TrainingOptOut, rule.to_string());
+        statement.preferences[Use::TrainAi as usize] =
+            if rule.allows() { Preference::Allow } else { Preference::Disallow };
+        Self { line: Some(rule.line()), path: Some(rule.pattern().to_owned()), ..statement }
     }
 
     /// What this statement alone says of a use.
@@ -216,7 +226,8 @@ impl Statement {
     }
 
     fn read_member(&mut self, label: &str, value: &str, [yes, no]: [&str; 2]) {
-        let in_any_field = || UsageField::ALL.into_iter().find_map(|it| Use::labelled(label, it));
+        let in_any_field =
+            || UsageField::LABELLED.into_iter().find_map(|it| Use::labelled(label, it));
         let problem = match Use::labelled(label, self.field) {
             Some(kind) if value == yes || value == no => {
                 let preference =

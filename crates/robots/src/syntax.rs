@@ -35,9 +35,13 @@ pub enum Key {
     Som,
     /// Any other name.
     Unknown,
+    /// `Agentmap`, the URL of a site's catalogue for Agentic Resource Discovery.
+    Agentmap,
+    /// `Schemamap`, the URL of an index of a site's structured data.
+    Schemamap,
 }
 
-const NAMES: [(&str, Key); 11] = [
+const NAMES: [(&str, Key); 13] = [
     ("Disallow", Key::Disallow),
     ("User-agent", Key::UserAgent),
     ("Allow", Key::Allow),
@@ -49,6 +53,8 @@ const NAMES: [(&str, Key); 11] = [
     ("License", Key::License),
     ("Content-Usage", Key::ContentUsage),
     ("Content-Signal", Key::ContentSignal),
+    ("Agentmap", Key::Agentmap),
+    ("Schemamap", Key::Schemamap),
 ];
 
 /// The misspellings that Google's matcher accepts. It has none for `Allow`.

@@ -31,7 +31,7 @@ impl Usage {
     /// Repeated lines of one header make one statement.
     pub fn add_headers<'h>(&mut self, headers: impl IntoIterator<Item = (&'h str, &'h str)>) {
         let headers: Vec<(&str, &str)> = headers.into_iter().collect();
-        for field in UsageField::ALL {
+        for field in UsageField::LABELLED {
             let lines = headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case(field.name()));
             let values: Vec<&str> =
                 lines.map(|(_, value)| value.trim()).filter(|value| !value.is_empty()).collect();
@@ -66,17 +66,31 @@ impl Usage {
 }
 
 impl<'r> AgentRules<'r> {
-    /// The preferences that robots.txt states for `url`. There are none if the crawler may not fetch it.
+    /// The preferences that robots.txt states for `url`.
     ///
-    /// For each of the two fields, only the statements with the longest matching path apply. A
-    /// shorter path does not fill in the labels that they leave out.
+    /// `Content-Usage` and `Content-Signal` come from the crawler's own groups, and apply only if it
+    /// may fetch `url`. For each of the two, only the statements with the longest matching path apply.
+    /// A shorter path does not fill in the labels that they leave out.
+    ///
+    /// The [training opt-out](crate::TRAINING_OPT_OUT) applies to every crawler and every URL.
     pub fn usage(&self, url: &str) -> Usage {
+        let mut statements = self.record_statements(url);
+        let opt_out = self.robots.training_opt_out().and_then(|rules| rules.decide(url).rule());
+        statements.extend(opt_out.map(Statement::of_opt_out_rule));
+        Usage { statements }
+    }
+
+    fn record_statements(&self, url: &str) -> Vec<Statement> {
         let traits = self.robots.dialect().traits();
         let path = Path::of(url.as_bytes(), traits);
         let matches = |(_, pattern): &(_, String)| matches_path(pattern.as_bytes(), &path, traits);
         let mut matching = Vec::from_iter(self.usage_patterns().filter(matches));
-        if matching.is_empty() || !self.is_allowed(url) {
-            return Usage::default();
+        // These records mean nothing in the group of a usage token.
+        if matching.is_empty()
+            || !self.is_allowed(url)
+            || self.agent_lines().any(|agent| agent.is_usage_token())
+        {
+            return Vec::new();
         }
         for key in [Key::ContentUsage, Key::ContentSignal] {
             let of_field = matching.iter().filter(|(record, _)| record.key() == key);
@@ -84,7 +98,7 @@ impl<'r> AgentRules<'r> {
             matching
                 .retain(|(record, pattern)| record.key() != key || Some(pattern.len()) == longest);
         }
-        Usage { statements: matching.iter().filter_map(|(record, _)| record.statement()).collect() }
+        matching.iter().filter_map(|(record, _)| record.statement()).collect()
     }
 
     /// Each usage record with its pattern as it is compared, which is empty if it has no path.

@@ -202,7 +202,15 @@ impl<'r> Record<'r> {
     #[doc(hidden)]
     pub fn is_global(&self) -> bool {
         self.slot.group.is_none()
-            || matches!(self.key(), Key::Sitemap | Key::Host | Key::CleanParam | Key::Som)
+            || matches!(
+                self.key(),
+                Key::Sitemap
+                    | Key::Agentmap
+                    | Key::Schemamap
+                    | Key::Host
+                    | Key::CleanParam
+                    | Key::Som
+            )
     }
 }
 

@@ -1,6 +1,8 @@
 //! The reasons to refuse a request. Each check returns the reply that refuses it.
 
-use gatepost_site::normalized_url;
+use gatepost_crawlers::has_product_name;
+use gatepost_robots::is_usage_token;
+use gatepost_site::{is_private_path, normalized_url};
 use hyper::StatusCode;
 use hyper::header::HeaderName;
 use url::Url;
@@ -19,8 +21,11 @@ pub(crate) fn check_user_agent(
     enforced_tokens: &[String],
     request: &ClientRequest<'_>,
 ) -> Option<Reply> {
-    let is_enforced = |token| enforced_tokens.iter().any(|it| it.eq_ignore_ascii_case(token));
-    (!enforced_tokens.is_empty() && request.user_agent_tokens().any(is_enforced)).then(|| {
+    if enforced_tokens.is_empty() {
+        return None;
+    }
+    let sent = Vec::from_iter(request.user_agent_tokens());
+    enforced_tokens.iter().any(|name| has_product_name(&sent, name)).then(|| {
         Reply::error(StatusCode::FORBIDDEN, "This crawler is not let in; see /robots.txt.")
     })
 }
@@ -46,12 +51,22 @@ pub(crate) async fn check_conversion(
     request: &ClientRequest<'_>,
     page: &Url,
 ) -> Option<Reply> {
+    if is_private_path(page.path()) {
+        return check_signature(state, request, page).or(Some(Reply::not_found()));
+    }
     let file = crawler_files::robots_txt_for(state, page).await;
     if file.as_robots().is_unreachable() || file.status.is_redirection() {
         let message = "Without robots.txt, what may be converted is unknown.";
         return Some(Reply::error(StatusCode::SERVICE_UNAVAILABLE, message));
     }
-    let rules = file.as_robots().for_agent_or_fallback(request.user_agent_tokens());
+    let tokens = || request.user_agent_tokens().filter(|token| !is_usage_token(token));
+    let fallbacks = state.registry.iter().filter_map(|crawler| {
+        crawler
+            .fallback
+            .as_deref()
+            .filter(|_| tokens().any(|it| it.eq_ignore_ascii_case(&crawler.token)))
+    });
+    let rules = file.as_robots().for_agent_or_fallback(tokens().chain(fallbacks));
     let is_disallowed = |url: &Url| !rules.is_allowed(url.as_str()) || state.policy.is_closed(url);
     check_signature(state, request, page).or_else(|| {
         (is_disallowed(page) || is_disallowed(&normalized_url(page)))

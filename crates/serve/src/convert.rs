@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_evidence::Headers;
+use gatepost_evidence::{Headers, RobotsTag};
 use gatepost_page::{Coverage, CssSelector, Document, decode_html, fitting_start};
 use gatepost_publish::headers::{MARKDOWN, PLAIN_TEXT};
 use gatepost_robots::{SomFormat, SomScope};
@@ -23,6 +23,9 @@ const TRUNCATION_NOTICE_TOKENS: usize = 10;
 /// The headers with a page's usage preferences. They are copied to its converted forms.
 const USAGE_HEADERS: [&str; 5] =
     ["content-signal", "content-usage", "tdm-policy", "tdm-reservation", "x-robots-tag"];
+
+/// How many meta elements may become headers.
+const MAX_METAS: usize = 16;
 
 pub(crate) struct ConvertOptions {
     pub format: SomFormat,
@@ -112,13 +115,16 @@ fn convert(
 
     // A page may also state its usage in `meta` elements, which the converted copy lacks.
     let from_meta = document.head.metas.iter().filter_map(|(name, content)| {
-        let name = if name == "robots" { "x-robots-tag" } else { name };
-        Some((USAGE_HEADERS.into_iter().find(|it| *it == name)?, content.as_str()))
+        let own_header =
+            || Some((USAGE_HEADERS.into_iter().find(|it| it == name)?, content.clone()));
+        RobotsTag::header_of_meta(name, content)
+            .map(|rules| ("x-robots-tag", rules))
+            .or_else(own_header)
     });
     let from_headers =
-        USAGE_HEADERS.into_iter().flat_map(|it| headers.all(it).map(move |v| (it, v)));
-    for (name, value) in from_meta.take(USAGE_HEADERS.len()).chain(from_headers) {
-        reply = reply.with_header(HeaderName::from_static(name), value);
+        USAGE_HEADERS.into_iter().flat_map(|it| headers.all(it).map(move |v| (it, v.to_owned())));
+    for (name, value) in from_meta.take(MAX_METAS).chain(from_headers) {
+        reply = reply.with_header(HeaderName::from_static(name), &value);
     }
     Some(reply)
 }

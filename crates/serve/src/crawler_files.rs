@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_evidence::{FileKind, Reason, classify};
+use gatepost_evidence::{FileKind, Headers, Reason, classify_response};
 use gatepost_publish::headers::{CRAWLER_FILE_CACHE_CONTROL, PLAIN_TEXT};
 use gatepost_publish::robots_txt;
 use gatepost_robots::MAX_REDIRECTS;
@@ -14,8 +14,8 @@ use hyper::header::{LOCATION, RETRY_AFTER};
 use url::{Position, Url};
 
 use crate::backend::Backend;
-use crate::last_good::LastGoodCopy;
-use crate::reply::Reply;
+use crate::last_good::{LastGoodCopy, is_good_copy};
+use crate::reply::{Reply, text_headers};
 use crate::state::ServerState;
 
 /// The lifetime is short, so that a change or a recovery at the origin is seen quickly.
@@ -51,17 +51,16 @@ async fn load(state: &ServerState, kind: FileKind, url: &Url) -> Reply {
         .unwrap_or_else(|_| Reply::error(StatusCode::GATEWAY_TIMEOUT, "The origin is slow."));
     let last_good = match &state.backend {
         Backend::Origin(origin) => {
-            Some(LastGoodCopy::new(&state.state_dir, origin.url_at_origin(&url)))
+            Some(LastGoodCopy::new(kind, &state.state_dir, origin.url_at_origin(&url)))
         }
         Backend::Folder(_) => None,
     };
-    // An origin that is down often answers 200 with a maintenance page.
-    let is_error_page = || {
-        let not_the_file = [Reason::Html, Reason::Challenge, Reason::Json, Reason::Xml];
-        last_good.is_some() && not_the_file.contains(&classify(kind, &loaded.body).reason)
+    let (status, may_store) = match last_good.as_ref().filter(|_| loaded.status == StatusCode::OK) {
+        Some(last_good) => judge_origin_answer(kind, &loaded, last_good),
+        None => (loaded.status, true),
     };
-    let text = match loaded.status.as_u16() {
-        200 if !is_error_page() => {
+    let text = match status.as_u16() {
+        200 => {
             let text = decode(&loaded.body, None).text;
             // Some frameworks mark every response as private, but robots.txt is always public.
             if kind != FileKind::Robots && loaded.is_private() {
@@ -85,8 +84,42 @@ async fn load(state: &ServerState, kind: FileKind, url: &Url) -> Reply {
             return reply_in_outage(last_good);
         }
     };
-    last_good.iter().for_each(|copy| copy.store(&text));
+    last_good.iter().filter(|_| may_store).for_each(|copy| copy.store(&text));
     Reply::ok(PLAIN_TEXT, CRAWLER_FILE_CACHE_CONTROL, text)
+}
+
+/// An origin that is down often answers 200 with an error message, or with nothing. Returns the status
+/// that such a 200 amounts to, and whether its body may become the last good copy.
+fn judge_origin_answer(
+    kind: FileKind,
+    answer: &Reply,
+    last_good: &LastGoodCopy,
+) -> (StatusCode, bool) {
+    let headers = Headers::from_iter(text_headers(&answer.headers));
+    // An emptied file is served as plain text. A script that has crashed sends HTML's type, or none.
+    let is_plain_text = headers
+        .get("content-type")
+        .is_some_and(|it| it.to_ascii_lowercase().starts_with("text/plain"));
+    let reason = classify_response(kind, 200, headers, &answer.body).reason;
+    let is_file = is_good_copy(kind, reason) && (reason != Reason::Empty || is_plain_text);
+    if is_file {
+        return (StatusCode::OK, true);
+    }
+    // Where no file was ever seen, these may be what the origin always answers.
+    match reason {
+        Reason::Empty if last_good.read().is_none() => (StatusCode::OK, false),
+        Reason::OtherText if kind != FileKind::Robots && last_good.read().is_none() => {
+            (StatusCode::OK, false)
+        }
+        Reason::SoftNotFound if last_good.read().is_none() => (StatusCode::NOT_FOUND, false),
+        _ => {
+            tracing::warn!(
+                "the origin's {kind} is {}, so this counts as an outage",
+                reason.describe()
+            );
+            (StatusCode::BAD_GATEWAY, false)
+        }
+    }
 }
 
 fn reply_in_outage(last_good: Option<LastGoodCopy>) -> Reply {

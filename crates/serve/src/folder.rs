@@ -1,8 +1,9 @@
 //! Turns the files of a built site into HTTP responses.
 
+use std::io;
 use std::path::Path;
 
-use gatepost_files::Input;
+use gatepost_files::{Input, InputError};
 use gatepost_page::MAX_HTML_BYTES;
 use gatepost_publish::headers::{CRAWLER_FILE_CACHE_CONTROL, MARKDOWN, PLAIN_TEXT};
 use gatepost_site::Folder;
@@ -22,7 +23,7 @@ pub(crate) fn load(folder: &Folder, url: &Url) -> Reply {
     match Input::File(file).read(MAX_HTML_BYTES) {
         Ok(body) => Reply::new(StatusCode::OK, HeaderMap::new(), body.into())
             .with_header(header::CONTENT_TYPE, content_type),
-        Err(_) => Reply::error(StatusCode::SERVICE_UNAVAILABLE, "The file cannot be read."),
+        Err(error) => unreadable(&error),
     }
 }
 
@@ -39,8 +40,19 @@ pub(crate) async fn serve(folder: &Folder, request: &ClientRequest<'_>, url: &Ur
     let mut file_request = hyper::Request::new(());
     *file_request.method_mut() = request.head.method.clone();
     *file_request.headers_mut() = request.headers().clone();
-    let Ok(response) = ServeFile::new(&file).try_call(file_request).await else {
-        return Reply::not_found().to_response(request.headers());
+    // The file was just found, so a 404 here means that it may not be opened.
+    let opened = match ServeFile::new(&file).try_call(file_request).await {
+        Ok(response) if response.status() == StatusCode::NOT_FOUND => {
+            Err(io::ErrorKind::PermissionDenied.into())
+        }
+        opened => opened,
+    };
+    let response = match opened {
+        Ok(response) => response,
+        Err(source) => {
+            let error = InputError::Unreadable { input: Input::File(file), source };
+            return unreadable(&error).to_response(request.headers());
+        }
     };
     let mut response = response.map(|body| body.map_err(Into::into).boxed_unsync());
     let headers = response.headers_mut();
@@ -51,6 +63,14 @@ pub(crate) async fn serve(folder: &Folder, request: &ClientRequest<'_>, url: &Ur
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(CRAWLER_FILE_CACHE_CONTROL));
     }
     response
+}
+
+/// The reply for a file that exists and cannot be read, as when the process is out of file descriptors.
+/// A 404 would tell crawlers to forget the page.
+fn unreadable(error: &InputError) -> Reply {
+    tracing::warn!("answering 503: {error}");
+    Reply::error(StatusCode::SERVICE_UNAVAILABLE, "The file cannot be read just now.")
+        .with_header(header::RETRY_AFTER, "60")
 }
 
 /// A directory's name is redirected to the directory. Any other URL gets the site's 404 page.

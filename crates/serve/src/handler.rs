@@ -8,6 +8,7 @@ use gatepost_metrics::Monitored;
 use gatepost_net::RelayedBody;
 use gatepost_publish::headers::{LLMS_TXT_LINK, TWIN_LINK_PARAMETERS};
 use gatepost_robots::UsageField;
+use gatepost_site::is_private_path;
 use http_body_util::{BodyExt, Limited};
 use hyper::StatusCode;
 use hyper::body::{Body, Incoming};
@@ -106,7 +107,9 @@ impl Handler {
             _ => access::check_user_agent(&self.enforced_tokens, request)
                 .or_else(|| access::check_signature(state, request, url)),
         };
-        if let Some(refusal) = refusal {
+        // A sidecar's origin may well serve private files, so requests for them never reach it.
+        let is_private = || state.backend.folder().is_none() && is_private_path(url.path());
+        if let Some(refusal) = refusal.or_else(|| is_private().then(Reply::not_found)) {
             return (RequestKind::Refused, refusal.to_response(headers));
         }
         let reply = match (kind, &self.som_endpoint) {

@@ -70,6 +70,8 @@ pub struct ServerSettings {
     /// The folder for the last good copies of the origin's robots.txt and llms.txt.
     pub state_dir: PathBuf,
     pub access_log: Option<Box<dyn Write + Send>>,
+    /// The server's own files, such as its settings and its log. They are not served even if they lie in the folder.
+    pub private_files: Vec<PathBuf>,
     /// For requests to the origin, and for signers' key sets.
     pub network: Settings,
 }
@@ -82,10 +84,21 @@ pub struct Server {
 
 impl Server {
     pub async fn bind(settings: ServerSettings) -> Result<Self, ServeError> {
-        let ServerSettings { site, listen, base, policy, registry, state_dir, access_log, network } =
-            settings;
+        let ServerSettings {
+            site,
+            listen,
+            base,
+            policy,
+            registry,
+            state_dir,
+            access_log,
+            private_files,
+            network,
+        } = settings;
         let backend = match site {
-            SiteLocation::Folder(path) if path.is_dir() => Backend::Folder(Folder::new(&path, "/")),
+            SiteLocation::Folder(path) if path.is_dir() => {
+                Backend::Folder(Folder::new(&path, "/").hiding(&private_files))
+            }
             SiteLocation::Folder(path) => return Err(ServeError::NotAFolder(path)),
             SiteLocation::Origin(url) => Backend::Origin(OriginServer::new(url, &network)?.into()),
         };

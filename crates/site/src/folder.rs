@@ -20,6 +20,8 @@ pub struct Folder {
     root: PathBuf,
     /// The URL path at which the folder is published, without a final slash.
     base_path: String,
+    /// The canonical paths of further files and directories that no URL finds.
+    hidden: Vec<PathBuf>,
 }
 
 impl Folder {
@@ -29,7 +31,16 @@ impl Folder {
         Self {
             root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
             base_path: base_path.trim_end_matches('/').to_owned(),
+            hidden: Vec::new(),
         }
+    }
+
+    /// Keeps these files and directories private, if they lie inside the folder.
+    #[must_use]
+    pub fn hiding(mut self, paths: &[PathBuf]) -> Self {
+        let paths = paths.iter().filter_map(|path| path.canonicalize().ok());
+        self.hidden.extend(paths.filter(|path| path.starts_with(&self.root) && *path != self.root));
+        self
     }
 
     /// Whether `url_path` lies in the part of the site that this folder provides.
@@ -61,10 +72,11 @@ impl Folder {
             .filter(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
-    /// Follows symbolic links, but neither out of the folder nor to a dotfile.
+    /// Follows symbolic links, but neither out of the folder nor to a private file.
     fn real_name(&self, name: &str) -> Option<String> {
         let path = self.root.join(name).canonicalize().ok()?;
         let real = path.strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
-        (is_published(&real) && path.is_file()).then_some(real)
+        let is_hidden = self.hidden.iter().any(|hidden| path.starts_with(hidden));
+        (is_published(&real) && !is_hidden && path.is_file()).then_some(real)
     }
 }

@@ -52,10 +52,20 @@ pub(crate) fn resolve_without_redirect<File>(
     })
 }
 
-/// Dotfiles, such as `.git` and `.env`, are private. `.well-known` at the root is not (RFC 8615).
+/// Dotfiles, such as `.git` and `.env`, are private, and so is the site's policy. `.well-known` at
+/// the root is not (RFC 8615).
 pub(crate) fn is_published(name: &str) -> bool {
     let mut parts = name.split('/').enumerate();
-    parts.all(|(depth, part)| !part.starts_with('.') || depth == 0 && part == ".well-known")
+    !name.eq_ignore_ascii_case("gatepost.toml")
+        && parts.all(|(depth, part)| !part.starts_with('.') || depth == 0 && part == ".well-known")
+}
+
+/// Whether some server could take `url_path` for a file that is private. Windows takes `\` for `/`,
+/// and Java servers ignore `;name=value`.
+pub fn is_private_path(url_path: &str) -> bool {
+    let path = percent_decode_str(url_path).decode_utf8_lossy();
+    let parts = path.split(['/', '\\']).filter_map(|part| part.split(';').next());
+    !is_published(&Vec::from_iter(parts.filter(|part| !matches!(*part, "" | "."))).join("/"))
 }
 
 pub fn is_html_file(name: &str) -> bool {

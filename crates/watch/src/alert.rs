@@ -89,6 +89,9 @@ impl Fault {
     /// The class of a file that is not there.
     pub(crate) const GONE: &str = "gone";
     pub(crate) const CHALLENGE: &str = "challenge";
+    /// The classes of a file that is not as expected, without and with an effect on crawlers.
+    pub(crate) const DIFFERS: &str = "differs";
+    pub(crate) const DIFFERS_IN_EFFECT: &str = "by-effect";
 
     pub(crate) fn new(class: &str, message: &str) -> Self {
         Self { class: class.to_owned(), message: shorten(message, MAX_FAULT_CHARS).into() }

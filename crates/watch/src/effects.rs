@@ -70,6 +70,12 @@ mod tests {
             effect(&format!("User-agent: ClaudeBot\nDisallow: /\n{old}")).unwrap(),
             "ClaudeBot: allowed to blocked at /"
         );
+        let opted_out =
+            effect(&format!("{old}User-agent: __usage_ai-training\nDisallow: /")).unwrap();
+        assert!(
+            opted_out.ends_with("more): train-ai unknown to disallow at /")
+                && !opted_out.contains(';')
+        );
         assert!(effect("").unwrap().ends_with("more): blocked to allowed at /tmp/"));
         assert!(
             effect(&format!("{old}Content-Signal: ai-train=no"))

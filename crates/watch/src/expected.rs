@@ -47,13 +47,14 @@ impl ExpectedFile {
         let line = 1 + expected_lines.zip(served_lines).position(|(one, other)| one != other)?;
         let message = format!("{kind} differs from {name} at line {line}");
         if *kind != FileKind::Robots {
-            return Some(Fault::new("differs", &message));
+            return Some(Fault::new(Fault::DIFFERS, &message));
         }
         Some(match effects::between(text, served, registry) {
-            Some(effects) => Fault::new("by-effect", &format!("{message}: {effects}")),
-            None => {
-                Fault::new("differs", &format!("{message}, with no effect on what crawlers may do"))
-            }
+            Some(effects) => Fault::new(Fault::DIFFERS_IN_EFFECT, &format!("{message}: {effects}")),
+            None => Fault::new(
+                Fault::DIFFERS,
+                &format!("{message}, with no effect on what crawlers may do"),
+            ),
         })
     }
 }

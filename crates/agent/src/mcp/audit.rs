@@ -57,6 +57,11 @@ fn summarize(report: &Report) -> String {
     for (name, file) in [("robots.txt", &report.robots), ("llms.txt", &report.llms)] {
         text += &format!("{name}: {} ({})\n", file.state, file.reason);
     }
+    for summary in &report.uses {
+        let signals = summary.signals.iter().map(|it| &*it.description);
+        let signals = Vec::from_iter(signals).join("; ");
+        text += &format!("{}: {} ({signals})\n", summary.label, summary.answer);
+    }
     text += &count(report.findings.len(), "finding");
     if report.findings.len() > FINDINGS_SHOWN {
         text += &format!(", of which the first {FINDINGS_SHOWN}");

@@ -18,7 +18,8 @@ const MAX_LICENSES: usize = 16;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Terms {
-    /// The preferences of `Content-Usage` and `Content-Signal`, from robots.txt and from headers.
+    /// The preferences of `Content-Usage`, `Content-Signal` and the training opt-out, from robots.txt
+    /// and from headers.
     pub usage: Usage,
     /// Whether TDMRep reserves the rights of text and data mining.
     pub tdm_reservation: Option<bool>,
@@ -30,6 +31,10 @@ pub struct Terms {
     pub noimageai: bool,
     /// Whether either says `noindex` or `none`.
     pub noindex: bool,
+    /// Whether either says `ai-training:disallow`, a rule that Bing defines.
+    pub no_ai_training: bool,
+    /// Whether either says `ai-grounding:disallow` or `ai-grounding:disallowextended`, which Bing defines.
+    pub no_ai_grounding: bool,
     /// RSL licences that robots.txt or the page links to. They are not fetched.
     pub licenses: Vec<Url>,
 }
@@ -85,6 +90,8 @@ impl Terms {
         self.noai |= tag.noai;
         self.noimageai |= tag.noimageai;
         self.noindex |= tag.noindex;
+        self.no_ai_training |= tag.no_ai_training;
+        self.no_ai_grounding |= tag.no_ai_grounding;
     }
 
     fn add_licenses(&mut self, licenses: impl Iterator<Item = Url>) {
@@ -105,6 +112,8 @@ impl fmt::Display for Terms {
             (self.noai, "noai"),
             (self.noimageai, "noimageai"),
             (self.noindex, "noindex"),
+            (self.no_ai_training, "ai-training:disallow"),
+            (self.no_ai_grounding, "ai-grounding:disallow"),
         ];
         let flags =
             flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name.to_owned());
@@ -125,6 +134,10 @@ mod tests {
         for (tag, expected) in [
             ("NoAI, max-image-preview: none", "noai"),
             ("otherbot: noindex, noai", ""),
+            ("ai-training:disallow, noindex", "noindex, ai-training:disallow"),
+            ("noai AI-Grounding : DisallowExtended", "noai, ai-grounding:disallow"),
+            ("FooBot: ai-training: disallow, ai-grounding:allow", "ai-training:disallow"),
+            ("Bingbot: ai-training:disallow, ai-grounding:disallow, noindex", ""),
             ("otherbot: noai, FooBot: none", "noindex"),
             ("unavailable_after: Friday, 25-Jun-27 15:00:00 GMT, noimageai", "noimageai"),
         ] {

@@ -29,6 +29,7 @@ mod robots_group_drops_default;
 mod robots_group_merge;
 mod robots_missing;
 mod robots_reveals_path;
+mod robots_rule_cancelled;
 mod robots_syntax;
 mod robots_too_large;
 mod robots_unreachable;
@@ -37,6 +38,9 @@ mod som_directive;
 mod som_endpoint;
 #[cfg(test)]
 mod tests;
+mod training_opt_out_grounding;
+mod training_opt_out_missing;
+mod training_opt_out_syntax;
 mod usage_conflict;
 mod usage_syntax;
 
@@ -59,12 +63,16 @@ pub static RULES: &[&Rule] = &[
     &cache_stale::RULE,
     &robots_too_large::RULE,
     &robots_syntax::RULE,
+    &robots_rule_cancelled::RULE,
     &robots_group_merge::RULE,
     &robots_group_drops_default::RULE,
     &robots_agent_token::RULE,
     &robots_dialects_differ::RULE,
     &robots_reveals_path::RULE,
     &sitemap_broken::RULE,
+    &training_opt_out_syntax::RULE,
+    &training_opt_out_missing::RULE,
+    &training_opt_out_grounding::RULE,
     &usage_syntax::RULE,
     &usage_conflict::RULE,
     &som_directive::RULE,

@@ -1,9 +1,10 @@
 //! Reports `User-agent` values that do not select the crawler that was meant.
 
-use gatepost_crawlers::Purpose;
-use gatepost_robots::{Key, Robots};
+use gatepost_crawlers::{Purpose, Registry};
+use gatepost_robots::{Key, Robots, is_usage_token};
 
 use super::prelude::*;
+use super::training_opt_out_syntax::resembles_opt_out;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-agent-token",
@@ -20,7 +21,8 @@ Google's parser, and those modelled on it, cut the value at the first other char
 | `GPTBot, CCBot` | `GPTBot` |
 | `AI2Bot` | `AI` |
 
-A crawler whose own name has a digit may still honour it; ignore the rule once you have made sure.
+You cannot mend a name that its operator chose, such as `MJ12bot`, `archive.org_bot` or `ChatGPT Agent`,
+so that is a note. A version, a wildcard, a list, or a known name written apart, as in `GPT Bot`, is a warning.
 A retired token controls nothing; it is a note if its successor is named too. A name that is one
 slip away from a major crawler's, such as `GTPBot`, is reported as well.
 ",
@@ -34,6 +36,10 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         let value = String::from_utf8_lossy(&line.text[field.value]);
         // robots-syntax reports the lines that name nobody, or run on into another directive.
         if value.is_empty() || value == "*" || value.to_lowercase().contains("allow:") {
+            continue;
+        }
+        // training-opt-out-syntax reports the tokens that name a use.
+        if is_usage_token(&value) || resembles_opt_out(&value) {
             continue;
         }
         if let Some(problem) = problem_with(&value, evidence, policy) {
@@ -57,18 +63,20 @@ fn problem_with(value: &str, evidence: &Evidence<'_>, policy: &Robots) -> Option
         return Some(Problem { topic: "whole string", severity: Warning, message, help });
     }
     if token.len() < value.len() {
-        // If the crawler's operator chose the name, the site's owner has nothing to fix.
-        let is_known = evidence.registry.get(value).is_some();
-        let help = match value[token.len()..].chars().next() {
-            _ if is_known => "the crawler itself answers to this name, so keep it".to_owned(),
-            Some(',') => "give each crawler a `User-agent` line of its own".to_owned(),
-            Some('/' | '*') if !token.is_empty() => format!("write `User-agent: {token}`"),
-            _ => "check in the operator's documentation that the crawler answers to this name"
-                .to_owned(),
-        };
         let message = format!("strict parsers, Google's among them, read `{shown}` as {read_as}");
-        let severity = if is_known { Note } else { Warning };
-        return Some(Problem { topic: "cut", severity, message, help });
+        let (severity, help) = match remedy_for_cut_name(value, evidence.registry) {
+            Some(remedy) => (Warning, remedy),
+            None => (
+                Note,
+                "if its operator gives this name, the crawler answers to it, so keep it".to_owned(),
+            ),
+        };
+        return Some(Problem {
+            topic: if severity == Note { "own name" } else { "cut" },
+            severity,
+            message,
+            help,
+        });
     }
     if let Some(meant) = near_miss(value, evidence) {
         let message = format!("no known crawler is called `{shown}`");
@@ -84,6 +92,34 @@ fn problem_with(value: &str, evidence: &Evidence<'_>, policy: &Robots) -> Option
     };
     let message = format!("{} does not use the token `{shown}` today", retired.operator);
     Some(Problem { topic: "retired", severity, message, help })
+}
+
+/// Says how to mend a name that parsers cut. It is `None` if the name looks like its operator's own.
+fn remedy_for_cut_name(value: &str, registry: &Registry) -> Option<String> {
+    let mut aliases = registry.iter().flat_map(|crawler| &crawler.aliases);
+    if registry.get(value).is_some() || aliases.any(|alias| alias.eq_ignore_ascii_case(value)) {
+        return None;
+    }
+    let write = |name: &str| format!("write `User-agent: {}`", shorten(name, 60));
+    let look_up = "check in the operator's documentation that the crawler answers to this name";
+    if value.contains([',', ';', '|']) {
+        return Some("give each crawler a `User-agent` line of its own".to_owned());
+    }
+    if let Some((name, _)) = value.split_once(['/', '*']) {
+        let is_name = !name.trim().is_empty() && !name.contains(':');
+        return Some(if is_name { write(name.trim()) } else { look_up.to_owned() });
+    }
+    // A known name may be written apart, or stand among other words or marks.
+    let words = Vec::from_iter(value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+    let joined = [words.concat(), words.join("-")];
+    let mut candidates = joined.iter().map(String::as_str).chain(words.iter().copied());
+    if let Some(crawler) = candidates.find_map(|name| registry.get(name)) {
+        return Some(write(&crawler.token));
+    }
+    let is_bot_apart =
+        matches!(words[..], [_, last] if value.contains(' ') && last.eq_ignore_ascii_case("bot"));
+    let is_plain = value.starts_with(|c: char| c.is_ascii_alphanumeric()) && value.is_ascii();
+    (is_bot_apart || !is_plain).then(|| look_up.to_owned())
 }
 
 /// Finds a major crawler whose token is one typo away, as from `GTPBot` or `Claude-Bot`.

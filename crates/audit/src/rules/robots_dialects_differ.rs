@@ -2,7 +2,7 @@
 
 use gatepost_crawlers::{ComparisonBudget, agent_name, group_lines};
 use gatepost_robots::{
-    AgentRules, Change, Dialect, Diff, Effect, Group, Key, Line, Options, Robots,
+    AgentRules, Change, Dialect, Diff, Effect, Group, Key, Line, Options, Robots, TRAINING_OPT_OUT,
 };
 
 use super::prelude::*;
@@ -50,9 +50,11 @@ fn compare_with_google(
     let cut = google.groups().flat_map(|group| group.agents()).take(MAX_AGENTS);
     let cut = cut.map(|agent| agent.token().into_owned());
     let known = cut.filter(|token| evidence.registry.get(token).is_some());
-    let names = named.map(|agent| agent_name(&agent)).chain(known);
+    let names =
+        named.filter(|agent| !agent.is_usage_token()).map(|agent| agent_name(&agent)).chain(known);
     let (mut compared, mut reported) = (HashSet::new(), HashSet::new());
     let (mut budget, mut has_noted_cut) = (ComparisonBudget::default(), false);
+    let opt_outs = [policy, google].map(|robots| robots.for_agent(TRAINING_OPT_OUT));
     let indexes = [policy, google].map(LineIndex::of);
     for agent in ["*".to_owned()].into_iter().chain(names).filter(|name| !name.is_empty()) {
         let readings = [policy, google].map(|robots| robots.for_agent(&agent));
@@ -62,7 +64,7 @@ fn compare_with_google(
         if is_name_cut && has_noted_cut || !compared.insert(readings.each_ref().map(group_lines)) {
             continue;
         }
-        if !budget.try_spend(readings.each_ref()) {
+        if !budget.try_spend(readings.iter().chain(&opt_outs)) {
             return;
         }
         let changes = Diff::between(&readings[0], &readings[1]).changes;
@@ -200,7 +202,8 @@ fn note_orphaned_rule(
         let is_plain = |pattern: &str| pattern.starts_with('/') && !pattern.contains(['*', '$']);
         let orphan = group.rules().find(|rule| is_plain(rule.pattern()) && is_orphan(rule.line()));
         let Some(rule) = orphan else { continue };
-        let agent = group.agents().next().map(|agent| agent.token()).unwrap_or_default();
+        let Some(agent) = group.agents().find(|agent| !agent.is_usage_token()) else { continue };
+        let agent = agent.token();
         if original.is_allowed(&agent, rule.pattern())
             && !robots.policy.is_allowed(&agent, rule.pattern())
         {

@@ -4,6 +4,7 @@ use gatepost_crawlers::group_lines;
 use gatepost_robots::{Access, AgentRules, Rule as PathRule};
 
 use super::prelude::*;
+use super::training_opt_out_syntax::resembles_opt_out;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-group-drops-default",
@@ -42,16 +43,24 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     let closed = disallows.take(MAX_DEFAULT_RULES).filter_map(|it| Some((it, closed_path(it)?)));
     let (closed, mut judged) = (Vec::from_iter(closed), HashSet::new());
     let agents = policy.groups().flat_map(|group| group.agents());
-    for agent in agents.filter(|agent| !agent.is_default()).take(MAX_AGENTS) {
+    for agent in
+        agents.filter(|agent| !agent.is_default() && !agent.is_usage_token()).take(MAX_AGENTS)
+    {
         let own = policy.for_agent(&agent.value());
-        if !own.is_named() || !judged.insert(group_lines(&own)) {
+        // training-opt-out-syntax reports a misspelt opt-out, which is no crawler.
+        if !own.is_named() || resembles_opt_out(&agent.value()) || !judged.insert(group_lines(&own))
+        {
             continue;
         }
         let dropped = closed.iter().filter(|(_, path)| opens_by_omission(&own, path));
         let dropped = Vec::from_iter(dropped.map(|(rule, _)| rule));
         let Some(first) = dropped.first() else { continue };
-        let names: Vec<_> =
-            agent.group().agents().map(|agent| shorten(&agent.value(), 40).into_owned()).collect();
+        let names: Vec<_> = agent
+            .group()
+            .agents()
+            .filter(|agent| !agent.is_usage_token())
+            .map(|agent| shorten(&agent.value(), 40).into_owned())
+            .collect();
         let paths: Vec<_> = dropped.iter().map(|rule| shorten(rule.pattern(), 60)).collect();
         let opens_all = own.rules().next().is_some()
             && own.rules().all(|rule| rule.allows() || rule.pattern().is_empty());

@@ -3,6 +3,7 @@
 use gatepost_robots::{AgentLine, Group};
 
 use super::prelude::*;
+use super::training_opt_out_syntax::is_opt_out;
 
 pub(crate) static RULE: Rule = Rule {
     name: "robots-group-merge",
@@ -28,6 +29,8 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     let Some(RobotsFile { file, policy }) = evidence.present_robots() else { return };
     for group in policy.groups() {
         let agents: Vec<AgentLine<'_>> = group.agents().collect();
+        // training-opt-out-syntax reports the opt-out that is joined to `*`.
+        let has_default = agents.iter().any(AgentLine::is_default);
         let closing_rule = first_closing_rule(group);
         let mut reported = 0;
         for record in group.records() {
@@ -35,6 +38,9 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             let neighbours = agents[..below].last().zip(agents.get(below));
             let Some((above, next)) = neighbours.filter(|_| below > reported) else { continue };
             reported = below;
+            if has_default && (is_opt_out(above) || is_opt_out(next)) {
+                continue;
+            }
             let [first, second] = [above, next].map(|it| shorten(&it.value(), 40).into_owned());
             let key = record.name();
             let mut message =

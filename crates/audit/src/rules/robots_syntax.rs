@@ -93,7 +93,17 @@ fn of_unknown_key(name: &str) -> Option<Problem> {
 
 fn nearest_key(name: &str) -> Option<&'static str> {
     use Key::*;
-    let keys = [UserAgent, Disallow, Allow, Sitemap, CrawlDelay, ContentUsage, ContentSignal];
+    let keys = [
+        UserAgent,
+        Disallow,
+        Allow,
+        Sitemap,
+        CrawlDelay,
+        ContentUsage,
+        ContentSignal,
+        Agentmap,
+        Schemamap,
+    ];
     let distance =
         |usual: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &usual.to_lowercase());
     keys.into_iter()

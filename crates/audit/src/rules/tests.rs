@@ -254,6 +254,30 @@ fn cases() -> Vec<Case> {
             passes: robots_plus("\nUser-agent: GPTBot\nDisallow: /old\nAllow: /drafts/\n"),
         },
         Case {
+            rule: "robots-rule-cancelled",
+            fires: robots_plus("Allow: /drafts/\n"),
+            says: "warning: `Disallow: /drafts/` never takes effect for `*`",
+            passes: robots_plus("Allow: /drafts/open\n"),
+        },
+        Case {
+            rule: "training-opt-out-syntax",
+            fires: robots_plus("User-agent: __usage_ai_training\nDisallow: /\n"),
+            says: "warning: is not the token of the training opt-out",
+            passes: robots_plus("User-agent: __USAGE_AI-training\nDisallow: /\n"),
+        },
+        Case {
+            rule: "training-opt-out-missing",
+            fires: robots_plus("User-agent: GPTBot\nDisallow: /\n"),
+            says: "note: blocks GPTBot by name",
+            passes: robots_plus("User-agent: OAI-SearchBot\nDisallow: /\n"),
+        },
+        Case {
+            rule: "training-opt-out-grounding",
+            fires: robots_plus("User-agent: __usage_ai-training\nDisallow: /\n"),
+            says: "note: ending grounding in Gemini",
+            passes: robots_plus("User-agent: __usage_ai-training\nAllow: /\n"),
+        },
+        Case {
             rule: "robots-agent-token",
             fires: robots_plus("\nUser-agent: GTPBot\nDisallow: /\n"),
             says: "warning: no known crawler is called `GTPBot`",

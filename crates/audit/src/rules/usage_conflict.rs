@@ -1,8 +1,9 @@
 //! Reports usage preferences that contradict each other for one URL.
 
-use gatepost_robots::{Preference, Robots, Statement, Usage, Use};
+use gatepost_robots::{Preference, Statement, Usage, Use};
 
 use super::prelude::*;
+use crate::usage_paths::usage_paths;
 
 pub(crate) static RULE: Rule = Rule {
     name: "usage-conflict",
@@ -12,7 +13,7 @@ pub(crate) static RULE: Rule = Rule {
 Where statements disagree, any "no" wins, so a "yes" that you meant is lost. And a client that reads
 only one of them gets an answer that you may not have chosen: some CDNs add
 `Content-Signal: ai-train=yes` to the Markdown that they make, or put a block of their own above
-your robots.txt.
+your robots.txt. The rules of the training opt-out, `__usage_ai-training`, are statements too.
 
 The headers of the target page, llms.txt and every linked page of the site are compared with what
 robots.txt says for that URL, to `*` and to each major crawler.
@@ -20,13 +21,9 @@ robots.txt says for that URL, to `*` and to each major crawler.
     check,
 };
 
-/// The limit on each kind of path that `paths_to_try` makes up.
-const MAX_PATHS: usize = 200;
-
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     let Some(own) = evidence.present_robots() else { return };
-    let urls =
-        paths_to_try(&own.policy).into_iter().flat_map(|path| evidence.site.base.join(&path));
+    let urls = usage_paths(&own.policy).into_iter().flat_map(|path| evidence.site.base.join(&path));
     let mut with_headers = evidence.header_usages();
     with_headers.retain(|_, usage| !usage.statements().is_empty());
     let mut reported = HashSet::new();
@@ -55,25 +52,6 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             }
         }
     }
-}
-
-/// Makes up paths at which two lines may conflict: each statement's own, those that an `Allow`
-/// opens in a closed site, and those where one's wildcard reaches into another's directory.
-fn paths_to_try(policy: &Robots) -> Vec<String> {
-    let statements = policy.records().filter_map(|record| record.statement()).take(MAX_PATHS);
-    let mut patterns: Vec<String> =
-        statements.map(|statement| statement.path.unwrap_or("/".to_owned())).collect();
-    if patterns.len() < 2 {
-        return Vec::new();
-    }
-    let endings: Vec<String> =
-        patterns.iter().filter_map(|pattern| Some(pattern.split_once('*')?.1.to_owned())).collect();
-    let openings = policy.groups().flat_map(|group| group.rules()).filter(|rule| rule.allows());
-    patterns.extend(openings.filter_map(|rule| rule.example_path()).take(MAX_PATHS));
-    let overlaps =
-        endings.iter().flat_map(|end| patterns.iter().map(move |start| format!("{start}x{end}")));
-    let paths = patterns.iter().cloned().chain(overlaps.take(MAX_PATHS));
-    paths.map(|path| path.replace(['*', '$'], "")).collect()
 }
 
 /// Finds, for each use, a line of robots.txt and a statement that says the opposite.

@@ -20,6 +20,9 @@ pub(crate) struct RobotsDetails {
     usage_statements: Vec<StatementDetails>,
     #[serde(skip_serializing_if = "Option::is_none")]
     usage_vocabulary: Option<&'static str>,
+    /// What the training opt-out alone says of `/`, if the file has that group.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    training_opt_out: Option<&'static str>,
     som: Option<SomDetails>,
 }
 
@@ -47,8 +50,13 @@ pub(crate) fn robots_details(response: &Response, policy: &Robots) -> RobotsDeta
         path: path.as_deref().map(brief),
         text: brief(&text),
     };
-    let statements = policy.records().filter_map(|record| record.statement());
-    let usage_statements = Vec::from_iter(statements.take(MAX_STATEMENTS).map(statement));
+    // The limit is for each field, so that a long opt-out group cannot hide that another field is used.
+    let mut counts = BTreeMap::new();
+    let is_within_limit = |it: &Statement| {
+        *counts.entry(it.field).and_modify(|count| *count += 1).or_insert(1) <= MAX_STATEMENTS
+    };
+    let usage_statements =
+        Vec::from_iter(policy.usage_statements().filter(is_within_limit).map(statement));
     let usage = policy.for_agent("*").usage("/");
     let som = |som: Som| SomDetails {
         endpoint: brief(&som.endpoint),
@@ -62,6 +70,9 @@ pub(crate) fn robots_details(response: &Response, policy: &Robots) -> RobotsDeta
         usage: Use::ALL.iter().map(|&kind| (kind.label(), usage.preference(kind).name())).collect(),
         usage_vocabulary: (!usage_statements.is_empty()).then_some(USAGE_VOCABULARY),
         usage_statements,
+        training_opt_out: policy
+            .training_opt_out()
+            .map(|rules| rules.usage("/").preference(Use::TrainAi).name()),
         som: policy.som().map(som),
     }
 }

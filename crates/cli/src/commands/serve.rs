@@ -57,6 +57,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Answer, Error> {
     let mut config = args.config.load(args.folder.as_deref())?;
     config.policy.enforce |= args.enforce;
+    config.files.push(args.log.clone());
     let folder = || SiteLocation::Folder(args.folder.unwrap_or_default());
     let settings = ServerSettings {
         site: args.origin.map_or_else(folder, SiteLocation::Origin),
@@ -66,6 +67,7 @@ pub(crate) fn run(args: Args) -> Result<Answer, Error> {
         registry: config.registry,
         state_dir: args.state_dir.unwrap_or_else(|| data_folder("serve")),
         access_log: (!args.no_log).then(|| open_log(&args.log)).transpose()?,
+        private_files: config.files,
         network: args.network.into(),
     };
     tokio::runtime::Runtime::new().map_err(Error::Runtime)?.block_on(async {

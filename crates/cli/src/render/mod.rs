@@ -18,4 +18,5 @@ pub(crate) mod stances;
 pub(crate) mod summary;
 pub(crate) mod table;
 pub(crate) mod usage;
+mod uses;
 pub(crate) mod written;

@@ -12,6 +12,9 @@ pub(crate) fn write(robots: &Robots, output: &mut Output) -> io::Result<()> {
     let written = Written::of(robots);
     for group in robots.groups() {
         let agents = group.agents().map(|agent| match (agent.value(), agent.token()) {
+            (value, _) if agent.is_usage_token() => {
+                (agent.line(), format!("User-agent: {value}  (a use, not a crawler)"))
+            }
             (value, token) if value == token => (agent.line(), format!("User-agent: {value}")),
             (value, token) => (agent.line(), format!("User-agent: {value}  (token \"{token}\")")),
         });

@@ -1,12 +1,12 @@
-//! Prints the summary that ends a check: both files, the links, the crawlers and the totals.
+//! Prints the summary that ends a check: both files, the links, the uses, the crawlers and the totals.
 
 use std::io::{self, Write};
 
 use gatepost_audit::{FileSummary, LinkCounts, Report, Severity};
 use gatepost_text::{count, grouped};
 
-use super::stances;
 use super::table::{Cell, Table};
+use super::{stances, uses};
 use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
 
 pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::Result<()> {
@@ -21,6 +21,9 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
     files.write(output)?;
     if !report.stances.0.is_empty() {
         writeln!(output)?;
+        if !report.uses.is_empty() {
+            uses::write(&report.uses, output)?;
+        }
         stances::write(&report.stances, verbose, output)?;
         let state = report.robots.state;
         if state != "present" {

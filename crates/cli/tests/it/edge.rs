@@ -25,6 +25,7 @@ fn built_site(address: SocketAddr) -> TempDir {
         ("gatepost.toml", POLICY),
         ("my site/old/index.htm", ""),
         ("my site/.env", "secret"),
+        ("my site/gatepost.toml", POLICY),
         ("my site/.well-known/x.txt", "x"),
     ];
     let site = folder(&Vec::from_iter(
@@ -61,6 +62,8 @@ fn assert_the_table(server: &Server) {
         ("Mozilla/5.0 (compatible; OAI-SearchBot/1.0; +https://a.test/gptbot)", 200),
         ("Google-Extended", 200),
         ("Bytespider", 403),
+        ("Mozilla/5.0 (compatible; Kangaroo Bot/1.0)", 403),
+        ("Mozilla/5.0 (Android 9; Kangaroo Build/1)", 200),
         ("odd-bot/2", 403),
         ("Mozilla/5.0 (KHTML, like Gecko; compatible; GPTBot/1.1)", 403),
     ];
@@ -82,6 +85,7 @@ fn assert_the_table(server: &Server) {
         ("/bare/", 404, "", ""),
         ("/gone.md", 404, "", ""),
         ("/.env", 404, "", ""),
+        ("/gatepost.toml", 404, "", ""),
     ] {
         let answer = server.get(path, &[]);
         let link = answer
@@ -185,6 +189,58 @@ fn haproxy_answers_the_table() {
                 .all(|line| line.contains("/robots.txt") || line.contains("/llms.txt")),
         "{requests:?}"
     );
+}
+
+/// Puts two sites in one `site.conf`, each of which blocks another crawler and has its own preference.
+fn assert_keeps_two_sites_apart(name: &str, start: impl FnOnce(&Path, [SocketAddr; 2]) -> Command) {
+    let (addresses, upstream) = ([free_address(), free_address()], healthy().start());
+    let site = built_site(addresses[0]);
+    let policies = [("ABot", "no"), ("BBot", "yes")];
+    let configs = addresses.iter().zip(policies).map(|(&address, (blocked, train_ai))| {
+        let policy = format!("[policy]\nenforce = true\nexceptions.{blocked} = 'block'\nusage.train-ai = '{train_ai}'");
+        std::fs::write(site.path().join("gatepost.toml"), policy).unwrap();
+        config(site.path(), name, address, &[&format!("--upstream={}", upstream.address)])
+    });
+    std::fs::write(site.path().join("site.conf"), String::from_iter(configs)).unwrap();
+    let mut server =
+        Server::other(start(site.path(), addresses).current_dir(site.path()), addresses[0]);
+    for (address, expected) in
+        addresses.into_iter().zip([([403, 200], "train-ai=n"), ([200, 403], "train-ai=y")])
+    {
+        wait_for(address);
+        server.address = address;
+        let statuses = ["ABot", "BBot"]
+            .map(|agent| server.get("/", &[&format!("User-Agent: {agent}")]).status);
+        assert_eq!((statuses, &*server.get("/", &[]).header("content-usage")), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs nginx"]
+fn nginx_keeps_two_sites_apart() {
+    assert_keeps_two_sites_apart("nginx", |folder, _| nginx(folder, "include site.conf;"));
+}
+
+#[test]
+#[ignore = "needs Caddy"]
+fn caddy_keeps_two_sites_apart() {
+    assert_keeps_two_sites_apart("caddy", |folder, _| caddy(folder));
+}
+
+#[test]
+#[ignore = "needs Apache"]
+fn apache_keeps_two_sites_apart() {
+    assert_keeps_two_sites_apart("apache", |folder, [first, second]| {
+        let mut apache = apache(folder, first);
+        apache.args(["-c", &format!("Listen {second}")]);
+        apache
+    });
+}
+
+#[test]
+#[ignore = "needs HAProxy"]
+fn haproxy_keeps_two_sites_apart() {
+    assert_keeps_two_sites_apart("haproxy", |_, _| command("haproxy -db -f", "site.conf"));
 }
 
 #[test]

@@ -15,7 +15,10 @@ fn keys(object: &Value) -> Vec<&str> {
 #[test]
 fn json_has_the_keys_of_the_contract() {
     let report = check(&[&with_links(&["/gone.md"]).start()], &[]).json();
-    assert_eq!(keys(&report), ["findings", "robots", "llms", "more_llms", "links", "stances"]);
+    assert_eq!(
+        keys(&report),
+        ["findings", "robots", "llms", "more_llms", "links", "stances", "uses"]
+    );
     assert_eq!(
         keys(&report["findings"][0]),
         ["rule", "severity", "url", "path", "line", "message", "help", "link"]

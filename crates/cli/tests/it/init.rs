@@ -15,9 +15,9 @@ fn robots_after(flags: &[&str], existing: &str) -> (String, String) {
 fn the_default_states_nothing_and_a_preset_reaches_control_tokens() {
     assert_eq!(robots_after(&[], "").0, "User-agent: *\nAllow: /\n");
     let (robots, _) = robots_after(&["--preset=no-training"], "");
-    let (allowed, blocked) = robots.rsplit_once("\n\n").unwrap();
+    let (allowed, blocked) = robots.split_once("\n\nUser-agent: GPTBot").unwrap();
     assert!(
-        blocked.contains("GPTBot")
+        !blocked.contains("Allow")
             && blocked.contains("Google-Extended")
             && allowed.contains("OAI-SearchBot"),
         "{robots}"
@@ -28,7 +28,8 @@ fn the_default_states_nothing_and_a_preset_reaches_control_tokens() {
 #[test]
 fn an_existing_file_keeps_its_meaning_or_the_loss_is_named() {
     let existing = "User-agent: *\nAllow: /a/b\nDisallow: /a\nContent-Usage: train-ai=n\nContent-Signal: ai-train=no\n\n\
-        User-agent: CCBot\nUser-agent: Odd.Bot\nDisallow: /\n\nSitemap: https://a.test/s.xml\n";
+        User-agent: CCBot\nUser-agent: Odd.Bot\nDisallow: /\n\nUser-agent: __usage_ai-training\nDisallow: /\n\n\
+        Sitemap: https://a.test/s.xml\n";
     let (robots, said) = robots_after(&["--from=old.txt"], &existing.replace('\n', "\r\n"));
     assert!(robots == existing && !said.contains("warning"), "{robots}{said}");
     let (_, said) =

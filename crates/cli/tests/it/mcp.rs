@@ -62,6 +62,19 @@ pub(crate) fn call(id: u32, tool: &str, url: String) -> Value {
 }
 
 #[test]
+fn each_tool_that_gives_terms_knows_the_training_opt_out() {
+    let site = with_robots("User-agent: __usage_ai-training | Disallow: /").start();
+    for (tool, words) in [
+        ("fetch", "train-ai: disallow"),
+        ("get_permissions", "disallow"),
+        ("check_site", "train-ai: no"),
+    ] {
+        let result = converse(&site, &[call(1, tool, site.url("/a.md"))]).to_string();
+        assert!(result.contains(words), "{tool}: {result}");
+    }
+}
+
+#[test]
 fn a_cancelled_call_makes_no_further_request() {
     let site = with_robots("User-agent: * | Crawl-delay: 1").start();
     let cancel = json!({"method": "notifications/cancelled", "params": {"requestId": 1}});

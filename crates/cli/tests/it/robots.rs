@@ -109,7 +109,11 @@ fn diff_follows_fallbacks_and_uses_and_ignores_order() {
         [json!(["lost", "train-ai", "/"]), json!(["gained", null, "/b"])]
     );
     assert!(differences[0]["agents"].as_array().unwrap().contains(&json!("GPTBot")));
-    assert_eq!(differences[1]["agents"], json!(["Googlebot", "Google-CloudVertexBot", "Applebot"]));
+    let followers = "Googlebot-Image Googlebot-News Google-CloudVertexBot Applebot ImagesiftBot Kagibot Googlebot-Video";
+    assert_eq!(
+        differences[1]["agents"],
+        json!(Vec::from_iter(["Googlebot"].into_iter().chain(followers.split(' '))))
+    );
 }
 
 #[test]

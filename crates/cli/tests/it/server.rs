@@ -34,12 +34,7 @@ impl Server {
 
     pub(crate) fn other(command: &mut Command, address: SocketAddr) -> Self {
         let server = Self { address, process: command.stdin(Stdio::null()).spawn().unwrap() };
-        let is_up = || {
-            TcpStream::connect(address)
-                .inspect_err(|_| std::thread::sleep(Duration::from_millis(20)))
-                .is_ok()
-        };
-        assert!((0..1000).any(|_| is_up()), "{command:?} did not start");
+        wait_for(address);
         server
     }
 
@@ -99,6 +94,15 @@ impl Answer {
             .filter(|(found, _)| found.eq_ignore_ascii_case(name));
         Vec::from_iter(values.map(|(_, value)| value)).join(", ")
     }
+}
+
+pub(crate) fn wait_for(address: SocketAddr) {
+    let is_up = || {
+        TcpStream::connect(address)
+            .inspect_err(|_| std::thread::sleep(Duration::from_millis(20)))
+            .is_ok()
+    };
+    assert!((0..1000).any(|_| is_up()), "no server started at {address}");
 }
 
 pub(crate) fn free_address() -> SocketAddr {

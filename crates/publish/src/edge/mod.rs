@@ -9,6 +9,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use gatepost_crawlers::Registry;
 use gatepost_robots::UsageField;
 use gatepost_site::{Folder, directory_of_index};
+use sha2::{Digest, Sha256};
 
 use crate::error::PublishError;
 use crate::headers::{
@@ -60,7 +61,11 @@ pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
     let refused = (!tokens.is_empty()).then(|| format!("(^|[ (;,])({tokens})([/ ;),]|$)"));
     let usage = policy.usage_statement(UsageField::ContentUsage);
     let link = format!("{TWIN_LINK_PARAMETERS}, {LLMS_TXT_LINK}");
+    // nginx's variables and HAProxy's sections share one namespace with every other site of the server.
+    let identity =
+        format!("{:?} {listen} {upstream} {refused:?} {usage:?}", std::path::absolute(root).ok());
     let values = [
+        ("SITE", Some(hex::encode(&Sha256::digest(identity)[..4]))),
         ("ROOT", template.contains("@ROOT@").then(|| safe_path(root)).transpose()?),
         ("LOG", Some(safe_path(log.unwrap_or(Path::new(usual_log)))?)),
         ("LISTEN", Some(listen.to_string())),

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use gatepost_crawlers::{MAX_NAMED, Registry, Token, agent_name};
-use gatepost_robots::{Access, AgentRules, Key, Preference, Robots, Use};
+use gatepost_robots::{
+    Access, AgentRules, Effect, Key, Preference, Robots, TRAINING_OPT_OUT, Use, is_usage_token,
+};
 use gatepost_text::join_some;
 use url::Url;
 
@@ -19,11 +21,12 @@ pub struct ImportedPolicy {
 
 pub fn import_robots_txt(robots: &Robots, registry: &Registry) -> ImportedPolicy {
     let agents = robots.groups().flat_map(|group| group.agents());
-    let named_tokens: Vec<_> = BTreeSet::from_iter(agents.map(|agent| agent_name(&agent)))
-        .into_iter()
-        .filter(|token| Token::try_from(token.clone()).is_ok())
-        .take(MAX_NAMED)
-        .collect();
+    let (usage_tokens, named_tokens): (Vec<_>, Vec<_>) =
+        BTreeSet::from_iter(agents.map(|agent| agent_name(&agent)))
+            .into_iter()
+            .filter(|token| Token::try_from(token.clone()).is_ok())
+            .take(MAX_NAMED)
+            .partition(|token| is_usage_token(token));
     let named_tokens = named_tokens.iter().map(String::as_str);
 
     // A policy has one set of paths. It is taken from `*`, or else from the first allowed crawler.
@@ -46,14 +49,30 @@ pub fn import_robots_txt(robots: &Robots, registry: &Registry) -> ImportedPolicy
             (registry.get(token), permission(&registry.rules_for(token, robots)));
         let purpose =
             crawler.and_then(|crawler| PURPOSES.iter().position(|&it| it == crawler.serves()));
-        if actual != purpose.and_then(|index| policy.purposes[index]).unwrap_or(default) {
+        let parent = crawler.and_then(|crawler| registry.parent_of(crawler));
+        let of_parent = parent.map(|parent| permission(&registry.rules_for(parent, robots)));
+        let of_purpose = purpose.and_then(|index| policy.purposes[index]);
+        if actual != of_parent.or(of_purpose).unwrap_or(default) {
             policy.exceptions.insert(crawler.map_or(token, |it| &it.token).to_owned(), actual);
         }
+    }
+    for token in usage_tokens {
+        import_usage_group(token, robots, &mut policy);
     }
     let is_valid_url = |url: &String| UrlReference::try_from(url.clone()).is_ok();
     policy.sitemaps = robots.sitemaps().map(String::from).filter(is_valid_url).collect();
     policy.som = robots.som().filter(|som| is_valid_url(&som.endpoint));
     ImportedPolicy { losses: losses(&policy, robots, registry), policy }
+}
+
+/// A policy has one preference for the whole site, so a group that disallows any path disallows all.
+fn import_usage_group(token: String, robots: &Robots, policy: &mut InitialPolicy) {
+    let disallows = robots.for_agent(&token).stance().access != Access::Allowed;
+    if !token.eq_ignore_ascii_case(TRAINING_OPT_OUT) {
+        policy.exceptions.extend(disallows.then_some((token, Permission::Block)));
+    } else if disallows {
+        policy.usage[Use::TrainAi as usize] = Some(Permission::Block);
+    }
 }
 
 fn permission(rules: &AgentRules<'_>) -> Permission {
@@ -94,9 +113,26 @@ fn losses(policy: &InitialPolicy, original: &Robots, registry: &Registry) -> Vec
     else {
         return vec!["the policy cannot be read back, so check it by hand".to_owned()];
     };
-    let diff = registry.diff(original, &Robots::parse(robots_txt(&policy, registry, &base, None)));
-    let agents = Vec::from_iter(diff.groups.into_iter().flat_map(|group| group.agents));
+    let generated = Robots::parse(robots_txt(&policy, registry, &base, None));
+    let mut diff = registry.diff(original, &generated);
     let mut losses = Vec::new();
+    // Where the opt-out has widened, one sentence says so, and the crawlers are not listed for it.
+    let [old, new] =
+        [original, &generated].map(|it| it.for_agent(TRAINING_OPT_OUT).stance().access);
+    if new == Access::Blocked {
+        let is_by_opt_out = |effect: Effect| {
+            matches!(effect, Effect::Usage { kind: Use::TrainAi, new: Preference::Disallow, .. })
+        };
+        let is_widened =
+            diff.groups.iter().flat_map(|it| &it.diff.changes).any(|it| is_by_opt_out(it.effect));
+        diff.groups.retain(|it| {
+            !it.diff.is_complete || !it.diff.changes.iter().all(|it| is_by_opt_out(it.effect))
+        });
+        if is_widened || old == Access::Partial {
+            losses.push(format!("the policy opts the whole site out of training with {TRAINING_OPT_OUT}, which this file does not"));
+        }
+    }
+    let agents = Vec::from_iter(diff.groups.into_iter().flat_map(|group| group.agents));
     if !agents.is_empty() {
         let agents = join_some(&agents, 5);
         losses.push(format!("a policy has one set of paths for all, so it differs for {agents}"));

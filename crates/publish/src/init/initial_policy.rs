@@ -68,8 +68,8 @@ impl InitialPolicy {
             format!("{:25} # {comment}\n", permission(key, stated))
         });
         let exceptions = self.exceptions.iter().map(|(token, permission)| {
-            // In TOML, a bare key with a dot in it would name a table.
-            let quote = if token.contains('.') { "\"" } else { "" };
+            // In TOML, a bare key cannot have a space, and with a dot it would name a table.
+            let quote = if token.contains(['.', ' ']) { "\"" } else { "" };
             format!("{quote}{token}{quote} = \"{permission}\"\n")
         });
         let usage = Use::ALL.iter().zip(self.usage).map(|(kind, stated)| {

@@ -8,7 +8,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 
 use gatepost_crawlers::{Crawler, Purpose, Registry, Token};
 use gatepost_page::CssSelector;
-use gatepost_robots::{SomFormat, SomScope, UsageField, Use};
+use gatepost_robots::{SomFormat, SomScope, TRAINING_OPT_OUT, UsageField, Use, is_usage_token};
 use gatepost_site::{Folder, matches_any_spelling};
 use serde::Deserialize;
 use url::Url;
@@ -130,11 +130,12 @@ impl SitePolicy {
         }
         let known = registry.iter().filter(|it| {
             it.purpose != Purpose::ControlToken
-                && self.stated_permission(it).unwrap_or(self.default_permission())
+                && self.stated_permission(it, registry).unwrap_or(self.default_permission())
                     == Permission::Block
         });
         let unknown = self.unknown_tokens(registry, Permission::Block);
-        known.map(|crawler| &*crawler.token).chain(unknown).collect()
+        let names = known.flat_map(|crawler| [&crawler.token].into_iter().chain(&crawler.aliases));
+        names.map(|name| &**name).chain(unknown).collect()
     }
 
     /// The value of a `Content-Usage` or `Content-Signal` line, if the policy states a preference.
@@ -155,9 +156,28 @@ impl SitePolicy {
         self.others.unwrap_or(Permission::Allow)
     }
 
-    /// The permission that the policy gives a crawler by its name, or else by its purpose.
-    pub(crate) fn stated_permission(&self, crawler: &Crawler) -> Option<Permission> {
-        self.exception(&crawler.token).or(match crawler.serves() {
+    /// The groups that name a use, such as the shared training opt-out, with what each says of every path.
+    pub(crate) fn usage_groups(&self) -> Vec<(&str, Permission)> {
+        let opts_out = [self.training, self.usage.train_ai].contains(&Some(Permission::Block));
+        let stated = self.exceptions.iter().map(|(token, &permission)| (&**token, permission));
+        let stated = stated.filter(|(token, _)| {
+            is_usage_token(token) && !(opts_out && token.eq_ignore_ascii_case(TRAINING_OPT_OUT))
+        });
+        opts_out
+            .then_some((TRAINING_OPT_OUT, Permission::Block))
+            .into_iter()
+            .chain(stated)
+            .collect()
+    }
+
+    /// The permission that the policy gives a crawler by its name, its parent's name, or else its purpose.
+    pub(crate) fn stated_permission(
+        &self,
+        crawler: &Crawler,
+        registry: &Registry,
+    ) -> Option<Permission> {
+        let of_parent = || self.exception(registry.parent_of(crawler)?);
+        self.exception(&crawler.token).or_else(of_parent).or(match crawler.serves() {
             Purpose::Training => self.training,
             Purpose::Search => self.search,
             Purpose::UserFetch => self.user_fetch,
@@ -165,14 +185,16 @@ impl SitePolicy {
         })
     }
 
-    /// The tokens in `exceptions` that have `permission` and that the registry does not know.
+    /// The crawlers in `exceptions` that have `permission` and that the registry does not know.
     pub(crate) fn unknown_tokens<'a>(
         &'a self,
         registry: &'a Registry,
         permission: Permission,
     ) -> impl Iterator<Item = &'a str> {
         self.exceptions.keys().map(|token| &**token).filter(move |token| {
-            registry.get(token).is_none() && self.exception(token) == Some(permission)
+            registry.get(token).is_none()
+                && !is_usage_token(token)
+                && self.exception(token) == Some(permission)
         })
     }
 

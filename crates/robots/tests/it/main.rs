@@ -8,9 +8,11 @@ mod dialects;
 mod diff;
 mod extensions;
 mod naive;
+mod opt_out;
 mod pattern;
 mod reports;
 mod stances;
+mod ties;
 mod usage;
 
 /// A file from lines separated by ` | `.

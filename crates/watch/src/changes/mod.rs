@@ -115,6 +115,12 @@ impl KnownState {
         let problem = fault.filter(|fault| self.is_problem(kind, fault));
         let (transition, message) = match (earlier, problem) {
             (Some(earlier), Some(problem)) if earlier.class == problem.class => return None,
+            // An upgrade can find that a known difference has no effect, which is nothing to alert of.
+            (Some(earlier), Some(problem))
+                if earlier.class == Fault::DIFFERS_IN_EFFECT && problem.class == Fault::DIFFERS =>
+            {
+                return None;
+            }
             (_, Some(problem)) => (Transition::Problem, problem.message.clone()),
             (Some(_), None) => {
                 (Transition::Recovery, recovery_message(kind, &name, fault.is_some()))

@@ -20,6 +20,15 @@ pub struct Usage {
     pub fields: BTreeMap<String, CountAndShare>,
     /// For each use, the files that `allow` and that `disallow` it at `/`, for `*`.
     pub preferences: BTreeMap<String, PreferenceCounts>,
+    pub training_opt_out: TrainingOptOut,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TrainingOptOut {
+    /// Files that have a group for `__usage_ai-training`.
+    pub named: CountAndShare,
+    /// Files in which that group disallows `/`.
+    pub disallow: CountAndShare,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,6 +52,7 @@ pub(super) struct Details<'a> {
     #[serde(borrow)]
     usage: BTreeMap<&'a str, &'a str>,
     usage_statements: Vec<Statement>,
+    training_opt_out: Option<&'a str>,
     som: Option<Directives>,
 }
 
@@ -63,6 +73,8 @@ pub(super) struct Counter {
     fields: BTreeMap<String, Count>,
     /// For each use, how many files allow it and how many disallow it.
     choices: [[Count; 2]; Use::ALL.len()],
+    opt_out_named: Count,
+    opted_out: Count,
     declared: Count,
     formats: BTreeMap<String, usize>,
     scopes: BTreeMap<String, usize>,
@@ -70,7 +82,13 @@ pub(super) struct Counter {
 
 impl Counter {
     pub(super) fn add(&mut self, one: Count, details: Details<'_>) {
-        let Details { usage, usage_statements, som } = details;
+        let Details { usage, usage_statements, training_opt_out, som } = details;
+        if training_opt_out.is_some() {
+            self.opt_out_named += one;
+        }
+        if training_opt_out == Some("disallow") {
+            self.opted_out += one;
+        }
         if !usage_statements.is_empty() {
             self.stated += one;
         }
@@ -104,6 +122,10 @@ impl Counter {
             stated: portion(self.stated),
             fields: self.fields.into_iter().map(|(field, count)| (field, portion(count))).collect(),
             preferences: Use::ALL.iter().zip(self.choices).map(choices).collect(),
+            training_opt_out: TrainingOptOut {
+                named: portion(self.opt_out_named),
+                disallow: portion(self.opted_out),
+            },
         };
         let declared = portion(self.declared);
         (usage, Som { declared, formats: self.formats, scopes: self.scopes })

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gatepost_audit::check_url_or_path;
 use gatepost_files::{Input, InputError, LineBatches};
 use gatepost_robots::json::DecisionJson;
-use gatepost_robots::{AgentRules, Usage};
+use gatepost_robots::{AgentRules, Usage, is_usage_token};
 
 use super::Common;
 use crate::commands::Answer;
@@ -55,6 +55,12 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
     let rules = registry.rules_for(&args.agent, &robots);
     let written = Written::of(&robots);
     warn_of_invalid_headers(&args.header);
+    if is_usage_token(&args.agent) {
+        output::report_warning(&format!(
+            "`{}` names a use, so these answers are not about crawling; name a crawler to see both",
+            args.agent
+        ));
+    }
     if !args.urls.is_empty() {
         return Ok(answer_each(&args.urls, &rules, &written, args, output)?);
     }

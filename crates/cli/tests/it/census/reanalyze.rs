@@ -105,3 +105,28 @@ fn a_crawler_that_is_added_later_gets_its_stances() {
         json!([["present", "blocked"], ["absent", "blocked"]])
     );
 }
+
+#[test]
+fn the_training_opt_out_comes_to_a_stored_run() {
+    let rules = ["Disallow: /", "Disallow: /paid"]
+        .map(|rule| format!("User-agent: __usage_ai-training\n{rule}\n"));
+    let fixture = Fixture::of_numbered(3, move |nth, seen| match seen.path.as_str() {
+        "/robots.txt" => Reply::text(rules.get(nth).map_or(ROBOTS, |it| it)),
+        _ => Reply::empty(404),
+    });
+    fixture.run(&[]);
+    let counts = || {
+        let usage = &fixture.report()["usage"];
+        let opt_out = &usage["training_opt_out"];
+        [&opt_out["named"], &opt_out["disallow"], &usage["preferences"]["train-ai"]["disallow"]]
+            .map(|it| it["count"].clone())
+    };
+    assert_eq!(counts(), [2, 1, 1]);
+    let as_first_release = "UPDATE observations SET analyser = 1; UPDATE files SET details = json_set(
+        json_remove(details, '$.training_opt_out', '$.usage_statements'), '$.usage.train-ai', 'unknown') WHERE details NOT NULL";
+    fixture.db().execute_batch(as_first_release).unwrap();
+    assert_eq!(counts(), [0, 0, 0]);
+    fixture.read("reanalyze");
+    assert_eq!(counts(), [2, 1, 1]);
+    fixture.read("report").assert_says("has the group __usage_ai-training 2");
+}

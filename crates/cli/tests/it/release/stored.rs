@@ -60,6 +60,36 @@ fn a_watch_goes_on_from_its_state() {
 }
 
 #[test]
+fn an_upgrade_alone_raises_no_alert() {
+    // Since the first release, gatepost has learnt the opt-out, fallbacks, ties and more crawlers.
+    let robots = "User-agent: *\nContent-Signal: ai-train=no\nDisallow: /cart\nAllow: /cart\n\
+        User-agent: Googlebot\nUser-agent: Yandex\nUser-agent: Timpibot\nDisallow: /x\n";
+    let served = format!("{robots}User-agent: __usage_ai-training\nDisallow: /\n");
+    let (work, dns, site) = (restored(), Dns::start(&[]), with_robots(&served).start());
+    let path = work.path().join("watch-1/site.test-3903f58a14a8e5fc.json");
+    let mut state: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+    (state["policy"], state["outbox"]) = (served.into(), serde_json::json!([]));
+    // The first release took the opt-out for a crawler, and so for a difference in effect.
+    let known =
+        serde_json::json!({"expected": {"robots.txt": {"class": "by-effect", "message": ""}}});
+    std::fs::write(work.path().join("robots.txt"), robots).unwrap();
+    for (problems, flag, code) in
+        [(serde_json::json!({}), "", 0), (known, "--expect=robots.txt", 1)]
+    {
+        state["problems"] = problems;
+        std::fs::write(&path, state.to_string()).unwrap();
+        let network = format!("--dns={} --connect-to={}", dns.address, site.connect_to());
+        let run = run_line(
+            &work,
+            &format!(
+                "watch http://site.test --once --confirm-after=0 --state-dir=watch-1 {network} {flag}"
+            ),
+        );
+        assert_eq!((run.code, &*run.stdout), (code, ""), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn a_sidecar_serves_its_last_good_copy() {
     let (work, down) = (restored(), healthy().at("/robots.txt", Reply::empty(503)).start());
     std::fs::rename(work.path().join("serve-1"), work.path().join(".state")).unwrap();

@@ -103,7 +103,7 @@ fn link_disallowed() {
     expect(
         with_links(&["/a.md", "/a.md#b"])
             .at("/robots.txt", Reply::text("User-agent: GPTBot\nDisallow: /")),
-        &["note link-disallowed:2"],
+        &["note training-opt-out-missing:1", "note link-disallowed:2"],
     );
     expect(
         healthy().at("/a.md", Reply::redirect(302, "/cart.md")).at("/cart.md", page()),

@@ -4,6 +4,7 @@
 mod directives;
 mod links;
 mod llms;
+mod opt_out;
 mod robots;
 mod serving;
 

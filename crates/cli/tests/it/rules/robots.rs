@@ -85,7 +85,9 @@ fn robots_agent_token() {
     for agent in [
         "Mozilla/5.0 (compatible; FooBot/1.0)",
         "anthropic-ai",
-        "MJ12bot",
+        "MJ12bot/1.4",
+        "Google Extended",
+        "OpenAI GPTBot",
         "ABot, BBot",
         "Foo Bot",
         "GTPBot",
@@ -100,7 +102,51 @@ fn robots_agent_token() {
         with_robots("User-agent: Claude-Web | User-agent: ClaudeBot | Disallow: /x"),
         &["note robots-agent-token:1"],
     );
-    expect(with_robots("User-agent: ia_archiver | User-agent: Google-Extended | Disallow: /"), &[]);
+    for own_name in [
+        "MJ12bot",
+        "archive.org_bot",
+        "img2dataset",
+        "ChatGPT Agent",
+        "Kangaroo Bot",
+        "Brightbot 1.0",
+        "Sogou web spider",
+    ] {
+        let site = with_robots(&format!("User-agent: {own_name} | Disallow: /x"));
+        assert_eq!(
+            check(&[&site.start()], &["--ignore=robots-dialects-differ"]).findings(),
+            ["note robots-agent-token:1"],
+            "{own_name}"
+        );
+    }
+    expect(
+        with_robots("User-agent: ia_archiver | User-agent: Google-Extended | Disallow: /x"),
+        &[],
+    );
+}
+
+#[test]
+fn robots_rule_cancelled() {
+    let managed = "# BEGIN Cloudflare Managed content | User-agent: * | Allow: / | User-agent: ABot | Disallow: / | # END Cloudflare Managed Content";
+    let run = expect(
+        with_robots(&format!("{managed} | User-agent: * | Disallow: /")),
+        &["warning robots-rule-cancelled:8"],
+    );
+    assert!(run.text(0, "message").contains("`Allow: /` on line 3 in Cloudflare's managed block"));
+    let run = expect(
+        with_robots(&format!("{managed} | User-agent: abot | Allow: /")),
+        &["warning robots-rule-cancelled:5"],
+    );
+    assert!(run.text(0, "message").starts_with("`Disallow: /` in Cloudflare's managed block"));
+    let run = expect(
+        with_robots(
+            "User-agent: ABot | User-agent: BBot | Disallow: /x | User-agent: BBot | Allow: /x",
+        ),
+        &["warning robots-rule-cancelled:3"],
+    );
+    assert!(
+        run.text(0, "message").contains("for `BBot`, because `Allow: /x` on line 5 cancels it")
+    );
+    expect(with_robots(&format!("{managed} | User-agent: * | Disallow: /cart")), &[]);
 }
 
 #[test]

@@ -50,6 +50,12 @@ pub(super) fn add_preferences(document: &mut Document, report: &Report) {
         row![&**name, it.allow.count, share(it.allow), it.disallow.count, share(it.disallow)]
     });
     document.grid(&["Use of /, for *", "Allow", "Of files", "Disallow", "Of files"], rows);
+    let rows = [
+        ("has the group __usage_ai-training", usage.training_opt_out.named),
+        ("disallows training on / in that group", usage.training_opt_out.disallow),
+    ];
+    let rows = rows.map(|(what, portion)| counted(what, portion, Tone::Red));
+    document.grid(&["Shared training opt-out", "Files", "Of the files"], rows);
     let listed = |name: &str, counts: &BTreeMap<String, usize>| {
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
