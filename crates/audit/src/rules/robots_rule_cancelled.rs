@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use gatepost_crawlers::{ComparisonBudget, MAX_NAMED, agent_name, group_lines};
-use gatepost_robots::{CancelledRule, Robots};
+use gatepost_robots::{CancelledRule, Robots, Rule as PathRule};
 
 use super::prelude::*;
 
@@ -25,6 +25,9 @@ file closes nothing:
 Cloudflare's managed robots.txt puts the first of those groups above your own file, which cancels your
 `Disallow: /`. Write `Disallow: /*`, which is longer and wins, or turn the managed file off. In the same way,
 your `Allow: /` for a crawler cancels Cloudflare's ban on it.
+
+A path that is closed to several crawlers, and opened to one of them in a group of its own, is taken for an
+exception and is not reported.
 ",
     check,
 };
@@ -74,7 +77,16 @@ fn cancelled_rules(policy: &Robots) -> BTreeMap<usize, (CancelledRule<'_>, Vec<S
         if !budget.try_spend([&rules]) {
             break;
         }
-        for cancelled in rules.cancelled_rules() {
+        let sizes = Vec::from_iter(rules.groups().map(|it| (it.line(), it.agents().count())));
+        let agents_sharing = |rule: PathRule<'_>| {
+            sizes[..sizes.partition_point(|&(line, _)| line < rule.line())].last().map(|it| it.1)
+        };
+        let is_exception = |it: &CancelledRule<'_>| {
+            !agent.is_default()
+                && !is_blanket(&it.disallow)
+                && agents_sharing(it.allow) < agents_sharing(it.disallow)
+        };
+        for cancelled in rules.cancelled_rules().into_iter().filter(|it| !is_exception(it)) {
             let (_, agents) = found.entry(cancelled.disallow.line()).or_insert((cancelled, vec![]));
             agents.push(format!("`{}`", shorten(&name, 40)));
         }

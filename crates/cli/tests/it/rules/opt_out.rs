@@ -38,7 +38,7 @@ fn training_opt_out_syntax() {
 #[test]
 fn the_opt_out_is_exempt_from_the_rules_about_crawlers() {
     let maps = "Agentmap: https://site.test/agents.json | Schemamap: https://site.test/schema.xml";
-    for group in ["Disallow: /paid", " | Disallow: /a b", "User-agent: Timpibot | Disallow: /"] {
+    for group in ["Disallow: /paid", " | Disallow: /a b", "User-agent: ABot | Disallow: /"] {
         expect(
             with_robots(&format!(
                 "User-agent: * | Disallow: /cart | {GOOGLE} | {OPT_OUT} | {group} | {maps}"

@@ -139,14 +139,18 @@ fn robots_rule_cancelled() {
     assert!(run.text(0, "message").starts_with("`Disallow: /` in Cloudflare's managed block"));
     let run = expect(
         with_robots(
-            "User-agent: ABot | User-agent: BBot | Disallow: /x | User-agent: BBot | Allow: /x",
+            "User-agent: ABot | User-agent: BBot | Disallow: / | User-agent: BBot | Allow: /",
         ),
         &["warning robots-rule-cancelled:3"],
     );
-    assert!(
-        run.text(0, "message").contains("for `BBot`, because `Allow: /x` on line 5 cancels it")
-    );
+    assert!(run.text(0, "message").contains("for `BBot`, because `Allow: /` on line 5 cancels it"));
     expect(with_robots(&format!("{managed} | User-agent: * | Disallow: /cart")), &[]);
+    expect(
+        with_robots(
+            "User-agent: * | User-agent: BBot | Disallow: /x | User-agent: BBot | Allow: /x",
+        ),
+        &[],
+    );
 }
 
 #[test]
