@@ -1,16 +1,19 @@
-//! The rules that one page gives in `X-Robots-Tag` headers and robots meta elements.
+//! The rules that one page gives in its headers and meta elements.
 
-use gatepost_evidence::{BodyFormat, Content, Response, RobotsTag};
+use gatepost_evidence::{Content, Response, RobotsTag};
 use gatepost_page::Document;
 
 /// Meta elements are looked for in this many bytes at the start of a page.
 const MAX_HEAD_BYTES: usize = 256 << 10;
+const TDM: &str = "tdm-reservation";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PageTags {
     pub for_all: RobotsTag,
     /// Bing defines rules about AI of its own, which sites address to it by name.
     pub for_bing: RobotsTag,
+    /// Whether TDMRep reserves the rights of text and data mining.
+    pub is_tdm_reserved: bool,
 }
 
 impl PageTags {
@@ -20,13 +23,16 @@ impl PageTags {
         let head = start.split("</head>").next().unwrap_or_default().to_ascii_lowercase();
         // Most pages have no such rule, and a substring search is cheaper than parsing them.
         let words = ["noai", "noindex", "none", "ai-training", "ai-grounding"];
-        if content.format == BodyFormat::Html
-            && (head.contains("robots") || head.contains("bingbot"))
-            && words.iter().any(|word| head.contains(word))
+        let may_have_rules = (head.contains("robots") || head.contains("bingbot"))
+            && words.iter().any(|word| head.contains(word));
+        let mut reservation = response.headers.get(TDM).map(str::to_owned);
+        if (may_have_rules || head.contains(TDM))
             && let Ok(document) = Document::parse(&head, &response.url)
         {
-            let metas = document.head.metas.iter();
-            values.extend(metas.filter_map(|(name, rules)| RobotsTag::header_of_meta(name, rules)));
+            for (name, value) in &document.head.metas {
+                values.extend(RobotsTag::header_of_meta(name, value));
+                reservation = (name == TDM).then(|| value.clone()).or(reservation);
+            }
         }
         let tag_for = |token| {
             values
@@ -34,6 +40,10 @@ impl PageTags {
                 .map(|it| RobotsTag::parse(it, token))
                 .fold(RobotsTag::default(), RobotsTag::or)
         };
-        Self { for_all: tag_for("*"), for_bing: tag_for("bingbot") }
+        Self {
+            for_all: tag_for("*"),
+            for_bing: tag_for("bingbot"),
+            is_tdm_reserved: reservation.as_deref() == Some("1"),
+        }
     }
 }

@@ -68,7 +68,9 @@ impl Registry {
     pub fn diff(&self, old: &Robots, new: &Robots) -> Differences {
         let lines = old.groups().chain(new.groups()).flat_map(|group| group.agents());
         let named = lines
-            .filter(|agent| !agent.is_default() && !agent.is_usage_token())
+            .filter(|agent| {
+                !agent.is_default() && !agent.token().eq_ignore_ascii_case(TRAINING_OPT_OUT)
+            })
             .flat_map(|agent| [agent_name(&agent), agent.token().into_owned()]);
         let known = self.iter().filter(|crawler| crawler.major || crawler.fallback.is_some());
         let agents =
@@ -104,9 +106,21 @@ impl Registry {
             let name = self.get(&agent).map_or(agent, |crawler| crawler.token.to_string());
             diffs[index].agents.push(name);
         }
+        diffs.push(opt_out_diff(&opt_outs, &diffs));
         diffs.retain(|group| !group.diff.changes.is_empty() || !group.diff.is_complete);
         Differences { groups: diffs, uncompared }
     }
+}
+
+/// The changes of the training opt-out that no crawler's diff shows, because another signal says the same
+/// or the paths are closed. They matter, since some operators read only the opt-out.
+fn opt_out_diff([old, new]: &[AgentRules<'_>; 2], of_crawlers: &[GroupDiff]) -> GroupDiff {
+    let shown = of_crawlers.iter().flat_map(|group| &group.diff.changes);
+    let shown: HashSet<_> = shown.map(|change| (change.effect, &change.pattern)).collect();
+    let mut diff = Diff::between(old, new);
+    diff.changes.retain(|change| !shown.contains(&(change.effect, &change.pattern)));
+    let agents = vec![TRAINING_OPT_OUT.to_owned()];
+    GroupDiff { agents, old: Access::Allowed, new: Access::Allowed, diff }
 }
 
 /// The crawler's name on a `User-agent` line, without a version or stray punctuation.

@@ -7,7 +7,7 @@ use crate::dialect::AgentMatch;
 use crate::path::Path;
 use crate::robots::Provenance;
 use crate::table::AgentSlot;
-use crate::usage_token::is_usage_token;
+use crate::usage_token::{TRAINING_OPT_OUT, is_usage_token};
 use crate::{AgentLine, Basis, Decision, Group, Record, Robots, Rule};
 use crate::{scan, syntax};
 
@@ -18,6 +18,8 @@ pub struct AgentRules<'r> {
     /// For each of the crawler's groups, the agent line that selects it.
     selectors: SmallVec<[u32; 4]>,
     is_named: bool,
+    /// Whether these are the rules of the training opt-out, which say nothing about access.
+    pub(crate) is_opt_out: bool,
 }
 
 impl Robots {
@@ -36,7 +38,7 @@ impl Robots {
     }
 
     /// Selects the groups that name `agent`, or else those for `*`. A token that names a use, such as
-    /// [`TRAINING_OPT_OUT`](crate::TRAINING_OPT_OUT), never gets the groups for `*`.
+    /// [`TRAINING_OPT_OUT`], never gets the groups for `*`.
     #[inline]
     pub fn for_agent(&self, agent: &str) -> AgentRules<'_> {
         self.for_agent_or_fallback([agent])
@@ -57,7 +59,7 @@ impl Robots {
 impl<'r> AgentRules<'r> {
     #[inline(always)]
     fn without_groups(robots: &'r Robots) -> Self {
-        Self { robots, selectors: SmallVec::new(), is_named: false }
+        Self { robots, selectors: SmallVec::new(), is_named: false, is_opt_out: false }
     }
 
     /// Selects in place, since moving the result would add a tenth to the time of a check.
@@ -92,6 +94,7 @@ impl<'r> AgentRules<'r> {
                 && matching.token(slot.value.of(text)).eq_ignore_ascii_case(token.as_bytes())
         });
         self.is_named = !self.selectors.is_empty();
+        self.is_opt_out = token.eq_ignore_ascii_case(TRAINING_OPT_OUT);
         self
     }
 

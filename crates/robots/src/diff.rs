@@ -68,6 +68,7 @@ pub enum Effect {
 
 impl Diff {
     /// Compares a crawler's rules in two files. To see where dialects differ, give one file parsed in each.
+    /// Given the rules of the training opt-out, it compares what that group alone says of training.
     pub fn between(old: &AgentRules<'_>, new: &AgentRules<'_>) -> Self {
         let [old_usage, new_usage] = [old, new].map(usage_lines);
         let all_usage = old_usage.iter().chain(&new_usage).map(|(pattern, ..)| pattern.as_str());
@@ -77,7 +78,7 @@ impl Diff {
         let examples = ExamplePaths::among(patterns.chain(all_usage.iter().copied()));
         let mut search =
             DiffSearch { old, new, examples, seen: HashSet::new(), changes: Vec::new() };
-        let is_complete = search.compare_access().is_some()
+        let is_complete = (old.is_opt_out || search.compare_access().is_some())
             && (old_usage == new_usage || search.compare_usage(&all_usage).is_some());
         Self { changes: search.changes, is_complete }
     }
@@ -165,7 +166,9 @@ impl DiffSearch<'_, '_, '_> {
     }
 
     fn try_usage(&mut self, pattern: &str, statements: usize) -> Option<()> {
-        let is_allowed = |path: &String| self.old.is_allowed(path) && self.new.is_allowed(path);
+        let is_allowed = |path: &String| {
+            self.old.is_opt_out || self.old.is_allowed(path) && self.new.is_allowed(path)
+        };
         for example in self.examples.of(pattern).filter(is_allowed) {
             self.spend(statements)?;
             let usages = [self.old.usage(&example), self.new.usage(&example)];

@@ -85,11 +85,7 @@ impl<'r> AgentRules<'r> {
         let path = Path::of(url.as_bytes(), traits);
         let matches = |(_, pattern): &(_, String)| matches_path(pattern.as_bytes(), &path, traits);
         let mut matching = Vec::from_iter(self.usage_patterns().filter(matches));
-        // These records mean nothing in the group of a usage token.
-        if matching.is_empty()
-            || !self.is_allowed(url)
-            || self.agent_lines().any(|agent| agent.is_usage_token())
-        {
+        if matching.is_empty() || self.is_opt_out || !self.is_allowed(url) {
             return Vec::new();
         }
         for key in [Key::ContentUsage, Key::ContentSignal] {

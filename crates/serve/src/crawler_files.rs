@@ -101,13 +101,16 @@ fn judge_origin_answer(
         .get("content-type")
         .is_some_and(|it| it.to_ascii_lowercase().starts_with("text/plain"));
     let reason = classify_response(kind, 200, headers, &answer.body).reason;
-    let is_file = is_good_copy(kind, reason) && (reason != Reason::Empty || is_plain_text);
+    let is_file = is_good_copy(kind, reason)
+        && (is_plain_text || !matches!(reason, Reason::Empty | Reason::CommentsOnly));
     if is_file {
         return (StatusCode::OK, true);
     }
     // Where no file was ever seen, these may be what the origin always answers.
     match reason {
-        Reason::Empty if last_good.read().is_none() => (StatusCode::OK, false),
+        Reason::Empty | Reason::CommentsOnly if last_good.read().is_none() => {
+            (StatusCode::OK, false)
+        }
         Reason::OtherText if kind != FileKind::Robots && last_good.read().is_none() => {
             (StatusCode::OK, false)
         }

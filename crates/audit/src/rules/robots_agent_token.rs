@@ -102,7 +102,9 @@ fn remedy_for_cut_name(value: &str, registry: &Registry) -> Option<String> {
     }
     let write = |name: &str| format!("write `User-agent: {}`", shorten(name, 60));
     let look_up = "check in the operator's documentation that the crawler answers to this name";
-    if value.contains([',', ';', '|']) {
+    if value.contains([',', ';', '|'])
+        || value.split(' ').filter_map(|word| registry.get(word)).count() > 1
+    {
         return Some("give each crawler a `User-agent` line of its own".to_owned());
     }
     if let Some((name, _)) = value.split_once(['/', '*']) {
@@ -112,14 +114,20 @@ fn remedy_for_cut_name(value: &str, registry: &Registry) -> Option<String> {
     // A known name may be written apart, or stand among other words or marks.
     let words = Vec::from_iter(value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
     let joined = [words.concat(), words.join("-")];
-    let mut candidates = joined.iter().map(String::as_str).chain(words.iter().copied());
+    let mut candidates = joined
+        .iter()
+        .map(String::as_str)
+        .chain(words.iter().copied())
+        .chain([value.trim_end_matches(|c: char| c.is_ascii_digit())]);
     if let Some(crawler) = candidates.find_map(|name| registry.get(name)) {
         return Some(write(&crawler.token));
     }
-    let is_bot_apart =
-        matches!(words[..], [_, last] if value.contains(' ') && last.eq_ignore_ascii_case("bot"));
+    // Owners make up names from a company's, such as `Open AI`, `Google Bard` or `Acme Bot`.
+    let is_operator = |name: &str| registry.iter().any(|it| it.operator.eq_ignore_ascii_case(name));
+    let is_made_up = matches!(words[..], [first, last] if value.contains(' ')
+        && (last.eq_ignore_ascii_case("bot") || is_operator(first) || is_operator(&joined[0])));
     let is_plain = value.starts_with(|c: char| c.is_ascii_alphanumeric()) && value.is_ascii();
-    (is_bot_apart || !is_plain).then(|| look_up.to_owned())
+    (is_made_up || !is_plain).then(|| look_up.to_owned())
 }
 
 /// Finds a major crawler whose token is one typo away, as from `GTPBot` or `Claude-Bot`.

@@ -32,8 +32,12 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             check_token(&agent, file, findings);
         }
         let Some(opt_out) = group.agents().find(is_opt_out) else { continue };
-        if let Some(default) = group.agents().find(AgentLine::is_default) {
-            report_joined(&opt_out, &default, file, findings);
+        let joined = group
+            .agents()
+            .find(AgentLine::is_default)
+            .or_else(|| neighbour_past_blank_line(&opt_out, file));
+        if let Some(other) = joined {
+            report_joined(&opt_out, &other, file, findings);
         } else if group.agents().all(|agent| agent.is_usage_token()) {
             check_lines(group, file, findings);
         }
@@ -53,6 +57,19 @@ pub(super) fn resembles_opt_out(value: &str) -> bool {
         || strsim::damerau_levenshtein(&letters, "usageaitraining") <= 2
 }
 
+/// A crawler in the opt-out's group that only blank lines part from it, and so was meant to stand apart.
+/// An opt-out in an unbroken list of crawlers is as its author meant.
+fn neighbour_past_blank_line<'r>(
+    opt_out: &AgentLine<'r>,
+    file: &FetchedFile,
+) -> Option<AgentLine<'r>> {
+    let crawlers = opt_out.group().agents().filter(|agent| !agent.is_usage_token());
+    let nearest = crawlers.min_by_key(|agent| agent.line().abs_diff(opt_out.line()))?;
+    let between = nearest.line().min(opt_out.line()) + 1..nearest.line().max(opt_out.line());
+    (!between.is_empty() && between.into_iter().all(|line| file.line(line).trim().is_empty()))
+        .then_some(nearest)
+}
+
 fn check_token(agent: &AgentLine<'_>, file: &FetchedFile, findings: &mut Findings) {
     let value = agent.value();
     let shown = shorten(&value, 60);
@@ -67,7 +84,7 @@ fn check_token(agent: &AgentLine<'_>, file: &FetchedFile, findings: &mut Finding
         let message = format!("`{shown}` names a use that gatepost does not know");
         findings.at_line(file, agent.line(), &message).topic("unknown use").severity(Note).help(
             format!(
-                "it closes nothing to crawlers; the token for training is `{TRAINING_OPT_OUT}`"
+                "keep it in a group of its own; the token for training is `{TRAINING_OPT_OUT}`"
             ),
         );
     }
@@ -75,21 +92,23 @@ fn check_token(agent: &AgentLine<'_>, file: &FetchedFile, findings: &mut Finding
 
 fn report_joined(
     opt_out: &AgentLine<'_>,
-    default: &AgentLine<'_>,
+    other: &AgentLine<'_>,
     file: &FetchedFile,
     findings: &mut Findings,
 ) {
+    let name = format!("`{}`", shorten(&other.value(), 40));
+    let whom = if other.is_default() { "every crawler" } else { &name };
     let closing = opt_out.group().rules().find(|rule| !rule.allows() && is_blanket(rule));
     let effect = match closing {
-        Some(rule) => format!("`{rule}` on line {} closes the site to every crawler", rule.line()),
+        Some(rule) => format!("`{rule}` on line {} closes the site to {whom}", rule.line()),
         None => "the same rules decide both crawling and training".to_owned(),
     };
-    let message = format!("`{TRAINING_OPT_OUT}` shares a group with `*`, so {effect}");
+    let message = format!("`{TRAINING_OPT_OUT}` shares a group with {name}, so {effect}");
     findings
         .at_line(file, opt_out.line(), &message)
         .topic("joined")
-        .help("give each of the two its own rules; `Allow: /` or an empty `Disallow:` ends the group of `*`")
-        .cite(file, default.line(), "no `Allow` or `Disallow` stands between these two");
+        .help("give each of the two its own rules; an `Allow` or `Disallow`, even an empty one, ends a group")
+        .cite(file, other.line(), "no `Allow` or `Disallow` stands between these two");
 }
 
 fn check_lines(group: Group<'_>, file: &FetchedFile, findings: &mut Findings) {

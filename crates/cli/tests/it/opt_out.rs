@@ -31,6 +31,15 @@ fn robots_test_show_and_diff_give_it_as_a_source_of_train_ai() {
     let diff = run_line(&work, "robots diff old.txt new.txt");
     diff.assert_says("loses train-ai at / (unknown to disallow)");
     assert!(!diff.stdout.contains("__usage"), "{}", diff.stdout);
+
+    // Its removal shows even where no crawler's answer changes.
+    for rest in
+        ["User-agent: *\nDisallow: /", "User-agent: *\nAllow: /\nContent-Signal: ai-train=no"]
+    {
+        let work = folder(&[("old.txt", &format!("{rest}{GROUP}")), ("new.txt", rest)]);
+        run_line(&work, "robots diff old.txt new.txt")
+            .assert_says("__usage_ai-training gains train-ai at / (disallow to unknown)");
+    }
 }
 
 #[test]
@@ -127,6 +136,30 @@ fn init_reads_it_and_says_when_the_policy_widens_it() {
             policy.contains("\ntrain-ai = \"disallow\"") && !policy.contains("\n__usage"),
             "{policy}"
         );
+    }
+}
+
+#[test]
+fn init_turns_no_partial_preference_into_a_yes_and_names_what_it_gives_away() {
+    for (lines, key, warning) in [
+        (
+            "Content-Signal: ai-train=yes\nContent-Signal: /paid/ ai-train=no",
+            "\ntrain-ai = \"disallow\"",
+            "whole site out",
+        ),
+        (
+            "Content-Signal: search=yes\nContent-Signal: /paid/ search=no",
+            "[policy.usage]\n# train-ai = \"allow\"\n# ai-use = \"allow\"\n# search",
+            "more than this file: search at /paid/",
+        ),
+        ("User-agent: __usage_ai-training\nAllow: /$", "# train-ai", "differs for"),
+        ("User-agent: ABot\nDisallow: /paid/", "# closed", "more than this file: access to /paid/"),
+        ("License: https://a.test/rsl.xml", "# closed", "no License"),
+    ] {
+        let work = folder(&[("old.txt", &format!("User-agent: *\nAllow: /\n{lines}"))]);
+        let said = run_line(&work, "init --from=old.txt").succeeded().stderr;
+        let policy = std::fs::read_to_string(work.path().join("gatepost.toml")).unwrap();
+        assert!(policy.contains(key) && said.contains(warning), "{lines}\n{said}{policy}");
     }
 }
 

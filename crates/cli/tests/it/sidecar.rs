@@ -36,6 +36,7 @@ fn junk_never_replaces_the_last_good_copy_and_an_emptied_file_does() {
         Reply::text("404 page not found"),
         Reply::text([0x1F, 0x8B, 8, 0]),
         Reply::typed("text/html", "\n"),
+        Reply::typed("text/html", "#0 /var/www/index.php(12): connect()\n#1 {main}\n"),
         Reply::empty(200),
         Reply::empty(500),
     ] {

@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 
 use gatepost_crawlers::{MAX_NAMED, Registry, Token, agent_name};
 use gatepost_robots::{
-    Access, AgentRules, Effect, Key, Preference, Robots, TRAINING_OPT_OUT, Use, is_usage_token,
+    Access, AgentRules, Preference, Robots, TRAINING_OPT_OUT, Use, is_usage_token,
 };
-use gatepost_text::join_some;
-use url::Url;
 
 use super::initial_policy::{InitialPolicy, PURPOSES};
-use crate::policy::{PathPattern, Permission, SitePolicy, UrlReference};
-use crate::robots_txt::robots_txt;
+use super::losses::losses;
+use crate::policy::{PathPattern, Permission, UrlReference};
 
 pub struct ImportedPolicy {
     pub policy: InitialPolicy,
@@ -56,22 +54,31 @@ pub fn import_robots_txt(robots: &Robots, registry: &Registry) -> ImportedPolicy
             policy.exceptions.insert(crawler.map_or(token, |it| &it.token).to_owned(), actual);
         }
     }
-    for token in usage_tokens {
-        import_usage_group(token, robots, &mut policy);
-    }
+    // A policy has one answer for the whole site, so a usage group that disallows any path disallows all.
+    let other_uses = usage_tokens.into_iter().filter(|token| {
+        !token.eq_ignore_ascii_case(TRAINING_OPT_OUT)
+            && robots.for_agent(token).stance().access != Access::Allowed
+    });
+    policy.exceptions.extend(other_uses.map(|token| (token, Permission::Block)));
+    keep_partial_refusals(robots, &mut policy);
     let is_valid_url = |url: &String| UrlReference::try_from(url.clone()).is_ok();
     policy.sitemaps = robots.sitemaps().map(String::from).filter(is_valid_url).collect();
     policy.som = robots.som().filter(|som| is_valid_url(&som.endpoint));
     ImportedPolicy { losses: losses(&policy, robots, registry), policy }
 }
 
-/// A policy has one preference for the whole site, so a group that disallows any path disallows all.
-fn import_usage_group(token: String, robots: &Robots, policy: &mut InitialPolicy) {
-    let disallows = robots.for_agent(&token).stance().access != Access::Allowed;
-    if !token.eq_ignore_ascii_case(TRAINING_OPT_OUT) {
-        policy.exceptions.extend(disallows.then_some((token, Permission::Block)));
-    } else if disallows {
-        policy.usage[Use::TrainAi as usize] = Some(Permission::Block);
+/// Where the file refuses a use for only some paths or crawlers, the policy must not allow it for all.
+/// Training is then refused everywhere. The other uses are left unstated, since refusing them would take
+/// the whole site out of search or AI answers.
+fn keep_partial_refusals(robots: &Robots, policy: &mut InitialPolicy) {
+    for (&kind, stated) in Use::ALL.iter().zip(&mut policy.usage) {
+        if robots.usage_statements().any(|it| it.preference(kind) == Preference::Disallow) {
+            *stated = if kind == Use::TrainAi {
+                Some(Permission::Block)
+            } else {
+                stated.filter(|&it| it == Permission::Block)
+            };
+        }
     }
 }
 
@@ -92,7 +99,7 @@ fn paths_and_usage(rules: &AgentRules<'_>) -> InitialPolicy {
     };
     // A disallowed path has no usage preference, so the preferences are read for an allowed path.
     let mut samples =
-        ["/", "/any"].into_iter().chain(patterns(true).map(|it| it.trim_end_matches('$')));
+        ["/any", "/"].into_iter().chain(patterns(true).map(|it| it.trim_end_matches('$')));
     let usage = rules.usage(samples.find(|path| rules.is_allowed(path)).unwrap_or("/"));
     let usage = [Use::TrainAi, Use::AiUse, Use::Search].map(|kind| match usage.preference(kind) {
         Preference::Unknown => None,
@@ -100,50 +107,4 @@ fn paths_and_usage(rules: &AgentRules<'_>) -> InitialPolicy {
         Preference::Disallow => Some(Permission::Block),
     });
     InitialPolicy { closed: paths(false), open: paths(true), usage, ..InitialPolicy::default() }
-}
-
-/// Generates a robots.txt from the policy, and describes how it differs from `original`.
-fn losses(policy: &InitialPolicy, original: &Robots, registry: &Registry) -> Vec<String> {
-    #[derive(serde::Deserialize)]
-    struct ConfigFile {
-        policy: SitePolicy,
-    }
-    let (Ok(ConfigFile { policy }), Ok(base)) =
-        (toml::from_str(&policy.to_toml()), Url::parse("https://site.invalid"))
-    else {
-        return vec!["the policy cannot be read back, so check it by hand".to_owned()];
-    };
-    let generated = Robots::parse(robots_txt(&policy, registry, &base, None));
-    let mut diff = registry.diff(original, &generated);
-    let mut losses = Vec::new();
-    // Where the opt-out has widened, one sentence says so, and the crawlers are not listed for it.
-    let [old, new] =
-        [original, &generated].map(|it| it.for_agent(TRAINING_OPT_OUT).stance().access);
-    if new == Access::Blocked {
-        let is_by_opt_out = |effect: Effect| {
-            matches!(effect, Effect::Usage { kind: Use::TrainAi, new: Preference::Disallow, .. })
-        };
-        let is_widened =
-            diff.groups.iter().flat_map(|it| &it.diff.changes).any(|it| is_by_opt_out(it.effect));
-        diff.groups.retain(|it| {
-            !it.diff.is_complete || !it.diff.changes.iter().all(|it| is_by_opt_out(it.effect))
-        });
-        if is_widened || old == Access::Partial {
-            losses.push(format!("the policy opts the whole site out of training with {TRAINING_OPT_OUT}, which this file does not"));
-        }
-    }
-    let agents = Vec::from_iter(diff.groups.into_iter().flat_map(|group| group.agents));
-    if !agents.is_empty() {
-        let agents = join_some(&agents, 5);
-        losses.push(format!("a policy has one set of paths for all, so it differs for {agents}"));
-    }
-    if diff.uncompared > 0 {
-        losses.push(
-            "it names too many crawlers for all to be kept, so check the policy by hand".to_owned(),
-        );
-    }
-    if original.records().any(|record| record.key() == Key::CrawlDelay) {
-        losses.push("a policy has no Crawl-delay".to_owned());
-    }
-    losses
 }

@@ -2,6 +2,7 @@
 
 mod from_robots;
 mod initial_policy;
+mod losses;
 
 pub use self::from_robots::{ImportedPolicy, import_robots_txt};
 pub use self::initial_policy::{InitialPolicy, Preset};

@@ -78,6 +78,15 @@ fn a_diff_shows_it_as_a_change_of_usage() {
 }
 
 #[test]
+fn a_diff_of_the_group_itself_is_of_usage_and_not_of_access() {
+    let (old, new) = (parse(GROUP), parse("User-agent: * | Disallow: /"));
+    let changes =
+        Diff::between(&old.for_agent(TRAINING_OPT_OUT), &new.for_agent(TRAINING_OPT_OUT)).changes;
+    assert_eq!(Vec::from_iter(changes.iter().map(|change| &change.pattern)), ["/", "/press/"]);
+    assert!(changes.iter().all(|it| matches!(it.effect, Effect::Usage { new: Unknown, .. })));
+}
+
+#[test]
 fn agentmap_and_schemamap_are_known_keys_of_the_whole_file() {
     let robots = parse("User-agent: * | agentmap: https://a.test/a | Schemamap: https://a.test/s");
     let records = Vec::from_iter(robots.records().map(|record| (record.key(), record.is_global())));

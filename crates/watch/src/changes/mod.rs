@@ -31,6 +31,9 @@ impl KnownState {
         let subjects = self.subjects(snapshot).into_iter();
         let mut changes =
             Vec::from_iter(subjects.filter_map(|(subject, fault)| self.change_of(subject, fault)));
+        if self.robots_txt == snapshot.robots_txt {
+            changes.retain(|change| !self.is_judged_anew(change));
+        }
         if let Some((old, new)) = self.robots_txt.as_ref().zip(snapshot.robots_txt.as_ref()) {
             changes.extend(effects::between(old, new, registry).map(|effects| Change {
                 kind: Kind::Policy,
@@ -41,6 +44,15 @@ impl KnownState {
             }));
         }
         changes
+    }
+
+    /// Whether a known difference from the expected robots.txt has only gained or lost its effect. If the
+    /// served file is the same, an upgrade has made it so, by teaching gatepost another signal.
+    fn is_judged_anew(&self, change: &Change) -> bool {
+        let is_difference =
+            |class: &str| [Fault::DIFFERS, Fault::DIFFERS_IN_EFFECT].contains(&class);
+        let earlier = self.problems.get(&change.kind).and_then(|open| open.get(&change.subject));
+        is_difference(&change.class) && earlier.is_some_and(|fault| is_difference(&fault.class))
     }
 
     /// Takes in a snapshot, except for the subjects of its `unconfirmed` changes.
@@ -115,12 +127,6 @@ impl KnownState {
         let problem = fault.filter(|fault| self.is_problem(kind, fault));
         let (transition, message) = match (earlier, problem) {
             (Some(earlier), Some(problem)) if earlier.class == problem.class => return None,
-            // An upgrade can find that a known difference has no effect, which is nothing to alert of.
-            (Some(earlier), Some(problem))
-                if earlier.class == Fault::DIFFERS_IN_EFFECT && problem.class == Fault::DIFFERS =>
-            {
-                return None;
-            }
             (_, Some(problem)) => (Transition::Problem, problem.message.clone()),
             (Some(_), None) => {
                 (Transition::Recovery, recovery_message(kind, &name, fault.is_some()))

@@ -69,9 +69,9 @@ fn an_upgrade_alone_raises_no_alert() {
     let path = work.path().join("watch-1/site.test-3903f58a14a8e5fc.json");
     let mut state: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
     (state["policy"], state["outbox"]) = (served.into(), serde_json::json!([]));
-    // The first release took the opt-out for a crawler, and so for a difference in effect.
+    // A release that knew fewer signals may have found no effect in a difference that has one.
     let known =
-        serde_json::json!({"expected": {"robots.txt": {"class": "by-effect", "message": ""}}});
+        serde_json::json!({"expected": {"robots.txt": {"class": "differs", "message": ""}}});
     std::fs::write(work.path().join("robots.txt"), robots).unwrap();
     for (problems, flag, code) in
         [(serde_json::json!({}), "", 0), (known, "--expect=robots.txt", 1)]

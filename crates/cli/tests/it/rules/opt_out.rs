@@ -28,6 +28,10 @@ fn training_opt_out_syntax() {
         )),
         &["warning training-opt-out-syntax:3", "warning training-opt-out-syntax:4"],
     );
+    expect(
+        with_robots(&format!("{GOOGLE} | {OPT_OUT} |  | User-agent: ABot | Disallow: /")),
+        &["warning training-opt-out-syntax:3"],
+    );
     expect(with_robots(&format!("{OPT_OUT} | Disallow:")), &["warning training-opt-out-syntax:1"]);
     expect(
         with_robots("User-agent: __usage_search | Disallow: /"),
@@ -91,6 +95,22 @@ fn the_summary_answers_for_training_ai_answers_and_search() {
         ("User-agent: * | Disallow: /".to_owned(), "no no no"),
         ("User-agent: * | Disallow: / | Allow: /blog/".to_owned(), "partly partly partly"),
         (GOOGLE.to_owned(), "partly unstated unstated"),
+        ("User-agent: * | Disallow: /a".to_owned(), "unstated unstated unstated"),
+        ("User-agent: GPTBot | Disallow: /articles/".to_owned(), "partly unstated unstated"),
+        (format!("{OPT_OUT} | Disallow: / | Allow: /$"), "partly unstated unstated"),
+        (format!("{OPT_OUT} | Disallow: /$"), "partly unstated unstated"),
+        (
+            format!(
+                "User-agent: * | Disallow: /p | Content-Usage: train-ai=y | {OPT_OUT} | Disallow: /p"
+            ),
+            "partly! unstated unstated",
+        ),
+        (
+            format!(
+                "{open} | Content-Usage: train-ai=y | Content-Usage: /a train-ai=n | {OPT_OUT} | Allow: /a | Disallow: /"
+            ),
+            "no! unstated unstated",
+        ),
         (format!("{OPT_OUT} | Disallow: /"), "no unstated unstated"),
         (format!("{OPT_OUT} | Disallow: /paid"), "partly unstated unstated"),
         (format!("{OPT_OUT} | Disallow: / | Allow: /press"), "partly unstated unstated"),
@@ -116,6 +136,7 @@ fn the_summary_answers_for_training_ai_answers_and_search() {
     for (reply, expected) in [
         (home("").header("content-usage", "ai-use=n"), "unstated no unstated"),
         (home("<meta name=robots content='noai, noindex'>"), "no unstated no"),
+        (home("<meta name=tdm-reservation content=1>"), "no unstated unstated"),
         (home("<meta name=Bingbot content=ai-training:disallow>"), "partly unstated unstated"),
         (
             home("").header("x-robots-tag", "Bingbot: ai-grounding:disallow"),

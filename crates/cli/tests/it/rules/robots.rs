@@ -88,6 +88,8 @@ fn robots_agent_token() {
         "MJ12bot/1.4",
         "Google Extended",
         "OpenAI GPTBot",
+        "Open AI",
+        "Googlebot2",
         "ABot, BBot",
         "Foo Bot",
         "GTPBot",
