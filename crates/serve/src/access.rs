@@ -69,7 +69,7 @@ pub(crate) async fn check_conversion(
     let rules = file.as_robots().for_agent_or_fallback(tokens().chain(fallbacks));
     let is_disallowed = |url: &Url| !rules.is_allowed(url.as_str()) || state.policy.is_closed(url);
     check_signature(state, request, page).or_else(|| {
-        (is_disallowed(page) || is_disallowed(&normalized_url(page)))
+        (is_disallowed(page) || normalized_url(page).is_some_and(|url| is_disallowed(&url)))
             .then(|| Reply::error(StatusCode::FORBIDDEN, "robots.txt disallows that page."))
     })
 }

@@ -34,10 +34,14 @@ pub fn is_home_page(url: &Url) -> bool {
 }
 
 /// `url` with its path as a file server reads it: `//%61/x%2F..%2Fb` becomes `/a/b`.
-pub fn normalized_url(url: &Url) -> Url {
-    let mut normalized = url.clone();
-    normalized.set_path(&encode_path(&normalized_path(url.path())));
-    normalized
+/// Returns `None` for a path with no escape, backslash or empty segment, which is already so.
+pub fn normalized_url(url: &Url) -> Option<Url> {
+    let path = url.path();
+    (path.contains(['%', '\\']) || path.contains("//")).then(|| {
+        let mut normalized = url.clone();
+        normalized.set_path(&encode_path(&normalized_path(path)));
+        normalized
+    })
 }
 
 /// Decodes a URL's path, and then resolves its empty and dot segments. A final slash is kept.

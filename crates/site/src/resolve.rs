@@ -55,9 +55,15 @@ pub(crate) fn resolve_without_redirect<File>(
 /// Dotfiles, such as `.git` and `.env`, are private, and so is the site's policy. `.well-known` at
 /// the root is not (RFC 8615).
 pub(crate) fn is_published(name: &str) -> bool {
-    let mut parts = name.split('/').enumerate();
-    !name.eq_ignore_ascii_case("gatepost.toml")
-        && parts.all(|(depth, part)| !part.starts_with('.') || depth == 0 && part == ".well-known")
+    !has_private_segment(name.split('/'))
+}
+
+fn has_private_segment<'p>(segments: impl Iterator<Item = &'p str>) -> bool {
+    segments.enumerate().any(|(depth, segment)| match depth {
+        0 if segment == ".well-known" => false,
+        0 if segment.eq_ignore_ascii_case("gatepost.toml") => true,
+        _ => segment.starts_with('.'),
+    })
 }
 
 /// Whether some server could take `url_path` for a file that is private. Windows takes `\` for `/`,
@@ -65,7 +71,7 @@ pub(crate) fn is_published(name: &str) -> bool {
 pub fn is_private_path(url_path: &str) -> bool {
     let path = percent_decode_str(url_path).decode_utf8_lossy();
     let parts = path.split(['/', '\\']).filter_map(|part| part.split(';').next());
-    !is_published(&Vec::from_iter(parts.filter(|part| !matches!(*part, "" | "."))).join("/"))
+    has_private_segment(parts.filter(|part| !matches!(*part, "" | ".")))
 }
 
 pub fn is_html_file(name: &str) -> bool {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::row::{FileRow, Row};
 use crate::error::StoreResult;
 use crate::model::{File, Time};
-use crate::store::{self, Census};
+use crate::store::Census;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Type {
@@ -52,7 +52,7 @@ const LLMS_DETAILS: &[(&str, Type)] = &[
 ];
 
 impl Columns {
-    pub(super) fn of(census: &Census, has_bodies: bool) -> StoreResult<Self> {
+    pub(super) fn of(census: &Census, tokens: &[String], has_bodies: bool) -> StoreResult<Self> {
         let mut columns = Self::default();
         columns.add("domain", Type::Text, |row| text(row.domain));
         columns.add("rank", Type::Integer, |row| Some(Cell::Integer(row.rank?.into())));
@@ -67,12 +67,11 @@ impl Columns {
         columns.add("worker", Type::Text, |row| text(row.worker));
         columns.add("analyser", Type::Integer, |row| Some(Cell::Integer(row.analyser.into())));
         columns.add("named", Type::Text, |row| {
-            let named = row.stances.by_token.iter().filter(|(_, stance)| stance.named);
-            spaced(named.map(|(token, _)| token))
+            text(&row.stances.named).filter(|_| !row.stances.named.is_empty())
         });
-        for token in store::crawler_tokens(census)? {
+        for (nth, token) in tokens.iter().enumerate() {
             columns.add(&format!("stance_{token}"), Type::Text, move |row| {
-                text(row.stances.by_token.get(&token)?.access.into())
+                text(row.stances.access[nth]?.into())
             });
         }
         Ok(columns)

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::error::StoreResult;
 use crate::model::{File, FileResult, History, ObservedFile, Time, Weights, band_of};
-use crate::store::{self, Census, StanceSet};
+use crate::store::{self, Census, StanceSet, StoredAccess};
 
 const STANCES_CACHED: usize = 2048;
 
@@ -41,9 +41,13 @@ pub(super) struct FileRow<'h> {
     pub details: Map<String, Value>,
 }
 
+/// Many domains have the same stances, so their columns are worked out once.
 pub(super) struct Stances {
     json: Box<RawValue>,
-    pub by_token: StanceSet,
+    /// The tokens that the file names, with spaces between them.
+    pub named: String,
+    /// One for each of `Rows::tokens`.
+    pub access: Vec<Option<StoredAccess>>,
 }
 
 fn as_stored<S: Serializer>(stances: &Rc<Stances>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -55,14 +59,20 @@ pub(super) struct Rows<'c> {
     has_bodies: bool,
     has_controls: bool,
     weights: Weights,
+    /// The crawlers that get a column of their own.
+    tokens: &'c [String],
     stances: HashMap<Option<i64>, Rc<Stances>>,
 }
 
 impl<'c> Rows<'c> {
-    pub(super) fn new(census: &'c Census, has_bodies: bool) -> StoreResult<Self> {
+    pub(super) fn new(
+        census: &'c Census,
+        tokens: &'c [String],
+        has_bodies: bool,
+    ) -> StoreResult<Self> {
         let has_controls = !census.plan()?.controls.is_empty();
         let weights = store::sample_weights(census)?;
-        Ok(Self { census, has_bodies, has_controls, weights, stances: HashMap::new() })
+        Ok(Self { census, has_bodies, has_controls, weights, tokens, stances: HashMap::new() })
     }
 
     /// Fields of the domain as a whole come from the observation with llms.txt's current state.
@@ -106,8 +116,13 @@ impl<'c> Rows<'c> {
             self.stances.clear();
         }
         let json = store::stances_json(self.census, id)?;
-        let by_token = self.census.parse_json(&json)?;
-        let stances = Stances { by_token, json: self.census.parse_json(&json)? };
+        let by_token: StanceSet = self.census.parse_json(&json)?;
+        let named = by_token.iter().filter(|(_, stance)| stance.named);
+        let stances = Stances {
+            json: self.census.parse_json(&json)?,
+            named: Vec::from_iter(named.map(|(token, _)| token.as_str())).join(" "),
+            access: self.tokens.iter().map(|token| Some(by_token.get(token)?.access)).collect(),
+        };
         Ok(Rc::clone(self.stances.entry(id).or_insert(Rc::new(stances))))
     }
 }

@@ -32,7 +32,10 @@ pub fn export<E: From<StoreError> + From<io::Error>>(
     options: ExportOptions,
     mut output: impl Write + Send,
 ) -> Result<usize, E> {
-    let (mut rows, mut count) = (Rows::new(census, options.has_bodies)?, 0);
+    let has_columns = matches!(options.format, ExportFormat::Csv | ExportFormat::Parquet);
+    let tokens = if has_columns { store::crawler_tokens(census)? } else { Vec::new() };
+    let columns = || Columns::of(census, &tokens, options.has_bodies);
+    let (mut rows, mut count) = (Rows::new(census, &tokens, options.has_bodies)?, 0);
     let mut each_row = |write: &mut dyn FnMut(&Row<'_>) -> io::Result<()>| {
         store::each_history::<E>(census, Scope::All, |history| {
             count += 1;
@@ -48,12 +51,12 @@ pub fn export<E: From<StoreError> + From<io::Error>>(
             output.flush()?;
         }
         ExportFormat::Csv => {
-            let mut writer = CsvWriter::new(Columns::of(census, options.has_bodies)?, output)?;
+            let mut writer = CsvWriter::new(columns()?, output)?;
             each_row(&mut |row| writer.write(row))?;
             writer.finish()?;
         }
         ExportFormat::Parquet => {
-            let mut writer = ParquetWriter::new(Columns::of(census, options.has_bodies)?, output)?;
+            let mut writer = ParquetWriter::new(columns()?, output)?;
             each_row(&mut |row| writer.write(row))?;
             writer.finish()?;
         }
