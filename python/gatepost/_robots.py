@@ -124,7 +124,8 @@ class Robots(_native.Robots):
         found = self._decide(agent, url, headers)
         found["usage_statements"] = statements(found["usage_statements"])
         found["usage_sources"] = {
-            use: source and record(Statement, source) for use, source in found["usage_sources"].items()
+            use: source and record(Statement, source)
+            for use, source in found["usage_sources"].items()
         }
         return record(Decision, found)
 
