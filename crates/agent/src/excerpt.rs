@@ -35,6 +35,13 @@ impl Selection {
         let has_limit = outline_depth.or(*max_tokens).or(*max_chars).is_some();
         section.is_none() && !outline && *start_index == 0 && !has_limit
     }
+
+    /// Refuses a part of a SOM. A front end calls it before it makes any request.
+    #[doc(hidden)]
+    pub fn check_for_som(&self) -> Result<(), Error> {
+        let problem = "a SOM is one JSON document, so it cannot be outlined or cut";
+        self.is_whole().then_some(()).ok_or_else(|| Error::Invalid(problem.to_owned()))
+    }
 }
 
 /// A part of a page. The parts of one selection join to the whole, with nothing lost or repeated.
@@ -53,9 +60,8 @@ impl Page {
     /// Returns the selected part of the page. It is an error to name a section that the page lacks,
     /// to start past its end, or to select a part of a SOM document.
     pub fn excerpt(&self, selection: &Selection) -> Result<Excerpt, Error> {
-        if self.is_som_json && !selection.is_whole() {
-            let problem = "a SOM is one JSON document, so it cannot be outlined or cut";
-            return Err(Error::Invalid(problem.to_owned()));
+        if self.is_som_json {
+            selection.check_for_som()?;
         }
         let is_outline = selection.outline || selection.outline_depth.is_some();
         let needs_headings = is_outline || selection.section.is_some();

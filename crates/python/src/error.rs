@@ -82,7 +82,8 @@ impl From<Error> for Exception {
             Error::Invalid(_) => return Self::invalid(error),
             _ => return Self::other(error),
         };
-        Self::new(class, error, attributes)
+        // Each keyword argument has the name of a flag, so the flag is the remedy here too.
+        Self::new(class, error.with_flag(), attributes)
     }
 }
 

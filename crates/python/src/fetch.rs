@@ -42,6 +42,9 @@ impl Client {
     ) -> PyResult<Job> {
         let (options, selection) =
             Kwargs::read(options, |options| Ok((fetch_options(options)?, selection(options)?)))?;
+        if options.form == Form::Som {
+            selection.check_for_som().map_err(Exception::from)?;
+        }
         let (client, url) = (self.of_this_process()?, text::string(url)?.into_owned());
         Job::start(future, async move {
             let page = client.fetch_with(&url, &options).await?;

@@ -76,6 +76,9 @@ impl PartFlags {
         (selection.outline, selection.outline_depth) = (self.outline.is_some(), depth.transpose()?);
         (selection.section, selection.start_index) = (self.section.clone(), self.start_index);
         selection.max_tokens = self.max_tokens.map(usize::from);
+        if self.format == Format::Som {
+            selection.check_for_som()?;
+        }
         Ok(selection)
     }
 
