@@ -10,6 +10,15 @@ pub(crate) struct AuditedSite {
     pub is_live: bool,
     /// Where llms.txt is really served, if a redirect leads to another host.
     pub moved_to: Option<Url>,
+    /// It is set if the live site is a preview, whose links name the production site.
+    pub preview: Option<Preview>,
+}
+
+/// Two directories that have the same files.
+#[derive(Clone, Debug)]
+pub(crate) struct Preview {
+    pub production: Url,
+    pub preview: Url,
 }
 
 impl AuditedSite {
@@ -18,7 +27,12 @@ impl AuditedSite {
 
     /// The live site at the origin of `url`.
     pub(crate) fn live(url: &Url) -> Self {
-        Self { base: url.join("/").unwrap_or_else(|_| url.clone()), is_live: true, moved_to: None }
+        Self {
+            base: url.join("/").unwrap_or_else(|_| url.clone()),
+            is_live: true,
+            moved_to: None,
+            preview: None,
+        }
     }
 
     /// A folder or file that is to be published at `base`, if the user has said where.
@@ -26,11 +40,21 @@ impl AuditedSite {
         let placeholder =
             Url::parse(&format!("https://{}/", Self::PLACEHOLDER_HOST)).expect("a valid URL");
         let base = gatepost_site::as_directory(base.unwrap_or(&placeholder));
-        Self { base, is_live: false, moved_to: None }
+        Self { base, is_live: false, moved_to: None, preview: None }
     }
 
     pub(crate) fn url_of(&self, kind: FileKind) -> Url {
         self.base.join(kind.file_name()).unwrap_or_else(|_| self.base.clone())
+    }
+
+    /// The URL to request for `url`. That is the preview's own, if `url` names the production site.
+    pub(crate) fn to_preview(&self, url: &Url) -> Url {
+        let moved =
+            self.preview.as_ref().filter(|it| is_same_site(url, &it.production)).and_then(|it| {
+                let rest = url[Position::BeforePath..].strip_prefix(it.production.path())?;
+                Url::parse(&format!("{}{rest}", it.preview)).ok()
+            });
+        moved.unwrap_or_else(|| url.clone())
     }
 
     /// Whether the site's real URL is known.

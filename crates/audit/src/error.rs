@@ -1,7 +1,9 @@
 //! The errors that keep a check from being made.
 
+use std::path::PathBuf;
+
 use gatepost_evidence::{Failure, Verdict};
-use gatepost_files::InputError;
+use gatepost_files::{InputError, WriteError};
 use gatepost_net::SetupError;
 use gatepost_text::grouped;
 use url::Url;
@@ -24,5 +26,11 @@ pub enum CheckError {
     )]
     TooLongLinks(String),
     #[error("the llms.txt files of {} come to more than the limit of 128 MiB; check each part of the folder by itself", .0.display())]
-    TooManyFiles(std::path::PathBuf),
+    TooManyFiles(PathBuf),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error("there is no baseline {}; --update-baseline writes it", .0.display())]
+    NoBaseline(PathBuf),
+    #[error("{} is no baseline ({source}); name another file, or remove it and use --update-baseline", path.display())]
+    BadBaseline { path: PathBuf, source: serde_json::Error },
 }

@@ -1,6 +1,6 @@
 //! Everything that a check has fetched or read. Rules read this and nothing else.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gatepost_crawlers::Registry;
 use gatepost_evidence::{
@@ -13,6 +13,8 @@ use url::{Origin, ParseError, Url};
 
 use crate::audited_site::AuditedSite;
 use crate::error::CheckError;
+use crate::negotiation::Negotiation;
+use crate::twins::TwinComparison;
 use crate::url_check::{UrlCheck, UrlStatus};
 
 pub struct Evidence<'a> {
@@ -25,6 +27,8 @@ pub struct Evidence<'a> {
     pub robots: Option<RobotsFile>,
     /// The llms.txt that covers the target, followed by any others of a folder.
     pub llms: Vec<LlmsFile>,
+    /// The further indexes that those link to, such as `llms-api.txt`. Only their links are judged.
+    pub(crate) linked_indexes: Vec<LlmsFile>,
     /// The page that the target names. It is also in `checked_urls`.
     pub page: Option<Url>,
     /// That page's file, if the target is a folder.
@@ -38,6 +42,20 @@ pub struct Evidence<'a> {
     pub crawler_probes: Vec<(String, Probe)>,
     /// The SOM endpoint's answer for the target page.
     pub som_answer: Option<Exchange>,
+    pub(crate) twin_comparisons: Vec<TwinComparison>,
+    pub(crate) negotiation: Negotiation,
+    pub(crate) unlisted: Option<UnlistedPages>,
+    /// The URLs that were not requested because they match `--ignore-url`.
+    pub(crate) ignored_urls: HashSet<Url>,
+    /// Says, for each step that reached a limit, how much of the site it looked at.
+    pub(crate) sampled: Vec<String>,
+}
+
+/// The pages that an index should have and that none has.
+pub(crate) struct UnlistedPages {
+    pub missing: Vec<Url>,
+    /// How many pages should be in an index, these included.
+    pub expected: usize,
 }
 
 /// A robots.txt or llms.txt, with its response and the verdict on that response.
@@ -128,12 +146,26 @@ pub struct LlmsFile {
 impl LlmsFile {
     pub(crate) fn new(file: FetchedFile) -> Result<Self, CheckError> {
         let document = file.verdict.is_present().then(|| LlmsTxt::parse(&file.decoded.text));
-        let document = document.unwrap_or_default();
+        Self::with_document(file, document.unwrap_or_default())
+    }
+
+    /// A file that is read for its links, whatever the verdict on it as an llms.txt.
+    pub(crate) fn linked_index(file: FetchedFile) -> Result<Self, CheckError> {
+        let document = LlmsTxt::parse(&file.decoded.text);
+        Self::with_document(file, document)
+    }
+
+    fn with_document(file: FetchedFile, document: LlmsTxt) -> Result<Self, CheckError> {
         let targets = resolve_links(&document, file.exchange().final_url(), MAX_TARGET_BYTES);
         if targets.len() < document.links().count() {
             return Err(CheckError::TooLongLinks(file.url));
         }
         Ok(Self { file, document, targets })
+    }
+
+    /// Points the links that name the production site at its preview.
+    pub(crate) fn redirect_to_preview(&mut self, site: &AuditedSite) {
+        self.targets.iter_mut().flatten().for_each(|url| *url = site.to_preview(url));
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, Result<&Url, ParseError>)> {
@@ -203,11 +235,17 @@ impl<'a> Evidence<'a> {
             sibling_robots: HashMap::new(),
             crawler_probes: Vec::new(),
             som_answer: None,
+            linked_indexes: Vec::new(),
+            twin_comparisons: Vec::new(),
+            negotiation: Negotiation::default(),
+            unlisted: None,
+            ignored_urls: HashSet::new(),
+            sampled: Vec::new(),
         }
     }
 
     pub(crate) fn check_of(&self, url: &Url) -> Option<&UrlCheck> {
-        self.checked_urls.get(&without_fragment(url))
+        self.checked_urls.get(&without_fragment(&self.site.to_preview(url)))
     }
 
     /// The checked URLs that work and end on the audited site.
@@ -234,6 +272,11 @@ impl<'a> Evidence<'a> {
         self.llms.iter().filter(|llms| llms.file.verdict.is_present())
     }
 
+    /// Every file whose links are judged.
+    pub(crate) fn indexes(&self) -> impl Iterator<Item = &LlmsFile> {
+        self.present_llms().chain(&self.linked_indexes)
+    }
+
     /// The usage preferences in the response headers of the site's pages and files, by URL.
     pub(crate) fn header_usages(&self) -> BTreeMap<Url, Usage> {
         let of_files = self.served_files().map(|(file, headers)| {
@@ -258,7 +301,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = CheckedLink<'_>> {
-        self.llms.iter().flat_map(move |llms| {
+        self.indexes().flat_map(move |llms| {
             llms.web_links().filter_map(move |(link, url)| {
                 let (check, shown) = (self.checked_urls.get(&url)?, self.site.show(&url));
                 Some(CheckedLink { file: &llms.file, written: link, url, shown, check })

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use gatepost_page::destination;
 use gatepost_text::grouped;
 use serde::Serialize;
+use url::{Position, Url};
 
+use crate::audited_site::AuditedSite;
 use crate::evidence::{CheckedLink, FetchedFile};
+use crate::url_check::UrlCheck;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -35,6 +39,20 @@ pub struct Finding {
     /// The line that has the fault, followed by any others that explain it.
     #[serde(skip)]
     pub excerpts: Vec<Excerpt>,
+    /// The edit that `--fix` makes on its line.
+    #[serde(skip)]
+    pub(crate) fix: Option<Fix>,
+}
+
+/// Replaces a part of a line.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    /// The part's offset in its line, in UTF-8.
+    pub column: usize,
+    pub old: String,
+    pub new: String,
+    /// Whether it may change what a crawler is allowed to do.
+    pub is_unsafe: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +107,47 @@ impl Finding {
         self
     }
 
+    /// Offers to write `new` for the first `old` on the line.
+    pub(crate) fn fix(
+        &mut self,
+        file: &FetchedFile,
+        old: &str,
+        new: &str,
+        is_unsafe: bool,
+    ) -> &mut Self {
+        let column = self.line.and_then(|line| file.line(line).find(old));
+        self.fix = column.map(|column| Fix {
+            column,
+            old: old.to_owned(),
+            new: new.to_owned(),
+            is_unsafe,
+        });
+        self
+    }
+
+    /// Offers to point a link at `target`, with the fragment that it has. A relative link stays relative.
+    pub(crate) fn fix_link(&mut self, link: &CheckedLink<'_>, target: &Url) -> &mut Self {
+        let (written, mut target) = (link.written, target.clone());
+        target.set_fragment(written.url.split_once('#').map(|(_, fragment)| fragment));
+        let stays_relative =
+            Url::parse(&written.url).is_err() && target.origin() == link.url.origin();
+        let whole = destination(&target);
+        let new =
+            if stays_relative { &whole[target[..Position::BeforePath].len()..] } else { &whole };
+        // The link's text may be its URL too, and its destination comes last.
+        let source = link.file.line(written.line).get(written.columns.clone());
+        let offset = source
+            .and_then(|source| source.rfind(&written.url))
+            .filter(|_| !written.url.is_empty());
+        self.fix = offset.map(|offset| Fix {
+            column: written.columns.start + offset,
+            old: written.url.clone(),
+            new: new.to_owned(),
+            is_unsafe: false,
+        });
+        self
+    }
+
     fn locate(&mut self, excerpt: Excerpt) -> &mut Self {
         self.line = Some(excerpt.line);
         self.excerpts.push(excerpt);
@@ -134,12 +193,25 @@ impl Findings {
             link: None,
             topic: String::new(),
             excerpts: Vec::new(),
+            fix: None,
         })
     }
 
     pub(crate) fn in_file(&mut self, file: &FetchedFile, message: &str) -> &mut Finding {
         let finding = self.at_url(&file.url, message);
         finding.path.clone_from(&file.path);
+        finding
+    }
+
+    /// Adds a finding about a page or a twin that was requested.
+    pub(crate) fn at_checked(
+        &mut self,
+        checked: &UrlCheck,
+        site: &AuditedSite,
+        message: &str,
+    ) -> &mut Finding {
+        let finding = self.at_url(&site.show(&checked.final_url), message);
+        finding.path.clone_from(&checked.path);
         finding
     }
 

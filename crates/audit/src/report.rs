@@ -26,6 +26,12 @@ pub struct Report {
     pub stances: Stances,
     /// What the site says of training, AI answers and search. It is empty if robots.txt was not seen.
     pub uses: Vec<UseSummary>,
+    /// How many twins were compared with their pages.
+    pub twins_compared: usize,
+    /// Says, for each step that reached a limit, how much of the site it looked at.
+    pub sampled: Vec<String>,
+    /// How many findings are not listed because the baseline has them.
+    pub in_baseline: usize,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -43,13 +49,17 @@ pub struct FileSummary {
     pub contents: String,
 }
 
-/// How many distinct URLs the llms.txt files link to.
+/// How many distinct URLs the llms.txt files, and the indexes below them, link to.
 #[derive(Debug, Default, Serialize)]
 pub struct LinkCounts {
     pub total: usize,
     pub checked: usize,
     /// How many of them gave no clear answer.
     pub unconfirmed: usize,
+    /// How many more were passed over, because they match `--ignore-url`.
+    pub ignored: usize,
+    /// How many linked indexes, such as `llms-api.txt`, were read for their links.
+    pub indexes: usize,
     /// Why the others were not checked, or which flag would check them.
     #[serde(skip)]
     pub remedy: &'static str,
@@ -71,6 +81,9 @@ impl Report {
             links: LinkCounts::of(evidence),
             stances: stances.unwrap_or_default(),
             uses: summarize_uses(evidence),
+            twins_compared: evidence.twin_comparisons.len(),
+            sampled: evidence.sampled.clone(),
+            in_baseline: 0,
         }
     }
 
@@ -128,6 +141,14 @@ impl LinkCounts {
             _ => "--base-url says which are this site's, and --external requests the rest",
         };
         let total = by_url.len();
-        Self { total, checked: total - unconfirmed - not_checked, unconfirmed, remedy }
+        let (ignored, indexes) = (evidence.ignored_urls.len(), evidence.linked_indexes.len());
+        Self {
+            total,
+            checked: total - unconfirmed - not_checked,
+            unconfirmed,
+            ignored,
+            indexes,
+            remedy,
+        }
     }
 }

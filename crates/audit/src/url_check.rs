@@ -2,16 +2,18 @@
 //! size of the site.
 
 use gatepost_evidence::{
-    BodyFormat, Cause, Content, Exchange, Headers, Hop, Method, Reason, State, Verdict,
-    is_same_answer,
+    BodyEnd, BodyFormat, Cause, Content, Exchange, Headers, Hop, Method, Reason, Response, State,
+    Verdict, is_same_answer,
 };
 use gatepost_llms::Relations;
+use gatepost_page::{Coverage, Document};
 use gatepost_robots::Usage;
 use gatepost_site::looks_like_sitemap;
 use url::Url;
 
 use crate::agent_card;
 use crate::page_tags::PageTags;
+use crate::twins::{MAX_TWIN_BYTES, TwinFaults};
 
 /// Each reason completes a sentence that starts with the URL.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -43,6 +45,14 @@ pub(crate) struct UrlCheck {
     pub tags: PageTags,
     /// It is empty unless the response is, or should be, an Agent Card.
     pub card_problems: Vec<String>,
+    /// Its file, if it was read from a folder.
+    pub path: Option<String>,
+    /// Whether it is a further list of the site's pages, such as `llms-api.txt`.
+    pub is_index: bool,
+    /// It is set for Markdown of the audited site.
+    pub twin: Option<TwinFaults>,
+    /// Whether it is a shell that has no content until a script runs.
+    pub needs_script: bool,
 }
 
 impl UrlCheck {
@@ -60,6 +70,10 @@ impl UrlCheck {
             usage: Usage::default(),
             tags: PageTags::default(),
             card_problems: Vec::new(),
+            path: None,
+            is_index: false,
+            twin: None,
+            needs_script: false,
         };
         if let Some(verdict) = exchange.failure_verdict(content.as_ref()) {
             checked.status = status_of_failure(exchange, verdict, is_own);
@@ -76,6 +90,18 @@ impl UrlCheck {
             checked.card_problems = agent_card::problems(&exchange.request.url, response, &content);
             if is_own && checked.is_html() {
                 checked.tags = PageTags::of(response, &content);
+            }
+            let is_whole = response.end != BodyEnd::Capped;
+            checked.needs_script =
+                checked.is_html() && is_whole && is_script_shell(response, &content);
+            if is_own
+                && checked.why_dead().is_none()
+                && matches!(content.format, BodyFormat::Text | BodyFormat::Empty)
+            {
+                checked.is_index = is_index(&response.url, &content.text);
+                let is_past_limit = response.body.len() >= MAX_TWIN_BYTES;
+                checked.twin = (is_markdown_url(&exchange.request.url) && !checked.is_index)
+                    .then(|| TwinFaults::of(&content.text, is_past_limit));
             }
             if is_own || content.format == BodyFormat::Html {
                 checked.relations = read_link_relations(&response.url, &response.headers, &content);
@@ -100,6 +126,40 @@ impl UrlCheck {
             _ => None,
         }
     }
+}
+
+pub(crate) fn is_markdown_url(url: &Url) -> bool {
+    [".md", ".mdx", ".markdown"].iter().any(|end| url.path().ends_with(end))
+}
+
+/// An index is named for llms.txt, or is a `.txt` file, and has a link on most of its lines. The
+/// last rules out llms-full.txt, whose links are those of the pages that it holds.
+fn is_index(url: &Url, text: &str) -> bool {
+    let path = url.path().to_lowercase();
+    let is_mostly_links = || {
+        let lines = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with(['#', '>']));
+        let is_link = |line: &str| {
+            line.starts_with(['-', '*', '|']) && (line.contains("](") || line.contains("://"))
+        };
+        let (links, all) =
+            lines.fold((0, 0), |(links, all), line| (links + usize::from(is_link(line)), all + 1));
+        links * 3 > all * 2 && !text.contains("\nSource: ")
+    };
+    path.ends_with("/llms.txt")
+        || (path.contains("llms") || path.ends_with(".txt")) && is_mostly_links()
+}
+
+fn is_script_shell(response: &Response, content: &Content<'_>) -> bool {
+    // Most pages have no script or much text, which is cheaper to see than to convert them.
+    let may_be_shell =
+        ["script", "SCRIPT", "oading"].iter().any(|word| content.text.contains(word))
+            && content.is_thin();
+    may_be_shell
+        && Document::parse(&content.text, &response.url)
+            .is_ok_and(|it| it.convert(Coverage::MainContent).needs_script)
 }
 
 /// Judges a failed request. A refusal is a fault of the audited site, but proves nothing on another.

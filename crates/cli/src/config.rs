@@ -54,7 +54,13 @@ impl ConfigFlags {
         for crawlers in &files {
             registry.extend_from(&Input::named(crawlers))?;
         }
-        files.extend(path);
-        Ok(Config { registry, check: file.check, policy: file.policy, files })
+        files.extend(path.clone());
+        let baseline = file.check.baseline.as_ref().map(|relative| folder.join(relative));
+        Ok(Config {
+            registry,
+            check: CheckSettings { baseline, ..file.check },
+            policy: file.policy,
+            files,
+        })
     }
 }

@@ -52,6 +52,14 @@ impl AtomicFile {
         Ok(file)
     }
 
+    /// Like [`Self::with_contents`], for an edit of a file that exists. It keeps that file's permissions.
+    pub fn replacing(path: &Path, bytes: impl AsRef<[u8]>) -> Result<Self, WriteError> {
+        let permissions = path.metadata().map_err(WriteError::at(path))?.permissions();
+        let file = Self::with_contents(path, bytes)?;
+        file.file.as_file().set_permissions(permissions).map_err(WriteError::at(path))?;
+        Ok(file)
+    }
+
     pub fn commit(self) -> Result<(), WriteError> {
         self.file.as_file().sync_all().map_err(WriteError::at(&self.destination))?;
         self.commit_unsynced()

@@ -70,7 +70,7 @@ pub enum LinkForm {
     Item,
     /// Any other Markdown link: in a paragraph, a table, a heading or another link's notes.
     Inline,
-    /// A URL with no Markdown around it, in a list item or on a line of its own.
+    /// A URL with no Markdown around it, in a list item, in a table, or first on its line.
     Bare,
 }
 

@@ -6,6 +6,9 @@ use linkify::{LinkFinder, LinkKind};
 
 use crate::blocks::{Block, BlockKind};
 
+/// Each link of a row may take the row's label, so a long one would multiply the file's size.
+const MAX_ROW_LABEL_BYTES: usize = 200;
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Syntax {
     Markdown,
@@ -45,15 +48,47 @@ pub(crate) fn of(block: &Block, text: &str) -> Vec<FoundLink> {
             continue;
         }
         let on_line = match malformed(line) {
-            Some(link) => Some(link),
-            None if block.kind == BlockKind::Verbatim => None,
-            None => bare(line, block.kind == BlockKind::Item && block.links.is_empty()),
+            Some(link) => vec![link],
+            None if block.kind == BlockKind::Verbatim => continue,
+            None if is_table_row(line) => in_cells(line),
+            None => {
+                Vec::from_iter(bare(line, block.kind == BlockKind::Item && block.links.is_empty()))
+            }
         };
-        let Some(mut link) = on_line else { continue };
-        link.span = link.span.start + span.start..link.span.end + span.start;
-        found.extend((!is_opaque(block, link.span.end - 1)).then_some(link));
+        for mut link in on_line {
+            link.span = link.span.start + span.start..link.span.end + span.start;
+            found.extend((!is_opaque(block, link.span.end - 1)).then_some(link));
+        }
     }
     found.sort_by_key(|link| link.span.start);
+    found
+}
+
+fn is_table_row(line: &str) -> bool {
+    line.trim_start().starts_with('|')
+        || line.contains(" | ") && !line.trim_start().starts_with(['-', '*', '+'])
+}
+
+/// Finds the bare URL of each cell. One that has no label of its own takes the row's first words.
+fn in_cells(row: &str) -> Vec<FoundLink> {
+    let label = row
+        .split('|')
+        .map(|cell| cell.trim_matches([' ', '*']))
+        .find(|it| !it.is_empty() && !it.contains("://"));
+    let (mut found, mut start) = (Vec::new(), 0);
+    for cell in row.split('|') {
+        if let Some(mut link) = bare(cell, false) {
+            link.span = link.span.start + start..link.span.end + start;
+            if let Some(label) =
+                label.filter(|it| link.title == link.url && it.len() <= MAX_ROW_LABEL_BYTES)
+            {
+                link.title = label.to_owned();
+            }
+            link.follows_text |= label.is_some();
+            found.push(link);
+        }
+        start += cell.len() + 1;
+    }
     found
 }
 
@@ -95,8 +130,18 @@ fn malformed(line: &str) -> Option<FoundLink> {
     })
 }
 
+/// Whether the text after a URL is set apart from it, and is not the rest of a sentence.
+fn is_note(after: &str) -> bool {
+    let words = after.trim_start_matches('*').trim_start();
+    words.starts_with([':', '：', '-', '–', '—', '(', '#', '→', '|'])
+        || after.starts_with('\t')
+        || after.starts_with("  ")
+        || words.starts_with(char::is_uppercase)
+}
+
 /// Finds a bare URL that is meant as a link. A URL inside a sentence is often an example or an API's
-/// address, so outside lists it counts only if it stands alone or after a label.
+/// address, so outside lists it counts only if it stands alone, after a label, or first with a note
+/// after it.
 fn bare(line: &str, in_item: bool) -> Option<FoundLink> {
     if !line.contains("://") {
         return None;
@@ -107,7 +152,7 @@ fn bare(line: &str, in_item: bool) -> Option<FoundLink> {
     let (before, after) = (without_marker(&line[..link.start()]), &line[link.end()..]);
     let label = before.trim_matches(|c: char| c.is_whitespace() || "*_#>:-–—(→".contains(c));
     let stands_out = (label.is_empty() || before.trim_end_matches([' ', '*']).ends_with(':'))
-        && after.trim().is_empty();
+        && (after.trim().is_empty() || label.is_empty() && is_note(after));
     let word = line[link.start()..].split(char::is_whitespace).next()?;
     let is_template =
         word.contains(['{', '<', '[', '…']) || word.contains("...") || word.contains("/*");

@@ -246,7 +246,12 @@ impl<'a> DocumentBuilder<'a> {
             let line_end = || self.lines.around(link.span.end).end;
             let notes_end = if leads_item { block.span.end } else { next_start.min(line_end()) };
             let notes = notes(self.text, link.span.end..notes_end);
-            let notes = notes.filter(|notes| leads_item || notes.has_colon).map(|notes| notes.text);
+            let starts_line = link.syntax == Syntax::Bare && !link.follows_text;
+            let notes = notes
+                .filter(|notes| {
+                    leads_item || notes.has_colon || starts_line && !notes.text.starts_with('|')
+                })
+                .map(|notes| notes.text);
             let columns = self.lines.columns(&link.span);
             let links =
                 self.section.as_mut().map_or(&mut self.file.top_links, |it| &mut it.section.links);

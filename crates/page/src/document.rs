@@ -1,8 +1,11 @@
 //! A parsed page, and the forms that it can be given in.
 
+use std::collections::HashSet;
+
 use scraper::{Html, Selector};
 use url::Url;
 
+use crate::menus::{self, Menu};
 use crate::select::{self, Omitted};
 use crate::tree::{Element, tag};
 use crate::{Anchors, Coverage, Head, PageError, Som, markdown, normalise, parse, shell, som};
@@ -21,6 +24,13 @@ impl TryFrom<String> for CssSelector {
     }
 }
 
+/// What a site's owner says is the content of its pages, and what is not.
+#[derive(Clone, Debug, Default)]
+pub struct Selectors {
+    pub content: Option<CssSelector>,
+    pub excluded: Vec<CssSelector>,
+}
+
 /// A page as Markdown, with its anchors and any caveats.
 #[derive(Debug, Default)]
 pub struct Conversion {
@@ -31,6 +41,8 @@ pub struct Conversion {
     pub omitted: Option<Omitted>,
     /// Whether the HTML is only a shell that a script would fill.
     pub needs_script: bool,
+    /// Whether it opens with a notice that the page is not of the current version.
+    pub has_version_banner: bool,
 }
 
 impl Conversion {
@@ -53,6 +65,8 @@ pub struct Document {
     html: Html,
     url: Url,
     html_bytes: usize,
+    /// Whether the body has been reduced to what the owner calls its content.
+    is_content_selected: bool,
     pub head: Head,
 }
 
@@ -60,7 +74,13 @@ impl Document {
     /// If `url` is `about:blank`, relative links stay as they are written.
     pub fn parse(text: &str, url: &Url) -> Result<Self, PageError> {
         let html = parse::parse(text)?;
-        Ok(Self { head: Head::of(&html, url), html, url: url.clone(), html_bytes: text.len() })
+        Ok(Self {
+            head: Head::of(&html, url),
+            html,
+            url: url.clone(),
+            html_bytes: text.len(),
+            is_content_selected: false,
+        })
     }
 
     pub fn to_markdown(&self, coverage: Coverage) -> String {
@@ -71,35 +91,48 @@ impl Document {
         let (content, omitted) = self.content(coverage);
         let (markdown, anchors) = markdown::write(&content, &self.head.base, &self.url);
         let needs_script = shell::is_shell(&content, &self.html, &self.head);
-        Conversion { markdown, anchors, omitted, needs_script }
+        let has_version_banner = content.elements().next().is_some_and(select::is_version_banner);
+        Conversion { markdown, anchors, omitted, needs_script, has_version_banner }
     }
 
-    /// The links in lists, hidden or not, each with its depth. They include any table of contents.
-    pub fn listed_links(&self) -> Vec<(usize, Url)> {
-        let links = self.html.root_element().descendent_elements().filter(|it| tag(**it) == "a");
-        let listed = links.filter_map(|link| {
-            let depth = link.ancestors().filter(|it| tag(*it) == "li").count();
-            let href = link.attr("href").filter(|_| depth > 0)?;
-            Some((depth, markdown::absolute(&self.head.base, href)?))
-        });
-        listed.collect()
+    /// Its sidebars, tables of contents and other lists of links, hidden or not.
+    pub fn menus(&self) -> Vec<Menu> {
+        menus::of(&self.html, &self.head.base, &self.url)
     }
 
     pub fn to_som(&self, coverage: Coverage) -> Som {
         som::compile(&self.content(coverage).0, coverage, &self.head, &self.url, self.html_bytes)
     }
 
-    pub fn exclude(&mut self, selectors: &[CssSelector]) {
-        let found =
-            selectors.iter().flat_map(|selector| self.html.root_element().select(&selector.0));
-        for id in Vec::from_iter(found.map(|element| element.id())) {
+    /// Applies an owner's selectors. Returns false if the content selector matches nothing, in
+    /// which case the content is found in the usual way.
+    pub fn apply(&mut self, selectors: &Selectors) -> bool {
+        let root = self.html.root_element();
+        let excluded = selectors.excluded.iter().flat_map(|selector| root.select(&selector.0));
+        for id in Vec::from_iter(excluded.map(|element| element.id())) {
             self.html.tree.get_mut(id).into_iter().for_each(|mut node| node.detach());
         }
+        let Some(selector) = &selectors.content else { return true };
+        let body = self.html.root_element().child_elements().find(|it| tag(**it) == "body");
+        let Some(body) = body else { return false };
+        let found = HashSet::<_>::from_iter(body.select(&selector.0).map(|it| it.id()));
+        let outermost = body
+            .select(&selector.0)
+            .filter(|element| element.ancestors().all(|ancestor| !found.contains(&ancestor.id())));
+        let (kept, body_id) = (Vec::from_iter(outermost.map(|it| it.id())), body.id());
+        self.is_content_selected = !kept.is_empty() || selector.0.matches(&body);
+        if let Some(mut body) = self.html.tree.get_mut(body_id).filter(|_| !kept.is_empty()) {
+            while let Some(mut child) = body.first_child() {
+                child.detach();
+            }
+            kept.into_iter().for_each(|id| _ = body.append_id(id));
+        }
+        self.is_content_selected
     }
 
     fn content(&self, coverage: Coverage) -> (Element<'_>, Option<Omitted>) {
         let mut body = normalise::body(&self.html, &self.head);
-        if coverage == Coverage::FullPage {
+        if coverage == Coverage::FullPage || self.is_content_selected {
             return (body, None);
         }
         let had_text = body.stats.text > 0;

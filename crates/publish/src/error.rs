@@ -29,6 +29,10 @@ pub enum PublishError {
         "{0:?} cannot be written into a server's configuration; use a path of letters, digits, spaces and /._-+@"
     )]
     UnsafePath(String),
+    #[error(
+        "{0:?} cannot be written as a base path; use one like /docs, of letters, digits and /._-~"
+    )]
+    UnsafeBasePath(String),
     #[error("cannot reach {url}: {failure}")]
     Unreachable { url: Box<Url>, failure: Failure },
     #[error(

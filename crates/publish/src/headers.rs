@@ -6,6 +6,6 @@ pub const MARKDOWN: &str = "text/markdown; charset=utf-8";
 /// hides an outage for a day.
 pub const CRAWLER_FILE_CACHE_CONTROL: &str =
     "public, max-age=300, stale-while-revalidate=600, stale-if-error=86400";
-/// The parameters that follow a twin's URL in a `Link` header.
+/// The parameters that follow the URL of a twin, and of llms.txt, in a `Link` header.
 pub const TWIN_LINK_PARAMETERS: &str = r#"rel="alternate"; type="text/markdown""#;
-pub const LLMS_TXT_LINK: &str = r#"</llms.txt>; rel="describedby""#;
+pub const LLMS_TXT_LINK_PARAMETERS: &str = r#"rel="describedby""#;

@@ -11,7 +11,7 @@ const MAX_PAGES: usize = 200_000;
 
 /// Each file's path below `folder`, in sorted order. Dotfiles are private, and symbolic links may
 /// lead out of the site, so neither is listed.
-pub(crate) fn html_files(folder: &Path) -> Result<Vec<String>, PublishError> {
+pub fn html_files(folder: &Path) -> Result<Vec<String>, PublishError> {
     let is_part_of_site = |entry: &DirEntry| {
         let name = entry.file_name();
         entry.depth() == 0 || !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"

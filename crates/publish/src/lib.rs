@@ -5,23 +5,31 @@
 #![doc(hidden)]
 
 mod admitted;
+mod coverage;
 mod edge;
+mod editions;
 mod error;
 mod generate;
 pub mod headers;
 mod html_files;
 mod init;
+mod listings;
 mod live_site;
 mod llms_txt;
-mod page_summary;
+mod navigation;
+mod pages;
 mod policy;
 mod robots_txt;
+mod sitemaps;
 
+pub use coverage::{CoverageScope, IndexCoverage};
 pub use edge::{EdgeOptions, EdgeServer, edge_config};
 pub use error::PublishError;
 pub use generate::{FileChange, GenerateOptions, GenerateReport, generate};
+pub use html_files::html_files;
 pub use init::{ImportedPolicy, InitialPolicy, Preset, import_robots_txt};
 pub use live_site::{LiveSiteReport, generate_for_live_site};
-pub use page_summary::SkipReason;
+pub use pages::{SitePage, SkipReason};
 pub use policy::{SitePolicy, SomSettings};
 pub use robots_txt::robots_txt;
+pub use sitemaps::pages_in_sitemaps;

@@ -130,7 +130,7 @@ proptest! {
             std::fs::create_dir_all(page.parent().unwrap()).unwrap();
             std::fs::write(&page, format!("<h1>Page</h1>{}", page.display())).unwrap();
         }
-        let options = GenerateOptions { folder: folder.path(), out: None, base: &url("/"), policy: &model.policy(), registry: &registry, write_twins: true, force: false, dry_run: false };
+        let options = GenerateOptions { folder: folder.path(), out: None, base: &url("/"), policy: &model.policy(), registry: &registry, write_twins: true, inject: false, force: false, dry_run: false };
         let (generated, read) = (generate(&options).unwrap(), |name: &str| std::fs::read(folder.path().join(name)).unwrap());
         let robots = Robots::parse(read("robots.txt"));
         prop_assert!(generated.pages == PAGES.len() || !model.closed.is_empty() || !tokens(&registry).any(|it| model.allows(it, &registry)));

@@ -1,6 +1,6 @@
 //! The binding of `gatepost check`.
 
-use gatepost_audit::{CheckSettings, Deny, Rule, Target, check};
+use gatepost_audit::{CheckSettings, Deny, Rule, Target, UrlPattern, check};
 use gatepost_evidence::web_address;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -42,6 +42,8 @@ fn settings(options: &Kwargs<'_>) -> PyResult<CheckSettings> {
         external: options.get("external")?,
         max_links: options.get("max_links")?.unwrap_or(defaults.max_links),
         max_chars: options.get("max_chars")?.unwrap_or(defaults.max_chars),
+        max_pages: options.get("max_pages")?.unwrap_or(defaults.max_pages),
+        ignore_url: options.parse_each("ignore_url", str::parse::<UrlPattern>)?,
         concurrency: options.get("concurrency")?.unwrap_or(defaults.concurrency),
         ..defaults
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gatepost_evidence::{Headers, RobotsTag};
-use gatepost_page::{Coverage, CssSelector, Document, decode_html, fitting_start};
+use gatepost_page::{Coverage, Document, Selectors, decode_html, fitting_start};
 use gatepost_publish::headers::{MARKDOWN, PLAIN_TEXT};
 use gatepost_robots::{SomFormat, SomScope};
 use hyper::StatusCode;
@@ -87,8 +87,8 @@ async fn load_and_convert(
     } else {
         ("private, no-store".to_owned(), Duration::ZERO)
     };
-    let (url, excluded) = (page.clone(), state.policy.excluded_selectors().to_vec());
-    let work = move || convert(&html, &url, &excluded, &options, &cache_control);
+    let (url, selectors) = (page.clone(), state.policy.selectors());
+    let work = move || convert(&html, &url, &selectors, &options, &cache_control);
     let _permit = state.conversion_permits.acquire().await;
     match tokio::task::spawn_blocking(work).await {
         Ok(Some(reply)) => (reply, lifetime),
@@ -102,13 +102,13 @@ async fn load_and_convert(
 fn convert(
     html: &Reply,
     page: &Url,
-    excluded: &[CssSelector],
+    selectors: &Selectors,
     options: &ConvertOptions,
     cache_control: &str,
 ) -> Option<Reply> {
     let headers = Headers::from_iter(text_headers(&html.headers));
     let mut document = Document::parse(&decode_html(&html.body, headers.charset()), page).ok()?;
-    document.exclude(excluded);
+    document.apply(selectors);
     let (content_type, text) = render(&document, options);
     let mut reply = Reply::ok(content_type, cache_control, text)
         .with_header(header::LINK, &format!(r#"<{page}>; rel="canonical""#));

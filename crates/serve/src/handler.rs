@@ -3,10 +3,10 @@
 use std::net::IpAddr;
 
 use gatepost_evidence::FileKind;
-use gatepost_llms::{pages_of_twin, twins};
+use gatepost_llms::{candidates, pages_of_twin, twins};
 use gatepost_metrics::Monitored;
 use gatepost_net::RelayedBody;
-use gatepost_publish::headers::{LLMS_TXT_LINK, TWIN_LINK_PARAMETERS};
+use gatepost_publish::headers::{LLMS_TXT_LINK_PARAMETERS, TWIN_LINK_PARAMETERS};
 use gatepost_robots::UsageField;
 use gatepost_site::is_private_path;
 use http_body_util::{BodyExt, Limited};
@@ -26,6 +26,8 @@ use crate::state::ServerState;
 use crate::{access, crawler_files};
 
 const MAX_REQUEST_BODY_BYTES: usize = 100 << 20;
+/// How many folders above a page are searched for its llms.txt.
+const MAX_SCOPE_DEPTH: usize = 12;
 
 pub(crate) struct Handler {
     state: ServerState,
@@ -200,13 +202,21 @@ impl Handler {
         let (state, page) = (&self.state, &request.url);
         let may_convert = request.is_anonymous()
             && access::check_conversion(state, request, page).await.is_none();
-        let llms_txt =
-            crawler_files::get(state, FileKind::Llms, &FileKind::Llms.at_root_of(page)).await;
+        // Only a folder shows without a request whether a deeper llms.txt covers the page.
+        let nearest = candidates(page)
+            .into_iter()
+            .take(MAX_SCOPE_DEPTH)
+            .find(|url| state.backend.has_file(url));
+        let llms_url = nearest.unwrap_or_else(|| FileKind::Llms.at_root_of(page));
+        let llms_txt = crawler_files::get(state, FileKind::Llms, &llms_url).await;
         let links = [
             twin.filter(|twin| may_convert || state.backend.has_file(twin))
                 .map(|twin| format!("<{twin}>; {TWIN_LINK_PARAMETERS}")),
             self.som_endpoint.as_ref().filter(|_| may_convert).map(|endpoint| endpoint.link(page)),
-            llms_txt.status.is_success().then(|| LLMS_TXT_LINK.to_owned()),
+            llms_txt
+                .status
+                .is_success()
+                .then(|| format!("<{}>; {LLMS_TXT_LINK_PARAMETERS}", llms_url.path())),
         ];
         Vec::from_iter(links.into_iter().flatten()).join(", ")
     }

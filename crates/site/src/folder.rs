@@ -2,8 +2,13 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::page::encode_path;
 use crate::resolve::{Resolved, is_published, resolve, resolve_without_redirect};
+
+/// How deep in a folder an llms.txt is looked for.
+const MAX_LLMS_DEPTH: usize = 13;
 
 /// A file of a [`Folder`]. Names are paths below the folder, with `/` between the parts.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -59,6 +64,27 @@ impl Folder {
     pub fn disk_path(&self, url_path: &str) -> Option<PathBuf> {
         let name = resolve_without_redirect(self.below_base(url_path)?, |it| self.real_name(it))?;
         Some(self.root.join(name))
+    }
+
+    /// The name of each llms.txt in a subdirectory, the shallowest first.
+    pub fn nested_llms_txt(&self) -> Vec<String> {
+        let is_searched = |entry: &DirEntry| {
+            let name = entry.file_name();
+            entry.depth() == 0
+                || !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
+        };
+        let entries = WalkDir::new(&self.root)
+            .max_depth(MAX_LLMS_DEPTH)
+            .into_iter()
+            .filter_entry(is_searched)
+            .flatten();
+        let found = entries.filter(|entry| entry.depth() > 1 && entry.file_name() == "llms.txt");
+        let names = found.filter_map(|it| {
+            Some(it.path().strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
+        });
+        let mut names = Vec::from_iter(names.filter(|name| self.real_name(name).is_some()));
+        names.sort_by_cached_key(|name| (name.matches('/').count(), name.clone()));
+        names
     }
 
     /// The URL path of the file of that name.

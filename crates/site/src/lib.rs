@@ -14,7 +14,8 @@ mod spellings;
 pub use folder::{Folder, FolderFile};
 pub use page::{is_home_page, is_same_page, normalized_url, page_key, page_path};
 pub use resolve::{
-    Resolved, as_directory, directory_of_index, is_html_file, is_private_path, resolve, url_of_file,
+    Resolved, as_directory, directory_of_index, is_html_file, is_private_path, resolve,
+    url_of_file, url_of_page,
 };
 pub use sitemap::{
     MAX_SITEMAP_BYTES, NotASitemap, Sitemap, SitemapCutoff, SitemapEntry, SitemapFormat,

@@ -91,6 +91,11 @@ pub fn url_of_file(base: &Url, name: &str) -> Url {
     url
 }
 
+/// The URL of a page. That of an index page is its directory's.
+pub fn url_of_page(base: &Url, name: &str) -> Url {
+    url_of_file(base, directory_of_index(name).unwrap_or(name))
+}
+
 /// `url` with a final slash and no query, so that names can be appended to it.
 pub fn as_directory(url: &Url) -> Url {
     let mut directory = url.clone();

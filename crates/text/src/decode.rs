@@ -25,6 +25,16 @@ impl Decoded {
     pub fn is_utf16(&self) -> bool {
         self.encoding == UTF_16LE || self.encoding == UTF_16BE
     }
+
+    /// The bytes of `text` in the encoding that this text had.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        // encoding_rs decodes UTF-16, but does not encode it.
+        match self.encoding {
+            it if it == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            it if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            it => it.encode(text).0.into_owned(),
+        }
+    }
 }
 
 /// Decodes a file. The declared `charset` only counts if the bytes are not UTF-8 or UTF-16, since

@@ -19,6 +19,8 @@ pub(crate) struct Snapshot {
     pub faults: BTreeMap<Subject, Option<Fault>>,
     /// The text of robots.txt, if it was served.
     pub robots_txt: Option<String>,
+    /// How many links llms.txt has, if it was served.
+    pub llms_links: Option<usize>,
     /// The links that gave no clear answer. It is `None` if llms.txt was not served, so no link was checked.
     pub unconfirmed_links: Option<HashSet<String>>,
 }
@@ -91,6 +93,7 @@ impl Snapshot {
                 self.set(Kind::Link, &shorten(link, MAX_LINK_CHARS), Some(fault));
             }
         }
+        self.llms_links = evidence.present_llms().next().map(|llms| llms.document.links().count());
         let unconfirmed =
             evidence.unconfirmed_links().map(|url| shorten(&url, MAX_LINK_CHARS).into());
         self.unconfirmed_links = evidence.present_llms().next().map(|_| unconfirmed.collect());

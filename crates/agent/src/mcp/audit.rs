@@ -13,6 +13,8 @@ use crate::{Client, Error, RefusalKind};
 
 const DEADLINE: Duration = Duration::from_secs(50);
 const TOO_SLOW: &str = "the check takes too long here; `gatepost check` has no deadline";
+/// The site is not the user's own, and the check must end before its deadline.
+const MAX_PAGES: usize = 10;
 const FINDINGS_SHOWN: usize = 30;
 
 pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
@@ -29,6 +31,7 @@ pub(super) async fn check(client: &Client, url: &str) -> Result<String, Error> {
     let settings = CheckSettings {
         obeys_robots_as: Some(client.agent().to_owned()),
         guards_target: true,
+        max_pages: MAX_PAGES,
         ..CheckSettings::default()
     };
     // If the call is cancelled, this sender is dropped, which stops the check.
@@ -62,6 +65,7 @@ fn summarize(report: &Report) -> String {
         let signals = Vec::from_iter(signals).join("; ");
         text += &format!("{}: {} ({signals})\n", summary.label, summary.answer);
     }
+    text.extend(report.sampled.iter().map(|sample| format!("sampled {sample}\n")));
     text += &count(report.findings.len(), "finding");
     if report.findings.len() > FINDINGS_SHOWN {
         text += &format!(", of which the first {FINDINGS_SHOWN}");

@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use gatepost_evidence::{BodyEnd, Cause, Exchange, Failure, Headers, Request, Response};
 use gatepost_files::Input;
+use gatepost_site::url_of_file;
 use url::Url;
-
-/// How many directories deep to look for more llms.txt files.
-const MAX_DEPTH: usize = 12;
 
 pub(super) struct Folder {
     /// The path as the user gave it, which is how reports name files.
@@ -52,30 +50,12 @@ impl Folder {
         Some(self.root.join(self.files.resolve(url.path())?.file.name))
     }
 
+    pub(super) fn needs_slash(&self, url: &Url) -> bool {
+        self.files.resolve(url.path()).is_some_and(|found| found.needs_slash)
+    }
+
     /// The URL of each llms.txt in a subdirectory, the shallowest first.
     pub(super) fn nested_llms_txt(&self, base: &Url) -> Vec<Url> {
-        let (mut found, mut pending) = (Vec::new(), vec![(self.root.clone(), base.clone(), 0)]);
-        while let Some((directory, url, depth)) = pending.pop() {
-            for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
-                let name = entry.file_name().to_string_lossy().into_owned();
-                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir())
-                    && !name.starts_with('.')
-                    && name != "node_modules";
-                if !(is_folder && depth < MAX_DEPTH || name == "llms.txt" && depth > 0) {
-                    continue;
-                }
-                let mut url = url.clone();
-                if let Ok(mut segments) = url.path_segments_mut() {
-                    segments.pop_if_empty().push(&name);
-                }
-                if is_folder {
-                    pending.push((entry.path(), url, depth + 1))
-                } else if self.find(&url).is_some() {
-                    found.push(url)
-                }
-            }
-        }
-        found.sort_by_key(|url| (url.path().matches('/').count(), url.to_string()));
-        found
+        self.files.nested_llms_txt().iter().map(|name| url_of_file(base, name)).collect()
     }
 }

@@ -4,15 +4,19 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use gatepost_evidence::{Exchange, Request};
+use gatepost_evidence::{Exchange, Request, is_same_answer};
 use gatepost_net::random_sibling;
 use gatepost_polite::{PoliteClient, lock};
+use gatepost_site::as_directory;
 use tokio::sync::OnceCell;
 use url::Url;
 
 use super::folder::Folder;
 use crate::audited_site::AuditedSite;
-use crate::url_check::{UrlCheck, UrlStatus};
+use crate::settings::CheckSettings;
+use crate::twins::MAX_TWIN_BYTES;
+use crate::url_check::{UrlCheck, UrlStatus, is_markdown_url};
+use crate::url_pattern::UrlPattern;
 
 /// This much of a page is enough to read its head, and to see whether it says "not found".
 const PAGE_BYTES: usize = 256 << 10;
@@ -26,7 +30,8 @@ const MAX_CONTROLS: usize = 24;
 const HEAD_ONLY_EXTENSIONS: &str = "7z apk avif csv deb dmg doc docx epub exe gif gz ico jar jpeg jpg mov mp3 mp4 msi parquet pdf pkg png ppt \
     pptx rpm svg tar tgz wasm wav webm webp whl xls xlsx xz zip zst";
 
-pub(super) struct LinkChecker {
+pub(super) struct LinkChecker<'s> {
+    pub settings: &'s CheckSettings,
     pub site: AuditedSite,
     pub client: PoliteClient,
     folder: Option<Folder>,
@@ -34,9 +39,14 @@ pub(super) struct LinkChecker {
     controls: Mutex<HashMap<String, Arc<OnceCell<Option<Exchange>>>>>,
 }
 
-impl LinkChecker {
-    pub(super) fn new(site: AuditedSite, client: PoliteClient, folder: Option<Folder>) -> Self {
-        Self { site, client, folder, controls: Mutex::default() }
+impl<'s> LinkChecker<'s> {
+    pub(super) fn new(
+        settings: &'s CheckSettings,
+        site: AuditedSite,
+        client: PoliteClient,
+        folder: Option<Folder>,
+    ) -> Self {
+        Self { settings, site, client, folder, controls: Mutex::default() }
     }
 
     /// Pages are read by GET, since HEAD cannot tell a page from a "not found" with status 200.
@@ -51,11 +61,16 @@ impl LinkChecker {
             }
         }
         let control = self.control_for(url).await;
-        let max_bytes = if extension(url) == "json" { JSON_BYTES } else { PAGE_BYTES };
+        let max_bytes = match extension(url) {
+            "json" => JSON_BYTES,
+            _ if is_markdown_url(url) && self.site.owns(url) => MAX_TWIN_BYTES,
+            _ => PAGE_BYTES,
+        };
         let exchange = self.fetch(Request::get(url.clone(), max_bytes)).await;
         let control = control.as_ref().and_then(|cell| cell.get()?.as_ref());
         let is_own = self.site.owns(url) && self.site.owns(exchange.final_url());
         let mut checked = UrlCheck::of(&exchange, control, is_own);
+        checked.path = self.path_of(url);
         if self.folder_for(url).is_some() && exchange.status() == Some(404) {
             checked.status = UrlStatus::Broken("has no file in the folder".to_owned());
         }
@@ -87,6 +102,40 @@ impl LinkChecker {
             Some(folder) => folder.fetch(request),
             // The future is boxed, since it is large and most callers are only waiting for a permit.
             None => Box::pin(self.client.fetch(request)).await,
+        }
+    }
+
+    /// The file that answers `url`, if a folder is being checked.
+    pub(super) fn path_of(&self, url: &Url) -> Option<String> {
+        Some(self.folder_for(url)?.find(url)?.display().to_string())
+    }
+
+    /// The URL that a host would redirect to, for a directory of the folder that is named without its slash.
+    pub(super) fn url_as_served(&self, url: &Url) -> Url {
+        let needs_slash = self.folder_for(url).is_some_and(|folder| folder.needs_slash(url));
+        if needs_slash { as_directory(url) } else { url.clone() }
+    }
+
+    /// Whether the answer for `url` is what the site gives for any made-up name.
+    pub(super) async fn is_soft_404(&self, url: &Url, exchange: &Exchange) -> bool {
+        let control = self.control_for(url).await;
+        control
+            .as_ref()
+            .and_then(|cell| cell.get()?.as_ref())
+            .is_some_and(|it| is_same_answer(exchange, it))
+    }
+
+    pub(super) fn is_ignored(&self, url: &Url) -> bool {
+        UrlPattern::any_matches(&self.settings.ignore_url, url, &self.site)
+    }
+
+    /// How many items a step may look at. That is `per_page` for each of `--max-pages` on a live
+    /// site, and all of them in a folder.
+    pub(super) fn limit(&self, per_page: usize) -> usize {
+        if self.site.is_live {
+            self.settings.max_pages.saturating_mul(per_page)
+        } else {
+            usize::MAX
         }
     }
 

@@ -100,7 +100,8 @@ pub(super) async fn query_som_endpoint(client: &PoliteClient, evidence: &mut Evi
         && let Some(page) = evidence.page.as_ref().and_then(|page| evidence.checked_urls.get(page))
         && let Some(url) = parse_http_url(&som.request_url(page.final_url.as_str()))
     {
-        evidence.som_answer = Some(client.fetch(Request::get(url, SOM_BYTES)).await);
+        evidence.som_answer =
+            Some(client.fetch(Request::get(evidence.site.to_preview(&url), SOM_BYTES)).await);
     }
 }
 

@@ -1,11 +1,16 @@
 //! Gathers the evidence. All of a check's I/O is here.
 
 mod client;
+mod coverage;
 mod folder;
 mod link_checker;
 mod links;
 mod live;
 mod local;
+mod negotiation;
+mod preview;
+mod sample;
+mod twins;
 
 use futures_util::future::BoxFuture;
 use gatepost_crawlers::Registry;
@@ -17,7 +22,10 @@ pub use self::local::guess_kind;
 use crate::audited_site::AuditedSite;
 use crate::error::CheckError;
 use crate::evidence::Evidence;
-use crate::rules::crawler_refused;
+use crate::rules::{
+    crawler_refused, link_not_markdown, llms_coverage, markdown_negotiation, twin_broken,
+    twin_parity,
+};
 use crate::settings::CheckSettings;
 use crate::target::Target;
 
@@ -44,9 +52,25 @@ pub fn gather_evidence<'a>(
             Target::Folder(root) => folder = Some(local::read_folder(root, &mut evidence)?),
             Target::File(input, kind) => local::read_file(input, *kind, &mut evidence)?,
         }
-        let checker = LinkChecker::new(evidence.site.clone(), client, folder);
+        if let Some(production) = base_url.filter(|_| evidence.site.is_live) {
+            preview::take_as_preview_of(production, &mut evidence);
+        }
+        let checker = LinkChecker::new(settings, evidence.site.clone(), client, folder);
         links::check_all(&checker, &mut evidence).await?;
+        // A single file says nothing of the site around it.
+        if !matches!(target, Target::File(..)) {
+            if settings.wants_any(&[&twin_parity::RULE, &twin_broken::RULE]) {
+                twins::compare_all(&checker, &mut evidence).await;
+            }
+            if settings.wants_any(&[&llms_coverage::RULE]) {
+                let root = if let Target::Folder(root) = target { Some(&**root) } else { None };
+                coverage::find_unlisted(&checker, &mut evidence, root).await;
+            }
+        }
         if evidence.site.is_live {
+            if settings.wants_any(&[&markdown_negotiation::RULE, &link_not_markdown::RULE]) {
+                negotiation::ask_for_markdown(&checker, &mut evidence).await;
+            }
             live::fetch_sibling_robots(&checker.client, &mut evidence).await;
             live::query_som_endpoint(&checker.client, &mut evidence).await;
             // Only a site's owner may send a burst of requests with other crawlers' tokens. They are

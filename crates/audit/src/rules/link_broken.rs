@@ -9,9 +9,10 @@ pub(crate) static RULE: Rule = Rule {
     severity: Error,
     summary: "a link in llms.txt is dead",
     explanation: r"
-Every link is checked. On the site itself, any answer that gives an agent no page is a fault. On
-another site only a sure sign counts: 404 or 410, a name that does not exist, a refused connection
-or an invalid certificate; the rest is `link-unconfirmed`.
+Every link is checked, also in the indexes that llms.txt links to, such as `llms-api.txt`. On the
+site itself, any answer that gives an agent no page is a fault. On another site only a sure sign
+counts: 404 or 410, a name that does not exist, a refused connection or an invalid certificate; the
+rest is `link-unconfirmed`.
 
 Where another form of the URL works, such as `/docs/x.md` for `/docs/x/index.md`, the help names it.
 A bare URL is often an API's address and not a page, so a dead one is a warning. So is a link to
@@ -21,7 +22,7 @@ A bare URL is often an API's address and not a page, so a dead one is a warning.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for llms in evidence.present_llms() {
+    for llms in evidence.indexes() {
         for (link, target) in llms.links() {
             let why = match target {
                 Err(error) => format!("`{}` is not a valid URL: {error}", shorten(&link.url, 200)),
@@ -34,6 +35,13 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             };
             let finding = findings.at_line(&llms.file, link.line, &why);
             finding.topic("invalid").help(MEND_OR_REMOVE).about(&link.url);
+            if let Some((scheme, rest)) =
+                link.url.split_once(':').filter(|(it, _)| is_mistyped_http(&it.to_lowercase()))
+            {
+                let meant =
+                    format!("{}:{rest}", if scheme.contains('s') { "https" } else { "http" });
+                finding.help(format!("link to {meant}")).fix(&llms.file, &link.url, &meant, false);
+            }
         }
     }
     for link in evidence.links() {
@@ -46,7 +54,13 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             }
             _ => continue,
         };
-        findings.at_link(&link, &format!("{} {why}", link.shown)).severity(severity).help(help);
+        let finding =
+            findings.at_link(&link, &format!("{} {why}", link.shown)).severity(severity).help(help);
+        if let (UrlStatus::Broken(_), Some(working)) =
+            (&link.check.status, &link.check.suggested_url)
+        {
+            finding.fix_link(&link, working);
+        }
     }
 }
 

@@ -26,7 +26,7 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         match hops.iter().take_while(|hop| hop.is_permanent()).last().and_then(|hop| hop.target.clone()) {
             Some(mut settled) => {
                 settled.set_fragment(link.written.url.split_once('#').map(|(_, fragment)| fragment));
-                finding.help(format!("link to {settled}"))
+                finding.help(format!("link to {settled}")).fix_link(&link, &settled)
             }
             None => finding.severity(Note).help("the redirect is temporary, so the link may stay; make it permanent if the page has moved"),
         };

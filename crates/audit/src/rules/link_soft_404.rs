@@ -21,9 +21,11 @@ so for it those pages are not there either.
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
     for link in evidence.links() {
         if let UrlStatus::SoftNotFound(why) = &link.check.status {
-            findings
-                .at_link(&link, &format!("{} {why}", link.shown))
-                .help(help_for_dead(evidence, &link));
+            let finding = findings.at_link(&link, &format!("{} {why}", link.shown));
+            finding.help(help_for_dead(evidence, &link));
+            if let Some(working) = &link.check.suggested_url {
+                finding.fix_link(&link, working);
+            }
         }
     }
 }

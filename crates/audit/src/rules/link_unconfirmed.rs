@@ -9,14 +9,16 @@ pub(crate) static RULE: Rule = Rule {
     explanation: r#"
 Another site's bot wall, rate limit, outage or robots.txt says nothing about whether the page is
 there, and must not fail your build. The same goes for an address that the guard refuses, an
-endpoint that does not take GET, an empty page, and a long page whose title says "not found".
+endpoint that does not take GET, another site's empty page, and a long page whose title says "not found".
 Open the link yourself if it matters.
 "#,
     check,
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for link in evidence.links().filter(|link| !super::link_broken::is_leak(evidence, link)) {
+    // twin-broken reports the site's own empty twins.
+    let links = evidence.links().filter(|link| link.check.twin.is_none());
+    for link in links.filter(|link| !super::link_broken::is_leak(evidence, link)) {
         if let UrlStatus::Unconfirmed(why) = &link.check.status {
             findings
                 .at_link(&link, &format!("could not confirm {}: it {why}", link.shown))

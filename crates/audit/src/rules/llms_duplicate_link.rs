@@ -16,7 +16,7 @@ different fragments of one page, and a page mentioned again in prose, are not re
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    for llms in evidence.present_llms() {
+    for llms in evidence.indexes() {
         let mut first_lines = HashMap::new();
         for (link, target) in llms.links().filter(|(link, _)| link.form == LinkForm::Item) {
             let Ok(url) = target else { continue };

@@ -10,17 +10,20 @@ pub(crate) mod crawler_refused;
 mod file_redirects;
 mod link_broken;
 mod link_disallowed;
-mod link_not_markdown;
+mod link_needs_script;
+pub(crate) mod link_not_markdown;
 mod link_redirects;
 mod link_relations;
 mod link_soft_404;
 mod link_unconfirmed;
 mod llms_access_rules;
+pub(crate) mod llms_coverage;
 mod llms_duplicate_link;
 mod llms_missing;
 mod llms_structure;
 mod llms_title;
 mod llms_too_long;
+pub(crate) mod markdown_negotiation;
 mod not_the_file;
 mod prelude;
 mod robots_agent_token;
@@ -41,6 +44,8 @@ mod tests;
 mod training_opt_out_grounding;
 mod training_opt_out_missing;
 mod training_opt_out_syntax;
+pub(crate) mod twin_broken;
+pub(crate) mod twin_parity;
 mod usage_conflict;
 mod usage_syntax;
 
@@ -82,13 +87,18 @@ pub static RULES: &[&Rule] = &[
     &llms_too_long::RULE,
     &llms_access_rules::RULE,
     &llms_duplicate_link::RULE,
+    &llms_coverage::RULE,
     &link_broken::RULE,
     &link_soft_404::RULE,
     &link_redirects::RULE,
     &link_disallowed::RULE,
+    &link_needs_script::RULE,
     &link_not_markdown::RULE,
     &link_unconfirmed::RULE,
     &link_relations::RULE,
+    &twin_broken::RULE,
+    &twin_parity::RULE,
+    &markdown_negotiation::RULE,
     &agent_card::RULE,
 ];
 

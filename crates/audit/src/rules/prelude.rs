@@ -21,9 +21,14 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub(super) fn report(self, file: &FetchedFile, line: usize, findings: &mut Findings) {
+    pub(super) fn report<'f>(
+        self,
+        file: &FetchedFile,
+        line: usize,
+        findings: &'f mut Findings,
+    ) -> &'f mut Finding {
         let Self { topic, severity, message, help } = self;
-        findings.at_line(file, line, &message).topic(topic).severity(severity).help(help);
+        findings.at_line(file, line, &message).topic(topic).severity(severity).help(help)
     }
 }
 

@@ -39,9 +39,26 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
             ),
         };
         if let Some(problem) = problem {
-            problem.report(file, line.number, findings);
+            let finding = problem.report(file, line.number, findings);
+            if let Some(field) = &line.field
+                && let Some(usual) = mended_key(&line, field)
+            {
+                let is_harmless = [Key::Sitemap, Key::Agentmap, Key::Schemamap]
+                    .map(Key::name)
+                    .contains(&Some(usual));
+                let new = if field.has_colon { usual.to_owned() } else { format!("{usual}:") };
+                finding.fix(file, &part(&line, &field.name), &new, !is_harmless);
+            }
         }
     }
+}
+
+/// The key that a line means, if it misspells that or lacks its colon.
+fn mended_key(line: &Line<'_>, field: &Field) -> Option<&'static str> {
+    let name = part(line, &field.name);
+    let usual =
+        field.key.name().or_else(|| nearest_key(&name).filter(|_| field.key == Key::Unknown))?;
+    (!name.eq_ignore_ascii_case(usual) || !field.has_colon).then_some(usual)
 }
 
 fn warning(topic: &'static str, message: &str, help: &str) -> Option<Problem> {

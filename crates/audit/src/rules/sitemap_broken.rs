@@ -25,12 +25,18 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         let shown = shorten(&value, 200);
         let Some(url) = parse_http_url(&value) else {
             let is_path = evidence.site.has_address() && value.starts_with('/');
-            let help = match evidence.site.base.join(&value) {
-                Ok(whole) if is_path => format!("write `Sitemap: {whole}`"),
-                _ => "give the whole URL, starting with https://".to_owned(),
-            };
+            let whole = evidence.site.base.join(&value).ok().filter(|_| is_path);
             let message = format!("the sitemap `{shown}` is not an absolute URL");
-            findings.at_line(file, record.line(), &message).topic("relative").help(help);
+            let finding = findings.at_line(file, record.line(), &message).topic("relative");
+            match whole {
+                Some(whole) => finding.help(format!("write `Sitemap: {whole}`")).fix(
+                    file,
+                    &value,
+                    whole.as_str(),
+                    false,
+                ),
+                None => finding.help("give the whole URL, starting with https://"),
+            };
             continue;
         };
         let Some(checked) = evidence.check_of(&url) else { continue };

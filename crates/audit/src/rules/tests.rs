@@ -8,8 +8,10 @@ use url::Url;
 
 use super::{RULES, apply_rules};
 use crate::audited_site::AuditedSite;
-use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
+use crate::evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile, UnlistedPages};
 use crate::finding::Finding;
+use crate::negotiation::Negotiated;
+use crate::twins::TwinComparison;
 use crate::url_check::UrlCheck;
 
 const ROBOTS: &str = "User-agent: *\nDisallow: /drafts/\n";
@@ -58,6 +60,10 @@ fn html(title: &str) -> Reply {
     text(&page).header("content-type", "text/html")
 }
 
+fn page(body: &str) -> Reply {
+    text(&format!("<!doctype html><html><body>{body}")).header("content-type", "text/html")
+}
+
 fn status(status: u16) -> Reply {
     Reply { status, ..text("") }
 }
@@ -75,15 +81,23 @@ fn at(path: &str) -> Url {
 struct TestSite {
     replies: HashMap<Url, Reply>,
     robots_for_gptbot: Option<Reply>,
+    /// The home page's answer to `Accept: text/markdown`.
+    home_as_markdown: Option<Reply>,
+    unlisted: Vec<Url>,
 }
 
 /// A site in which no rule finds anything.
 fn healthy() -> TestSite {
-    TestSite { replies: HashMap::new(), robots_for_gptbot: None }
-        .with("/robots.txt", text(ROBOTS))
-        .with("/llms.txt", text(LLMS))
-        .with("/", html("Acme").header("link", "</llms.txt>; rel=describedby"))
-        .with("/a.md", text("# Start\n\nInstall it.\n"))
+    TestSite {
+        replies: HashMap::new(),
+        robots_for_gptbot: None,
+        home_as_markdown: None,
+        unlisted: Vec::new(),
+    }
+    .with("/robots.txt", text(ROBOTS))
+    .with("/llms.txt", text(LLMS))
+    .with("/", html("Acme").header("link", "</llms.txt>; rel=describedby"))
+    .with("/a.md", text("# Start\n\nInstall it.\n"))
 }
 
 fn with(path: &str, reply: Reply) -> TestSite {
@@ -137,6 +151,22 @@ impl TestSite {
             let probe = Probe::new(FileKind::Robots, reply.exchange(&at("/robots.txt")));
             evidence.crawler_probes.push(("GPTBot".to_owned(), probe));
         }
+        let response = |path| exchange(at(path)).and_then(|it| it.response);
+        if let Some((twin, page)) = response("/a.md").zip(response("/a")) {
+            evidence.twin_comparisons.extend(TwinComparison::of(
+                at("/a.md"),
+                &twin,
+                &page,
+                &Default::default(),
+            ));
+        }
+        let negotiated = self
+            .home_as_markdown
+            .iter()
+            .map(|it| (at("/"), Negotiated::of(&it.exchange(&at("/")))));
+        evidence.negotiation.pages.extend(negotiated);
+        evidence.unlisted = (!self.unlisted.is_empty())
+            .then(|| UnlistedPages { missing: self.unlisted.clone(), expected: 9 });
         apply_rules(&evidence, |_| true)
     }
 }
@@ -399,6 +429,56 @@ fn cases() -> Vec<Case> {
                 "/",
                 html("Acme").header("link", "</a.md>; rel=alternate; type=text/markdown"),
             ),
+        },
+        Case {
+            rule: "llms-coverage",
+            fires: TestSite { unlisted: vec![at("/api/a/"), at("/api/b/"), at("/c")], ..healthy() },
+            says: "note: 3 of the sitemap's 9 pages: 2 in /api/ such as /api/a/ and /c",
+            passes: healthy(),
+        },
+        Case {
+            rule: "link-needs-script",
+            fires: linking_to("/b", page("<div id=root></div><script src=app.js></script>")),
+            says: "warning: has no content until a script runs",
+            passes: linking_to(
+                "/b",
+                page("<h1>Tea</h1><p>Boil water.<script src=app.js></script>"),
+            ),
+        },
+        Case {
+            rule: "twin-broken",
+            fires: with("/a.md", text("# Start\n\n```sh\nmake\n\n## Next\n")),
+            says: "warning: never closes the code fence of line 3",
+            passes: with(
+                "/a.md",
+                text("# Start\n\nA List<String> has `</Tabs>`.\n\n> ````md\n> ```\n> ````\n"),
+            ),
+        },
+        Case {
+            rule: "twin-parity",
+            fires: with(
+                "/a",
+                page("<main><h1>Start</h1><p>Install it.<h2>Install</h2><pre>make all</pre>"),
+            ),
+            says: r#"warning: lacks 1 of 1 heading ("Install") and 1 of 1 code block ("make all")"#,
+            passes: with(
+                "/a",
+                page(
+                    "<main><h1>Begin</h1><h2>1.1 Start</h2><p><b>Install</b> it.</main><footer><h2>Legal",
+                ),
+            ),
+        },
+        Case {
+            rule: "markdown-negotiation",
+            fires: TestSite {
+                home_as_markdown: Some(text("# Acme").header("vary", "Accept-Encoding")),
+                ..healthy()
+            },
+            says: "warning: without `Vary: Accept`",
+            passes: TestSite {
+                home_as_markdown: Some(text("# Acme").header("vary", "Origin, accept")),
+                ..healthy()
+            },
         },
         Case {
             rule: "agent-card",

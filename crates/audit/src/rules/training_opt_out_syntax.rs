@@ -79,7 +79,8 @@ fn check_token(agent: &AgentLine<'_>, file: &FetchedFile, findings: &mut Finding
         findings
             .at_line(file, agent.line(), &message)
             .topic("near miss")
-            .help(format!("write `User-agent: {TRAINING_OPT_OUT}`"));
+            .help(format!("write `User-agent: {TRAINING_OPT_OUT}`"))
+            .fix(file, &value, TRAINING_OPT_OUT, true);
     } else if agent.is_usage_token() {
         let message = format!("`{shown}` names a use that gatepost does not know");
         findings.at_line(file, agent.line(), &message).topic("unknown use").severity(Note).help(

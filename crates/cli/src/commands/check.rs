@@ -2,9 +2,11 @@
 
 use std::io::Write;
 use std::num::NonZeroU8;
+use std::path::PathBuf;
 
-use gatepost_audit::{CheckSettings, Deny, ReportFormat, Rule, Target};
+use gatepost_audit::{CheckSettings, Deny, Fixes, ReportFormat, Rule, Target, UrlPattern};
 use gatepost_evidence::{FileKind, web_address};
+use gatepost_files::Input;
 use strum::VariantNames;
 use url::Url;
 
@@ -17,7 +19,7 @@ use crate::render;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  gatepost check example.com\n  gatepost check dist --base-url https://example.com --deny warnings"
+    after_help = "Examples:\n  gatepost check example.com\n  gatepost check dist --base-url https://example.com --deny warnings\n  gatepost check dist --base-url https://example.com --fix --diff"
 )]
 pub(crate) struct Args {
     /// A domain, a URL, a folder, a file, or - for standard input; several are checked in turn
@@ -29,10 +31,28 @@ pub(crate) struct Args {
     /// Skip this rule; repeat the flag, or separate rules by commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = Rule::named)]
     ignore: Vec<&'static Rule>,
+    /// Neither request nor report the URLs that match this pattern, such as /drafts/ or example.com/*.pdf; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    ignore_url: Vec<UrlPattern>,
+    /// Report only the findings that this file does not have
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write all of today's findings to the baseline file
+    #[arg(long)]
+    update_baseline: bool,
+    /// Mend links and misspelt keys in the local files, where the mend is certain
+    #[arg(long)]
+    fix: bool,
+    /// With --fix, print the changes and write nothing
+    #[arg(long, requires = "fix", conflicts_with = "update_baseline")]
+    diff: bool,
+    /// With --fix, also make the mends that could change what a crawler may do
+    #[arg(long, requires = "fix")]
+    unsafe_fixes: bool,
     /// The lowest severity that makes the exit status 1 [default: errors]
     #[arg(long, value_name = "LEVEL", value_parser = one_of::<Deny>(Deny::VARIANTS.iter().copied()))]
     deny: Option<Deny>,
-    /// The URL at which the folder or file will be published
+    /// The URL at which the folder or file will be published; for a live preview, the production site that its links name
     #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
     /// Request the links of a folder or file that lead outside it
@@ -50,6 +70,9 @@ pub(crate) struct Args {
     /// How many characters llms-too-long permits outside the Optional section [default: 50000]
     #[arg(long, value_name = "N")]
     max_chars: Option<usize>,
+    /// How many pages of a live site to compare with their Markdown twins; larger sites are sampled [default: 500]
+    #[arg(long, value_name = "N")]
+    max_pages: Option<usize>,
     /// How many requests may be in flight at once, from 1 to 255 [default: 8]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), allow_negative_numbers = true)]
     concurrency: Option<u8>,
@@ -64,19 +87,52 @@ pub(crate) struct Args {
 
 impl Args {
     /// Applies the flags to the settings of `gatepost.toml`. A flag wins, but ignored rules add up.
-    fn applied_to(&self, file: CheckSettings) -> CheckSettings {
+    fn applied_to(&self, file: CheckSettings, target: &Target) -> CheckSettings {
+        // The file's `base-url` is for its own folder, and would make a preview of any live site.
+        let stated_base = file.base_url.filter(|_| !matches!(target, Target::Site(_)));
         let external = (self.external || self.no_external).then_some(self.external);
         CheckSettings {
             format: self.format.unwrap_or(file.format),
             ignore: [file.ignore, self.ignore.clone()].concat(),
             deny: self.deny.unwrap_or(file.deny),
-            base_url: self.base_url.clone().or(file.base_url),
+            base_url: self.base_url.clone().or(stated_base),
+            ignore_url: [file.ignore_url, self.ignore_url.clone()].concat(),
+            baseline: self.baseline.clone().or(file.baseline),
+            updates_baseline: self.update_baseline,
+            max_pages: self.max_pages.unwrap_or(file.max_pages),
             external: external.or(file.external),
             max_links: self.max_links.unwrap_or(file.max_links),
             max_chars: self.max_chars.unwrap_or(file.max_chars),
             concurrency: self.concurrency.and_then(NonZeroU8::new).unwrap_or(file.concurrency),
             ..file
         }
+    }
+
+    fn refuse_misuse(&self, settings: &CheckSettings, target: &Target) -> Result<(), Error> {
+        let is_one_document = matches!(
+            settings.format,
+            ReportFormat::Json | ReportFormat::Sarif | ReportFormat::Html
+        );
+        let is_local = matches!(target, Target::Folder(_) | Target::File(Input::File(_), _));
+        let problems = [
+            (
+                self.targets.len() > 1 && is_one_document,
+                "JSON, SARIF and HTML describe one target; check each by itself",
+            ),
+            (
+                self.targets.len() > 1 && self.update_baseline,
+                "--update-baseline takes one target; give each a baseline of its own",
+            ),
+            (
+                self.update_baseline && settings.baseline.is_none(),
+                "--update-baseline needs the file to write; name it with --baseline",
+            ),
+            (self.fix && !is_local, "--fix changes files on disk; name a folder or a file"),
+        ];
+        problems
+            .into_iter()
+            .find(|(applies, _)| *applies)
+            .map_or(Ok(()), |(_, problem)| Err(Error::usage(problem)))
     }
 }
 
@@ -104,23 +160,37 @@ fn check(target: &str, args: &Args, output: &mut Output) -> Result<Answer, Error
         Target::File(input, _) => Target::File(input, args.kind),
         other => other,
     };
-    if args.base_url.is_some() && matches!(target, Target::Site(_)) {
-        let warning =
-            "--base-url is for a folder or file; a live site's links are requested as written";
-        output::report_warning(&warning);
-    }
     let folder = if let Target::Folder(folder) = &target { Some(&**folder) } else { None };
     let config = args.config.load(folder)?;
-    let settings = args.applied_to(config.check);
-    let is_one_document = matches!(settings.format, ReportFormat::Json | ReportFormat::Sarif);
-    if args.targets.len() > 1 && is_one_document {
-        return Err(Error::usage("JSON and SARIF describe one target; check each by itself"));
+    let settings =
+        CheckSettings { policy: config.policy, ..args.applied_to(config.check, &target) };
+    args.refuse_misuse(&settings, &target)?;
+    let run_check = |settings: &CheckSettings| {
+        block_on(gatepost_audit::check(
+            &target,
+            settings,
+            &config.registry,
+            args.network.clone().into(),
+        ))
+    };
+    if args.fix {
+        // A finding is mended even if the baseline has it.
+        let all = run_check(&CheckSettings { baseline: None, ..settings.clone() })?;
+        let fixes = Fixes::plan(&all.findings, args.unsafe_fixes)?;
+        if args.diff {
+            render::fixes::write_diff(&fixes, output)?;
+            render::fixes::report(&fixes, "to mend");
+            return Ok(fixes.files.is_empty().into());
+        }
+        fixes.apply()?;
+        render::fixes::report(&fixes, "mended");
     }
-    let network = args.network.clone().into();
-    let report = block_on(gatepost_audit::check(&target, &settings, &config.registry, network))?;
+    let report = run_check(&settings)?;
     match settings.format {
         ReportFormat::Json => output.json(&report)?,
         ReportFormat::Sarif => output.json(&render::sarif::log(&report))?,
+        ReportFormat::Html => render::check_document::of(&report).write_html(output)?,
+        ReportFormat::Markdown => render::check_document::of(&report).write_markdown(output)?,
         ReportFormat::Github => {
             for finding in &report.findings {
                 writeln!(output, "{}", render::github::annotation(finding))?;

@@ -24,13 +24,16 @@ pub(crate) struct Args {
     /// The folder of the built site, as the server will see it
     #[arg(long, value_name = "FOLDER", default_value = ".")]
     root: PathBuf,
+    /// The path at which the folder is published, such as /docs, or its whole URL
+    #[arg(long, alias = "base-url", value_name = "PATH", default_value = "/")]
+    base_path: String,
     /// The address and port for the server to listen on
     #[arg(long, value_name = "ADDR", default_value = ":80", value_parser = parse_listener)]
     listen: SocketAddr,
     /// The address of the server behind HAProxy, which serves no files itself
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = parse_listener)]
     upstream: SocketAddr,
-    /// The log for requests for robots.txt and llms.txt; for HAProxy, a syslog socket [default: the server's usual place]
+    /// The log for requests for robots.txt, the llms.txt files and the twins; for HAProxy, a syslog socket [default: the server's usual place]
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
     /// Answer 403 to crawlers that the policy blocks, except for robots.txt and llms.txt
@@ -48,6 +51,7 @@ pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         policy: &config.policy,
         registry: &config.registry,
         root: &args.root,
+        base_path: &args.base_path,
         listen: args.listen,
         upstream: args.upstream,
         log: args.log.as_deref(),

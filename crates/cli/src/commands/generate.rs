@@ -37,6 +37,9 @@ pub(crate) struct Args {
     /// Write no Markdown twins, and link to the HTML pages instead
     #[arg(long)]
     no_twins: bool,
+    /// Add links to each page's twin and llms.txt to the page's own HTML
+    #[arg(long, conflicts_with = "out")]
+    inject: bool,
     /// Format of the report on what was written
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -53,9 +56,11 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         Target::File(..) => {
             return Err(usage("that is a file; name the folder that your site was built into"));
         }
-        Target::Site(_) if args.check || args.out.is_some() || args.format == Format::Json => {
+        Target::Site(_)
+            if args.check || args.inject || args.out.is_some() || args.format == Format::Json =>
+        {
             return Err(usage(
-                "for a live site llms.txt is printed, so --check, --out and --format do not apply",
+                "for a live site llms.txt is printed, so --check, --inject, --out and --format do not apply",
             ));
         }
         Target::Site(url) => {
@@ -78,6 +83,7 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         policy: &config.policy,
         registry: &config.registry,
         write_twins: !args.no_twins,
+        inject: args.inject,
         force: args.force,
         dry_run: args.check,
     })?;
@@ -85,5 +91,5 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         Format::Json => output.json(&report)?,
         Format::Text => render::generated::write(&report, args.check, output)?,
     }
-    Ok((!args.check || report.changes.is_empty()).into())
+    Ok((!args.check || report.is_up_to_date()).into())
 }

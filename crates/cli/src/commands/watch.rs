@@ -84,6 +84,8 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         check: CheckSettings {
             ignore: [args.ignore, config.check.ignore].concat(),
             external: args.no_external.then_some(false).or(config.check.external),
+            is_shallow: true,
+            base_url: None,
             ..config.check
         },
         registry: config.registry,

@@ -14,9 +14,20 @@ pub(crate) fn write(
     is_check: bool,
     output: &mut Output,
 ) -> io::Result<()> {
-    let GenerateReport { pages, files, changes, kept, skipped, left_out, notes } = report;
+    let GenerateReport {
+        pages,
+        files,
+        changes,
+        kept,
+        skipped,
+        duplicates,
+        editions,
+        injected,
+        left_out,
+        notes,
+    } = report;
     notes.iter().for_each(output::report_warning);
-    let state = match (changes.is_empty(), is_check) {
+    let state = match (report.is_up_to_date(), is_check) {
         (true, _) => "up to date",
         (false, true) => "stale; run the same without --check",
         (false, false) => "written",
@@ -35,6 +46,12 @@ pub(crate) fn write(
         let files = changes.iter().filter(|(_, found)| **found == change);
         write_row(change.to_string(), files.map(|(name, _)| name).collect())?;
     }
+    write_row("changed by --inject".to_owned(), injected.iter().collect())?;
+    let editions = Vec::from_iter(editions.iter().map(|(file, name)| format!("{file} ({name})")));
+    write_row("for other languages and versions".to_owned(), editions.iter().collect())?;
+    let copies =
+        Vec::from_iter(duplicates.iter().map(|(copy, original)| format!("{copy} (of {original})")));
+    write_row("not listed, as copies".to_owned(), copies.iter().collect())?;
     write_row("yours, and kept".to_owned(), kept.iter().collect())?;
     for (reason, names) in skipped {
         write_row(format!("skipped as {reason}"), names.iter().collect())?;

@@ -2,10 +2,12 @@
 //! through `printable` or a serialiser on its way out.
 
 pub(crate) mod census;
+pub(crate) mod check_document;
 pub(crate) mod decision;
 pub(crate) mod diff;
 pub(crate) mod document;
 pub(crate) mod findings;
+pub(crate) mod fixes;
 pub(crate) mod generated;
 pub(crate) mod github;
 pub(crate) mod llms;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use gatepost_audit::{FileSummary, LinkCounts, Report, Severity};
-use gatepost_text::{count, grouped};
+use gatepost_text::{count, grouped, printable};
 
 use super::table::{Cell, Table};
 use super::{stances, uses};
@@ -15,8 +15,8 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
     for llms in [&report.llms].into_iter().chain(&report.more_llms) {
         add_file(&mut files, "llms.txt", llms);
     }
-    if report.links.total > 0 {
-        files.row([Cell::styled(BOLD, "links"), links(&report.links).into()]);
+    for (name, text) in counts(report) {
+        files.row([Cell::styled(BOLD, name), text.into()]);
     }
     files.write(output)?;
     if !report.stances.0.is_empty() {
@@ -33,6 +33,9 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
             )?;
         }
     }
+    for caveat in caveats(report) {
+        write!(output, "\n{}", printable(&caveat))?;
+    }
     let tally = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
         let found = report.findings.iter().filter(|finding| finding.severity == severity);
         count(found.count(), &severity.to_string())
@@ -42,6 +45,31 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
         write!(output, ". To learn more: gatepost explain {}", first.rule)?;
     }
     writeln!(output)
+}
+
+/// What was checked besides the files themselves, by name.
+pub(super) fn counts(report: &Report) -> Vec<(&'static str, String)> {
+    let has_links = report.links.total + report.links.ignored > 0;
+    let compared = format!("{} compared with their pages", grouped(report.twins_compared));
+    let rows = [
+        has_links.then(|| ("links", links(&report.links))),
+        (report.twins_compared > 0).then_some(("twins", compared)),
+    ];
+    rows.into_iter().flatten().collect()
+}
+
+/// The reasons why the report may not have every fault of the site.
+pub(super) fn caveats(report: &Report) -> Vec<String> {
+    let sampled = (!report.sampled.is_empty()).then(|| {
+        format!(
+            "Only a sample was checked, which --max-pages widens: {}.",
+            report.sampled.join("; ")
+        )
+    });
+    let known = (report.in_baseline > 0).then(|| {
+        format!("The baseline has {}, not shown here.", count(report.in_baseline, "known finding"))
+    });
+    sampled.into_iter().chain(known).collect()
 }
 
 fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
@@ -65,6 +93,12 @@ fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
 fn links(links: &LinkCounts) -> String {
     let not_checked = links.total - links.checked - links.unconfirmed;
     let mut text = format!("{} checked", grouped(links.checked));
+    if links.indexes > 0 {
+        text += &format!(" (with those of {})", count(links.indexes, "linked file"));
+    }
+    if links.ignored > 0 {
+        text += &format!(", {} ignored", grouped(links.ignored));
+    }
     if links.unconfirmed > 0 {
         text += &format!(", {} unconfirmed", grouped(links.unconfirmed));
     }

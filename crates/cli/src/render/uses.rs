@@ -28,7 +28,7 @@ pub(crate) fn write(uses: &[UseSummary], output: &mut Output) -> io::Result<()> 
     writeln!(output)
 }
 
-fn question(kind: Use) -> &'static str {
+pub(super) fn question(kind: Use) -> &'static str {
     match kind {
         Use::TrainAi => "for training?",
         Use::AiUse => "in AI answers?",
@@ -36,7 +36,7 @@ fn question(kind: Use) -> &'static str {
     }
 }
 
-fn signal_lines(summary: &UseSummary) -> Vec<String> {
+pub(super) fn signal_lines(summary: &UseSummary) -> Vec<String> {
     let mut lines = Vec::from_iter(summary.signals.iter().map(|it| it.description.clone()));
     let stated = summary.signals.iter().filter(|signal| signal.says != Permitted::Unstated);
     if !summary.agree {

@@ -19,16 +19,19 @@ mod region;
 mod sweep;
 mod teasers;
 mod title;
+mod version_banner;
 
 use self::omitted::Inventory;
 pub use self::omitted::Omitted;
 use self::page_kind::PageKind;
+pub(crate) use self::version_banner::is_version_banner;
 use crate::Head;
 use crate::tree::Element;
 
 /// Reduces `body` to its main content.
 pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitted> {
     title::mark(body, head);
+    let banner = version_banner::take(body);
     let kind = PageKind::of(body, head);
     if kind != PageKind::Docs {
         copies::drop_all(body);
@@ -48,6 +51,10 @@ pub(crate) fn main_content(body: &mut Element<'_>, head: &Head) -> Option<Omitte
         link_lists::drop_all(body);
     }
     images::drop_decoration(body, kind);
+    if let Some(banner) = banner {
+        body.children.insert(0, banner.into());
+        body.measure();
+    }
     inventory.missing_from(body)
 }
 
@@ -56,12 +63,5 @@ pub(crate) fn article(mut content: Element<'_>) -> Element<'_> {
     let is_marked =
         |it: &&Element<'_>| it.name == "article" || it.attribute("itemprop") == Some("articleBody");
     let largest = content.descendants().filter(is_marked).max_by_key(|it| it.stats.text);
-    let Some(key) = largest.and_then(Element::key) else { return content };
-    let mut article = Element::default();
-    content.rewrite(&mut |element| {
-        if element.key() == Some(key) {
-            article = std::mem::take(element);
-        }
-    });
-    article
+    largest.and_then(Element::key).and_then(|key| content.take(key)).unwrap_or(content)
 }

@@ -328,6 +328,17 @@ impl<'h> Element<'h> {
         rewrite(self);
     }
 
+    /// Takes out the element with this key, and leaves an empty one in its place.
+    pub(crate) fn take(&mut self, key: NodeId) -> Option<Self> {
+        let mut taken = None;
+        self.rewrite(&mut |element| {
+            if element.key() == Some(key) {
+                taken = Some(std::mem::take(element));
+            }
+        });
+        taken
+    }
+
     /// Removes the child elements that `keep` refuses. The caller must then call `measure`.
     pub(crate) fn retain_elements(&mut self, mut keep: impl FnMut(&mut Self) -> bool) {
         self.children.retain_mut(|child| child.as_element_mut().is_none_or(&mut keep));

@@ -3,25 +3,35 @@
 //! Each server has a template with `@NAME@` placeholders. A line is left out if one of its
 //! placeholders has no value, so `@IF_…@`, whose value is empty or absent, makes a line conditional.
 
+mod twin_rules;
+
 use std::net::SocketAddr;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use gatepost_crawlers::Registry;
 use gatepost_robots::UsageField;
-use gatepost_site::{Folder, directory_of_index};
+use gatepost_site::Folder;
 use sha2::{Digest, Sha256};
 
 use crate::error::PublishError;
 use crate::headers::{
-    CRAWLER_FILE_CACHE_CONTROL, LLMS_TXT_LINK, MARKDOWN, PLAIN_TEXT, TWIN_LINK_PARAMETERS,
+    CRAWLER_FILE_CACHE_CONTROL, LLMS_TXT_LINK_PARAMETERS, MARKDOWN, PLAIN_TEXT,
+    TWIN_LINK_PARAMETERS,
 };
-use crate::html_files::html_files;
 use crate::policy::SitePolicy;
 
-/// The characters that a request's path may have if it is to be copied into a `Link` header.
-const PATH_CHARS: &str = "[A-Za-z0-9%._~+,=@:/()!&*-]";
-/// Cloudflare Pages reads 100 rules, and the template needs a few of them.
-const MAX_CLOUDFLARE_PAGE_RULES: usize = 90;
+/// A path that may be copied into a `Link` header, matched lazily. It has no empty segment, which
+/// at the start would name another host.
+const ENCODED_PATH: &str = "(?:/[A-Za-z0-9%._~+,=@:()!&*-]+?)*?";
+/// What may follow the stem in the URL of a page, and in that of its twin.
+const PAGE_ENDINGS: &str = r"(?:/index\.html?|/|\.html?|)";
+const TWIN_ENDINGS: &str = r"(?:/index)?(?:\.html)?\.md";
+/// An `Accept` that names Markdown with full weight.
+const ACCEPT: &str = "text/markdown *(; *(charset|variant)=[^;,]*)*(; *q=1[.0]*)? *(,|$)";
+/// With more folders, the pattern that lists them would be too long for a line of nginx.
+const MAX_SCOPES: usize = 150;
+/// The paths whose requests are logged apart.
+const LOGGED: &str = r"^/robots\.txt$|/llms[^/]*\.txt$|\.md$";
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
@@ -40,15 +50,18 @@ pub struct EdgeOptions<'a> {
     pub registry: &'a Registry,
     /// The folder of the built site, as the server will see it.
     pub root: &'a Path,
+    /// The path at which that folder is published, such as `/docs`.
+    pub base_path: &'a str,
     pub listen: SocketAddr,
     /// The server behind HAProxy, which serves no files itself.
     pub upstream: SocketAddr,
-    /// Where to log requests for robots.txt and llms.txt, if not in the server's usual place.
+    /// Where to log requests for robots.txt, the llms.txt files and the twins, if not in the server's usual place.
     pub log: Option<&'a Path>,
 }
 
 pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
-    let EdgeOptions { server, policy, registry, root, listen, upstream, log } = *options;
+    let EdgeOptions { server, policy, registry, root, base_path, listen, upstream, log } = *options;
+    let base = safe_base_path(base_path)?;
     let (template, usual_log) = match server {
         EdgeServer::Nginx => (include_str!("nginx.conf"), "/var/log/nginx/crawler-files.log"),
         EdgeServer::Caddy => (include_str!("Caddyfile"), "/var/log/caddy/crawler-files.log"),
@@ -60,10 +73,16 @@ pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
     // This matches a whole token of a User-Agent, and not a part of a URL or of a longer name.
     let refused = (!tokens.is_empty()).then(|| format!("(^|[ (;,])({tokens})([/ ;),]|$)"));
     let usage = policy.usage_statement(UsageField::ContentUsage);
-    let link = format!("{TWIN_LINK_PARAMETERS}, {LLMS_TXT_LINK}");
+    let scopes = scopes(root);
+    let twin_rules = || match server {
+        EdgeServer::Haproxy => twin_rules::for_haproxy(root, &base),
+        _ => twin_rules::for_static_host(root, &base, &scopes, server == EdgeServer::Cloudflare),
+    };
     // nginx's variables and HAProxy's sections share one namespace with every other site of the server.
-    let identity =
-        format!("{:?} {listen} {upstream} {refused:?} {usage:?}", std::path::absolute(root).ok());
+    let identity = format!(
+        "{:?} {base} {listen} {upstream} {refused:?} {usage:?}",
+        std::path::absolute(root).ok()
+    );
     let values = [
         ("SITE", Some(hex::encode(&Sha256::digest(identity)[..4]))),
         ("ROOT", template.contains("@ROOT@").then(|| safe_path(root)).transpose()?),
@@ -75,40 +94,25 @@ pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
         ("PLAIN", Some(PLAIN_TEXT.to_owned())),
         ("MARKDOWN", Some(MARKDOWN.to_owned())),
         ("CACHE", Some(CRAWLER_FILE_CACHE_CONTROL.to_owned())),
-        ("PATH_CHARS", Some(PATH_CHARS.to_owned())),
+        ("ENCODED_PATH", Some(ENCODED_PATH.to_owned())),
+        ("PAGE_ENDINGS", Some(PAGE_ENDINGS.to_owned())),
+        ("TWIN_ENDINGS", Some(TWIN_ENDINGS.to_owned())),
+        ("ACCEPT", Some(ACCEPT.to_owned())),
+        ("LOGGED", Some(LOGGED.to_owned())),
+        ("IF_BASE", (!base.is_empty()).then(String::new)),
+        ("BASE_PATTERN", Some(base.replace('.', "[.]"))),
+        ("BASE", Some(base.clone())),
+        ("IF_SCOPES", (!scopes.is_empty()).then(String::new)),
+        ("SCOPES", Some(scopes.join("|").replace('.', "[.]"))),
         ("IF_USAGE", usage.is_some().then(String::new)),
         ("USAGE", usage),
         ("IF_ENFORCED", refused.is_some().then(String::new)),
         ("REFUSED", refused),
-        ("TWINS", template.contains("@TWINS@").then(|| twin_rules(options, &link)).transpose()?),
-        ("LINK", Some(link)),
+        ("TWINS", template.contains("@TWINS@").then(twin_rules).transpose()?),
+        ("TWIN_LINK", Some(TWIN_LINK_PARAMETERS.to_owned())),
+        ("LLMS_LINK", Some(LLMS_TXT_LINK_PARAMETERS.to_owned())),
     ];
     Ok(template.split_inclusive('\n').filter_map(|line| fill_line(line, &values)).collect())
-}
-
-/// A rule for each URL that has a twin, for servers that cannot check at request time whether a
-/// file exists.
-fn twin_rules(options: &EdgeOptions<'_>, link: &str) -> Result<String, PublishError> {
-    let (folder, mut paths) = (Folder::new(options.root, "/"), Vec::new());
-    for name in html_files(options.root)? {
-        let spellings = [Some(&*name), directory_of_index(&name).or(name.strip_suffix(".html"))];
-        paths.extend(spellings.into_iter().flatten().map(|name| folder.url_path(name)));
-    }
-    let twin =
-        |path: &str| format!("{path}{}.md", if path.ends_with('/') { "index.html" } else { "" });
-    // These characters mean something in the servers' own syntax.
-    paths.retain(|it| {
-        !it.contains(['\'', '*', ':', '$', ';']) && folder.resolve(&twin(it)).is_some()
-    });
-    Ok(match options.server {
-        EdgeServer::Haproxy => {
-            paths.iter().map(|path| format!("\n    acl has_twin path -m str '{path}'")).collect()
-        }
-        EdgeServer::Cloudflare if paths.len() > MAX_CLOUDFLARE_PAGE_RULES => {
-            "\n# Cloudflare Pages has no room for a Link rule for each page.".to_owned()
-        }
-        _ => paths.iter().map(|it| format!("\n{it}\n  Link: <{}>; {link}\n", twin(it))).collect(),
-    })
 }
 
 /// Replaces a line's placeholders in one pass, so that no value is taken for a placeholder.
@@ -140,4 +144,27 @@ fn safe_path(path: &Path) -> Result<String, PublishError> {
     } else {
         Err(PublishError::UnsafePath(text))
     }
+}
+
+/// `/docs` for `docs/` or `https://example.com/docs/`, and an empty path for the root.
+fn safe_base_path(text: &str) -> Result<String, PublishError> {
+    let url = url::Url::parse(text).ok().filter(url::Url::has_host);
+    let segments =
+        url.as_ref().map_or(text, |url| url.path()).split('/').filter(|it| !it.is_empty());
+    let path = String::from_iter(segments.flat_map(|segment| ["/", segment]));
+    if is_plain_path(&path) { Ok(path) } else { Err(PublishError::UnsafeBasePath(text.to_owned())) }
+}
+
+/// The folders that have an llms.txt of their own, as paths below the base. Each comes before
+/// those around it, since a server takes the first that matches.
+fn scopes(root: &Path) -> Vec<String> {
+    let files = Folder::new(root, "/").nested_llms_txt();
+    let folders =
+        files.iter().rev().filter_map(|name| Some(format!("/{}", name.strip_suffix("/llms.txt")?)));
+    folders.filter(|path| is_plain_path(path)).take(MAX_SCOPES).collect()
+}
+
+/// Whether it needs no encoding in a URL, and no escape in any server's syntax but for its dots.
+fn is_plain_path(path: &str) -> bool {
+    path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-~".contains(c)) && !path.contains("/.")
 }

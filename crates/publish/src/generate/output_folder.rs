@@ -86,7 +86,7 @@ impl OutputFolder {
     /// A file is written before the files that link to it, and removed after they are rewritten, so
     /// that a server never gives a dead link.
     pub(super) fn apply(
-        mut self,
+        &mut self,
         files: &FileTexts,
         changes: &BTreeMap<String, FileChange>,
     ) -> Result<(), PublishError> {
@@ -100,10 +100,11 @@ impl OutputFolder {
         self.write_manifest()?;
         let stage_of = |name: &str| match name {
             _ if name.ends_with(".md") => 0,
-            "llms.txt" => 2,
+            "llms.txt" => 3,
+            _ if name.ends_with("/llms.txt") || name == "llms-full.txt" => 2,
             _ => 1,
         };
-        for stage in 0..3 {
+        for stage in 0..4 {
             files
                 .par_iter()
                 .filter(|(name, _)| stage_of(name) == stage && changes.contains_key(*name))

@@ -1,32 +1,27 @@
 //! Reads and converts every page of a built site, in parallel.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use gatepost_evidence::{Headers, Response};
 use gatepost_files::Input;
 use gatepost_page::MAX_HTML_BYTES;
-use gatepost_site::{directory_of_index, page_key, url_of_file};
+use gatepost_site::url_of_page;
 use rayon::prelude::*;
 use url::Url;
 
+use super::inject::without_injected;
 use crate::error::PublishError;
 use crate::html_files::html_files;
-use crate::page_summary::{PageSummary, SkipReason, TableOfContents};
+use crate::navigation::{MenuSet, PageIds, SiteMenu};
+use crate::pages::SitePage;
 use crate::policy::SitePolicy;
 
-pub(super) struct ScannedPage {
-    /// The file's path below the folder.
-    pub name: String,
-    pub summary: Result<PageSummary, SkipReason>,
-}
-
-#[derive(Default)]
 pub(super) struct ScannedSite {
-    /// Sorted by name.
-    pub pages: Vec<ScannedPage>,
-    /// Taken from the page whose lists link to the most pages of the site.
-    pub contents: TableOfContents,
+    /// The path of each HTML file below the folder, in sorted order.
+    pub names: Vec<String>,
+    /// One for each name.
+    pub pages: Vec<SitePage>,
+    pub menus: Vec<SiteMenu>,
 }
 
 pub(super) fn scan(
@@ -38,21 +33,18 @@ pub(super) fn scan(
     if names.is_empty() {
         return Err(PublishError::NoPages(folder.to_owned()));
     }
-    let keys: HashSet<_> = names.iter().map(|name| page_key(&url_of_file(base, name))).collect();
-    let read = |name: String| {
-        let body = Input::File(folder.join(&name)).read_start(MAX_HTML_BYTES + 1)?;
-        let url = url_of_file(base, directory_of_index(&name).unwrap_or(&name));
-        let (summary, mut contents) =
-            PageSummary::read(&Response::new(url, 200, Headers::default(), body), policy);
-        let mut seen = HashSet::new();
-        contents.retain(|link| keys.get(&page_key(&link.url)).is_some_and(|key| seen.insert(key)));
-        Ok(ScannedSite { pages: vec![ScannedPage { name, summary }], contents })
+    let ids = PageIds::new(names.iter().map(|name| url_of_page(base, name)));
+    let read = |(id, name): (usize, &String)| {
+        let body = without_injected(Input::File(folder.join(name)).read_start(MAX_HTML_BYTES + 1)?);
+        let response = Response::new(url_of_page(base, name), 200, Headers::default(), body);
+        let (page, menus) = SitePage::read_with_menus(&response, policy);
+        Ok::<_, PublishError>((vec![page], MenuSet::of_page(id, menus, &ids)))
     };
-    names.into_par_iter().map(read).try_reduce(ScannedSite::default, |mut site, later| {
-        site.pages.extend(later.pages);
-        if later.contents.len() > site.contents.len() {
-            site.contents = later.contents;
-        }
-        Ok(site)
-    })
+    let join = |(mut pages, menus): (Vec<_>, MenuSet), (later_pages, later_menus)| {
+        pages.extend::<Vec<_>>(later_pages);
+        Ok((pages, menus.union(later_menus)))
+    };
+    let (pages, menus) =
+        names.par_iter().enumerate().map(read).try_reduce(Default::default, join)?;
+    Ok(ScannedSite { names, pages, menus: menus.into_menus() })
 }

@@ -1,14 +1,13 @@
 //! `gatepost generate URL`: an llms.txt for a live site, made from the pages in its sitemaps.
 
 mod client;
-mod sitemaps;
 
 use futures_util::{StreamExt, stream};
 use gatepost_crawlers::Registry;
 use gatepost_evidence::{BodyFormat, Content, Request};
 use gatepost_llms::Relations;
 use gatepost_net::Settings;
-use gatepost_page::MAX_HTML_BYTES;
+use gatepost_page::{MAX_HTML_BYTES, Menu};
 use gatepost_polite::{PoliteClient, WaitPolicy};
 use gatepost_site::{as_directory, page_key, page_path};
 use gatepost_text::count;
@@ -16,13 +15,17 @@ use url::Url;
 
 use self::client::polite_client;
 use crate::admitted::AdmittedCrawlers;
+use crate::editions::{Editions, MAIN};
 use crate::error::PublishError;
-use crate::llms_txt::LlmsTxtWriter;
-use crate::page_summary::{PageSummary, TableOfContents};
-use crate::policy::SitePolicy;
+use crate::llms_txt::{FileAccess, Site};
+use crate::navigation::{MenuSet, PageIds};
+use crate::pages::{SitePage, assign_titles};
+use crate::policy::{PathPattern, SitePolicy};
+use crate::sitemaps::pages_in_sitemaps;
 
 const MAX_PAGES: usize = 300;
 const CONCURRENT_PAGES: usize = 4;
+const OTHER_EDITION: &str = "another language or version";
 
 pub struct LiveSiteReport {
     pub llms_txt: String,
@@ -43,7 +46,9 @@ pub async fn generate_for_live_site(
     })?;
     let robots = &rules.robots;
     let crawlers = AdmittedCrawlers::new(robots, registry, &base);
-    let mut urls = sitemaps::listed_pages(&client, &base, robots, &mut notes).await;
+    let mut urls =
+        pages_in_sitemaps(|request| client.fetch(request), |url| url, &base, robots, &mut notes)
+            .await;
 
     let listed = urls.len();
     urls.retain(|url| crawlers.may_all_fetch(url));
@@ -55,6 +60,16 @@ pub async fn generate_for_live_site(
     let allowed = urls.len();
     urls.retain(|url| !policy.needs_signature(url, None));
     notes.extend(left_out("require-signature", allowed - urls.len()));
+    let unsigned = urls.len();
+    urls.retain(|url| !PathPattern::any_matches_page(&policy.llms.exclude, url));
+    notes.extend(left_out("llms.exclude", unsigned - urls.len()));
+    if urls.len() > MAX_PAGES {
+        // The URLs alone show most languages and versions, whose pages would use up the limit.
+        let unread = Vec::from_iter(urls.iter().cloned().map(SitePage::unread));
+        let mut editions = Editions::of(&unread, &base, &policy.llms).of_page.into_iter();
+        urls.retain(|_| editions.next() == Some(MAIN));
+        notes.extend(left_out(OTHER_EDITION, unread.len() - urls.len()));
+    }
     if urls.len() > MAX_PAGES {
         let all = count(urls.len(), "page");
         notes.push(format!("of {all}, the {MAX_PAGES} nearest the root were read"));
@@ -71,14 +86,30 @@ pub async fn generate_for_live_site(
         .buffered(CONCURRENT_PAGES)
         .collect()
         .await;
-    let (pages, tables): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
+    let (mut pages, menus): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
     notes.extend(left_out("an error, noindex or a redirect", urls.len() - pages.len()));
-    if pages.is_empty() {
-        return Err(PublishError::NoSitemap { site: base.into(), notes });
+    assign_titles(&mut pages);
+    let ids = PageIds::new(pages.iter().map(|page| page.url.clone()));
+    let menus = menus.into_iter().enumerate().map(|(id, menus)| MenuSet::of_page(id, menus, &ids));
+    let menus = menus.fold(MenuSet::default(), MenuSet::union).into_menus();
+    let editions = Editions::of(&pages, &base, &policy.llms);
+    notes.extend(editions.notes.iter().cloned());
+    notes
+        .extend(left_out(OTHER_EDITION, editions.of_page.iter().filter(|&&it| it != MAIN).count()));
+    let site = Site {
+        base: &base,
+        pages: &pages,
+        menus: &menus,
+        editions: &editions,
+        settings: &policy.llms,
+    };
+    // Only llms.txt is printed, so it can link to no other file.
+    let mut written = site.llms_files(&|_| FileAccess::Closed);
+    notes.extend(left_out("having the same text as another", written.duplicates.len()));
+    match written.files.remove("llms.txt") {
+        Some(llms_txt) => Ok(LiveSiteReport { llms_txt, notes }),
+        None => Err(PublishError::NoSitemap { site: base.into(), notes }),
     }
-    let contents = tables.into_iter().max_by_key(Vec::len).unwrap_or_default();
-    let files = LlmsTxtWriter::new(&pages, &contents, &policy.llms, &base).files(|_| false);
-    Ok(LiveSiteReport { llms_txt: files.llms_txt, notes })
 }
 
 fn left_out(reason: &str, pages: usize) -> Option<String> {
@@ -92,7 +123,7 @@ async fn read_page(
     url: &Url,
     crawlers: &AdmittedCrawlers<'_>,
     policy: &SitePolicy,
-) -> Option<(PageSummary, TableOfContents)> {
+) -> Option<(SitePage, Vec<Menu>)> {
     // A redirect may lead to another spelling of the page, but not to another page.
     let get = async |url: &Url| {
         let exchange = client.fetch(Request::get(url.clone(), MAX_HTML_BYTES)).await;
@@ -106,15 +137,15 @@ async fn read_page(
     if content.format != BodyFormat::Html || content.challenge_vendor().is_some() {
         return None;
     }
-    let (summary, contents) = PageSummary::read(&response, policy);
-    let (mut summary, mut relations) = (summary.ok()?, Relations::default());
+    let (mut page, menus) = SitePage::read_with_menus(&response, policy);
+    let (summary, mut relations) = (page.summary.as_mut().ok()?, Relations::default());
     response.headers.all("link").for_each(|link| relations.read_header(link, &response.url));
     relations.read_html(&content.text, &response.url);
     let may_link = |twin: &&Url| twin.host() == url.host() && crawlers.may_all_fetch(twin);
     if let Some(twin) = relations.twins.iter().find(may_link)
         && get(twin).await.is_some_and(|response| Content::of(&response).format == BodyFormat::Text)
     {
-        summary.link_target = twin.clone();
+        summary.twin = Some(twin.clone());
     }
-    Some((summary, contents))
+    Some((page, menus))
 }

@@ -1,19 +1,21 @@
 //! The `[policy]` section of `gatepost.toml`: what the owner lets crawlers do. A key that is left
 //! out states nothing, and adds nothing to robots.txt.
 
+mod llms;
 mod values;
 
 use std::collections::BTreeMap;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroU32;
 
 use gatepost_crawlers::{Crawler, Purpose, Registry, Token};
-use gatepost_page::CssSelector;
+use gatepost_page::{CssSelector, Selectors};
 use gatepost_robots::{SomFormat, SomScope, TRAINING_OPT_OUT, UsageField, Use, is_usage_token};
 use gatepost_site::{Folder, matches_any_spelling};
 use serde::Deserialize;
 use url::Url;
 
-pub(crate) use self::values::{PathPattern, Permission, SingleLine, UrlReference};
+pub(crate) use self::llms::{LlmsSettings, TwinNames};
+pub(crate) use self::values::{PathPattern, Permission, UrlReference};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -70,25 +72,6 @@ fn default_som_format() -> SomFormat {
     SomFormat::Markdown
 }
 
-/// `[policy.llms]`: overrides for what llms.txt otherwise takes from the pages.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct LlmsSettings {
-    pub title: Option<SingleLine>,
-    pub summary: Option<SingleLine>,
-    pub sections: Vec<SectionSettings>,
-    pub optional: Vec<PathPattern>,
-    /// The limit on links outside the section Optional.
-    pub max_links: Option<NonZeroUsize>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct SectionSettings {
-    pub name: SingleLine,
-    pub paths: Vec<PathPattern>,
-}
-
 impl SitePolicy {
     /// Whether the policy states any permission, closed path or usage preference.
     pub fn has_crawler_rules(&self) -> bool {
@@ -98,8 +81,11 @@ impl SitePolicy {
             || self.usage_statement(UsageField::ContentUsage).is_some()
     }
 
-    pub fn excluded_selectors(&self) -> &[CssSelector] {
-        self.som.as_ref().map_or(&[], |som| &som.exclude)
+    /// The selectors that apply to every twin and SOM.
+    pub fn selectors(&self) -> Selectors {
+        let of_som = self.som.iter().flat_map(|som| &som.exclude);
+        let excluded = self.llms.exclude_selectors.iter().chain(of_som).cloned().collect();
+        Selectors { content: self.llms.content_selector.clone(), excluded }
     }
 
     pub fn has_signature_rules(&self) -> bool {

@@ -2,6 +2,7 @@
 //! to a generated file.
 
 use gatepost_robots::{Pattern, SomFormat, SomScope};
+use gatepost_site::matches_any_spelling;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use url::Url;
@@ -57,6 +58,12 @@ impl TryFrom<String> for PathPattern {
 impl PathPattern {
     pub(crate) fn matches(&self, url: &Url) -> bool {
         self.pattern.matches(url.as_str())
+    }
+
+    /// Whether one of `patterns` matches the page at `url`, under any spelling.
+    pub(crate) fn any_matches_page(patterns: &[Self], url: &Url) -> bool {
+        !patterns.is_empty()
+            && matches_any_spelling(patterns.iter().map(|it| &it.pattern), url, None)
     }
 }
 

@@ -6,11 +6,16 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use gatepost_crawlers::Registry;
+use gatepost_text::grouped;
 use serde::{Deserialize, Serialize};
 
 use crate::alert::{Change, Fault, Kind, Subject, Transition};
 use crate::effects;
 use crate::snapshot::Snapshot;
+
+/// A very short file that loses a link or two has only been edited.
+const MIN_LINKS_LOST: usize = 3;
+const LINKS_SUBJECT: &str = "links";
 
 /// What earlier rounds have confirmed of one site. It is part of the state file.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -22,6 +27,9 @@ pub(crate) struct KnownState {
     pub robots_txt: Option<String>,
     pub has_served_robots: bool,
     pub has_served_llms: bool,
+    /// How many links the last llms.txt had. A state from before this was counted has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub llms_links: Option<usize>,
     /// The problems that have not recovered, by their subject's kind and name.
     pub problems: BTreeMap<Kind, BTreeMap<String, Fault>>,
 }
@@ -43,7 +51,24 @@ impl KnownState {
                 class: effects,
             }));
         }
+        changes.extend(self.loss_of_links(snapshot));
         changes
+    }
+
+    /// A build that finds no pages still writes a valid llms.txt, so no other alert would fire.
+    fn loss_of_links(&self, snapshot: &Snapshot) -> Option<Change> {
+        let (old, new) = self.llms_links.zip(snapshot.llms_links)?;
+        (old >= MIN_LINKS_LOST + new && new * 2 < old).then(|| Change {
+            kind: Kind::Llms,
+            transition: Transition::Change,
+            subject: LINKS_SUBJECT.to_owned(),
+            message: format!(
+                "llms.txt lost most of its links: it has {} of {}",
+                grouped(new),
+                grouped(old)
+            ),
+            class: String::new(),
+        })
     }
 
     /// Whether a known difference from the expected robots.txt has only gained or lost its effect. If the
@@ -79,6 +104,11 @@ impl KnownState {
         self.problems.retain(|_, open| !open.is_empty());
         if snapshot.robots_txt.is_some() && !unconfirmed.contains(&Subject::new(Kind::Policy, "")) {
             self.robots_txt.clone_from(&snapshot.robots_txt);
+        }
+        if snapshot.llms_links.is_some()
+            && !unconfirmed.contains(&Subject::new(Kind::Llms, LINKS_SUBJECT))
+        {
+            self.llms_links = snapshot.llms_links;
         }
         self.has_baseline |= snapshot.faults.contains_key(&Subject::new(Kind::Llms, ""));
     }

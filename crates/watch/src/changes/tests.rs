@@ -107,3 +107,12 @@ fn an_unconfirmed_change_is_not_remembered() {
     known.update(&flicker, &changes);
     assert_eq!((changes.len(), known), (2, before));
 }
+
+#[test]
+fn losing_most_links_of_llms_txt_raises_one_alert() {
+    let links = |number| Snapshot { llms_links: Some(number), ..healthy() };
+    assert_eq!(
+        alerts([healthy(), links(100), links(50), links(3), links(3), links(1), links(90)]),
+        ["", "", "", "change: llms.txt lost most of its links: it has 3 of 50", "", "", ""]
+    );
+}

@@ -1,7 +1,8 @@
-//! A report as a list of blocks, which can be written as text or as HTML. Blocks hold plain text,
+//! A report as a list of blocks, which can be written as text, HTML or Markdown. Blocks hold plain text,
 //! and each writer escapes it for its own format.
 
 mod html;
+mod markdown;
 mod text;
 
 #[derive(Default)]

@@ -3,7 +3,6 @@
 use std::collections::{HashSet, VecDeque};
 
 use gatepost_evidence::{Exchange, Request};
-use gatepost_polite::PoliteClient;
 use gatepost_robots::Robots;
 use gatepost_site::{MAX_SITEMAP_BYTES, Sitemap, page_key, read_sitemap};
 use gatepost_text::count;
@@ -12,14 +11,17 @@ use url::Url;
 const MAX_SITEMAPS: usize = 20;
 
 /// The distinct pages below `base` in the sitemaps that robots.txt names, and in `sitemap.xml`.
-/// What could not be read is added to `notes`.
-pub(super) async fn listed_pages(
-    client: &PoliteClient,
+/// What could not be read is added to `notes`. `to_site` gives the URL at which to look for one that
+/// a sitemap names, which differs on a preview of the site.
+pub async fn pages_in_sitemaps<Answer: Future<Output = Exchange>>(
+    fetch: impl Fn(Request) -> Answer,
+    to_site: impl Fn(Url) -> Url,
     base: &Url,
     robots: &Robots,
     notes: &mut Vec<String>,
 ) -> Vec<Url> {
-    let mut queue = VecDeque::from_iter(robots.sitemaps().filter_map(|url| base.join(&url).ok()));
+    let mut queue =
+        VecDeque::from_iter(robots.sitemaps().filter_map(|url| base.join(&url).ok()).map(&to_site));
     // When robots.txt names sitemaps, a missing `sitemap.xml` is not reported.
     let default_sitemap = base.join("sitemap.xml").ok().filter(|url| !queue.contains(url));
     let optional = default_sitemap.clone().filter(|_| !queue.is_empty());
@@ -31,7 +33,7 @@ pub(super) async fn listed_pages(
     for _ in 0..MAX_SITEMAPS {
         let Some(url) = queue.pop_front() else { break };
         // With one byte more than its limit, the reader can tell that a file was cut.
-        let exchange = client.fetch(Request::get(url.clone(), MAX_SITEMAP_BYTES + 1)).await;
+        let exchange = fetch(Request::get(url.clone(), MAX_SITEMAP_BYTES + 1)).await;
         let sitemap = match sitemap_in(&exchange) {
             Ok(sitemap) => sitemap,
             Err(_) if optional.as_ref() == Some(&url) => continue,
@@ -41,9 +43,9 @@ pub(super) async fn listed_pages(
             }
         };
         notes.extend(sitemap.notes().iter().map(|note| format!("the sitemap {url}: {note}")));
-        let children = sitemap.sitemaps.into_iter().map(|entry| entry.url);
+        let children = sitemap.sitemaps.into_iter().map(|entry| to_site(entry.url));
         queue.extend(children.filter(|url| seen_sitemaps.insert(url.clone())));
-        for page in sitemap.pages.into_iter().map(|entry| entry.url) {
+        for page in sitemap.pages.into_iter().map(|entry| to_site(entry.url)) {
             if page.host() != base.host() || !format!("{}/", page.path()).starts_with(base.path()) {
                 outside += 1;
             } else if seen_pages.insert(page_key(&page)) {

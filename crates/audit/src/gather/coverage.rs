@@ -1,0 +1,112 @@
+//! Finds the pages of the sitemap, or of the folder, that are in no index.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use futures_util::stream::{self, StreamExt};
+use gatepost_evidence::{BodyFormat, Content, Request, Response};
+use gatepost_llms::{covers, pages_of_twin};
+use gatepost_page::MAX_HTML_BYTES;
+use gatepost_polite::run_blocking;
+use gatepost_publish::{CoverageScope, SitePage, html_files, pages_in_sitemaps};
+use gatepost_robots::Robots;
+use gatepost_site::{page_key, page_path, url_of_page};
+use url::Url;
+
+use super::link_checker::LinkChecker;
+use super::sample;
+use crate::evidence::{Evidence, UnlistedPages};
+
+/// On a live site, one unlisted page is read for this many of `--max-pages`.
+const PAGES_PER_READ: usize = 5;
+
+/// `folder` is the one that is being checked, if the site is not live.
+pub(super) async fn find_unlisted(
+    checker: &LinkChecker<'_>,
+    evidence: &mut Evidence<'_>,
+    folder: Option<&Path>,
+) {
+    let Some(llms_txt) =
+        evidence.present_llms().next().map(|it| it.file.exchange().request.url.clone())
+    else {
+        return;
+    };
+    let Ok(base) = llms_txt.join(".") else { return };
+    let robots =
+        evidence.present_robots().map_or_else(|| Robots::parse(""), |it| it.policy.clone());
+    let mut urls = match folder.map(html_files) {
+        Some(Ok(names)) => {
+            names.iter().map(|name| url_of_page(&evidence.site.base, name)).collect()
+        }
+        Some(Err(error)) => {
+            return evidence.sampled.push(format!("no pages, to look for in the indexes: {error}"));
+        }
+        None => {
+            let (fetch, to_preview) =
+                (|request| checker.fetch(request), |url| checker.site.to_preview(&url));
+            // sitemap-broken reports the sitemaps that cannot be read.
+            pages_in_sitemaps(fetch, to_preview, &base, &robots, &mut Vec::new()).await
+        }
+    };
+    urls.retain(|url| covers(&llms_txt, url) && !checker.is_ignored(url));
+    let listed = listed_paths(evidence);
+    // Without `--base-url`, the links of a folder cannot be told from links to other sites.
+    if listed.is_empty() && !evidence.site.has_address() {
+        return;
+    }
+    let is_listed = |url: &Url| listed.contains(&page_path(url));
+    let scope = CoverageScope {
+        base: &base,
+        policy: &checker.settings.policy,
+        robots: &robots,
+        registry: evidence.registry,
+    };
+    let mut pages = Vec::from_iter(urls.iter().cloned().map(SitePage::unread));
+    let mut coverage = scope.coverage(&mut pages, is_listed);
+    if coverage.is_much_missing() {
+        // Only a page itself shows that it is `noindex`, a redirect, a copy or in another language.
+        let suspects = match folder {
+            Some(_) => Vec::from_iter(0..urls.len()),
+            None => sample::take(
+                coverage.missing,
+                checker.limit(1) / PAGES_PER_READ,
+                "unlisted pages, to see if they should be listed",
+                evidence,
+            ),
+        };
+        let read = stream::iter(suspects).map(async |id| (id, read_page(checker, &urls[id]).await));
+        let read: Vec<_> =
+            read.buffer_unordered(checker.settings.concurrency.get().into()).collect().await;
+        read.into_iter().for_each(|(id, page)| pages[id] = page);
+        coverage = scope.coverage(&mut pages, is_listed);
+    }
+    evidence.unlisted = coverage.is_much_missing().then(|| UnlistedPages {
+        missing: coverage.missing.iter().map(|&id| urls[id].clone()).collect(),
+        expected: coverage.expected,
+    });
+}
+
+/// The pages that an index links to, directly, through their twins or by a redirect.
+fn listed_paths(evidence: &Evidence<'_>) -> HashSet<String> {
+    let written = evidence.indexes().flat_map(|index| index.web_links().map(|(_, url)| url));
+    let urls = written.chain(evidence.links().map(|link| link.check.final_url.clone()));
+    let pages = urls
+        .filter(|url| evidence.site.owns(url))
+        .flat_map(|url| pages_of_twin(&url).into_iter().chain([url]));
+    pages.map(|url| page_path(&url)).collect()
+}
+
+async fn read_page(checker: &LinkChecker<'_>, url: &Url) -> SitePage {
+    let exchange = checker.fetch(Request::get(url.clone(), MAX_HTML_BYTES)).await;
+    let is_the_page = |response: &&Response| {
+        page_key(&response.url) == page_key(url) && Content::of(response).format == BodyFormat::Html
+    };
+    match exchange.success().filter(is_the_page).cloned() {
+        Some(response) => {
+            let policy = checker.settings.policy.clone();
+            run_blocking(move || SitePage::read(&response, &policy)).await
+        }
+        None if exchange.response.is_some() => SitePage::gone(url.clone()),
+        None => SitePage::unread(url.clone()),
+    }
+}

@@ -1,0 +1,144 @@
+//! Finds the subfolders that each hold the site in one language, and the default language.
+
+use super::level::{Displaced, Level, Member, Subfolder, Variants, commonest, listed, marks};
+use crate::pages::language_tag;
+use crate::policy::LlmsSettings;
+
+/// The commonest languages of the web. Any other is known by its pages' `lang` alone.
+const LANGUAGES: &str = "ar Arabic, bg Bulgarian, bn Bengali, ca Catalan, cs Czech, da Danish, de German, \
+    el Greek, en English, es Spanish, et Estonian, fa Persian, fi Finnish, fr French, he Hebrew, hi Hindi, \
+    hr Croatian, hu Hungarian, id Indonesian, it Italian, ja Japanese, ko Korean, lt Lithuanian, \
+    lv Latvian, ms Malay, nb Norwegian, nl Dutch, no Norwegian, pl Polish, pt Portuguese, ro Romanian, \
+    ru Russian, sk Slovak, sl Slovenian, sr Serbian, sv Swedish, ta Tamil, th Thai, tr Turkish, \
+    uk Ukrainian, ur Urdu, vi Vietnamese, zh Chinese";
+/// As folders, these often stand for C#, Perl and the like, so the name alone shows nothing.
+const AMBIGUOUS_CODES: [&str; 6] = ["cs", "el", "hr", "it", "ms", "pl"];
+
+/// `wanted` is the policy's choice, and `inherited` the language of the pages around the folder.
+pub(super) fn find<'p>(
+    level: &Level<'p>,
+    settings: &LlmsSettings,
+    wanted: Option<&str>,
+    inherited: Option<&str>,
+) -> Option<Variants<'p>> {
+    let folders = match &settings.language_folders {
+        Some(patterns) => level.named_by(patterns),
+        None => language_folders(level, level.language().or(inherited)),
+    };
+    let largest = *folders.iter().max_by_key(|folder| folder.members.len())?;
+    let outside = level.outside(&folders);
+    let outside_language = language_of(&outside);
+    let in_language = |tag: &str| {
+        let find = |is_match: &dyn Fn(&str) -> bool| {
+            folders.iter().copied().find(|it| is_match(&tag_of(it)))
+        };
+        find(&|it| it == tag).or_else(|| find(&|it| primary(it) == primary(tag)))
+    };
+    // The pages outside are a language of their own, unless they only lead into the folders.
+    let outside_pages = listed(&outside).count();
+    let is_outside_a_language = match outside_language {
+        Some(tag) => {
+            outside_pages > 1
+                && !folders.iter().any(|it| [tag, primary(tag)].contains(&&*tag_of(it)))
+        }
+        None => outside_pages > 1 && outside_pages * 2 >= listed(&largest.members).count(),
+    };
+    let wants_outside = is_outside_a_language
+        && wanted
+            .zip(outside_language)
+            .is_some_and(|(wanted, tag)| [tag, primary(tag)].contains(&wanted));
+    let by_policy = wanted.filter(|_| !wants_outside).and_then(in_language);
+    let named =
+        |name: Option<String>| folders.iter().copied().find(|it| Some(it.name) == name.as_deref());
+    let stated = marks(level.members).filter_map(|it| it.default_translation.as_ref());
+    let by_hreflang = named(commonest(stated.map(|url| level.subfolder_of(url))).flatten());
+    let by_redirect = || {
+        let mut targets = outside.iter().filter_map(|it| it.page.marks.refers_to.as_ref());
+        targets.find_map(|url| named(level.subfolder_of(url)))
+    };
+    let default = match by_policy.or(by_hreflang) {
+        _ if wants_outside => None,
+        None if is_outside_a_language => None,
+        None => by_redirect()
+            .or_else(|| {
+                [outside_language, inherited, Some("en")]
+                    .into_iter()
+                    .flatten()
+                    .find_map(in_language)
+            })
+            .or(Some(largest)),
+        stated => stated,
+    };
+    let others = folders.iter().filter(|it| default.is_none_or(|default| default.name != it.name));
+    let suffix = outside_language.filter(|tag| is_tag(tag)).unwrap_or("default").to_owned();
+    Some(Variants {
+        default: default.map(|folder| folder.name),
+        others: others.map(|folder| (folder.name, name_of(&tag_of(folder)))).collect(),
+        displaced: (default.is_some() && is_outside_a_language).then(|| Displaced {
+            name: name_of(&suffix),
+            suffix,
+            members: outside.clone(),
+        }),
+        follows_policy: wants_outside || by_policy.is_some(),
+    })
+}
+
+fn language_folders<'l, 'p>(level: &'l Level<'p>, around: Option<&str>) -> Vec<&'l Subfolder<'p>> {
+    let with_codes = Vec::from_iter(
+        level.subfolders.iter().filter(|it| known_name(&language_tag(it.name)).is_some()),
+    );
+    let counts = level.path_counts(&with_codes);
+    let is_language = |folder: &&Subfolder<'p>| {
+        let (tag, stated) = (language_tag(folder.name), language_of(&folder.members));
+        let is_known = known_name(&tag).is_some();
+        let is_copy = || {
+            level.is_copy(folder, |path| {
+                counts.get(path).is_some_and(|&times| times > usize::from(is_known))
+            })
+        };
+        match stated.map(primary) {
+            Some(stated) if stated == primary(&tag) && is_tag(&tag) => true,
+            Some(stated) if around.is_some_and(|around| primary(around) != stated) => {
+                is_known || marks(&folder.members).any(|it| it.has_translations) || is_copy()
+            }
+            // Many sites leave the default `lang` on their translations.
+            _ => is_known && (stated.is_none() || !AMBIGUOUS_CODES.contains(&&*tag)) && is_copy(),
+        }
+    };
+    level.subfolders.iter().filter(is_language).collect()
+}
+
+fn language_of<'p>(members: &[Member<'p>]) -> Option<&'p str> {
+    commonest(marks(members).filter_map(|it| it.language.as_deref()))
+}
+
+fn tag_of(folder: &Subfolder<'_>) -> String {
+    let name = language_tag(folder.name);
+    let stated = language_of(&folder.members).filter(|_| known_name(&name).is_none());
+    stated.map_or(name, str::to_owned)
+}
+
+fn primary(tag: &str) -> &str {
+    tag.split('-').next().unwrap_or(tag)
+}
+
+/// Whether it has the shape of `de`, `pt-br` or `zh-hans-cn`.
+fn is_tag(tag: &str) -> bool {
+    let is_subtag = |it: &str| {
+        (2..=4).contains(&it.len()) && it.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    primary(tag).len() <= 3 && tag.split('-').all(is_subtag)
+}
+
+fn known_name(tag: &str) -> Option<&'static str> {
+    let mut languages = LANGUAGES.split(", ").filter_map(|entry| entry.split_once(' '));
+    is_tag(tag).then(|| languages.find(|(code, _)| *code == primary(tag)))?.map(|(_, name)| name)
+}
+
+/// `French` for `fr`, and `Portuguese (pt-br)` for `pt-br`.
+fn name_of(tag: &str) -> String {
+    match known_name(tag) {
+        Some(name) if tag.contains('-') => format!("{name} ({tag})"),
+        name => name.unwrap_or(tag).to_owned(),
+    }
+}
