@@ -25,6 +25,8 @@ class CheckOptions(NetworkOptions, total=False):
     external: bool | None
     ignore: str | Sequence[str]
     max_chars: int | None
+    max_pages: int | None
+    ignore_url: str | Sequence[str]
     max_links: int | None
 
 

@@ -102,6 +102,10 @@ impl UrlCheck {
                 let is_past_limit = response.body.len() >= MAX_TWIN_BYTES;
                 checked.twin = (is_markdown_url(&exchange.request.url) && !checked.is_index)
                     .then(|| TwinFaults::of(&content.text, is_past_limit));
+                // The URL of an empty twin works. That it has no text is for twin-broken to report.
+                if checked.twin.is_some() && content.format == BodyFormat::Empty {
+                    checked.status = UrlStatus::Working;
+                }
             }
             if is_own || content.format == BodyFormat::Html {
                 checked.relations = read_link_relations(&response.url, &response.headers, &content);

@@ -25,7 +25,7 @@ pub use coverage::Coverage;
 pub use cut::fitting_start;
 pub use document::{Conversion, CssSelector, Document, Selectors};
 pub use head::{Head, HeadLink};
-pub use markdown::{as_inline_text, destination};
+pub use markdown::{as_inline_text, as_label, destination};
 pub use menus::{Menu, MenuItem, MenuKind};
 pub use outline::{Heading, headings, markdown_parser, title};
 pub use parse::{MAX_HTML_BYTES, PageError};

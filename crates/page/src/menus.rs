@@ -193,7 +193,8 @@ fn nest(parts: Vec<Part<'_>>, is_one_item: bool) -> Vec<MenuItem> {
             group.extend(std::iter::from_fn(|| parts.next_if(is_member)));
         }
         if !group.is_empty() {
-            part.items[0].children = without_repeated_name(nest(group, false));
+            part.items[0].children =
+                without_repeated_name(&part.items[0].label, nest(group, false));
         }
         items.extend(part.items.into_iter().filter(|item| !item.is_bare_label()));
     }
@@ -201,9 +202,9 @@ fn nest(parts: Vec<Part<'_>>, is_one_item: bool) -> Vec<MenuItem> {
 }
 
 /// Menus for narrow screens repeat a group's name inside it.
-fn without_repeated_name(mut items: Vec<MenuItem>) -> Vec<MenuItem> {
+fn without_repeated_name(name: &str, mut items: Vec<MenuItem>) -> Vec<MenuItem> {
     match &mut items[..] {
-        [only] if only.url.is_none() => std::mem::take(&mut only.children),
+        [only] if only.url.is_none() && only.label == name => std::mem::take(&mut only.children),
         _ => items,
     }
 }

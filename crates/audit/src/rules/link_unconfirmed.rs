@@ -16,9 +16,7 @@ Open the link yourself if it matters.
 };
 
 fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
-    // twin-broken reports the site's own empty twins.
-    let links = evidence.links().filter(|link| link.check.twin.is_none());
-    for link in links.filter(|link| !super::link_broken::is_leak(evidence, link)) {
+    for link in evidence.links().filter(|link| !super::link_broken::is_leak(evidence, link)) {
         if let UrlStatus::Unconfirmed(why) = &link.check.status {
             findings
                 .at_link(&link, &format!("could not confirm {}: it {why}", link.shown))

@@ -122,7 +122,9 @@ fn assert_serves(name: &str, start: impl FnOnce(&Path, SocketAddr) -> Command) {
     let log = std::fs::read_to_string(site.path().join("files.log")).unwrap();
     assert!(
         log.contains("Bytespider")
-            && log.lines().all(|line| line.contains("/robots.txt") || line.contains("/llms.txt")),
+            && log.contains("/index.html.md")
+            && log.contains("/llms-full.txt")
+            && (name == "caddy" || !log.contains("/bare")),
         "{log}"
     );
 }
@@ -183,10 +185,7 @@ fn haproxy_answers_the_table() {
     });
     let requests = Vec::from_iter(lines.filter(|line| line.contains("GET ")));
     assert!(
-        !requests.is_empty()
-            && requests
-                .iter()
-                .all(|line| line.contains("/robots.txt") || line.contains("/llms.txt")),
+        requests.concat().contains("/index.html.md") && !requests.concat().contains("/bare"),
         "{requests:?}"
     );
 }

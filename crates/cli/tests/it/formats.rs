@@ -105,3 +105,23 @@ fn columns_line_up_when_a_cell_has_wide_characters() {
         "{table}"
     );
 }
+
+#[test]
+fn html_and_markdown_reports_keep_a_sites_text_as_text() {
+    let site = folder(&[("robots.txt", "User-agent: *\nDisallow: `<script>|[a](b)`\n")]);
+    let report =
+        |format| run_in(site.path(), &["check", ".", "--format", format], b"").succeeded().stdout;
+    let (html, markdown) = (report("html"), report("markdown"));
+    assert!(
+        html.contains("robots-syntax: 1 warning")
+            && html.contains("&lt;script&gt;")
+            && !html.contains("<script")
+    );
+    let events =
+        Vec::from_iter(gatepost_page::markdown_parser(&markdown).map(|event| format!("{event:?}")));
+    assert!(events.iter().any(|it| it.contains("<script>|[a](b)")), "{markdown}");
+    assert!(
+        !events.iter().any(|it| it.contains("Html(") || it.starts_with("Start(Link")),
+        "{markdown}"
+    );
+}

@@ -9,8 +9,11 @@ mod convert;
 mod corpus;
 mod docs;
 mod edge;
+mod edge_twins;
 mod fetch;
+mod fix;
 mod folders;
+
 mod formats;
 mod generate;
 mod harness;
@@ -33,5 +36,6 @@ mod rules;
 mod serve;
 mod server;
 mod sidecar;
+mod suppress;
 mod usage;
 mod watch;

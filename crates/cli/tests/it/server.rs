@@ -121,7 +121,7 @@ pub(crate) fn nginx(folder: &Path, servers: &str) -> Command {
         .map(|module| format!("{module}_temp_path tmp;"))
         .concat();
     let config = format!(
-        "daemon off; master_process off; pid pid; events {{}} http {{ {temporary} access_log off; {servers} }}"
+        "daemon off; master_process off; pid pid; events {{}} http {{ {temporary} types {{ text/html html htm; }} access_log access.log; {servers} }}"
     );
     std::fs::write(folder.join("main.conf"), config).unwrap();
     command("nginx -c main.conf -e error.log -p", folder)

@@ -176,3 +176,21 @@ proptest! {
         prop_assert!(file.departures.iter().all(|departure| (1..=lines.len()).contains(&departure.line)));
     }
 }
+
+#[test]
+fn a_url_in_a_table_or_first_on_its_line_is_a_link() {
+    let file = LlmsTxt::parse(
+        "# T\n\n## Docs\n\n| Page | URL |\n|---|---|\n| Tea | https://a.test/tea | https://a.test/tea.md |\n\
+        |Cups|https://a.test/cups|\n| API | `https://a.test/api` or https://a.test/{id} |\n\n\
+        https://a.test/a - the first\nhttps://a.test/b: the second\nhttps://a.test/c The third\nhttps://a.test/d is an example.\n",
+    );
+    let expected = [
+        "Tea|https://a.test/tea|",
+        "Tea|https://a.test/tea.md|",
+        "Cups|https://a.test/cups|",
+        "https://a.test/a|https://a.test/a|the first",
+        "https://a.test/b|https://a.test/b|the second",
+        "https://a.test/c|https://a.test/c|The third",
+    ];
+    assert_eq!(links(&file), expected);
+}

@@ -284,11 +284,20 @@ impl<'a> Renderer<'a> {
 
 /// Escapes `text` and puts it on one line, so that it is safe between the brackets of a link.
 pub fn as_inline_text(text: &str) -> String {
+    escaped_line(text, true)
+}
+
+/// Like [`as_inline_text`], for a place where no block can start, such as a link or a heading.
+pub fn as_label(text: &str) -> String {
+    escaped_line(text, false)
+}
+
+fn escaped_line(text: &str, starts_block: bool) -> String {
     let mut inline = String::new();
     for word in text.split_whitespace() {
         let is_first = inline.is_empty();
         inline.extend((!is_first).then_some(' '));
-        escape::push_word(&mut inline, word, is_first, true);
+        escape::push_word(&mut inline, word, is_first && starts_block, true);
     }
     inline
 }

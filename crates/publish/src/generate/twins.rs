@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gatepost_page::{as_inline_text, destination, markdown_parser};
+use gatepost_page::{as_label, destination, markdown_parser};
 use gatepost_site::{page_key, url_of_file};
 use pulldown_cmark::{Event, HeadingLevel, Tag};
 use rayon::prelude::*;
@@ -67,7 +67,7 @@ fn with_title_first(markdown: &str, title: &str) -> String {
             &markdown[..range.start],
             &markdown[range.end..],
         ),
-        None => (as_inline_text(title), "", markdown),
+        None => (as_label(title), "", markdown),
     };
     let rest = [before, after].map(|text| text.trim_matches('\n'));
     let blocks = [format!("# {heading}")]
@@ -80,7 +80,7 @@ fn with_title_first(markdown: &str, title: &str) -> String {
 /// which language or version that is, if not the main one.
 pub(super) fn with_pointer(markdown: &str, llms_txt: &Url, edition: Option<&String>) -> String {
     let (title, rest) = markdown.split_once('\n').unwrap_or((markdown, ""));
-    let edition = edition.map(|name| format!(" ({})", as_inline_text(name))).unwrap_or_default();
+    let edition = edition.map(|name| format!(" ({})", as_label(name))).unwrap_or_default();
     format!("{title}\n\n> Index of all pages{edition}: <{llms_txt}>\n{rest}")
 }
 

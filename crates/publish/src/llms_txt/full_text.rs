@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use gatepost_page::as_inline_text;
+use gatepost_page::as_label;
 use gatepost_text::count;
 
 use super::file_names::{FileNames, LLMS_FULL_TXT};
@@ -31,7 +31,7 @@ pub(super) fn files(
     let split = max_bytes.filter(|max| whole.len() > max.get()).and_then(|max| {
         let (mut files, mut links) = (BTreeMap::new(), String::new());
         for (section, pages) in &sections {
-            let name = as_inline_text(section);
+            let name = as_label(section);
             let parts = parts(&format!("# {title}: {name}\n"), pages, max.get());
             let is_one = parts.len() == 1;
             for ((text, pages), number) in parts.into_iter().zip(1..) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use gatepost_page::{as_inline_text, destination};
+use gatepost_page::{as_inline_text, as_label, destination};
 use gatepost_site::url_of_file;
 use gatepost_text::count;
 use url::Url;
@@ -79,7 +79,7 @@ impl<'p> IndexWriter<'p> {
         let max_links = settings.max_links.map_or(DEFAULT_MAX_LINKS, usize::from);
         layout.limit_sections(MAX_SECTIONS.min(max_links));
         Self {
-            title: as_inline_text(title),
+            title: as_label(title),
             summary: summary.map(as_inline_text),
             layout,
             generic_descriptions: descriptions.into_keys().collect(),
@@ -103,7 +103,7 @@ impl<'p> IndexWriter<'p> {
         // Writes a file with all the lines of a section, and returns the line that links to it.
         let mut add_section_file = |section: &str, lines: &[String]| {
             let name = names.for_section(stem, section)?;
-            let (section, url) = (as_inline_text(section), self.link_to(&name));
+            let (section, url) = (as_label(section), self.link_to(&name));
             files.insert(
                 name,
                 format!("# {}: {section}\n\n## {section}\n\n{}", self.title, lines.concat()),
@@ -114,7 +114,7 @@ impl<'p> IndexWriter<'p> {
             Vec::from_iter(self.layout.sections.iter().map(|it| SectionLines::new(it, self)));
         let (max_links, mut optional) = (self.max_links_per_section(&sections), Vec::new());
         for section in &sections {
-            text += &format!("\n## {}\n\n", as_inline_text(section.name));
+            text += &format!("\n## {}\n\n", as_label(section.name));
             if section.lines.len() <= max_links {
                 text += &section.lines.concat();
                 continue;
@@ -138,7 +138,7 @@ impl<'p> IndexWriter<'p> {
             .flatten()
             .unwrap_or_else(|| optional.concat());
         for OptionalLink { title, file, notes } in more {
-            lines += &format!("- [{}]({}): {notes}\n", as_inline_text(title), self.link_to(file));
+            lines += &format!("- [{}]({}): {notes}\n", as_label(title), self.link_to(file));
         }
         text.extend((!lines.is_empty()).then(|| format!("\n## Optional\n\n{lines}")));
         files.insert(format!("{stem}.txt"), text);
@@ -156,7 +156,7 @@ impl<'p> IndexWriter<'p> {
             let own_title = &page.summary.title;
             let description = (page.summary.descriptions())
                 .find(|text| !self.generic_descriptions.contains(text) && text != own_title)
-                .map(|text| format!(": {}", as_inline_text(text)))
+                .map(|text| format!(": {}", as_label(text)))
                 .unwrap_or_default();
             let mut names = page.path.iter().rev().map(|name| title_of_folder(name));
             let title = match names
@@ -166,7 +166,7 @@ impl<'p> IndexWriter<'p> {
                 None => own_title.clone(),
             };
             let url = destination(page.summary.twin.as_ref().unwrap_or(page.url));
-            format!("- [{}]({url}){description}\n", as_inline_text(&title))
+            format!("- [{}]({url}){description}\n", as_label(&title))
         };
         pages.iter().map(line).collect()
     }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::listed_page::{ListedPage, home_of};
 use super::sections::{self, Entry, Section};
-use crate::listings::is_listing;
+use crate::listings::{is_compilation, is_listing};
 use crate::navigation::{Placement, SiteMenu, arrange};
 use crate::policy::{LlmsSettings, PathPattern};
 
@@ -17,7 +17,8 @@ pub(super) struct Layout<'p> {
     pub overflow: Vec<Section<'p>>,
     /// The pages that the policy puts in Optional, and single pages in another language.
     pub optional: Vec<&'p ListedPage<'p>>,
-    /// Tag, archive and index pages, which come last in Optional.
+    /// Tag, archive and index pages, and pages that only head a group or repeat others. They
+    /// come last in Optional.
     pub listings: Vec<&'p ListedPage<'p>>,
     /// Each page whose text another has too, with that other.
     pub duplicates: Vec<(usize, usize)>,
@@ -41,7 +42,7 @@ impl<'p> Layout<'p> {
         };
         let branches = arrange(&paths, home.map(|page| page.id), menus, may_use);
         let mut placed = Vec::from_iter(branches.iter().flat_map(|branch| branch.pages()));
-        placed.splice(..0, home.map(|home| (home.id, 0, Placement::ByMenu)));
+        placed.splice(..0, home.map(|home| (home.id, 0, Placement::MainMenu)));
 
         let named = settings
             .sections
@@ -51,7 +52,10 @@ impl<'p> Layout<'p> {
         let originals = originals(placed.iter().map(|&(id, _, placement)| (by_id[&id], placement)));
         let language = main_language(pages);
         let mut remaining = HashMap::new();
-        for (id, depth, placement) in placed {
+        let titles = HashSet::from_iter(pages.iter().map(|page| &*page.summary.title));
+        for (nth, &(id, depth, placement)) in placed.iter().enumerate() {
+            let has_children =
+                placed.get(nth + 1).is_some_and(|(_, next_depth, _)| *next_depth > depth);
             let page = by_id[&id];
             let matches = |paths: &[PathPattern]| paths.iter().any(|it| it.matches(page.url));
             let original = originals[&*page.summary.markdown];
@@ -64,10 +68,12 @@ impl<'p> Layout<'p> {
             } else if is_listing(
                 &page.path,
                 page.summary.is_mostly_links,
-                placement == Placement::ByMenu,
-            ) {
+                placement == Placement::MainMenu,
+            ) || has_children && page.summary.markdown.lines().count() == 1
+                || is_compilation(&page.summary.markdown, &titles)
+            {
                 layout.listings.push(page);
-            } else if placement == Placement::ByFolder
+            } else if placement == Placement::Folder
                 && page.language.zip(language).is_some_and(|(a, b)| !is_same_language(a, b))
             {
                 layout.optional.push(page);
@@ -102,8 +108,7 @@ fn originals<'p>(
 ) -> HashMap<&'p str, usize> {
     let mut pages = Vec::from_iter(pages);
     // A book's home page is often a copy of its first chapter, which then keeps its place.
-    pages
-        .sort_by_key(|(page, placement)| (*placement == Placement::ByFolder, page.path.is_empty()));
+    pages.sort_by_key(|(page, placement)| (*placement == Placement::Folder, page.path.is_empty()));
     pages.into_iter().rev().map(|(page, _)| (&*page.summary.markdown, page.id)).collect()
 }
 

@@ -7,6 +7,8 @@ use crate::navigation::{Branch, Placement, title_of_folder};
 
 const FIRST_SECTION: &str = "Overview";
 const LAST_SECTION: &str = "More";
+/// Between two groups, up to this many single pages keep their place, each as a section.
+const MAX_SINGLE_PAGE_SECTIONS: usize = 2;
 /// If one branch has this share of the pages, its groups become sections.
 const DOMINANT_SHARE: f64 = 0.8;
 
@@ -25,7 +27,7 @@ pub(super) struct Section<'p> {
 }
 
 /// Makes a section of each top-level group. Single pages share one section if they come before
-/// all the groups, and another if they come after. Only the `wanted` pages are listed.
+/// all the groups, and another if they come later. Only the `wanted` pages are listed.
 pub(super) fn from_branches<'p>(
     mut branches: Vec<Branch>,
     home: Option<&'p ListedPage<'p>>,
@@ -39,32 +41,39 @@ pub(super) fn from_branches<'p>(
         )
     };
     while split_dominant(&mut branches, |branch| entries(branch).len()) {}
-    let is_group = |branch: &Branch| entries(branch).iter().any(|entry| entry.depth > 0);
-    if branches.iter().all(|branch| branch.placement == Placement::ByFolder) {
+    let has_menu = branches.iter().any(|branch| branch.placement == Placement::MainMenu);
+    // Beside a site's main menu, one page in a folder or in a box of links is no section.
+    let is_group = |branch: &Branch| match &entries(branch)[..] {
+        [] => false,
+        [only] => only.depth > 0 && (branch.placement == Placement::MainMenu || !has_menu),
+        _ => true,
+    };
+    branches.retain(|branch| !entries(branch).is_empty());
+    if !has_menu {
         branches.sort_by_cached_key(is_group);
     }
-    let last_group = branches.iter().rposition(is_group);
     let [mut first, mut last] = [FIRST_SECTION, LAST_SECTION]
         .map(|name| Section { name: name.to_owned(), entries: Vec::new() });
     first.entries.extend(home.map(|page| Entry { page, depth: 0 }));
+    let kinds = Vec::from_iter(branches.iter().map(|branch| (branch, is_group(branch))));
+    let runs = Vec::from_iter(kinds.chunk_by(|(_, one), (_, other)| one == other));
     let mut groups = Vec::new();
-    for (nth, branch) in branches.iter().enumerate() {
-        let entries = entries(branch);
-        if entries.is_empty() || !is_group(branch) && groups.is_empty() {
-            first.entries.extend(entries);
-        } else if !is_group(branch)
-            && (Some(nth) > last_group || branch.placement == Placement::ByFolder)
-        {
-            last.entries.extend(entries);
-        } else {
-            let title = || branch.page.map(|id| &*all[&id].summary.title);
-            let name = branch
-                .label
-                .as_deref()
-                .filter(|it| !it.is_empty())
-                .or_else(title)
-                .unwrap_or(LAST_SECTION);
-            groups.push(Section { name: without_number(name).to_owned(), entries });
+    for (nth, run) in runs.iter().enumerate() {
+        let is_short_interlude = nth + 1 < runs.len() && run.len() <= MAX_SINGLE_PAGE_SECTIONS;
+        for &(branch, is_group) in *run {
+            let is_in_menu = branch.placement == Placement::MainMenu;
+            if !is_group && nth == 0 && (is_in_menu || !has_menu) {
+                first.entries.extend(entries(branch));
+            } else if is_group || is_short_interlude && is_in_menu {
+                let title = || branch.page.map(|id| &*all[&id].summary.title);
+                let name = branch.label.as_deref().filter(|it| !it.is_empty()).or_else(title);
+                groups.push(Section {
+                    name: without_number(name.unwrap_or(LAST_SECTION)).to_owned(),
+                    entries: entries(branch),
+                });
+            } else {
+                last.entries.extend(entries(branch));
+            }
         }
     }
     [first].into_iter().chain(groups).chain([last]).collect()
@@ -83,7 +92,12 @@ fn split_dominant(branches: &mut Vec<Branch>, size: impl Fn(&Branch) -> usize) -
     let is_group = |branch: &Branch| !branch.children.is_empty();
     let groups = Vec::from_iter(branches[nth].children.iter().filter(|it| is_group(it)));
     let in_groups: usize = groups.iter().map(|it| size(it)).sum();
-    if in_groups * 2 <= sizes[nth] {
+    // The groups of a menu are the author's own, unless there is only one.
+    let has_sibling_groups =
+        branches.iter().filter(|it| is_group(it) && it.placement != Placement::Folder).count() > 1;
+    if in_groups * 2 <= sizes[nth]
+        || has_sibling_groups && branches[nth].placement != Placement::Folder
+    {
         return false;
     }
     let groups = Vec::from_iter(branches[nth].children.extract_if(.., |it| is_group(it)));

@@ -42,7 +42,8 @@ pub(crate) fn arrange(
     }
     tree.order_parts(&home_ranks);
 
-    let ranks = ranks(menus.iter());
+    let ranks =
+        ranks(menus.iter().filter(|menu| !menu.is_aside || menu.pages.len() * 2 >= paths.len()));
     let mut rest =
         Vec::from_iter(paths.iter().filter(|(page, _)| is_wanted(**page) && !tree.has(**page)));
     rest.sort_by_key(|&(page, path)| {
@@ -57,6 +58,8 @@ struct OwnMenu {
     kind: MenuKind,
     source: usize,
     is_on_home_page: bool,
+    /// Whether it is a box of links to other pages, such as related posts, and no part of the navigation.
+    is_aside: bool,
     items: Vec<Item>,
     pages: Vec<usize>,
 }
@@ -69,7 +72,8 @@ impl OwnMenu {
             _ => std::slice::from_ref(item),
         });
         let mut items = Vec::from_iter(
-            without_logo.flat_map(|it| retain_pages(std::slice::from_ref(it), is_wanted)),
+            without_logo
+                .flat_map(|it| retain_pages(std::slice::from_ref(it), menu.source, is_wanted)),
         );
         // A name above several groups, and nothing else, is the menu's own.
         while let [only] = &mut items[..]
@@ -84,6 +88,9 @@ impl OwnMenu {
             kind: menu.kind,
             source: menu.source,
             is_on_home_page: Some(menu.source) == home,
+            is_aside: menu.kind != MenuKind::Contents
+                && !menu.includes_source
+                && Some(menu.source) != home,
             items,
             pages,
         }
@@ -94,10 +101,8 @@ impl OwnMenu {
         let is_nested = self.items.iter().any(|item| !item.children.is_empty());
         match self.kind {
             MenuKind::Contents if self.is_on_home_page => true,
-            MenuKind::Navigation => is_nested,
-            MenuKind::Contents | MenuKind::List => {
-                is_nested && self.pages.len() * 3 >= all_pages * 2
-            }
+            MenuKind::Navigation if !self.is_aside => is_nested,
+            _ => is_nested && self.pages.len() * 3 >= all_pages * 2,
         }
     }
 }

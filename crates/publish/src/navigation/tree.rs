@@ -18,11 +18,14 @@ pub(crate) struct Branch {
     pub children: Vec<Branch>,
 }
 
+/// What gave a page its place in the tree.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(crate) enum Placement {
-    ByMenu,
+    /// The largest menu, or a table of contents that it leads to.
+    MainMenu,
+    OtherMenu,
     #[default]
-    ByFolder,
+    Folder,
 }
 
 #[derive(Default)]
@@ -61,10 +64,10 @@ impl Tree {
         part: usize,
         met: &mut VecDeque<(usize, usize)>,
     ) {
+        let placement = if part == 0 { Placement::MainMenu } else { Placement::OtherMenu };
         for item in items {
             let label = (!item.children.is_empty()).then(|| item.label.clone());
-            let new =
-                Node { page: item.page, placement: Placement::ByMenu, part, ..Node::default() };
+            let new = Node { page: item.page, placement, part, ..Node::default() };
             let node = match self.find(item) {
                 // A sidebar often ends with a link into another part, whose own sidebar knows better.
                 Some(node)

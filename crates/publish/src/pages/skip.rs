@@ -45,7 +45,9 @@ pub(super) fn reason(
     // A page about a function called `print` has one title, and a print-all page has many.
     let has_many_titles =
         || gatepost_page::headings(markdown).iter().filter(|it| it.level == 1).count() > 1;
-    if head.refresh_target().is_some() {
+    // A page that redirects by a script has no text, and names its target as the canonical URL.
+    let names_another_page = || head.canonical().is_some_and(|url| page_path(&url) != path);
+    if head.refresh_target().is_some() || markdown.is_empty() && names_another_page() {
         Some(SkipReason::Redirect)
     } else if PRINT_PAGE_NAMES.contains(&name)
         && (name != "print" || is_noindex || has_many_titles())

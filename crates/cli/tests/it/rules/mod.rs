@@ -7,6 +7,7 @@ mod llms;
 mod opt_out;
 mod robots;
 mod serving;
+mod twins;
 
 use std::time::Duration;
 

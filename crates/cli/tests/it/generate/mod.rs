@@ -1,9 +1,15 @@
 //! `gatepost generate`
 
+mod editions;
+mod real_sites;
+mod sections;
+mod twins;
+
 use std::path::Path;
 
 use gatepost_testweb::Reply;
 use serde_json::json;
+use tempfile::TempDir;
 
 use crate::harness::*;
 
@@ -21,6 +27,35 @@ fn html(title: &str, more: &str) -> String {
     format!(
         "<title>{title} | Acme</title><nav><a href=/>Home</a></nav><main><h1>{title}</h1><p>All that there is to know about {title}, in brief. More follows.{more}</main>"
     )
+}
+
+/// A folder of `(name, html)` pairs.
+fn site_of(pages: impl IntoIterator<Item = (String, String)>) -> TempDir {
+    let pages = Vec::from_iter(pages);
+    folder(&Vec::from_iter(pages.iter().map(|(name, html)| (name.as_str(), html.as_str()))))
+}
+
+fn set_policy(folder: &Path, llms: &str) {
+    std::fs::write(folder.join("gatepost.toml"), format!("[policy.llms]\n{llms}")).unwrap();
+}
+
+/// Each section of an index, as `Name: path path`, without the twins' endings and llms-full.txt.
+fn outline(folder: &Path, name: &str) -> Vec<String> {
+    let path = |link: &gatepost_llms::Link| {
+        let path = link
+            .url
+            .splitn(4, '/')
+            .last()
+            .unwrap()
+            .trim_end_matches(".md")
+            .trim_end_matches(".html");
+        Some(format!(" /{}", path.trim_end_matches("index")))
+            .filter(|it| !it.ends_with("llms-full.txt"))
+    };
+    let sections = gatepost_llms::LlmsTxt::parse(read(folder, name)).sections.into_iter();
+    let lines = sections
+        .map(|it| format!("{}:{}", it.name, String::from_iter(it.links.iter().filter_map(path))));
+    lines.filter(|line| line != "Optional:").collect()
 }
 
 #[test]
