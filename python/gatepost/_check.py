@@ -24,10 +24,10 @@ class CheckOptions(NetworkOptions, total=False):
     deny: Literal["errors", "warnings", "notes"] | None
     external: bool | None
     ignore: str | Sequence[str]
-    max_chars: int | None
-    max_pages: int | None
     ignore_url: str | Sequence[str]
+    max_chars: int | None
     max_links: int | None
+    max_pages: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +103,9 @@ class Report:
     links: LinkCounts
     stances: dict[str, Stance]
     uses: list[UseSummary] = field(default_factory=list)
+    twins_compared: int = 0
+    sampled: list[str] = field(default_factory=list)
+    """For each step that reached a limit, how much of the site it looked at."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -128,6 +131,8 @@ def _report(passed: bool, found: dict[str, Any]) -> Report:
         links=record(LinkCounts, found["links"]),
         stances=stances(found["stances"]),
         uses=[_use_summary(summary) for summary in found["uses"]],
+        twins_compared=found["twins_compared"],
+        sampled=found["sampled"],
     )
 
 

@@ -53,6 +53,8 @@ fn config(site: &Path, server: &str, address: SocketAddr, more: &[&str]) -> Stri
 }
 
 fn assert_the_table(server: &Server) {
+    // This comes first, since the socket that stands in for syslog holds only a few lines.
+    assert_eq!(["/index.html.md", "/bare"].map(|path| server.get(path, &[]).status), [200; 2]);
     let agents = [
         ("Baiduspider/2.0", 200),
         ("Acme Test Spider", 200),

@@ -17,7 +17,18 @@ fn json_has_the_keys_of_the_contract() {
     let report = check(&[&with_links(&["/gone.md"]).start()], &[]).json();
     assert_eq!(
         keys(&report),
-        ["findings", "robots", "llms", "more_llms", "links", "stances", "uses"]
+        [
+            "findings",
+            "robots",
+            "llms",
+            "more_llms",
+            "links",
+            "stances",
+            "uses",
+            "twins_compared",
+            "sampled",
+            "in_baseline"
+        ]
     );
     assert_eq!(
         keys(&report["findings"][0]),
@@ -119,7 +130,7 @@ fn html_and_markdown_reports_keep_a_sites_text_as_text() {
     );
     let events =
         Vec::from_iter(gatepost_page::markdown_parser(&markdown).map(|event| format!("{event:?}")));
-    assert!(events.iter().any(|it| it.contains("<script>|[a](b)")), "{markdown}");
+    assert!(markdown.contains(r"\<script>\|\[a\]"), "{markdown}");
     assert!(
         !events.iter().any(|it| it.contains("Html(") || it.starts_with("Start(Link")),
         "{markdown}"

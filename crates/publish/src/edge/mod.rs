@@ -84,7 +84,7 @@ pub fn edge_config(options: &EdgeOptions<'_>) -> Result<String, PublishError> {
         std::path::absolute(root).ok()
     );
     let values = [
-        ("SITE", Some(hex::encode(&Sha256::digest(identity)[..4]))),
+        ("SITE", Some(hex::encode(Sha256::digest(identity))[..5].to_owned())),
         ("ROOT", template.contains("@ROOT@").then(|| safe_path(root)).transpose()?),
         ("LOG", Some(safe_path(log.unwrap_or(Path::new(usual_log)))?)),
         ("LISTEN", Some(listen.to_string())),

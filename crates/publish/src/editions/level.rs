@@ -75,8 +75,8 @@ impl<'p> Level<'p> {
 
     /// The language of the pages that lie directly in this folder.
     pub(super) fn language(&self) -> Option<&'p str> {
-        let direct = self.members.iter().filter(|it| it.path.len() <= self.folder.len());
-        commonest(direct.filter_map(|it| it.page.marks.language.as_deref()))
+        let direct = self.outside(&Vec::from_iter(&self.subfolders));
+        commonest(marks(&direct).filter_map(|it| it.language.as_deref()))
     }
 
     /// The paths of the pages to list, below this folder.

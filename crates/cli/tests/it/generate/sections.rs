@@ -116,8 +116,8 @@ fn lists_of_pages_go_to_optional_but_a_page_about_tags_does_not() {
     assert_eq!(
         arranged(&paths, |_| String::new()),
         [
-            "Plugins: /plugins/search /plugins/tags",
             "Blog: /blog/post",
+            "Plugins: /plugins/search /plugins/tags",
             "Optional: /genindex-A /blog/page/2 /blog/tags/tea"
         ]
     );

@@ -21,16 +21,25 @@ fn twin_findings(twin: &str) -> Vec<String> {
     check(&[&site], &[]).findings()
 }
 
+/// The words of [`html_page`], in other markup.
+fn source() -> String {
+    format!("---\ntitle: Boil\n---\n\n*{PROSE}*\n\n**Care**\n\n    $ kettle descale --all\n")
+}
+
 #[test]
-fn a_twin_is_held_to_the_words_of_its_page_whatever_its_markup() {
-    let source =
-        format!("---\ntitle: Boil\n---\n\n*{PROSE}*\n\n**Care**\n\n    $ kettle descale --all\n");
+fn twin_parity() {
+    let source = source();
     assert_eq!(twin_findings(&source), [""; 0]);
     for part in [PROSE, "**Care**", "kettle descale --all"] {
         assert_eq!(twin_findings(&source.replace(part, "x")), ["warning twin-parity"], "{part}");
     }
+}
+
+#[test]
+fn twin_broken() {
+    let source = source();
     for (more, finding) in [
-        ("\n<Tabs>\n<Tab title=\"a\">\n</Tab>\n</Tabs>\n", "warning twin-broken:11"),
+        ("\n<Tabs>\n<Tab title=\"a\">\n</Tab>\n</Tabs>\n", "warning twin-broken:12"),
         ("\n~~~\nopen\n```\n", "warning twin-broken:11"),
         ("\n[Next](next.md)\n", "warning twin-broken"),
         ("\n[Old](/old)\n", "note twin-broken"),
@@ -87,7 +96,7 @@ fn a_large_live_site_is_sampled_within_bounds_and_the_report_says_so() {
 }
 
 #[test]
-fn coverage_counts_only_the_pages_that_an_index_should_have() {
+fn llms_coverage() {
     let with_sitemap = |paths: &[&str]| {
         let paths =
             ["/a", "/b", "/fr/a", "/fr/b", "/tags/x", "/tags/y", "/cart/1", "/hidden", "/moved"]
@@ -113,7 +122,7 @@ fn coverage_counts_only_the_pages_that_an_index_should_have() {
 }
 
 #[test]
-fn a_page_that_negotiates_rightly_is_not_html() {
+fn markdown_negotiation() {
     let negotiating = |vary: &'static str, error_status: u16| -> SiteBuilder {
         with_links(&["/guide"]).otherwise(move |seen| {
             match (&*seen.path, seen.header("accept").starts_with("text/markdown")) {
@@ -160,4 +169,14 @@ fn a_preview_is_asked_for_the_links_that_name_production() {
         );
     }
     assert_eq!(production.connections(), 0);
+}
+
+#[test]
+fn link_needs_script() {
+    let shell = Reply::typed(
+        "text/html",
+        "<!doctype html><title>App</title><div id=root></div><script src=app.js></script>",
+    );
+    let site = with_links(&["/app"]).at("/app", shell).start();
+    assert_eq!(check(&[&site], &[]).findings(), ["warning link-needs-script:4"]);
 }
