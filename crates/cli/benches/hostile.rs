@@ -69,9 +69,25 @@ const PAGES: &[Case] = &[
     ("link elements", PAGE, "<!doctype html>", "<link rel=alternate type=text/markdown href=#>"),
     ("tabs with no panel", 4 << 20, "<!doctype html>", "<b role=tab id=§>a</b><p>b</p>"),
     ("footnotes", 4 << 20, "<!doctype html>", "<sup><a href=#§>1</a></sup><p id=§>a</p>"),
+    (
+        "a sidebar",
+        4 << 20,
+        "<!doctype html><nav>",
+        "<b>§</b><ul><li><a href=/>a</a><a href=/§>b</a></ul>",
+    ),
     ("terms", 4 << 20, "<!doctype html><dl>", "<dt id=§>a<dd>b"),
     ("open formulas", PAGE, "<!doctype html><p>", "\\( $"),
     ("lines of a diff", 4 << 20, "<!doctype html><pre>", "<div class=add><b>§</b><i>a</i></div>"),
+];
+const TWINS: &[Case] = &[
+    (
+        "paragraphs",
+        PAGE,
+        "# A\n",
+        "\nSome words of the paragraph §, with [a link](/§.md) among them.\n",
+    ),
+    ("components", PAGE, "# A\n", "<Tab§ a=\"b\">\n"),
+    ("fences", PAGE, "# A\n", "```\n"),
 ];
 const LINES: &[Case] = &[
     ("a line with no end", BOMB, "", "a"),
@@ -94,6 +110,7 @@ const COMMANDS: &[(&str, &str, &[Case])] = &[
     ("fetch URL --format=som", "index.html", PAGES),
     ("generate . --base-url=http://site.test", "index.html", PAGES),
     ("check URL", "index.html", PAGES),
+    ("check . --base-url=http://site.test", "a.md", TWINS),
     ("logs IN", "bomb.gz", LINES),
     ("census run IN --db=run.db --contact=me@census.test", "bomb.gz", LINES),
     ("fetch URL", "bomb.gz", LINES),
@@ -147,6 +164,10 @@ fn measure(command: &str, file: &str, bytes: Vec<u8>) -> (i32, f64, f64) {
     let (work, dns) = (tempfile::tempdir().unwrap(), Dns::start(&[]));
     std::fs::write(work.path().join(file), &bytes).unwrap();
     std::fs::write(work.path().join("old.txt"), "User-agent: *\nDisallow: /*a*").unwrap();
+    if file == "a.md" {
+        std::fs::write(work.path().join("llms.txt"), "# A\n## B\n- [A](/a.md)").unwrap();
+        std::fs::write(work.path().join("a.html"), "<!doctype html><h1>A</h1><p>Words.").unwrap();
+    }
     let reply = match file {
         "index.html" => Reply::typed("text/html", bytes),
         "bomb.gz" => Reply::text(bytes).header("content-encoding", "gzip"),

@@ -1,4 +1,4 @@
-//! Measures `serve` against nginx, and `generate` on sites of two sizes.
+//! Measures `serve` against nginx, and `generate` and `check` on sites of two sizes.
 //! Needs nginx, wrk, curl and GNU time on PATH.
 
 #![allow(clippy::unwrap_used)]
@@ -20,21 +20,25 @@ fn main() {
     .unwrap();
     for (name, pages) in [("small", 1000), ("large", 10_000)] {
         build_site(&folder.path().join(name), pages);
-        let time = |round| {
-            let line = format!(
-                "time -f %e,%U,%S,%M {GATEPOST} generate {name} --base-url=a.test --out={name}-{round}"
-            );
-            let figures = run(folder.path(), &line)[1]
-                .trim()
-                .split(',')
-                .map(|figure| figure.parse().unwrap())
-                .collect::<Vec<f64>>();
-            [figures[0], (figures[1] + figures[2]) / figures[0], figures[3] / 1e3]
-        };
-        let [seconds, cores, peak] = median((0..ROUNDS).map(time));
-        println!("generate, {pages} pages: {seconds:.2} s on {cores:.2} cores, {peak:.0} MB");
+        let generate = |round| format!("generate {name} --base-url=a.test --out={name}-{round}");
+        report_cost("generate", pages, folder.path(), generate);
+        run(folder.path(), &format!("{GATEPOST} generate {name} --base-url=a.test"));
+        report_cost("check", pages, folder.path(), |_| format!("check {name} --base-url=a.test"));
     }
     compare_serving(folder.path());
+}
+
+/// `arguments` gives gatepost's arguments for each round.
+fn report_cost(command: &str, pages: usize, folder: &Path, arguments: impl Fn(usize) -> String) {
+    let time = |round| {
+        let [_, stderr] =
+            run(folder, &format!("time -f %e,%U,%S,%M {GATEPOST} {}", arguments(round)));
+        let figures: Vec<f64> =
+            stderr.trim().split(',').map(|figure| figure.parse().unwrap()).collect();
+        [figures[0], (figures[1] + figures[2]) / figures[0], figures[3] / 1e3]
+    };
+    let [seconds, cores, peak] = median((0..ROUNDS).map(time));
+    println!("{command}, {pages} pages: {seconds:.2} s on {cores:.2} cores, {peak:.0} MB");
 }
 
 fn build_site(folder: &Path, pages: usize) {

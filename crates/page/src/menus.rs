@@ -59,10 +59,15 @@ pub(crate) fn of(html: &Html, base: &Url, page: &Url) -> Vec<Menu> {
         let chain = [*main].into_iter().chain(main.ancestors());
         chain.take_while(|it| around_content.insert(it.id())).for_each(drop);
     }
-    let mut reader =
-        MenuReader { base, page, around_content, menus: Vec::new(), contents: Vec::new() };
+    let mut reader = MenuReader {
+        base,
+        page,
+        around_content,
+        menus: Vec::new(),
+        contents: vec![MenuItem::default()],
+    };
     root.child_elements().filter(|it| it.value().name() == "body").for_each(|it| reader.search(it));
-    reader.menus.push(Menu { kind: MenuKind::Contents, items: reader.contents });
+    reader.menus.push(Menu { kind: MenuKind::Contents, items: under_headings(reader.contents) });
     reader.menus.retain(|menu| !menu.items.iter().all(MenuItem::is_bare_label));
     reader.menus
 }
@@ -73,6 +78,7 @@ struct MenuReader<'u> {
     /// The main element and its ancestors, which are no menus whatever their classes say.
     around_content: HashSet<NodeId>,
     menus: Vec<Menu>,
+    /// The tables of contents, grouped by the last `h2` before them, which may be none.
     contents: Vec<MenuItem>,
 }
 
@@ -90,9 +96,17 @@ impl MenuReader<'_> {
         for child in parent.child_elements() {
             if self.around_content.contains(&child.id()) {
                 self.search(child);
+            } else if child.value().name() == "h2" {
+                let label = label_of(child.text()).trim_end_matches(['¶', '#', ' ']).to_owned();
+                self.contents.push(MenuItem { label, ..MenuItem::default() });
             } else if !is_ignored(child) {
                 match kind_of(child) {
-                    Some(MenuKind::Contents) => self.contents.extend(self.read(child).items),
+                    Some(MenuKind::Contents) => {
+                        let items = self.read(child).items;
+                        if let Some(group) = self.contents.last_mut() {
+                            group.children.extend(items);
+                        }
+                    }
                     Some(kind) => self.menus.push(Menu { kind, items: self.read(child).items }),
                     None => self.search(child),
                 }
@@ -199,6 +213,18 @@ fn nest(parts: Vec<Part<'_>>, is_one_item: bool) -> Vec<MenuItem> {
         items.extend(part.items.into_iter().filter(|item| !item.is_bare_label()));
     }
     items
+}
+
+/// Headings name the tables of contents below them if there are several, unless those have captions.
+fn under_headings(mut groups: Vec<MenuItem>) -> Vec<MenuItem> {
+    groups.retain(|group| !group.children.is_empty());
+    let is_one = groups.len() == 1;
+    let lacks_name =
+        |group: &MenuItem| is_one || group.label.is_empty() || group.children[0].url.is_none();
+    groups
+        .into_iter()
+        .flat_map(|group| if lacks_name(&group) { group.children } else { vec![group] })
+        .collect()
 }
 
 /// Menus for narrow screens repeat a group's name inside it.

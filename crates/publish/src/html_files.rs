@@ -2,31 +2,38 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use gatepost_site::is_html_file;
-use walkdir::{DirEntry, WalkDir};
+use gatepost_site::{is_html_file, published_entries};
 
 use crate::error::PublishError;
 
 const MAX_PAGES: usize = 200_000;
 
-/// Each file's path below `folder`, in sorted order. Dotfiles are private, and symbolic links may
-/// lead out of the site, so neither is listed.
-pub fn html_files(folder: &Path) -> Result<Vec<String>, PublishError> {
-    let is_part_of_site = |entry: &DirEntry| {
-        let name = entry.file_name();
-        entry.depth() == 0 || !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
-    };
-    let mut names = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_part_of_site)
-    {
+/// Paths below the folder, in sorted order.
+#[derive(Default)]
+pub struct HtmlFiles {
+    pub pages: Vec<String>,
+    /// The symbolic links to pages and to folders. They are not followed, since they may lead out
+    /// of the site.
+    pub(crate) symbolic_links: Vec<String>,
+}
+
+pub fn html_files(folder: &Path) -> Result<HtmlFiles, PublishError> {
+    let mut files = HtmlFiles::default();
+    for entry in published_entries(folder) {
         let entry = entry?;
-        let name = entry.path().strip_prefix(folder).ok().and_then(Path::to_str);
-        if let Some(name) = name.filter(|name| entry.file_type().is_file() && is_html_file(name)) {
-            names.push(name.replace(MAIN_SEPARATOR, "/"));
+        let name =
+            entry.path().strip_prefix(folder).ok().and_then(Path::to_str).unwrap_or_default();
+        if entry.file_type().is_file() && is_html_file(name) {
+            files.pages.push(name.replace(MAIN_SEPARATOR, "/"));
+        } else if entry.depth() > 0
+            && entry.path_is_symlink()
+            && (is_html_file(name) || entry.path().is_dir())
+        {
+            files.symbolic_links.push(name.replace(MAIN_SEPARATOR, "/"));
         }
-        if names.len() > MAX_PAGES {
+        if files.pages.len() > MAX_PAGES {
             return Err(PublishError::TooManyPages(folder.to_owned(), MAX_PAGES));
         }
     }
-    Ok(names)
+    Ok(files)
 }

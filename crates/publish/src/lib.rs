@@ -26,7 +26,7 @@ pub use coverage::{CoverageScope, IndexCoverage};
 pub use edge::{EdgeOptions, EdgeServer, edge_config};
 pub use error::PublishError;
 pub use generate::{FileChange, GenerateOptions, GenerateReport, generate};
-pub use html_files::html_files;
+pub use html_files::{HtmlFiles, html_files};
 pub use init::{ImportedPolicy, InitialPolicy, Preset, import_robots_txt};
 pub use live_site::{LiveSiteReport, generate_for_live_site};
 pub use pages::{SitePage, SkipReason};

@@ -7,9 +7,6 @@ use walkdir::{DirEntry, WalkDir};
 use crate::page::encode_path;
 use crate::resolve::{Resolved, is_published, resolve, resolve_without_redirect};
 
-/// How deep in a folder an llms.txt is looked for.
-const MAX_LLMS_DEPTH: usize = 13;
-
 /// A file of a [`Folder`]. Names are paths below the folder, with `/` between the parts.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct FolderFile {
@@ -68,16 +65,7 @@ impl Folder {
 
     /// The name of each llms.txt in a subdirectory, the shallowest first.
     pub fn nested_llms_txt(&self) -> Vec<String> {
-        let is_searched = |entry: &DirEntry| {
-            let name = entry.file_name();
-            entry.depth() == 0
-                || !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
-        };
-        let entries = WalkDir::new(&self.root)
-            .max_depth(MAX_LLMS_DEPTH)
-            .into_iter()
-            .filter_entry(is_searched)
-            .flatten();
+        let entries = published_entries(&self.root).flatten();
         let found = entries.filter(|entry| entry.depth() > 1 && entry.file_name() == "llms.txt");
         let names = found.filter_map(|it| {
             Some(it.path().strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
@@ -105,4 +93,12 @@ impl Folder {
         let is_hidden = self.hidden.iter().any(|hidden| path.starts_with(hidden));
         (is_published(&real) && !is_hidden && path.is_file()).then_some(real)
     }
+}
+
+/// Walks a built site in sorted order, past dotfiles, which are private, and past `node_modules`.
+pub fn published_entries(root: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+    WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| {
+        let name = entry.file_name();
+        entry.depth() == 0 || !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
+    })
 }

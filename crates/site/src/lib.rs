@@ -1,7 +1,7 @@
 //! Which URLs are one page, which file serves a URL, and what a sitemap lists. Internal to
 //! gatepost: no part of this crate is a stable interface.
 //!
-//! Everything here is pure, except that [`Folder`] asks the file system which files exist.
+//! Everything here is pure, except that [`Folder`] and [`published_entries`] ask the file system which files exist.
 
 #![doc(hidden)]
 
@@ -11,7 +11,7 @@ mod resolve;
 mod sitemap;
 mod spellings;
 
-pub use folder::{Folder, FolderFile};
+pub use folder::{Folder, FolderFile, published_entries};
 pub use page::{is_home_page, is_same_page, normalized_url, page_key, page_path};
 pub use resolve::{
     Resolved, as_directory, directory_of_index, is_html_file, is_private_path, resolve,

@@ -35,8 +35,8 @@ pub(super) async fn find_unlisted(
     let robots =
         evidence.present_robots().map_or_else(|| Robots::parse(""), |it| it.policy.clone());
     let mut urls = match folder.map(html_files) {
-        Some(Ok(names)) => {
-            names.iter().map(|name| url_of_page(&evidence.site.base, name)).collect()
+        Some(Ok(files)) => {
+            files.pages.iter().map(|name| url_of_page(&evidence.site.base, name)).collect()
         }
         Some(Err(error)) => {
             return evidence.sampled.push(format!("no pages, to look for in the indexes: {error}"));

@@ -16,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 | opens a code fence and never closes it, so all the rest reads as code | a warning |
 | has tags of components that were never rendered, such as `<Tabs>` | a warning |
 | links to a URL of the site that is dead | a warning, or a note if its page has the same link |
-| has more than 200,000 characters, which most agents cut short | a note, or past 10 MiB a warning |
+| has more than 200,000 characters, which most agents cut short | a note, or past 16 MiB a warning |
 ",
     check,
 };

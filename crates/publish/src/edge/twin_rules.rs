@@ -24,7 +24,8 @@ fn pages_with_twins(root: &Path, base: &str) -> Result<Vec<PageWithTwin>, Publis
     let (folder, mut pages) = (Folder::new(root, base), Vec::new());
     let exists = |path: String| folder.disk_path(&path).is_some();
     // These characters mean something in the servers' own syntax.
-    for name in html_files(root)?.into_iter().filter(|it| !it.contains(['\'', '*', ':', '$', ';']))
+    for name in
+        html_files(root)?.pages.into_iter().filter(|it| !it.contains(['\'', '*', ':', '$', ';']))
     {
         let path = folder.url_path(&name);
         let Some((page, extension)) = path.rsplit_once('.') else { continue };

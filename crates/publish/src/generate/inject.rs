@@ -87,7 +87,7 @@ fn with_injected(html: &[u8], Announcement { twin, llms_txt }: &Announcement) ->
         alternate.unwrap_or_default()
     );
     let pointer = format!(
-        r#"{START}<div aria-hidden="true" style="{CLIPPED}">The index of this site is at <a href="{index}" tabindex="-1">{index}</a>.</div>{END}"#
+        r#"{START}<div aria-hidden="true" style="{CLIPPED}">For AI agents: the index of this site is at <a href="{index}" tabindex="-1">{index}</a>.</div>{END}"#
     );
     let parts = [
         &html[..head_end],

@@ -17,11 +17,12 @@ use crate::admitted::AdmittedCrawlers;
 use crate::editions::Editions;
 use crate::error::PublishError;
 use crate::llms_txt::Site;
-use crate::pages::assign_titles;
+use crate::pages::{SkipReason, assign_titles};
 
 pub fn generate(options: &GenerateOptions<'_>) -> Result<GenerateReport, PublishError> {
     let (base, settings) = (as_directory(options.base), &options.policy.llms);
-    let ScannedSite { names, mut pages, menus } = scan(options.folder, &base, options.policy)?;
+    let ScannedSite { names, mut pages, menus, symbolic_links } =
+        scan(options.folder, &base, options.policy)?;
     let mut plan = Plan::new(options, &base, &names)?;
     let robots = plan.add_robots_txt()?;
     let crawlers = AdmittedCrawlers::new(&robots, options.registry, &base);
@@ -34,5 +35,9 @@ pub fn generate(options: &GenerateOptions<'_>) -> Result<GenerateReport, Publish
     let site = Site { base: &base, pages: &pages, menus: &menus, editions: &editions, settings };
     plan.add_llms_files(&site, &crawlers);
     plan.add_twins(&site, twin_files, &crawlers);
-    plan.carry_out(&site, &crawlers)
+    let mut report = plan.carry_out(&site, &crawlers)?;
+    report
+        .skipped
+        .extend((!symbolic_links.is_empty()).then_some((SkipReason::SymbolicLink, symbolic_links)));
+    Ok(report)
 }

@@ -251,8 +251,15 @@ impl<'a> Plan<'a> {
             return Ok(self.report);
         }
         let announcement = |id: usize| {
-            let page = site.pages[id].summary.as_ref().ok()?;
-            let twin = page.twin.clone().filter(|twin| !page.announced_twins.contains(twin));
+            use SkipReason::{Empty, Error, NeedsScript, Noindex, PrintAll};
+            let twin = match &site.pages[id].summary {
+                Ok(page) => page.twin.clone().filter(|twin| !page.announced_twins.contains(twin)),
+                // An agent that lands on one of these needs the index all the more.
+                Err(Noindex | PrintAll | Error | Empty | NeedsScript) if self.report.pages > 0 => {
+                    None
+                }
+                Err(_) => return None,
+            };
             Some(Announcement { twin, llms_txt: self.readable_index(site, id, crawlers)? })
         };
         let pages = Vec::from_iter(self.names.iter().zip((0..).map(announcement)));

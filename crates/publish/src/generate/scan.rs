@@ -11,7 +11,7 @@ use url::Url;
 
 use super::inject::without_injected;
 use crate::error::PublishError;
-use crate::html_files::html_files;
+use crate::html_files::{HtmlFiles, html_files};
 use crate::navigation::{MenuSet, PageIds, SiteMenu};
 use crate::pages::SitePage;
 use crate::policy::SitePolicy;
@@ -22,6 +22,7 @@ pub(super) struct ScannedSite {
     /// One for each name.
     pub pages: Vec<SitePage>,
     pub menus: Vec<SiteMenu>,
+    pub symbolic_links: Vec<String>,
 }
 
 pub(super) fn scan(
@@ -29,7 +30,7 @@ pub(super) fn scan(
     base: &Url,
     policy: &SitePolicy,
 ) -> Result<ScannedSite, PublishError> {
-    let names = html_files(folder)?;
+    let HtmlFiles { pages: names, symbolic_links } = html_files(folder)?;
     if names.is_empty() {
         return Err(PublishError::NoPages(folder.to_owned()));
     }
@@ -46,5 +47,5 @@ pub(super) fn scan(
     };
     let (pages, menus) =
         names.par_iter().enumerate().map(read).try_reduce(Default::default, join)?;
-    Ok(ScannedSite { names, pages, menus: menus.into_menus() })
+    Ok(ScannedSite { names, pages, menus: menus.into_menus(), symbolic_links })
 }

@@ -30,6 +30,8 @@ pub enum SkipReason {
     NeedsScript,
     /// The HTML is past a limit of size or nesting.
     Unreadable,
+    /// The file, or its folder, is a symbolic link.
+    SymbolicLink,
 }
 
 pub(super) fn reason(

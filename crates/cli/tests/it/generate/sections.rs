@@ -197,3 +197,27 @@ fn the_full_text_is_split_by_section_past_its_size() {
             && texts.concat().matches("Source: ").count() == 5
     );
 }
+
+#[test]
+fn headings_name_the_tables_of_contents_on_the_home_page() {
+    let contents = |name, paths| {
+        format!(
+            "<h2>{name}<a href=#x>¶</a></h2><div class=toctree-wrapper><ul>{}</ul></div>",
+            items(paths)
+        )
+    };
+    let menu = contents("Guide", &["c", "a"]) + &contents("API", &["d", "b"]);
+    let menu_of = |path: &str| if path == "index" { menu.clone() } else { String::new() };
+    assert_eq!(
+        arranged(&["index", "a", "b", "c", "d"], menu_of),
+        ["Overview: /", "Guide: /c /a", "API: /d /b"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn symbolic_links_are_reported() {
+    let site = folder(&[("v2/a.html", &html("A", ""))]);
+    std::os::unix::fs::symlink("v2", site.path().join("latest")).unwrap();
+    assert_eq!(generate(site.path(), &[]).json()["skipped"], json!({"symbolic-link": ["latest"]}));
+}
