@@ -56,7 +56,7 @@ fn without_a_base_url_absolute_links_are_counted_as_not_checked() {
         (run.text(0, "message"), run.json()["links"].to_string()),
         (
             "/gone.md has no file in the folder".to_owned(),
-            r#"{"total":2,"checked":1,"unconfirmed":0}"#.to_owned()
+            r#"{"total":2,"checked":1,"unconfirmed":0,"ignored":0,"indexes":0}"#.to_owned()
         )
     );
 }

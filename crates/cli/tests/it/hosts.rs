@@ -181,7 +181,7 @@ fn links_that_were_given_up_on_are_unconfirmed_and_not_broken() {
     assert!((16..40).contains(&asked));
     assert_eq!(
         run.json()["links"],
-        serde_json::json!({ "total": 40, "checked": asked, "unconfirmed": 40 - asked })
+        serde_json::json!({ "total": 40, "checked": asked, "unconfirmed": 40 - asked, "ignored": 0, "indexes": 0 })
     );
     assert!(run.findings().iter().all(|finding| finding.starts_with("error link-broken")
         || finding.starts_with("note link-unconfirmed")));
