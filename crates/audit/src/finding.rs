@@ -129,11 +129,20 @@ impl Finding {
     pub(crate) fn fix_link(&mut self, link: &CheckedLink<'_>, target: &Url) -> &mut Self {
         let (written, mut target) = (link.written, target.clone());
         target.set_fragment(written.url.split_once('#').map(|(_, fragment)| fragment));
-        let stays_relative =
-            Url::parse(&written.url).is_err() && target.origin() == link.url.origin();
-        let whole = destination(&target);
-        let new =
-            if stays_relative { &whole[target[..Position::BeforePath].len()..] } else { &whole };
+        let (whole, file) = (destination(&target), link.file.exchange().final_url());
+        let is_relative = Url::parse(&written.url).is_err() && target.origin() == link.url.origin();
+        // With a `Base URL:` line, a relative link does not start from the file's own URL.
+        let is_from_file = !written.url.starts_with('/')
+            && file.join(&written.url).is_ok_and(|it| it.path() == link.url.path());
+        let from_file = Url::parse(&whole)
+            .ok()
+            .and_then(|it| file.make_relative(&it))
+            .filter(|it| is_from_file && !it.is_empty() && !it.contains(':'));
+        let new = match &from_file {
+            _ if !is_relative => &whole,
+            Some(from_file) => from_file,
+            None => &whole[target[..Position::BeforePath].len()..],
+        };
         // The link's text may be its URL too, and its destination comes last.
         let source = link.file.line(written.line).get(written.columns.clone());
         let offset = source

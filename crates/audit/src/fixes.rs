@@ -34,6 +34,8 @@ pub struct FixedLine {
     pub number: usize,
     pub old: String,
     pub new: String,
+    /// Whether it ends in CR LF, which a patch must repeat.
+    pub has_crlf: bool,
 }
 
 /// A file's mends by line and column. Two findings may call for the same one.
@@ -106,7 +108,12 @@ impl FixedFile {
             file.bytes.extend(bytes[copied..range.start].iter().chain(&line));
             copied = range.end;
             file.mended += of_line.len();
-            file.lines.push(FixedLine { number, old, new: text.clone() });
+            file.lines.push(FixedLine {
+                number,
+                old,
+                new: text.clone(),
+                has_crlf: bytes[range.end..].starts_with(b"\r\n"),
+            });
         }
         file.bytes.extend(&bytes[copied..]);
         (decode(&file.bytes, None).text == texts.join("\n")).then_some(file)

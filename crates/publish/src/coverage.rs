@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use gatepost_crawlers::Registry;
 use gatepost_robots::Robots;
+use gatepost_site::Folder;
 use url::Url;
 
 use crate::admitted::AdmittedCrawlers;
@@ -19,6 +20,8 @@ pub struct CoverageScope<'a> {
     pub policy: &'a SitePolicy,
     pub robots: &'a Robots,
     pub registry: &'a Registry,
+    /// The site's files and the URL at which they are published, if they are on disk.
+    pub folder: Option<(Folder, &'a Url)>,
 }
 
 /// The pages of the main language and version, without those that are left out on purpose.
@@ -46,6 +49,7 @@ impl CoverageScope<'_> {
     ) -> IndexCoverage {
         let crawlers = AdmittedCrawlers::new(self.robots, self.registry, self.base);
         for page in pages.iter_mut() {
+            self.folder.iter().for_each(|(folder, base)| page.resolve_aliases(folder, base));
             if !crawlers.may_all_fetch(&page.url)
                 || self.policy.needs_signature(&page.url, None)
                 || page.is_excluded(self.policy)

@@ -5,6 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use gatepost_site::{is_html_file, published_entries};
 
 use crate::error::PublishError;
+use crate::pages::SkipReason;
 
 const MAX_PAGES: usize = 200_000;
 
@@ -12,9 +13,8 @@ const MAX_PAGES: usize = 200_000;
 #[derive(Default)]
 pub struct HtmlFiles {
     pub pages: Vec<String>,
-    /// The symbolic links to pages and to folders. They are not followed, since they may lead out
-    /// of the site.
-    pub(crate) symbolic_links: Vec<String>,
+    /// Other files that may be pages, and why they are not read.
+    pub(crate) unread: Vec<(SkipReason, String)>,
 }
 
 pub fn html_files(folder: &Path) -> Result<HtmlFiles, PublishError> {
@@ -29,7 +29,14 @@ pub fn html_files(folder: &Path) -> Result<HtmlFiles, PublishError> {
             && entry.path_is_symlink()
             && (is_html_file(name) || entry.path().is_dir())
         {
-            files.symbolic_links.push(name.replace(MAIN_SEPARATOR, "/"));
+            // A link may lead out of the site.
+            files.unread.push((SkipReason::SymbolicLink, name.replace(MAIN_SEPARATOR, "/")));
+        } else if [".html", ".htm", ".xhtml", ".shtml"]
+            .iter()
+            .any(|it| name.to_lowercase().ends_with(it))
+            && entry.file_type().is_file()
+        {
+            files.unread.push((SkipReason::OtherExtension, name.replace(MAIN_SEPARATOR, "/")));
         }
         if files.pages.len() > MAX_PAGES {
             return Err(PublishError::TooManyPages(folder.to_owned(), MAX_PAGES));

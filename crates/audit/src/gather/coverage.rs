@@ -10,7 +10,7 @@ use gatepost_page::MAX_HTML_BYTES;
 use gatepost_polite::run_blocking;
 use gatepost_publish::{CoverageScope, SitePage, html_files, pages_in_sitemaps};
 use gatepost_robots::Robots;
-use gatepost_site::{page_key, page_path, url_of_page};
+use gatepost_site::{Folder, page_key, page_path, url_of_page};
 use url::Url;
 
 use super::link_checker::LinkChecker;
@@ -60,6 +60,8 @@ pub(super) async fn find_unlisted(
         policy: &checker.settings.policy,
         robots: &robots,
         registry: evidence.registry,
+        folder: folder
+            .map(|root| (Folder::new(root, checker.site.base.path()), &checker.site.base)),
     };
     let mut pages = Vec::from_iter(urls.iter().cloned().map(SitePage::unread));
     let mut coverage = scope.coverage(&mut pages, is_listed);
@@ -74,7 +76,13 @@ pub(super) async fn find_unlisted(
                 evidence,
             ),
         };
-        let read = stream::iter(suspects).map(async |id| (id, read_page(checker, &urls[id]).await));
+        // The home page may redirect to the current version, so it is always read.
+        let home = urls
+            .iter()
+            .position(|url| page_key(url) == page_key(&base))
+            .filter(|id| !suspects.contains(id));
+        let read = stream::iter(home.into_iter().chain(suspects))
+            .map(async |id| (id, read_page(checker, &urls[id]).await));
         let read: Vec<_> =
             read.buffer_unordered(checker.settings.concurrency.get().into()).collect().await;
         read.into_iter().for_each(|(id, page)| pages[id] = page);

@@ -14,7 +14,7 @@ pub(crate) static RULE: Rule = Rule {
 |---|---|
 | has no text | an error |
 | opens a code fence and never closes it, so all the rest reads as code | a warning |
-| has tags of components that were never rendered, such as `<Tabs>` | a warning |
+| has components or template tags that were never rendered, such as `<Tabs>` | a warning |
 | links to a URL of the site that is dead | a warning, or a note if its page has the same link |
 | has more than 200,000 characters, which most agents cut short | a note, or past 16 MiB a warning |
 ",
@@ -63,7 +63,7 @@ fn problems(faults: &TwinFaults) -> Vec<(Problem, Option<usize>)> {
     }
     if let Some((_, line)) = faults.components.first() {
         let tags = Vec::from_iter(
-            faults.components.iter().map(|(name, _)| format!("`<{}>`", shorten(name, 40))),
+            faults.components.iter().map(|(name, _)| format!("`{}`", shorten(name, 40))),
         );
         let message = format!("has components that were never rendered: {}", join_some(&tags, 4));
         add(

@@ -15,7 +15,7 @@ pub(crate) struct TwinFaults {
     pub is_empty: bool,
     /// The line of a code fence that is never closed.
     pub open_fence: Option<usize>,
-    /// The first few tags of components that were never rendered, such as `Tabs`, with their lines.
+    /// The first few tags of components that were never rendered, such as `<Tabs>`, with their lines.
     pub components: Vec<(String, usize)>,
     pub chars: usize,
     pub is_past_limit: bool,
@@ -36,21 +36,26 @@ impl TwinFaults {
                 Event::Start(Tag::MetadataBlock(_)) => is_in_front_matter = true,
                 Event::End(TagEnd::MetadataBlock(_)) => is_in_front_matter = false,
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                    let block = &markdown[range.clone()];
                     // A fence in a list or a quote also ends with that, which loses nothing.
-                    let swallows_rest = markdown[range.end..].trim_start().is_empty();
-                    if swallows_rest && !is_past_limit && !is_closed(&markdown[range.clone()]) {
+                    let swallows_rest = markdown[range.end..].trim_start().is_empty()
+                        && !is_past_limit
+                        && !is_closed(block);
+                    if faults.open_fence.is_none() && (swallows_rest || swallows_next_fence(block))
+                    {
                         faults.open_fence = Some(line_at(range.start));
+                    }
+                }
+                Event::Start(Tag::Paragraph) => {
+                    if let Some(name) = template_syntax(&markdown[range.clone()]) {
+                        faults.add_component(name, || line_at(range.start));
                     }
                 }
                 Event::Html(html) | Event::InlineHtml(html) => {
                     faults.is_empty &=
                         html.trim_start().starts_with("<!--") || html.trim().is_empty();
                     for name in component_names(&html) {
-                        if faults.components.len() < MAX_COMPONENTS
-                            && faults.components.iter().all(|(it, _)| it != name)
-                        {
-                            faults.components.push((name.to_owned(), line_at(range.start)));
-                        }
+                        faults.add_component(&format!("<{name}>"), || line_at(range.start));
                     }
                 }
                 Event::Text(_) | Event::Code(_) | Event::Start(Tag::Image { .. }) => {
@@ -61,6 +66,31 @@ impl TwinFaults {
         }
         faults
     }
+
+    fn add_component(&mut self, name: &str, line: impl Fn() -> usize) {
+        if self.components.len() < MAX_COMPONENTS
+            && self.components.iter().all(|(it, _)| it != name)
+        {
+            self.components.push((name.to_owned(), line()));
+        }
+    }
+}
+
+/// Whether a line of the block opens a fence like the block's own, which shows that the end was forgotten.
+fn swallows_next_fence(block: &str) -> bool {
+    let fence = &block[..block.len() - block.trim_start_matches(['`', '~']).len()];
+    let infos = block.lines().skip(1).filter_map(|line| line.strip_prefix(fence));
+    infos.into_iter().any(|info| info.starts_with(char::is_alphabetic))
+}
+
+/// The kind of a paragraph that is a Hugo shortcode, a Liquid tag or an MDX import.
+fn template_syntax(paragraph: &str) -> Option<&'static str> {
+    let line = paragraph.lines().next()?.trim_end();
+    let is_import =
+        line.starts_with("import ") && (line.contains(" from '") || line.contains(" from \""));
+    let marks = [("{{<", ">}}", "{{< >}}"), ("{{%", "%}}", "{{% %}}"), ("{%", "%}", "{% %}")];
+    let tag = marks.iter().find(|(start, end, _)| line.starts_with(start) && line.ends_with(end));
+    tag.map(|(.., name)| *name).or(is_import.then_some("import"))
 }
 
 fn is_closed(block: &str) -> bool {
@@ -80,8 +110,11 @@ fn component_names(html: &str) -> impl Iterator<Item = &str> {
         let (name, rest) =
             tag.split_at(tag.find(|c: char| !c.is_ascii_alphanumeric() && c != '.')?);
         let inside = rest.split('>').next().unwrap_or_default();
-        let is_component =
-            name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        // Old HTML is in capitals too, but only its void elements close themselves.
+        let is_acronym =
+            inside.ends_with('/') && !["BR", "HR", "IMG", "INPUT", "LINK", "META"].contains(&name);
+        let is_component = name.starts_with(char::is_uppercase)
+            && (name.contains(char::is_lowercase) || is_acronym);
         (is_component && (is_closing || inside.ends_with('/') || inside.contains('=')))
             .then_some(name)
     })

@@ -1,7 +1,7 @@
 //! Finds what a twin lacks of its page's main content.
 //!
 //! A twin is often the page's source, which has the same words in other markup. So only words are
-//! compared, in runs of three, and a block is missing if the twin has less than half of its runs.
+//! compared, in runs of three, and each block of the page is looked for anywhere in the twin.
 
 use std::collections::HashSet;
 
@@ -17,6 +17,7 @@ const RUN_WORDS: usize = 3;
 /// A twin lacks much text if it lacks this share of the page's words, and at least this many.
 const MUCH_TEXT_PERCENT: usize = 15;
 const MUCH_TEXT_WORDS: usize = 12;
+const MAX_HEADING_BYTES: usize = 300;
 const EXAMPLE_CHARS: usize = 50;
 const MAX_EXAMPLES: usize = 3;
 
@@ -43,10 +44,10 @@ pub(crate) struct Missing {
 }
 
 impl Missing {
-    fn add(&mut self, block: &Block, size: usize, is_missing: bool) {
+    fn add(&mut self, block: &Block, size: usize, missing: usize) {
         self.of += size;
-        if is_missing {
-            self.count += size;
+        if missing > 0 {
+            self.count += missing;
             if self.examples.len() < MAX_EXAMPLES {
                 let start =
                     Vec::from_iter(block.text.split_whitespace().take(EXAMPLE_CHARS)).join(" ");
@@ -91,18 +92,25 @@ impl TwinComparison {
             links: links.map(|(is_on_page, url)| (url, is_on_page)).collect(),
         };
         let index = TwinIndex::new(&found);
+        let headings = expected.blocks.iter().filter(|it| matches!(it.kind, BlockKind::Heading(_)));
+        let page_headings = HashSet::from_iter(headings.map(|it| heading_key(&it.text)));
+        let title =
+            expected.blocks.iter().position(|it| it.kind == BlockKind::Heading(1)).unwrap_or(0);
         for (nth, block) in expected.blocks.iter().enumerate() {
             let words = word_hashes(&block.text);
             match block.kind {
                 _ if words.is_empty() => {}
                 // A source has its title in front matter, or leaves it to the navigation.
-                BlockKind::Heading(level) if level == 1 || nth == 0 => {}
+                BlockKind::Heading(_) if nth == title => {}
                 BlockKind::Heading(_) => {
-                    comparison.headings.add(block, 1, !index.has_heading(&block.text))
+                    let is_missing = !index.has_heading(&block.text, &page_headings);
+                    comparison.headings.add(block, 1, usize::from(is_missing));
                 }
-                BlockKind::Code => comparison.code_blocks.add(block, 1, !index.has_most_of(&words)),
+                BlockKind::Code => {
+                    comparison.code_blocks.add(block, 1, index.missing_of(&words).min(1))
+                }
                 BlockKind::Text => {
-                    comparison.text.add(block, words.len(), !index.has_most_of(&words))
+                    comparison.text.add(block, words.len(), index.missing_of(&words))
                 }
             }
         }
@@ -120,51 +128,67 @@ struct TwinIndex {
     runs: HashSet<u64>,
     /// The texts that could be a heading, by [`heading_key`].
     headings: HashSet<String>,
+    /// The same without their numbers.
+    unnumbered_headings: HashSet<String>,
 }
 
 impl TwinIndex {
     fn new(twin: &PlainText) -> Self {
         let words = Vec::from_iter(twin.blocks.iter().flat_map(|block| word_hashes(&block.text)));
         let runs = (1..=RUN_WORDS).flat_map(|length| words.windows(length)).map(run_hash).collect();
-        let mut headings = HashSet::new();
-        for Block { kind, text } in &twin.blocks {
-            // A source may have a heading as a line in bold, or as a component's attribute. It may
-            // also follow one with an id or a badge.
-            let names: Vec<&str> = match kind {
-                BlockKind::Heading(_) => text.split(['{', '<']).take(1).chain([&**text]).collect(),
-                _ => text
-                    .lines()
-                    .flat_map(|line| line.split('"').skip(1).step_by(2).chain([line]))
-                    .collect(),
-            };
-            headings.extend(
-                names
-                    .into_iter()
-                    .filter(|it| it.len() < 300 || *kind != BlockKind::Text)
-                    .map(heading_key),
-            );
+        let names = Vec::from_iter(twin.blocks.iter().flat_map(possible_headings));
+        Self {
+            runs,
+            headings: names.iter().map(|name| heading_key(name)).collect(),
+            unnumbered_headings: names
+                .iter()
+                .map(|name| heading_key(without_number(name)))
+                .collect(),
         }
-        Self { runs, headings }
     }
 
-    fn has_heading(&self, text: &str) -> bool {
-        self.headings.contains(&heading_key(text))
+    /// A generator may add a number before a heading, or a badge after it. `page_headings` keeps one
+    /// heading of the page from passing for another.
+    fn has_heading(&self, text: &str, page_headings: &HashSet<String>) -> bool {
+        let without_badge = text.trim().rsplit_once(' ').map_or(text, |(start, _)| start);
+        let is_there = |key: String| self.headings.contains(&key) && !page_headings.contains(&key);
+        let key = heading_key(text);
+        self.headings.contains(&key)
+            || self.unnumbered_headings.contains(&key)
+            || [without_number(text), without_badge].map(heading_key).into_iter().any(is_there)
     }
 
-    fn has_most_of(&self, words: &[u64]) -> bool {
+    /// How many of a block's words the twin lacks. A few runs may differ by markup alone, and count as none.
+    fn missing_of(&self, words: &[u64]) -> usize {
         let runs = words.windows(RUN_WORDS.min(words.len()));
         let all = runs.len();
-        runs.filter(|run| self.runs.contains(&run_hash(run))).count() * 2 >= all
+        let missing = runs.filter(|run| !self.runs.contains(&run_hash(run))).count();
+        let is_missing = missing * 2 > all || missing * 4 > all && missing >= MUCH_TEXT_WORDS;
+        if is_missing { words.len() * missing / all } else { 0 }
     }
+}
+
+/// A source may have a heading as a line in bold, or as a component's attribute. It may also give one
+/// an id, a badge or the name of an emoji.
+fn possible_headings(Block { kind, text }: &Block) -> Vec<String> {
+    if let BlockKind::Heading(_) = kind {
+        let start = text.split(['{', '<']).next().unwrap_or_default();
+        let words = start.split(' ').filter(|word| !(word.starts_with(':') && word.ends_with(':')));
+        return vec![text.clone(), Vec::from_iter(words).join(" ")];
+    }
+    let lines = text.lines().flat_map(|line| line.split('"').skip(1).step_by(2).chain([line]));
+    lines.filter(|it| it.len() <= MAX_HEADING_BYTES).map(str::to_owned).collect()
 }
 
 fn run_hash(words: &[u64]) -> u64 {
     words.iter().fold(0, |hash, word| hash.rotate_left(21) ^ word)
 }
 
-/// A heading's letters and digits, without the number that a generator may have put before it.
+/// A heading's letters and digits.
 fn heading_key(text: &str) -> String {
-    let unnumbered = text.trim_start_matches(|c: char| !c.is_alphabetic());
-    let name = if unnumbered.is_empty() { text } else { unnumbered };
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn without_number(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphabetic())
 }

@@ -12,10 +12,11 @@ pub(crate) fn write_diff(fixes: &Fixes, output: &mut Output) -> io::Result<()> {
     for file in &fixes.files {
         let path = printable(&file.path);
         writeln!(output, "{}", output.styled(BOLD, format!("--- {path}\n+++ {path}")))?;
-        for FixedLine { number, old, new } in &file.lines {
+        for FixedLine { number, old, new, has_crlf } in &file.lines {
+            let end = if *has_crlf { "\r" } else { "" };
             writeln!(output, "@@ -{number} +{number} @@")?;
-            writeln!(output, "{}", output.styled(BAD, format!("-{}", printable(old))))?;
-            writeln!(output, "{}", output.styled(GOOD, format!("+{}", printable(new))))?;
+            writeln!(output, "{}{end}", output.styled(BAD, format!("-{}", printable(old))))?;
+            writeln!(output, "{}{end}", output.styled(GOOD, format!("+{}", printable(new))))?;
         }
     }
     Ok(())

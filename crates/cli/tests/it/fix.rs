@@ -110,3 +110,14 @@ fn only_a_permanent_redirect_is_mended_and_only_in_a_file() {
     run_against(&[&other], &["check", &other.url("/"), "--fix"])
         .assert_refused("--fix changes files on disk");
 }
+
+#[test]
+fn a_link_that_is_relative_to_its_file_stays_so() {
+    let site = site();
+    std::fs::write(site.path().join("llms.txt"), listing(&["a.html#top"])).unwrap();
+    fix(site.path(), &[]).succeeded();
+    assert_eq!(
+        std::fs::read_to_string(site.path().join("llms.txt")).unwrap(),
+        listing(&["a.html.md#top"])
+    );
+}

@@ -1,5 +1,7 @@
 //! Finds the subfolders that each hold the site in one language, and the default language.
 
+use std::collections::BTreeMap;
+
 use super::level::{Displaced, Level, Member, Subfolder, Variants, commonest, listed, marks};
 use crate::pages::language_tag;
 use crate::policy::LlmsSettings;
@@ -30,7 +32,7 @@ pub(super) fn find<'p>(
     let outside_language = language_of(&outside);
     let in_language = |tag: &str| {
         let find = |is_match: &dyn Fn(&str) -> bool| {
-            folders.iter().copied().find(|it| is_match(&tag_of(it)))
+            folders.iter().copied().find(|it| is_match(&tag_of(it, outside_language)))
         };
         find(&|it| it == tag).or_else(|| find(&|it| primary(it) == primary(tag)))
     };
@@ -39,7 +41,9 @@ pub(super) fn find<'p>(
     let is_outside_a_language = match outside_language {
         Some(tag) => {
             outside_pages > 1
-                && !folders.iter().any(|it| [tag, primary(tag)].contains(&&*tag_of(it)))
+                && !folders
+                    .iter()
+                    .any(|it| [tag, primary(tag)].contains(&&*tag_of(it, outside_language)))
         }
         None => outside_pages > 1 && outside_pages * 2 >= listed(&largest.members).count(),
     };
@@ -52,14 +56,10 @@ pub(super) fn find<'p>(
         |name: Option<String>| folders.iter().copied().find(|it| Some(it.name) == name.as_deref());
     let stated = marks(level.members).filter_map(|it| it.default_translation.as_ref());
     let by_hreflang = named(commonest(stated.map(|url| level.subfolder_of(url))).flatten());
-    let by_redirect = || {
-        let mut targets = outside.iter().filter_map(|it| it.page.marks.refers_to.as_ref());
-        targets.find_map(|url| named(level.subfolder_of(url)))
-    };
     let default = match by_policy.or(by_hreflang) {
         _ if wants_outside => None,
         None if is_outside_a_language => None,
-        None => by_redirect()
+        None => named(level.redirect_of(None))
             .or_else(|| {
                 [outside_language, inherited, Some("en")]
                     .into_iter()
@@ -73,7 +73,9 @@ pub(super) fn find<'p>(
     let suffix = outside_language.filter(|tag| is_tag(tag)).unwrap_or("default").to_owned();
     Some(Variants {
         default: default.map(|folder| folder.name),
-        others: others.map(|folder| (folder.name, name_of(&tag_of(folder)))).collect(),
+        others: others
+            .map(|folder| (folder.name, name_of(&tag_of(folder, outside_language))))
+            .collect(),
         displaced: (default.is_some() && is_outside_a_language).then(|| Displaced {
             name: name_of(&suffix),
             suffix,
@@ -81,6 +83,42 @@ pub(super) fn find<'p>(
         }),
         follows_policy: wants_outside || by_policy.is_some(),
     })
+}
+
+/// Finds the translations that lie among the main pages, as `a.fr.html` does beside `a.html`. Also
+/// returns whether the default language is the `wanted` one.
+pub(super) fn find_beside<'p>(
+    members: &[Member<'p>],
+    wanted: Option<&str>,
+) -> (Vec<Displaced<'p>>, bool) {
+    let language = |member: &Member<'p>| {
+        member.page.marks.language.as_deref().filter(|it| is_tag(it)).map(primary)
+    };
+    let of_home = listed(members).find(|it| it.path.is_empty()).and_then(language);
+    let wanted = wanted
+        .map(primary)
+        .filter(|&wanted| listed(members).any(|it| language(it) == Some(wanted)));
+    let is_named = |it: &Member<'p>| {
+        it.path
+            .last()
+            .zip(language(it))
+            .is_some_and(|(name, tag)| name.ends_with(&format!(".{tag}")))
+    };
+    let of_unnamed = || commonest(listed(members).filter(|it| !is_named(it)).filter_map(language));
+    let Some(default) = wanted.or(of_home).or_else(of_unnamed) else { return (Vec::new(), false) };
+    let mut by_language = BTreeMap::<&str, Vec<Member<'p>>>::new();
+    for member in listed(members).filter(|it| it.page.marks.has_translations || is_named(it)) {
+        if let Some(tag) = language(member).filter(|tag| *tag != default) {
+            by_language.entry(tag).or_default().push(*member);
+        }
+    }
+    let found = by_language.into_iter().filter(|(_, members)| members.len() > 1);
+    let found = found.map(|(tag, members)| Displaced {
+        name: name_of(tag),
+        suffix: tag.to_owned(),
+        members,
+    });
+    (found.collect(), wanted.is_some())
 }
 
 fn language_folders<'l, 'p>(level: &'l Level<'p>, around: Option<&str>) -> Vec<&'l Subfolder<'p>> {
@@ -112,9 +150,14 @@ fn language_of<'p>(members: &[Member<'p>]) -> Option<&'p str> {
     commonest(marks(members).filter_map(|it| it.language.as_deref()))
 }
 
-fn tag_of(folder: &Subfolder<'_>) -> String {
+/// The folder's name counts unless it is no language, or its pages state a third one.
+fn tag_of(folder: &Subfolder<'_>, around: Option<&str>) -> String {
     let name = language_tag(folder.name);
-    let stated = language_of(&folder.members).filter(|_| known_name(&name).is_none());
+    let is_third = |stated: &str| {
+        around.is_some_and(|around| ![primary(around), primary(&name)].contains(&primary(stated)))
+    };
+    let stated =
+        language_of(&folder.members).filter(|it| known_name(&name).is_none() || is_third(it));
     stated.map_or(name, str::to_owned)
 }
 

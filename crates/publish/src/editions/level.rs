@@ -102,14 +102,15 @@ impl<'p> Level<'p> {
         counts
     }
 
-    /// Whether `is_elsewhere` holds for half of a subfolder's paths. One is not enough, since every
-    /// folder has an index page.
+    /// Whether `is_elsewhere` holds for half of a subfolder's paths, and for two at least. Its index
+    /// page does not count, since every folder has one.
     pub(super) fn is_copy(
         &self,
         subfolder: &Subfolder<'p>,
         is_elsewhere: impl Fn(&[String]) -> bool,
     ) -> bool {
-        let paths = self.paths_in(subfolder);
+        let mut paths = self.paths_in(subfolder);
+        paths.retain(|path| !path.is_empty());
         let copies = paths.iter().filter(|path| is_elsewhere(path)).count();
         copies >= 2 && copies * 2 >= paths.len()
     }
@@ -117,6 +118,24 @@ impl<'p> Level<'p> {
     /// The name of the subfolder that `url` lies in.
     pub(super) fn subfolder_of(&self, url: &Url) -> Option<String> {
         segments_below(self.base, url)?.strip_prefix(self.folder)?.first().cloned()
+    }
+
+    /// The subfolder in which a reader ends up who opens the index page of this folder or, if it is
+    /// given, of that subfolder. It is `None` if that page does not redirect.
+    pub(super) fn redirect_of(&self, subfolder: Option<&str>) -> Option<String> {
+        let step = |from: Option<&str>| {
+            let is_index =
+                |it: &&Member<'_>| it.path[self.folder.len()..].iter().map(String::as_str).eq(from);
+            let page = self.members.iter().find(is_index)?.page;
+            self.subfolder_of(page.marks.refers_to.as_ref().filter(|_| page.summary.is_err())?)
+        };
+        // The second step is for an alias, such as `latest`, that redirects in turn.
+        let first = step(subfolder)?;
+        step(Some(&first)).or(Some(first))
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        self.folder.last().map(String::as_str)
     }
 
     /// The subfolders that the policy lists.

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use self::level::{Level, Member, Variants};
+use self::level::{Displaced, Level, Member, Variants};
 use crate::pages::{SitePage, language_tag};
 use crate::policy::LlmsSettings;
 
@@ -50,7 +50,8 @@ impl Editions {
     pub(crate) fn of(pages: &[SitePage], base: &Url, settings: &LlmsSettings) -> Self {
         let paths = Vec::from_iter(pages.iter().map(|page| page.segments(base)));
         let members = pages.iter().zip(&paths).enumerate();
-        let members = members.map(|(index, (page, path))| Member { index, page, path });
+        let members =
+            Vec::from_iter(members.map(|(index, (page, path))| Member { index, page, path }));
         let mut search = Search {
             base,
             settings,
@@ -62,7 +63,9 @@ impl Editions {
             },
             used_choices: HashSet::new(),
         };
-        search.visit(members.collect(), &[], MAIN, None);
+        search.visit(members.clone(), &[], MAIN, None);
+        search.separate_languages_beside(members);
+        search.found.name_components();
         for (key, choice) in [("language", &settings.language), ("version", &settings.version)] {
             if let Some(choice) = choice.as_ref().filter(|_| !search.used_choices.contains(key)) {
                 search.found.notes.push(format!(
@@ -72,6 +75,19 @@ impl Editions {
             }
         }
         search.found
+    }
+
+    /// Where several parts of a site have versions of their own, each version's name gets its part's.
+    fn name_components(&mut self) {
+        let part_of = |it: &Edition| {
+            let is_version_folder = !it.is_translation && it.file_suffix.is_none();
+            it.folder.iter().nth_back(1).filter(|_| is_version_folder).cloned()
+        };
+        if HashSet::<String>::from_iter(self.all.iter().filter_map(part_of)).len() > 1 {
+            self.all
+                .iter_mut()
+                .for_each(|it| it.name.extend(part_of(it).map(|part| format!(" of {part}"))));
+        }
     }
 
     /// A page's segments, without those that only name its language, its version or its edition's folder.
@@ -170,6 +186,25 @@ impl Search<'_> {
             let members =
                 subfolder.members.iter().filter(|it| !displaced_pages.contains(&it.index));
             self.visit(members.copied().collect(), &path, edition, language);
+        }
+    }
+
+    fn separate_languages_beside(&mut self, mut members: Vec<Member<'_>>) {
+        members.retain(|member| self.found.of_page[member.index] == MAIN);
+        let wanted = self.settings.language.as_ref().map(|it| language_tag(&it.0));
+        let (found, follows_policy) = languages::find_beside(&members, wanted.as_deref());
+        self.used_choices.extend(follows_policy.then_some("language"));
+        for Displaced { name, suffix, members } in found {
+            let file_suffix = Some(suffix);
+            let known = self
+                .found
+                .all
+                .iter()
+                .position(|it| it.folder.is_empty() && it.file_suffix == file_suffix);
+            let edition = known.unwrap_or_else(|| {
+                self.add(Edition { file_suffix, name, is_translation: true, ..Edition::default() })
+            });
+            members.iter().for_each(|member| self.found.of_page[member.index] = edition);
         }
     }
 

@@ -13,6 +13,19 @@ const OTHER_NAMES: [&str; 14] = [
     "nightly", "old", "preview", "unstable",
 ];
 
+/// The numbered folders in these are parts of one series, and not versions of each other.
+const SERIES_FOLDERS: [&str; 9] = [
+    "blog",
+    "changelog",
+    "chapters",
+    "exercises",
+    "lessons",
+    "news",
+    "release-notes",
+    "releases",
+    "tutorials",
+];
+
 pub(super) fn find<'p>(level: &Level<'p>, settings: &LlmsSettings) -> Option<Variants<'p>> {
     let folders = match &settings.version_folders {
         Some(patterns) => level.named_by(patterns),
@@ -20,19 +33,21 @@ pub(super) fn find<'p>(level: &Level<'p>, settings: &LlmsSettings) -> Option<Var
     };
     let outside = level.outside(&folders);
     let outside_paths = level.paths(&outside);
-    let has_canonical = |folder: &Subfolder<'_>| {
-        let mut targets = marks(level.members).filter_map(|it| it.refers_to.as_ref());
-        targets.any(|url| level.subfolder_of(url).is_some_and(|name| name == folder.name))
-    };
+    let entrances = [None].into_iter().chain(CURRENT_NAMES.iter().rev().map(|name| Some(*name)));
+    let mut redirects = entrances.filter_map(|name| level.redirect_of(name));
+    let by_redirect = redirects.find(|name| folders.iter().any(|it| it.name == name));
+    let canonicals =
+        marks(level.members).filter_map(|it| level.subfolder_of(it.refers_to.as_ref()?));
+    let by_canonical = commonest(canonicals);
     let best = *folders.iter().max_by_key(|folder| {
+        let is = |name: &Option<String>| name.as_deref() == Some(folder.name);
         let rank = CURRENT_NAMES.iter().position(|name| folder.name.eq_ignore_ascii_case(name));
-        let is_release = !folder.name.contains('-') || rank.is_some();
         (
             !has_banner(&folder.members),
-            has_canonical(folder),
+            is(&by_canonical),
+            is(&by_redirect),
             rank,
-            is_release,
-            numbers(folder.name),
+            VersionNumber::parse(folder.name),
         )
     })?;
     // The pages outside are a version of their own if they say so, or if a folder repeats them.
@@ -84,16 +99,27 @@ fn version_folders<'l, 'p>(level: &'l Level<'p>) -> Vec<&'l Subfolder<'p>> {
         CURRENT_NAMES.iter().chain(&OTHER_NAMES).any(|it| name.eq_ignore_ascii_case(it))
     };
     let has_words = level.subfolders.iter().any(|it| is_word(it.name));
+    let is_series = level.name().is_some_and(|name| SERIES_FOLDERS.contains(&name));
     let has_version_name = |folder: &Subfolder<'_>| {
         let is_bare_number = folder.name.bytes().all(|byte| byte.is_ascii_digit());
         let is_marked = || version_of(&folder.members).is_some() || has_banner(&folder.members);
         is_word(folder.name)
-            || numbers(folder.name).is_some() && (!is_bare_number || has_words || is_marked())
+            || VersionNumber::parse(folder.name).is_some()
+                && (!is_bare_number && !is_series || has_words || is_marked())
     };
     let named = Vec::from_iter(level.subfolders.iter().filter(|it| has_version_name(it)));
     let (counts, outside) = (level.path_counts(&named), level.outside(&named));
     let names = HashSet::<&str>::from_iter(named.iter().map(|it| it.name));
     let outside_version = version_of(&outside);
+    let unnamed = level.subfolders.iter().filter(|it| !names.contains(it.name));
+    let (paths_of_peers, outside_paths) =
+        (HashSet::<_>::from_iter(unnamed.flat_map(|it| level.paths_in(it))), level.paths(&outside));
+    // Beside `react` and `vue`, `next` is a framework.
+    let has_peers = |folder: &Subfolder<'p>| {
+        is_word(folder.name)
+            && level.is_copy(folder, |it| paths_of_peers.contains(it))
+            && !level.is_copy(folder, |it| outside_paths.contains(it))
+    };
     let is_version = |folder: &&Subfolder<'p>| {
         let is_named = names.contains(folder.name);
         let is_copy = || {
@@ -103,7 +129,7 @@ fn version_folders<'l, 'p>(level: &'l Level<'p>) -> Vec<&'l Subfolder<'p>> {
         };
         let is_marked = has_banner(&folder.members)
             || version_of(&folder.members).is_some_and(|version| Some(version) != outside_version);
-        if is_named { is_marked || is_copy() } else { is_marked && is_copy() }
+        if is_named { is_marked || is_copy() && !has_peers(folder) } else { is_marked && is_copy() }
     };
     level.subfolders.iter().filter(is_version).collect()
 }
@@ -120,14 +146,34 @@ fn is_same_version(one: &str, other: &str) -> bool {
     one.trim_start_matches('v').eq_ignore_ascii_case(other.trim_start_matches('v'))
 }
 
-/// The numbers of a name such as `v2`, `1.10`, `3.x` or `2.0-beta`. A date has none.
-fn numbers(name: &str) -> Option<Vec<u32>> {
-    let name = name.strip_prefix("version-").or(name.strip_prefix(['v', 'V'])).unwrap_or(name);
-    let (release, label) = name.split_once('-').unwrap_or((name, "release"));
-    let parts =
-        release.split('.').map(|part| if part == "x" { Some(u32::MAX) } else { part.parse().ok() });
-    let is_number = release.starts_with(|c: char| c.is_ascii_digit());
-    let is_label =
-        label.starts_with(char::is_alphabetic) && (release.contains('.') || !name.contains('-'));
-    parts.collect::<Option<_>>().filter(|_| is_number && is_label)
+/// A name such as `v2`, `1.10`, `3.x` or `2.0rc1`. Every release sorts after every pre-release.
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+struct VersionNumber {
+    is_release: bool,
+    numbers: Vec<u32>,
+}
+
+impl VersionNumber {
+    /// A date, or a name like `01-intro`, is no version.
+    fn parse(name: &str) -> Option<Self> {
+        let name = name.strip_prefix("version-").or(name.strip_prefix(['v', 'V'])).unwrap_or(name);
+        let name = name.trim_end_matches(".x");
+        let (digits, label) = name
+            .split_at(name.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(name.len()));
+        let numbers: Vec<u32> = digits
+            .trim_end_matches('.')
+            .split('.')
+            .map(|it| it.parse().ok())
+            .collect::<Option<_>>()?;
+        let word = label
+            .trim_start_matches('-')
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .next()?
+            .to_lowercase();
+        let is_pre_release =
+            ["a", "alpha", "b", "beta", "dev", "next", "pre", "preview", "rc", "snapshot"]
+                .contains(&&*word);
+        (label.is_empty() || is_pre_release && numbers.len() > 1)
+            .then_some(Self { is_release: label.is_empty(), numbers })
+    }
 }

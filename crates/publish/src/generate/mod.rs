@@ -17,11 +17,11 @@ use crate::admitted::AdmittedCrawlers;
 use crate::editions::Editions;
 use crate::error::PublishError;
 use crate::llms_txt::Site;
-use crate::pages::{SkipReason, assign_titles};
+use crate::pages::assign_titles;
 
 pub fn generate(options: &GenerateOptions<'_>) -> Result<GenerateReport, PublishError> {
     let (base, settings) = (as_directory(options.base), &options.policy.llms);
-    let ScannedSite { names, mut pages, menus, symbolic_links } =
+    let ScannedSite { names, mut pages, menus, unread, has_injected } =
         scan(options.folder, &base, options.policy)?;
     let mut plan = Plan::new(options, &base, &names)?;
     let robots = plan.add_robots_txt()?;
@@ -36,8 +36,14 @@ pub fn generate(options: &GenerateOptions<'_>) -> Result<GenerateReport, Publish
     plan.add_llms_files(&site, &crawlers);
     plan.add_twins(&site, twin_files, &crawlers);
     let mut report = plan.carry_out(&site, &crawlers)?;
-    report
-        .skipped
-        .extend((!symbolic_links.is_empty()).then_some((SkipReason::SymbolicLink, symbolic_links)));
+    unread
+        .into_iter()
+        .for_each(|(reason, name)| report.skipped.entry(reason).or_default().push(name));
+    if has_injected
+        && !options.inject
+        && report.changes.values().any(|it| *it == FileChange::Removed)
+    {
+        report.notes.push("the pages have links from an earlier --inject, which may lead to removed files; run it again".to_owned());
+    }
     Ok(report)
 }

@@ -114,6 +114,7 @@ impl<'a> Plan<'a> {
             (Folder::new(self.options.folder, self.base.path()), self.options.policy);
         let mut without_selector = Vec::new();
         for (name, page) in self.names.iter().zip(pages) {
+            page.resolve_aliases(&folder, self.base);
             let file_url = url_of_file(self.base, name);
             let canonical = page.summary.as_ref().ok().and_then(|it| it.canonical.as_ref());
             if !canonical

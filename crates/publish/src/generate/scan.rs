@@ -1,6 +1,7 @@
 //! Reads and converts every page of a built site, in parallel.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gatepost_evidence::{Headers, Response};
 use gatepost_files::Input;
@@ -13,7 +14,7 @@ use super::inject::without_injected;
 use crate::error::PublishError;
 use crate::html_files::{HtmlFiles, html_files};
 use crate::navigation::{MenuSet, PageIds, SiteMenu};
-use crate::pages::SitePage;
+use crate::pages::{SitePage, SkipReason};
 use crate::policy::SitePolicy;
 
 pub(super) struct ScannedSite {
@@ -22,7 +23,10 @@ pub(super) struct ScannedSite {
     /// One for each name.
     pub pages: Vec<SitePage>,
     pub menus: Vec<SiteMenu>,
-    pub symbolic_links: Vec<String>,
+    /// Other files that may be pages, and why they are not read.
+    pub unread: Vec<(SkipReason, String)>,
+    /// Whether a page has what `--inject` adds.
+    pub has_injected: bool,
 }
 
 pub(super) fn scan(
@@ -30,13 +34,16 @@ pub(super) fn scan(
     base: &Url,
     policy: &SitePolicy,
 ) -> Result<ScannedSite, PublishError> {
-    let HtmlFiles { pages: names, symbolic_links } = html_files(folder)?;
+    let HtmlFiles { pages: names, unread } = html_files(folder)?;
     if names.is_empty() {
         return Err(PublishError::NoPages(folder.to_owned()));
     }
     let ids = PageIds::new(names.iter().map(|name| url_of_page(base, name)));
+    let has_injected = AtomicBool::new(false);
     let read = |(id, name): (usize, &String)| {
-        let body = without_injected(Input::File(folder.join(name)).read_start(MAX_HTML_BYTES + 1)?);
+        let whole = Input::File(folder.join(name)).read_start(MAX_HTML_BYTES + 1)?;
+        let (length, body) = (whole.len(), without_injected(whole));
+        has_injected.fetch_or(body.len() < length, Ordering::Relaxed);
         let response = Response::new(url_of_page(base, name), 200, Headers::default(), body);
         let (page, menus) = SitePage::read_with_menus(&response, policy);
         Ok::<_, PublishError>((vec![page], MenuSet::of_page(id, menus, &ids)))
@@ -47,5 +54,11 @@ pub(super) fn scan(
     };
     let (pages, menus) =
         names.par_iter().enumerate().map(read).try_reduce(Default::default, join)?;
-    Ok(ScannedSite { names, pages, menus: menus.into_menus(), symbolic_links })
+    Ok(ScannedSite {
+        names,
+        pages,
+        menus: menus.into_menus(),
+        unread,
+        has_injected: has_injected.into_inner(),
+    })
 }

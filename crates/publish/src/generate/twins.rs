@@ -31,8 +31,9 @@ pub(super) fn twin_names(
         .find(|it| page.announced_twins.contains(&url_of_file(base, it)))
         .cloned();
     let usual = match style {
-        TwinNames::Appended => [appended, replaced],
-        TwinNames::Replaced => [replaced, appended],
+        // `a.md` stands for `a.html`, and never for `a.htm`.
+        TwinNames::Replaced if name.ends_with(".html") => [replaced, appended],
+        _ => [appended, replaced],
     };
     announced.into_iter().chain(has_bare_url.then_some(bare)).chain(usual).collect()
 }

@@ -160,7 +160,7 @@ impl Section<'_> {
             self.entries.iter().all(|it| it.page.path.starts_with(&first[..*depth]))
         };
         let names =
-            (1..first.len()).rev().filter(has_all).map(|depth| title_of_folder(&first[depth - 1]));
+            (1..=first.len()).rev().filter(has_all).map(|depth| title_of_folder(&first[depth - 1]));
         names.into_iter().find(|name| !name.eq_ignore_ascii_case(&self.name))
     }
 }

@@ -7,7 +7,7 @@ mod titles;
 use gatepost_evidence::Response;
 use gatepost_llms::Relations;
 use gatepost_page::{Conversion, Coverage, Document, Head, Menu, Omitted, decode_html};
-use gatepost_site::page_key;
+use gatepost_site::{Folder, page_key, url_of_page};
 use url::Url;
 
 pub use self::skip::SkipReason;
@@ -95,6 +95,16 @@ impl SitePage {
             None => Ok(PageSummary { misses_selector, ..PageSummary::of(head, url, conversion) }),
         };
         (Self { url: url.clone(), marks, summary }, menus)
+    }
+
+    /// Follows symbolic links in the URL that it refers to, since `latest` is often one to a version.
+    pub(crate) fn resolve_aliases(&mut self, folder: &Folder, base: &Url) {
+        let own = self.marks.refers_to.as_mut().filter(|url| url.authority() == base.authority());
+        if let Some(url) = own
+            && let Some(found) = folder.resolve(url.path())
+        {
+            *url = url_of_page(base, &found.file.real_name);
+        }
     }
 
     pub(crate) fn skip(&mut self, reason: SkipReason) {

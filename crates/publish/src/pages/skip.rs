@@ -32,6 +32,8 @@ pub enum SkipReason {
     Unreadable,
     /// The file, or its folder, is a symbolic link.
     SymbolicLink,
+    /// Its name ends in `.xhtml`, `.shtml` or a capitalised `.html`, which hosts treat in different ways.
+    OtherExtension,
 }
 
 pub(super) fn reason(
@@ -49,15 +51,20 @@ pub(super) fn reason(
         || gatepost_page::headings(markdown).iter().filter(|it| it.level == 1).count() > 1;
     // A page that redirects by a script has no text, and names its target as the canonical URL.
     let names_another_page = || head.canonical().is_some_and(|url| page_path(&url) != path);
+    // A manual may have a page for each status code.
+    let is_about_errors = path
+        .rsplit('/')
+        .nth(1)
+        .is_some_and(|folder| ["error", "status", "code"].iter().any(|it| folder.contains(it)));
+    let is_error_page =
+        || ERROR_PAGE_NAMES.contains(&name) || Content::of(response).not_found_message().is_some();
     if head.refresh_target().is_some() || markdown.is_empty() && names_another_page() {
         Some(SkipReason::Redirect)
     } else if PRINT_PAGE_NAMES.contains(&name)
         && (name != "print" || is_noindex || has_many_titles())
     {
         Some(SkipReason::PrintAll)
-    } else if markdown.len() < MAX_ERROR_PAGE_BYTES
-        && (ERROR_PAGE_NAMES.contains(&name) || Content::of(response).not_found_message().is_some())
-    {
+    } else if markdown.len() < MAX_ERROR_PAGE_BYTES && !is_about_errors && is_error_page() {
         Some(SkipReason::Error)
     } else if is_noindex {
         Some(SkipReason::Noindex)

@@ -135,3 +135,54 @@ fn a_twin_of_an_old_version_keeps_its_banner_and_points_to_its_own_index() {
     let twin = read(site.path(), "1.0/boil.html.md");
     assert!(twin.starts_with(start), "{twin}");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_version_that_the_home_page_leads_to_is_current() {
+    let redirect = |to| format!("<meta http-equiv=refresh content='0; url={to}'>");
+    let (linked, redirected) =
+        (copies(&[("2.0/", ""), ("3.0/", "")]), copies(&[("2.0/", ""), ("3.0/", "")]));
+    std::os::unix::fs::symlink("2.0", linked.path().join("latest")).unwrap();
+    std::fs::create_dir(redirected.path().join("latest")).unwrap();
+    std::fs::write(redirected.path().join("latest/index.html"), redirect("../2.0/")).unwrap();
+    for site in [linked, redirected] {
+        std::fs::write(site.path().join("index.html"), redirect("latest/")).unwrap();
+        std::fs::write(site.path().join("2.0/index.html"), html("Home", "")).unwrap();
+        assert_editions(&site, "/2.0/", &[r#"3.0/llms.txt "version 3.0""#]);
+    }
+}
+
+#[test]
+fn pre_releases_series_and_frameworks_are_told_from_the_current_version() {
+    assert_editions(
+        &copies(&[("1.0/", ""), ("2.0rc1/", "")]),
+        "/1.0/",
+        &[r#"2.0rc1/llms.txt "version 2.0rc1""#],
+    );
+    assert_editions(
+        &copies(&[("lessons/1.1/", ""), ("lessons/1.2/", "")]),
+        "/lessons/1.1/ /lessons/1.2/",
+        &[],
+    );
+    assert_editions(
+        &copies(&[("next/", ""), ("vue/", ""), ("edge/", "")]),
+        "/edge/ /next/ /vue/",
+        &[],
+    );
+    let parts = copies(&[("cli/1.0/", ""), ("cli/2.0/", ""), ("web/1.0/", ""), ("web/3.0/", "")]);
+    assert_editions(
+        &parts,
+        "/cli/2.0/ /web/3.0/",
+        &[r#"cli/1.0/llms.txt "version 1.0 of cli""#, r#"web/1.0/llms.txt "version 1.0 of web""#],
+    );
+}
+
+#[test]
+fn translations_beside_their_originals_get_an_index_of_their_own() {
+    let names = [("boil", EN), ("pour", EN), ("boil.fr", FR), ("pour.fr", FR)];
+    let site = site_of(
+        names.map(|(name, head)| (format!("{name}.html"), format!("{head}{}", html(name, "")))),
+    );
+    assert_editions(&site, "/", &[r#"llms-fr.txt "French""#]);
+    assert_eq!(outline(site.path(), "llms-fr.txt"), ["Overview: /boil.fr /pour.fr"]);
+}

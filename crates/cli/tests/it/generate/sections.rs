@@ -216,8 +216,11 @@ fn headings_name_the_tables_of_contents_on_the_home_page() {
 
 #[cfg(unix)]
 #[test]
-fn symbolic_links_are_reported() {
-    let site = folder(&[("v2/a.html", &html("A", ""))]);
+fn files_that_are_not_read_are_reported() {
+    let site = folder(&[("v2/errors/403.html", &html("Error 403", "")), ("OLD.HTM", "")]);
     std::os::unix::fs::symlink("v2", site.path().join("latest")).unwrap();
-    assert_eq!(generate(site.path(), &[]).json()["skipped"], json!({"symbolic-link": ["latest"]}));
+    assert_eq!(
+        generate(site.path(), &[]).json()["skipped"],
+        json!({"symbolic-link": ["latest"], "other-extension": ["OLD.HTM"]})
+    );
 }

@@ -36,11 +36,40 @@ fn twin_parity() {
 }
 
 #[test]
+fn parity_sees_a_cut_block_and_allows_for_numbers_badges_and_emoji() {
+    let words = |count: usize| String::from_iter((0..count).map(|nth| format!("word{nth} ")));
+    for (html, twin, is_whole) in [
+        (format!("<p>{}", words(100)), words(60), false),
+        (format!("<pre>{}</pre>", words(100)), format!("```\n{}\n```", words(60)), false),
+        (
+            "<h2>1.1 Changes</h2><p>A<h2>1.2 Changes</h2><p>A".into(),
+            "## 1.1 Changes\nA".into(),
+            false,
+        ),
+        ("<h2>Install</h2><p>A<h2>Install Linux</h2><p>A".into(), "## Install\nA".into(), false),
+        (
+            "<h2>2. Options <b>beta</b></h2><p>A<h2>🚀 Start</h2><p>A".into(),
+            "## 2. Options\nA\n## :rocket: Start".into(),
+            true,
+        ),
+    ] {
+        let site = healthy()
+            .at("/a", Reply::html("Tea", &html))
+            .at("/a.md", Reply::markdown(twin))
+            .start();
+        assert_eq!(check(&[&site], &[]).findings().is_empty(), is_whole, "{html}");
+    }
+}
+
+#[test]
 fn twin_broken() {
     let source = source();
     for (more, finding) in [
         ("\n<Tabs>\n<Tab title=\"a\">\n</Tab>\n</Tabs>\n", "warning twin-broken:12"),
         ("\n~~~\nopen\n```\n", "warning twin-broken:11"),
+        ("\n```sh\nmake\n\nThen:\n\n```sh\nrun\n```\n\nDone.\n", "warning twin-broken:11"),
+        ("\n<FAQ />\n", "warning twin-broken:11"),
+        ("\n{% include note.html %}\n", "warning twin-broken:11"),
         ("\n[Next](next.md)\n", "warning twin-broken"),
         ("\n[Old](/old)\n", "note twin-broken"),
         (&"word ".repeat(50_000), "note twin-broken"),
