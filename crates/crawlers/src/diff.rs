@@ -9,6 +9,9 @@ use crate::{Registry, group_lines};
 /// The most named crawlers to compare. The cost is quadratic, since each is looked up among all the others.
 pub const MAX_NAMED: usize = 3000;
 
+/// Trying the overlap of two patterns costs about as much as this many comparisons.
+const PER_PAIR: usize = 100;
+
 /// The changes that some crawlers have in common.
 #[derive(Debug)]
 pub struct GroupDiff {
@@ -79,6 +82,15 @@ impl Registry {
         let (mut diffs, mut uncompared) = (Vec::<GroupDiff>::new(), 0);
         let mut budget = ComparisonBudget::default();
         let opt_outs = [old, new].map(|robots| robots.for_agent(TRAINING_OPT_OUT));
+        let [old_rules, new_rules] = opt_outs
+            .each_ref()
+            .map(|it| Vec::from_iter(it.rules().map(|rule| (rule.allows(), rule.pattern()))));
+        // If the opt-out has changed, each crawler's comparison tries every pair of its rules.
+        let pairs = if old_rules == new_rules {
+            0
+        } else {
+            (old_rules.len() + new_rules.len()).saturating_pow(2)
+        };
         let distinct =
             agents.filter(|agent| !agent.is_empty() && seen.insert(agent.to_lowercase()));
         for (nth, agent) in distinct.enumerate() {
@@ -95,6 +107,7 @@ impl Registry {
                 continue;
             }
             let index = *by_groups.entry(groups).or_insert_with(|| {
+                budget.0 = budget.0.saturating_sub(pairs.saturating_mul(PER_PAIR));
                 diffs.push(GroupDiff {
                     agents: Vec::new(),
                     old: old.stance().access,

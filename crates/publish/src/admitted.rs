@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gatepost_crawlers::Registry;
+use gatepost_crawlers::{Registry, group_lines};
 use gatepost_robots::{Access, AgentRules, Robots};
 use url::Url;
 
@@ -18,7 +18,7 @@ impl<'r> AdmittedCrawlers<'r> {
         let mut admitted: Vec<_> = registry
             .iter()
             .map(|crawler| crawler.rules(robots))
-            .filter(|rules| seen.insert(Vec::from_iter(rules.groups().map(|group| group.line()))))
+            .filter(|rules| seen.insert(group_lines(rules)))
             .filter(may_fetch_home)
             .collect();
         let default_rules = robots.for_agent("*");

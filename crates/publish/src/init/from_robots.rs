@@ -1,8 +1,9 @@
 //! `gatepost init --from`: the policy that comes closest to an existing robots.txt.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 
-use gatepost_crawlers::{MAX_NAMED, Registry, Token, agent_name};
+use gatepost_crawlers::{MAX_NAMED, Registry, Token, agent_name, group_lines};
 use gatepost_robots::{
     Access, AgentRules, Preference, Robots, TRAINING_OPT_OUT, Use, is_usage_token,
 };
@@ -27,6 +28,17 @@ pub fn import_robots_txt(robots: &Robots, registry: &Registry) -> ImportedPolicy
             .partition(|token| is_usage_token(token));
     let named_tokens = named_tokens.iter().map(String::as_str);
 
+    // Most crawlers obey the same groups, whose stance may take long to work out.
+    let known = RefCell::new(HashMap::new());
+    let permission = |rules: &AgentRules<'_>| {
+        *known.borrow_mut().entry(group_lines(rules)).or_insert_with(|| {
+            if rules.stance().access == Access::Blocked {
+                Permission::Block
+            } else {
+                Permission::Allow
+            }
+        })
+    };
     // A policy has one set of paths. It is taken from `*`, or else from the first allowed crawler.
     let mut policy = (["*"].into_iter().chain(named_tokens.clone()))
         .map(|token| robots.for_agent(token))
@@ -80,10 +92,6 @@ fn keep_partial_refusals(robots: &Robots, policy: &mut InitialPolicy) {
             };
         }
     }
-}
-
-fn permission(rules: &AgentRules<'_>) -> Permission {
-    if rules.stance().access == Access::Blocked { Permission::Block } else { Permission::Allow }
 }
 
 /// A policy with the paths and the usage preferences of one crawler's rules, and nothing else.
