@@ -56,6 +56,8 @@ pub(crate) struct UnlistedPages {
     pub missing: Vec<Url>,
     /// How many pages should be in an index, these included.
     pub expected: usize,
+    /// Where they were found, as in `the folder's`.
+    pub source: &'static str,
 }
 
 /// A robots.txt or llms.txt, with its response and the verdict on that response.

@@ -48,6 +48,16 @@ pub(super) async fn find_unlisted(
             pages_in_sitemaps(fetch, to_preview, &base, &robots, &mut Vec::new()).await
         }
     };
+    let source = if folder.is_some() {
+        "the folder's"
+    } else if urls.is_empty() {
+        "the site's"
+    } else {
+        "the sitemap's"
+    };
+    if urls.is_empty() && folder.is_none() {
+        urls = linked_pages(evidence);
+    }
     urls.retain(|url| covers(&llms_txt, url) && !checker.is_ignored(url));
     let listed = listed_paths(evidence);
     // Without `--base-url`, the links of a folder cannot be told from links to other sites.
@@ -91,7 +101,28 @@ pub(super) async fn find_unlisted(
     evidence.unlisted = coverage.is_much_missing().then(|| UnlistedPages {
         missing: coverage.missing.iter().map(|&id| urls[id].clone()).collect(),
         expected: coverage.expected,
+        source,
     });
+}
+
+/// The pages that the indexes and the twins link to, which is all that is known of a site with no sitemap.
+fn linked_pages(evidence: &Evidence<'_>) -> Vec<Url> {
+    let in_twins = evidence
+        .twin_comparisons
+        .iter()
+        .flat_map(|it| &it.links)
+        .filter_map(|(url, _)| evidence.check_of(url));
+    let working = evidence
+        .links()
+        .map(|link| link.check)
+        .chain(in_twins)
+        .filter(|it| it.is_working() && evidence.site.owns(&it.final_url));
+    let pages = working.filter_map(|it| match it.twin {
+        Some(_) => pages_of_twin(&it.final_url).into_iter().next(),
+        None => it.is_html().then(|| it.final_url.clone()),
+    });
+    let mut seen = HashSet::new();
+    pages.filter(|url| seen.insert(page_key(url))).collect()
 }
 
 /// The pages that an index links to, directly, through their twins or by a redirect.

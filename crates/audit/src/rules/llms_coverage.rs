@@ -12,7 +12,8 @@ pub(crate) static RULE: Rule = Rule {
     explanation: r"
 An agent that starts from llms.txt never finds a page that neither that file nor an index below it
 links to. The rule fires for ten such pages, or for two that are a twentieth of the site. It is a
-note, since a short list may be meant.
+note, since a short list may be meant. A live site with no sitemap is judged by the pages that its
+twins link to.
 
 These pages do not count: other languages and versions, tag and archive pages, redirects, error pages,
 `noindex` pages, and those that robots.txt, `llms.exclude` or `--ignore-url` leaves out.
@@ -35,15 +36,12 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         [page] => page.to_owned(),
         _ => format!("{} in {folder} such as {}", grouped(pages.len()), pages[0]),
     }));
-    let source = if evidence.site.is_live { "sitemap" } else { "folder" };
+    let source = unlisted.source;
     let (missing, expected) = (grouped(unlisted.missing.len()), count(unlisted.expected, "page"));
     findings
         .in_file(
             &llms.file,
-            &format!(
-                "no index has {missing} of the {source}'s {expected}: {}",
-                join_some(&places, 4)
-            ),
+            &format!("no index has {missing} of {source} {expected}: {}", join_some(&places, 4)),
         )
         .about(&llms.file.url)
         .help(

@@ -165,8 +165,11 @@ impl TestSite {
             .iter()
             .map(|it| (at("/"), Negotiated::of(&it.exchange(&at("/")))));
         evidence.negotiation.pages.extend(negotiated);
-        evidence.unlisted = (!self.unlisted.is_empty())
-            .then(|| UnlistedPages { missing: self.unlisted.clone(), expected: 9 });
+        evidence.unlisted = (!self.unlisted.is_empty()).then(|| UnlistedPages {
+            missing: self.unlisted.clone(),
+            expected: 9,
+            source: "the sitemap's",
+        });
         apply_rules(&evidence, |_| true)
     }
 }

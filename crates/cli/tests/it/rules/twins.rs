@@ -151,6 +151,19 @@ fn llms_coverage() {
 }
 
 #[test]
+fn without_a_sitemap_coverage_goes_by_the_links_of_the_twins() {
+    let site = healthy()
+        .at("/a", Reply::html("A page", "Words."))
+        .at("/a.md", Reply::markdown("# A page\n\nWords. [X](/api/x) [Y](/api/y)\n"))
+        .at("/api/x", Reply::html("X", PROSE))
+        .at("/api/y", Reply::html("Y", PROSE))
+        .start();
+    assert!(
+        check(&[&site], &[]).text(0, "message").starts_with("no index has 2 of the site's 3 pages")
+    );
+}
+
+#[test]
 fn markdown_negotiation() {
     let negotiating = |vary: &'static str, error_status: u16| -> SiteBuilder {
         with_links(&["/guide"]).otherwise(move |seen| {
