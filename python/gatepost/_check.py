@@ -66,6 +66,8 @@ class LinkCounts:
     total: int
     checked: int
     unconfirmed: int
+    ignored: int = 0
+    indexes: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +108,8 @@ class Report:
     twins_compared: int = 0
     sampled: list[str] = field(default_factory=list)
     """For each step that reached a limit, how much of the site it looked at."""
+    in_baseline: int = 0
+    """It is 0, since only the command takes a baseline."""
 
     def __bool__(self) -> bool:
         return self.passed
