@@ -24,15 +24,12 @@ fn check(evidence: &Evidence<'_>, findings: &mut Findings) {
         let quoted = |examples: &[String]| {
             Vec::from_iter(examples.iter().map(|it| format!("\"{it}\""))).join(", ")
         };
-        let kinds = [
-            (&comparison.headings, "heading"),
-            (&comparison.code_blocks, "code block"),
-            (&comparison.text, "word"),
+        let lacking = [
+            (comparison.headings.count > 0).then_some((&comparison.headings, "heading")),
+            (comparison.code_blocks.count > 0).then_some((&comparison.code_blocks, "code block")),
+            comparison.lacks_much_text().then_some((&comparison.text, "word")),
         ];
-        let lacking = kinds.into_iter().filter(|(it, noun)| {
-            if *noun == "word" { comparison.lacks_much_text() } else { it.count > 0 }
-        });
-        let parts = Vec::from_iter(lacking.map(|(missing, noun)| {
+        let parts = Vec::from_iter(lacking.into_iter().flatten().map(|(missing, noun)| {
             format!(
                 "{} of {} ({})",
                 grouped(missing.count),

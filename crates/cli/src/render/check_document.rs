@@ -1,6 +1,6 @@
 //! Lays out a check's report as a document, for `--format html` and `--format markdown`.
 
-use gatepost_audit::{FileSummary, Finding, Report, Rule, Severity};
+use gatepost_audit::{Finding, Report, Rule};
 use gatepost_text::{count, grouped};
 
 use super::document::{Block, Document, Figure, row};
@@ -11,22 +11,16 @@ const FINDINGS_SHOWN: usize = 20;
 
 pub(crate) fn of(report: &Report) -> Document {
     let mut document = Document::default();
-    let place =
-        |file: &FileSummary| file.path.clone().or(file.final_url.clone()).or(file.url.clone());
     let subject = report.llms.url.as_ref().or(report.robots.url.as_ref()).map_or("", |url| url);
     let site = subject.strip_suffix("/llms.txt").filter(|_| report.robots.url.is_some());
     document.add(Block::Title(format!("Check of {}", site.unwrap_or(subject))));
     let notes = ["mislead crawlers or agents", "are worth mending", "may be meant"];
-    let figures = [Severity::Error, Severity::Warning, Severity::Note].into_iter().zip(notes).map(
-        |(severity, note)| {
-            let found = report.findings.iter().filter(|it| it.severity == severity).count();
-            Figure {
-                value: grouped(found),
-                label: format!("{severity}s"),
-                note: format!("These {note}."),
-            }
-        },
-    );
+    let figures =
+        summary::tally(report).into_iter().zip(notes).map(|((severity, found), note)| Figure {
+            value: grouped(found),
+            label: format!("{severity}s"),
+            note: format!("These {note}."),
+        });
     document.add(Block::Figures(figures.collect()));
     summary::caveats(report).into_iter().for_each(|caveat| document.warn(caveat));
 
@@ -40,14 +34,10 @@ pub(crate) fn of(report: &Report) -> Document {
         add_findings(&mut document, findings);
     }
     document.heading("Files");
-    let llms_files =
-        [&report.llms].into_iter().chain(&report.more_llms).map(|file| ("llms.txt", file));
-    let files = [("robots.txt", &report.robots)].into_iter().chain(llms_files).filter_map(
-        |(name, file)| {
-            let about = if file.contents.is_empty() { file.reason } else { &file.contents };
-            Some(row![name, file.state, place(file)?, about])
-        },
-    );
+    let files = summary::files(report).map(|(name, place, file)| {
+        let about = if file.contents.is_empty() { file.reason } else { &file.contents };
+        row![name, file.state, place, about]
+    });
     document.grid(&["File", "State", "Where", "What it has"], files);
     document.add(Block::Facts(
         summary::counts(report).into_iter().map(|(name, text)| (name.to_owned(), text)).collect(),
@@ -81,9 +71,7 @@ fn add_permissions(document: &mut Document, report: &Report) {
         row![uses::question(it.kind), it.answer.to_string(), uses::signal_lines(it).join("; ")]
     });
     document.grid(&["May pages be used", "Answer", "By these signals"], uses);
-    let mut crawlers = Vec::from_iter(report.stances.0.iter().filter(|it| it.crawler.major));
-    crawlers.sort_by_key(|it| it.crawler.serves());
-    let rows = crawlers.iter().map(|it| {
+    let rows = stances::by_purpose(&report.stances, false).into_iter().map(|it| {
         row![
             stances::heading(it.crawler.serves()),
             &*it.crawler.token,

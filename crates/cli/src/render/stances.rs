@@ -10,9 +10,7 @@ use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
 
 /// Prints only the major crawlers, unless `all` is set.
 pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Result<()> {
-    let mut rows: Vec<&CrawlerStance> =
-        stances.0.iter().filter(|row| all || row.crawler.major).collect();
-    rows.sort_by_key(|row| row.crawler.serves());
+    let rows = by_purpose(stances, all);
     let mut table = Table::default();
     let headings = ["Purpose", "Crawler", "Operator", "Access", "By the group of"];
     table.row(headings.map(|heading| Cell::styled(BOLD, heading)));
@@ -40,6 +38,13 @@ pub(crate) fn write(stances: &Stances, all: bool, output: &mut Output) -> io::Re
         }
     }
     table.write(output)
+}
+
+/// The major crawlers, or `all` of them, sorted by purpose.
+pub(super) fn by_purpose(stances: &Stances, all: bool) -> Vec<&CrawlerStance> {
+    let mut rows = Vec::from_iter(stances.0.iter().filter(|row| all || row.crawler.major));
+    rows.sort_by_key(|row| row.crawler.serves());
+    rows
 }
 
 pub(crate) fn heading(purpose: Purpose) -> &'static str {

@@ -10,15 +10,14 @@ use super::{stances, uses};
 use crate::output::{BAD, BOLD, GOOD, MIXED, Output};
 
 pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::Result<()> {
-    let mut files = Table::default();
-    add_file(&mut files, "robots.txt", &report.robots);
-    for llms in [&report.llms].into_iter().chain(&report.more_llms) {
-        add_file(&mut files, "llms.txt", llms);
+    let mut table = Table::default();
+    for (name, place, file) in files(report) {
+        add_file(&mut table, name, place, file);
     }
     for (name, text) in counts(report) {
-        files.row([Cell::styled(BOLD, name), text.into()]);
+        table.row([Cell::styled(BOLD, name), text.into()]);
     }
-    files.write(output)?;
+    table.write(output)?;
     if !report.stances.0.is_empty() {
         writeln!(output)?;
         if !report.uses.is_empty() {
@@ -36,15 +35,28 @@ pub(crate) fn write(report: &Report, verbose: bool, output: &mut Output) -> io::
     for caveat in caveats(report) {
         write!(output, "\n{}", printable(&caveat))?;
     }
-    let tally = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
-        let found = report.findings.iter().filter(|finding| finding.severity == severity);
-        count(found.count(), &severity.to_string())
-    });
+    let tally = tally(report).map(|(severity, found)| count(found, &severity.to_string()));
     write!(output, "\n{}", output.styled(BOLD, tally.join(", ")))?;
     if let Some(first) = report.findings.first() {
         write!(output, ". To learn more: gatepost explain {}", first.rule)?;
     }
     writeln!(output)
+}
+
+/// Each file that was looked for, after its usual name and its path or URL.
+pub(super) fn files(report: &Report) -> impl Iterator<Item = (&'static str, &str, &FileSummary)> {
+    let llms = [&report.llms].into_iter().chain(&report.more_llms).map(|file| ("llms.txt", file));
+    [("robots.txt", &report.robots)].into_iter().chain(llms).filter_map(|(name, file)| {
+        let place = file.path.as_ref().or(file.final_url.as_ref()).or(file.url.as_ref())?;
+        Some((name, place.as_str(), file))
+    })
+}
+
+/// The number of findings of each severity, the gravest first.
+pub(super) fn tally(report: &Report) -> [(Severity, usize); 3] {
+    [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+        (severity, report.findings.iter().filter(|it| it.severity == severity).count())
+    })
 }
 
 /// What was checked besides the files themselves, by name.
@@ -72,10 +84,7 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
     sampled.into_iter().chain(known).collect()
 }
 
-fn add_file(table: &mut Table, name: &str, file: &FileSummary) {
-    let Some(place) = file.path.as_ref().or(file.final_url.as_ref()).or(file.url.as_ref()) else {
-        return;
-    };
+fn add_file(table: &mut Table, name: &str, place: &str, file: &FileSummary) {
     let (style, about) = match file.state {
         "present" => (GOOD, file.contents.as_str()),
         "absent" | "skipped" => (MIXED, file.reason),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::level::{Displaced, Level, Member, Subfolder, Variants, commonest, listed, marks};
-use crate::pages::language_tag;
+use crate::pages::{language_tag, primary_subtag};
 use crate::policy::LlmsSettings;
 
 /// The commonest languages of the web. Any other is known by its pages' `lang` alone.
@@ -34,7 +34,7 @@ pub(super) fn find<'p>(
         let find = |is_match: &dyn Fn(&str) -> bool| {
             folders.iter().copied().find(|it| is_match(&tag_of(it, outside_language)))
         };
-        find(&|it| it == tag).or_else(|| find(&|it| primary(it) == primary(tag)))
+        find(&|it| it == tag).or_else(|| find(&|it| primary_subtag(it) == primary_subtag(tag)))
     };
     // The pages outside are a language of their own, unless they only lead into the folders.
     let outside_pages = listed(&outside).count();
@@ -43,14 +43,14 @@ pub(super) fn find<'p>(
             outside_pages > 1
                 && !folders
                     .iter()
-                    .any(|it| [tag, primary(tag)].contains(&&*tag_of(it, outside_language)))
+                    .any(|it| [tag, primary_subtag(tag)].contains(&&*tag_of(it, outside_language)))
         }
         None => outside_pages > 1 && outside_pages * 2 >= listed(&largest.members).count(),
     };
     let wants_outside = is_outside_a_language
         && wanted
             .zip(outside_language)
-            .is_some_and(|(wanted, tag)| [tag, primary(tag)].contains(&wanted));
+            .is_some_and(|(wanted, tag)| [tag, primary_subtag(tag)].contains(&wanted));
     let by_policy = wanted.filter(|_| !wants_outside).and_then(in_language);
     let named =
         |name: Option<String>| folders.iter().copied().find(|it| Some(it.name) == name.as_deref());
@@ -92,11 +92,11 @@ pub(super) fn find_beside<'p>(
     wanted: Option<&str>,
 ) -> (Vec<Displaced<'p>>, bool) {
     let language = |member: &Member<'p>| {
-        member.page.marks.language.as_deref().filter(|it| is_tag(it)).map(primary)
+        member.page.marks.language.as_deref().filter(|it| is_tag(it)).map(primary_subtag)
     };
     let of_home = listed(members).find(|it| it.path.is_empty()).and_then(language);
     let wanted = wanted
-        .map(primary)
+        .map(primary_subtag)
         .filter(|&wanted| listed(members).any(|it| language(it) == Some(wanted)));
     let is_named = |it: &Member<'p>| {
         it.path
@@ -134,9 +134,9 @@ fn language_folders<'l, 'p>(level: &'l Level<'p>, around: Option<&str>) -> Vec<&
                 counts.get(path).is_some_and(|&times| times > usize::from(is_known))
             })
         };
-        match stated.map(primary) {
-            Some(stated) if stated == primary(&tag) && is_tag(&tag) => true,
-            Some(stated) if around.is_some_and(|around| primary(around) != stated) => {
+        match stated.map(primary_subtag) {
+            Some(stated) if stated == primary_subtag(&tag) && is_tag(&tag) => true,
+            Some(stated) if around.is_some_and(|around| primary_subtag(around) != stated) => {
                 is_known || marks(&folder.members).any(|it| it.has_translations) || is_copy()
             }
             // Many sites leave the default `lang` on their translations.
@@ -154,15 +154,13 @@ fn language_of<'p>(members: &[Member<'p>]) -> Option<&'p str> {
 fn tag_of(folder: &Subfolder<'_>, around: Option<&str>) -> String {
     let name = language_tag(folder.name);
     let is_third = |stated: &str| {
-        around.is_some_and(|around| ![primary(around), primary(&name)].contains(&primary(stated)))
+        around.is_some_and(|around| {
+            ![primary_subtag(around), primary_subtag(&name)].contains(&primary_subtag(stated))
+        })
     };
     let stated =
         language_of(&folder.members).filter(|it| known_name(&name).is_none() || is_third(it));
     stated.map_or(name, str::to_owned)
-}
-
-fn primary(tag: &str) -> &str {
-    tag.split('-').next().unwrap_or(tag)
 }
 
 /// Whether it has the shape of `de`, `pt-br` or `zh-hans-cn`.
@@ -170,12 +168,14 @@ fn is_tag(tag: &str) -> bool {
     let is_subtag = |it: &str| {
         (2..=4).contains(&it.len()) && it.bytes().all(|byte| byte.is_ascii_alphanumeric())
     };
-    primary(tag).len() <= 3 && tag.split('-').all(is_subtag)
+    primary_subtag(tag).len() <= 3 && tag.split('-').all(is_subtag)
 }
 
 fn known_name(tag: &str) -> Option<&'static str> {
     let mut languages = LANGUAGES.split(", ").filter_map(|entry| entry.split_once(' '));
-    is_tag(tag).then(|| languages.find(|(code, _)| *code == primary(tag)))?.map(|(_, name)| name)
+    is_tag(tag)
+        .then(|| languages.find(|(code, _)| *code == primary_subtag(tag)))?
+        .map(|(_, name)| name)
 }
 
 /// `French` for `fr`, and `Portuguese (pt-br)` for `pt-br`.

@@ -52,9 +52,11 @@ impl Editions {
         let members = pages.iter().zip(&paths).enumerate();
         let members =
             Vec::from_iter(members.map(|(index, (page, path))| Member { index, page, path }));
+        let wanted_language = settings.language.as_ref().map(|it| language_tag(&it.0));
         let mut search = Search {
             base,
             settings,
+            wanted_language: wanted_language.as_deref(),
             found: Self {
                 all: vec![Edition::default()],
                 of_page: vec![MAIN; pages.len()],
@@ -110,7 +112,12 @@ impl Editions {
 }
 
 impl Edition {
-    /// The path of its llms.txt below the site's base, without `.txt`.
+    /// The path of its llms.txt below the site's base.
+    pub(crate) fn index_name(&self) -> String {
+        self.index_stem() + ".txt"
+    }
+
+    /// The path of its llms.txt without `.txt`, which the files of its sections begin with.
     pub(crate) fn index_stem(&self) -> String {
         let folder = String::from_iter(self.folder.iter().flat_map(|name| [name, "/"]));
         match &self.file_suffix {
@@ -123,6 +130,8 @@ impl Edition {
 struct Search<'s> {
     base: &'s Url,
     settings: &'s LlmsSettings,
+    /// The policy's `llms.language`, as a language tag.
+    wanted_language: Option<&'s str>,
     found: Editions,
     /// The keys of the policy whose value has matched.
     used_choices: HashSet<&'static str>,
@@ -143,8 +152,7 @@ impl Search<'_> {
             return;
         }
         let level = Level::new(&members, folder, self.base);
-        let wanted = self.settings.language.as_ref().map(|it| language_tag(&it.0));
-        let in_languages = languages::find(&level, self.settings, wanted.as_deref(), language);
+        let in_languages = languages::find(&level, self.settings, self.wanted_language, language);
         let (key, variants) = match in_languages {
             Some(variants) => ("language", variants),
             None => ("version", versions::find(&level, self.settings).unwrap_or_default()),
@@ -191,8 +199,7 @@ impl Search<'_> {
 
     fn separate_languages_beside(&mut self, mut members: Vec<Member<'_>>) {
         members.retain(|member| self.found.of_page[member.index] == MAIN);
-        let wanted = self.settings.language.as_ref().map(|it| language_tag(&it.0));
-        let (found, follows_policy) = languages::find_beside(&members, wanted.as_deref());
+        let (found, follows_policy) = languages::find_beside(&members, self.wanted_language);
         self.used_choices.extend(follows_policy.then_some("language"));
         for Displaced { name, suffix, members } in found {
             let file_suffix = Some(suffix);

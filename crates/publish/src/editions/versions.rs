@@ -31,6 +31,9 @@ pub(super) fn find<'p>(level: &Level<'p>, settings: &LlmsSettings) -> Option<Var
         Some(patterns) => level.named_by(patterns),
         None => version_folders(level),
     };
+    if folders.is_empty() {
+        return None;
+    }
     let outside = level.outside(&folders);
     let outside_paths = level.paths(&outside);
     let entrances = [None].into_iter().chain(CURRENT_NAMES.iter().rev().map(|name| Some(*name)));

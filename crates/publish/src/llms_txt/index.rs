@@ -1,6 +1,6 @@
 //! Writes one llms.txt, and a file for each of its sections that it has no room for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use gatepost_page::{as_inline_text, as_label, destination};
 use gatepost_site::url_of_file;
@@ -9,7 +9,7 @@ use url::Url;
 
 use super::file_names::{FileNames, LLMS_FULL_TXT};
 use super::layout::Layout;
-use super::listed_page::ListedPage;
+use super::listed_page::{ListedPage, frequencies};
 use super::sections::Section;
 use crate::editions::Edition;
 use crate::navigation::title_of_folder;
@@ -210,10 +210,4 @@ impl<'s> SectionLines<'s> {
         };
         (in_order(&self.by_depth[..limit]), in_order(&self.by_depth[limit..]))
     }
-}
-
-pub(super) fn frequencies<'t>(texts: impl Iterator<Item = &'t str>) -> HashMap<&'t str, usize> {
-    let mut counts = HashMap::new();
-    texts.for_each(|text| *counts.entry(text).or_default() += 1);
-    counts
 }

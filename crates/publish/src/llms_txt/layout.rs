@@ -4,10 +4,11 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::listed_page::{ListedPage, home_of};
+use super::listed_page::{ListedPage, home_of, majority};
 use super::sections::{self, Entry, Section};
 use crate::listings::{is_compilation, is_listing};
 use crate::navigation::{Placement, SiteMenu, arrange};
+use crate::pages::primary_subtag;
 use crate::policy::{LlmsSettings, PathPattern};
 
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl<'p> Layout<'p> {
             .map(|it| Section { name: it.name.0.clone(), entries: Vec::new() });
         let mut layout = Self { sections: named.collect(), ..Self::default() };
         let originals = originals(placed.iter().map(|&(id, _, placement)| (by_id[&id], placement)));
-        let language = main_language(pages);
+        let language = majority(pages, |page| page.language).map(primary_subtag);
         let mut remaining = HashMap::new();
         let titles = HashSet::from_iter(pages.iter().map(|page| &*page.summary.title));
         for (nth, &(id, depth, placement)) in placed.iter().enumerate() {
@@ -74,7 +75,10 @@ impl<'p> Layout<'p> {
             {
                 layout.listings.push(page);
             } else if placement == Placement::Folder
-                && page.language.zip(language).is_some_and(|(a, b)| !is_same_language(a, b))
+                && page
+                    .language
+                    .zip(language)
+                    .is_some_and(|(own, main)| primary_subtag(own) != main)
             {
                 layout.optional.push(page);
             } else {
@@ -110,18 +114,4 @@ fn originals<'p>(
     // A book's home page is often a copy of its first chapter, which then keeps its place.
     pages.sort_by_key(|(page, placement)| (*placement == Placement::Folder, page.path.is_empty()));
     pages.into_iter().rev().map(|(page, _)| (&*page.summary.markdown, page.id)).collect()
-}
-
-/// The language of more than half of the pages.
-fn main_language<'p>(pages: &[ListedPage<'p>]) -> Option<&'p str> {
-    let mut counts = HashMap::<&str, usize>::new();
-    pages
-        .iter()
-        .filter_map(|page| page.language)
-        .for_each(|tag| *counts.entry(tag).or_default() += 1);
-    counts.into_iter().find(|(_, times)| times * 2 > pages.len()).map(|(tag, _)| tag)
-}
-
-fn is_same_language(one: &str, other: &str) -> bool {
-    one.split('-').next() == other.split('-').next()
 }

@@ -1,6 +1,7 @@
 //! A page as an index sees it.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use url::Url;
 
@@ -21,4 +22,19 @@ pub(super) fn home_of<'p>(pages: &'p [ListedPage<'p>]) -> Option<&'p ListedPage<
     // A page that only offers a choice of languages lies above the home page of the default one.
     let top = pages.iter().min_by_key(|page| (page.path.len(), Reverse(page.url.path().len())))?;
     pages.iter().all(|page| page.path.starts_with(&top.path)).then_some(top)
+}
+
+/// The value, such as a language or a site's name, that more than half of the pages have.
+pub(super) fn majority<'p>(
+    pages: &[ListedPage<'p>],
+    value_of: impl Fn(&ListedPage<'p>) -> Option<&'p str>,
+) -> Option<&'p str> {
+    let counts = frequencies(pages.iter().filter_map(value_of));
+    counts.into_iter().find(|&(_, times)| times * 2 > pages.len()).map(|(value, _)| value)
+}
+
+pub(super) fn frequencies<'t>(texts: impl Iterator<Item = &'t str>) -> HashMap<&'t str, usize> {
+    let mut counts = HashMap::new();
+    texts.for_each(|text| *counts.entry(text).or_default() += 1);
+    counts
 }

@@ -14,10 +14,10 @@ use url::Url;
 
 pub(crate) use self::file_names::FileAccess;
 use self::file_names::{FileNames, LLMS_FULL_TXT};
-use self::index::{IndexWriter, OptionalLink, frequencies};
+use self::index::{IndexWriter, OptionalLink};
 use self::layout::Layout;
-use self::listed_page::{ListedPage, home_of};
-use crate::editions::{Editions, MAIN};
+use self::listed_page::{ListedPage, home_of, majority};
+use crate::editions::{Edition, Editions, MAIN};
 use crate::navigation::SiteMenu;
 use crate::pages::SitePage;
 use crate::policy::LlmsSettings;
@@ -43,20 +43,21 @@ pub(crate) struct LlmsFiles {
 impl Site<'_> {
     /// The name of the llms.txt that lists a page.
     pub(crate) fn index_of(&self, page: usize) -> String {
-        self.editions.all[self.editions.of_page[page]].index_stem() + ".txt"
+        self.editions.all[self.editions.of_page[page]].index_name()
     }
 
     pub(crate) fn llms_files(&self, access: &dyn Fn(&str) -> FileAccess) -> LlmsFiles {
         let (pages, all) = (self.pages_by_edition(), &self.editions.all);
         let mut menus = vec![Vec::new(); all.len()];
         self.menus.iter().for_each(|menu| menus[self.editions.of_page[menu.source]].push(menu));
-        let mut names = FileNames::new(all.iter().map(|it| it.index_stem() + ".txt"), access);
+        let mut names = FileNames::new(all.iter().map(Edition::index_name), access);
         let (site_title, mut written) = (self.title(&pages[MAIN]), LlmsFiles::default());
+        let site_home = home_of(&pages[MAIN]);
         // Each edition is written before its parent, which links to it.
         let mut links_to_editions = Vec::from_iter(all.iter().map(|_| Vec::new()));
         for (nth, edition) in all.iter().enumerate().rev() {
             let (name, mut more) =
-                (edition.index_stem() + ".txt", std::mem::take(&mut links_to_editions[nth]));
+                (edition.index_name(), std::mem::take(&mut links_to_editions[nth]));
             more.reverse();
             let lineage =
                 Vec::from_iter(self.editions.lineage(nth).iter().map(|it| &*it.name)).join(", ");
@@ -69,7 +70,7 @@ impl Site<'_> {
                 if nth == MAIN { site_title.clone() } else { format!("{site_title} ({lineage})") };
             let stated =
                 self.settings.summary.as_ref().filter(|_| nth == MAIN || !edition.is_translation);
-            let home = home_of(&pages[nth]).or(home_of(&pages[MAIN]));
+            let home = home_of(&pages[nth]).or(site_home);
             let summary = stated.map(|it| &*it.0).or_else(|| home?.summary.descriptions().next());
             let writer = IndexWriter::new(&title, summary, layout, self.settings, self.base);
             let stem = edition.index_stem();
@@ -79,14 +80,15 @@ impl Site<'_> {
                 written.files.extend(parts);
             }
             let mut files = writer.files(&stem, &more, &mut names);
+            let index_access = access(&name);
             // The files of sections are of use only to our own llms.txt.
-            files.retain(|file, _| *file == name || access(&name) != FileAccess::Owned);
+            files.retain(|file, _| *file == name || index_access != FileAccess::Owned);
             written.files.extend(files);
             if nth != MAIN {
                 written.editions.insert(name.clone(), lineage);
                 let link = OptionalLink::to_edition(edition, name.clone(), pages[nth].len());
                 links_to_editions[edition.parent]
-                    .extend((access(&name) != FileAccess::Closed).then_some(link));
+                    .extend((index_access != FileAccess::Closed).then_some(link));
             }
         }
         written
@@ -104,11 +106,8 @@ impl Site<'_> {
     }
 
     fn title(&self, pages: &[ListedPage<'_>]) -> String {
-        let site_names =
-            frequencies(pages.iter().filter_map(|page| page.summary.site_name.as_deref()));
-        let majority_name = site_names.into_iter().find(|&(_, times)| times * 2 > pages.len());
         let title = (self.settings.title.as_ref().map(|title| title.0.as_str()))
-            .or(majority_name.map(|(name, _)| name))
+            .or(majority(pages, |page| page.summary.site_name.as_deref()))
             .or(home_of(pages).map(|home| home.summary.title.as_str()))
             .or(self.base.host_str());
         title.unwrap_or_default().to_owned()

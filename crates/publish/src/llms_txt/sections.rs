@@ -121,11 +121,11 @@ pub(super) fn with_distinct_names<'p>(
     stated: Vec<Section<'p>>,
     own: Vec<Section<'p>>,
 ) -> Vec<Section<'p>> {
-    let (mut sections, mut stated_at) = (Vec::<Section<'_>>::new(), HashMap::new());
+    let (mut sections, mut stated_at) = (Vec::<Section<'_>>::new(), HashMap::<_, usize>::new());
     let stated_count = stated.len();
     for (nth, section) in stated.into_iter().chain(own).enumerate() {
         match stated_at.get(&section.name.to_lowercase()) {
-            Some(&at) => Section::join(&mut sections[at], section),
+            Some(&at) => sections[at].entries.extend(section.entries),
             None if nth < stated_count => {
                 stated_at.insert(section.name.to_lowercase(), sections.len());
                 sections.push(section);
@@ -149,10 +149,6 @@ pub(super) fn with_distinct_names<'p>(
 }
 
 impl Section<'_> {
-    fn join(&mut self, other: Self) {
-        self.entries.extend(other.entries);
-    }
-
     /// The deepest folder that has all its pages, and whose name is not the section's own.
     fn folder(&self) -> Option<String> {
         let first = &self.entries.first()?.page.path;

@@ -136,6 +136,11 @@ pub(crate) fn language_tag(text: &str) -> String {
     text.trim().to_lowercase().replace('_', "-")
 }
 
+/// `pt` for `pt-br`.
+pub(crate) fn primary_subtag(tag: &str) -> &str {
+    tag.split('-').next().unwrap_or(tag)
+}
+
 impl EditionMarks {
     fn of(head: &Head, url: &Url, conversion: &Conversion) -> Self {
         let alternates = head.links.iter().filter(|link| link.rel == "alternate");
