@@ -6,17 +6,24 @@
 False
 """
 
+from . import _pdf
 from ._check import FileSummary, Finding, LinkCounts, Report, Signal, UseSummary, check, check_async
+from ._client import Client, crawl, crawl_async, fetch, fetch_async, search, search_async
 from ._convert import Markdown, to_markdown
+from ._crawl import CrawledPage, CrawlFile, CrawlSummary, Skipped, WrittenFolder
 from ._errors import Error, InvalidArgument, NetworkError, Refused, StatusError, TooSoon, Unreadable
-from ._fetch import Client, Page, fetch, fetch_async
+from ._fetch import Page
 from ._llms import Departure, Link, LlmsTxt, Section, parse_llms_file
 from ._native import __version__
 from ._robots import Decision, Group, RequestRate, Robots, Rule, Som, Stance, Statement
+from ._search import Passage, Searched, SearchResults
 from ._verdict import Verdict, classify
 
 __all__ = [
     "Client",
+    "CrawlFile",
+    "CrawlSummary",
+    "CrawledPage",
     "Decision",
     "Departure",
     "Error",
@@ -30,13 +37,17 @@ __all__ = [
     "Markdown",
     "NetworkError",
     "Page",
+    "Passage",
     "Refused",
     "Report",
     "RequestRate",
     "Robots",
     "Rule",
+    "SearchResults",
+    "Searched",
     "Section",
     "Signal",
+    "Skipped",
     "Som",
     "Stance",
     "Statement",
@@ -45,13 +56,18 @@ __all__ = [
     "Unreadable",
     "UseSummary",
     "Verdict",
+    "WrittenFolder",
     "__version__",
     "check",
     "check_async",
     "classify",
+    "crawl",
+    "crawl_async",
     "fetch",
     "fetch_async",
     "parse_llms_file",
+    "search",
+    "search_async",
     "to_markdown",
 ]
 
@@ -59,3 +75,5 @@ __all__ = [
 for _name in __all__:
     if isinstance(_class := globals()[_name], type):
         _class.__module__ = __name__
+
+_pdf.use_worker_process()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from . import _native
 from ._types import Text
 
@@ -33,12 +35,13 @@ def to_markdown(
     *,
     full_page: bool = False,
     section: str | None = None,
+    query: str | Sequence[str] | None = None,
     outline: bool = False,
     outline_depth: int | None = None,
     max_tokens: int | None = None,
     start_index: int | None = None,
 ) -> Markdown:
-    """The main content of `html`, as `fetch` would give it. Links are resolved against `url`.
+    """The main content of `html`, or of a PDF, as `fetch` gives it. `url` resolves its links.
 
     >>> to_markdown("<nav><a href=/>Home</a></nav><h1>Tea</h1>")
     '# Tea\\n'
@@ -47,6 +50,7 @@ def to_markdown(
         "url": url,
         "full_page": full_page,
         "section": section,
+        "query": query,
         "outline": outline,
         "outline_depth": outline_depth,
         "max_tokens": max_tokens,

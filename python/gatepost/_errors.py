@@ -45,6 +45,8 @@ class StatusError(Error):
     reason: str
     """A word such as `not-found` or `challenge`."""
     retry_after: float | None
+    body: str | None
+    """The start of the response, unless that is a page. An API says there what was wrong."""
 
 
 class Unreadable(Error):

@@ -1,36 +1,14 @@
-"""Fetches pages as Markdown, obeying robots.txt."""
+"""A fetched page, and the options that select its form and its part."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from threading import Lock
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
-from . import _jobs, _native
 from ._records import record
 from ._robots import Statement, statements
-from ._types import NetworkOptions, Path, Text
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-# Threads that start together must share one client, and with it one rate limit.
-_LOCK = Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
-    )
-
-
-class ClientOptions(NetworkOptions, total=False):
-    """Each option is the flag of `gatepost fetch` of the same name."""
-
-    agent: str | None
-    cache_dir: Path | None
-    max_wait: float | None
+from ._search import Passage, passages
 
 
 class PageOptions(TypedDict, total=False):
@@ -43,12 +21,9 @@ class PageOptions(TypedDict, total=False):
     outline: bool
     outline_depth: int | None
     section: str | None
+    query: str | Sequence[str] | None
     max_tokens: int | None
     start_index: int | None
-
-
-class FetchOptions(ClientOptions, PageOptions, total=False):
-    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +35,7 @@ class Page:
     allowed: bool
     """Always true, since a refusal is raised."""
     source: str
-    """`markdown`, `som`, `html`, `text` or `binary`."""
+    """`markdown`, `som`, `html`, `pdf`, `text` or `binary`."""
     route: str
     content_url: str
     content: str
@@ -93,62 +68,15 @@ class Page:
     content_type: str | None = None
     etag: str | None = None
     last_modified: str | None = None
+    results: list[Passage] | None = None
+    """The passages that the content holds, if there was a `query`."""
+    body: bytes | None = None
+    """The file itself, if it is not text and `form` was `raw`."""
 
 
-class Client:
-    """Obeys robots.txt and each site's pace, for all the threads and tasks that share it.
-
-    A copy in another process, by pickle or fork, keeps the settings but not the cache. Set
-    `cache_dir` to share the cache too.
-    """
-
-    def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        self._options = options
-        self._native = _native.Client(options)
-
-    def fetch(self, url: Text, **options: Unpack[PageOptions]) -> Page:
-        """The page as Markdown. Raises `Refused` if the site does not allow it."""
-        return _page(_jobs.wait(partial(self._native.start_fetch, url, options)))
-
-    async def fetch_async(self, url: Text, **options: Unpack[PageOptions]) -> Page:
-        """`fetch`, for asyncio."""
-        return _page(await _jobs.wait_async(partial(self._native.start_fetch, url, options)))
-
-    def __getstate__(self) -> dict[str, ClientOptions]:
-        return {"options": self._options}
-
-    def __setstate__(self, state: dict[str, ClientOptions]) -> None:
-        Client.__init__(self, **state["options"])
-
-
-def fetch(url: Text, **options: Unpack[FetchOptions]) -> Page:
-    """`Client.fetch`, on a client that is shared by all calls with the same settings."""
-    client, page_options = _split_options(options)
-    return client.fetch(url, **page_options)
-
-
-async def fetch_async(url: Text, **options: Unpack[FetchOptions]) -> Page:
-    """`fetch`, for asyncio."""
-    client, page_options = _split_options(options)
-    return await client.fetch_async(url, **page_options)
-
-
-def _split_options(options: Mapping[str, Any]) -> tuple[Client, dict[str, Any]]:
-    settings = frozenset(
-        (name, tuple(value) if isinstance(value, list | set) else value)
-        for name, value in options.items()
-        if name in ClientOptions.__optional_keys__
-    )
-    rest = {name: options[name] for name in options.keys() - ClientOptions.__optional_keys__}
-    with _LOCK:
-        return _shared_client(settings), rest
-
-
-@lru_cache(maxsize=32)
-def _shared_client(settings: frozenset[tuple[str, Any]]) -> Client:
-    return Client(**dict(settings))
-
-
-def _page(found: dict[str, Any]) -> Page:
+def page(answer: tuple[dict[str, Any], bytes | None]) -> Page:
+    found: dict[str, Any] = answer[0] | {"body": answer[1]}
     found["usage_statements"] = statements(found["usage_statements"])
+    if "results" in found:
+        found["results"] = passages(found["results"])
     return record(Page, found)

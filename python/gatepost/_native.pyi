@@ -1,3 +1,4 @@
+import pathlib
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, final
@@ -8,13 +9,18 @@ from ._types import Dialect, Headers, Path, Text
 
 __all__ = [
     "Client",
+    "CrawlFile",
+    "CrawledPage",
+    "CrawledPages",
     "Job",
     "Robots",
     "__version__",
     "classify",
     "join_lines",
+    "origin_of",
     "parse_llms",
     "run_command",
+    "set_pdf_worker",
     "start_check",
     "start_robots_request",
     "to_markdown",
@@ -65,7 +71,36 @@ class Job:
 class Client:
     def __new__(cls, options: Mapping[str, object]) -> Self: ...
     def start_fetch(self, url: Text, options: Mapping[str, object], future: Future[Any]) -> Job: ...
+    def start_search(
+        self,
+        site: str,
+        phrasings: Sequence[str],
+        options: Mapping[str, object],
+        future: Future[Any],
+    ) -> Job: ...
+    def start_crawl(
+        self, url: str, file: Path, options: Mapping[str, object], future: Future[Any]
+    ) -> Job: ...
 
+@final
+class CrawlFile:
+    def __new__(cls, path: Path) -> Self: ...
+    def pages(self) -> CrawledPages: ...
+    def search(self, phrasings: Sequence[str], options: Mapping[str, object]) -> dict[str, Any]: ...
+    def write_folder(self, folder: Path) -> tuple[int, int, list[pathlib.Path]]: ...
+
+@final
+class CrawledPages:
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> CrawledPage: ...
+
+@final
+class CrawledPage:
+    def fields(self) -> dict[str, Any]: ...
+    def chunks(self, max_tokens: int) -> list[dict[str, Any]]: ...
+
+def origin_of(url: Text) -> str: ...
+def set_pdf_worker(program: str, arguments: Sequence[str]) -> None: ...
 def start_check(target: Path, options: Mapping[str, object], future: Future[Any]) -> Job: ...
 def start_robots_request(url: str, options: Mapping[str, object], future: Future[Any]) -> Job: ...
 def classify(

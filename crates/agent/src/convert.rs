@@ -1,8 +1,11 @@
-//! Converts HTML into a [`Page`]. A fetch calls this with the HTML that it is sent.
+//! Converts HTML or a PDF into a [`Page`]. A fetch calls this with the body that it is sent.
+
+use std::ffi::OsString;
 
 use gatepost_evidence::{BodyFormat, Content, Headers, Response};
 use gatepost_llms::Relations;
 use gatepost_page::{Coverage, Document, Head, MAX_HTML_BYTES, PageError, decode_html};
+use gatepost_pdf::{PdfError, is_pdf};
 use url::Url;
 
 use crate::error::Error;
@@ -13,8 +16,16 @@ use crate::terms::PageSignals;
 /// The URL of a page whose address is not known.
 const NO_URL: &str = "about:blank";
 
+/// Has this process convert each PDF in a child process of `gatepost`, which is that command's name or path.
+///
+/// Without it a PDF is converted on a thread. A panic there is only an error, but a hostile file
+/// could still use up the process's memory. Only the first call counts.
+pub fn convert_pdfs_with(gatepost: impl Into<OsString>) {
+    gatepost_pdf::set_worker_command(gatepost.into(), Vec::new());
+}
+
 impl Page {
-    /// Converts HTML in any encoding as a fetch would. Of the `options`, only `full_page` and `form`
+    /// Converts HTML in any encoding, or a PDF, as a fetch would. Of the `options`, only `full_page` and `form`
     /// count. Without a `url`, relative links stay as they are, and the page's URLs are `about:blank`.
     ///
     /// ```
@@ -29,15 +40,19 @@ impl Page {
         url: Option<&Url>,
         options: &FetchOptions,
     ) -> Result<Self, Error> {
-        let name = url.map_or("the HTML".to_owned(), Url::to_string);
+        let name = url
+            .map_or(if is_pdf(html) { "the file" } else { "the HTML" }.to_owned(), Url::to_string);
         let mut url = url.cloned().unwrap_or_else(|| Url::parse(NO_URL).expect("it is a URL"));
         url.set_fragment(None);
+        if is_pdf(html) && options.form == Form::Markdown {
+            return convert_pdf(html, &url).map_err(|error| Error::pdf(name, &error));
+        }
         if html.len() > MAX_HTML_BYTES {
             return Err(Error::html_past_limit(name, PageError::TooLarge));
         }
         let response = Response::new(url.clone(), 200, Headers::default(), html.to_vec());
         if Content::of(&response).format == BodyFormat::Binary {
-            let problem = "it is binary, as a PDF or a compressed file is; give plain HTML";
+            let problem = "it is binary, as a compressed file is; give plain HTML, or a PDF to turn into Markdown";
             return Err(Error::unreadable(name, problem));
         }
         let (html, mut relations) = (decode_html(html, None), Relations::default());
@@ -67,7 +82,11 @@ pub(crate) fn convert(
         Form::Som => document.to_som(Coverage::FullPage).to_json(),
         Form::Raw => html.clone(),
     };
-    let (mut page, head) = (Page::new(url.clone(), Source::Html, content), document.head);
+    let mut page = Page::new(url.clone(), Source::Html, content);
+    if options.reads_links {
+        page.links = document.links().collect();
+    }
+    let head = document.head;
     page.title = Some(head.title.clone()).filter(|title| !title.is_empty());
     if page.title.is_none() && options.form == Form::Markdown {
         page.title = gatepost_page::title(&page.content);
@@ -77,4 +96,12 @@ pub(crate) fn convert(
     (page.needs_script, page.notes) = (conversion.needs_script, notes);
     (page.anchors, page.original) = (conversion.anchors, Original::Html(html));
     Ok((page, head))
+}
+
+pub(crate) fn convert_pdf(bytes: &[u8], url: &Url) -> Result<Page, PdfError> {
+    let pdf = gatepost_pdf::convert(bytes)?;
+    let mut page = Page::new(url.clone(), Source::Pdf, pdf.markdown);
+    (page.title, page.notes) =
+        (pdf.title.or_else(|| gatepost_page::title(&page.content)), pdf.notes);
+    Ok(page)
 }

@@ -1,10 +1,12 @@
 //! The errors of the client.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Failure, Reason};
 use gatepost_page::PageError;
+use gatepost_pdf::PdfError;
 use gatepost_polite::{Denied, DenyReason};
 use url::Url;
 
@@ -36,13 +38,15 @@ pub enum Error {
         source: Box<NetworkFailure>,
     },
     /// The response was an error or a bot challenge. `reason` is a word such as `not-found` or `challenge`.
-    #[error("{url} answered {status} ({reason}){}", retry_after.map(|wait| format!("; try again in {} s", wait.as_secs())).unwrap_or_default())]
+    #[error("{url} answered {status} ({reason}){}{}", retry_after.map(|wait| format!("; try again in {} s", wait.as_secs())).unwrap_or_default(), body.as_ref().map(|body| format!(": {body}")).unwrap_or_default())]
     #[non_exhaustive]
     Status {
         url: String,
         status: u16,
         reason: &'static str,
         retry_after: Option<Duration>,
+        /// The start of the body, unless that is a page. An API says there what was wrong.
+        body: Option<String>,
         #[doc(hidden)]
         kind: ErrorKind,
     },
@@ -60,6 +64,10 @@ pub enum Error {
     /// A URL, a setting, or the choice of a section is invalid.
     #[error("{0}")]
     Invalid(String),
+    /// A crawl's file, or the folder for its pages, cannot be used.
+    #[error("{} {problem}", path.display())]
+    #[non_exhaustive]
+    File { path: PathBuf, problem: String },
 }
 
 /// The cause of an [`Error`].
@@ -100,6 +108,8 @@ pub enum ErrorKind {
     UnexpectedContent,
     /// A URL, a setting, or the choice of a section is invalid.
     Invalid,
+    /// A crawl's file, or the folder for its pages, cannot be used.
+    File,
 }
 
 /// The source of [`Error::Network`]. It displays the failure without the command-line hint.
@@ -116,6 +126,7 @@ impl Error {
             Self::Network { source, .. } => ErrorKind::of_cause(source.0.cause),
             Self::Status { kind, .. } | Self::Unreadable { kind, .. } => *kind,
             Self::Invalid(_) => ErrorKind::Invalid,
+            Self::File { .. } => ErrorKind::File,
         }
     }
 
@@ -163,6 +174,13 @@ impl Error {
     pub(crate) fn too_large(url: impl fmt::Display, problem: impl fmt::Display) -> Self {
         let (url, problem) = (url.to_string(), problem.to_string());
         Self::Unreadable { url, problem, kind: ErrorKind::TooLarge, source: None }
+    }
+
+    pub(crate) fn pdf(url: impl fmt::Display, error: &PdfError) -> Self {
+        match error {
+            PdfError::TooLarge | PdfError::TooSlow(_) => Self::too_large(url, error),
+            _ => Self::unreadable(url, error),
+        }
     }
 
     pub(crate) fn html_past_limit(url: impl fmt::Display, error: PageError) -> Self {

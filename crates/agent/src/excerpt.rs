@@ -2,11 +2,15 @@
 
 use std::borrow::Cow;
 
-use gatepost_page::{Heading, count_tokens, find_section, fitting_start, headings};
+use gatepost_page::{
+    Heading, count_tokens, estimate_tokens, find_section, fitting_start, headings,
+};
 use gatepost_text::{count, grouped, join_some, parsable_start, shorten};
 
 use crate::error::Error;
 use crate::page::{Page, Source};
+#[cfg(feature = "search")]
+use crate::passages::{self, Passage};
 
 const MAX_FRAGMENT_CHARS: usize = 200;
 
@@ -26,13 +30,19 @@ pub struct Selection {
     pub max_tokens: Option<usize>,
     /// The most characters to return. The cut may fall inside a word.
     pub max_chars: Option<usize>,
+    /// A question, in one or more phrasings. The part is then the passages that answer it best,
+    /// within `max_tokens` or 2,000. It cannot be combined with a section or an outline.
+    #[cfg(feature = "search")]
+    pub query: Vec<String>,
 }
 
 impl Selection {
     /// Whether the selection is the whole page.
     pub fn is_whole(&self) -> bool {
-        let Self { section, outline, outline_depth, start_index, max_tokens, max_chars } = self;
+        let Self { section, outline, outline_depth, start_index, max_tokens, max_chars, .. } = self;
         let has_limit = outline_depth.or(*max_tokens).or(*max_chars).is_some();
+        #[cfg(feature = "search")]
+        let has_limit = has_limit || !self.query.is_empty();
         section.is_none() && !outline && *start_index == 0 && !has_limit
     }
 
@@ -54,6 +64,29 @@ pub struct Excerpt {
     pub tokens: usize,
     /// If it was cut, the `start_index` of the next part.
     pub next_index: Option<usize>,
+    /// The number of characters in all the parts of the selection.
+    pub total_chars: usize,
+    /// The number of tokens in them.
+    pub total_tokens: usize,
+    /// The passages that the text holds, if the selection has a query.
+    #[cfg(feature = "search")]
+    pub passages: Option<Vec<Passage>>,
+}
+
+impl Excerpt {
+    /// Says how long the whole is, for a part that was cut.
+    #[doc(hidden)]
+    pub fn describe_whole(&self) -> String {
+        format!("{} ({})", count(self.total_chars, "character"), count(self.total_tokens, "token"))
+    }
+
+    /// Says that a query found nothing, if it did.
+    #[doc(hidden)]
+    #[cfg(feature = "search")]
+    pub fn note_on_query(&self) -> Option<&'static str> {
+        let note = "no passage matches, so try the words that the page would use, or its outline";
+        self.passages.as_ref().is_some_and(Vec::is_empty).then_some(note)
+    }
 }
 
 impl Page {
@@ -71,6 +104,20 @@ impl Page {
         }
         let section = selection.section.as_ref().map(|name| self.section(name)).transpose()?;
         let mut text = Cow::Borrowed(section.unwrap_or(&self.content));
+        #[cfg(feature = "search")]
+        let passages = match (selection.query.is_empty(), needs_headings) {
+            (true, _) => None,
+            (false, false) => {
+                let passages = passages::search_page(self, &selection.query, selection.max_tokens)?;
+                text = passages::as_text(&passages).into();
+                Some(passages)
+            }
+            (false, true) => {
+                let problem =
+                    "a query searches the whole page; leave out the section or the outline";
+                return Err(Error::Invalid(problem.to_owned()));
+            }
+        };
         if is_outline {
             text = outline(&text, selection.outline_depth).into();
         }
@@ -86,8 +133,14 @@ impl Page {
         let max_tokens = selection.max_tokens.or(self.token_budget);
         let by_tokens = max_tokens.map(|tokens| fitting_start(&text, start, tokens));
         let content = &rest[..by_chars.into_iter().chain(by_tokens).min().unwrap_or(rest.len())];
+        let total_tokens =
+            if text == self.content { self.tokens() } else { estimate_tokens(&text) };
         Ok(Excerpt {
-            tokens: if content == self.content { self.tokens() } else { count_tokens(content) },
+            tokens: if content.len() == text.len() { total_tokens } else { count_tokens(content) },
+            total_chars: text.chars().count(),
+            total_tokens,
+            #[cfg(feature = "search")]
+            passages,
             next_index: (content.len() < rest.len())
                 .then(|| selection.start_index + content.chars().count()),
             content: content.to_owned(),

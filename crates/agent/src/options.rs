@@ -17,6 +17,8 @@ pub struct FetchOptions {
     pub full_page: bool,
     /// The format of [`Page::content`](crate::Page::content).
     pub form: Form,
+    /// Whether the page's links are wanted, which takes its HTML even if it has a better form.
+    pub(crate) reads_links: bool,
 }
 
 /// The form of a page to try first.
@@ -38,13 +40,18 @@ pub enum Form {
     /// Markdown, from whichever source.
     #[default]
     Markdown,
-    /// The HTML as it came, decoded.
+    /// The HTML as it came, decoded. A PDF or another binary file is in [`Page::bytes`](crate::Page::bytes).
     Raw,
     /// A Semantic Object Model that we compile from the HTML, as JSON.
     Som,
 }
 
 impl FetchOptions {
+    /// Whether the page's own URL must answer, so that its headers or its links are seen.
+    pub(crate) fn needs_own_response(&self) -> bool {
+        self.purpose.is_some() || self.reads_links
+    }
+
     pub(crate) fn coverage(&self) -> Coverage {
         if self.full_page { Coverage::FullPage } else { Coverage::MainContent }
     }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use gatepost_evidence::Headers;
-use gatepost_page::{Anchors, count_tokens, estimate_tokens};
+use gatepost_page::{Anchors, PageLink, SourceText, count_tokens, estimate_tokens};
 use gatepost_text::count;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -55,7 +55,11 @@ pub struct Page {
     pub token_budget: Option<usize>,
     /// Notes on what was left out, which forms were skipped and why, and other caveats.
     pub notes: Vec<String>,
+    /// The file itself, if it is not text and [`Form::Raw`](crate::Form::Raw) was asked for.
+    pub bytes: Option<Vec<u8>>,
     pub(crate) anchors: Anchors,
+    /// Every link of the page's own response, if the options ask for them.
+    pub(crate) links: Vec<PageLink>,
     pub(crate) original: Original,
     pub(crate) freshness: Option<Duration>,
     /// Whether the content is a SOM document, which is only valid whole.
@@ -81,6 +85,16 @@ pub enum Source {
     Text,
     /// A file that is not text. The content only names its type and size.
     Binary,
+    /// A PDF, whose text the client converted to Markdown.
+    Pdf,
+}
+
+impl Source {
+    /// Content of this form, ready to be split. Only a publisher's Markdown has anchors worth guessing.
+    pub(crate) fn text<'a>(self, markdown: &'a str, anchors: &'a Anchors) -> SourceText<'a> {
+        let guesses_anchors = self == Self::Markdown && anchors.iter().next().is_none();
+        SourceText { markdown, anchors, guesses_anchors }
+    }
 }
 
 /// How a form of the page was found.
@@ -137,7 +151,9 @@ impl Page {
             llms_txt: None,
             token_budget: None,
             notes: Vec::new(),
+            bytes: None,
             anchors: Anchors::default(),
+            links: Vec::new(),
             original: Original::Unknown,
             freshness: None,
             is_som_json: false,
@@ -155,6 +171,16 @@ impl Page {
         if self.title.is_none() && matches!(self.source, Source::Markdown | Source::Som) {
             self.title = gatepost_page::title(&self.content);
         }
+    }
+
+    /// Whether it only says that there is no such page. A long page with such a title is about that error.
+    pub(crate) fn is_missing(&self) -> bool {
+        const MAX_ERROR_PAGE_BYTES: usize = 1000;
+        self.is_soft_404 && self.content.len() < MAX_ERROR_PAGE_BYTES
+    }
+
+    pub(crate) fn source_text(&self) -> SourceText<'_> {
+        self.source.text(&self.content, &self.anchors)
     }
 
     /// The number of `cl100k_base` tokens in the whole content. They are counted at the first call,
@@ -184,7 +210,8 @@ impl Page {
     /// Roughly how many bytes the page holds, for a cache to count.
     #[doc(hidden)]
     pub fn heap_size(&self) -> usize {
-        self.content.len() + if let Original::Html(html) = &self.original { html.len() } else { 0 }
+        let html = if let Original::Html(html) = &self.original { html.len() } else { 0 };
+        self.content.len() + html + self.bytes.as_ref().map_or(0, Vec::len)
     }
 
     /// A few lines for a reader: the form, the tokens, the terms and the llms.txt.

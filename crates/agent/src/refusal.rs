@@ -21,7 +21,7 @@ pub struct Refusal {
     pub line: Option<usize>,
     /// The page's terms, as far as they were known at the refusal.
     pub terms: Terms,
-    message: String,
+    pub(crate) message: String,
 }
 
 /// The grounds of a [`Refusal`].

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use gatepost_evidence::{Content, FileKind, Probe, Request, State, llms_txt_urls, resolve_links};
+use gatepost_evidence::{
+    Content, FileKind, Probe, Request, State, guess_directory, llms_txt_urls, resolve_links,
+};
 use gatepost_llms::{LlmsTxt, twins};
 use gatepost_net::control_request;
 use gatepost_polite::{
@@ -17,7 +19,7 @@ use crate::error::Error;
 use crate::terms::TdmRules;
 
 /// The memory limit for one file's links as absolute URLs. Later links are not searched for twins.
-const MAX_LINK_BYTES: usize = 16 << 20;
+pub(crate) const MAX_LINK_BYTES: usize = 16 << 20;
 const MAX_TDM_BYTES: usize = 512 << 10;
 
 /// An llms.txt, as an index of the Markdown twins that it lists.
@@ -88,6 +90,28 @@ impl SiteFiles {
             }
         }
         outcome
+    }
+
+    /// The file that `url` names if it ends in `.txt`, or else the llms.txt of the site or the
+    /// directory that a user means by it. Many companies have one only for their documentation.
+    pub(crate) async fn llms_index_of_site(
+        &self,
+        url: &Url,
+        max_age: Duration,
+    ) -> Result<Option<Arc<LlmsIndex>>, Error> {
+        if url.path().ends_with(".txt") {
+            return self.llms_index_at(url, WaitPolicy::Full, max_age).await;
+        }
+        let found =
+            self.find_llms_index(&guess_directory(url), None, WaitPolicy::Full, max_age).await;
+        if url.path() == "/"
+            && matches!(found, Ok(None) | Err(Error::Refused(_) | Error::Unreadable { .. }))
+            && let Ok(in_docs) = url.join("/docs/llms.txt")
+            && let Ok(Some(index)) = self.llms_index_at(&in_docs, WaitPolicy::Full, max_age).await
+        {
+            return Ok(Some(index));
+        }
+        found
     }
 
     pub(crate) async fn llms_index_at(

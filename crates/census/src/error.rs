@@ -159,6 +159,15 @@ impl StoreProblem {
     }
 }
 
+impl From<std::fs::TryLockError> for StoreProblem {
+    fn from(error: std::fs::TryLockError) -> Self {
+        match error {
+            std::fs::TryLockError::WouldBlock => Self::InUse,
+            std::fs::TryLockError::Error(error) => error.into(),
+        }
+    }
+}
+
 impl From<rusqlite::Error> for StoreProblem {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {

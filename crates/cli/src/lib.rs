@@ -18,8 +18,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Answer, census, check, classify, convert, crawlers, edge, explain, fetch, generate, init, keys,
-    llms, logs, manuals, mcp, robots, serve, watch,
+    Answer, census, check, classify, convert, crawl, crawlers, edge, explain, fetch, generate,
+    init, keys, llms, logs, manuals, mcp, robots, search, serve, watch,
 };
 use crate::error::Error;
 use crate::output::Output;
@@ -71,9 +71,13 @@ enum Command {
     Llms(llms::Command),
     /// Get a page as Markdown, if the site allows it
     Fetch(fetch::Args),
-    /// Turn a saved HTML page into Markdown, as fetch would
+    /// Answer a question from a site or a crawl, with the passages that match best
+    Search(search::Args),
+    /// Read every page under a URL into a file, or refresh that file
+    Crawl(crawl::Args),
+    /// Turn a saved HTML page or a PDF into Markdown, as fetch would
     Convert(convert::Args),
-    /// Serve fetch, llms.txt, permissions and check to an MCP client
+    /// Serve fetch, search, llms.txt, permissions and check to an MCP client
     Mcp(mcp::Args),
     /// Make and publish the keys that sign requests
     #[command(
@@ -113,6 +117,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 }
 
 fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
+    if arguments.get(1).is_some_and(|it| it == gatepost_pdf::WORKER_ARGUMENT) {
+        return Ok(gatepost_pdf::run_worker().map(|()| Answer::Yes)?);
+    }
     let Cli { command, verbose } = Cli::try_parse_from(arguments).map_err(Error::from_clap)?;
     diagnostics::install(verbose);
     let mut output = Output::stdout();
@@ -129,6 +136,8 @@ fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
         Command::Robots(command) => robots::run(command, &mut output),
         Command::Llms(command) => llms::run(command, &mut output),
         Command::Fetch(args) => fetch::run(args, &mut output),
+        Command::Search(args) => search::run(args, &mut output),
+        Command::Crawl(args) => crawl::run(args, &mut output),
         Command::Convert(args) => convert::run(args, &mut output),
         Command::Mcp(args) => mcp::run(args),
         Command::Keys(command) => keys::run(command, &mut output),

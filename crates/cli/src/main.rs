@@ -7,5 +7,8 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    if let Ok(program) = std::env::current_exe() {
+        gatepost_pdf::set_worker_command(program.into(), Vec::new());
+    }
     gatepost::main(std::env::args_os().collect()).into()
 }

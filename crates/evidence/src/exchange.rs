@@ -23,11 +23,29 @@ pub struct Request {
     pub user_agent: Option<String>,
     /// How much of the body to keep. It bounds the bytes both before and after decompression.
     pub max_bytes: usize,
+    /// With these the request is conditional, and may be answered with 304.
+    pub validators: Option<Box<Validators>>,
+}
+
+/// What identifies the copy of a response that the client already has.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Validators {
+    /// The URL that gave the copy. Other hops of a redirect get no condition.
+    pub url: Url,
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
 }
 
 impl Request {
     pub fn get(url: Url, max_bytes: usize) -> Self {
-        Self { method: Method::Get, url, accept: "*/*", user_agent: None, max_bytes }
+        Self {
+            method: Method::Get,
+            url,
+            accept: "*/*",
+            user_agent: None,
+            max_bytes,
+            validators: None,
+        }
     }
 
     pub fn head(url: Url) -> Self {

@@ -21,7 +21,7 @@ mod web_address;
 
 pub use catch_all::is_same_answer;
 pub use content::{BodyFormat, Content};
-pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response};
+pub use exchange::{BodyEnd, Exchange, Hop, Method, Request, Response, Validators};
 pub use failure::{Cause, Failure};
 pub use generators::is_parked;
 pub use headers::Headers;

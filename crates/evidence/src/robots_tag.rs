@@ -17,6 +17,8 @@ pub struct RobotsTag {
     pub noimageai: bool,
     /// This is also set by `none`.
     pub noindex: bool,
+    /// This is also set by `none`.
+    pub nofollow: bool,
     /// Bing's `ai-training:disallow`.
     pub no_ai_training: bool,
     /// Bing's `ai-grounding:disallow` or `ai-grounding:disallowextended`.
@@ -40,7 +42,9 @@ impl RobotsTag {
                 match rule {
                     "noai" => tag.noai = true,
                     "noimageai" => tag.noimageai = true,
-                    "noindex" | "none" => tag.noindex = true,
+                    "noindex" => tag.noindex = true,
+                    "nofollow" => tag.nofollow = true,
+                    "none" => (tag.noindex, tag.nofollow) = (true, true),
                     "ai-training:disallow" => tag.no_ai_training = true,
                     "ai-grounding:disallow" | "ai-grounding:disallowextended" => {
                         tag.no_ai_grounding = true;
@@ -69,6 +73,7 @@ impl RobotsTag {
             noai: self.noai || other.noai,
             noimageai: self.noimageai || other.noimageai,
             noindex: self.noindex || other.noindex,
+            nofollow: self.nofollow || other.nofollow,
             no_ai_training: self.no_ai_training || other.no_ai_training,
             no_ai_grounding: self.no_ai_grounding || other.no_ai_grounding,
         }

@@ -4,11 +4,13 @@
 #![doc(hidden)]
 
 mod atomic_file;
+mod database;
 mod input;
 mod lines;
 mod settings;
 
 pub use atomic_file::{AtomicFile, WriteError};
+pub use database::{WriterLock, immutable_name, literal_path, sibling_path};
 pub use input::{Input, InputError, MAX_INPUT_BYTES};
 pub use lines::{LineBatches, NumberedLine};
 pub use settings::{SettingsError, Version, read_settings};

@@ -147,6 +147,16 @@ impl Session {
         headers.insert(header::ACCEPT, HeaderValue::from_static(hop.request.accept));
         headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static(body::ACCEPT_ENCODING));
         headers.extend(hop.cookie.map(|value| (header::COOKIE, value.clone())));
+        if let Some(known) = hop.request.validators.as_ref().filter(|it| it.url == *hop.url) {
+            let conditions = [
+                (header::IF_NONE_MATCH, &known.etag),
+                (header::IF_MODIFIED_SINCE, &known.last_modified),
+            ];
+            let parsed =
+                |(name, value): (_, &Option<String>)| Some((name, value.as_ref()?.parse().ok()?));
+            headers.extend(conditions.into_iter().filter_map(parsed));
+        }
+        settings.headers.apply(hop.url, &mut headers);
         for (name, value) in settings.signer.iter().flat_map(|it| it.headers_for(hop.url)) {
             headers
                 .extend(value.parse().map(|value| (header::HeaderName::from_static(name), value)));

@@ -9,7 +9,7 @@ use std::time::Duration;
 use ipnet::IpNet;
 use url::{Host, Origin};
 
-use crate::{InvalidSetting, Proxy, Signer};
+use crate::{InvalidSetting, OriginHeaders, Proxy, Signer};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -25,6 +25,7 @@ pub struct Settings {
     pub timeout: Duration,
     pub retries: u32,
     pub user_agent: String,
+    pub headers: OriginHeaders,
     pub proxy: Option<Proxy>,
     /// Signs each hop.
     pub signer: Option<Signer>,
@@ -55,6 +56,7 @@ impl Default for Settings {
             timeout: Duration::from_secs(15),
             retries: 1,
             user_agent: concat!("gatepost/", env!("CARGO_PKG_VERSION")).to_owned(),
+            headers: OriginHeaders::default(),
             proxy: None,
             signer: None,
             max_lookups: 64,

@@ -17,15 +17,8 @@ pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
     let starts = block_starts(&markdown[..start + near.len()]).into_iter().filter(|&at| at > start);
     let mut blocks = Vec::from_iter(starts.map(|at| at - start));
     blocks.extend((near.len() == rest.len()).then_some(rest.len()));
-    let longest = |ends: Vec<usize>| {
-        let fits = |&end: &usize| count_tokens(&rest[..end]) <= max_tokens;
-        // The search doubles from the start, since counting a long prefix is slow.
-        let doubled = std::iter::successors(Some(1_usize), |count| count.checked_mul(2));
-        let within =
-            doubled.take_while(|&count| count < ends.len()).find(|&count| !fits(&ends[count]));
-        let fitting = ends[..within.unwrap_or(ends.len())].partition_point(fits);
-        ends[..fitting].last().copied()
-    };
+    let longest =
+        |ends: Vec<usize>| last_fitting(&ends, |end| count_tokens(&rest[..end]) <= max_tokens);
     // A part is not only a heading if the block under that heading must be cut anyway.
     let is_worth_a_part = |&end: &usize| {
         let next = blocks.iter().copied().find(|&next| next > end).unwrap_or(near.len());
@@ -36,6 +29,15 @@ pub fn fitting_start(markdown: &str, start: usize, max_tokens: usize) -> usize {
         .or_else(|| longest(after(' ')))
         .or_else(|| longest(near.char_indices().skip(1).map(|(at, _)| at).collect()))
         .unwrap_or(rest.ceil_char_boundary(1))
+}
+
+/// The greatest of the ascending `ends` that fits. The search doubles from the start, since
+/// measuring a long prefix is slow.
+pub(crate) fn last_fitting(ends: &[usize], fits: impl Fn(usize) -> bool) -> Option<usize> {
+    let doubled = std::iter::successors(Some(1_usize), |count| count.checked_mul(2));
+    let within = doubled.take_while(|&count| count < ends.len()).find(|&count| !fits(ends[count]));
+    let fitting = ends[..within.unwrap_or(ends.len())].partition_point(|&end| fits(end));
+    ends[..fitting].last().copied()
 }
 
 fn is_only_headings(text: &str) -> bool {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use scraper::{Html, Selector};
 use url::Url;
 
+use crate::links::{self, PageLink};
 use crate::menus::{self, Menu};
 use crate::select::{self, Omitted};
 use crate::tree::{Element, tag};
@@ -98,6 +99,10 @@ impl Document {
     /// Its sidebars, tables of contents and other lists of links, hidden or not.
     pub fn menus(&self) -> Vec<Menu> {
         menus::of(&self.html, &self.head.base, &self.url)
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = PageLink> + '_ {
+        links::of(&self.html, &self.head)
     }
 
     pub fn to_som(&self, coverage: Coverage) -> Som {

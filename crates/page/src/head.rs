@@ -88,11 +88,7 @@ impl Head {
 
     /// The URL in `<meta http-equiv="refresh" content="0; url=…">`.
     pub fn refresh_target(&self) -> Option<Url> {
-        let (_, target) = self.meta("refresh").next()?.split_once([';', ','])?;
-        let keyed =
-            target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
-        let target = keyed.map_or(target, |(_, url)| url);
-        let mut url = self.base.join(target.trim().trim_matches(['"', '\''])).ok()?;
+        let mut url = self.base.join(refresh_reference(self.meta("refresh").next()?)?).ok()?;
         url.set_fragment(None);
         matches!(url.scheme(), "http" | "https").then_some(url)
     }
@@ -115,6 +111,13 @@ impl Head {
     pub fn meta<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.metas.iter().filter(move |(found, _)| found == name).map(|(_, content)| &**content)
     }
+}
+
+/// The URL as it is written in a refresh's content, such as `0; url='/a'`.
+pub(crate) fn refresh_reference(content: &str) -> Option<&str> {
+    let (_, target) = content.split_once([';', ','])?;
+    let keyed = target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
+    Some(keyed.map_or(target, |(_, url)| url).trim().trim_matches(['"', '\'']))
 }
 
 /// Whether a JSON-LD object has one of these schema.org types.

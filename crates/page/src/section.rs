@@ -11,14 +11,24 @@ use crate::outline::{Heading, headings, line_start};
 pub struct Anchors(Vec<Anchor>);
 
 #[derive(Clone, Debug)]
-struct Anchor {
-    name: Box<str>,
+pub struct Anchor {
+    pub name: Box<str>,
     /// Whether the name is the text of a `dt`, and not an id.
-    is_term: bool,
-    range: Range<usize>,
+    pub is_term: bool,
+    pub range: Range<usize>,
+}
+
+impl FromIterator<Anchor> for Anchors {
+    fn from_iter<I: IntoIterator<Item = Anchor>>(anchors: I) -> Self {
+        Self(anchors.into_iter().collect())
+    }
 }
 
 impl Anchors {
+    pub fn iter(&self) -> impl Iterator<Item = &Anchor> {
+        self.0.iter()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
@@ -39,30 +49,62 @@ impl Anchors {
         self.0[anchors].iter_mut().for_each(|anchor| anchor.range.end = end);
     }
 
-    /// The anchors of `ours` that stand for headings, moved to the same headings in `theirs`, which
-    /// is a site's own Markdown of the same page.
+    /// The anchors of `ours` that stand for headings and terms, moved to the same ones in `theirs`,
+    /// which is a site's own Markdown of the same page.
     pub fn moved(&self, ours: &str, theirs: &str) -> Self {
         if self.0.is_empty() {
             return Self::default();
         }
-        let [from, to] = [ours, theirs].map(|markdown| {
-            let mut repeats = HashMap::<String, usize>::new();
-            Vec::from_iter(headings(markdown).into_iter().map(|heading| {
-                let title = words(&heading.title);
-                let nth = *repeats.entry(title.clone()).and_modify(|it| *it += 1).or_default();
-                ((title, nth), heading.section.start)
-            }))
-        });
-        let to = HashMap::<_, _>::from_iter(to);
+        let (from, to) = (landmarks(ours), HashMap::<_, _>::from_iter(landmarks(theirs)));
+        let next_from = |at: usize| from.get(from.partition_point(|(_, start)| *start < at));
         let moved = self.0.iter().filter_map(|anchor @ Anchor { range, .. }| {
-            let next = from.partition_point(|(_, start)| *start < range.start);
-            let (name, start) = from.get(next)?;
+            let (name, start) = next_from(range.start)?;
             let is_just_before = ours.get(range.start..*start)?.trim_start().is_empty();
             let start = *to.get(name).filter(|_| is_just_before)?;
-            Some(Anchor { range: start..start, ..anchor.clone() })
+            // An empty range runs to the next heading, which suits a heading and the page's last term.
+            let after = next_from(range.end).filter(|_| name.is_term);
+            let end = after.and_then(|(name, _)| to.get(name)).filter(|&&end| end > start);
+            let end = end.map_or(start, |&end| theirs[..end].trim_end().len().max(start));
+            Some(Anchor { range: start..end, ..anchor.clone() })
         });
-        Self(moved.collect())
+        moved.collect()
     }
+}
+
+/// A heading or a term, by which two Markdown texts of one page are aligned.
+#[derive(Eq, Hash, PartialEq)]
+struct Landmark {
+    is_term: bool,
+    words: String,
+    /// How many earlier ones have the same words.
+    repeats: usize,
+}
+
+/// Each landmark with its offset, in order.
+fn landmarks(markdown: &str) -> Vec<(Landmark, usize)> {
+    let titles =
+        headings(markdown).into_iter().map(|it| (it.section.start, false, words(&it.title)));
+    let terms = markdown.match_indices("\n\n`").filter_map(|(at, _)| {
+        Some((at + 2, true, words(term_title(markdown[at + 2..].lines().next()?)?)))
+    });
+    let mut found = Vec::from_iter(titles.chain(terms));
+    found.sort_by_key(|(start, ..)| *start);
+    let mut seen = HashMap::<(bool, String), usize>::new();
+    Vec::from_iter(found.into_iter().map(|(start, is_term, words)| {
+        let repeats = *seen.entry((is_term, words.clone())).and_modify(|it| *it += 1).or_default();
+        (Landmark { is_term, words, repeats }, start)
+    }))
+}
+
+/// The first code span of a line that is the term of a definition, such as a signature, or an option
+/// with its type. Such a line starts with code, and is no sentence.
+pub(crate) fn term_title(line: &str) -> Option<&str> {
+    const MAX_BYTES_BESIDE_CODE: usize = 16;
+    let line = line.trim_end();
+    let mut spans = line.strip_prefix('`')?.split('`');
+    let title = spans.next().filter(|it| !it.is_empty())?;
+    let beside_code: usize = spans.step_by(2).map(str::len).sum();
+    (beside_code <= MAX_BYTES_BESIDE_CODE && !line.ends_with(['.', ':', '。'])).then_some(title)
 }
 
 /// An exact title or id comes first, then a title in any case or a term, then the name of a function,
@@ -172,8 +214,7 @@ impl SectionFinder<'_> {
     /// next term or heading.
     fn by_term(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
         let mut terms = self.markdown.match_indices("\n\n`").filter_map(|(at, _)| {
-            let code = self.markdown[at + 3..].lines().next()?.strip_suffix('`')?;
-            (!code.contains('`')).then_some((at + 2, code))
+            Some((at + 2, term_title(self.markdown[at + 2..].lines().next()?)?))
         });
         let (start, _) = terms.find(|(_, code)| is_wanted(code))?;
         let ends =

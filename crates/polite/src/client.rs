@@ -23,7 +23,7 @@ pub struct PoliteClient {
     agent: String,
     limits: Limits,
     scope: Option<Box<dyn Scope>>,
-    pub(crate) disk: Option<Arc<DiskCache>>,
+    disk: Option<Arc<DiskCache>>,
     origins: MemoryCache<Origin, OriginState>,
     slots: Arc<Semaphore>,
 }
@@ -78,6 +78,12 @@ impl PoliteClient {
         self.disk.as_ref()?.problem()
     }
 
+    /// The cache folder, for what sites have answered. An answer to the user's own headers may be
+    /// private, so a client that sends any shares only its pauses.
+    pub(crate) fn disk_for_responses(&self) -> Option<&Arc<DiskCache>> {
+        self.disk.as_ref().filter(|_| self.network().headers.is_empty())
+    }
+
     /// Sends a request with the default options. A denial is recorded as the exchange's failure.
     pub async fn fetch(&self, request: Request) -> Exchange {
         self.scheduler(WaitPolicy::Full).fetch(request, RequestOptions::default()).await
@@ -120,12 +126,26 @@ impl PoliteClient {
 
     /// The rules of the origin of `url`, from the cache or else from the site.
     pub async fn rules(&self, url: &Url, wait: WaitPolicy) -> Result<Rules, Box<Denied>> {
+        self.load_rules(url, wait, true).await
+    }
+
+    /// Like [`Self::rules`], but it requests robots.txt even if a cached copy is fresh.
+    pub async fn current_rules(&self, url: &Url) -> Result<Rules, Box<Denied>> {
+        self.load_rules(url, WaitPolicy::Full, false).await
+    }
+
+    async fn load_rules(
+        &self,
+        url: &Url,
+        wait: WaitPolicy,
+        may_reuse: bool,
+    ) -> Result<Rules, Box<Denied>> {
         let (origin, user_agent) = (self.origin(url), &self.network().user_agent);
         let mut entry = origin.robots.lock().await;
-        if let Some(disk) = self.disk.as_ref().filter(|_| entry.fresh().is_none()) {
+        if let Some(disk) = self.disk_for_responses().filter(|_| entry.fresh().is_none()) {
             entry.load(disk, url, user_agent).await;
         }
-        let rules = match entry.fresh() {
+        let rules = match entry.fresh().filter(|_| may_reuse) {
             Some(rules) => rules,
             None => {
                 let scheduler = self.scheduler(wait);
@@ -139,7 +159,7 @@ impl PoliteClient {
                     return Err(denied);
                 }
                 let rules = entry.update(probe, user_agent, self.limits.min_robots_lifetime);
-                if let Some(disk) = self.disk.as_ref().filter(|_| rules.is_ok()) {
+                if let Some(disk) = self.disk_for_responses().filter(|_| rules.is_ok()) {
                     entry.save(disk, url).await;
                 }
                 rules

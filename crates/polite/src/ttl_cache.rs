@@ -116,7 +116,7 @@ impl<T: Cacheable> TtlCache<T> {
             entry.at.elapsed().is_ok_and(|age| age < ttl.min(max_age))
         };
         if slot.as_ref().filter(is_fresh).is_none() {
-            *slot = self.client.disk.as_ref()?.read(url.to_string()).await;
+            *slot = self.client.disk_for_responses()?.read(url.to_string()).await;
         }
         slot.as_ref().filter(is_fresh).map(|entry| entry.outcome.clone())
     }
@@ -129,7 +129,7 @@ impl<T: Cacheable> TtlCache<T> {
     ) -> Lookup<Arc<T>> {
         let outcome = outcome.map(|value| value.map(Arc::new));
         let entry = slot.insert(Arc::new(Entry { at: SystemTime::now(), outcome }));
-        if let Some(disk) = &self.client.disk {
+        if let Some(disk) = self.client.disk_for_responses() {
             disk.write(url.to_string(), Arc::clone(entry)).await;
         }
         entry.outcome.clone()

@@ -20,7 +20,6 @@ mod navigation;
 mod pages;
 mod policy;
 mod robots_txt;
-mod sitemaps;
 
 pub use coverage::{CoverageScope, IndexCoverage};
 pub use edge::{EdgeOptions, EdgeServer, edge_config};
@@ -32,4 +31,3 @@ pub use live_site::{LiveSiteReport, generate_for_live_site};
 pub use pages::{SitePage, SkipReason};
 pub use policy::{SitePolicy, SomSettings};
 pub use robots_txt::robots_txt;
-pub use sitemaps::pages_in_sitemaps;

@@ -72,13 +72,12 @@ impl From<Error> for Exception {
             Error::Network { url, reason, .. } => {
                 ("NetworkError", json!({ "url": url, "reason": reason }))
             }
-            Error::Status { url, status, reason, retry_after, .. } => {
+            Error::Status { url, status, reason, retry_after, body, .. } => {
                 let wait = retry_after.map(|wait| wait.as_secs_f64());
-                let fields =
-                    json!({"url": url, "status": status, "reason": reason, "retry_after": wait});
+                let fields = json!({"url": url, "status": status, "reason": reason, "retry_after": wait, "body": body});
                 ("StatusError", fields)
             }
-            Error::Unreadable { .. } => return Self::unreadable(error),
+            Error::Unreadable { .. } | Error::File { .. } => return Self::unreadable(error),
             Error::Invalid(_) => return Self::invalid(error),
             _ => return Self::other(error),
         };

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use gatepost_agent::json::PageJson;
-use gatepost_agent::{ClientBuilder, FetchOptions, Form, Page, Prefer, Selection, Use};
+use gatepost_agent::json::{CrawlJson, PageJson, SearchJson};
+use gatepost_agent::{ClientBuilder, FetchOptions, Form, Page, Prefer, Selection};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -14,7 +14,7 @@ use crate::error::Exception;
 use crate::jobs::Job;
 use crate::options::Kwargs;
 use crate::serialized::Serialized;
-use crate::text;
+use crate::{crawl, search, text};
 
 #[pyclass(frozen, module = "gatepost._native")]
 pub(crate) struct Client {
@@ -47,11 +47,41 @@ impl Client {
         }
         let (client, url) = (self.of_this_process()?, text::string(url)?.into_owned());
         Job::start(future, async move {
-            let page = client.fetch_with(&url, &options).await?;
+            let mut page = client.fetch_with(&url, &options).await?;
             // Counting tokens takes long enough to hold up other requests.
             tokio::task::block_in_place(|| {
-                Ok(Serialized(PageJson::new(&page, page.excerpt(&selection)?)))
+                Ok((Serialized(PageJson::new(&page, page.excerpt(&selection)?)), page.bytes.take()))
             })
+        })
+    }
+
+    fn start_search(
+        &self,
+        site: String,
+        phrasings: Vec<String>,
+        options: &Bound<'_, PyDict>,
+        future: Py<PyAny>,
+    ) -> PyResult<Job> {
+        let (client, options) = (self.of_this_process()?, Kwargs::read(options, search::options)?);
+        Job::start(future, async move {
+            Ok(Serialized(SearchJson::from(client.search(&site, &phrasings, &options).await?)))
+        })
+    }
+
+    fn start_crawl(
+        &self,
+        url: String,
+        file: PathBuf,
+        options: &Bound<'_, PyDict>,
+        future: Py<PyAny>,
+    ) -> PyResult<Job> {
+        let (client, options) = (self.of_this_process()?, Kwargs::read(options, crawl::options)?);
+        Job::start(future, async move {
+            let summary = client.crawl(&url, file, &options).await?;
+            summary
+                .failure
+                .clone()
+                .map_or_else(|| Ok(Serialized(CrawlJson::new(&summary))), |error| Err(error.into()))
         })
     }
 }
@@ -66,6 +96,13 @@ impl Client {
         }
         Ok(built.1.clone())
     }
+}
+
+/// The origin of a URL as it is typed, so that the calls for one site can share a client.
+#[pyfunction]
+pub(crate) fn origin_of(url: &Bound<'_, PyAny>) -> PyResult<String> {
+    let url = gatepost_evidence::web_address(&text::string(url)?).map_err(Exception::invalid)?;
+    Ok(url.origin().ascii_serialization())
 }
 
 #[pyfunction]
@@ -97,6 +134,12 @@ fn builder(options: &Kwargs<'_>) -> PyResult<ClientBuilder> {
     if let Some(folder) = options.get::<PathBuf>("cache_dir")? {
         builder = builder.cache_dir(folder);
     }
+    let origin = options.parse("header_origin", str::parse::<String>)?;
+    for header in options.parse_each("header", str::parse::<String>)? {
+        let unnamed =
+            || Exception::invalid("header needs header_origin, to name the one site that gets it");
+        builder = builder.header(origin.as_deref().ok_or_else(unnamed)?, &header);
+    }
     let seconds = |text: &str| {
         let wait = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
         wait.ok_or("expected seconds")
@@ -109,10 +152,9 @@ fn builder(options: &Kwargs<'_>) -> PyResult<ClientBuilder> {
 
 fn fetch_options(options: &Kwargs<'_>) -> PyResult<FetchOptions> {
     let mut fetch = FetchOptions::default();
-    let purposes = Vec::from_iter(Use::ALL.iter().map(|&kind| (kind.label(), kind)));
     let sources = [("markdown", Prefer::Markdown), ("som", Prefer::Som), ("html", Prefer::Html)];
     let forms = [("markdown", Form::Markdown), ("raw", Form::Raw), ("som", Form::Som)];
-    fetch.purpose = options.one_of("purpose", &purposes)?;
+    fetch.purpose = options.purpose()?;
     fetch.prefer = options.one_of("prefer", &sources)?;
     fetch.form = options.one_of("form", &forms)?.unwrap_or_default();
     fetch.full_page = options.get("full_page")?.unwrap_or_default();
@@ -122,6 +164,7 @@ fn fetch_options(options: &Kwargs<'_>) -> PyResult<FetchOptions> {
 fn selection(options: &Kwargs<'_>) -> PyResult<Selection> {
     let mut selection = Selection::default();
     selection.section = options.get("section")?;
+    selection.query = options.parse_each("query", str::parse)?;
     selection.outline = options.get("outline")?.unwrap_or_default();
     selection.outline_depth = options.get::<NonZeroUsize>("outline_depth")?.map(usize::from);
     selection.start_index = options.get("start_index")?.unwrap_or_default();

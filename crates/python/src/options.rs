@@ -8,6 +8,7 @@ use gatepost_net::{
     MAX_RETRIES, Settings, Signer, SigningKey, parse_network, parse_resolver,
     parse_signature_agent, parse_timeout, parse_user_agent,
 };
+use gatepost_robots::Use;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -68,6 +69,10 @@ impl<'py> Kwargs<'py> {
             let names = || Vec::from_iter(words.iter().map(|(word, _)| *word)).join(", ");
             known.map(|&(_, value)| value).ok_or_else(|| format!("expected one of {}", names()))
         })
+    }
+
+    pub(crate) fn purpose(&self) -> PyResult<Option<Use>> {
+        self.one_of("purpose", &Vec::from_iter(Use::ALL.iter().map(|&kind| (kind.label(), kind))))
     }
 
     pub(crate) fn network(&self) -> PyResult<Settings> {

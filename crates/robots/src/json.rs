@@ -14,7 +14,7 @@ use crate::{Basis, Decision, Record, Robots, Statement, USAGE_VOCABULARY, Usage,
 pub struct ByUse<T>(Vec<(&'static str, T)>);
 
 impl<T> ByUse<T> {
-    fn new(value: impl Fn(Use) -> T) -> Self {
+    pub fn new(value: impl Fn(Use) -> T) -> Self {
         Self(Use::ALL.iter().map(|&kind| (kind.label(), value(kind))).collect())
     }
 }

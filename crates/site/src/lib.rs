@@ -1,16 +1,22 @@
 //! Which URLs are one page, which file serves a URL, and what a sitemap lists. Internal to
 //! gatepost: no part of this crate is a stable interface.
 //!
-//! Everything here is pure, except that [`Folder`] and [`published_entries`] ask the file system which files exist.
+//! Everything here is pure, except that [`Folder`] and [`published_entries`] ask the file system which files exist,
+//! and [`pages_in_sitemaps`] has its caller make requests.
 
 #![doc(hidden)]
 
+mod editions;
 mod folder;
 mod page;
 mod resolve;
 mod sitemap;
 mod spellings;
 
+pub use editions::{
+    AMBIGUOUS_LANGUAGE_CODES, CURRENT_VERSION_NAMES, EditionlessPath, is_language_tag,
+    is_version_word, language_name, language_tag, primary_subtag,
+};
 pub use folder::{Folder, FolderFile, published_entries};
 pub use page::{is_home_page, is_same_page, normalized_url, page_key, page_path};
 pub use resolve::{
@@ -19,6 +25,6 @@ pub use resolve::{
 };
 pub use sitemap::{
     MAX_SITEMAP_BYTES, NotASitemap, Sitemap, SitemapCutoff, SitemapEntry, SitemapFormat,
-    SkippedEntries, UnusableEntry, looks_like_sitemap, read_sitemap,
+    SkippedEntries, UnusableEntry, looks_like_sitemap, pages_in_sitemaps, read_sitemap,
 };
 pub use spellings::matches_any_spelling;

@@ -12,7 +12,7 @@ use gatepost_net::{
 };
 use gatepost_polite::{Limits, PoliteClient};
 
-use super::Client;
+use super::{Client, web_address};
 use crate::error::Error;
 use crate::fetch::Fetcher;
 
@@ -104,6 +104,15 @@ impl ClientBuilder {
         self.set("proxy", url.parse(), |it, proxy| it.network.proxy = Some(proxy))
     }
 
+    /// Sends a header, such as `Authorization: Bearer …`, with each request to the origin of `url`,
+    /// and to no other. It is never stored, and neither is any answer in the cache folder.
+    pub fn header(mut self, url: &str, header: &str) -> Self {
+        let added = web_address(url).map_err(|error| error.to_string()).and_then(|url| {
+            self.network.headers.add(&url, header).map_err(|error| error.to_string())
+        });
+        self.set("header", added, |_, ()| ())
+    }
+
     /// Signs each request by Web Bot Auth, with an Ed25519 key from a JWK or PEM file. The public key
     /// must be published at the URL `signature_agent`.
     pub fn sign(
@@ -130,7 +139,11 @@ impl ClientBuilder {
             .map_err(|error| Error::Invalid(error.to_string()))?;
         let agent = self.agent.as_deref().and_then(|agent| agent.split('/').next());
         let client = PoliteClient::new(&network, agent, self.limits).with_cache_dir(self.cache_dir);
-        Ok(Client { fetcher: Arc::new(Fetcher::new(client)) })
+        Ok(Client {
+            fetcher: Arc::new(Fetcher::new(client)),
+            #[cfg(feature = "search")]
+            last_corpus: Arc::default(),
+        })
     }
 
     /// Applies a value that has parsed, or keeps the first problem for `build` to report.

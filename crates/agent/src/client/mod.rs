@@ -6,21 +6,19 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_evidence::guess_directory;
 use gatepost_net::Settings;
-use gatepost_polite::WaitPolicy;
 use url::Url;
 
 pub use self::builder::ClientBuilder;
 use crate::error::Error;
-use crate::fetch::{Fetcher, PageFetch, SiteFileLookup};
+use crate::fetch::{Fetcher, SiteFileLookup};
 use crate::options::{FetchOptions, Form};
 use crate::page::Page;
 use crate::refusal::Refusal;
 use crate::terms::Terms;
 
 /// A caller who asks for the llms.txt itself gets no cached copy that is older than this.
-const LLMS_TXT_MAX_AGE: Duration = Duration::from_secs(60);
+pub(crate) const LLMS_TXT_MAX_AGE: Duration = Duration::from_secs(60);
 
 /// A polite client. Clones share its caches and its rate limit for each site.
 ///
@@ -28,6 +26,8 @@ const LLMS_TXT_MAX_AGE: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub struct Client {
     pub(crate) fetcher: Arc<Fetcher>,
+    #[cfg(feature = "search")]
+    pub(crate) last_corpus: Arc<crate::passages::CorpusCache>,
 }
 
 /// What a site permits for one URL, as far as its robots.txt and tdmrep.json tell.
@@ -73,8 +73,7 @@ impl Client {
     /// Like [`Self::fetch`], for a stated purpose or in another form.
     pub async fn fetch_with(&self, url: &str, options: &FetchOptions) -> Result<Page, Error> {
         let address = web_address(url)?;
-        let fetch = PageFetch::new(&self.fetcher, address, options.clone(), SiteFileLookup::Always);
-        let mut page = Box::pin(fetch.run()).await?;
+        let mut page = self.fetcher.page(address, options.clone(), SiteFileLookup::Always).await?;
         if options.form == Form::Markdown {
             page.notes.extend(page.note_on_fragment(url));
         }
@@ -84,29 +83,26 @@ impl Client {
     /// Asks what the site permits for `url`, without requesting that URL.
     pub async fn permission(&self, url: &str) -> Result<Permission, Error> {
         let (url, fetcher) = (web_address(url)?, &self.fetcher);
-        let (robots, mut terms) = (fetcher.rules(&url).await?.robots, Terms::default());
+        let robots = fetcher.rules(&url).await?.robots;
         let refusal = match fetcher.permit(&url).await {
             Ok(_) => None,
             Err(Error::Refused(refusal)) => Some(*refusal),
             Err(error) => return Err(error),
         };
-        let tdm_rules = fetcher.site_files.tdm_rules(&url, fetcher.brief_wait()).await;
-        let rules = robots.for_agent(self.agent());
-        terms.add_robots(&rules, &url);
-        tdm_rules.iter().flatten().for_each(|rules| terms.add_tdm_rules(rules, &url));
-        let note = tdm_rules.err().map(|error| format!("tdmrep.json was not read: {error}"));
-        let crawl_delay = rules.crawl_delay().filter(|delay| !delay.is_zero());
+        let (terms, tdm_error) = fetcher.site_terms(&url).await?;
+        let note = tdm_error.map(|error| format!("tdmrep.json was not read: {error}"));
+        let crawl_delay = robots.for_agent(self.agent()).crawl_delay().filter(|it| !it.is_zero());
         Ok(Permission { refusal, terms, crawl_delay, notes: Vec::from_iter(note) })
     }
 
     /// Fetches the file that `url` names, if it ends in `.txt`, or else the llms.txt that covers it.
+    /// For a bare domain that has none at its root, that may be `/docs/llms.txt`.
     pub async fn llms_txt(&self, url: &str) -> Result<Option<LlmsFile>, Error> {
-        let (url, files, wait) = (web_address(url)?, &self.fetcher.site_files, WaitPolicy::Full);
-        let index = if url.path().ends_with(".txt") {
-            files.llms_index_at(&url, wait, LLMS_TXT_MAX_AGE).await?
-        } else {
-            files.find_llms_index(&guess_directory(&url), None, wait, LLMS_TXT_MAX_AGE).await?
-        };
+        let index = self
+            .fetcher
+            .site_files
+            .llms_index_of_site(&web_address(url)?, LLMS_TXT_MAX_AGE)
+            .await?;
         Ok(index.map(|index| LlmsFile { url: index.url.clone(), text: index.text.clone() }))
     }
 }

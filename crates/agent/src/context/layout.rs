@@ -43,7 +43,9 @@ impl ContextFormat {
         match self {
             Self::Xml => {
                 let description = attribute("desc", link.notes.as_deref());
-                format!("<doc{}{description}>{}</doc>", attribute("title", Some(title)), text(body))
+                let [title, url] = [("title", &**title), ("url", url.as_str())]
+                    .map(|(name, value)| attribute(name, Some(value)));
+                format!("<doc{title}{description}{url}>{}</doc>", text(body))
             }
             Self::Markdown => {
                 let notes =

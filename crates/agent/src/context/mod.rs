@@ -17,7 +17,7 @@ use url::Url;
 use self::builder::ContextBuilder;
 use crate::client::{Client, web_address};
 use crate::error::Error;
-use crate::fetch::{PageFetch, SiteFileLookup};
+use crate::fetch::SiteFileLookup;
 use crate::options::FetchOptions;
 use crate::page::Source;
 
@@ -130,8 +130,7 @@ impl Client {
     ) -> Result<(String, usize), Error> {
         let url = web_address(target(file, link, options)?.as_str())?;
         let fetch_options = FetchOptions { purpose: options.purpose, ..FetchOptions::default() };
-        let fetch = PageFetch::new(&self.fetcher, url, fetch_options, SiteFileLookup::OnlyIfNeeded);
-        let page = Box::pin(fetch.run()).await?;
+        let page = self.fetcher.page(url, fetch_options, SiteFileLookup::OnlyIfNeeded).await?;
         let problem = match page.source {
             Source::Binary => "it is not text",
             _ if page.is_soft_404 => "it says that there is no such page",

@@ -12,12 +12,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
+use super::accept;
 use super::response::{PageResponse, source_of, successful_response, text_as_sent, too_large};
 use crate::error::Error;
 use crate::page::{Route, Source};
 
-const MARKDOWN_ACCEPT: &str = "text/markdown, text/plain;q=0.9, */*;q=0.1";
-const SOM_ACCEPT: &str = "application/som+json, application/json;q=0.9, */*;q=0.1";
 const DEFAULT_FRESHNESS: Duration = Duration::from_secs(86_400);
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -94,7 +93,7 @@ impl Alternate {
     }
 
     pub(super) fn request(&self) -> Request {
-        let accept = if self.source == Source::Som { SOM_ACCEPT } else { MARKDOWN_ACCEPT };
+        let accept = if self.source == Source::Som { accept::SOM } else { accept::MARKDOWN };
         Request { accept, ..Request::get(self.url.clone(), gatepost_page::MAX_HTML_BYTES) }
     }
 

@@ -3,42 +3,44 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatepost_evidence::{Headers, Request};
-use gatepost_files::MAX_INPUT_BYTES;
-use gatepost_page::{MAX_COUNTED_BYTES, MAX_HTML_BYTES};
-use gatepost_polite::{RequestOptions, WaitPolicy, run_blocking};
+use futures_util::future::BoxFuture;
+use gatepost_evidence::Headers;
+use gatepost_page::MAX_COUNTED_BYTES;
+use gatepost_polite::{WaitPolicy, run_blocking};
 use gatepost_robots::Use;
 use url::Url;
 
-use super::alternate::{Alternate, is_empty_or_error, som_directives};
+use super::accept;
+use super::alternate::{Alternate, som_directives};
 use super::fetcher::Fetcher;
 use super::known::KnownAlternate;
-use super::response::PageResponse;
+use super::negotiation::Negotiation;
+use super::requester::Requester;
+use super::response::{PageResponse, is_named_markdown};
 use super::step::Step;
 use crate::error::{Error, ErrorKind};
-use crate::options::{FetchOptions, Form, Prefer};
+use crate::options::FetchOptions;
 use crate::page::{Page, Route, Source};
 use crate::refusal::Refusal;
 use crate::site_files::LlmsIndex;
 use crate::terms::{PageSignals, Terms};
 
-const ACCEPT_MARKDOWN_FIRST: &str = "text/markdown, text/html;q=0.9, */*;q=0.8";
-const ACCEPT_HTML_FIRST: &str = "text/html, application/xhtml+xml, */*;q=0.8";
 /// The most alternates that one step tries, however many the page links to.
 const MAX_ALTERNATES_PER_STEP: usize = 2;
-/// The most `<meta http-equiv="refresh">` pages that are followed.
-const MAX_REFRESHES: usize = 3;
 
 /// Whether a fetch looks for the llms.txt and tdmrep.json that cover its page.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum SiteFileLookup {
     Always,
+    /// Only tdmrep.json is read.
+    OnlyTerms,
     /// Only tdmrep.json is read, and only if the purpose is training, which that file can forbid.
     OnlyIfNeeded,
 }
 
 pub(crate) struct PageFetch<'f> {
     fetcher: &'f Fetcher,
+    requester: &'f Requester<'f>,
     url: Url,
     options: FetchOptions,
     lookup: SiteFileLookup,
@@ -46,6 +48,8 @@ pub(crate) struct PageFetch<'f> {
     response: Option<Result<PageResponse, Error>>,
     /// The llms.txt that covers the page, once it has been looked for.
     llms_index: Option<Option<Arc<LlmsIndex>>>,
+    /// The twin that an llms.txt lists for the page, if the caller has read that already.
+    listed_twin: Option<Url>,
     /// The signals of the page's own response, or the cached ones if it was not requested.
     signals: Option<PageSignals>,
     terms: Terms,
@@ -69,6 +73,7 @@ impl FetchedAlternate {
             page.anchors = original.anchors.moved(&original.content, &page.content);
             (page.title, page.lang) = (original.title, original.lang);
             (page.canonical, page.original) = (original.canonical, original.original);
+            page.links = original.links;
         }
         page.set_response(self.status, &self.headers);
         let Alternate { url, route, token_budget, freshness, .. } = self.alternate;
@@ -78,20 +83,34 @@ impl FetchedAlternate {
     }
 }
 
+impl Fetcher {
+    pub(crate) async fn page(
+        &self,
+        url: Url,
+        options: FetchOptions,
+        lookup: SiteFileLookup,
+    ) -> Result<Page, Error> {
+        let requester = Requester::new(self, options.purpose);
+        PageFetch::new(&requester, url, options, lookup).run().await
+    }
+}
+
 impl<'f> PageFetch<'f> {
     pub(crate) fn new(
-        fetcher: &'f Fetcher,
+        requester: &'f Requester<'f>,
         url: Url,
         options: FetchOptions,
         lookup: SiteFileLookup,
     ) -> Self {
         Self {
-            fetcher,
+            fetcher: requester.fetcher,
+            requester,
             url,
             options,
             lookup,
             response: None,
-            llms_index: (lookup == SiteFileLookup::OnlyIfNeeded).then_some(None),
+            llms_index: (lookup != SiteFileLookup::Always).then_some(None),
+            listed_twin: None,
             signals: None,
             terms: Terms::default(),
             tried: Vec::new(),
@@ -99,7 +118,15 @@ impl<'f> PageFetch<'f> {
         }
     }
 
-    pub(crate) async fn run(mut self) -> Result<Page, Error> {
+    pub(crate) fn with_listed_twin(self, listed_twin: Option<Url>) -> Self {
+        Self { listed_twin, ..self }
+    }
+
+    pub(crate) fn run(self) -> BoxFuture<'f, Result<Page, Error>> {
+        Box::pin(self.walk_steps())
+    }
+
+    async fn walk_steps(mut self) -> Result<Page, Error> {
         self.apply_robots(self.url.clone()).await?;
         // tdmrep.json comes before the page. With a long Crawl-delay, the next try then finds it cached.
         if self.options.purpose == Some(Use::TrainAi)
@@ -108,8 +135,11 @@ impl<'f> PageFetch<'f> {
         {
             return Err(error);
         }
-        if self.options.purpose.is_some() {
+        if self.options.needs_own_response() {
             self.request_page().await?;
+        }
+        if let Some(negotiated) = self.request_html_for_links().await? {
+            return self.finish(Some(negotiated)).await;
         }
         if let Some(fetched) = self.try_known_alternate().await? {
             return self.finish(Some(fetched)).await;
@@ -162,14 +192,17 @@ impl<'f> PageFetch<'f> {
         if self.response.is_some() {
             return Ok(());
         }
-        let response = match self.follow_refreshes().await {
-            Ok(response) => response,
-            Err(error) if self.options.purpose.is_none() && may_try_alternates(&error) => {
+        match self.negotiation().follow_refreshes(&self.url).await {
+            Ok(response) => self.take_response(response).await,
+            Err(error) if !self.options.needs_own_response() && may_try_alternates(&error) => {
                 self.response = Some(Err(error));
-                return Ok(());
+                Ok(())
             }
-            Err(error) => return Err(error),
-        };
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn take_response(&mut self, response: PageResponse) -> Result<(), Error> {
         let PageResponse { url, headers, head, relations, .. } = &response;
         let signals = PageSignals::of(headers, head.as_ref(), relations, self.fetcher.agent());
         self.apply_signals(signals, url);
@@ -178,50 +211,34 @@ impl<'f> PageFetch<'f> {
         Ok(())
     }
 
-    /// Static sites cannot send redirects, so they use pages that only hold a meta refresh.
-    async fn follow_refreshes(&self) -> Result<PageResponse, Error> {
-        let mut response = self.negotiate(&self.url).await?;
-        for _ in 0..MAX_REFRESHES {
-            match response.refresh_target().filter(|_| self.options.form == Form::Markdown) {
-                Some(target) => response = self.negotiate(&target).await?,
-                None => break,
+    /// Negotiated Markdown lacks the page's menus. So if links are wanted, the HTML becomes the
+    /// page's own response, and the Markdown is returned as its alternate.
+    async fn request_html_for_links(&mut self) -> Result<Option<FetchedAlternate>, Error> {
+        let Some(PageResponse { url, headers, source: Source::Markdown, page: Ok(page), .. }) =
+            self.page_response()
+                .filter(|it| self.options.reads_links && !is_named_markdown(&it.url))
+        else {
+            return Ok(None);
+        };
+        let negotiated = FetchedAlternate {
+            alternate: Alternate::twin(url.clone(), Route::Page),
+            content: page.content.clone(),
+            status: page.status.unwrap_or_default(),
+            headers: headers.clone(),
+        };
+        match self.negotiation().request(url, accept::HTML_FIRST).await {
+            Ok(html) if html.source == Source::Html => {
+                // A server may mark only the Markdown `noindex`, as it would a twin.
+                (self.terms.noindex, self.terms.nofollow) = (false, false);
+                self.take_response(html).await.map(|()| Some(negotiated))
             }
+            Ok(_) | Err(Error::Status { status: 404 | 406, .. }) => Ok(None),
+            Err(error) => Err(error),
         }
-        Ok(response)
     }
 
-    /// Asks for Markdown first, and again for HTML if the server mishandles that.
-    async fn negotiate(&self, url: &Url) -> Result<PageResponse, Error> {
-        let FetchOptions { prefer, form, full_page, .. } = self.options;
-        if form == Form::Markdown && !full_page && matches!(prefer, None | Some(Prefer::Markdown)) {
-            let is_useless = |page: &Page| page.is_soft_404 || is_empty_or_error(&page.content);
-            match self.request_with_accept(url, ACCEPT_MARKDOWN_FIRST).await {
-                Ok(PageResponse { source: Source::Markdown, page: Ok(page), .. })
-                    if is_useless(&page) => {}
-                Err(Error::Status { status: 400 | 406 | 415 | 500 | 501, .. }) => {}
-                outcome => return outcome,
-            }
-        }
-        self.request_with_accept(url, ACCEPT_HTML_FIRST).await
-    }
-
-    async fn request_with_accept(
-        &self,
-        url: &Url,
-        accept: &'static str,
-    ) -> Result<PageResponse, Error> {
-        // An llms-full.txt can be larger than any page.
-        let is_text = [".txt", ".md"].iter().any(|end| url.path().ends_with(end));
-        let max_bytes = if is_text { MAX_INPUT_BYTES } else { MAX_HTML_BYTES };
-        let request = Request { accept, ..Request::get(url.clone(), max_bytes) };
-        let exchange =
-            self.fetcher.request(request, self.request_options(WaitPolicy::Full)).await?;
-        let options = self.options.clone();
-        run_blocking(move || PageResponse::of(&exchange, &options)).await
-    }
-
-    fn request_options(&self, wait: WaitPolicy) -> RequestOptions {
-        RequestOptions { purpose: self.options.purpose, wait }
+    fn negotiation(&self) -> Negotiation<'_> {
+        Negotiation { requester: self.requester, options: &self.options }
     }
 
     /// The alternates that `step` has to try.
@@ -229,8 +246,9 @@ impl<'f> PageFetch<'f> {
         let page = self.final_url().clone();
         let rules = self.fetcher.rules(&page).await.ok();
         let som = rules.and_then(|rules| som_directives(&rules.robots, &page));
+        let listed_twin = self.listed_twin.clone().filter(|_| page == self.url);
         let listed_in = |index: Option<Arc<LlmsIndex>>| {
-            let twin = index.and_then(|index| index.twin_of(&page));
+            let twin = index.and_then(|index| index.twin_of(&page)).or(listed_twin);
             Vec::from_iter(twin.map(|url| Alternate::twin(url, Route::LlmsTxt)))
         };
         let mut alternates = match step {
@@ -281,10 +299,13 @@ impl<'f> PageFetch<'f> {
         &self,
         alternate: Alternate,
     ) -> Result<(FetchedAlternate, Url), Error> {
-        let wait =
-            if self.response.is_none() { WaitPolicy::NoRetry } else { self.fetcher.brief_wait() };
-        let exchange =
-            self.fetcher.request(alternate.request(), self.request_options(wait)).await?;
+        let wait = match self.response {
+            None => WaitPolicy::NoRetry,
+            // A crawl is in no hurry, and a page's form must not depend on the length of the queue.
+            Some(_) if self.options.reads_links => WaitPolicy::Full,
+            Some(_) => self.fetcher.brief_wait(),
+        };
+        let exchange = self.requester.request(alternate.request(), wait).await?;
         let page_urls = [self.url.clone(), self.final_url().clone()];
         let coverage = self.options.coverage();
         let extracted = self.page_response().filter(|_| alternate.source == Source::Som);
@@ -334,7 +355,7 @@ impl<'f> PageFetch<'f> {
 
     async fn apply_tdm_rules(&mut self, page: &Url) -> Result<(), Error> {
         let is_needed = self.options.purpose == Some(Use::TrainAi);
-        if is_needed || self.lookup == SiteFileLookup::Always {
+        if is_needed || self.lookup != SiteFileLookup::OnlyIfNeeded {
             let wait = if is_needed { WaitPolicy::Full } else { self.fetcher.brief_wait() };
             match self.fetcher.site_files.tdm_rules(page, wait).await {
                 Ok(rules) => rules.iter().for_each(|rules| self.terms.add_tdm_rules(rules, page)),

@@ -2,17 +2,19 @@
 
 use gatepost_evidence::{BodyEnd, BodyFormat, Content, Exchange, Headers, Response};
 use gatepost_llms::Relations;
-use gatepost_page::{Head, decode_html};
-use gatepost_text::count;
+use gatepost_page::{Head, decode_html, markdown_links};
+use gatepost_pdf::is_pdf;
+use gatepost_text::{count, printable, shorten};
 use url::Url;
 
-use crate::convert::convert;
+use crate::convert::{convert, convert_pdf};
 use crate::error::{Error, ErrorKind};
 use crate::options::{FetchOptions, Form};
 use crate::page::{Original, Page, Source};
 
 /// A page with a meta refresh and less content than this is only a redirect.
 const MAX_STUB_BYTES: usize = 500;
+const MAX_ERROR_BODY_CHARS: usize = 500;
 const BINARY_TYPES: [&str; 6] =
     ["image/", "audio/", "video/", "font/", "application/pdf", "application/zip"];
 
@@ -41,8 +43,13 @@ impl PageResponse {
             Ok(page)
         };
         let mut page = match source {
-            Source::Binary => as_served(describe_binary(response)),
+            Source::Binary if options.form != Form::Raw => as_served(describe_binary(response)),
             _ if response.end == BodyEnd::Capped => Err(too_large(exchange)),
+            Source::Binary | Source::Pdf if options.form == Form::Raw => {
+                let mut page = Page::new(url.clone(), Source::Binary, describe_binary(response));
+                page.bytes = Some(body.clone());
+                Ok(page)
+            }
             Source::Html => match convert(decode_html(body, headers.charset()), url, options) {
                 Ok((page, its_head)) => {
                     if let Original::Html(html) = &page.original {
@@ -56,11 +63,15 @@ impl PageResponse {
             _ if options.form == Form::Som => {
                 Err(Error::unreadable(url, "it is not HTML, so it has no SOM"))
             }
+            Source::Pdf => convert_pdf(body, url).map_err(|error| Error::pdf(url, &error)),
             _ => as_served(text_as_sent(response, content)),
         };
         if let Ok(page) = &mut page {
             page.set_response(*status, headers);
             page.is_soft_404 = is_soft_404;
+            if options.reads_links && source == Source::Markdown {
+                page.links = markdown_links(&page.content, url).collect();
+            }
         }
         Ok(Self { url: url.clone(), headers: headers.clone(), relations, head, source, page })
     }
@@ -78,7 +89,7 @@ pub(super) fn successful_response(exchange: &Exchange) -> Result<(&Response, Con
     let verdict = exchange.failure_verdict(content.as_ref());
     match (exchange.response.as_ref().zip(content), verdict, &exchange.failure) {
         (Some(served), None, _) => Ok(served),
-        (Some((response, _)), Some(verdict), failure)
+        (Some((response, content)), Some(verdict), failure)
             if failure.is_none() || response.status >= 400 =>
         {
             Err(Error::Status {
@@ -86,12 +97,26 @@ pub(super) fn successful_response(exchange: &Exchange) -> Result<(&Response, Con
                 status: response.status,
                 reason: verdict.reason.name(),
                 retry_after: exchange.retry_after(),
+                body: start_of_error(response, &content),
                 kind: ErrorKind::of_status(verdict.reason),
             })
         }
         (_, _, Some(failure)) => Err(Error::network(&exchange.request.url, failure)),
         _ => Err(Error::unreadable(&exchange.request.url, "there was no response")),
     }
+}
+
+/// The start of an error's body on one line. A page for people adds nothing to its status.
+fn start_of_error(response: &Response, content: &Content<'_>) -> Option<String> {
+    let is_message = matches!(source_of(response, content), Source::Text | Source::Markdown)
+        && content.format != BodyFormat::Html;
+    let words = content.text.split_whitespace().take(MAX_ERROR_BODY_CHARS).filter(|_| is_message);
+    let line = Vec::from_iter(words).join(" ");
+    (!line.is_empty()).then(|| printable(&shorten(&line, MAX_ERROR_BODY_CHARS)).into_owned())
+}
+
+pub(super) fn is_named_markdown(url: &Url) -> bool {
+    [".md", ".mdx", ".markdown"].iter().any(|end| url.path().ends_with(end))
 }
 
 /// The form of a response by its Content-Type, unless its body shows that to be wrong.
@@ -102,9 +127,9 @@ pub(super) fn source_of(response: &Response, content: &Content<'_>) -> Source {
         |tag: &str| start.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
     let is_document = starts_with("<!doctype html") || starts_with("<html");
     let is_binary_type = BINARY_TYPES.iter().any(|it| media_type.starts_with(it));
-    let is_named_markdown =
-        [".md", ".mdx", ".markdown"].iter().any(|end| response.url.path().ends_with(end));
+    let is_named_markdown = is_named_markdown(&response.url);
     match (media_type.as_str(), content.format) {
+        _ if is_pdf(&response.body) => Source::Pdf,
         (_, BodyFormat::Binary) => Source::Binary,
         _ if is_binary_type && !is_document => Source::Binary,
         ("text/html", BodyFormat::Json) => Source::Text,
@@ -133,6 +158,7 @@ fn describe_binary(response: &Response) -> String {
     let media_type = response.headers.media_type().unwrap_or("no declared type".to_owned());
     let more = if response.end == BodyEnd::Capped { "more than " } else { "" };
     let size = count(response.body.len(), "byte");
-    let media_type = gatepost_text::shorten(&media_type, 80);
-    format!("Binary content, which is not shown: {media_type}, {more}{size}.\n")
+    let media_type = shorten(&media_type, 80);
+    let remedy = "To save it, use `gatepost fetch --raw URL > FILE`.";
+    format!("Binary content, which is not shown: {media_type}, {more}{size}. {remedy}\n")
 }

@@ -3,10 +3,12 @@
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use crate::{FetchOptions, Form, Prefer, Selection, Use};
+use crate::{FetchOptions, Form, Prefer, SearchOptions, Selection, Use};
 
 /// The same default as mcp-server-fetch has.
 const DEFAULT_MAX_LENGTH: usize = 5000;
+/// One call of a model must not become a crawl.
+const MAX_PAGES: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct FetchArguments {
@@ -32,12 +34,35 @@ pub(super) struct FetchArguments {
     outline_depth: Option<usize>,
     /// Return only this part: a heading, an anchor (a URL's fragment), or a function's name.
     section: Option<String>,
+    /// Return only the passages that best answer this question, in max_tokens or 2000. Use it on a long page.
+    query: Option<String>,
     /// Keep navigation, sidebars and footer.
     #[serde(default)]
     full_page: bool,
     /// The form to try first. With html, the page is extracted even if the site offers Markdown.
     prefer: Option<PreferName>,
     /// What the page is for. It is refused if the site disallows that use.
+    purpose: Option<PurposeName>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SearchArguments {
+    /// A domain, or a URL under whose path to search.
+    #[serde(alias = "site")]
+    pub url: String,
+    /// The question. Words are matched and meanings are not, so use the terms that the site would.
+    #[serde(alias = "question")]
+    query: String,
+    /// The same question in other words. Two or three find more than one does.
+    #[serde(default)]
+    phrasings: Vec<String>,
+    /// The most tokens to return. The default is 2000.
+    #[schemars(range(min = 1))]
+    max_tokens: Option<usize>,
+    /// The most pages to fetch. The default is 10, and the limit 50.
+    #[schemars(range(min = 1))]
+    max_pages: Option<usize>,
+    /// What the passages are for. A page gives none if the site disallows that use.
     purpose: Option<PurposeName>,
 }
 
@@ -77,14 +102,35 @@ enum PurposeName {
     Search,
 }
 
+impl From<PurposeName> for Use {
+    fn from(name: PurposeName) -> Self {
+        match name {
+            PurposeName::TrainAi => Self::TrainAi,
+            PurposeName::AiUse => Self::AiUse,
+            PurposeName::Search => Self::Search,
+        }
+    }
+}
+
+impl SearchArguments {
+    pub(super) fn phrasings(&self) -> Vec<String> {
+        [self.query.clone()].into_iter().chain(self.phrasings.iter().cloned()).collect()
+    }
+
+    pub(super) fn options(&self) -> SearchOptions {
+        let defaults = SearchOptions::default();
+        SearchOptions {
+            max_tokens: self.max_tokens.unwrap_or(defaults.max_tokens).max(1),
+            max_pages: self.max_pages.unwrap_or(defaults.max_pages).clamp(1, MAX_PAGES),
+            purpose: self.purpose.map(Use::from),
+        }
+    }
+}
+
 impl FetchArguments {
     pub(super) fn options(&self) -> FetchOptions {
         FetchOptions {
-            purpose: self.purpose.map(|name| match name {
-                PurposeName::TrainAi => Use::TrainAi,
-                PurposeName::AiUse => Use::AiUse,
-                PurposeName::Search => Use::Search,
-            }),
+            purpose: self.purpose.map(Use::from),
             prefer: self.prefer.map(|name| match name {
                 PreferName::Markdown => Prefer::Markdown,
                 PreferName::Som => Prefer::Som,
@@ -92,17 +138,21 @@ impl FetchArguments {
             }),
             full_page: self.full_page,
             form: if self.raw { Form::Raw } else { Form::Markdown },
+            reads_links: false,
         }
     }
 
     pub(super) fn selection(&self) -> Selection {
+        let query = Vec::from_iter(self.query.clone().filter(|it| !it.trim().is_empty()));
+        let has_other_limit = self.max_tokens.is_some() || !query.is_empty();
         Selection {
+            query,
             section: self.section.clone().filter(|name| !name.is_empty()),
             outline: self.outline,
             outline_depth: self.outline_depth,
             start_index: self.start_index,
             max_tokens: self.max_tokens,
-            max_chars: self.max_length.or(self.max_tokens.is_none().then_some(DEFAULT_MAX_LENGTH)),
+            max_chars: self.max_length.or((!has_other_limit).then_some(DEFAULT_MAX_LENGTH)),
         }
     }
 }

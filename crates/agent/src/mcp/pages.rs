@@ -39,7 +39,8 @@ impl PageCache {
         let url = web_address(url)?;
         let slot = self.0.get_or_default((url.clone(), options.clone()));
         let mut cached = slot.lock().await;
-        let is_later_part = part.start_index > 0 || part.section.is_some();
+        let is_later_part =
+            part.start_index > 0 || part.section.is_some() || !part.query.is_empty();
         let max_age = if is_later_part { MAX_AGE_FOR_LATER_PARTS } else { MAX_AGE_FOR_FIRST_PART };
         if let Some(CachedPage { page, fetched_at }) = &*cached
             && fetched_at.elapsed() < page.max_age().unwrap_or(max_age).min(max_age)

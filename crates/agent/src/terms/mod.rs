@@ -9,7 +9,7 @@ use gatepost_evidence::{Headers, RobotsTag};
 use gatepost_robots::{AgentRules, Usage, Use};
 use url::Url;
 
-pub(crate) use self::signals::PageSignals;
+pub(crate) use self::signals::{PageSignals, terms_headers};
 pub(crate) use self::tdm::TdmRules;
 
 const MAX_LICENSES: usize = 16;
@@ -37,6 +37,8 @@ pub struct Terms {
     pub no_ai_grounding: bool,
     /// RSL licences that robots.txt or the page links to. They are not fetched.
     pub licenses: Vec<Url>,
+    /// Whether the page says `nofollow` or `none`, which only a crawl needs to know.
+    pub(crate) nofollow: bool,
 }
 
 impl Terms {
@@ -54,12 +56,13 @@ impl Terms {
     }
 
     /// Sites mark alternates `noindex` so that they do not compete with the page in search, so an
-    /// alternate's `noindex` is ignored. An alternate may add a TDM reservation, but cannot lift
+    /// alternate's `noindex` and `nofollow` are ignored. An alternate may add a TDM reservation, but cannot lift
     /// the page's.
     pub(crate) fn add_headers_of_alternate(&mut self, headers: &Headers, url: &Url, token: &str) {
-        let (noindex, reservation) = (self.noindex, self.tdm_reservation);
+        let Self { noindex, nofollow, tdm_reservation, .. } = *self;
         self.add_headers(headers, url, token);
-        (self.noindex, self.tdm_reservation) = (noindex, self.tdm_reservation.max(reservation));
+        (self.noindex, self.nofollow) = (noindex, nofollow);
+        self.tdm_reservation = self.tdm_reservation.max(tdm_reservation);
     }
 
     pub(crate) fn add_signals(&mut self, signals: &PageSignals, url: &Url, token: &str) {
@@ -90,6 +93,7 @@ impl Terms {
         self.noai |= tag.noai;
         self.noimageai |= tag.noimageai;
         self.noindex |= tag.noindex;
+        self.nofollow |= tag.nofollow;
         self.no_ai_training |= tag.no_ai_training;
         self.no_ai_grounding |= tag.no_ai_grounding;
     }

@@ -40,12 +40,19 @@ impl PageSignals {
             let header = if is_robots { "x-robots-tag" } else { name };
             (is_robots || name.starts_with("tdm-")).then_some((header, content.as_str()))
         });
-        let all = metas.take(MAX_HEADERS).chain(headers.iter());
-        let headers = all.filter(|(name, _)| HEADERS.contains(name));
+
         Self {
-            headers: headers.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
+            headers: terms_headers(metas.take(MAX_HEADERS).chain(headers.iter())),
             licenses: relations.licenses.clone(),
             llms_txt: relations.llms_txt.first().cloned(),
         }
     }
+}
+
+/// Those of `headers` that state terms.
+pub(crate) fn terms_headers<'h>(
+    headers: impl Iterator<Item = (&'h str, &'h str)>,
+) -> Vec<(String, String)> {
+    let kept = headers.filter(|(name, _)| HEADERS.contains(name));
+    kept.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }

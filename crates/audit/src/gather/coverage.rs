@@ -8,9 +8,9 @@ use gatepost_evidence::{BodyFormat, Content, Request, Response};
 use gatepost_llms::{covers, pages_of_twin};
 use gatepost_page::MAX_HTML_BYTES;
 use gatepost_polite::run_blocking;
-use gatepost_publish::{CoverageScope, SitePage, html_files, pages_in_sitemaps};
+use gatepost_publish::{CoverageScope, SitePage, html_files};
 use gatepost_robots::Robots;
-use gatepost_site::{Folder, page_key, page_path, url_of_page};
+use gatepost_site::{Folder, page_key, page_path, pages_in_sitemaps, url_of_page};
 use url::Url;
 
 use super::link_checker::LinkChecker;

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+use gatepost_files::{WriterLock, immutable_name, literal_path};
 use rusqlite::types::{FromSql, Type};
 use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, TransactionBehavior};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::Decompressor;
 
-use super::lock::Lock;
-use super::paths::{immutable_name, literal_path};
 use crate::error::{StoreError, StoreProblem, StoreResult};
 use crate::model::{File, Sample, StoredPlan, StoredVerdict};
 
@@ -29,7 +28,7 @@ pub struct Census {
     pub(super) connection: Connection,
     pub(super) decompressor: RefCell<Decompressor<'static>>,
     /// The writer's lock. It is the last field, so it is released after the connection closes.
-    _lock: Option<Lock>,
+    _lock: Option<WriterLock>,
 }
 
 impl Census {
@@ -65,7 +64,7 @@ impl Census {
 
     /// Opens or creates a census for writing. A foreign or damaged file is left untouched.
     pub(crate) fn open_to_write(path: &Path) -> StoreResult<Self> {
-        let lock = Lock::take(path)?;
+        let lock = WriterLock::take(path).map_err(|error| StoreProblem::from(error).at(path))?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let census = Self { _lock: Some(lock), ..Self::connect(path, &literal_path(path), flags)? };
         if !census.is_new()? {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use gatepost_evidence::State;
+use gatepost_files::sibling_path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::database::{Census, json_column, parsed_column};
-use super::paths::sibling_path;
 use crate::error::{StoreError, StoreResult};
 use crate::model::{Pass, PassKind, Time, to_json};
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gatepost_files::AtomicFile;
+use gatepost_files::literal_path;
 use serde::Serialize;
 
 use super::database::Census;
 use super::import::create_schema;
-use super::paths::literal_path;
 use super::tallies::tally_of_list;
 use crate::error::{CensusError, MergeError, StoreResult};
 use crate::model::{StoredPlan, Tally};

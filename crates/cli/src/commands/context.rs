@@ -57,7 +57,9 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         Format::Xml => ContextFormat::Xml,
         Format::Markdown => ContextFormat::Markdown,
     };
-    let (client, target) = (args.agent.client()?, Target::parse(&args.file)?);
+    let target = Target::parse(&args.file)?;
+    let site = if let Target::Site(url) = &target { Some(url) } else { options.base_url.as_ref() };
+    let client = args.agent.client(site.map(Url::as_str))?;
     let on_disk = match target {
         Target::Site(_) => None,
         _ => Some(load(&args.file, load_llms(&target, gatepost_net::Settings::default()))?),

@@ -1,4 +1,4 @@
-//! `gatepost convert` turns a saved HTML page into Markdown or a SOM.
+//! `gatepost convert` turns a saved HTML page or a PDF into Markdown or a SOM.
 
 use std::path::PathBuf;
 
@@ -6,6 +6,7 @@ use gatepost_agent::{Page, Url};
 use gatepost_evidence::web_address;
 use gatepost_files::Input;
 use gatepost_page::MAX_HTML_BYTES;
+use gatepost_pdf::MAX_PDF_BYTES;
 
 use super::Answer;
 use super::part::PartFlags;
@@ -18,7 +19,7 @@ use crate::output::Output;
     after_help = "The Markdown goes to standard output, and notes on what was left out to standard error. Nothing is requested.\n\nExamples:\n  gatepost convert page.html --url https://example.com/docs/page\n  gatepost convert page.html --outline 2"
 )]
 pub(crate) struct Args {
-    /// A saved HTML page, or - for standard input
+    /// A saved HTML page or a PDF, or - for standard input
     file: Option<PathBuf>,
     /// The page's address, against which its relative links are resolved
     #[arg(long, value_name = "URL", value_parser = web_address)]
@@ -30,7 +31,10 @@ pub(crate) struct Args {
 pub(crate) fn run(mut args: Args, output: &mut Output) -> Result<Answer, Error> {
     let input = Input::named(args.part.operand(args.file, "FILE")?);
     let selection = args.part.selection()?;
-    let page =
-        Page::from_html(&input.read(MAX_HTML_BYTES)?, args.url.as_ref(), &args.part.options())?;
+    let page = Page::from_html(
+        &input.read(MAX_HTML_BYTES.max(MAX_PDF_BYTES))?,
+        args.url.as_ref(),
+        &args.part.options(),
+    )?;
     args.part.write(&page, &selection, output)
 }

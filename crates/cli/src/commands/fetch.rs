@@ -12,7 +12,7 @@ use crate::output::{self, Output};
 #[derive(clap::Args)]
 #[command(
     override_usage = "gatepost fetch [OPTIONS] <URL>",
-    after_help = "The page goes to standard output, and what is known of it to standard error. If the site says no, the exit status is 1.\n\nExamples:\n  gatepost fetch example.com/docs/start --agent MyBot --purpose ai-use\n  gatepost fetch example.com/docs/api --section Errors --max-tokens 2000"
+    after_help = "The page goes to standard output, and what is known of it to standard error. If the site says no, the exit status is 1.\n\nExamples:\n  gatepost fetch example.com/docs/start --agent MyBot --purpose ai-use\n  gatepost fetch example.com/docs/api --section Errors --max-tokens 2000\n  gatepost fetch example.com/docs/api --query 'How do I page through results?'"
 )]
 pub(crate) struct Args {
     /// The page's URL; https:// is assumed if it has no scheme
@@ -20,8 +20,8 @@ pub(crate) struct Args {
     /// Which form of the page to try first
     #[arg(long, value_enum, ignore_case = true)]
     prefer: Option<Preferred>,
-    /// Print HTML as the site sent it, without converting it
-    #[arg(long, conflicts_with_all = ["outline", "section"])]
+    /// Print HTML as the site sent it, or the bytes of a PDF or another file, without converting it
+    #[arg(long, conflicts_with_all = ["outline", "section", "query"])]
     raw: bool,
     #[command(flatten)]
     part: PartFlags,
@@ -61,7 +61,7 @@ pub(crate) fn run(mut args: Args, output: &mut Output) -> Result<Answer, Error> 
     if args.part.format == Format::Som && args.raw {
         return Err(Error::usage("--raw gives HTML and --format som gives a SOM; choose one"));
     }
-    let client = args.agent.client()?;
+    let client = args.agent.client(Some(&url))?;
     match block_on(client.fetch_with(&url, &options)) {
         Err(Error::Agent(gatepost_agent::Error::Refused(refusal)))
             if args.part.format == Format::Json =>

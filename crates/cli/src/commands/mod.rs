@@ -6,6 +6,7 @@ pub(crate) mod check;
 pub(crate) mod classify;
 mod context;
 pub(crate) mod convert;
+pub(crate) mod crawl;
 pub(crate) mod crawlers;
 pub(crate) mod edge;
 pub(crate) mod explain;
@@ -19,6 +20,7 @@ pub(crate) mod manuals;
 pub(crate) mod mcp;
 mod part;
 pub(crate) mod robots;
+pub(crate) mod search;
 pub(crate) mod serve;
 pub(crate) mod watch;
 

@@ -1,5 +1,6 @@
 //! The flags that `fetch` and `convert` share: which part of a page to give, and in which format.
 
+use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 
 use gatepost_agent::json::PageJson;
@@ -25,6 +26,9 @@ pub(super) struct PartFlags {
     /// Print only one section, named by a heading's title, any id of the page, a function's name, or some of a heading's words
     #[arg(long, value_name = "HEADING")]
     section: Option<String>,
+    /// Print only the passages that best answer this question, in 2,000 tokens by default; repeat it for other phrasings
+    #[arg(long, value_name = "QUESTION", conflicts_with_all = ["outline", "section"], allow_hyphen_values = true)]
+    query: Vec<String>,
     /// Cut the output between blocks, after at most this many tokens
     #[arg(long, value_name = "N", value_parser = count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
     max_tokens: Option<NonZeroUsize>,
@@ -75,6 +79,7 @@ impl PartFlags {
         let mut selection = Selection::default();
         (selection.outline, selection.outline_depth) = (self.outline.is_some(), depth.transpose()?);
         (selection.section, selection.start_index) = (self.section.clone(), self.start_index);
+        selection.query = self.query.clone();
         selection.max_tokens = self.max_tokens.map(usize::from);
         if self.format == Format::Som {
             selection.check_for_som()?;
@@ -89,10 +94,17 @@ impl PartFlags {
         output: &mut Output,
     ) -> Result<Answer, Error> {
         let excerpt = page.excerpt(selection)?;
-        match self.format {
-            Format::Json => output.json(&PageJson::new(page, excerpt))?,
-            Format::Text | Format::Som => render::page::write(page, &excerpt, output)?,
+        let is_found = excerpt.note_on_query().is_none();
+        match (self.format, &page.bytes) {
+            (Format::Json, _) => output.json(&PageJson::new(page, excerpt))?,
+            (_, Some(_)) if std::io::stdout().is_terminal() => {
+                return Err(Error::usage(
+                    "it is binary, and could garble the terminal; add `> FILE` to save it",
+                ));
+            }
+            (_, Some(bytes)) => output.write_all(bytes)?,
+            (Format::Text | Format::Som, None) => render::page::write(page, &excerpt, output)?,
         }
-        Ok(Answer::Yes)
+        Ok(is_found.into())
     }
 }

@@ -3,6 +3,7 @@
 
 pub(crate) mod census;
 pub(crate) mod check_document;
+pub(crate) mod crawl;
 pub(crate) mod decision;
 pub(crate) mod diff;
 pub(crate) mod document;
@@ -13,6 +14,7 @@ pub(crate) mod github;
 pub(crate) mod llms;
 pub(crate) mod logs;
 pub(crate) mod page;
+mod progress_bar;
 pub(crate) mod robots;
 pub(crate) mod rules;
 pub(crate) mod sarif;

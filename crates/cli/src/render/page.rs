@@ -15,9 +15,12 @@ pub(crate) fn write(page: &Page, excerpt: &Excerpt, output: &mut Output) -> io::
     }
     output.flush()?;
     page.summary().iter().for_each(|line| output::report_note(line));
+    excerpt.note_on_query().inspect(|note| output::report_note(&format!("note: {note}")));
     if let Some(index) = excerpt.next_index {
-        let tokens = count(excerpt.tokens, "token");
-        output::report_note(&format!("cut after {tokens}; continue with --start-index {index}"));
+        let (tokens, whole) = (count(excerpt.tokens, "token"), excerpt.describe_whole());
+        output::report_note(&format!(
+            "cut after {tokens}, and the whole has {whole}; continue with --start-index {index}"
+        ));
     }
     Ok(())
 }

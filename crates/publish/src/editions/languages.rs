@@ -2,19 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::level::{Displaced, Level, Member, Subfolder, Variants, commonest, listed, marks};
-use crate::pages::{language_tag, primary_subtag};
-use crate::policy::LlmsSettings;
+use gatepost_site::{
+    AMBIGUOUS_LANGUAGE_CODES, is_language_tag, language_name, language_tag, primary_subtag,
+};
 
-/// The commonest languages of the web. Any other is known by its pages' `lang` alone.
-const LANGUAGES: &str = "ar Arabic, bg Bulgarian, bn Bengali, ca Catalan, cs Czech, da Danish, de German, \
-    el Greek, en English, es Spanish, et Estonian, fa Persian, fi Finnish, fr French, he Hebrew, hi Hindi, \
-    hr Croatian, hu Hungarian, id Indonesian, it Italian, ja Japanese, ko Korean, lt Lithuanian, \
-    lv Latvian, ms Malay, nb Norwegian, nl Dutch, no Norwegian, pl Polish, pt Portuguese, ro Romanian, \
-    ru Russian, sk Slovak, sl Slovenian, sr Serbian, sv Swedish, ta Tamil, th Thai, tr Turkish, \
-    uk Ukrainian, ur Urdu, vi Vietnamese, zh Chinese";
-/// As folders, these often stand for C#, Perl and the like, so the name alone shows nothing.
-const AMBIGUOUS_CODES: [&str; 6] = ["cs", "el", "hr", "it", "ms", "pl"];
+use super::level::{Displaced, Level, Member, Subfolder, Variants, commonest, listed, marks};
+use crate::policy::LlmsSettings;
 
 /// `wanted` is the policy's choice, and `inherited` the language of the pages around the folder.
 pub(super) fn find<'p>(
@@ -70,7 +63,8 @@ pub(super) fn find<'p>(
         stated => stated,
     };
     let others = folders.iter().filter(|it| default.is_none_or(|default| default.name != it.name));
-    let suffix = outside_language.filter(|tag| is_tag(tag)).unwrap_or("default").to_owned();
+    let suffix =
+        outside_language.filter(|tag| is_language_tag(tag)).unwrap_or("default").to_owned();
     Some(Variants {
         default: default.map(|folder| folder.name),
         others: others
@@ -92,7 +86,7 @@ pub(super) fn find_beside<'p>(
     wanted: Option<&str>,
 ) -> (Vec<Displaced<'p>>, bool) {
     let language = |member: &Member<'p>| {
-        member.page.marks.language.as_deref().filter(|it| is_tag(it)).map(primary_subtag)
+        member.page.marks.language.as_deref().filter(|it| is_language_tag(it)).map(primary_subtag)
     };
     let of_home = listed(members).find(|it| it.path.is_empty()).and_then(language);
     let wanted = wanted
@@ -123,24 +117,28 @@ pub(super) fn find_beside<'p>(
 
 fn language_folders<'l, 'p>(level: &'l Level<'p>, around: Option<&str>) -> Vec<&'l Subfolder<'p>> {
     let with_codes = Vec::from_iter(
-        level.subfolders.iter().filter(|it| known_name(&language_tag(it.name)).is_some()),
+        level.subfolders.iter().filter(|it| language_name(&language_tag(it.name)).is_some()),
     );
     let counts = level.path_counts(&with_codes);
     let is_language = |folder: &&Subfolder<'p>| {
         let (tag, stated) = (language_tag(folder.name), language_of(&folder.members));
-        let is_known = known_name(&tag).is_some();
+        let is_known = language_name(&tag).is_some();
         let is_copy = || {
             level.is_copy(folder, |path| {
                 counts.get(path).is_some_and(|&times| times > usize::from(is_known))
             })
         };
         match stated.map(primary_subtag) {
-            Some(stated) if stated == primary_subtag(&tag) && is_tag(&tag) => true,
+            Some(stated) if stated == primary_subtag(&tag) && is_language_tag(&tag) => true,
             Some(stated) if around.is_some_and(|around| primary_subtag(around) != stated) => {
                 is_known || marks(&folder.members).any(|it| it.has_translations) || is_copy()
             }
             // Many sites leave the default `lang` on their translations.
-            _ => is_known && (stated.is_none() || !AMBIGUOUS_CODES.contains(&&*tag)) && is_copy(),
+            _ => {
+                is_known
+                    && (stated.is_none() || !AMBIGUOUS_LANGUAGE_CODES.contains(&&*tag))
+                    && is_copy()
+            }
         }
     };
     level.subfolders.iter().filter(is_language).collect()
@@ -159,28 +157,13 @@ fn tag_of(folder: &Subfolder<'_>, around: Option<&str>) -> String {
         })
     };
     let stated =
-        language_of(&folder.members).filter(|it| known_name(&name).is_none() || is_third(it));
+        language_of(&folder.members).filter(|it| language_name(&name).is_none() || is_third(it));
     stated.map_or(name, str::to_owned)
-}
-
-/// Whether it has the shape of `de`, `pt-br` or `zh-hans-cn`.
-fn is_tag(tag: &str) -> bool {
-    let is_subtag = |it: &str| {
-        (2..=4).contains(&it.len()) && it.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    };
-    primary_subtag(tag).len() <= 3 && tag.split('-').all(is_subtag)
-}
-
-fn known_name(tag: &str) -> Option<&'static str> {
-    let mut languages = LANGUAGES.split(", ").filter_map(|entry| entry.split_once(' '));
-    is_tag(tag)
-        .then(|| languages.find(|(code, _)| *code == primary_subtag(tag)))?
-        .map(|(_, name)| name)
 }
 
 /// `French` for `fr`, and `Portuguese (pt-br)` for `pt-br`.
 fn name_of(tag: &str) -> String {
-    match known_name(tag) {
+    match language_name(tag) {
         Some(name) if tag.contains('-') => format!("{name} ({tag})"),
         name => name.unwrap_or(tag).to_owned(),
     }

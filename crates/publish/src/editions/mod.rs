@@ -11,10 +11,11 @@ mod versions;
 
 use std::collections::HashSet;
 
+use gatepost_site::language_tag;
 use url::Url;
 
 use self::level::{Displaced, Level, Member, Variants};
-use crate::pages::{SitePage, language_tag};
+use crate::pages::SitePage;
 use crate::policy::LlmsSettings;
 
 /// Languages and versions are looked for in folders down to this depth.

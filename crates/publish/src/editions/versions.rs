@@ -2,16 +2,10 @@
 
 use std::collections::HashSet;
 
+use gatepost_site::{CURRENT_VERSION_NAMES, is_version_word};
+
 use super::level::{Displaced, Level, Member, Subfolder, Variants, commonest, marks};
 use crate::policy::LlmsSettings;
-
-/// The names of a released, current version. The last is the surest: on Read the Docs, `latest`
-/// is the unreleased one.
-const CURRENT_NAMES: [&str; 4] = ["latest", "release", "current", "stable"];
-const OTHER_NAMES: [&str; 14] = [
-    "alpha", "beta", "canary", "dev", "devel", "edge", "legacy", "main", "master", "next",
-    "nightly", "old", "preview", "unstable",
-];
 
 /// The numbered folders in these are parts of one series, and not versions of each other.
 const SERIES_FOLDERS: [&str; 9] = [
@@ -36,7 +30,8 @@ pub(super) fn find<'p>(level: &Level<'p>, settings: &LlmsSettings) -> Option<Var
     }
     let outside = level.outside(&folders);
     let outside_paths = level.paths(&outside);
-    let entrances = [None].into_iter().chain(CURRENT_NAMES.iter().rev().map(|name| Some(*name)));
+    let entrances =
+        [None].into_iter().chain(CURRENT_VERSION_NAMES.iter().rev().map(|name| Some(*name)));
     let mut redirects = entrances.filter_map(|name| level.redirect_of(name));
     let by_redirect = redirects.find(|name| folders.iter().any(|it| it.name == name));
     let canonicals =
@@ -44,7 +39,8 @@ pub(super) fn find<'p>(level: &Level<'p>, settings: &LlmsSettings) -> Option<Var
     let by_canonical = commonest(canonicals);
     let best = *folders.iter().max_by_key(|folder| {
         let is = |name: &Option<String>| name.as_deref() == Some(folder.name);
-        let rank = CURRENT_NAMES.iter().position(|name| folder.name.eq_ignore_ascii_case(name));
+        let rank =
+            CURRENT_VERSION_NAMES.iter().position(|name| folder.name.eq_ignore_ascii_case(name));
         (
             !has_banner(&folder.members),
             is(&by_canonical),
@@ -98,15 +94,12 @@ pub(super) fn find<'p>(level: &Level<'p>, settings: &LlmsSettings) -> Option<Var
 /// A name alone shows nothing, since release notes and lessons have numbered folders too. The folder
 /// must also repeat other pages, or have pages that say which version they are.
 fn version_folders<'l, 'p>(level: &'l Level<'p>) -> Vec<&'l Subfolder<'p>> {
-    let is_word = |name: &str| {
-        CURRENT_NAMES.iter().chain(&OTHER_NAMES).any(|it| name.eq_ignore_ascii_case(it))
-    };
-    let has_words = level.subfolders.iter().any(|it| is_word(it.name));
+    let has_words = level.subfolders.iter().any(|it| is_version_word(it.name));
     let is_series = level.name().is_some_and(|name| SERIES_FOLDERS.contains(&name));
     let has_version_name = |folder: &Subfolder<'_>| {
         let is_bare_number = folder.name.bytes().all(|byte| byte.is_ascii_digit());
         let is_marked = || version_of(&folder.members).is_some() || has_banner(&folder.members);
-        is_word(folder.name)
+        is_version_word(folder.name)
             || VersionNumber::parse(folder.name).is_some()
                 && (!is_bare_number && !is_series || has_words || is_marked())
     };
@@ -119,7 +112,7 @@ fn version_folders<'l, 'p>(level: &'l Level<'p>) -> Vec<&'l Subfolder<'p>> {
         (HashSet::<_>::from_iter(unnamed.flat_map(|it| level.paths_in(it))), level.paths(&outside));
     // Beside `react` and `vue`, `next` is a framework.
     let has_peers = |folder: &Subfolder<'p>| {
-        is_word(folder.name)
+        is_version_word(folder.name)
             && level.is_copy(folder, |it| paths_of_peers.contains(it))
             && !level.is_copy(folder, |it| outside_paths.contains(it))
     };

@@ -9,6 +9,7 @@ use gatepost_llms::Relations;
 use gatepost_net::Settings;
 use gatepost_page::{MAX_HTML_BYTES, Menu};
 use gatepost_polite::{PoliteClient, WaitPolicy};
+use gatepost_site::pages_in_sitemaps;
 use gatepost_site::{as_directory, page_key, page_path};
 use gatepost_text::count;
 use url::Url;
@@ -21,7 +22,6 @@ use crate::llms_txt::{FileAccess, Site};
 use crate::navigation::{MenuSet, PageIds};
 use crate::pages::{SitePage, assign_titles};
 use crate::policy::{PathPattern, SitePolicy};
-use crate::sitemaps::pages_in_sitemaps;
 
 const MAX_PAGES: usize = 300;
 const CONCURRENT_PAGES: usize = 4;

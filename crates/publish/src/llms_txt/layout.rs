@@ -4,11 +4,12 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use gatepost_site::primary_subtag;
+
 use super::listed_page::{ListedPage, home_of, majority};
 use super::sections::{self, Entry, Section};
 use crate::listings::{is_compilation, is_listing};
 use crate::navigation::{Placement, SiteMenu, arrange};
-use crate::pages::primary_subtag;
 use crate::policy::{LlmsSettings, PathPattern};
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ mod titles;
 use gatepost_evidence::Response;
 use gatepost_llms::Relations;
 use gatepost_page::{Conversion, Coverage, Document, Head, Menu, Omitted, decode_html};
+use gatepost_site::language_tag;
 use gatepost_site::{Folder, page_key, url_of_page};
 use url::Url;
 
@@ -129,16 +130,6 @@ pub(crate) fn segments_below(base: &Url, url: &Url) -> Option<Vec<String>> {
     let path =
         key.strip_prefix(&page_key(base)).filter(|it| it.is_empty() || it.starts_with('/'))?;
     Some(path.split('/').filter(|name| !name.is_empty()).map(str::to_owned).collect())
-}
-
-/// `pt_BR` and `pt-br` are one tag.
-pub(crate) fn language_tag(text: &str) -> String {
-    text.trim().to_lowercase().replace('_', "-")
-}
-
-/// `pt` for `pt-br`.
-pub(crate) fn primary_subtag(tag: &str) -> &str {
-    tag.split('-').next().unwrap_or(tag)
 }
 
 impl EditionMarks {

@@ -4,12 +4,14 @@
 //! Many real sitemaps are not well-formed, and crawlers read them all the same. So this reader
 //! keeps what it can, and its result says what it skipped and where it stopped.
 
+mod discovery;
 mod entries;
 mod input;
 mod xml;
 
 use std::io::{BufRead, Read};
 
+pub use self::discovery::pages_in_sitemaps;
 pub use self::entries::{
     MAX_SITEMAP_BYTES, NotASitemap, Sitemap, SitemapCutoff, SitemapEntry, SitemapFormat,
     SkippedEntries, UnusableEntry,

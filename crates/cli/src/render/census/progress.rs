@@ -7,13 +7,9 @@ use std::time::{Duration, Instant};
 
 use gatepost_census::{Monitor, Progress};
 use gatepost_text::{count, grouped};
-use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::diagnostics;
+use crate::render::progress_bar::{Bar, LINE_EVERY, REFRESH_EVERY};
 
-const REFRESH_EVERY: Duration = Duration::from_millis(200);
-/// When standard error is not a terminal, a progress line is logged this often.
-const LINE_EVERY: Duration = Duration::from_secs(10);
 /// The rate is averaged over about this long.
 const RATE_SPAN: Duration = Duration::from_secs(60);
 
@@ -28,7 +24,7 @@ pub(crate) async fn follow(monitor: &Monitor) -> Infallible {
 
 #[derive(Default)]
 struct Reporter {
-    bar: Option<ProgressBar>,
+    bar: Option<Bar>,
     /// The number of probed domains at each recent refresh, from which the rate is computed.
     samples: VecDeque<(Instant, usize)>,
     last_line: Option<Instant>,
@@ -51,7 +47,9 @@ impl Reporter {
             return;
         }
         if io::stderr().is_terminal() && !is_worker {
-            let bar = self.bar.get_or_insert_with(|| new_bar(tally.domains));
+            let bar = self.bar.get_or_insert_with(|| {
+                Bar::new(tally.domains, "{wide_bar:.green} {prefix}\n{wide_msg}")
+            });
             bar.set_position(tally.probed as u64);
             bar.set_prefix(pace);
             bar.set_message(states);
@@ -60,21 +58,6 @@ impl Reporter {
             tracing::info!("{pace}; {states}");
         }
     }
-}
-
-impl Drop for Reporter {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
-        diagnostics::set_progress_bar(None);
-    }
-}
-
-fn new_bar(domains: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar:.green} {prefix}\n{wide_msg}");
-    let bar = ProgressBar::new(domains as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    diagnostics::set_progress_bar(Some(bar.clone()));
-    bar
 }
 
 fn describe_pace(progress: &Progress, rate: f64) -> String {

@@ -3,11 +3,16 @@
 
 #![allow(missing_docs, reason = "docs/agents.md describes the keys")]
 
+#[cfg(feature = "search")]
+mod search;
+
 use gatepost_robots::USAGE_VOCABULARY;
 use gatepost_robots::json::{ByUse, StatementJson, preferences};
 use serde::Serialize;
 use url::Url;
 
+#[cfg(feature = "search")]
+pub use self::search::{ChunkJson, CrawlJson, CrawledPageJson, PassageJson, SearchJson};
 use crate::client::Permission;
 use crate::excerpt::Excerpt;
 use crate::page::{Page, Route, Source};
@@ -36,6 +41,10 @@ pub struct PageJson {
     total_tokens: usize,
     tokens_saved: Option<usize>,
     next_index: Option<usize>,
+    /// Only a fetch with a query has this key.
+    #[cfg(feature = "search")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    results: Option<Vec<PassageJson>>,
     llms_txt: Option<Url>,
     notes: Vec<String>,
     #[serde(flatten)]
@@ -70,6 +79,8 @@ impl PageJson {
             total_tokens: page.tokens(),
             tokens_saved: page.tokens_saved(),
             next_index: excerpt.next_index,
+            #[cfg(feature = "search")]
+            results: excerpt.passages.map(|it| it.into_iter().map(PassageJson::from).collect()),
             llms_txt: page.llms_txt.clone(),
             notes: page.notes.clone(),
             ..Self::with_terms(&page.terms)

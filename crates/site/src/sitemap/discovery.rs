@@ -4,9 +4,11 @@ use std::collections::{HashSet, VecDeque};
 
 use gatepost_evidence::{Exchange, Request};
 use gatepost_robots::Robots;
-use gatepost_site::{MAX_SITEMAP_BYTES, Sitemap, page_key, read_sitemap};
 use gatepost_text::count;
 use url::Url;
+
+use super::{MAX_SITEMAP_BYTES, Sitemap, read_sitemap};
+use crate::page_key;
 
 const MAX_SITEMAPS: usize = 20;
 
