@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod chunks;
 mod domain_list;
+mod full_text;
 mod html;
 mod link_header;
 mod llms;
@@ -13,7 +15,9 @@ mod sitemap;
 mod som;
 mod verdict;
 
+pub use chunks::chunks;
 pub use domain_list::domain_list;
+pub use full_text::full_text;
 pub use html::html;
 pub use link_header::link_header;
 pub use llms::llms;
@@ -48,7 +52,9 @@ fn each_target_accepts_its_seeds() {
         ($($target:ident),*) => { [$((stringify!($target), $target as fn(&[u8]))),*] };
     }
     for (name, target) in named![
+        chunks,
         domain_list,
+        full_text,
         html,
         link_header,
         llms,

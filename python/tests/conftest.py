@@ -34,6 +34,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = urlsplit(self.path)._replace(scheme="", netloc="").geturl()
         self.server.seen.append(path)
+        self.server.last_headers = self.headers
         status, headers, body, delay = self.server.routes.get(path, (404, {}, b"", 0))
         time.sleep(delay)
         self.send_response(status)

@@ -107,6 +107,9 @@ impl Page {
         #[cfg(feature = "search")]
         let passages = match (selection.query.is_empty(), needs_headings) {
             (true, _) => None,
+            (false, false) if self.source == Source::Binary => {
+                return Err(Error::unreadable(&self.url, self.content.trim_end()));
+            }
             (false, false) => {
                 let passages = passages::search_page(self, &selection.query, selection.max_tokens)?;
                 text = passages::as_text(&passages).into();

@@ -89,6 +89,17 @@ const TWINS: &[Case] = &[
     ("components", PAGE, "# A\n", "<Tab§ a=\"b\">\n"),
     ("fences", PAGE, "# A\n", "```\n"),
 ];
+const FULL_TEXTS: &[Case] = &[
+    (
+        "pages",
+        LLMS,
+        "",
+        "# Page §\nSource: /§\n\nSome words of the page, and then some more words about it.\n\n",
+    ),
+    ("headings", LLMS, "", "# §\n"),
+    ("one word", LLMS, "# A\n", "a"),
+    ("one table", LLMS, "# A\n\n| a | b |\n|-|-|\n", "| words | § |\n"),
+];
 const LINES: &[Case] = &[
     ("a line with no end", BOMB, "", "a"),
     ("blank lines", BOMB, "", "\n"),
@@ -111,6 +122,14 @@ const COMMANDS: &[(&str, &str, &[Case])] = &[
     ("generate . --base-url=http://site.test", "index.html", PAGES),
     ("check URL", "index.html", PAGES),
     ("check . --base-url=http://site.test", "a.md", TWINS),
+    ("fetch URL --query=words", "a.md", TWINS),
+    (
+        "crawl URL --db=crawl.db --max-pages=1 --format=jsonl --chunk-tokens=500",
+        "index.html",
+        PAGES,
+    ),
+    ("search http://site.test words", "llms-full.txt", FULL_TEXTS),
+    ("search http://site.test words --max-pages=1", "llms.txt", LLMS_FILES),
     ("logs IN", "bomb.gz", LINES),
     ("census run IN --db=run.db --contact=me@census.test", "bomb.gz", LINES),
     ("fetch URL", "bomb.gz", LINES),

@@ -18,7 +18,7 @@ async def drive(session):
         return result.content[0].text
 
     tools = {tool.name: tool for tool in (await session.list_tools()).tools}
-    assert set(tools) == {"fetch", "get_llms_txt", "get_permissions", "check_site"}
+    assert set(tools) == {"fetch", "search", "get_llms_txt", "get_permissions", "check_site"}
     schema = tools["fetch"].input_schema
     assert {"url", "max_length", "start_index", "raw"} <= set(schema["properties"])
     assert schema["required"] == ["url"]
@@ -44,8 +44,16 @@ async def drive(session):
     assert "404" in await call("fetch", f"{SITE}/gone", fails=True)
     assert "--allow-net" in await call("fetch", f"{SITE}/inward", fails=True)
     for tool in tools:
-        assert "--allow-net" in await call(tool, "http://127.0.0.2:9/", fails=True)
-        await call(tool, "file:///README.md", fails=True)
+        query = {"query": "words"} if tool == "search" else {}
+        assert "--allow-net" in await call(tool, "http://127.0.0.2:9/", fails=True, **query)
+        await call(tool, "file:///README.md", fails=True, **query)
+
+    found = await call("search", SITE, query="Which zebra?", phrasings=["some words"])
+    assert f"Source: {SITE}/a.md#a-page" in found and "train-ai: disallow" in found, found
+    assert "found from http://site.test/llms.txt" in found and "Disallow: /cart" in found, found
+    assert "train-ai" in await call("search", SITE, query="words", purpose="train-ai", fails=True)
+    assert (await read(query="bye"))[0].endswith("## End\n\nBye\n")
+    assert f"The whole has {len(whole):,} characters" in await call("fetch", f"{SITE}/long")
 
     assert "# Acme" in await call("get_llms_txt", f"{SITE}/docs/page")
     permitted = json.loads(await call("get_permissions", f"{SITE}/long"))

@@ -9,6 +9,8 @@ use crate::terms::{TOKENIZER, indexed_form};
 pub(crate) struct WeightedTerm<'q> {
     pub expression: &'q str,
     pub share: f64,
+    /// How many passages of the index have it.
+    pub passages: usize,
 }
 
 /// The shares of a question that a passage's best sentence has, from 0 to 1.

@@ -19,6 +19,11 @@ pub fn page_key(url: &Url) -> String {
     format!("{}{}", url.authority(), page_path(url))
 }
 
+/// Like [`page_key`], and a page's Markdown twin has that page's key too.
+pub fn page_or_twin_key(url: &Url) -> String {
+    page_key(gatepost_llms::pages_of_twin(url).first().unwrap_or(url))
+}
+
 /// Whether two URLs name one page, query included. Scheme, port and `www.` are ignored, because a
 /// site behind a proxy often gets those wrong when it names its own pages.
 pub fn is_same_page(one: &Url, other: &Url) -> bool {

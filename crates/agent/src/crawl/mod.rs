@@ -7,6 +7,7 @@
 mod database;
 mod file;
 mod folder;
+mod in_flight;
 mod options;
 mod page_store;
 mod queue;

@@ -1,13 +1,13 @@
 //! Writes the pages of a crawl's file, and keeps their index in step.
 
 use gatepost_index::{Index, IndexedPage};
+use gatepost_site::page_or_twin_key;
 use rusqlite::{Row, params};
 use url::Url;
 
 use super::database::{Database, FileResult, json_column, to_json, url_column};
 use super::folder::file_names;
 use super::visit::Snapshot;
-use crate::discovery::identity;
 use crate::page::Page;
 use crate::passages::PageUsage;
 
@@ -50,13 +50,8 @@ impl PageStore<'_> {
         let own_query =
             format!("[?]{}", url.query().unwrap_or_default().replace(['*', '[', '?'], "?"));
         let parameters =
-            params![identity(url), self.pass, snapshot.map(|it| &it.sha256), own_query];
+            params![page_or_twin_key(url), self.pass, snapshot.map(|it| &it.sha256), own_query];
         self.database.rows(&query, parameters, |row| self.read(row))
-    }
-
-    pub(super) fn current_with_content(self, sha256: &str) -> FileResult<Option<StoredPage>> {
-        let query = format!("{SELECT} AND sha256 = ? AND read_in_pass = ?");
-        self.database.row(&query, params![sha256, self.pass], |row| self.read(row))
     }
 
     /// A page that earlier passes had, and that this one has read too.
@@ -113,7 +108,7 @@ impl PageStore<'_> {
             (to_json(&snapshot.usage), to_json(&page.notes), to_json(&anchors));
         let values = params![
             url.as_str(),
-            identity(url),
+            page_or_twin_key(url),
             file,
             self.pass,
             snapshot.sha256,

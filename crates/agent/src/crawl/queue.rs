@@ -1,6 +1,7 @@
 //! The URLs of the current pass, with what became of each.
 
 use gatepost_llms::pages_of_twin;
+use gatepost_site::page_or_twin_key;
 use rusqlite::params;
 use strum::IntoEnumIterator;
 use url::Url;
@@ -9,7 +10,6 @@ use super::database::{Database, FileResult, to_json, url_column};
 use super::summary::{Skip, SkipReason, Skipped};
 use super::traps::Budget;
 use super::visit::Snapshot;
-use crate::discovery::identity;
 
 const EXAMPLES: usize = 5;
 
@@ -58,7 +58,10 @@ impl Queue<'_> {
         let statement =
             "REPLACE INTO queue (url, identity, round, outcome, detail) VALUES (?, ?, ?, ?, ?)";
         self.0
-            .execute(statement, params![url.as_str(), identity(url), round, outcome, detail])
+            .execute(
+                statement,
+                params![url.as_str(), page_or_twin_key(url), round, outcome, detail],
+            )
             .map(drop)
     }
 
@@ -69,14 +72,14 @@ impl Queue<'_> {
     /// The twin of `page` that llms.txt lists, if it lists one.
     pub(super) fn listed_twin(self, page: &Url) -> FileResult<Option<Url>> {
         let query = "SELECT url FROM queue WHERE identity = ? AND is_listed AND url GLOB '*.md' ORDER BY id";
-        let twin = self.0.row(query, [identity(page)], |row| url_column(row, 0))?;
+        let twin = self.0.row(query, [page_or_twin_key(page)], |row| url_column(row, 0))?;
         Ok(twin.filter(|twin| twin != page && page.query().is_none()))
     }
 
     /// Whether the site has closed the page of this twin by that page's own headers or markup.
     pub(super) fn has_closed_page(self, twin: &Url) -> FileResult<bool> {
         let query = "SELECT count(*) FROM queue WHERE identity = ? AND outcome = 'purpose'";
-        Ok(self.0.count(query, [identity(twin)])? > 0)
+        Ok(self.0.count(query, [page_or_twin_key(twin)])? > 0)
     }
 
     /// The first waiting URL or, with `after`, the next one in the same round.
@@ -130,6 +133,10 @@ impl Queue<'_> {
     pub(super) fn spend(self, budget: &Budget) -> FileResult<bool> {
         let statement = "INSERT INTO budgets VALUES (?, 1) ON CONFLICT DO UPDATE SET used = used + 1 RETURNING used";
         Ok(self.0.count(statement, [&budget.name])? <= budget.limit)
+    }
+
+    pub(super) fn used(self, budget: &str) -> FileResult<usize> {
+        self.0.count("SELECT used FROM budgets WHERE name = ?", [budget])
     }
 
     /// A snapshot that does not parse only costs a download.

@@ -1,6 +1,5 @@
 //! Runs a pass: finds its seeds, keeps some visits in flight, and hands each to the recorder in order.
 
-use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -8,10 +7,10 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use gatepost_polite::{lock, run_blocking};
 use gatepost_robots::Use;
-use tokio::task::JoinSet;
 use url::Url;
 
 use super::database::{Database, FileProblem, FileResult};
+use super::in_flight::InFlight;
 use super::options::CrawlOptions;
 use super::queue::Entry;
 use super::recorder::{COMMIT_EVERY, Recorder};
@@ -44,6 +43,9 @@ pub(super) fn crawl(
         run.finish().await
     })
 }
+
+/// The result of a visit, or why none was made.
+type Outcome = Result<Result<Visited, Error>, Skip>;
 
 struct Run<'f> {
     fetcher: &'f Arc<Fetcher>,
@@ -140,70 +142,59 @@ impl<'f> Run<'f> {
     }
 
     async fn visit_all(&mut self) -> Result<(), Error> {
-        let (mut tasks, mut started) = (JoinSet::new(), VecDeque::<Entry>::new());
-        let (mut ended, mut outages) =
-            (HashMap::<i64, Result<Visited, Skip>>::new(), HashMap::<i64, Error>::new());
-        let mut outages_in_a_row = 0;
+        let (mut in_flight, mut outages_in_a_row) = (InFlight::<Outcome>::default(), 0);
         loop {
-            let mut ready = Vec::new();
-            while let Some(outcome) = started.front().and_then(|entry| ended.remove(&entry.id)) {
-                ready.extend(started.pop_front().map(|entry| (entry, outcome)));
+            let (mut ready, mut stop) = (Vec::new(), None);
+            while let Some((entry, outcome)) = in_flight.pop_ended() {
+                let outcome = outcome.and_then(|visited| {
+                    let outage = visited.as_ref().err().filter(|it| is_outage(it));
+                    outages_in_a_row = outage.map_or(0, |_| outages_in_a_row + 1);
+                    stop = stop
+                        .take()
+                        .or(outage.filter(|_| outages_in_a_row >= MAX_OUTAGES_IN_A_ROW).cloned());
+                    self.first_error = self.first_error.take().or(visited.as_ref().err().cloned());
+                    visited.map_err(|error| Skip::of_visit(&entry.url, &error))
+                });
+                ready.push((entry, outcome));
             }
-            let mut stop = None;
-            for (entry, _) in &ready {
-                let outage = outages.remove(&entry.id);
-                outages_in_a_row = if outage.is_some() { outages_in_a_row + 1 } else { 0 };
-                stop = stop.or(outage.filter(|_| outages_in_a_row >= MAX_OUTAGES_IN_A_ROW));
-            }
-            let (last, in_flight) = (started.back().cloned(), started.len());
+            let (last, started) = (in_flight.last().cloned(), in_flight.len());
             let next = self.with_recorder(move |recorder| {
                 ready
                     .into_iter()
                     .try_for_each(|(entry, outcome)| recorder.record(&entry, outcome))?;
-                recorder.next_visits(last, in_flight, MAX_IN_FLIGHT)
+                recorder.next_visits(last, started, MAX_IN_FLIGHT)
             });
             let next = next.await?;
             if let Some(error) = stop {
+                return self.with_recorder(Recorder::commit).await.and(Err(error));
+            }
+            next.into_iter().for_each(|(entry, visit)| self.start(&mut in_flight, entry, visit));
+            if in_flight.len() == 0 {
+                return Ok(());
+            }
+            if tokio::time::timeout(COMMIT_EVERY, in_flight.wait_for_first()).await.is_err() {
                 self.with_recorder(Recorder::commit).await?;
-                return Err(error);
-            }
-            for (entry, visit) in next {
-                let (id, fetcher, purpose) = (entry.id, Arc::clone(self.fetcher), self.purpose);
-                // The early visit could not know of a twin that only llms.txt lists.
-                let is_made = |it: &mut (Url, _)| {
-                    it.0 == entry.url && visit.as_ref().is_ok_and(|it| it.listed_twin.is_none())
-                };
-                match (self.first_visit.take_if(is_made), visit) {
-                    (_, Err(skip)) => drop(ended.insert(id, Err(skip))),
-                    (Some((_, outcome)), _) => drop(tasks.spawn(async move { (id, outcome) })),
-                    (None, Ok(visit)) => {
-                        drop(tasks.spawn(async move { (id, visit.run(&fetcher, purpose).await) }))
-                    }
-                }
-                started.push_back(entry);
-            }
-            let Some(first) = started.front().map(|entry| entry.id) else { return Ok(()) };
-            let mut is_committed = false;
-            while !ended.contains_key(&first) {
-                match tokio::time::timeout(COMMIT_EVERY, tasks.join_next()).await {
-                    Ok(Some(Ok((id, outcome)))) => {
-                        let error = outcome.as_ref().err();
-                        outages.extend(error.filter(|it| is_outage(it)).map(|it| (id, it.clone())));
-                        self.first_error = self.first_error.take().or(error.cloned());
-                        ended.insert(id, outcome.map_err(|error| Skip::of_error(&error)));
-                    }
-                    Ok(Some(Err(error))) if error.is_panic() => {
-                        std::panic::resume_unwind(error.into_panic())
-                    }
-                    // The runtime is shutting down, and is about to drop this task too.
-                    Ok(_) => std::future::pending().await,
-                    Err(_) if is_committed => {}
-                    Err(_) => {
-                        is_committed = self.with_recorder(Recorder::commit).await.map(|()| true)?
-                    }
-                }
+                in_flight.wait_for_first().await;
             }
         }
+    }
+
+    fn start(
+        &mut self,
+        in_flight: &mut InFlight<Outcome>,
+        entry: Entry,
+        visit: Result<Visit, Skip>,
+    ) {
+        // The early visit could not know of a twin that only llms.txt lists.
+        let is_plain = visit.as_ref().is_ok_and(|it| it.listed_twin.is_none());
+        let early = self.first_visit.take_if(|(url, _)| is_plain && *url == entry.url);
+        let (fetcher, purpose) = (Arc::clone(self.fetcher), self.purpose);
+        in_flight.push(entry, async move {
+            Ok(match early {
+                Some((_, visited)) => visited,
+                None => visit?.run(&fetcher, purpose).await,
+            })
+        });
     }
 
     async fn finish(mut self) -> Result<CrawlSummary, Error> {

@@ -1,5 +1,6 @@
 //! What a crawl did, and why it left URLs out.
 
+use gatepost_site::page_or_twin_key;
 use url::Url;
 
 use crate::error::Error;
@@ -112,11 +113,27 @@ impl SkipReason {
 pub(super) struct Skip {
     pub reason: SkipReason,
     pub detail: Option<String>,
+    /// Whether the reason is about a URL that this one redirects to.
+    pub is_of_redirect: bool,
 }
 
 impl Skip {
     pub(super) fn new(reason: SkipReason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: Some(detail.into()) }
+        Self { detail: Some(detail.into()), ..reason.into() }
+    }
+
+    /// Like [`Self::of_error`], for the error of a request for `url`.
+    pub(super) fn of_visit(url: &Url, error: &Error) -> Self {
+        let skip = Self::of_error(error);
+        match error {
+            Error::Refused(refusal) if page_or_twin_key(&refusal.url) != page_or_twin_key(url) => {
+                Self {
+                    is_of_redirect: true,
+                    ..Self::new(skip.reason, format!("it leads to {refusal}"))
+                }
+            }
+            _ => skip,
+        }
     }
 
     /// The detail never has a response's body, which could repeat a secret header.
@@ -145,6 +162,6 @@ impl Skip {
 
 impl From<SkipReason> for Skip {
     fn from(reason: SkipReason) -> Self {
-        Self { reason, detail: None }
+        Self { reason, detail: None, is_of_redirect: false }
     }
 }

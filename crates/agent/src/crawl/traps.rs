@@ -55,20 +55,30 @@ pub(super) fn budget_of_shape(url: &Url, shape: &str) -> Budget {
     let is_only_numbered =
         url.query().is_none() && !is_dated(url) && url.path().contains(char::is_numeric);
     let limit = if is_only_numbered { 500 } else { 25 };
-    Budget { name: format!("shape {shape} {limit}"), limit }
+    Budget { name: format!("shape {shape}"), limit }
 }
 
-/// How many URLs of one series its own pages may lead to, if the link from `page` to `link` is within a series.
-pub(super) fn budget_of_series(page: &Url, link: &Url) -> Option<Budget> {
-    if is_dated(page) && is_dated(link) {
+/// How many URLs of one series its own pages may lead to, if the link from `page` to `link` is
+/// within a series. `is_used` says whether a budget of that name has been spent from.
+pub(super) fn budget_of_series<E>(
+    page: &Url,
+    link: &Url,
+    is_used: impl Fn(&str) -> Result<bool, E>,
+) -> Result<Option<Budget>, E> {
+    Ok(if is_dated(page) && is_dated(link) {
         let parts = link.path().split(char::is_numeric).filter(|it| !it.is_empty());
         Some(Budget { name: format!("dates {}", Vec::from_iter(parts).join("0")), limit: 500 })
-    } else if page.query().is_some() && link.query().is_some() && page_path(page) == page_path(link)
-    {
-        Some(Budget { name: format!("queries {}", page_path(link)), limit: 1000 })
+    } else if page.query().is_some() && link.query().is_some() {
+        // A list may lead to many items. It is a trap if those lead to new lists again.
+        let (from, to) = (page_path(page), page_path(link));
+        let is_cycle = from == to || is_used(&format!("queries {to} {from}"))?;
+        Some(Budget {
+            name: format!("queries {from} {to}"),
+            limit: if is_cycle { 1000 } else { 20_000 },
+        })
     } else {
         None
-    }
+    })
 }
 
 /// Whether a URL has a year and a month, or a parameter that is named for a date.
@@ -84,4 +94,21 @@ fn is_dated(url: &Url) -> bool {
             .query_pairs()
             .any(|(name, _)| DATE_PARAMETERS.iter().any(|it| name.to_lowercase().ends_with(it)))
         || !numbers.is_empty() && text.to_ascii_lowercase().contains("calendar")
+}
+
+#[test]
+fn queries_that_lead_back_to_their_path_have_a_lower_limit_than_a_list_of_items() {
+    let limit = |page: &str, link: &str| {
+        let [page, link] =
+            [page, link].map(|it| Url::parse(&format!("https://a.test{it}")).unwrap());
+        budget_of_series(&page, &link, |name| Ok::<_, ()>(name == "queries /b /a"))
+            .unwrap()
+            .map(|it| it.limit)
+    };
+    assert_eq!([limit("/a?s=1", "/a?s=2"), limit("/a?s=1", "/b?s=2")], [Some(1000); 2]);
+    assert_eq!(
+        [limit("/list?p=1", "/item?id=2"), limit("/2026/12/", "/2027/01/")],
+        [Some(20_000), Some(500)]
+    );
+    assert_eq!([limit("/", "/a?s=1"), limit("/1", "/2")], [None; 2]);
 }

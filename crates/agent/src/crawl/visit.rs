@@ -10,7 +10,7 @@ use url::{Position, Url};
 
 use super::summary::{Skip, SkipReason};
 use super::traps;
-use crate::discovery::SiteRoot;
+use crate::discovery::{SiteRoot, check_page_of_twin};
 use crate::error::Error;
 use crate::fetch::{Fetcher, KnownResponse, PageFetch, Requester, SiteFileLookup};
 use crate::options::FetchOptions;
@@ -65,6 +65,11 @@ impl Visit {
         fetcher: &Fetcher,
         purpose: Option<Use>,
     ) -> Result<Visited, Error> {
+        check_page_of_twin(fetcher, &self.url, purpose).await?;
+        let had_alternate = self
+            .snapshot
+            .as_ref()
+            .is_some_and(|it| it.responses.iter().any(KnownResponse::is_of_alternate));
         let requester = Requester::new(fetcher, purpose);
         if let Some(snapshot) = self.snapshot
             && purpose.is_none_or(|it| !PageUsage(snapshot.usage.clone()).is_closed_to(it))
@@ -76,8 +81,14 @@ impl Visit {
         let options = FetchOptions { purpose, reads_links: true, ..FetchOptions::default() };
         let fetch = PageFetch::new(&requester, self.url, options, SiteFileLookup::OnlyTerms);
         let page = fetch.with_listed_twin(self.listed_twin).run().await?;
-        let (site_terms, responses) =
-            (site_terms(fetcher, &page.final_url).await?, requester.into_responses());
+        let responses = match requester.into_responses() {
+            Ok(responses) => responses,
+            // The stored twin is better than our extraction, so the page is kept as it is.
+            Err(outage) if had_alternate => return Err(outage),
+            // With no validators, the next pass reads the page again and so tries its twin.
+            Err(_) => Vec::new(),
+        };
+        let site_terms = site_terms(fetcher, &page.final_url).await?;
         Ok(fetcher.compute(move || digest(page, responses, site_terms)).await)
     }
 }

@@ -3,15 +3,13 @@
 use gatepost_llms::pages_of_twin;
 use gatepost_polite::Rules;
 use gatepost_robots::Use;
-use gatepost_site::page_key;
 use url::Url;
 
-use crate::error::Error;
-
-/// A key that all the URLs of a page share, its twin's included. The query is ignored.
-pub(crate) fn identity(url: &Url) -> String {
-    page_key(pages_of_twin(url).first().unwrap_or(url))
-}
+use crate::error::{Error, ErrorKind};
+use crate::fetch::{Fetcher, SiteFileLookup};
+use crate::options::{FetchOptions, Prefer};
+use crate::refusal::RefusalKind;
+use crate::terms::Terms;
 
 /// `url` and, if it is a twin, each URL that its page may have.
 pub(crate) fn spellings(url: &Url) -> Vec<Url> {
@@ -35,4 +33,25 @@ pub(crate) fn check_page_and_twin(
     let urls = if is_allowed_by_name { vec![url.clone()] } else { spellings(url) };
     let checked = urls.iter().try_for_each(|url| rules.check(agent, url, purpose).map(drop));
     checked.map_err(|denied| Error::denied(*denied, agent))
+}
+
+/// Fails if the page that `twin` is a copy of is closed to `purpose` by its own headers or markup,
+/// which takes a request for that page. Returns the page's terms, if there is such a page.
+pub(crate) async fn check_page_of_twin(
+    fetcher: &Fetcher,
+    twin: &Url,
+    purpose: Option<Use>,
+) -> Result<Option<Terms>, Error> {
+    let options = FetchOptions { purpose, prefer: Some(Prefer::Html), ..FetchOptions::default() };
+    for page in spellings(twin).into_iter().skip(1).filter(|_| purpose.is_some()) {
+        match fetcher.page(page, options.clone(), SiteFileLookup::OnlyTerms).await {
+            Ok(page) if !page.is_missing() => return Ok(Some(page.terms)),
+            Err(Error::Refused(refusal)) if refusal.kind == RefusalKind::Disallowed => {}
+            Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Blocked) => {
+                return Err(error);
+            }
+            _ => {}
+        }
+    }
+    Ok(None)
 }

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::accept;
 use super::fetcher::Fetcher;
+use super::response::successful_response;
 use crate::error::Error;
 use crate::terms::terms_headers;
 
@@ -43,6 +44,10 @@ impl KnownResponse {
         })
     }
 
+    pub(crate) fn is_of_alternate(&self) -> bool {
+        accept::is_for_alternate(&self.accept)
+    }
+
     fn conditional_request(&self) -> Option<Request> {
         let Self { final_url, etag, last_modified, .. } = self.clone();
         Some(Request {
@@ -60,11 +65,13 @@ pub(crate) struct Requester<'f> {
     /// that nothing is downloaded twice.
     prefetched: Mutex<Vec<Exchange>>,
     responses: Mutex<Vec<KnownResponse>>,
+    outage_of_alternate: Mutex<Option<Error>>,
 }
 
 impl<'f> Requester<'f> {
     pub(crate) fn new(fetcher: &'f Fetcher, purpose: Option<Use>) -> Self {
-        Self { fetcher, purpose, prefetched: Mutex::default(), responses: Mutex::default() }
+        let (prefetched, responses, outage_of_alternate) = Default::default();
+        Self { fetcher, purpose, prefetched, responses, outage_of_alternate }
     }
 
     /// Asks by conditional requests whether each of these responses is still current.
@@ -86,8 +93,11 @@ impl<'f> Requester<'f> {
         !known.is_empty()
     }
 
-    pub(crate) fn into_responses(self) -> Vec<KnownResponse> {
-        std::mem::take(&mut lock(&self.responses))
+    /// Fails if an alternate was passed over for a reason that may pass.
+    pub(crate) fn into_responses(self) -> Result<Vec<KnownResponse>, Error> {
+        lock(&self.outage_of_alternate)
+            .take()
+            .map_or_else(|| Ok(std::mem::take(&mut *lock(&self.responses))), Err)
     }
 
     pub(super) async fn request(
@@ -103,6 +113,9 @@ impl<'f> Requester<'f> {
             Some(exchange) => exchange,
             None => self.send(request, wait).await?,
         };
+        if accept::is_for_alternate(exchange.request.accept) && exchange.is_retryable() {
+            *lock(&self.outage_of_alternate) = successful_response(&exchange).err();
+        }
         lock(&self.responses).extend(KnownResponse::of(&exchange));
         Ok(exchange)
     }

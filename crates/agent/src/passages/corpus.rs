@@ -1,6 +1,6 @@
 //! An index in memory of the pages that one search has read.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -113,8 +113,19 @@ pub(crate) struct CachedCorpus {
     /// The files that it was made from, the llms-full.txt first.
     pub files: Vec<PageLabel>,
     pub corpus: Arc<Corpus>,
+    /// By a page's id, the other pages that its text may belong to.
+    pub other_urls: Arc<HashMap<i64, Vec<Url>>>,
     pub notes: Vec<String>,
     pub made_at: Instant,
+}
+
+impl CachedCorpus {
+    /// Every page whose rules hold for the text with this id.
+    pub(crate) fn owners(&self, id: i64) -> impl Iterator<Item = &Url> {
+        [&self.corpus.label(id).url]
+            .into_iter()
+            .chain(self.other_urls.get(&id).into_iter().flatten())
+    }
 }
 
 impl CorpusCache {

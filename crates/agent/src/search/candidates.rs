@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use gatepost_index::{IndexedPage, Query};
 use gatepost_page::Chunk;
+use gatepost_site::page_or_twin_key;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::discovery::{ListedLink, SiteFile, identity, is_asset};
+use crate::discovery::{ListedLink, SiteFile, is_asset};
 use crate::error::Error;
 use crate::passages::{Corpus, PageLabel, PageUsage, weight};
 
@@ -86,5 +87,5 @@ impl Candidates {
 }
 
 fn key(url: &Url) -> String {
-    format!("{}?{}", identity(url), url.query().unwrap_or_default())
+    format!("{}?{}", page_or_twin_key(url), url.query().unwrap_or_default())
 }

@@ -2,7 +2,7 @@
 
 mod candidates;
 mod full_text;
-mod full_text_pages;
+mod full_text_file;
 mod linked_pages;
 
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use gatepost_text::{count, join_some};
 use url::Url;
 
 use crate::client::{Client, LLMS_TXT_MAX_AGE, web_address};
-use crate::discovery::{SiteRoot, check_page_and_twin};
+use crate::discovery::{SiteRoot, check_page_and_twin, check_page_of_twin};
 use crate::error::Error;
 use crate::fetch::SiteFileLookup;
 use crate::options::{FetchOptions, Prefer};
@@ -110,9 +110,10 @@ impl<'c> SiteSearch<'c> {
         check_page_and_twin(&fetcher.rules(url).await?, fetcher.agent(), url, self.options.purpose)
     }
 
-    /// Fetches what `url` itself gives, in one request.
+    /// Fetches what `url` itself gives. That is one request, unless a twin's page must be checked too.
     async fn fetch(&self, url: Url, reads_links: bool) -> Result<Page, Error> {
         self.check_robots(&url).await?;
+        check_page_of_twin(&self.client.fetcher, &url, self.options.purpose).await?;
         let (purpose, prefer) = (self.options.purpose, Some(Prefer::Html));
         let options = FetchOptions { purpose, prefer, reads_links, ..FetchOptions::default() };
         self.client.fetcher.page(url, options, SiteFileLookup::OnlyTerms).await

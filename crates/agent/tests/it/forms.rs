@@ -226,9 +226,9 @@ async fn other_content_is_decoded_passed_on_or_named() {
         ),
         (Reply::typed("application/json", "{\"a\": \"<b>\"}"), Source::Text, "{\"a\": \"<b>\"}"),
         (
-            Reply::typed("text/html", "%PDF-1.7 secret"),
+            Reply::typed("text/html", b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR"),
             Source::Binary,
-            "Binary content, which is not shown: text/html, 15 bytes.\n",
+            "Binary content, which is not shown: text/html, 16 bytes. To save it, use `gatepost fetch --raw URL > FILE`.\n",
         ),
     ] {
         let page = fetch(&site("").at("/page", reply).start(), |_| {}).await.unwrap();

@@ -63,7 +63,7 @@ fn the_outline_takes_a_depth_before_or_after_the_file() {
 
 #[test]
 fn what_is_no_page_is_refused_with_the_cause() {
-    convert(b"%PDF-1.7\n\0\0", &["-"]).assert_refused("it is binary");
+    convert(b"PK\x03\x04\0\0-1.7\n\0\0", &["-"]).assert_refused("it is binary");
     convert(b"", &["gone.html"]).assert_refused("gone.html");
     convert("<div>".repeat(3000).as_bytes(), &["-"]).assert_refused("nested deeper");
 }

@@ -174,3 +174,18 @@ pub(crate) fn with_llms(text: &str) -> SiteBuilder {
 pub(crate) fn with_links(urls: &[&str]) -> SiteBuilder {
     with_llms(&listing(urls))
 }
+
+/// One of the real sites of `../shared`.
+pub(crate) fn unpacked(name: &str) -> TempDir {
+    let (site, archive) = (folder(&[]), shared(&format!("sites/{name}.tar.xz")));
+    let mut tar = Command::new("tar");
+    assert!(
+        tar.args(["--strip-components=1", "-xf"])
+            .arg(archive)
+            .current_dir(site.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    site
+}

@@ -37,8 +37,12 @@ fn it_ends_quietly_with_its_input() {
 
 /// Sends the messages after a greeting, and gives the result of the last.
 pub(crate) fn converse(site: &Site, messages: &[Value]) -> Value {
+    converse_with(site, &[], messages)
+}
+
+fn converse_with(site: &Site, more_flags: &[&str], messages: &[Value]) -> Value {
     let flags = ["mcp", "--no-cache", "--allow-net=127.0.0.1", "--connect-to", &site.connect_to()];
-    let mut server = command_in(&project(), &flags).spawn().unwrap();
+    let mut server = command_in(&project(), &[&flags, more_flags].concat()).spawn().unwrap();
     let (mut input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
     let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     let greeting = [
@@ -84,4 +88,24 @@ fn a_cancelled_call_makes_no_further_request() {
     );
     assert!(result.to_string().contains("A page"));
     assert!(site.seen().iter().all(|seen| seen.path != "/cancelled"));
+}
+
+#[test]
+fn the_llms_txt_of_a_bare_domain_may_be_under_docs() {
+    let site =
+        Site::named("site.test").at("/docs/llms.txt", Reply::text(listing(&["/a.md"]))).start();
+    let result = converse(&site, &[call(1, "get_llms_txt", site.url("/"))]).to_string();
+    assert!(result.contains("Contents of http://site.test/docs/llms.txt"), "{result}");
+}
+
+#[test]
+fn a_site_that_a_crawl_holds_is_searched_with_no_request() {
+    let (site, work) = (healthy().start(), folder(&[]));
+    let file = format!("--db={}", work.path().join("a.db").display());
+    as_agent(&site, &["crawl", &site.url("/"), &file]).succeeded();
+    let (mut search, requests) = (call(1, "search", site.url("/")), site.seen().len());
+    search["params"]["arguments"]["query"] = "welcome".into();
+    let result = converse_with(&site, &[&file], &[search]).to_string();
+    assert!(result.contains("in the crawl of") && result.contains("Welcome"), "{result}");
+    assert_eq!(site.seen().len(), requests);
 }

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use gatepost_text::parsable_start;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 use url::Url;
 
+use super::lines::{fenced_blocks, tables};
 use crate::outline::{line_start, markdown_parser};
 
 /// Only headings and paragraphs outside lists and quotes have their own kinds, since only they can start a section.
@@ -48,7 +50,10 @@ impl<'m> Blocks<'m> {
             site.is_some_and(|site| site.join(target).is_ok_and(|it| it.host() == site.host()))
         };
         let (mut depth, mut open_link, mut is_in_heading) = (0, None::<Link>, false);
-        for (event, range) in markdown_parser(markdown).into_offset_iter() {
+        // The parser is not shown fenced code, since a fence that it misses would invert all the later ones.
+        let code = fenced_blocks(parsable_start(markdown));
+        let without_code = blanked(parsable_start(markdown), &code);
+        for (event, range) in markdown_parser(&without_code).into_offset_iter() {
             if let Some(link) = open_link.as_mut().filter(|_| event != Event::End(TagEnd::Link)) {
                 link.label.end = link.label.end.max(range.end);
             }
@@ -80,7 +85,27 @@ impl<'m> Blocks<'m> {
                 _ => {}
             }
         }
+        blocks.overlay(tables(&without_code), &BlockKind::Table);
+        blocks.overlay(code, &BlockKind::FencedCode);
         blocks
+    }
+
+    /// Makes each of the ascending `ranges` one block, with the blank lines after it.
+    fn overlay(&mut self, ranges: Vec<Range<usize>>, kind: &BlockKind) {
+        let mut old = std::mem::take(&mut self.starts).into_iter().peekable();
+        for range in ranges {
+            self.starts
+                .extend(std::iter::from_fn(|| old.next_if(|(start, _)| *start < range.start)));
+            self.begin(range.start, kind.clone());
+            let rest = &self.markdown[range.end..];
+            let blank = rest.split_inclusive('\n').take_while(|line| is_blank(line)).map(str::len);
+            let next = range.end + blank.sum::<usize>();
+            while old.next_if(|(start, _)| *start < next).is_some() {}
+            if next < self.markdown.len() && old.peek().is_none_or(|(start, _)| *start > next) {
+                self.starts.push((next, BlockKind::Other));
+            }
+        }
+        self.starts.extend(old);
     }
 
     /// Of the blocks that start on one line, such as a list item and its code, the innermost counts.
@@ -118,6 +143,23 @@ impl<'m> Blocks<'m> {
     }
 }
 
+/// A line of a quote that has no text is blank too.
+pub(super) fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c == '>' || c.is_ascii_whitespace())
+}
+
+/// `text` with spaces in place of the lines of each range, so that every offset stays.
+fn blanked(text: &str, ranges: &[Range<usize>]) -> String {
+    let (mut blanked, mut copied) = (String::with_capacity(text.len()), 0);
+    for range in ranges {
+        blanked += &text[copied..range.start];
+        blanked
+            .extend(text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        copied = range.end;
+    }
+    blanked + &text[copied..]
+}
+
 fn kind_of(tag: &Tag<'_>, is_outermost: bool) -> Option<BlockKind> {
     Some(match tag {
         Tag::Heading { level, .. } if is_outermost => {
@@ -125,7 +167,6 @@ fn kind_of(tag: &Tag<'_>, is_outermost: bool) -> Option<BlockKind> {
         }
         Tag::Paragraph if is_outermost => BlockKind::Paragraph,
         Tag::CodeBlock(CodeBlockKind::Fenced(_)) => BlockKind::FencedCode,
-        Tag::Table(_) => BlockKind::Table,
         Tag::FootnoteDefinition(_) => BlockKind::Footnote,
         Tag::BlockQuote(_)
         | Tag::CodeBlock(_)

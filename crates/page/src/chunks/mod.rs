@@ -1,6 +1,7 @@
 //! Splits a page's Markdown into pieces that can each be read alone.
 
 mod blocks;
+mod lines;
 mod packer;
 mod path;
 

@@ -1,7 +1,8 @@
 //! Fills chunks with blocks up to a limit, and cuts a block that is too large for any chunk.
 
 use super::Chunk;
-use super::blocks::{Block, BlockKind};
+use super::blocks::{Block, BlockKind, is_blank};
+use super::lines::Fence;
 use super::path::HeadingPath;
 use crate::count_tokens;
 use crate::cut::last_fitting;
@@ -178,21 +179,12 @@ impl<'b> Framed<'b> {
     }
 
     fn of_code((opening, rest): (&'b str, &'b str)) -> Option<Self> {
-        let (indent, fence) = opening.split_at(opening.find(['`', '~'])?);
-        let mark = fence.chars().next()?;
-        let fence = &fence[..fence.len() - fence.trim_start_matches(mark).len()];
-        let is_closing = |line: &&str| {
-            let line = line.trim_start_matches(['>', ' ', '\t']).trim_end();
-            line.starts_with(fence) && line.trim_start_matches(mark).is_empty()
-        };
-        let lines = Vec::from_iter(rest.split_inclusive('\n'));
-        let is_blank =
-            |line: &&str| line.trim_matches(|c: char| c == '>' || c.is_whitespace()).is_empty();
+        let (fence, lines) = (Fence::of(opening)?, Vec::from_iter(rest.split_inclusive('\n')));
         let last = lines.iter().rposition(|line| !is_blank(line))?;
-        let body = &lines[..last + usize::from(!is_closing(&lines[last]))];
+        let body = &lines[..last + usize::from(!fence.is_closed_by(lines[last]))];
         let body = &rest[..body.iter().map(|line| line.len()).sum()];
         // In a list item, the closing fence is indented by the width of the marker.
-        let indent = indent.replace(|c| !matches!(c, '>' | '\t'), " ");
-        Some(Self { opening, body, closing: format!("{indent}{fence}\n\n") })
+        let indent = fence.prefix.replace(|c| !matches!(c, '>' | '\t'), " ");
+        Some(Self { opening, body, closing: format!("{indent}{}\n\n", fence.marks) })
     }
 }

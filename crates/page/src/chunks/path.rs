@@ -132,14 +132,15 @@ impl<'a> HeadingPath<'a> {
     }
 }
 
-/// Splits `Title {#id}`, which many Markdown dialects accept.
-fn without_stated_id(title: &str) -> (&str, Option<String>) {
-    match title.strip_suffix('}').and_then(|it| it.rsplit_once("{#")) {
-        Some((title, id)) if id.len() <= MAX_ID_BYTES => {
-            (title.trim_end(), Some(id.trim().to_owned()))
-        }
-        _ => (title, None),
-    }
+/// Splits `Title {#id}`, which many Markdown dialects accept, or MDX's `Title {/* #id */}`.
+fn without_stated_id(heading: &str) -> (&str, Option<String>) {
+    let stated =
+        heading.strip_suffix('}').and_then(|it| it.rsplit_once('{')).and_then(|(title, inside)| {
+            let id =
+                inside.trim_matches(['/', '*', ':', ' ']).strip_prefix('#')?.split(' ').next()?;
+            (1..=MAX_ID_BYTES).contains(&id.len()).then(|| (title.trim_end(), Some(id.to_owned())))
+        });
+    stated.unwrap_or((heading, None))
 }
 
 /// The id that GitHub gives a heading.

@@ -47,20 +47,6 @@ fn assert_publishable(site: &Path, base: &str, sections: &str) -> Vec<String> {
         .collect()
 }
 
-fn unpacked(name: &str) -> TempDir {
-    let (site, archive) = (folder(&[]), shared(&format!("sites/{name}.tar.xz")));
-    let mut tar = Command::new("tar");
-    assert!(
-        tar.args(["--strip-components=1", "-xf"])
-            .arg(archive)
-            .current_dir(site.path())
-            .status()
-            .unwrap()
-            .success()
-    );
-    site
-}
-
 #[test]
 #[ignore = "needs ../shared and tar"]
 fn six_generators_sites_follow_their_navigation_and_pass_check() {

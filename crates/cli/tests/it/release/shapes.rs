@@ -87,6 +87,19 @@ fn commands_on_a_site() {
     let html = b"<html lang=en><title>A</title><link rel=canonical href=/a><h1>A</h1>";
     pin("convert", run_in(work.path(), &["convert", "-", "--url=a.test", "--format=json"], html));
     pin("fetch-refused", as_agent(&site, &["fetch", &site.url("/cart"), "--format=json"]));
+    let (url, file) = (site.url("/"), format!("--db={}", work.path().join("a.db").display()));
+    pin(
+        "fetch-query",
+        as_agent(&site, &["fetch", &site.url("/a.md"), "--query=words", "--format=json"]),
+    );
+    pin("search", as_agent(&site, &["search", &url, "words", "--format=json"]));
+    let linked = with_links(&["/a.md", "/cart"]).start();
+    pin("crawl", as_agent(&linked, &["crawl", &url, &file, "--format=json"]));
+    pin("crawl-pages", as_agent(&linked, &["crawl", &url, &file, "--format=jsonl"]));
+    pin(
+        "crawl-chunks",
+        as_agent(&linked, &["crawl", &url, &file, "--format=jsonl", "--chunk-tokens=50"]),
+    );
     let down = healthy().at("/robots.txt", Reply::empty(503)).start();
     let state = format!("--state-dir={}", work.path().display());
     pin(

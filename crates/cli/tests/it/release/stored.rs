@@ -1,4 +1,4 @@
-//! The files of `tests/stored` were written by the first release, and must never be changed.
+//! The files of `tests/stored` were each written by the first release of their format, and must never be changed.
 
 use gatepost_testweb::{Dns, Reply};
 use serde_json::Value;
@@ -118,4 +118,23 @@ fn ranges_still_verify() {
     let report =
         run_in(work.path(), &["logs", "--ranges=ranges-1", "--format=json"], line.as_bytes());
     assert_eq!(report.json()["crawlers"][0]["verified"], 1);
+}
+
+#[test]
+fn a_crawl_is_searched_exported_and_refreshed() {
+    let work = restored();
+    run_line(&work, "search crawl-1.db hash_mem").assert_says("Source: http://site.test/a#memory");
+    let pages = run_line(&work, "crawl --db=crawl-1.db --offline --format=jsonl --chunk-tokens=50")
+        .json_lines();
+    assert_eq!(
+        (pages.len(), &pages[2]["anchor"], &pages[2]["usage"]["train-ai"]),
+        (3, &"memory".into(), &"disallow".into())
+    );
+    let site =
+        with_robots("User-agent: * | Content-Usage: train-ai=n").at("/llms.txt", Reply::empty(404));
+    let site = site.at("/", Reply::empty(304)).at("/a", Reply::empty(304)).start();
+    let network = format!("--no-cache --allow-net=127.0.0.1 --connect-to={}", site.connect_to());
+    run_line(&work, &format!("crawl http://site.test --db=crawl-1.db {network}"))
+        .succeeded()
+        .assert_says("0 changed, 2 same");
 }
