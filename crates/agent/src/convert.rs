@@ -56,9 +56,9 @@ impl Page {
             return Err(Error::unreadable(name, problem));
         }
         let (html, mut relations) = (decode_html(html, None), Relations::default());
-        relations.read_html(&html, &url);
         let (mut page, head) =
             convert(html, &url, options).map_err(|error| Error::html_past_limit(name, error))?;
+        add_relations(&mut relations, &head);
         let signals = PageSignals::of(&response.headers, Some(&head), &relations, "*");
         page.terms.add_signals(&signals, &url, "*");
         Ok(page)
@@ -96,6 +96,17 @@ pub(crate) fn convert(
     (page.needs_script, page.notes) = (conversion.needs_script, notes);
     (page.anchors, page.original) = (conversion.anchors, Original::Html(html));
     Ok((page, head))
+}
+
+pub(crate) fn add_relations(relations: &mut Relations, head: &Head) {
+    for link in &head.links {
+        relations.add(
+            &head.base,
+            &link.href,
+            &link.rel,
+            link.media_type.as_deref().unwrap_or_default(),
+        );
+    }
 }
 
 pub(crate) fn convert_pdf(bytes: &[u8], url: &Url) -> Result<Page, PdfError> {

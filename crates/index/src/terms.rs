@@ -17,14 +17,17 @@ pub(crate) enum Term<'t> {
 
 /// Calls `found` with each term. An identifier follows its parts.
 pub(crate) fn for_each_term<'t>(text: &'t str, mut found: impl FnMut(Term<'t>)) {
-    let is_word_char = |c: char| (c.is_alphanumeric() || c == '_') && !is_unspaced(c);
+    let is_word_char = |c: char| c.is_alphanumeric() || c == '_';
     let (mut rest, mut previous) = (text, "");
-    while let Some(start) = rest.find(|c: char| c.is_alphanumeric() || c == '_') {
+    while let Some(start) = rest.find(is_word_char) {
         let (separator, from_start) = rest.split_at(start);
-        let in_run = if from_start.starts_with(is_unspaced) { is_unspaced } else { is_word_char };
+        let end = if from_start.starts_with(is_unspaced) {
+            from_start.find(|c| !is_unspaced(c))
+        } else {
+            from_start.find(|c| !is_word_char(c) || is_unspaced(c))
+        };
         let word;
-        (word, rest) =
-            from_start.split_at(from_start.find(|c| !in_run(c)).unwrap_or(from_start.len()));
+        (word, rest) = from_start.split_at(end.unwrap_or(from_start.len()));
         if word.starts_with(is_unspaced) {
             bigrams(word).for_each(|pair| found(Term::Word(pair)));
             previous = "";
@@ -56,6 +59,9 @@ pub(crate) fn indexed_form(text: &str) -> String {
 
 /// Splits at underscores and at changes of case: `HTTPServer_port` has three parts.
 fn split_identifier<'t>(word: &'t str, found: &mut impl FnMut(Term<'t>)) {
+    if word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) && !word.starts_with('_') {
+        return found(Term::Word(word));
+    }
     let mut is_compound = word.contains('_');
     for part in word.split('_').filter(|part| !part.is_empty()) {
         let (bytes, mut start) = (part.as_bytes(), 0);
@@ -92,7 +98,8 @@ fn bigrams(run: &str) -> impl Iterator<Item = &str> {
 /// Whether `c` is a letter of Chinese, Japanese, Thai, Lao, Khmer or Burmese, which have no spaces
 /// between words, or of Korean, which joins particles to its words.
 pub(crate) fn is_unspaced(c: char) -> bool {
-    matches!(c,
+    !c.is_ascii()
+        && matches!(c,
         '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17D3}' | '々'
         | '\u{3041}'..='\u{30FA}' | 'ー' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}'
         | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')

@@ -75,7 +75,9 @@ impl Relations {
         }
     }
 
-    fn add(&mut self, base: &Url, target: &str, relations: &str, media_type: &str) {
+    /// Adds one link, for a caller that has parsed the page already.
+    #[doc(hidden)]
+    pub fn add(&mut self, base: &Url, target: &str, relations: &str, media_type: &str) {
         let has = |wanted: &str| {
             relations.split_ascii_whitespace().any(|relation| relation.eq_ignore_ascii_case(wanted))
         };

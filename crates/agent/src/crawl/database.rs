@@ -1,12 +1,13 @@
 //! Opens a crawl's file, checks that it is one, and runs statements on it.
 
+use std::cell::RefCell;
 use std::fs::TryLockError;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use gatepost_files::{WriterLock, immutable_name, literal_path};
-use gatepost_index::Index;
+use gatepost_index::{Index, IndexedPage};
 use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
 use serde::de::DeserializeOwned;
@@ -72,6 +73,9 @@ impl From<rusqlite::Error> for FileProblem {
 
 pub(super) struct Database {
     pub connection: Connection,
+    /// Pages that the next commit adds to the index. FTS5 would otherwise write a segment for each,
+    /// since it flushes whenever another statement opens a savepoint.
+    unindexed: RefCell<Vec<(i64, IndexedPage)>>,
     /// It is the last field, so it is released after the connection closes.
     _lock: Option<WriterLock>,
 }
@@ -140,7 +144,7 @@ impl Database {
         let connection =
             Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(Duration::from_secs(30))?;
-        Ok(Self { connection, _lock: None })
+        Ok(Self { connection, unindexed: RefCell::default(), _lock: None })
     }
 
     fn is_new(&self) -> FileResult<bool> {
@@ -170,8 +174,20 @@ impl Database {
         })
     }
 
+    /// Replaces the passages of the page with this id.
+    pub(super) fn set_passages(&self, id: i64, passages: Option<IndexedPage>) -> FileResult<()> {
+        let mut unindexed = self.unindexed.borrow_mut();
+        unindexed.retain(|(page, _)| *page != id);
+        unindexed.extend(passages.map(|it| (id, it)));
+        Ok(Index(&self.connection).remove(id)?)
+    }
+
     /// Commits, and begins the next transaction.
     pub(super) fn commit(&self) -> FileResult<()> {
+        self.unindexed
+            .take()
+            .iter()
+            .try_for_each(|(id, page)| Index(&self.connection).add(*id, page))?;
         Ok(self.connection.execute_batch("COMMIT; BEGIN IMMEDIATE")?)
     }
 

@@ -1,6 +1,6 @@
 //! Writes the pages of a crawl's file, and keeps their index in step.
 
-use gatepost_index::{Index, IndexedPage};
+use gatepost_index::IndexedPage;
 use gatepost_site::page_or_twin_key;
 use rusqlite::{Row, params};
 use url::Url;
@@ -89,7 +89,7 @@ impl PageStore<'_> {
         url: &Url,
         snapshot: &Snapshot,
         page: &Page,
-        indexed: &IndexedPage,
+        indexed: IndexedPage,
     ) -> FileResult<()> {
         let is_free = |name: &String| {
             let query = "SELECT count(*) FROM pages WHERE file = ? AND url != ?";
@@ -125,9 +125,7 @@ impl PageStore<'_> {
             .connection
             .prepare_cached(statement)?
             .query_row(values, |row| row.get(0))?;
-        let index = Index(&self.database.connection);
-        index.remove(id)?;
-        Ok(index.add(id, indexed)?)
+        self.database.set_passages(id, Some(indexed))
     }
 
     pub(super) fn confirm(self, id: i64) -> FileResult<()> {
@@ -148,7 +146,7 @@ impl PageStore<'_> {
 
     /// The row stays, so that the page's file can be removed from an output folder at any later time.
     pub(super) fn remove(self, id: i64, reason: &str) -> FileResult<()> {
-        Index(&self.database.connection).remove(id)?;
+        self.database.set_passages(id, None)?;
         let statement = "UPDATE pages SET gone_in_pass = ?, reason = ?, is_missing = FALSE, sha256 = NULL, notes = '[]', anchors = '[]', content = '' WHERE id = ?";
         self.database.execute(statement, params![self.pass, reason, id]).map(drop)
     }

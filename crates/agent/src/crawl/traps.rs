@@ -1,6 +1,6 @@
 //! Recognises crawler traps: calendars, endless queries, and paths that grow with each link.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use gatepost_site::page_path;
 use sha2::{Digest, Sha256};
@@ -10,7 +10,7 @@ const MAX_SEGMENTS: usize = 24;
 /// How often a path may have one segment. A wrong relative link repeats it without end.
 const MAX_SEGMENT_REPEATS: usize = 3;
 /// The start of a text is enough to tell it from another.
-const MAX_WORDS_IN_SHAPE: usize = 2000;
+const MAX_WORDS_IN_SHAPE: usize = 300;
 const DATE_PARAMETERS: [&str; 6] = ["date", "day", "month", "week", "year", "ym"];
 const DATE_WORDS: &str = "january february march april may june july august september october november \
     december jan feb mar apr jun jul aug sep oct nov dec monday tuesday wednesday thursday friday \
@@ -33,7 +33,7 @@ pub(super) fn has_endless_path(url: &Url) -> bool {
 pub(super) fn shape(url: &Url, content: &str) -> String {
     let words = |text| str::split(text, |c: char| !c.is_alphanumeric());
     let echoed = url[url::Position::BeforePath..].to_lowercase();
-    let ignored = BTreeSet::from_iter(words(&echoed).chain(DATE_WORDS.split_whitespace()));
+    let ignored = HashSet::<_>::from_iter(words(&echoed).chain(DATE_WORDS.split_whitespace()));
     // Link targets are left out, since they may hold session ids.
     let prose = content.split("](").enumerate().map(|(nth, part)| match part.split_once(')') {
         Some((_, after)) if nth > 0 => after,

@@ -102,8 +102,8 @@ fn digest(mut page: Page, responses: Vec<KnownResponse>, site_terms: String) -> 
     let (mut links, mut nofollow_links) = (Vec::new(), Vec::new());
     for link in std::mem::take(&mut page.links) {
         let is_nofollow = link.is_nofollow || page.terms.nofollow;
-        if let Some(url) = site.normalize(&link.url)
-            && seen.insert((url.clone(), is_nofollow))
+        if seen.insert((link.url.clone(), is_nofollow))
+            && let Some(url) = site.normalize(&link.url)
         {
             let list = if is_nofollow { &mut nofollow_links } else { &mut links };
             list.push(url[Position::BeforePath..].to_owned());

@@ -1,7 +1,7 @@
 //! The part of a site that a URL names, and the one spelling of each URL in it.
 
 use gatepost_site::as_directory;
-use url::Url;
+use url::{Position, Url};
 
 /// Query parameters that only track a visitor or hold a session. So do those that start with `utm_`.
 const TRACKING_PARAMETERS: [&str; 9] =
@@ -59,6 +59,11 @@ impl SiteRoot {
             [&self.0, url].map(|it| it.host_str().unwrap_or_default().trim_start_matches("www."));
         if own != other || url.port().is_some_and(|port| Some(port) != self.0.port()) {
             return None;
+        }
+        let is_plain =
+            url.query().is_none() && url.fragment().is_none() && !url.path().contains(';');
+        if is_plain && url[..Position::BeforePath] == self.0[..Position::BeforePath] {
+            return Some(url.clone());
         }
         let is_kept = |pair: &&str| {
             let name = pair.split('=').next().unwrap_or_default().to_ascii_lowercase();

@@ -7,7 +7,7 @@ use gatepost_pdf::is_pdf;
 use gatepost_text::{count, printable, shorten};
 use url::Url;
 
-use crate::convert::{convert, convert_pdf};
+use crate::convert::{add_relations, convert, convert_pdf};
 use crate::error::{Error, ErrorKind};
 use crate::options::{FetchOptions, Form};
 use crate::page::{Original, Page, Source};
@@ -52,9 +52,7 @@ impl PageResponse {
             }
             Source::Html => match convert(decode_html(body, headers.charset()), url, options) {
                 Ok((page, its_head)) => {
-                    if let Original::Html(html) = &page.original {
-                        relations.read_html(html, url);
-                    }
+                    add_relations(&mut relations, &its_head);
                     head = Some(its_head);
                     Ok(page)
                 }

@@ -105,7 +105,7 @@ impl Recorder {
         }
         match (content, stored) {
             (Some((page, indexed)), _) => {
-                self.store().put(&url, &snapshot, &page, &indexed)?;
+                self.store().put(&url, &snapshot, &page, indexed)?;
                 if url != entry.url {
                     self.queue().set_snapshot(&url, Some(&snapshot.without_redirects()))?;
                 }
