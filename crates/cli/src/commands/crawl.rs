@@ -7,7 +7,7 @@ use gatepost_agent::json::{ChunkJson, CrawlJson, CrawledPageJson};
 use gatepost_agent::{CrawlFile, CrawlOptions, CrawlSummary};
 
 use super::agent::AgentFlags;
-use super::{Answer, block_on};
+use super::{Answer, block_on_cores};
 use crate::error::Error;
 use crate::flags::count;
 use crate::output::{self, Output};
@@ -113,7 +113,7 @@ fn crawl(
     options: &CrawlOptions,
 ) -> Result<CrawlSummary, Error> {
     let client = agent.client(Some(url))?;
-    let outcome = block_on(async {
+    let outcome = block_on_cores(async {
         signals::survive_file_size_limit();
         tokio::select! {
             outcome = client.crawl(url, file, options) => outcome.map_err(Error::from),

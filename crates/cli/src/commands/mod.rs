@@ -52,7 +52,21 @@ impl From<bool> for Answer {
 }
 
 fn block_on<T, E: Into<Error>>(job: impl Future<Output = Result<T, E>>) -> Result<T, Error> {
-    let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::Runtime)?;
+    block_on_with(&mut Builder::new_current_thread(), job)
+}
+
+/// For a long job whose blocking work is all computation. The allocator keeps memory for each
+/// thread, so more threads than cores would only add to the peak.
+fn block_on_cores<T, E: Into<Error>>(job: impl Future<Output = Result<T, E>>) -> Result<T, Error> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    block_on_with(Builder::new_current_thread().max_blocking_threads(cores.min(4) + 1), job)
+}
+
+fn block_on_with<T, E: Into<Error>>(
+    builder: &mut Builder,
+    job: impl Future<Output = Result<T, E>>,
+) -> Result<T, Error> {
+    let runtime = builder.enable_all().build().map_err(Error::Runtime)?;
     let outcome = runtime.block_on(job).map_err(Into::into);
     // A thread that is blocked on standard input would otherwise keep the process alive.
     runtime.shutdown_background();
