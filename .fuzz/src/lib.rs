@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod chunks;
+mod corpus;
 mod domain_list;
 mod full_text;
 mod html;
@@ -14,8 +15,10 @@ mod signatures;
 mod sitemap;
 mod som;
 mod verdict;
+mod warc;
 
 pub use chunks::chunks;
+pub use corpus::corpus;
 pub use domain_list::domain_list;
 pub use full_text::full_text;
 pub use html::html;
@@ -27,6 +30,7 @@ pub use signatures::signatures;
 pub use sitemap::sitemap;
 pub use som::som;
 pub use verdict::verdict;
+pub use warc::warc;
 
 fn page_url() -> url::Url {
     "https://site.test/docs/page".parse().unwrap()
@@ -53,6 +57,7 @@ fn each_target_accepts_its_seeds() {
     }
     for (name, target) in named![
         chunks,
+        corpus,
         domain_list,
         full_text,
         html,
@@ -63,7 +68,8 @@ fn each_target_accepts_its_seeds() {
         signatures,
         sitemap,
         som,
-        verdict
+        verdict,
+        warc
     ] {
         let folder = format!("{}/seeds/{name}", env!("CARGO_MANIFEST_DIR"));
         for seed in std::fs::read_dir(folder).unwrap() {

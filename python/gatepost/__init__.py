@@ -13,6 +13,7 @@ from ._convert import Markdown, to_markdown
 from ._crawl import CrawledPage, CrawlFile, CrawlSummary, Skipped, WrittenFolder
 from ._errors import Error, InvalidArgument, NetworkError, Refused, StatusError, TooSoon, Unreadable
 from ._fetch import Page
+from ._filter import Amount, CorpusFilter, FilterDecision, FilterSummary, HostCounts, list_hosts
 from ._llms import Departure, Link, LlmsTxt, Section, parse_llms_file
 from ._native import __version__
 from ._robots import Decision, Group, RequestRate, Robots, Rule, Som, Stance, Statement
@@ -20,7 +21,9 @@ from ._search import Passage, Searched, SearchResults
 from ._verdict import Verdict, classify
 
 __all__ = [
+    "Amount",
     "Client",
+    "CorpusFilter",
     "CrawlFile",
     "CrawlSummary",
     "CrawledPage",
@@ -28,8 +31,11 @@ __all__ = [
     "Departure",
     "Error",
     "FileSummary",
+    "FilterDecision",
+    "FilterSummary",
     "Finding",
     "Group",
+    "HostCounts",
     "InvalidArgument",
     "Link",
     "LinkCounts",
@@ -65,6 +71,7 @@ __all__ = [
     "crawl_async",
     "fetch",
     "fetch_async",
+    "list_hosts",
     "parse_llms_file",
     "search",
     "search_async",

@@ -9,6 +9,7 @@ from ._types import Dialect, Headers, Path, Text
 
 __all__ = [
     "Client",
+    "CorpusFilter",
     "CrawlFile",
     "CrawledPage",
     "CrawledPages",
@@ -81,6 +82,15 @@ class Client:
     def start_crawl(
         self, url: str, file: Path, options: Mapping[str, object], future: Future[Any]
     ) -> Job: ...
+
+@final
+class CorpusFilter:
+    def __new__(cls, censuses: Sequence[Path], options: dict[str, Any]) -> Self: ...
+    def decide(self, url: str, date: str | None) -> dict[str, Any]: ...
+    def filter_file(
+        self, source: Path, out: Path, annotate: bool, url_column: str | None, date_column: str | None
+    ) -> dict[str, Any]: ...
+    def list_hosts(self, source: Path, out: Path, url_column: str | None) -> dict[str, Any]: ...
 
 @final
 class CrawlFile:

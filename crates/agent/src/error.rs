@@ -217,7 +217,7 @@ impl ErrorKind {
             ConnectTimeout | Timeout => Self::Timeout,
             RedirectLoop | RedirectLimit | RedirectLocation | RedirectScheme => Self::Redirect,
             Reset | Protocol | Truncated | Encoding => Self::BrokenResponse,
-            Disallowed | RobotsUnreachable | External => Self::Refused,
+            Disallowed | RobotsUnreachable | External | NotArchived => Self::Refused,
             GaveUp => Self::TooSoon,
         }
     }

@@ -21,6 +21,8 @@ pub enum CensusError {
     #[error(transparent)]
     Write(#[from] gatepost_files::WriteError),
     #[error(transparent)]
+    Archive(#[from] ArchiveError),
+    #[error(transparent)]
     Queue(#[from] QueueError),
     #[error("nothing in {labels} could be compared: {why}")]
     NothingCompared { labels: Input, why: String },
@@ -45,6 +47,8 @@ pub enum ListError {
     Archive { input: Input, names: String },
     #[error("{input} has no domain{place}; a list has one on each line, or in a column")]
     NoDomain { input: Input, place: String },
+    #[error("{0} has no ranks; give a list with a column of them, as Tranco's has")]
+    NoRanks(Input),
     #[error("{0} is longer than the limit of 500 million lines; split it")]
     TooLong(Input),
     #[error("{input}, line {line}: a quoted cell does not end; close its quotation mark")]
@@ -57,6 +61,17 @@ pub enum ListError {
         "{input} has no column that can be compared, only {found}; name them robots_state, llms_state, llms_kind, or after a crawler's token"
     )]
     NoLabels { input: Input, found: String },
+}
+
+/// A web archive cannot be imported at all. Damage inside one is counted, and is no error.
+#[derive(Debug, thiserror::Error)]
+pub enum ArchiveError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("{input} {source}")]
+    Unreadable { input: Input, source: gatepost_warc::ReadError },
+    #[error("{} holds no file whose name ends in .warc or .warc.gz; name the archives themselves", .0.display())]
+    EmptyFolder(PathBuf),
 }
 
 /// Shard files cannot be merged.
@@ -113,7 +128,7 @@ pub struct StoreError {
 pub(crate) enum StoreProblem {
     #[error("does not exist; check the path")]
     Missing,
-    #[error("holds no census yet; `gatepost census run` makes one")]
+    #[error("holds no census yet; `gatepost census run` or `import` makes one")]
     Empty,
     #[error("is not a gatepost census; name one that `gatepost census run` made")]
     NotACensus,
@@ -123,6 +138,12 @@ pub(crate) enum StoreProblem {
     NewerAnalyser(u32),
     #[error("did not ask for llms-full.txt; that takes `census run --full`")]
     NoFull,
+    #[error("was imported from archives, so a run cannot go on in it; name a new file with --db")]
+    Imported,
+    #[error(
+        "was made by `census run`, so no archive can be added to it; name a new file with --db"
+    )]
+    Probed,
     #[error("has no domain {0}; `census export` lists those that it has")]
     NoSuchDomain(String),
     #[error("has not probed {0} yet; resume the run")]

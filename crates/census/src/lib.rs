@@ -16,7 +16,7 @@ mod store;
 
 // Each part's `mod.rs` says which of its items are public.
 pub use analysis::*;
-pub use error::{CensusError, ListError, StoreError};
+pub use error::{ArchiveError, CensusError, ListError, StoreError};
 pub use fleet::*;
 pub use jobs::*;
 pub use model::*;

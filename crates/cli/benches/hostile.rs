@@ -106,6 +106,28 @@ const LINES: &[Case] = &[
     ("junk lines", BOMB, "", "{[\"\n"),
     ("a request, then no line end", BOMB, REQUEST, "\0"),
 ];
+const ARCHIVES: &[Case] = &[
+    (
+        "one host",
+        LLMS,
+        "",
+        "WARC/1.0\nWARC-Type: response\nWARC-Date: 2025-01-01\nWARC-Target-URI: http://a.test/robots.txt\nContent-Length: 14\n\nHTTP/1.1 200\n\n",
+    ),
+    (
+        "a loop of redirects",
+        8 << 20,
+        "",
+        "WARC/1.0\nWARC-Type: response\nWARC-Date: 2025-01-01\nWARC-Target-URI: http://a.test/robots.txt\nContent-Length: 25\n\nHTTP/1.1 301\nLocation:#\n\n",
+    ),
+    ("wrong lengths", LLMS, "", "WARC/1.0\nContent-Length: 8000000\n\n"),
+    ("headers with no end", LLMS, "", "WARC/1.0\n"),
+];
+const CORPORA: &[Case] = &[
+    ("hosts", LLMS, "", "https://s§.test/\n"),
+    ("one URL", LLMS, "https://a.test/", "../é"),
+    ("keys", LLMS, "{\"url\":\"https://a.test/\"}\n{", "\"\":1,"),
+    ("nested arrays", LLMS, "{\"url\":\"https://a.test/\"}\n{\"a\":", "["),
+];
 const SETTINGS: &[Case] = &[("nested arrays", 1000 << 10, "crawlers = ", "[")];
 
 /// A command, with `IN` for the file or its URL; the file's name; and the cases.
@@ -133,6 +155,10 @@ const COMMANDS: &[(&str, &str, &[Case])] = &[
     ("logs IN", "bomb.gz", LINES),
     ("census run IN --db=run.db --contact=me@census.test", "bomb.gz", LINES),
     ("fetch URL", "bomb.gz", LINES),
+    ("census import IN --db=run.db", "bomb.gz", LINES),
+    ("census import IN --db=run.db", "a.warc", ARCHIVES),
+    ("filter IN --hosts", "bomb.gz", LINES),
+    ("filter IN --hosts", "corpus", CORPORA),
     ("check .", "gatepost.toml", SETTINGS),
 ];
 

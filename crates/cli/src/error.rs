@@ -6,6 +6,7 @@ use clap::error::ErrorKind;
 use gatepost_audit::{CheckError, TargetError};
 use gatepost_census::{CensusError, StoreError};
 use gatepost_files::{InputError, SettingsError, WriteError};
+use gatepost_filter::FilterError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -31,6 +32,8 @@ pub(crate) enum Error {
     Census(#[from] CensusError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Filter(#[from] FilterError),
     #[error(transparent)]
     Write(#[from] WriteError),
     #[error(transparent)]
@@ -73,6 +76,6 @@ impl Error {
     }
 
     pub(crate) fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
+        matches!(self, Self::Output(error) | Self::Filter(FilterError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe)
     }
 }

@@ -18,8 +18,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Answer, census, check, classify, convert, crawl, crawlers, edge, explain, fetch, generate,
-    init, keys, llms, logs, manuals, mcp, robots, search, serve, watch,
+    Answer, census, check, classify, convert, crawl, crawlers, edge, explain, fetch, filter,
+    generate, init, keys, llms, logs, manuals, mcp, robots, search, serve, watch,
 };
 use crate::error::Error;
 use crate::output::Output;
@@ -93,6 +93,8 @@ enum Command {
         after_help = "Example:\n  gatepost census run top-1m.csv.zip --db run.db --contact https://example.com/census"
     )]
     Census(census::Command),
+    /// Keep the rows of a corpus that the robots.txt files of a census allow
+    Filter(filter::Args),
     /// Print a shell's completions
     Completions(manuals::CompletionsArgs),
     /// Write the man pages
@@ -143,6 +145,7 @@ fn run(arguments: Vec<OsString>) -> Result<Answer, Error> {
         Command::Keys(command) => keys::run(command, &mut output),
         Command::Classify(args) => classify::run(&args, &mut output),
         Command::Census(command) => census::run(command, &mut output),
+        Command::Filter(args) => filter::run(args, &mut output),
         Command::Completions(args) => manuals::complete(&args, Cli::command(), &mut output),
         Command::Man(args) => manuals::write_man(&args, Cli::command(), &mut output),
     }?;

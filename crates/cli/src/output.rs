@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
+use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use gatepost_text::printable;
@@ -15,16 +16,25 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 
 pub(crate) struct Output {
     /// It is not locked, since the MCP server writes from another thread.
-    writer: BufWriter<AutoStream<io::Stdout>>,
+    writer: BufWriter<Box<dyn Write + Send>>,
     has_colour: bool,
 }
 
 impl Output {
     pub(crate) fn stdout() -> Self {
-        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        Self::new(io::stdout())
+    }
+
+    /// For the summary of a command whose data goes to standard output.
+    pub(crate) fn stderr() -> Self {
+        Self::new(io::stderr())
+    }
+
+    fn new(stream: impl RawStream + AsLockedWrite + Send + 'static) -> Self {
+        let has_colour = AutoStream::choice(&stream) != ColorChoice::Never;
         // Without colour nothing styled is written, so there is nothing to strip.
         let choice = if has_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
-        Self { writer: BufWriter::new(AutoStream::new(io::stdout(), choice)), has_colour }
+        Self { writer: BufWriter::new(Box::new(AutoStream::new(stream, choice))), has_colour }
     }
 
     pub(crate) fn has_colour(&self) -> bool {

@@ -108,6 +108,11 @@ impl Crawler {
         self.ranges.is_some() || !self.networks.is_empty()
     }
 
+    /// Whether it is an AI crawler, or a token that controls an AI use.
+    pub fn serves_ai(&self) -> bool {
+        matches!(self.serves(), Purpose::Training | Purpose::Search | Purpose::UserFetch)
+    }
+
     /// Whether it makes requests of its own for a model or an answer engine.
     pub fn fetches_for_ai(&self) -> bool {
         matches!(self.purpose, Purpose::Training | Purpose::Search | Purpose::UserFetch)

@@ -19,7 +19,7 @@ pub struct CrawlerStance {
 
 impl Registry {
     pub fn stances(&self, robots: &Robots) -> Stances {
-        let describe = |(crawler, rules, stance): (&Crawler, AgentRules<'_>, Stance)| {
+        let describe = |(crawler, rules, stance, _): (&Crawler, AgentRules<'_>, Stance, _)| {
             let first = rules.agent_lines().next();
             let group = first.map(|agent| (agent.token().into_owned(), agent.line()));
             CrawlerStance { crawler: crawler.clone(), stance, group }
@@ -27,25 +27,27 @@ impl Registry {
         Stances(self.each_stance(robots).map(describe).collect())
     }
 
-    /// Returns each crawler's stance and nothing else, in the registry's order.
-    pub fn bare_stances(&self, robots: &Robots) -> Vec<Stance> {
-        self.each_stance(robots).map(|(.., stance)| stance).collect()
+    /// Returns each crawler's stance and whether `/` is closed to it, in the registry's order.
+    pub fn bare_stances(&self, robots: &Robots) -> Vec<(Stance, bool)> {
+        self.each_stance(robots).map(|(.., stance, closes_root)| (stance, closes_root)).collect()
     }
 
     fn each_stance<'a>(
         &'a self,
         robots: &'a Robots,
-    ) -> impl Iterator<Item = (&'a Crawler, AgentRules<'a>, Stance)> {
-        let mut known: Vec<(Vec<usize>, Stance)> = Vec::new();
+    ) -> impl Iterator<Item = (&'a Crawler, AgentRules<'a>, Stance, bool)> {
+        let mut known: Vec<(Vec<usize>, (Stance, bool))> = Vec::new();
         let stance_of = move |crawler: &'a Crawler| {
             let rules = crawler.rules(robots);
             let own = || rules.groups().map(|group| group.line());
-            let mut stance = match known.iter().find(|(lines, _)| own().eq(lines.iter().copied())) {
-                Some(&(_, stance)) => stance,
-                None => known.push_mut((group_lines(&rules), rules.stance())).1,
-            };
+            let judge = || (group_lines(&rules), (rules.stance(), !rules.is_allowed("/")));
+            let (mut stance, closes_root) =
+                match known.iter().find(|(lines, _)| own().eq(lines.iter().copied())) {
+                    Some(&(_, judged)) => judged,
+                    None => known.push_mut(judge()).1,
+                };
             stance.is_named = rules.is_named();
-            (crawler, rules, stance)
+            (crawler, rules, stance, closes_root)
         };
         self.iter().map(stance_of)
     }

@@ -78,6 +78,8 @@ pub enum Cause {
     External,
     /// We did not ask: the host has stopped answering, or wants a longer wait than we allow.
     GaveUp,
+    /// We did not ask: an archive lacks the target of a redirect, or the body that a revisit record refers to.
+    NotArchived,
 }
 
 impl Cause {
@@ -87,7 +89,8 @@ impl Cause {
 
     /// Whether we chose not to make the request.
     pub fn is_our_choice(self) -> bool {
-        matches!(self, Self::Disallowed | Self::RobotsUnreachable | Self::External | Self::GaveUp)
+        use Cause::*;
+        matches!(self, Disallowed | RobotsUnreachable | External | GaveUp | NotArchived)
     }
 
     /// Whether the failure is ours, and so says nothing about what other clients would get.

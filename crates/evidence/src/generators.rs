@@ -70,6 +70,12 @@ pub(crate) fn of_error_page(content: &Content<'_>) -> Option<&'static str> {
     }
 }
 
+/// Whether this generator leaves no signature, so that a hand-written file may be taken for its work.
+pub fn is_guessed(kind: &str) -> bool {
+    let mut marks = GENERATORS.iter().filter(|(name, _)| *name == kind).peekable();
+    marks.peek().is_some() && marks.all(|(_, mark)| matches!(mark, Shape(_)))
+}
+
 /// Whether an answer of this kind shows a domain that is only for sale.
 pub fn is_parked(kind: &str) -> bool {
     kind.ends_with("parked")
@@ -85,7 +91,9 @@ fn looks_like_readme(file: &LlmsTxt) -> bool {
 }
 
 fn looks_like_mintlify(file: &LlmsTxt) -> bool {
+    // The format's own example has a few such links under `Docs`, and people copy it.
     opens_with_section(file, "Docs")
+        && file.links().nth(4).is_some()
         && mostly_links(file, |url| url.starts_with("http") && url.ends_with(".md"))
 }
 

@@ -1,12 +1,16 @@
 //! Decides whether a text is a robots.txt, an llms.txt, or only resembles one.
 
+use std::collections::HashSet;
+
 use gatepost_llms::{LinkForm, LlmsTxt};
 use gatepost_robots::{Key, Robots};
 
+use crate::content::words;
 use crate::{Content, Reason};
 
 const CODE_STARTS: [&str; 6] =
     ["<?php", "RewriteRule ", "RewriteEngine ", "SetEnvIf", "<IfModule", "#!/"];
+const SKIP_LINKS: [&str; 2] = ["[Skip to content]", "[Skip to main content]"];
 
 /// Counts of a text's lines by kind, when it is read as robots.txt.
 #[derive(Default)]
@@ -65,10 +69,13 @@ impl RobotsShape {
 /// Returns the reason why a text is not an llms.txt, or `None` if it is one.
 pub(crate) fn why_not_llms_txt(content: &Content<'_>, lines: &RobotsShape) -> Option<Reason> {
     let (text, file) = (content.text.trim(), content.as_llms_txt());
+    if lines.link_items == 0 && is_llms_txt_in_comments(content) {
+        return None;
+    }
     if lines.is_comments_only() {
         return (!is_bare_outline(text, file)).then_some(Reason::CommentsOnly);
     }
-    if is_converted_page(content, file) {
+    if is_converted_page(content, file) && !is_documentation_dump(content) {
         return Some(Reason::Converted);
     }
     let is_code = || text.lines().any(|line| CODE_STARTS.iter().any(|it| line.starts_with(it)));
@@ -82,6 +89,50 @@ pub(crate) fn why_not_llms_txt(content: &Content<'_>, lines: &RobotsShape) -> Op
         None => lines.link_items > 0 || links > 2 || (is_prose && !is_code()),
     };
     (!is_plausible).then_some(Reason::OtherText)
+}
+
+/// Whether a text in the style of robots.txt calls itself llms.txt, and has prose in its `#`
+/// comments. A robots.txt that only points to an llms.txt gives its path or URL, and calls itself robots.txt.
+pub(crate) fn is_llms_txt_in_comments(content: &Content<'_>) -> bool {
+    const NAMED_WITHIN: usize = 3;
+    /// This is about twenty words.
+    const MIN_PROSE_BYTES: usize = 100;
+    let comments = || {
+        let comments = content.text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+        comments.filter(|comment| comment.contains(char::is_alphabetic))
+    };
+    let calls_itself = |name: &str| {
+        comments().take(NAMED_WITHIN).map(str::to_lowercase).position(|comment| {
+            comment.find(name).is_some_and(|at| !comment[..at].contains("see "))
+                && !comment.contains(&format!("/{name}"))
+        })
+    };
+    let is_named = calls_itself("llms.txt")
+        .is_some_and(|line| calls_itself("robots.txt").is_none_or(|other| line <= other));
+    let prose = comments().flat_map(str::split_whitespace).filter(|word| !word.contains("://"));
+    is_named && prose.flat_map(words).map(str::len).sum::<usize>() >= MIN_PROSE_BYTES
+}
+
+/// Whether a text holds many pages, as an llms-full.txt does. A server that converts pages gives one at a time.
+fn is_documentation_dump(content: &Content<'_>) -> bool {
+    const MIN_BYTES: usize = 10_000;
+    const MIN_PAGES: usize = 4;
+    /// This is far more text than any one page that a server would give for a missing file.
+    const CERTAIN_BYTES: usize = 200_000;
+    if content.text.len() < MIN_BYTES || content.headers.get("x-markdown-tokens").is_some() {
+        return false;
+    }
+    let (mut in_code, mut titles, mut sources) = (false, HashSet::new(), 0);
+    for line in content.text.lines() {
+        in_code ^= line.trim_start().starts_with("```");
+        titles.extend((!in_code && line.starts_with("# ")).then_some(line));
+        let starts = ["Source: http", "URL: http", "url: ", "title: "];
+        sources += usize::from(!in_code && starts.iter().any(|start| line.starts_with(start)));
+    }
+    // A home page may have several H1s, but it also has its menus.
+    let is_one_page =
+        SKIP_LINKS.iter().map(|link| content.text.matches(link).count()).sum::<usize>() == 1;
+    !is_one_page && (titles.len().max(sources) >= MIN_PAGES || content.text.len() >= CERTAIN_BYTES)
 }
 
 /// `# Acme` alone is a valid llms.txt, and `# no restrictions` is a robots.txt comment.
@@ -101,7 +152,7 @@ fn is_converted_page(content: &Content<'_>, file: &LlmsTxt) -> bool {
     let top = &text[..text.floor_char_boundary(1024)];
     let front_matter = text.strip_prefix("---\n").and_then(|it| Some(it.split_once("\n---")?.0));
     if top.contains("Fetch the complete documentation index at") && !top.starts_with("# ")
-        || ["[Skip to content]", "[Skip to main content]"].iter().any(|link| text.contains(link))
+        || SKIP_LINKS.iter().any(|link| text.contains(link))
         || front_matter.is_some()
             && (file.title.is_none() && file.links().next().is_none()
                 || content.headers.get("x-markdown-tokens").is_some())

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
-use crate::Cause;
+use crate::{Cause, is_guessed};
 
 /// What a site does when asked for a file. It is not the crawl policy: a 403 on robots.txt is
 /// `Blocked`, and RFC 9309 then allows everything.
@@ -50,6 +50,10 @@ pub enum Reason {
     /// Redirected to an ordinary page.
     Redirected,
     Challenge,
+    /// Redirected to a page that asks for consent, as to cookies.
+    Consent,
+    /// Redirected to a page that asks the visitor to sign in.
+    SignIn,
     Unauthorized,
     PaymentRequired,
     Forbidden,
@@ -61,7 +65,7 @@ pub enum Reason {
     /// The stored body was trimmed as junk, but its start classifies as present, so the truth is
     /// unknown.
     Trimmed,
-    /// The target was a single file, and not this one.
+    /// The target was another single file, or an archive holds no request for this one.
     NotAsked,
     #[strum(disabled)]
     Failed(Cause),
@@ -95,6 +99,8 @@ impl Reason {
             Self::CatchAll => "what the site gives for any made-up name",
             Self::Redirected => "an ordinary page that the request is redirected to",
             Self::Challenge => "a bot wall",
+            Self::Consent => "a redirect to a consent page",
+            Self::SignIn => "a redirect to a sign-in page",
             other => other.name(),
         }
     }
@@ -137,11 +143,14 @@ pub struct ClassifiedFile {
     pub state: &'static str,
     pub reason: &'static str,
     pub kind: Option<&'static str>,
+    /// Whether `kind` is only inferred from the file's structure.
+    pub kind_guessed: bool,
 }
 
 impl ClassifiedFile {
     pub fn new(file: String, Verdict { state, reason, kind }: Verdict) -> Self {
-        Self { file, state: state.into(), reason: reason.name(), kind }
+        let kind_guessed = kind.is_some_and(is_guessed);
+        Self { file, state: state.into(), reason: reason.name(), kind, kind_guessed }
     }
 }
 

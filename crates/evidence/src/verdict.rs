@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// This is stored with each verdict. Raise it with any change that can alter one.
-pub const ANALYSER_VERSION: u32 = 2;
+pub const ANALYSER_VERSION: u32 = 3;
 
 /// The verdict on a saved body, as if it had been served with status 200.
 pub fn classify(kind: FileKind, body: &[u8]) -> Verdict {
@@ -30,6 +30,23 @@ impl Probe {
 
     /// Like `verdict`, for a caller that has already decoded the file's `content`.
     pub fn verdict_on(&self, content: Option<&Content<'_>>) -> Verdict {
+        let verdict = self.verdict_on_answer(content);
+        if verdict.is_present() || verdict.reason == Reason::Challenge {
+            return verdict;
+        }
+        match self.file.interstitial(content) {
+            Some(reason) => Verdict::new(State::Blocked, reason),
+            None if verdict.state == State::Absent
+                && self.file.success().is_some()
+                && self.file.was_sent_to_a_page() =>
+            {
+                Verdict { reason: Reason::Redirected, ..verdict }
+            }
+            None => verdict,
+        }
+    }
+
+    fn verdict_on_answer(&self, content: Option<&Content<'_>>) -> Verdict {
         let Self { kind, file, control } = self;
         if let Some(verdict) = file.failure_verdict(content) {
             return verdict;
@@ -116,7 +133,9 @@ fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
     match kind {
         FileKind::Robots if line_stats.has_directives() => return present,
         FileKind::Robots if line_stats.is_comments_only() => return absent(Reason::CommentsOnly),
-        FileKind::Llms | FileKind::LlmsFull if line_stats.is_mainly_directives() => {
+        FileKind::Llms | FileKind::LlmsFull
+            if line_stats.is_mainly_directives() && !shape::is_llms_txt_in_comments(content) =>
+        {
             return absent(Reason::OtherFile);
         }
         _ if content.not_found_message().is_some() => return absent(Reason::SoftNotFound),

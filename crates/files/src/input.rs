@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 /// The most that is read of one file. The largest llms-full.txt known has 40 MB.
@@ -52,6 +52,37 @@ impl Input {
             Some(file) => file.take(limit as u64).read_to_end(&mut bytes),
         };
         read.map(|_| bytes).map_err(|source| InputError::Unreadable { input: self.clone(), source })
+    }
+
+    /// Opens the input so that it can be read more than once. A pipe is copied to a temporary file,
+    /// and is refused if it gives more than `limit` bytes.
+    pub fn open_seekable(&self, limit: u64) -> Result<File, InputError> {
+        let pipe: Box<dyn Read> = match self.open()? {
+            Some(file) if file.metadata().is_ok_and(|metadata| metadata.is_file()) => {
+                return Ok(file);
+            }
+            Some(pipe) => Box::new(pipe),
+            None => Box::new(io::stdin().lock()),
+        };
+        self.spool(pipe, limit)
+    }
+
+    /// Copies what `pipe` gives of this input to a temporary file.
+    pub fn spool(&self, pipe: impl Read, limit: u64) -> Result<File, InputError> {
+        let unreadable = |source| InputError::Unreadable { input: self.clone(), source };
+        let mut file = tempfile::tempfile().map_err(unreadable)?;
+        if io::copy(&mut pipe.take(limit + 1), &mut file).map_err(unreadable)? > limit {
+            return Err(InputError::TooLarge { input: self.clone(), limit: limit as usize });
+        }
+        file.rewind().map(|()| file).map_err(unreadable)
+    }
+
+    /// The name without its folder, for a record that may be passed on to others.
+    pub fn file_name(&self) -> String {
+        match self {
+            Self::File(path) => path.file_name().unwrap_or_default().display().to_string(),
+            Self::Stdin => "-".to_owned(),
+        }
     }
 
     /// Opens the file, or returns `None` for standard input.

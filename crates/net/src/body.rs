@@ -6,12 +6,12 @@ use std::io::{self, Read};
 use brotli_decompressor::{BrotliDecoderParameter, Decompressor};
 use flate2::read::{DeflateDecoder, GzDecoder, MultiGzDecoder, ZlibDecoder};
 use futures_util::FutureExt;
-use gatepost_evidence::{BodyEnd, Cause, Failure, Headers};
+use gatepost_evidence::{BodyEnd, Cause, Failure, Headers, Response};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use tokio::time::{Instant, timeout_at};
 
-use crate::Gate;
+use crate::{Gate, OpenGate};
 
 /// `deflate` is not requested, since servers disagree on its format. It is still decoded if it comes.
 pub const ACCEPT_ENCODING: &str = "gzip, br";
@@ -153,6 +153,18 @@ impl Body {
     fn fail(&mut self, cause: Cause, detail: impl Into<String>) {
         (self.end, self.failure) = (BodyEnd::Broken, Some(Failure::new(cause, detail)));
     }
+}
+
+/// Undoes the content codings of a response that was recorded as it was sent, and returns any failure.
+pub fn decompress(response: &mut Response, max_bytes: usize) -> Option<Failure> {
+    let sent = Body { bytes: std::mem::take(&mut response.body), end: response.end, failure: None };
+    // The open gate never waits.
+    let mut body = sent.decompressed(&response.headers, max_bytes, &OpenGate).now_or_never()?;
+    if body.bytes.len() > max_bytes {
+        body.cap_at(max_bytes);
+    }
+    (response.body, response.end) = (body.bytes, body.end);
+    body.failure
 }
 
 fn has_zlib_header(bytes: &[u8]) -> bool {

@@ -29,7 +29,7 @@ mod settings;
 mod sign;
 mod tls;
 
-pub use body::{ACCEPT_ENCODING, BODY_SIZE_TIERS};
+pub use body::{ACCEPT_ENCODING, BODY_SIZE_TIERS, decompress};
 pub use client::Client;
 pub use connection::RelayedBody;
 pub use error::{InvalidSetting, SetupError};
@@ -38,6 +38,7 @@ pub use guard::CheckedAddresses;
 pub use origin_headers::{InvalidHeader, OriginHeaders};
 pub use post::PostResponse;
 pub use proxy::Proxy;
+pub use redirect::{check_redirect, is_redirect};
 pub use relay::Relay;
 pub use session::{Session, control_request, random_sibling};
 pub use settings::{

@@ -12,7 +12,7 @@ use url::Url;
 const MAX_HOPS: usize = 10;
 pub(crate) const BODY_WAIT: Duration = Duration::from_millis(500);
 
-pub(crate) fn is_redirect(status: u16) -> bool {
+pub fn is_redirect(status: u16) -> bool {
     matches!(status, 301 | 302 | 303 | 307 | 308)
 }
 
@@ -56,20 +56,32 @@ impl RedirectChain {
             let pair = before(cookie.as_bytes(), b';');
             self.cookies.insert((host.to_owned(), before(&pair, b'=')), pair);
         }
-        let fail = |cause, detail: String| Err(Failure::new(cause, detail));
-        let Some(target) = target else {
-            let detail = format!("the redirect from {url} has no usable Location");
-            return fail(Cause::RedirectLocation, detail);
-        };
-        if !matches!(target.scheme(), "http" | "https") {
-            let detail = format!("{url} redirects to {target}, which is not http or https");
-            fail(Cause::RedirectScheme, detail)
-        } else if self.visited.contains(&(target.clone(), self.cookie_for(&target))) {
-            fail(Cause::RedirectLoop, format!("the redirects loop back to {target}"))
-        } else if self.visited.len() > MAX_HOPS {
-            fail(Cause::RedirectLimit, format!("there are more than {MAX_HOPS} redirects"))
-        } else {
-            Ok(target)
-        }
+        let is_visited =
+            |target: &Url| self.visited.contains(&(target.clone(), self.cookie_for(target)));
+        check_redirect(url, target, self.visited.len(), is_visited)
+    }
+}
+
+/// Returns the target of a chain's `nth` redirect, counted from 1, or the reason why the chain stops.
+pub fn check_redirect(
+    url: &Url,
+    target: Option<Url>,
+    nth: usize,
+    is_visited: impl FnOnce(&Url) -> bool,
+) -> Result<Url, Failure> {
+    let fail = |cause, detail: String| Err(Failure::new(cause, detail));
+    let Some(target) = target else {
+        let detail = format!("the redirect from {url} has no usable Location");
+        return fail(Cause::RedirectLocation, detail);
+    };
+    if !matches!(target.scheme(), "http" | "https") {
+        let detail = format!("{url} redirects to {target}, which is not http or https");
+        fail(Cause::RedirectScheme, detail)
+    } else if is_visited(&target) {
+        fail(Cause::RedirectLoop, format!("the redirects loop back to {target}"))
+    } else if nth > MAX_HOPS {
+        fail(Cause::RedirectLimit, format!("there are more than {MAX_HOPS} redirects"))
+    } else {
+        Ok(target)
     }
 }

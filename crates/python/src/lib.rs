@@ -8,6 +8,7 @@ mod crawl;
 mod error;
 mod fetch;
 mod files;
+mod filter;
 mod jobs;
 mod options;
 mod robots;
@@ -40,6 +41,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<crawl::CrawledPages>()?;
     module.add_class::<crawl::CrawlFile>()?;
     module.add_class::<fetch::Client>()?;
+    module.add_class::<filter::CorpusFilter>()?;
     module.add_class::<jobs::Job>()?;
     module.add_class::<robots::Robots>()?;
     module.add_function(wrap_pyfunction!(check::start_check, module)?)?;

@@ -39,6 +39,21 @@ impl Args {
     }
 }
 
+/// Does as the report tells its reader, for each window in which the portal answered.
+fn recheck_bursts(args: &Args, db: &str, flags: &[String]) {
+    let report = args.census("report").args([db, "--format=json"]).output().unwrap().stdout;
+    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    let anomalies = report["quality"]["anomalies"].as_array().unwrap();
+    for burst in
+        anomalies.iter().filter(|it| it["shared"][0].is_string() && it["recheck"].is_string())
+    {
+        println!("\nThe portal is gone. Now: {}\n", burst["recheck"].as_str().unwrap());
+        let window =
+            ["since", "until"].map(|end| format!("--{end}={}", burst[end].as_str().unwrap()));
+        assert!(args.census("recheck").args(window).args(flags).status().unwrap().success());
+    }
+}
+
 fn main() -> ExitCode {
     let (args, temporary) = (Args::parse(), tempfile::tempdir().unwrap());
     let folder = args.keep.as_deref().unwrap_or(temporary.path());
@@ -46,17 +61,19 @@ fn main() -> ExitCode {
     std::fs::create_dir_all(folder).unwrap();
     std::fs::write(&list, args.plan.list()).unwrap();
     let web = Web::start(args.plan.clone());
-    let flags = [
-        vec![db.clone(), "--contact=https://census.test/".to_owned()],
-        web.flags(),
-        args.flags.clone(),
-    ]
-    .concat();
+    let network =
+        [vec![db.clone(), "--contact=https://census.test/".to_owned()], web.flags()].concat();
+    let flags = [network.clone(), args.flags.clone()].concat();
     if args.serve {
         println!("gatepost census run {} {}", list.display(), flags.join(" "));
         std::io::stdin().lines().for_each(drop);
-    } else if !args.census("run").arg(&list).args(flags).status().unwrap().success() {
-        return ExitCode::FAILURE;
+    } else {
+        web.set_portal_up(true);
+        if !args.census("run").arg(&list).args(flags).status().unwrap().success() {
+            return ExitCode::FAILURE;
+        }
+        web.set_portal_up(false);
+        recheck_bursts(&args, &db, &network);
     }
     let mut export = args.census("export").arg(db).stdout(Stdio::piped()).spawn().unwrap();
     let score = Score::of(

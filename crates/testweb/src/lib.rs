@@ -13,6 +13,7 @@ mod redis;
 mod reply;
 mod site;
 mod tls;
+mod warc;
 mod web;
 
 pub use dns::{Dns, Name};
@@ -22,4 +23,5 @@ pub use redis::Redis;
 pub use reply::Reply;
 pub use site::{Seen, Site, SiteBuilder};
 pub use tls::Authority;
+pub use warc::WarcRecord;
 pub use web::{Counters, Score, Truth, Web, WebPlan};

@@ -81,7 +81,8 @@ fn detect(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
     })
 }
 
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+/// Recognises UTF-16 that has no byte-order mark, by the start of a text.
+pub fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     match bytes {
         [1..0x80, 0, 1..0x80, 0, ..] => Some(UTF_16LE),
         [0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),

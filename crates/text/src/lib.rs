@@ -10,7 +10,7 @@ mod prose;
 #[cfg(feature = "time")]
 mod time;
 
-pub use decode::{Decoded, StreamDecoder, decode};
+pub use decode::{Decoded, StreamDecoder, decode, unmarked_utf16};
 pub use escape::{escape_csv_cell, printable, printable_lines};
 pub use markdown_limit::{MAX_BASE_URL_BYTES, parsable_start};
 pub use prose::{count, group_under, grouped, join_some, shorten};

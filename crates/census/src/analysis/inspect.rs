@@ -36,6 +36,8 @@ pub struct ObservationDetails {
     pub analyser: u32,
     pub attempts: u32,
     pub origin: Option<String>,
+    /// Whether it is part of a burst, in which our own network probably answered for the sites.
+    pub suspect: bool,
     /// The files whose current state comes from this observation.
     pub current: Vec<File>,
     #[serde(flatten)]
@@ -156,6 +158,7 @@ fn observation_details(
         analyser: stored.analyser,
         attempts: stored.attempts,
         origin: stored.origin.clone(),
+        suspect: stored.is_suspect,
         current: File::ALL.into_iter().filter(is_current).collect(),
         files: found
             .map(|found| Ok((found.result.file, Excerpt::of(census, found, body_limit)?)))

@@ -8,6 +8,7 @@ use gatepost_evidence::{ANALYSER_VERSION, BodyEnd, Exchange, Reason, State};
 use serde::Serialize;
 
 use super::replay::replay;
+use super::report::{Anomaly, find_bursts, mark_bursts};
 use crate::error::{StoreError, StoreProblem, StoreResult};
 use crate::model::{File, FileResult, History, StoredObservation, StoredVerdict, Transitions};
 use crate::probing::{Analyser, JudgedProbe};
@@ -31,6 +32,8 @@ pub struct Reanalysis {
     pub transitions: BTreeMap<File, Transitions>,
     /// The first few changed verdicts.
     pub changes: Vec<Change>,
+    /// The windows in which our own network seems to have answered for the sites.
+    pub anomalies: Vec<Anomaly>,
 }
 
 #[derive(Debug, Serialize)]
@@ -64,7 +67,8 @@ pub fn reanalyze<E: From<StoreError>>(
         })
     };
     if dry_run { reanalyse_all() } else { census.atomically(reanalyse_all) }?;
-    Ok(reanalyser.summary)
+    let anomalies = if dry_run { find_bursts(&census) } else { mark_bursts(&census) }?;
+    Ok(Reanalysis { anomalies, ..reanalyser.summary })
 }
 
 struct Reanalyser<'c> {
@@ -99,13 +103,17 @@ impl Reanalyser<'_> {
         let (probes, is_older) = (replay(self.census, stored)?, stored.analyser < ANALYSER_VERSION);
         let mut judgement = self.analyser.judge(&probes);
         self.summary.observations += 1;
-        for new in judgement.results {
+        for mut new in judgement.results {
             let Some(old) = stored.results.iter_mut().find(|old| old.file == new.file) else {
                 continue;
             };
-            if old.verdict != new.verdict
-                && probes.file(new.file).is_some_and(|judged| was_judged_on_more_bytes(old, judged))
-            {
+            let is_trimmed =
+                probes.file(new.file).is_some_and(|judged| was_judged_on_more_bytes(old, judged));
+            let is_settled = is_trimmed && is_settled_by_redirect(old, &new);
+            if is_settled && new.has_reason(Reason::Redirected) {
+                new.verdict.kind.clone_from(&old.verdict.kind);
+            }
+            if old.verdict != new.verdict && is_trimmed && !is_settled {
                 self.summary.doubtful += usize::from(is_older);
                 if new.file == File::Robots {
                     judgement.stances = self.analyser.stances_if(old.verdict.state, &probes);
@@ -156,4 +164,11 @@ fn was_judged_on_more_bytes(stored: &FileResult, JudgedProbe { probe, .. }: &Jud
     };
     stored.verdict.state != State::Present && is_trimmed(&probe.file)
         || stored.has_reason(Reason::CatchAll) && probe.control.as_ref().is_some_and(is_trimmed)
+}
+
+/// Whether the new verdict follows from where a redirect led, which the rest of the body cannot change.
+fn is_settled_by_redirect(old: &FileResult, new: &FileResult) -> bool {
+    new.has_reason(Reason::Redirected) && old.verdict.state == State::Absent
+        || [Reason::Consent, Reason::SignIn].into_iter().any(|reason| new.has_reason(reason))
+            && !old.has_reason(Reason::Challenge)
 }

@@ -15,6 +15,8 @@ pub struct StoredSelection {
     #[serde(flatten)]
     pub filter: Filter,
     pub list_sha256: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trust_bursts: bool,
 }
 
 /// What one recheck has done.

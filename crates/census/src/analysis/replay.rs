@@ -2,12 +2,12 @@
 
 use std::time::SystemTime;
 
-use gatepost_evidence::{BodyEnd, Exchange, Failure, FileKind, Hop, Probe, Response};
+use gatepost_evidence::{Exchange, Failure, FileKind, Hop, Probe, Response};
 use url::Url;
 
 use crate::error::StoreResult;
 use crate::model::{
-    FileResult, Role, StoredEnd, StoredExchange, StoredHop, StoredObservation, StoredResponse,
+    FileResult, Role, StoredExchange, StoredHop, StoredObservation, StoredResponse,
 };
 use crate::probing::{DomainProbes, JudgedProbe};
 use crate::store::{self, Census};
@@ -42,6 +42,15 @@ pub(crate) fn replay(
     Ok(probes)
 }
 
+/// Rebuilds the request for the file that an imported observation is about.
+pub(crate) fn replay_capture(census: &Census, observation: i64) -> StoreResult<Exchange> {
+    let stored = store::exchanges_of(census, observation)?.pop();
+    let stored = stored.ok_or_else(|| census.damaged("a capture has no exchange"))?;
+    let hash = stored.response.as_ref().and_then(|response| response.body.as_deref());
+    let body = hash.map(|hash| store::body_with_hash(census, hash)).transpose()?;
+    restore(census, stored, body.unwrap_or_default())
+}
+
 fn restore(census: &Census, stored: StoredExchange<'_>, body: Vec<u8>) -> StoreResult<Exchange> {
     let parse = |url: &str| Url::parse(url).map_err(|error| census.damaged(error));
     let asked = parse(&stored.url)?;
@@ -56,13 +65,7 @@ fn restore(census: &Census, stored: StoredExchange<'_>, body: Vec<u8>) -> StoreR
             status: response.status,
             headers: response.headers.into_iter().collect(),
             body,
-            end: match response.end {
-                StoredEnd::Complete => BodyEnd::Complete,
-                StoredEnd::Unconfirmed => BodyEnd::Unconfirmed,
-                StoredEnd::Capped => BodyEnd::Capped,
-                StoredEnd::Broken => BodyEnd::Broken,
-                StoredEnd::Trimmed => BodyEnd::Trimmed,
-            },
+            end: response.end.into(),
         })
     };
     let failure = stored.error.map(|error| Ok(Failure::new(error.cause.parse()?, error.detail)));

@@ -6,7 +6,8 @@ use std::path::Path;
 use gatepost_files::Input;
 use serde::Serialize;
 
-use super::session::{ProbeOptions, WithStats};
+use super::session::ProbeOptions;
+use crate::analysis::report::{Anomaly, mark_bursts};
 use crate::analysis::{RecheckResult, StoredSelection};
 use crate::error::{CensusError, StoreResult};
 use crate::list::{self, ListFile};
@@ -19,6 +20,19 @@ pub struct RecheckTargets {
     pub filter: Filter,
     /// If given, only the domains in this list are considered.
     pub list: Option<Input>,
+    /// Whether its answers count even if they come in a burst, as a portal's would.
+    pub trust_bursts: bool,
+}
+
+/// The output of `census recheck`.
+#[derive(Debug, Serialize)]
+pub struct RecheckSummary {
+    #[serde(flatten)]
+    pub result: RecheckResult,
+    #[serde(flatten)]
+    pub stats: SessionStats,
+    /// The windows in which our own network seems to have answered for the sites.
+    pub anomalies: Vec<Anomaly>,
 }
 
 /// The output of `census recheck --dry-run`.
@@ -34,11 +48,15 @@ pub async fn recheck(
     options: ProbeOptions,
     stop: impl Future<Output = ()>,
     monitor: &Monitor,
-) -> Result<WithStats<RecheckResult>, CensusError> {
+) -> Result<RecheckSummary, CensusError> {
     let (runner, census) = (options.into_runner()?, Census::open_to_amend(db)?);
     let mut list = targets.list.as_ref().map(ListFile::open).transpose()?;
     let list_sha256 = list.as_mut().map(ListFile::sha256).transpose()?;
-    let selection = StoredSelection { filter: targets.filter.sorted(), list_sha256 };
+    let selection = StoredSelection {
+        filter: targets.filter.sorted(),
+        list_sha256,
+        trust_bursts: targets.trust_bursts,
+    };
     let pass = store::resume_or_begin(&census, PassKind::Recheck, &selection, |pass| {
         each_target(&census, &selection.filter, list.as_mut(), monitor, |history| {
             store::add_to_pass(&census, pass, history.id)
@@ -46,10 +64,15 @@ pub async fn recheck(
     })?;
     let Some(pass) = pass else {
         let result = RecheckResult::empty(Time::now(), selection, 0);
-        return Ok(WithStats { result, stats: SessionStats::default() });
+        return Ok(RecheckSummary {
+            result,
+            stats: SessionStats::default(),
+            anomalies: Vec::new(),
+        });
     };
     let (census, stats) = runner.run(census, pass, Box::pin(stop), monitor).await?;
-    Ok(WithStats { result: RecheckResult::of(&census, pass)?, stats })
+    let anomalies = mark_bursts(&census)?;
+    Ok(RecheckSummary { result: RecheckResult::of(&census, pass)?, stats, anomalies })
 }
 
 /// Counts the domains that a new recheck would probe.

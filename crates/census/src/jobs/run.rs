@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::session::ProbeOptions;
+use crate::analysis::report::{Anomaly, mark_bursts};
 use crate::error::{CensusError, StoreProblem};
 use crate::list::{ListFile, ListSummary};
 use crate::model::{Pass, Plan, StoredPlan, Tally};
@@ -23,6 +24,8 @@ pub struct RunSummary {
     #[serde(flatten)]
     pub tally: Tally,
     pub controls: BTreeMap<String, Tally>,
+    /// The windows in which our own network seems to have answered for the sites.
+    pub anomalies: Vec<Anomaly>,
 }
 
 /// Starts or resumes a census, until it is complete or `stop` resolves. Needs a Tokio runtime.
@@ -36,9 +39,10 @@ pub async fn run(
     let runner = options.into_runner()?;
     let (census, stats) =
         runner.run(prepare(db, plan)?, Pass::RUN, Box::pin(stop), monitor).await?;
+    let anomalies = mark_bursts(&census)?;
     let (tally, controls) = (store::tally_of_list(&census)?, store::tallies_of_controls(&census)?);
     let complete = controls.values().chain([&tally]).all(|tally| tally.probed == tally.domains);
-    Ok(RunSummary { complete, stats, tally, controls })
+    Ok(RunSummary { complete, stats, tally, controls, anomalies })
 }
 
 /// Opens the census, and imports the lists if it is new. A bad list leaves no file behind.
@@ -48,6 +52,9 @@ fn prepare(db: &Path, plan: &Plan) -> Result<Census, CensusError> {
     let mut controls: Vec<ListFile> = controls.collect::<Result<_, _>>()?;
     let (is_our_file, census) = (!db.exists(), Census::open_to_write(db)?);
     if !census.is_new()? {
+        if store::is_import(&census)? {
+            return Err(census.error(StoreProblem::Imported).into());
+        }
         let control_hashes = controls.iter_mut().map(ListFile::sha256).collect::<Result<_, _>>()?;
         let given = StoredPlan::of(plan, list.sha256()?, control_hashes);
         return match census.plan()?.difference(&given) {

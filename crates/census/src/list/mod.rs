@@ -47,6 +47,11 @@ pub struct BadRow {
     pub problem: String,
 }
 
+/// Whether a list may have `name` as it is. An address, or a host with a port, is no domain.
+pub fn is_domain(name: &str) -> bool {
+    domain(name).is_ok_and(|domain| domain == name)
+}
+
 /// Describes a list, as in `9 domains, 1 duplicate, 0 bad rows`.
 pub fn list_counts(domains: usize, duplicates: usize, bad_rows: usize) -> String {
     [count(domains, "domain"), count(duplicates, "duplicate"), count(bad_rows, "bad row")]
@@ -92,7 +97,7 @@ pub fn read<E: From<ListError>>(
     mut take: impl FnMut(Entry) -> Result<bool, E>,
 ) -> Result<ListSummary, E> {
     let input = source.input.clone();
-    let mut summary = ListSummary { name: source.file_name(), ..ListSummary::default() };
+    let mut summary = ListSummary { name: source.input.file_name(), ..ListSummary::default() };
     with_lines(source, |first, rest| {
         let (mut layout, mut last_useful) = (Layout::infer(&first), 0);
         for line in first.into_iter().map(Ok).chain(rest) {

@@ -32,28 +32,13 @@ pub struct ListFile {
 impl ListFile {
     /// A pipe is copied to a temporary file, since a list is read twice and a zip needs seeking.
     pub fn open(input: &Input) -> Result<Self, ListError> {
-        let is_regular = |file: &File| file.metadata().is_ok_and(|metadata| metadata.is_file());
-        let file = match input.open()? {
-            Some(file) if is_regular(&file) => Ok(file),
-            Some(pipe) => spool(pipe),
-            None => spool(io::stdin().lock()),
-        };
-        let file =
-            file.map_err(|source| InputError::Unreadable { input: input.clone(), source })?;
+        let file = input.open_seekable(MAX_BYTES)?;
         if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {
             return Err(
                 InputError::TooLarge { input: input.clone(), limit: MAX_BYTES as usize }.into()
             );
         }
         Ok(Self { input: input.clone(), file })
-    }
-
-    /// Returns the name without its folder, since it is stored and census files get shared.
-    pub(crate) fn file_name(&self) -> String {
-        match &self.input {
-            Input::File(path) => path.file_name().unwrap_or_default().display().to_string(),
-            Input::Stdin => "-".to_owned(),
-        }
     }
 
     pub(crate) fn sha256(&mut self) -> Result<String, ListError> {
@@ -113,10 +98,4 @@ pub(crate) fn sha256_of(mut file: impl Read) -> io::Result<String> {
         hash.update(&buffer[..len]);
     }
     Ok(hex::encode(hash.finalize()))
-}
-
-fn spool(pipe: impl Read) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    io::copy(&mut pipe.take(MAX_BYTES + 1), &mut file)?;
-    Ok(file)
 }

@@ -14,6 +14,8 @@ const MAX_STATEMENTS: usize = 50;
 #[derive(Serialize)]
 pub(crate) struct RobotsDetails {
     size: usize,
+    /// Whether `/` is disallowed for `*`.
+    closes_root: bool,
     /// The preference for each use of `/`, for the agent `*`.
     usage: BTreeMap<&'static str, &'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -67,6 +69,7 @@ pub(crate) fn robots_details(response: &Response, policy: &Robots) -> RobotsDeta
     };
     RobotsDetails {
         size: response.body.len(),
+        closes_root: !policy.is_allowed("*", "/"),
         usage: Use::ALL.iter().map(|&kind| (kind.label(), usage.preference(kind).name())).collect(),
         usage_vocabulary: (!usage_statements.is_empty()).then_some(USAGE_VOCABULARY),
         usage_statements,

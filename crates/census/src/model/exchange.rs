@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
+use gatepost_evidence::BodyEnd;
 use serde::{Deserialize, Serialize};
 
 use super::file::File;
@@ -14,6 +15,8 @@ use super::file::File;
 pub enum Role {
     /// A request for robots.txt at an origin that gave no response.
     Unanswered,
+    /// A request whose redirect dropped its path, so that it was made again at the origin that it led to.
+    DroppedPath,
     Robots,
     Llms,
     LlmsControl,
@@ -88,4 +91,28 @@ pub enum StoredEnd {
     Capped,
     Broken,
     Trimmed,
+}
+
+impl From<BodyEnd> for StoredEnd {
+    fn from(end: BodyEnd) -> Self {
+        match end {
+            BodyEnd::Complete => Self::Complete,
+            BodyEnd::Unconfirmed => Self::Unconfirmed,
+            BodyEnd::Capped => Self::Capped,
+            BodyEnd::Broken => Self::Broken,
+            BodyEnd::Trimmed => Self::Trimmed,
+        }
+    }
+}
+
+impl From<StoredEnd> for BodyEnd {
+    fn from(end: StoredEnd) -> Self {
+        match end {
+            StoredEnd::Complete => Self::Complete,
+            StoredEnd::Unconfirmed => Self::Unconfirmed,
+            StoredEnd::Capped => Self::Capped,
+            StoredEnd::Broken => Self::Broken,
+            StoredEnd::Trimmed => Self::Trimmed,
+        }
+    }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::details::ControlOutcome;
 use super::file::File;
 use super::pass::{Pass, PassKind};
+use super::site::off_site_host;
 use super::time::Time;
 
 /// A domain with all its observations.
@@ -16,7 +17,7 @@ pub(crate) struct History {
     pub rank: Option<u32>,
     /// False for a domain that is only in a control group, and not in the run's own list.
     pub is_listed: bool,
-    /// The observations in the order in which they were stored, which does not depend on clocks.
+    /// The observations in the order of `StoredObservation::order`.
     pub observations: Vec<StoredObservation>,
 }
 
@@ -39,6 +40,8 @@ pub(crate) struct StoredObservation {
     pub origin: Option<String>,
     /// The id of the stored row that says how much each crawler may fetch.
     pub stances: Option<i64>,
+    /// Whether it is part of a burst, in which our own network probably answered for the sites.
+    pub is_suspect: bool,
     pub results: Vec<FileResult>,
 }
 
@@ -87,7 +90,8 @@ impl History {
 
     /// Returns what the run found, before any recheck.
     pub(crate) fn first(&self, file: File) -> Option<ObservedFile<'_>> {
-        self.observations.first()?.file(file)
+        let of_run = self.observations.partition_point(|observation| observation.pass == Pass::RUN);
+        current_among(&self.observations[..of_run], file)
     }
 
     /// Returns the result that was current before `pass`, and the result that `pass` found.
@@ -104,7 +108,13 @@ impl History {
 
     /// Whether the domain has ever given us an HTTP response.
     pub(crate) fn is_reachable(&self) -> bool {
-        self.counted_observations().any(|observation| observation.origin.is_some())
+        let has_trusted = self.counted_observations().any(|observation| !observation.is_suspect);
+        self.counted_observations().any(|it| it.origin.is_some() && !(it.is_suspect && has_trusted))
+    }
+
+    /// Whether the file's current answer came from another registrable domain.
+    pub(crate) fn is_off_site(&self, file: File) -> bool {
+        self.current(file).is_some_and(|found| found.result.off_site_host(&self.name).is_some())
     }
 }
 
@@ -121,6 +131,13 @@ fn current_among(observations: &[StoredObservation], file: File) -> Option<Obser
 }
 
 impl StoredObservation {
+    /// Probes are ordered as they were stored, which does not depend on clocks. The captures of an
+    /// import all belong to its run and may be stored in any order, so they are ordered by time.
+    pub(crate) fn order(&self) -> (bool, Option<Time>, i64) {
+        let is_of_run = self.pass == Pass::RUN;
+        (!is_of_run, is_of_run.then_some(self.probed_at), self.id)
+    }
+
     pub(crate) fn file(&self, file: File) -> Option<ObservedFile<'_>> {
         let result = self.results.iter().find(|result| result.file == file)?;
         Some(ObservedFile { observation: self, result })
@@ -134,20 +151,30 @@ impl ObservedFile<'_> {
 
     /// The merge rule: a later result replaces an earlier one, unless it is less certain. Only a
     /// control request can show a catch-all, so a result whose control failed does not replace that verdict.
+    /// A suspect result replaces nothing, and anything else replaces it.
     pub(crate) fn merged_with(self, later: Self) -> Self {
+        if self.observation.is_suspect || later.observation.is_suspect {
+            return if later.observation.is_suspect { self } else { later };
+        }
         let is_unproven = self.result.has_reason(Reason::CatchAll) && later.result.lacks_control();
         if later.certainty() < self.certainty() || is_unproven { self } else { later }
     }
 
-    /// A definite state ranks highest, then any other HTTP response, and no response lowest.
-    fn certainty(self) -> (bool, bool) {
-        (self.state().is_definite(), self.observation.origin.is_some())
+    /// A definite state ranks highest, then any other HTTP response, then no response, and then no request.
+    fn certainty(self) -> (bool, bool, bool) {
+        let was_asked = !self.result.has_reason(Reason::NotAsked);
+        (self.state().is_definite(), was_asked, self.observation.origin.is_some())
     }
 }
 
 impl FileResult {
     pub(crate) fn has_reason(&self, reason: Reason) -> bool {
         self.verdict.reason == reason.name()
+    }
+
+    /// The host that gave the last response, if that is on another registrable domain than `domain`.
+    pub(crate) fn off_site_host(&self, domain: &str) -> Option<&str> {
+        off_site_host(domain, self.final_url.as_deref()?)
     }
 
     /// Whether the file looked present but its control request, for a random name, failed.
@@ -161,7 +188,7 @@ impl FileResult {
 mod tests {
     use super::*;
 
-    /// Each step is `state`, then any of `catch-all`, `uncontrolled` and `crosscheck`.
+    /// Each step is `state`, then any of `catch-all`, `not-asked`, `uncontrolled`, `suspect` and `crosscheck`.
     fn observations(steps: &[&str]) -> Vec<StoredObservation> {
         let observation = |(nth, step): (usize, &&str)| {
             let state = step.split(' ').next().unwrap().parse().unwrap();
@@ -179,6 +206,7 @@ mod tests {
                 attempts: 1,
                 origin: (state != State::Unreachable).then(String::new),
                 stances: None,
+                is_suspect: step.contains("suspect"),
                 results: vec![FileResult {
                     file: File::Llms,
                     verdict: StoredVerdict { state, reason, kind: None },
@@ -236,6 +264,19 @@ mod tests {
             let current = current_among(&history, File::Llms).unwrap().state();
             assert_eq!(current == State::Absent, lacks_control, "{details}");
         }
+    }
+
+    #[test]
+    fn a_suspect_answer_replaces_nothing_and_anything_replaces_it() {
+        for other in ["present", "blocked", "unreachable"] {
+            assert_eq!(current(&[other, "absent suspect"]), 0);
+            assert_eq!(current(&["absent suspect", other, "absent suspect"]), 1);
+        }
+    }
+
+    #[test]
+    fn a_file_that_was_not_asked_for_keeps_its_earlier_state() {
+        assert_eq!(current(&["skipped not-asked", "blocked", "skipped not-asked"]), 1);
     }
 
     #[test]

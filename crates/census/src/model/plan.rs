@@ -120,7 +120,7 @@ fn is_word(name: &str) -> bool {
 }
 
 /// The plan as a census file records it. A resumed run must match it, and so must merged shards.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct StoredPlan {
     pub list_sha256: String,
     pub list_id: Option<String>,

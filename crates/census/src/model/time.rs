@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use gatepost_text::{InvalidTime, parse_time, parse_time_as_end};
 use jiff::Timestamp;
@@ -14,8 +14,27 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub struct Time(pub(crate) i64);
 
 impl Time {
+    /// Later than any stored time.
+    pub const MAX: Self = Self(i64::MAX);
+
     pub(crate) fn now() -> Self {
         SystemTime::now().into()
+    }
+
+    pub fn as_millisecond(self) -> i64 {
+        self.0
+    }
+
+    /// Returns `None` for a time before 1970 or after the year 9999.
+    pub fn from_millisecond(milliseconds: i64) -> Option<Self> {
+        let is_valid = milliseconds >= 0 && Timestamp::from_millisecond(milliseconds).is_ok();
+        is_valid.then_some(Self(milliseconds))
+    }
+
+    /// Parses a time for a question about what held then, where a date alone includes all of that day.
+    pub fn parse_inclusive(text: &str) -> Result<Self, InvalidTime> {
+        let (start, end) = (text.parse::<Self>()?, Self::parse_end(text)?);
+        Ok(start.max(Self(end.0 - 1)))
     }
 
     /// Parses the end of a time range, where a date alone means the end of that day.
@@ -30,6 +49,12 @@ impl Time {
 
     fn timestamp(self) -> Timestamp {
         Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX)
+    }
+}
+
+impl From<Time> for SystemTime {
+    fn from(time: Time) -> Self {
+        UNIX_EPOCH + Duration::from_millis(time.0.max(0) as u64)
     }
 }
 
@@ -74,8 +99,7 @@ impl ToSql for Time {
 impl FromSql for Time {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let milliseconds = value.as_i64()?;
-        let is_valid = milliseconds >= 0 && Timestamp::from_millisecond(milliseconds).is_ok();
-        is_valid.then_some(Self(milliseconds)).ok_or(FromSqlError::OutOfRange(milliseconds))
+        Self::from_millisecond(milliseconds).ok_or(FromSqlError::OutOfRange(milliseconds))
     }
 }
 

@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use gatepost_crawlers::Registry;
+use gatepost_crawlers::{Crawler, Registry};
 use gatepost_evidence::{Cause, Exchange, Probe, Reason, State, Verdict};
 use gatepost_robots::{Robots, Stance};
+use serde_json::{Map, json};
 
 use super::domain_probes::{DomainProbes, JudgedProbe};
 use super::pack::{Judgement, Packer};
-use crate::model::{File, FileResult, Observation, StoredVerdict, robots_details, to_json};
+use crate::model::{
+    File, FileResult, Observation, StoredStance, StoredVerdict, robots_details, to_json,
+};
 
 /// The JSON of this many distinct sets of stances is cached. A few dozen cover most of the web.
 const STANCES_CACHED: usize = 512;
@@ -17,7 +20,7 @@ const STANCES_CACHED: usize = 512;
 pub(crate) struct Analyser {
     registry: Registry,
     files: &'static [File],
-    stances: HashMap<Vec<Stance>, Arc<str>>,
+    stances: HashMap<Vec<(Stance, bool)>, Arc<str>>,
     packer: Packer,
 }
 
@@ -64,8 +67,14 @@ impl Analyser {
         if self.stances.len() == STANCES_CACHED {
             self.stances.clear();
         }
-        let as_json = || to_json(&self.registry.stances(policy)).into();
-        Arc::clone(self.stances.entry(self.registry.bare_stances(policy)).or_insert_with(as_json))
+        let as_json = |stances: &Vec<(Stance, bool)>| {
+            let entry = |(crawler, &(stance, closes_root)): (&Crawler, _)| {
+                (crawler.token.to_string(), json!(StoredStance::new(stance, closes_root)))
+            };
+            to_json(&Map::from_iter(self.registry.iter().zip(stances).map(entry))).into()
+        };
+        let entry = self.stances.entry(self.registry.bare_stances(policy));
+        Arc::clone(entry.or_insert_with_key(as_json))
     }
 }
 

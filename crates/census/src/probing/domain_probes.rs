@@ -26,6 +26,8 @@ pub(crate) struct DomainProbes {
     pub began_at: Time,
     /// The request for robots.txt at each origin that gave no response.
     pub unanswered: Vec<Probe>,
+    /// The requests that were made again at another origin, since a redirect dropped their path.
+    pub dropped_paths: Vec<Exchange>,
     /// `None` if no origin gave a response.
     pub robots: Option<JudgedProbe>,
     pub llms: Option<JudgedProbe>,
@@ -95,7 +97,7 @@ impl DomainProbes {
     pub(crate) fn bytes(&self) -> usize {
         let of_files =
             self.files().flat_map(|file| file.probe.control.iter().chain([&file.probe.file]));
-        let exchanges = of_files.chain(self.other_robots_exchanges());
+        let exchanges = of_files.chain(self.other_robots_exchanges()).chain(&self.dropped_paths);
         let responses = exchanges.filter_map(|exchange| exchange.response.as_ref());
         let responses: usize = responses.map(|response| 2048 + response.body.capacity()).sum();
         // A parsed robots.txt takes up to about twice the size of its body.

@@ -26,6 +26,7 @@ pub(crate) use self::domain_probes::{DomainProbes, JudgedProbe};
 pub(crate) use self::local::probe_locally;
 pub(crate) use self::monitor::QueueState;
 pub use self::monitor::{Monitor, Progress};
+pub(crate) use self::pack::stored_headers;
 pub(crate) use self::prober::Prober;
 pub(crate) use self::results::{ResultMessage, ResultReceiver, result_channel};
 pub(crate) use self::scheduler::{Canaries, DomainFeed, Scheduler};

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use gatepost_evidence::{BodyEnd, Exchange, Hop, Response};
+use gatepost_evidence::{Exchange, Hop, Response};
 use gatepost_text::shorten;
 use sha2::{Digest, Sha256};
 use zstd::bulk::Compressor;
 
 use super::domain_probes::{DomainProbes, JudgedProbe};
 use crate::model::{
-    CompressedBody, File, FileRecord, FileResult, Observation, Role, StoredEnd, StoredError,
-    StoredExchange, StoredHop, StoredResponse, Time, to_json,
+    CompressedBody, File, FileRecord, FileResult, Observation, Role, StoredError, StoredExchange,
+    StoredHop, StoredResponse, Time, to_json,
 };
 
 const COMPRESSION_LEVEL: i32 = 3;
@@ -51,7 +51,7 @@ impl Packer {
     ) -> Observation {
         let SplitExchanges { exchanges, bodies, body_of } = SplitExchanges::of(probes);
         let origin =
-            |robots: &JudgedProbe| robots.probe.file.request.url.origin().ascii_serialization();
+            |judged: &JudgedProbe| judged.probe.file.request.url.origin().ascii_serialization();
         let record = |FileResult { file, verdict, status, error, final_url, details, .. }| {
             let body = body_of[file as usize];
             FileRecord { file, verdict, status, error, final_url, body, details }
@@ -67,7 +67,7 @@ impl Packer {
             taken_at: probes.taken_at,
             probed_at: probes.began_at,
             attempts,
-            origin: probes.robots.as_ref().map(origin),
+            origin: probes.files().next().map(origin),
             stances: judgement.stances,
             files: judgement.results.into_iter().map(record).collect(),
             exchanges: self.compress(&exchanges),
@@ -101,6 +101,7 @@ impl<'v> SplitExchanges<'v> {
         };
         let others = probes.other_robots_exchanges();
         let all = unanswered
+            .chain(probes.dropped_paths.iter().map(|exchange| (Role::DroppedPath, exchange)))
             .chain(File::ALL.into_iter().filter_map(of_file).flatten())
             .chain(others.map(|exchange| (Role::OtherRobots, exchange)));
         let mut split = Self::default();
@@ -143,21 +144,18 @@ impl<'v> SplitExchanges<'v> {
 }
 
 fn stored(response: &Response, body: Option<String>) -> StoredResponse<'_> {
-    let headers = response.headers.iter().filter(|(name, _)| !DROPPED_HEADERS.contains(name));
     StoredResponse {
         url: response.url.as_str().into(),
         address: response.address,
         status: response.status,
-        headers: headers
+        headers: stored_headers(response)
             .map(|(name, value)| (name.into(), shorten(value, MAX_HEADER_CHARS)))
             .collect(),
         body,
-        end: match response.end {
-            BodyEnd::Complete => StoredEnd::Complete,
-            BodyEnd::Unconfirmed => StoredEnd::Unconfirmed,
-            BodyEnd::Capped => StoredEnd::Capped,
-            BodyEnd::Broken => StoredEnd::Broken,
-            BodyEnd::Trimmed => StoredEnd::Trimmed,
-        },
+        end: response.end.into(),
     }
+}
+
+pub(crate) fn stored_headers(response: &Response) -> impl Iterator<Item = (&str, &str)> {
+    response.headers.iter().filter(|(name, _)| !DROPPED_HEADERS.contains(name))
 }

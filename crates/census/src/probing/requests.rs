@@ -1,6 +1,7 @@
 //! The requests of one attempt at a domain, and their order.
 
-use gatepost_evidence::{Cause, FileKind, Probe, Request};
+use gatepost_evidence::{Cause, Exchange, FileKind, Probe, Request};
+use gatepost_net::Gate;
 use gatepost_polite::RobotsGate;
 use url::Url;
 
@@ -54,14 +55,18 @@ async fn probe_files(
         }
         Some(_) => {}
     }
-    let Some(robots) = &probes.robots else { return Ok(()) };
+    let Some(robots) = &mut probes.robots else { return Ok(()) };
+    let dropped_paths = &mut probes.dropped_paths;
+    restore_dropped_path(attempt, attempt, robots, dropped_paths).await?;
     attempt.release_memory(robots);
     gate.scheduler.add_own_rules(robots);
     let request = |kind: FileKind| Probe::request(kind.at_root_of(&robots.probe.file.request.url));
-    probe_file(attempt, gate, FileKind::Llms, request(FileKind::Llms), &mut probes.llms).await?;
+    let llms = request(FileKind::Llms);
+    probe_file(attempt, gate, FileKind::Llms, llms, &mut probes.llms, dropped_paths).await?;
     if attempt.prober.settings.full {
         let request = Request { max_bytes: FULL_START_BYTES, ..request(FileKind::LlmsFull) };
-        probe_file(attempt, gate, FileKind::LlmsFull, request, &mut probes.full).await?;
+        probe_file(attempt, gate, FileKind::LlmsFull, request, &mut probes.full, dropped_paths)
+            .await?;
     }
     Ok(())
 }
@@ -122,6 +127,32 @@ async fn retry_earlier_origins(
     Ok(())
 }
 
+/// Asks for a file again at the site's other origin, if a redirect led there without the path. The
+/// first answer stands if that origin gives none.
+async fn restore_dropped_path(
+    attempt: &Attempt<'_>,
+    gate: &impl Gate,
+    judged: &mut JudgedProbe,
+    dropped_paths: &mut Vec<Exchange>,
+) -> Result<(), Abort> {
+    let file = &judged.probe.file;
+    // Two origins may drop each other's paths, so no URL is asked for twice.
+    let is_new = |url: &Url| dropped_paths.iter().all(|it| it.request.url != *url);
+    let Some(url) =
+        file.url_with_dropped_path().filter(|it| !judged.verdict.is_present() && is_new(it))
+    else {
+        return Ok(());
+    };
+    let again = attempt.fetch(Request { url, ..file.request.clone() }, gate).await?;
+    if again.response.is_some() || again.cause().is_some_and(Cause::is_our_choice) {
+        let again = JudgedProbe::new(Probe::new(judged.probe.kind, again));
+        let first = std::mem::replace(judged, again).probe.file;
+        dropped_paths.retain(|earlier| earlier.request.url != first.request.url);
+        dropped_paths.push(first);
+    }
+    Ok(())
+}
+
 /// Requests a file and then its control, skipping whichever an earlier attempt completed.
 async fn probe_file(
     attempt: &Attempt<'_>,
@@ -129,6 +160,7 @@ async fn probe_file(
     kind: FileKind,
     request: Request,
     earlier_result: &mut Option<JudgedProbe>,
+    dropped_paths: &mut Vec<Exchange>,
 ) -> Result<(), Abort> {
     let judged = match earlier_result {
         Some(judged) if !judged.needs_retry() && !judged.waits_for_robots() => judged,
@@ -140,6 +172,7 @@ async fn probe_file(
             }
         }
     };
+    restore_dropped_path(attempt, gate, judged, dropped_paths).await?;
     if judged.lacks_control() {
         let control =
             attempt.fetch(gatepost_net::control_request(&judged.probe.file.request), gate).await?;

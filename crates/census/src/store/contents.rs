@@ -1,42 +1,50 @@
 //! Reads what observations refer to: exchanges, bodies and stances.
 
-use std::collections::BTreeMap;
+use std::net::{IpAddr, SocketAddr};
 
 use gatepost_evidence::MAX_FILE_BYTES;
 use gatepost_text::decode;
 use rusqlite::{Row, ToSql};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::database::{Census, unreadable};
 use crate::error::StoreResult;
-use crate::model::{File, FileResult, History, StoredExchange};
+use crate::model::{File, FileResult, History, Role, StanceSet, StoredExchange};
 
 /// This is far above what the limits on redirects and headers allow.
 const MAX_EXCHANGES_BYTES: usize = 64 << 20;
-
-/// A robots.txt's stance on each crawler, by token: its access, and whether a group names it.
-pub(crate) type StanceSet = BTreeMap<String, StoredStance>;
-
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub(crate) struct StoredStance {
-    pub access: StoredAccess,
-    pub named: bool,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, strum::IntoStaticStr)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum StoredAccess {
-    Allowed,
-    Partial,
-    Blocked,
-}
 
 pub(crate) fn exchanges_of(
     census: &Census,
     observation: i64,
 ) -> StoreResult<Vec<StoredExchange<'static>>> {
+    read_exchanges(census, observation)
+}
+
+/// Returns the address that gave each file's last response, in the order of `File::ALL`.
+pub(crate) fn addresses_of(
+    census: &Census,
+    observation: i64,
+) -> StoreResult<[Option<IpAddr>; File::ALL.len()]> {
+    #[derive(Deserialize)]
+    struct Exchange {
+        role: Role,
+        response: Option<Response>,
+    }
+    #[derive(Deserialize)]
+    struct Response {
+        address: Option<SocketAddr>,
+    }
+    let exchanges: Vec<Exchange> = read_exchanges(census, observation)?;
+    Ok(File::ALL.map(|file| {
+        let exchange = exchanges.iter().find(|exchange| exchange.role == Role::of(file))?;
+        Some(exchange.response.as_ref()?.address?.ip())
+    }))
+}
+
+fn read_exchanges<T: DeserializeOwned>(census: &Census, observation: i64) -> StoreResult<T> {
     let query = "SELECT exchanges FROM observations WHERE id = ?";
     let read = |row: &Row<'_>| decompress(census, row, MAX_EXCHANGES_BYTES);
     let json = census.query_row(query, [observation], read)?;
@@ -45,8 +53,11 @@ pub(crate) fn exchanges_of(
 
 /// Returns the file's stored body, which is empty if the response had none.
 pub(crate) fn body_of(census: &Census, result: &FileResult) -> StoreResult<Vec<u8>> {
-    let read = |id| read_body(census, "SELECT zstd, sha256 FROM bodies WHERE id = ?", &id);
-    result.body.map_or(Ok(Vec::new()), read)
+    result.body.map_or(Ok(Vec::new()), |id| body_with_id(census, id))
+}
+
+pub(crate) fn body_with_id(census: &Census, id: i64) -> StoreResult<Vec<u8>> {
+    read_body(census, "SELECT zstd, sha256 FROM bodies WHERE id = ?", &id)
 }
 
 /// Returns the body on which the file's current state was judged, which may be empty.
@@ -72,11 +83,15 @@ fn read_body(census: &Census, query: &str, key: &dyn ToSql) -> StoreResult<Vec<u
 
 /// Decompresses the row's first column.
 fn decompress(census: &Census, row: &Row<'_>, max_bytes: usize) -> rusqlite::Result<Vec<u8>> {
-    let packed = row.get_ref(0)?.as_blob()?;
-    let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
-    let capacity = size.map_or(max_bytes, |size| max_bytes.min(size as usize));
-    let unpacked = census.decompressor.borrow_mut().decompress(packed, capacity);
-    unpacked.map_err(|error| unreadable(0, error))
+    census.decompress(row.get_ref(0)?.as_blob()?, max_bytes).map_err(|error| unreadable(0, error))
+}
+
+impl Census {
+    pub(crate) fn decompress(&self, packed: &[u8], max_bytes: usize) -> std::io::Result<Vec<u8>> {
+        let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
+        let capacity = size.map_or(max_bytes, |size| max_bytes.min(size as usize));
+        self.decompressor.borrow_mut().decompress(packed, capacity)
+    }
 }
 
 pub(crate) fn details_of<'a, T: Deserialize<'a>>(

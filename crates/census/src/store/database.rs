@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use gatepost_files::{WriterLock, immutable_name, literal_path};
 use rusqlite::types::{FromSql, Type};
-use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{
+    Connection, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior,
+};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::Decompressor;
@@ -18,9 +20,11 @@ use crate::model::{File, Sample, StoredPlan, StoredVerdict};
 
 /// The bytes "gpcs", which mark a census in SQLite's file header.
 pub(super) const APPLICATION_ID: i32 = 0x6770_6373;
-pub(super) const SCHEMA_VERSION: i32 = 1;
+const SCHEMA_VERSION: i32 = 2;
+const VERSION_2: &str = include_str!("version_2.sql");
 /// The size of the writer's page cache, which bounds its memory.
 const CACHE_KIB: i32 = 16 << 10;
+const STATEMENTS_CACHED: usize = 48;
 
 /// An open census file.
 pub struct Census {
@@ -43,8 +47,13 @@ impl Census {
     pub(crate) fn open_live(path: &Path) -> StoreResult<Self> {
         let open = |name: &Path, flags| {
             let census = Self::connect(path, name, flags)?;
-            census.execute_batch("PRAGMA query_only = TRUE")?;
-            if census.is_new()? { Err(StoreProblem::Empty.at(path)) } else { Ok(census) }
+            match census.version()? {
+                0 => return Err(StoreProblem::Empty.at(path)),
+                // Reading changes no file, so the tables that version 1 lacks are empty temporary ones.
+                1 => census.execute_batch(&VERSION_2.replace("TABLE", "TEMP TABLE"))?,
+                _ => {}
+            }
+            census.execute_batch("PRAGMA query_only = TRUE").map(|()| census)
         };
         if !path.exists() {
             return Err(StoreProblem::Missing.at(path));
@@ -79,7 +88,14 @@ impl Census {
             connection.pragma_update(None, "foreign_keys", false)?;
             connection.pragma_update(None, "cache_size", -CACHE_KIB)
         })?;
+        if census.version()? == 1 {
+            census.atomically(|| census.upgrade_from_version_1())?;
+        }
         Ok(census)
+    }
+
+    pub(super) fn upgrade_from_version_1(&self) -> StoreResult<()> {
+        self.execute_batch(&format!("{VERSION_2} PRAGMA user_version = {SCHEMA_VERSION}"))
     }
 
     fn connect(path: &Path, name: &Path, flags: OpenFlags) -> StoreResult<Self> {
@@ -90,6 +106,7 @@ impl Census {
             .map_err(|error| StoreProblem::from(error).at(path))?;
         let decompressor = RefCell::default();
         let census = Self { path: path.to_owned(), connection, decompressor, _lock: None };
+        census.connection.set_prepared_statement_cache_capacity(STATEMENTS_CACHED);
         census.with_connection(|connection| connection.busy_timeout(Duration::from_secs(30)))?;
         Ok(census)
     }
@@ -100,10 +117,14 @@ impl Census {
 
     /// Whether the file is still empty. Fails if it holds anything other than a census.
     pub(crate) fn is_new(&self) -> StoreResult<bool> {
+        Ok(self.version()? == 0)
+    }
+
+    fn version(&self) -> StoreResult<i32> {
         let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
         match self.query_row(header, [], |row| row.try_into())? {
-            (0, 0, 0) => Ok(true),
-            (APPLICATION_ID, SCHEMA_VERSION, _) => Ok(false),
+            (0, 0, 0) => Ok(0),
+            (APPLICATION_ID, version @ 1..=SCHEMA_VERSION, _) => Ok(version),
             (APPLICATION_ID, version, _) if version > SCHEMA_VERSION => {
                 Err(self.error(StoreProblem::Newer(version)))
             }
@@ -175,6 +196,17 @@ impl Census {
     ) -> StoreResult<T> {
         self.with_connection(|connection| {
             connection.prepare_cached(query)?.query_row(parameters, read)
+        })
+    }
+
+    pub(super) fn query_optional<T>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> StoreResult<Option<T>> {
+        self.with_connection(|connection| {
+            connection.prepare_cached(query)?.query_row(parameters, read).optional()
         })
     }
 

@@ -1,10 +1,12 @@
 //! Reads domains with all their observations, one domain at a time.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Row, ToSql};
 
 use super::database::{Census, parsed_column, verdict_columns};
 use crate::error::{StoreError, StoreResult};
-use crate::model::{FileResult, History, Pass, StoredObservation};
+use crate::model::{File, FileResult, History, Pass, StoredObservation};
 
 /// Which domains to read. Domains that have not been probed are never included.
 #[derive(Clone, Copy)]
@@ -20,7 +22,8 @@ macro_rules! histories {
         concat!(
             "SELECT d.id, name, rank, listed,
                 o.id, o.pass_id, p.kind, probed_at, worker, analyser, attempts, origin, stances_id,
-                file, state, reason, f.kind, status, error, final_url, body_id, details, taken_at, late_by
+                file, state, reason, f.kind, status, error, final_url, body_id, details, taken_at, late_by,
+                o.id IN suspects
             FROM ", $domains, " CROSS JOIN observations o ON o.domain_id = d.id
                 CROSS JOIN passes p ON p.id = o.pass_id CROSS JOIN files f ON observation_id = o.id ",
             $condition
@@ -54,7 +57,7 @@ pub(crate) fn each_history<E: From<StoreError>>(
         let row = rows.next().map_err(to_error)?;
         let id = row.map(|row| row.get(0)).transpose().map_err(to_error)?;
         if id != Some(history.id) && !history.observations.is_empty() {
-            history.observations.sort_by_key(|observation| observation.id);
+            history.observations.sort_by_key(StoredObservation::order);
             take(&mut history)?;
             history.observations.clear();
         }
@@ -83,14 +86,33 @@ pub(crate) fn control_groups_of(census: &Census, domain: i64) -> StoreResult<Vec
 /// Stores the merge rule's choice in `is_current`, so that SQL queries need not repeat the rule.
 pub(crate) fn mark_current(census: &Census, history: &History) -> StoreResult<()> {
     let mark = "UPDATE files SET is_current = ?3 WHERE observation_id = ?1 AND file = ?2 AND is_current != ?3";
+    let current = File::ALL.map(|file| history.current(file).map(|found| found.observation.id));
     for observation in &history.observations {
         for &FileResult { file, .. } in &observation.results {
-            let current = history.current(file).map(|found| found.observation.id);
-            let is_current = current == Some(observation.id);
+            let is_current = current[file as usize] == Some(observation.id);
             census.execute(mark, (observation.id, <&str>::from(file), is_current))?;
         }
     }
     Ok(())
+}
+
+/// Lists the domains that have an observation which is marked as suspect.
+pub(crate) fn domains_with_suspects(census: &Census) -> StoreResult<BTreeSet<i64>> {
+    let query = "SELECT domain_id FROM suspects CROSS JOIN observations ON id = observation_id";
+    census.query_rows(query, [], |row| row.get(0))
+}
+
+/// Stores which of a domain's observations are suspect, and the current states that follow.
+pub(crate) fn mark_suspects(census: &Census, history: &History) -> StoreResult<()> {
+    for observation in &history.observations {
+        let statement = if observation.is_suspect {
+            "INSERT OR IGNORE INTO suspects VALUES (?)"
+        } else {
+            "DELETE FROM suspects WHERE observation_id = ?"
+        };
+        census.execute(statement, [observation.id])?;
+    }
+    mark_current(census, history)
 }
 
 fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
@@ -120,6 +142,7 @@ fn add_row(history: &mut History, row: &Row<'_>) -> rusqlite::Result<()> {
             attempts: row.get(10)?,
             origin: row.get(11)?,
             stances: row.get(12)?,
+            is_suspect: row.get(24)?,
             results: Vec::new(),
         }),
     };

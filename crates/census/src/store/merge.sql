@@ -38,22 +38,24 @@ INSERT OR IGNORE INTO bodies SELECT NULL, sha256, size, zstd FROM shard.bodies O
 
 INSERT INTO observations
 SELECT id + used.observations, new, iif(pass_id, pass_id + used.passes, 0), sitting_id + used.sittings,
-    taken_at, late_by, probed_at, iif(worker = 'local', (SELECT worker FROM unnamed), worker), analyser, attempts, origin,
-    (SELECT kept.id FROM shard.stances given JOIN main.stances kept USING (sha256) WHERE given.id = stances_id),
+    taken_at, late_by, probed_at, iif(worker = 'local', (SELECT worker FROM given), worker), analyser, attempts, origin,
+    (SELECT kept.id FROM shard.stances theirs JOIN main.stances kept USING (sha256) WHERE theirs.id = stances_id),
     exchanges
 FROM used CROSS JOIN shard.observations CROSS JOIN domain_ids ON old = domain_id;
 
 INSERT INTO files
 SELECT observation_id + used.observations, file, is_current, state, reason, kind, status, error, final_url,
-    (SELECT kept.id FROM shard.bodies given JOIN main.bodies kept USING (sha256) WHERE given.id = body_id),
+    (SELECT kept.id FROM shard.bodies theirs JOIN main.bodies kept USING (sha256) WHERE theirs.id = body_id),
     details
 FROM used CROSS JOIN shard.files;
 
 INSERT INTO revisions SELECT observation_id + used.observations, file, at, state, reason, kind FROM used, shard.revisions;
 
+INSERT INTO suspects SELECT value + used.observations FROM used, json_each((SELECT suspects FROM given));
+
 DROP TABLE used;
 DROP TABLE domain_ids;
-DROP TABLE unnamed;
+DROP TABLE given;
 
 COMMIT;
 

@@ -117,6 +117,10 @@ pub(crate) fn analyser_versions(census: &Census) -> StoreResult<BTreeSet<u32>> {
     census.query_rows("SELECT DISTINCT analyser FROM observations", [], |row| row.get(0))
 }
 
+pub(crate) fn first_probed_at(census: &Census) -> StoreResult<Option<Time>> {
+    census.query_value("SELECT min(probed_at) FROM observations", [])
+}
+
 pub(crate) fn count_revisions(census: &Census) -> StoreResult<usize> {
     census.query_value("SELECT count(*) FROM revisions", [])
 }

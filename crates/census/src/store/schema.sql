@@ -1,4 +1,4 @@
--- Version 1. docs/census-schema.md explains each column.
+-- Version 1, to which version_2.sql adds. docs/census-schema.md explains each column.
 
 CREATE TABLE run (
     id INTEGER PRIMARY KEY CHECK (id = 1),

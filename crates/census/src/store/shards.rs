@@ -7,8 +7,8 @@ use gatepost_files::AtomicFile;
 use gatepost_files::literal_path;
 use serde::Serialize;
 
+use super::create::create_schema;
 use super::database::Census;
-use super::import::create_schema;
 use super::tallies::tally_of_list;
 use crate::error::{CensusError, MergeError, StoreResult};
 use crate::model::{StoredPlan, Tally};
@@ -104,6 +104,10 @@ impl<'p> ShardFile<'p> {
 fn copy_shard(census: &Census, shard: &Path, name: &str) -> StoreResult<()> {
     let path = literal_path(shard).into_os_string().into_encoded_bytes();
     census.execute("ATTACH CAST(? AS TEXT) AS shard", [path])?;
-    census.execute("CREATE TEMP TABLE unnamed AS SELECT ? AS worker", [name])?;
+    // A shard of version 1 has no table of suspects, so they are read as any other reader would.
+    let suspects: String = Census::open(shard)?
+        .query_value("SELECT json_group_array(observation_id) FROM suspects", [])?;
+    let given = "CREATE TEMP TABLE given AS SELECT ? AS worker, ? AS suspects";
+    census.execute(given, [name, &suspects])?;
     census.execute_batch(include_str!("merge.sql"))
 }

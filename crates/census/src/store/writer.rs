@@ -70,6 +70,23 @@ impl<'c> Writer<'c> {
         session: &OpenSession,
         observation: &Observation,
     ) -> StoreResult<()> {
+        let late_by = self.lateness(session.pass, observation)?;
+        self.insert(session, observation, late_by, session.pass == Pass::RUN)?;
+        if session.pass.kind == PassKind::Recheck {
+            let history = find_history(self.census, Scope::Id(observation.domain))?;
+            history.iter().try_for_each(|history| mark_current(self.census, history))?;
+        }
+        Ok(())
+    }
+
+    /// Inserts the rows of an observation, and returns its id.
+    pub(crate) fn insert(
+        &mut self,
+        session: &OpenSession,
+        observation: &Observation,
+        late_by: i64,
+        is_current: bool,
+    ) -> StoreResult<i64> {
         let body_ids: Vec<i64> =
             observation.bodies.iter().map(|body| self.body_id(body)).collect::<Result<_, _>>()?;
         let row = params![
@@ -77,7 +94,7 @@ impl<'c> Writer<'c> {
             session.pass.id,
             session.id,
             observation.taken_at,
-            self.lateness(session.pass, observation)?,
+            late_by,
             observation.probed_at,
             session.info.worker,
             session.info.analyser,
@@ -92,7 +109,7 @@ impl<'c> Writer<'c> {
             let row = params![
                 id,
                 <&str>::from(record.file),
-                session.pass == Pass::RUN,
+                is_current,
                 <&str>::from(record.verdict.state),
                 record.verdict.reason,
                 record.verdict.kind,
@@ -105,11 +122,7 @@ impl<'c> Writer<'c> {
             self.census
                 .execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
         }
-        if session.pass.kind == PassKind::Recheck {
-            let history = find_history(self.census, Scope::Id(observation.domain))?;
-            history.iter().try_for_each(|history| mark_current(self.census, history))?;
-        }
-        Ok(())
+        Ok(id)
     }
 
     /// Replaces a verdict. A trigger copies the old one to the `revisions` table.

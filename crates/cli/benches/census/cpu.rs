@@ -22,25 +22,32 @@ pub(crate) fn compare() {
         "| CPU ms a domain (peak MB) | gatepost | curl | bare hyper | curl over gatepost | gatepost over bare |\n|---|---|---|---|---|---|"
     );
     let folder = tempfile::tempdir().unwrap();
-    compare_on(
-        "HTTP/1.1",
-        &Nginx::serve_without_http2("*.bench.test", folder.path(), &site()),
-        folder.path(),
-    );
-    compare_on("HTTP/2", &Nginx::serve("*.bench.test", folder.path(), &site()), folder.path());
+    for links in [35, 100] {
+        let (folder, site) = (folder.path(), site(links));
+        let http1 = Nginx::serve_without_http2("*.bench.test", folder, &site);
+        compare_on(&format!("{links} links, HTTP/1.1"), &http1, folder);
+        compare_on(
+            &format!("{links} links, HTTP/2"),
+            &Nginx::serve("*.bench.test", folder, &site),
+            folder,
+        );
+    }
 }
 
-/// Configures nginx with a 0.7 KB robots.txt, a 3 KB llms.txt and an error page that name the host.
-fn site() -> String {
+/// Configures nginx with a 0.7 KB robots.txt, an llms.txt and an error page that name the host.
+fn site(links: usize) -> String {
     let rules: String = (0..20).map(|nth| format!("Disallow: /closed/part-{nth}/\n")).collect();
-    let links: String = (0..35)
-        .map(|nth| {
-            format!("- [Page {nth}](https://$host/docs/page-{nth}.md): what page {nth} is about\n")
-        })
-        .collect();
+    let link = |nth| {
+        format!("- [Page {nth}](https://$host/docs/page-{nth}.md): what page {nth} is about\n")
+    };
+    // A parameter of nginx may have at most 4 KB, so the links are added in parts.
+    let links = Vec::from_iter((0..links).map(link));
+    let links = String::from_iter(
+        links.chunks(35).map(|part| format!("set $text '${{text}}{}';", part.concat())),
+    );
     format!(
         "location = /robots.txt {{ return 200 'User-agent: *\n{rules}\nUser-agent: GPTBot\nDisallow: /\n\nSitemap: https://$host/sitemap.xml\n'; }}
-         location = /llms.txt {{ return 200 '# $host\n\n> What this site is for.\n\n## Docs\n\n{links}'; }}
+         location = /llms.txt {{ set $text '# $host\n\n> What this site is for.\n\n## Docs\n\n'; {links} return 200 $text; }}
          location / {{ return 404 '<!doctype html><title>Not Found</title><h1>Not Found</h1><p>$host has no such page.'; }}"
     )
 }

@@ -1,12 +1,15 @@
 //! `gatepost census run`: its CPU time beside curl's and a bare client's, and how well it keeps its
 //! slots busy. Give `cpu`, `slots` or `fleet` to run only that, or `reading` for the commands that read a
-//! census, which takes over half an hour.
+//! census, which takes over half an hour. `import FOLDER`, `filter FOLDER` and `tenfold FOLDER` measure
+//! those commands on inputs that they make in that folder.
 //!
-//! Needs nginx, curl 8.16 or later, sqlite3, redis-server and GNU time on PATH.
+//! Needs nginx, curl 8.16 or later, sqlite3, redis-server, gzip, GNU time and a python3 with Protego on PATH.
 
 #![allow(clippy::unwrap_used)]
 
+mod archives;
 mod bare;
+mod corpus;
 mod cpu;
 mod fleet;
 mod reading;
@@ -23,6 +26,9 @@ fn main() {
         ["cpu"] => cpu::compare(),
         ["reading"] => reading::measure(tempfile::tempdir().unwrap().path()),
         ["reading", folder] => reading::measure(folder.as_ref()),
+        ["import", folder] => archives::compare_import(folder.as_ref()),
+        ["filter", folder] => archives::compare_filter(folder.as_ref()),
+        ["tenfold", folder] => archives::measure_at_ten_times(folder.as_ref()),
         ["fleet"] => fleet::measure(),
         ["slots"] => slots::measure(),
         _ => {

@@ -84,7 +84,7 @@ fn header_lines(argument: &str) -> Result<Vec<String>, Error> {
     })
 }
 
-fn parse_use() -> impl TypedValueParser<Value = Use> {
+pub(super) fn parse_use() -> impl TypedValueParser<Value = Use> {
     let named = |label: &str| Use::ALL.iter().find(|it| it.label().eq_ignore_ascii_case(label));
     PossibleValuesParser::new(Use::ALL.iter().map(|kind| kind.label()))
         .try_map(move |label| named(&label).copied().ok_or("no such use"))

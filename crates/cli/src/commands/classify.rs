@@ -38,8 +38,10 @@ pub(crate) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
             }
         };
         let classified = ClassifiedFile::new(input.to_string(), verdict);
-        let ClassifiedFile { file, state, reason, kind } = &classified;
-        let (kind, file) = (kind.unwrap_or("-"), printable(file));
+        let ClassifiedFile { file, state, reason, kind, kind_guessed } = &classified;
+        let kind =
+            format!("{}{}", kind.unwrap_or("-"), if *kind_guessed { " (guess)" } else { "" });
+        let file = printable(file);
         match args.format {
             Format::Json => output.json_line(&classified)?,
             Format::Text => writeln!(output, "{state:7}  {reason:14}  {kind:19}  {file}")?,

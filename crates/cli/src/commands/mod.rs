@@ -11,6 +11,7 @@ pub(crate) mod crawlers;
 pub(crate) mod edge;
 pub(crate) mod explain;
 pub(crate) mod fetch;
+pub(crate) mod filter;
 pub(crate) mod generate;
 pub(crate) mod init;
 pub(crate) mod keys;

@@ -7,6 +7,7 @@ pub(crate) mod crawl;
 pub(crate) mod decision;
 pub(crate) mod diff;
 pub(crate) mod document;
+pub(crate) mod filter;
 pub(crate) mod findings;
 pub(crate) mod fixes;
 pub(crate) mod generated;

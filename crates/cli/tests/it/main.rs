@@ -12,6 +12,7 @@ mod docs;
 mod edge;
 mod edge_twins;
 mod fetch;
+mod filter;
 mod fix;
 mod folders;
 

@@ -6,6 +6,27 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 const INDEX: &str = "# Acme\n\n> Tools.\n\n## Docs\n- [Start](/start.md)\n";
+const COMMENTS: &str = "# Acme makes tools for people who brew tea at home.\n\
+    # Models may quote our guides, if they name Acme and link to the page that they quote.\n";
+
+#[test]
+fn many_pages_in_one_file_are_an_llms_txt_and_one_page_is_not() {
+    let part = |heading: &str, nth| {
+        format!(
+            "{heading} Part {nth}\n\n![A kettle](/{nth}.png)\n\n{}\n\n",
+            "Some words. ".repeat(200)
+        )
+    };
+    let parts = |heading| String::from_iter((0..6).map(|nth| part(heading, nth)));
+    for (body, reason) in [
+        (parts("#"), "ok"),
+        (parts("---\ntitle: Tea\n---\n##"), "ok"),
+        (format!("# Acme\n{}", parts("##")), "converted"),
+        (format!("[Skip to content](#main)\n{}", parts("#")), "converted"),
+    ] {
+        assert_eq!(classify(Llms, body.as_bytes()).reason.name(), reason, "{}", &body[..60]);
+    }
+}
 
 #[test]
 fn each_body_gets_its_reason_at_either_path() {
@@ -24,6 +45,20 @@ fn each_body_gets_its_reason_at_either_path() {
             "other-file",
         ),
         ("# Rules\nUser-agent: *\nDisallow: /x", "other-file", "ok"),
+        ("# llms.txt\nUser-agent: *\nAllow: /", "other-file", "ok"),
+        (&format!("# LLMs.txt for Acme\n{COMMENTS}User-agent: *\nAllow: /"), "ok", "ok"),
+        (&format!("# llms.txt: Acme\n{COMMENTS}"), "ok", "comments-only"),
+        (
+            &format!("# robots.txt\n# And llms.txt\n{COMMENTS}User-agent: *\nAllow: /"),
+            "other-file",
+            "ok",
+        ),
+        (
+            &format!("# https://a.test/llms.txt\n{COMMENTS}User-agent: *\nAllow: /"),
+            "other-file",
+            "ok",
+        ),
+        (&format!("# See llms.txt\n{COMMENTS}User-agent: *\nAllow: /"), "other-file", "ok"),
         ("Sitemap: https://a.test/s.xml", "other-file", "ok"),
         ("<br /><b>Warning</b>: x\nUser-agent: *\nDisallow: /x", "other-file", "ok"),
         ("# robots.txt for a.test\n#\n", "comments-only", "comments-only"),

@@ -94,8 +94,8 @@ pub(super) static ROBOTS_CASES: [RobotsCase; 11] = [
 ];
 
 #[rustfmt::skip]
-pub(super) static LLMS_CASES: [LlmsCase; 48] = [
-    case("404", 6130, "absent not-found", not_found),
+pub(super) static LLMS_CASES: [LlmsCase; 51] = [
+    case("404", 6080, "absent not-found", not_found),
     case("410", 30, "absent not-found", |_| Reply::empty(410)),
     case("home page for any path", 1100, "absent html", home_page).everywhere(),
     case("HTML behind a comment", 40, "absent html", |ask| Reply::text(format!("<!-- [x](y) -->\n{}", html(ask.host, "Home", 5)))),
@@ -146,9 +146,13 @@ pub(super) static LLMS_CASES: [LlmsCase; 48] = [
     case("redirect inward", 5, "error guard", |_| Reply::redirect(301, &format!("http://{GUARDED}/llms.txt"))),
     case("redirect loop", 10, "error redirect-loop", |_| Reply::redirect(302, "/llms.txt")),
     case("cut short", 5, "error truncated", |_| Reply::raw("HTTP/1.1 200 OK\r\nContent-Length: 900\r\n\r\n# Acme\n")).raw(),
+
+    case("consent wall", 10, "blocked consent", |_| Reply::redirect(302, "/gate?next=/llms.txt")).elsewhere(|_| Reply::html("Before you continue", "We use cookies.")),
+    case("sign-in wall", 10, "blocked sign-in", |_| Reply::redirect(302, "/users/sign_in")).elsewhere(home_page),
+    case("redirect to the home page", 50, "absent redirected", |_| Reply::redirect(301, "/")).elsewhere(home_page),
 ];
 
-fn not_found(ask: &Ask<'_>) -> Reply {
+pub(super) fn not_found(ask: &Ask<'_>) -> Reply {
     Reply::typed("text/html", html(ask.host, "Not Found", 3)).status(404)
 }
 

@@ -6,6 +6,10 @@ use super::WebPlan;
 
 pub(super) const NETWORK: &str = "127.1.0.0/16";
 pub(super) const SHARED: Ipv4Addr = Ipv4Addr::new(127, 1, 0, 1);
+/// A Wi-Fi portal, which listens for plain HTTP alone.
+pub(super) const PORTAL: Ipv4Addr = Ipv4Addr::new(127, 1, 0, 2);
+/// The site to which every alias redirects. It has both files.
+pub(super) const ALIAS_TARGET: &str = "brand.test";
 /// Nothing listens here.
 const CLOSED: u8 = 1;
 const HTTP_ONLY: u8 = 2;
@@ -17,6 +21,10 @@ pub(super) const GUARDED: Ipv4Addr = Ipv4Addr::new(127, 2, 0, 1);
 pub(super) enum Hosting {
     Https,
     RedirectsToWww,
+    /// Every path redirects to the home page of `www.`.
+    DropsPaths,
+    /// Every path redirects to the same path of [`ALIAS_TARGET`].
+    Alias,
     WwwOnly,
     HttpOnly,
     /// HTTPS has a certificate for another name, and HTTP works.
@@ -32,9 +40,9 @@ pub(super) enum Hosting {
 }
 
 /// In thousandths. About a fifth are unreachable, as in the Tranco million.
-pub(super) const HOSTINGS: [(u32, Hosting); 11] = [
-    (560, Hosting::Https),
-    (170, Hosting::RedirectsToWww),
+pub(super) const HOSTINGS: [(u32, Hosting); 13] = [
+    (558, Hosting::Https),
+    (160, Hosting::RedirectsToWww),
     (15, Hosting::WwwOnly),
     (34, Hosting::HttpOnly),
     (15, Hosting::WrongCertificate),
@@ -44,6 +52,8 @@ pub(super) const HOSTINGS: [(u32, Hosting); 11] = [
     (10, Hosting::Servfail),
     (20, Hosting::Refused),
     (1, Hosting::Guarded),
+    (10, Hosting::DropsPaths),
+    (2, Hosting::Alias),
 ];
 
 impl Hosting {
@@ -75,7 +85,7 @@ impl Hosting {
 pub(super) fn listening(plan: &WebPlan) -> impl Iterator<Item = (Ipv4Addr, bool)> {
     let ordinary = (0..plan.addresses).map(|nth| (in_block(ORDINARY, nth), true));
     let http_only = (0..http_only_count(plan)).map(|nth| (in_block(HTTP_ONLY, nth), false));
-    [(SHARED, true)].into_iter().chain(ordinary).chain(http_only)
+    [(SHARED, true), (PORTAL, false)].into_iter().chain(ordinary).chain(http_only)
 }
 
 fn http_only_count(plan: &WebPlan) -> usize {

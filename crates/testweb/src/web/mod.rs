@@ -39,6 +39,9 @@ pub struct WebPlan {
     /// Past this many queries a second, the resolver drops some and fails the rest
     #[arg(long)]
     pub resolver_capacity: Option<usize>,
+    /// The share of the list, in its middle, for which a Wi-Fi portal answers while it is up
+    #[arg(long, default_value_t = 0.1)]
+    pub portal: f64,
     /// No traps: every site that does not hang has a robots.txt and no llms.txt
     #[arg(long)]
     pub plain: bool,
@@ -55,8 +58,13 @@ impl WebPlan {
             hanging: 0.0,
             shared: 0.0,
             resolver_capacity: None,
+            portal: 0.0,
             plain: false,
         }
+    }
+
+    fn is_behind_portal(&self, number: usize) -> bool {
+        ((number as f64 + 0.5) / self.domains as f64 - 0.5).abs() < self.portal / 2.0
     }
 
     /// In Tranco's format.
@@ -67,7 +75,7 @@ impl WebPlan {
     }
 }
 
-/// What the servers have seen, and a switch for the resolver.
+/// What the servers have seen, and switches for the resolver and the portal.
 #[derive(Default)]
 pub struct Counters {
     pub connections: AtomicUsize,
@@ -79,6 +87,7 @@ pub struct Counters {
     pub most_at_one_address: AtomicUsize,
     /// While set, every query fails.
     pub is_resolver_down: AtomicBool,
+    pub is_portal_up: AtomicBool,
 }
 
 struct World {
@@ -123,6 +132,10 @@ impl Web {
 
     pub fn set_resolver_down(&self, is_down: bool) {
         self.counters().is_resolver_down.store(is_down, Relaxed);
+    }
+
+    pub fn set_portal_up(&self, is_up: bool) {
+        self.counters().is_portal_up.store(is_up, Relaxed);
     }
 
     /// What leads gatepost here.

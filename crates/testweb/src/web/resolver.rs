@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::World;
-use super::hosts::Hosting;
+use super::hosts::{ALIAS_TARGET, Hosting, PORTAL};
 use super::server::ISSUER_HOST;
 use super::truth::number_in;
 use crate::{Dns, Name};
@@ -34,7 +34,13 @@ fn answer(world: &World, name: &str) -> Option<Name> {
     if name == ISSUER_HOST {
         return Some(Name::Addresses(vec![Hosting::HttpOnly.address(0, &world.plan)]));
     }
+    if name == ALIAS_TARGET {
+        return Some(Name::Addresses(vec![Hosting::Https.address(0, &world.plan)]));
+    }
     let (number, is_www) = number_in(name)?;
+    if world.counters.is_portal_up.load(Relaxed) && world.plan.is_behind_portal(number) {
+        return Some(Name::Addresses(vec![PORTAL]));
+    }
     match (world.plan.persona(number).hosting, is_www) {
         (Hosting::NoSuchName, _) | (Hosting::NoAddress, true) => None,
         (Hosting::NoAddress | Hosting::WwwOnly, false) => Some(Name::Addresses(Vec::new())),

@@ -12,7 +12,7 @@ const EXAMPLES: usize = 10;
 
 #[derive(Debug, Default, Eq, PartialEq)]
 pub struct Score {
-    /// Domains whose origin, states, reasons and kinds are all right.
+    /// Domains whose origin, states, reasons, kinds and `off_site` are all right.
     pub right: usize,
     /// Domains with a file that is `present` or `absent` and should not be.
     pub wrong_definite: usize,
@@ -42,6 +42,7 @@ impl Score {
             };
             if found.each_ref() == [&truth.robots, &truth.llms]
                 && row["origin"].as_str() == truth.origin.as_deref()
+                && ["robots", "llms"].iter().all(|file| row[file]["off_site"] == truth.is_off_site)
             {
                 score.right += 1;
                 continue;

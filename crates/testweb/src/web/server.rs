@@ -16,9 +16,10 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::LazyConfigAcceptor;
 
 use super::World;
-use super::cases::Ask;
-use super::hosts::{self, Hosting};
+use super::cases::{Ask, not_found};
+use super::hosts::{self, ALIAS_TARGET, Hosting, PORTAL};
 use super::resolver::Allowance;
+use super::texts::{llms, robots};
 use super::truth::{ZONE, number_in};
 use crate::Reply;
 use crate::background::Background;
@@ -39,6 +40,7 @@ struct Server {
 /// One address.
 struct Host {
     server: Arc<Server>,
+    is_portal: bool,
     answering: AtomicUsize,
 }
 
@@ -53,7 +55,11 @@ pub(super) fn start(world: &Arc<World>) -> (Background, [u16; 2]) {
     });
     let (mut ports, mut listeners) = ([0; 2], Vec::new());
     for (address, has_https) in hosts::listening(&world.plan) {
-        let host = Arc::new(Host { server: Arc::clone(&server), answering: 0.into() });
+        let host = Arc::new(Host {
+            server: Arc::clone(&server),
+            is_portal: address == PORTAL,
+            answering: 0.into(),
+        });
         for (port, is_tls) in
             ports.iter_mut().zip([true, false]).filter(|&(_, is_tls)| has_https || !is_tls)
         {
@@ -91,6 +97,10 @@ impl Host {
         let (server, mut greeting) =
             (&self.server, LazyConfigAcceptor::new(Acceptor::default(), stream).await?);
         let name = greeting.client_hello().server_name().unwrap_or_default().to_owned();
+        if name == ALIAS_TARGET {
+            let config = server.world.authority.server_config(&name, "http/1.1");
+            return self.serve_http1(greeting.into_stream(config).await?).await;
+        }
         let (number, is_www) = number_in(&name).ok_or(io::ErrorKind::NotFound)?;
         let persona = server.world.plan.persona(number);
         let config = match persona.hosting {
@@ -162,7 +172,9 @@ impl Host {
 
     /// `None` if the host hangs.
     async fn answer(&self, ask: &Ask<'_>) -> Option<Reply> {
-        let (world, reply) = (&self.server.world, self.server.reply_to(ask)?);
+        let portal =
+            self.is_portal.then(|| Reply::html("Welcome", "Accept the terms to get online."));
+        let (world, reply) = (&self.server.world, portal.or_else(|| self.server.reply_to(ask))?);
         world.counters.requests.fetch_add(1, Relaxed);
         if !world.latency().is_zero() {
             world
@@ -179,7 +191,12 @@ impl Host {
 impl Server {
     fn reply_to(&self, ask: &Ask<'_>) -> Option<Reply> {
         let Some((number, is_www)) = number_in(ask.host) else {
-            return Some(Reply::typed("application/pkix-cert", self.intermediate.der()));
+            return Some(match (ask.host, ask.path) {
+                (ALIAS_TARGET, "/robots.txt") => Reply::text(robots(ALIAS_TARGET)),
+                (ALIAS_TARGET, "/llms.txt") => Reply::text(llms(ALIAS_TARGET)),
+                (ALIAS_TARGET, _) => not_found(ask),
+                _ => Reply::typed("application/pkix-cert", self.intermediate.der()),
+            });
         };
         let persona = self.world.plan.persona(number);
         Some(match (persona.hosting, ask.path) {
@@ -190,6 +207,12 @@ impl Server {
             }
             (Hosting::RedirectsToWww, path) if !is_www => {
                 Reply::redirect(301, &format!("https://www.{}{path}", ask.host))
+            }
+            (Hosting::DropsPaths, _) if !is_www => {
+                Reply::redirect(301, &format!("https://www.{}/", ask.host))
+            }
+            (Hosting::Alias, path) => {
+                Reply::redirect(301, &format!("https://{ALIAS_TARGET}{path}"))
             }
             (_, "/robots.txt") => (persona.robots.answer)(ask),
             (_, "/llms.txt") => (persona.llms.answer)(ask),

@@ -61,19 +61,28 @@ impl WebPlan {
         let Persona { hosting, robots, llms, .. } = self.persona(number);
         let (scheme, prefix) = match hosting {
             Hosting::HttpOnly | Hosting::WrongCertificate => ("http", ""),
-            Hosting::WwwOnly => ("https", "www."),
+            Hosting::WwwOnly | Hosting::DropsPaths => ("https", "www."),
             _ => ("https", ""),
         };
         let case = format!("{hosting:?}, {}, {}", robots.name, llms.name);
         if let Some(reason) = hosting.failure() {
             let verdict = format!("unreachable {reason}");
-            return Truth { case, origin: None, robots: verdict.clone(), llms: verdict };
+            return Truth {
+                case,
+                origin: None,
+                robots: verdict.clone(),
+                llms: verdict,
+                is_off_site: false,
+            };
         }
+        let is_off_site = hosting == Hosting::Alias;
+        let verdict = |own: &str| if is_off_site { "present ok" } else { own }.to_owned();
         Truth {
             case,
+            is_off_site,
             origin: Some(format!("{scheme}://{prefix}{}", name_of(number))),
-            robots: robots.verdict.to_owned(),
-            llms: robots.llms_verdict.unwrap_or(llms.verdict).to_owned(),
+            robots: verdict(robots.verdict),
+            llms: verdict(robots.llms_verdict.unwrap_or(llms.verdict)),
         }
     }
 }
@@ -86,6 +95,8 @@ pub struct Truth {
     pub origin: Option<String>,
     pub robots: String,
     pub llms: String,
+    /// Whether both files come from another site.
+    pub is_off_site: bool,
 }
 
 fn weighted<'c, T>(cases: &'c [T], weight: fn(&T) -> u32, dice: &mut fastrand::Rng) -> &'c T {

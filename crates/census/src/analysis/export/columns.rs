@@ -29,6 +29,7 @@ pub(super) enum Cell<'r> {
 }
 
 type ReadCell = Box<dyn for<'r> Fn(&'r Row<'_>) -> Option<Cell<'r>>>;
+type ReadField = for<'r> fn(&'r FileRow<'_>) -> Option<Cell<'r>>;
 
 pub(super) struct Column {
     pub name: String,
@@ -74,15 +75,26 @@ impl Columns {
                 text(row.stances.access[nth]?.into())
             });
         }
+        // Programs may read columns by position, so those that are newer than the first release come last.
+        for &file in File::asked(census.plan()?.full) {
+            let mut add = |name, kind, read| columns.add_field(file, name, kind, read);
+            add("off_site", Type::Flag, |file| Some(Cell::Flag(file.off_site)));
+            add("address", Type::Text, |file| Some(Cell::Text(file.address?.to_string().into())));
+            add("kind_guessed", Type::Flag, |file| Some(Cell::Flag(file.kind_guessed)));
+            add("suspect", Type::Flag, |file| Some(Cell::Flag(file.suspect)));
+        }
+        columns.add_detail(File::Robots, "closes_root", Type::Flag);
         Ok(columns)
     }
 
+    fn add_field(&mut self, file: File, name: &str, kind: Type, read: ReadField) {
+        self.add(&format!("{}_{name}", <&str>::from(file)), kind, move |row| {
+            read(row.files.get(&file)?)
+        });
+    }
+
     fn add_file(&mut self, file: File, has_bodies: bool) {
-        let mut add = |name: &str, kind, read: for<'r> fn(&'r FileRow<'_>) -> Option<Cell<'r>>| {
-            self.add(&format!("{}_{name}", <&str>::from(file)), kind, move |row| {
-                read(row.files.get(&file)?)
-            });
-        };
+        let mut add = |name, kind, read| self.add_field(file, name, kind, read);
         add("state", Type::Text, |file| text(file.result.verdict.state.into()));
         add("reason", Type::Text, |file| text(&file.result.verdict.reason));
         add("kind", Type::Text, |file| text(file.result.verdict.kind.as_ref()?));

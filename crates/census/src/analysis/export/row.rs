@@ -1,15 +1,19 @@
 //! Builds the export's row for one domain.
 
 use std::collections::{BTreeMap, HashMap};
+use std::net::IpAddr;
 use std::rc::Rc;
 
+use gatepost_evidence::is_guessed;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::error::StoreResult;
-use crate::model::{File, FileResult, History, ObservedFile, Time, Weights, band_of};
-use crate::store::{self, Census, StanceSet, StoredAccess};
+use crate::model::{
+    File, FileResult, History, ObservedFile, StanceSet, StoredAccess, Time, Weights, band_of,
+};
+use crate::store::{self, Census};
 
 const STANCES_CACHED: usize = 2048;
 
@@ -36,6 +40,13 @@ pub(super) struct FileRow<'h> {
     #[serde(flatten)]
     pub result: &'h FileResult,
     pub probed_at: Time,
+    /// Whether the last response came from another registrable domain.
+    pub off_site: bool,
+    /// The address that gave the last response.
+    pub address: Option<IpAddr>,
+    pub kind_guessed: bool,
+    /// Whether our own network may have given the answer, which no recheck has replaced yet.
+    pub suspect: bool,
     /// The stored details, plus `body` if bodies are exported.
     #[serde(flatten)]
     pub details: Map<String, Value>,
@@ -80,7 +91,15 @@ impl<'c> Rows<'c> {
         let missing = || self.census.damaged("an answer is missing");
         let observation = history.current(File::Llms).ok_or_else(missing)?.observation;
         let found = File::ALL.into_iter().filter_map(|file| history.current(file));
-        let files = found.map(|found| Ok((found.result.file, self.file(found)?)));
+        let mut addresses = HashMap::new();
+        let files = found.map(|found| {
+            let (id, file) = (found.observation.id, found.result.file);
+            if found.result.status.is_some() && !addresses.contains_key(&id) {
+                addresses.insert(id, store::addresses_of(self.census, id)?);
+            }
+            let address = addresses.get(&id).and_then(|addresses| addresses[file as usize]);
+            Ok((file, self.file(&history.name, found, address)?))
+        });
         let controls = self.has_controls.then(|| store::control_groups_of(self.census, history.id));
         let weight = self.weights.weight(band_of(history.rank));
         Ok(Row {
@@ -98,14 +117,27 @@ impl<'c> Rows<'c> {
         })
     }
 
-    fn file<'h>(&self, found: ObservedFile<'h>) -> StoreResult<FileRow<'h>> {
+    fn file<'h>(
+        &self,
+        domain: &str,
+        found: ObservedFile<'h>,
+        address: Option<IpAddr>,
+    ) -> StoreResult<FileRow<'h>> {
         let ObservedFile { observation, result } = found;
         let mut details: Map<String, Value> =
             store::details_of(self.census, result)?.unwrap_or_default();
         if self.has_bodies {
             details.insert("body".to_owned(), store::text_of(self.census, result)?.into());
         }
-        Ok(FileRow { result, probed_at: observation.probed_at, details })
+        Ok(FileRow {
+            result,
+            probed_at: observation.probed_at,
+            off_site: result.off_site_host(domain).is_some(),
+            address,
+            kind_guessed: result.verdict.kind.as_deref().is_some_and(is_guessed),
+            suspect: observation.is_suspect,
+            details,
+        })
     }
 
     fn stances(&mut self, id: Option<i64>) -> StoreResult<Rc<Stances>> {

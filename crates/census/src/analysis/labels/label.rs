@@ -8,8 +8,8 @@ use gatepost_text::shorten;
 
 use super::columns::LabelledField;
 use crate::error::StoreResult;
-use crate::model::{File, History};
-use crate::store::{self, Census, StanceSet, StoredAccess};
+use crate::model::{File, History, StanceSet, StoredAccess};
+use crate::store::{self, Census};
 
 pub(super) enum Outcome {
     /// Our value and the label, in the same vocabulary.

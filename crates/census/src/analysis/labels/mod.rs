@@ -69,7 +69,7 @@ pub fn compare_labels(db: &Path, labels: &Input, file: File) -> Result<Compariso
     let (mut source, census) = (ListFile::open(labels)?, Census::open_to_amend(db)?);
     let mut comparison = Comparison {
         created_at: Time::now(),
-        name: source.file_name(),
+        name: source.input.file_name(),
         sha256: source.sha256()?,
         ..Comparison::default()
     };

@@ -1,15 +1,16 @@
 //! Counts who generated the llms.txt files, and how much of the adoption is one vendor's.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use gatepost_evidence::{State, is_parked};
+use gatepost_evidence::{State, is_guessed, is_parked};
 use gatepost_llms::LlmsTxt;
 use gatepost_text::decode;
 use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::clusters::Clusters;
 use super::counts::{Adoption, Count, CountAndShare, Outcomes};
+use crate::analysis::clusters::Clusters;
 use crate::analysis::excerpt::start_of;
 use crate::error::StoreResult;
 use crate::model::{File, History, ObservedFile, Weights};
@@ -27,6 +28,9 @@ pub struct Authors {
     /// Generators and clusters are sorted with the largest first.
     pub generators: Vec<Generator>,
     pub no_known_generator: CountAndShare,
+    /// Domains that redirect to a file which another domain has already led to. They are in no
+    /// generator's count and in no cluster.
+    pub aliases: CountAndShare,
     pub clusters: Vec<Cluster>,
     /// The generator or the cluster with the most files.
     pub largest: Option<String>,
@@ -41,6 +45,8 @@ pub struct Authors {
 #[derive(Debug, Serialize)]
 pub struct Generator {
     pub kind: String,
+    /// Whether it is only inferred from the files' structure, which a hand-written file may have too.
+    pub guessed: bool,
     #[serde(flatten)]
     pub portion: CountAndShare,
 }
@@ -61,7 +67,9 @@ pub struct Cluster {
 #[derive(Clone, Copy, Default)]
 struct Files {
     all: Count,
+    off_site: Count,
     parked: Count,
+    parked_off_site: Count,
 }
 
 #[derive(Default)]
@@ -77,12 +85,15 @@ pub(super) struct Counter {
     no_kind: Count,
     clusters: Clusters<Members>,
     parked: Outcomes,
+    /// The hashes of the URLs of other sites' files that have been counted.
+    off_site_urls: HashSet<u64>,
+    aliases: Count,
 }
 
 impl Counter {
     pub(super) fn add_domain(&mut self, one: Count, history: &History) {
-        if let Some(llms) = history.current(File::Llms).filter(|_| looks_parked(history)) {
-            self.parked.add(one, llms.state(), history.is_reachable());
+        if looks_parked(history) {
+            self.parked.add_current(one, history, File::Llms);
         }
     }
 
@@ -94,6 +105,14 @@ impl Counter {
         text: &str,
         file: &LlmsTxt,
     ) {
+        let url = llms.result.final_url.as_deref().filter(|_| history.is_off_site(File::Llms));
+        let without_query = url.and_then(|url| url.split('?').next());
+        let hash =
+            without_query.map(|url| xxh3_64(url.as_bytes()) ^ llms.result.body.unwrap_or(0) as u64);
+        if hash.is_some_and(|hash| !self.off_site_urls.insert(hash)) {
+            self.aliases += one;
+            return;
+        }
         let members = self.clusters.place(&history.name, text, file);
         members.files.add(one, history);
         members.examples.extend((members.examples.len() < EXAMPLES).then(|| history.name.clone()));
@@ -131,22 +150,24 @@ impl Counter {
         });
         let candidates = kinds.first().cloned().into_iter().chain(largest_cluster);
         let (largest, largest_files) = candidates.min_by_key(|(_, files)| rank(files)).unzip();
-        let (largest_files, unparked) =
-            (largest_files.unwrap_or_default(), llms.without(&self.parked));
+        let Files { all, off_site, parked, parked_off_site } = largest_files.unwrap_or_default();
+        let unparked = llms.without(&self.parked);
         let generator = |(kind, files): (String, Files)| Generator {
+            guessed: is_guessed(&kind),
             kind,
             portion: files.all.of(present, weights),
         };
         Ok(Authors {
             generators: kinds.into_iter().map(generator).collect(),
             no_known_generator: self.no_kind.of(present, weights),
+            aliases: self.aliases.of(present, weights),
             clusters,
             largest,
-            without_largest: llms.discounting(largest_files.all).adoption(weights),
+            without_largest: llms.discounting(all, off_site).adoption(weights),
             parked_domains: self.parked.probed().total(),
             without_parked: unparked.adoption(weights),
             without_either: unparked
-                .discounting(largest_files.all - largest_files.parked)
+                .discounting(all - parked, off_site - parked_off_site)
                 .adoption(weights),
         })
     }
@@ -154,9 +175,12 @@ impl Counter {
 
 impl Files {
     fn add(&mut self, one: Count, history: &History) {
+        let off_site = one.when(history.is_off_site(File::Llms));
         self.all += one;
+        self.off_site += off_site;
         if looks_parked(history) {
             self.parked += one;
+            self.parked_off_site += off_site;
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::error::StoreResult;
-use crate::model::{BAND_NAMES, History, StoredPlan, Time};
+use crate::model::{ArchiveSummary, BAND_NAMES, History, StoredPlan, Time};
 use crate::store::{self, Census, ListRecord, NoticeCount, RunSession};
 
 #[derive(Debug, Serialize)]
@@ -13,6 +13,8 @@ pub struct Method {
     pub list: ListRecord,
     #[serde(flatten)]
     pub plan: StoredPlan,
+    /// What was read, if the census was imported from archives.
+    pub archives: Option<ArchiveSummary>,
     /// For a sample, how many of the list's domains each rank band has.
     pub strata: Vec<Stratum>,
     pub first_probed_at: Option<Time>,
@@ -56,6 +58,7 @@ impl Counter {
         Ok(Method {
             list: store::list_record(census)?,
             plan: census.plan()?,
+            archives: store::archive_summary(census)?,
             strata: strata.filter(|stratum| stratum.population > 0).collect(),
             first_probed_at,
             last_probed_at,

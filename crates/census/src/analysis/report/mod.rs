@@ -2,7 +2,6 @@
 
 mod authors;
 mod closed_links;
-mod clusters;
 mod counts;
 mod files;
 mod method;
@@ -17,6 +16,7 @@ use std::collections::BTreeMap;
 use gatepost_crawlers::Registry;
 use gatepost_evidence::State;
 use gatepost_llms::LlmsTxt;
+use gatepost_robots::Robots;
 
 pub use self::authors::Cluster;
 use self::counts::Count;
@@ -25,10 +25,11 @@ pub use self::files::{FileReport, ReasonCount};
 pub use self::method::Method;
 pub use self::output::Report;
 use self::output::{caveats, warnings};
-pub use self::quality::{Anomaly, AnomalyStatus, FailureClass, Rate, Window};
+pub use self::quality::{Anomaly, AnomalyStatus, BurstSign, FailureClass, Rate, Sign, Window};
+pub(crate) use self::quality::{find_bursts, mark_bursts};
 pub use self::slices::Slice;
 use self::slices::Slices;
-pub use self::stances::CrawlerStances;
+pub use self::stances::{CrawlerStances, StanceSummary};
 use super::agreement::CrosscheckResult;
 use super::recheck::RecheckResult;
 use crate::error::StoreResult;
@@ -50,8 +51,10 @@ pub fn build_report(census: &Census, registry: &Registry) -> StoreResult<Report>
     };
     let Slices { bands, tlds, controls } = counters.slices.finish(&weights);
     let (usage, som) = counters.preferences.finish(&robots, &weights);
+    let method = counters.method.finish(census)?;
     let report = Report {
-        complete: llms.probed().total() == domains,
+        complete: llms.probed().total() == domains
+            && method.archives.as_ref().is_none_or(|it| it.complete),
         warnings: Vec::new(),
         domains,
         probed: llms.probed().total(),
@@ -65,11 +68,11 @@ pub fn build_report(census: &Census, registry: &Registry) -> StoreResult<Report>
         usage,
         som,
         closed_links: counters.closed_links.finish(&llms, &weights),
-        quality: counters.quality.finish(census.path()),
+        quality: counters.quality.finish(census)?,
         rechecks,
         crosschecks: crosschecks.collect::<Result<_, _>>()?,
         labels: store::comparisons(census)?,
-        method: counters.method.finish(census)?,
+        method,
         caveats: Vec::new(),
     };
     Ok(Report { warnings: warnings(&report), caveats: caveats(&report), ..report })
@@ -86,6 +89,7 @@ struct Counters {
     quality: quality::Counter,
     method: method::Counter,
     has_controls: bool,
+    is_import: bool,
 }
 
 impl Counters {
@@ -93,7 +97,12 @@ impl Counters {
         let plan = census.plan()?;
         let files = File::asked(plan.full).iter().map(|&file| (file, files::Counter::default()));
         let has_controls = !plan.controls.is_empty();
-        Ok(Self { files: files.collect(), has_controls, ..Self::default() })
+        Ok(Self {
+            files: files.collect(),
+            has_controls,
+            is_import: store::is_import(census)?,
+            ..Self::default()
+        })
     }
 
     fn add(&mut self, census: &Census, registry: &Registry, history: &History) -> StoreResult<()> {
@@ -106,14 +115,23 @@ impl Counters {
         }
         self.files.iter_mut().for_each(|(&file, counter)| counter.add(file, one, history));
         self.slices.add(one, history);
-        self.quality.add(history);
-        self.method.add(history);
-        self.stances.add(census, one, history)?;
-        let present = |file| history.current(file).filter(|found| found.state() == State::Present);
-        if let Some(robots) = present(File::Robots) {
-            self.preferences
-                .add(one, store::details_of(census, robots.result)?.unwrap_or_default());
+        // An archive's failures by time say nothing about our network.
+        if !self.is_import {
+            self.quality.add(history);
         }
+        self.method.add(history);
+        let present = |file| history.current(file).filter(|found| found.state() == State::Present);
+        let mut closes_root = false;
+        if let Some(robots) = present(File::Robots) {
+            let details: preferences::Details<'_> =
+                store::details_of(census, robots.result)?.unwrap_or_default();
+            closes_root = match details.closes_root {
+                Some(closes_root) => closes_root,
+                None => !Robots::parse(store::body_of(census, robots.result)?).is_allowed("*", "/"),
+            };
+            self.preferences.add(one, details);
+        }
+        self.stances.add(census, registry, one, history, closes_root)?;
         self.authors.add_domain(one, history);
         if let Some(llms) = present(File::Llms) {
             let text = store::text_of(census, llms.result)?.unwrap_or_default();

@@ -17,7 +17,7 @@ use super::stances::Stances;
 use crate::analysis::agreement::CrosscheckResult;
 use crate::analysis::labels::Comparison;
 use crate::analysis::recheck::RecheckResult;
-use crate::model::File;
+use crate::model::{ArchiveSummary, File};
 
 /// The output of `census report`. Only `controls` counts domains that are not in the list.
 #[derive(Debug, Serialize)]
@@ -54,12 +54,13 @@ pub(super) fn warnings(report: &Report) -> Vec<String> {
     let [open, persisting] = [AnomalyStatus::Open, AnomalyStatus::Persists]
         .map(|status| report.quality.anomalies.iter().filter(|it| it.status == status).count());
     let llms = &report.files[&File::Llms];
-    let is_much_uncontrolled = llms.uncontrolled * 100 > llms.summary.adoption.present;
+    let is_much_uncontrolled =
+        method.archives.is_none() && llms.uncontrolled * 100 > llms.summary.adoption.present;
     let is_unsampled = |band: &str| report.bands.iter().all(|slice| slice.name != band);
     let unsampled = method.strata.iter().filter(|stratum| is_unsampled(stratum.band));
     let unsampled: usize = unsampled.map(|stratum| stratum.population).sum();
     let found = [
-        (!report.complete).then(|| format!(
+        (probed < domains).then(|| format!(
             "The run is not finished: {} of {} are probed, in the list's order, so they do not stand for the rest.",
             grouped(*probed), count(*domains, "domain"))),
         method.plan.shard.as_ref().map(|shard| format!("This is shard {shard} of the run; `census merge` joins the shards.")),
@@ -74,7 +75,8 @@ pub(super) fn warnings(report: &Report) -> Vec<String> {
         report.rechecks.iter().any(|recheck| !recheck.complete).then(|| "A recheck is not finished; the same command carries on.".to_owned()),
         method.analysers.iter().any(|&version| version < ANALYSER_VERSION).then(|| "An older analyser reached some verdicts; `census reanalyze` judges them again.".to_owned()),
     ];
-    found.into_iter().flatten().collect()
+    let of_archives = method.archives.iter().flat_map(ArchiveSummary::warnings);
+    of_archives.chain(found.into_iter().flatten()).collect()
 }
 
 pub(super) fn caveats(report: &Report) -> Vec<String> {
@@ -83,14 +85,23 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
         let domains = llms.summary.states.of(state);
         (domains > 0).then(|| count(domains, "domain"))
     });
+    let is_import = report.method.archives.is_some();
+    let skipped = llms.summary.states.of(State::Skipped);
     let found = [
+        is_import.then(|| "No control request was made, since the answers come from an archive. A site that serves one text at every path counts as having an llms.txt.".to_owned()),
+        is_import.then(|| "The hosts are those that the archive's crawler chose to visit, and a site may have many. They are no sample of the web or of a list.".to_owned()),
+        (skipped > 0).then(|| if is_import {
+            format!("The archive holds no answer for the llms.txt of {}, which are skipped. Its crawler did not choose them at random.", count(skipped, "host"))
+        } else {
+            format!("For {}, llms.txt was skipped, mostly because robots.txt disallows it or cannot be read. They are not a random part of the list, since sites that restrict crawlers are among them.", count(skipped, "domain"))
+        }),
         Some("Each domain was seen from one network, at one time, by one client that runs no scripts. A site may answer others differently.".to_owned()),
         blocked.map(|blocked| format!("Of the {blocked} that refused us llms.txt, some may serve it to a browser, a home connection or a crawler that they know.")),
         unreachable.map(|unreachable| format!("Unreachable means unknown, not dead: some of the {unreachable} may answer another network.")),
         Some("Only the root of each listed name was asked. A file on a subdomain or in a folder is not counted.".to_owned()),
         Some("Verdicts come from the body. A hand-written file and a page converted to Markdown cannot always be told apart.".to_owned()),
         Some("Stances and preferences are what robots.txt says, and not what a firewall does or a crawler obeys.".to_owned()),
-        (llms.uncontrolled > 0).then(|| format!(
+        (llms.uncontrolled > 0 && !is_import).then(|| format!(
             "For {}, the control request for a random name failed, so a catch-all is not ruled out.", count(llms.uncontrolled, "present file"))),
         report.crosschecks.iter().all(|checked| checked.problem.is_some()).then(|| "No other client has checked this run. Runs of one client share its faults, however well they agree.".to_owned()),
         report.method.plan.sample.map(|_| "The intervals allow for the chance of the draw, and for none of the above.".to_owned()),

@@ -49,6 +49,8 @@ pub struct Som {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Details<'a> {
+    /// Analysers before the third did not store this.
+    pub closes_root: Option<bool>,
     #[serde(borrow)]
     usage: BTreeMap<&'a str, &'a str>,
     usage_statements: Vec<Statement>,
@@ -82,7 +84,7 @@ pub(super) struct Counter {
 
 impl Counter {
     pub(super) fn add(&mut self, one: Count, details: Details<'_>) {
-        let Details { usage, usage_statements, training_opt_out, som } = details;
+        let Details { usage, usage_statements, training_opt_out, som, .. } = details;
         if training_opt_out.is_some() {
             self.opt_out_named += one;
         }

@@ -7,7 +7,7 @@ use std::iter::zip;
 use serde::Serialize;
 
 use super::counts::{Count, Outcomes, StateSummary};
-use crate::model::{BAND_NAMES, File, History, PerBand, Weights, band_of};
+use crate::model::{BAND_NAMES, File, History, PerBand, Weights, band_of, without_port};
 
 /// This is several times the number of real TLDs. Any further ones are counted together.
 const MAX_TLDS: usize = 10_000;
@@ -42,7 +42,7 @@ pub(super) struct Counter {
 impl Counter {
     pub(super) fn add(&mut self, one: Count, history: &History) {
         self.bands[band_of(history.rank)].add(one, history);
-        let tld = history.name.rsplit('.').next().unwrap_or_default();
+        let tld = without_port(&history.name).rsplit('.').next().unwrap_or_default();
         let has_room = self.tlds.len() < MAX_TLDS || self.tlds.contains_key(tld);
         let name = if has_room { tld } else { "(others)" };
         self.tlds.entry(name.to_owned()).or_default().add(one, history);
@@ -71,9 +71,7 @@ impl Counter {
 impl SliceCounts {
     fn add(&mut self, one: Count, history: &History) {
         for (file, outcomes) in [(File::Robots, &mut self.robots), (File::Llms, &mut self.llms)] {
-            if let Some(found) = history.current(file) {
-                outcomes.add(one, found.state(), history.is_reachable());
-            }
+            outcomes.add_current(one, history, file);
         }
     }
 

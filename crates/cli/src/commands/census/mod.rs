@@ -4,6 +4,7 @@ mod crosscheck;
 mod diff;
 mod export;
 mod flags;
+mod import;
 mod merge;
 mod reanalyze;
 mod recheck;
@@ -23,6 +24,8 @@ use crate::output::Output;
 pub(crate) enum Command {
     /// Probe every domain of a list into one SQLite file; the same command resumes it
     Run(Box<run::Args>),
+    /// Make a census of the robots.txt and llms.txt responses in WARC files, without any request
+    Import(import::Args),
     /// Probe domains for the runs on a Redis queue, until stopped
     Worker(Box<worker::Args>),
     /// Show a run's progress, and each worker's rate and share of errors
@@ -50,6 +53,7 @@ pub(crate) enum Command {
 pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error> {
     match command {
         Command::Run(args) => run::run(*args, output),
+        Command::Import(args) => import::run(args, output),
         Command::Worker(args) => worker::run(*args, output),
         Command::Status(args) => status::run(&args, output),
         Command::Report(args) => report::run(&args, output),

@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// Consider only the domains in this list, in any form that `census run` reads; - is standard input
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
+    /// Accept this recheck's answers even if many in a row are alike, as a Wi-Fi portal's would be
+    #[arg(long)]
+    trust_bursts: bool,
     /// Only count the domains that would be probed
     #[arg(long)]
     dry_run: bool,
@@ -46,7 +49,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
-    let targets = RecheckTargets { filter: args.filter.load()?, list: args.list.map(Input::named) };
+    let targets = RecheckTargets {
+        filter: args.filter.load()?,
+        list: args.list.map(Input::named),
+        trust_bursts: args.trust_bursts,
+    };
     if args.dry_run {
         let preview = preview_recheck(&args.db, &targets)?;
         let domains = count(preview.selected, "domain");
@@ -60,6 +67,6 @@ pub(super) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
     let done = run_monitored(args.fleet.metrics.address, async |monitor| {
         recheck(&args.db, targets, options, asked_to_stop(), monitor).await
     })?;
-    print(args.format, &done, || changes::of_recheck(&done.result, done.stats), output)?;
+    print(args.format, &done, || changes::of_recheck(&done), output)?;
     Ok(exit_status(done.result.complete, done.stats))
 }

@@ -1,29 +1,35 @@
 //! Renders how states changed: by a recheck, by a reanalysis, or between two runs.
 
-use gatepost_census::{Diff, File, Reanalysis, RecheckResult, SessionStats, Transitions};
+use gatepost_census::{
+    Diff, Explanation, File, Reanalysis, RecheckResult, RecheckSummary, Source, Transitions,
+};
 use gatepost_evidence::State;
 use gatepost_text::{count, grouped, join_some};
 use strum::IntoEnumIterator;
 
+use super::anomalies::add_unmended;
 use super::evidence::verdict;
 use super::summary;
 use crate::render::document::{Document, percent, row};
 
 const CHANGES_SHOWN: usize = 20;
 
-pub(crate) fn of_recheck(rechecked: &RecheckResult, stats: SessionStats) -> Document {
+pub(crate) fn of_recheck(
+    RecheckSummary { result: rechecked, stats, anomalies }: &RecheckSummary,
+) -> Document {
     let mut document = Document::default();
     if rechecked.selected == 0 {
         document.say("No probed domain matches the selection, so nothing was asked.");
         return document;
     }
-    document.say(summary::progress(rechecked.probed, rechecked.selected, stats));
+    document.say(summary::progress(rechecked.probed, rechecked.selected, *stats));
     rechecked.files.keys().rev().for_each(|&file| add_effect(&mut document, rechecked, file));
     let file = rechecked.selection.filter.file;
     if let Some(effect) = rechecked.files.get(&file) {
         let lead = format!("Reasons why {} had no definite answer this time", file.file_name());
         summary::add_reasons(&mut document, &lead, &effect.unknown_reasons);
     }
+    add_unmended(&mut document, anomalies);
     document
 }
 
@@ -79,6 +85,7 @@ pub(crate) fn of_reanalysis(reanalysis: &Reanalysis) -> Document {
             count(reanalysis.doubtful, "verdict")
         ));
     }
+    add_unmended(&mut document, &reanalysis.anomalies);
     document
 }
 
@@ -88,7 +95,8 @@ pub(crate) fn of_diff(diff: &Diff) -> Document {
     let in_both = count(diff.in_both, "domain");
     document.say(format!("{in_both} in both runs, {only_in_a} only in A, {only_in_b} only in B"));
     diff.caveats.iter().for_each(|caveat| document.warn(caveat));
-    for (&file, changes) in diff.files.iter().rev() {
+    for (&file, file_diff) in diff.files.iter().rev() {
+        let (changes, own) = (&file_diff.all, &file_diff.of_own_site);
         let [gained, lost, kept, unknown] =
             [changes.gained, changes.lost, changes.kept, changes.unknown].map(grouped);
         document.heading(file.file_name());
@@ -96,6 +104,15 @@ pub(crate) fn of_diff(diff: &Diff) -> Document {
         if let Some([before, after]) = changes.shares_present.map(|shares| shares.map(percent)) {
             let definite = count(diff.in_both - changes.unknown, "domain");
             document.say(format!("Of the {definite} with a definite answer in both runs, {before} had it in A and {after} in B."));
+        }
+        file_diff.explained_by.iter().for_each(|explanation| document.say(explained(explanation)));
+        if (own.gained, own.lost, own.kept) != (changes.gained, changes.lost, changes.kept) {
+            let [gained, lost, kept] = [own.gained, own.lost, own.kept].map(grouped);
+            let shares = own.shares_present.map(|shares| shares.map(percent));
+            let shares = shares
+                .map(|[before, after]| format!(", from {before} to {after}"))
+                .unwrap_or_default();
+            document.say(format!("Without the domains that redirect to another site: {gained} gained, {lost} lost, {kept} kept{shares}."));
         }
         add_transitions(&mut document, file, &changes.transitions);
     }
@@ -108,4 +125,20 @@ pub(crate) fn of_diff(diff: &Diff) -> Document {
         document.long_grid(CHANGES_SHOWN, &["Crawler", "Tightened", "Loosened"], rows);
     }
     document
+}
+
+fn explained(Explanation { change, source, domains, of }: &Explanation) -> String {
+    let source = match source {
+        Source::Host { host } => format!("redirect to one host, {host}"),
+        Source::Vendor { vendor, guessed: false } => {
+            format!("have the file of one vendor, {vendor}")
+        }
+        Source::Vendor { vendor, guessed: true } => {
+            format!("have a file in the shape of one vendor's, {vendor}")
+        }
+        Source::Template { template_of } => {
+            format!("have nearly the same file, as on {template_of}")
+        }
+    };
+    format!("Of the {} {change}, {} {source}.", grouped(*of), grouped(*domains))
 }

@@ -1,5 +1,7 @@
 //! What the `census` commands print.
 
+mod anomalies;
+pub(crate) mod archives;
 pub(crate) mod changes;
 pub(crate) mod checks;
 pub(crate) mod evidence;

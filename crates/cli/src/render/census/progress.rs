@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use gatepost_census::{Monitor, Progress};
+use gatepost_census::{ImportProgress, Monitor, Progress};
 use gatepost_text::{count, grouped};
 
 use crate::render::progress_bar::{Bar, LINE_EVERY, REFRESH_EVERY};
@@ -86,5 +86,31 @@ pub(super) fn roughly(time: Duration) -> String {
         seconds @ ..120 => format!("{seconds} s"),
         seconds @ ..7200 => format!("{} min", seconds / 60),
         seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+/// Shows how much of an import's archives has been read: a bar on a terminal, or else plain lines.
+pub(crate) struct ImportReporter {
+    bar: Option<Bar>,
+    last_line: Instant,
+}
+
+impl ImportReporter {
+    pub(crate) fn new() -> Self {
+        let bar = io::stderr()
+            .is_terminal()
+            .then(|| Bar::new(0, "{wide_bar:.green} {bytes}/{total_bytes}, {eta} left"));
+        Self { bar, last_line: Instant::now() }
+    }
+
+    pub(crate) fn show(&mut self, ImportProgress { read, size }: ImportProgress) {
+        if let Some(bar) = &self.bar {
+            bar.set_length(size);
+            bar.set_position(read);
+        } else if self.last_line.elapsed() >= LINE_EVERY {
+            self.last_line = Instant::now();
+            let [read, size] = [read, size].map(|bytes| grouped((bytes / 1_000_000) as usize));
+            tracing::info!("read {read} of {size} MB");
+        }
     }
 }

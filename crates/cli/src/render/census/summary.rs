@@ -9,12 +9,15 @@ use gatepost_evidence::State;
 use gatepost_text::{count, grouped, join_some};
 use strum::IntoEnumIterator;
 
+use super::anomalies::add_unmended;
 use super::progress::roughly;
 use crate::render::document::{Document, row};
 
 const REASONS_SHOWN: usize = 6;
 
-pub(crate) fn of_run(RunSummary { stats, tally, controls, .. }: &RunSummary) -> Document {
+pub(crate) fn of_run(
+    RunSummary { stats, tally, controls, anomalies, .. }: &RunSummary,
+) -> Document {
     let mut document = Document::default();
     document.say(progress(tally.probed, tally.domains, *stats));
     add_states(&mut document, tally);
@@ -23,6 +26,7 @@ pub(crate) fn of_run(RunSummary { stats, tally, controls, .. }: &RunSummary) -> 
         document.say(format!("Control group {name}, counted apart: {probed} of {domains} probed"));
         add_states(&mut document, tally);
     }
+    add_unmended(&mut document, anomalies);
     document
 }
 

@@ -1,11 +1,14 @@
 //! `gatepost census`. A test that names a trap is about that one of a mass prober's traps.
 
+mod aliases;
 mod article;
+mod bursts;
 mod crosscheck;
 mod diff;
 mod export;
 mod faults;
 mod fleet;
+mod import;
 mod inspect;
 mod labels;
 mod lists;
@@ -17,8 +20,10 @@ mod probing;
 mod quality;
 mod reanalyze;
 mod recheck;
+mod redirects;
 mod report;
 mod resuming;
+mod stances;
 mod store;
 
 use std::io::{BufRead, BufReader, Read};
@@ -317,7 +322,7 @@ fn phase() -> [Arc<AtomicUsize>; 2] {
 }
 
 /// Each of the objects with these keys alone, as an array.
-fn picked(objects: &Value, keys: &[&str]) -> Value {
+pub(crate) fn picked(objects: &Value, keys: &[&str]) -> Value {
     let pick = |object: &Value| {
         Value::from_iter(keys.iter().map(|key| object.pointer(&format!("/{key}")).cloned()))
     };

@@ -58,7 +58,7 @@ fn a_missing_foreign_damaged_or_newer_file_is_refused_and_left_untouched() {
     let files = [
         ("1,a.test\n".repeat(100).into_bytes(), "not a gatepost census"),
         (after("PRAGMA application_id = 0"), "not a gatepost census"),
-        (after("PRAGMA user_version = 2"), "needs a newer gatepost"),
+        (after("PRAGMA user_version = 3"), "needs a newer gatepost"),
         (after("PRAGMA foreign_keys = off; DROP TABLE files"), "is damaged"),
         (good[..good.len() / 2].to_vec(), "is damaged"),
         (scrambled, "is damaged"),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatepost_testweb::{Reply, Web, WebPlan};
+use gatepost_testweb::{Reply, WarcRecord, Web, WebPlan};
 use serde_json::{Value, json};
 
 use super::*;
@@ -162,4 +162,27 @@ fn commands_on_a_census() {
         ),
     );
     pin("census-merge", run_line(&work, "census merge shard.db --db=merged.db --format=json"));
+}
+
+#[test]
+fn commands_on_archives_and_corpora() {
+    let work = restored();
+    let record = WarcRecord::response("https://tea.test/robots.txt", "200 OK", ROBOTS);
+    let records = [record.plain(), record.with("WARC-Truncated", "time").plain()];
+    std::fs::write(work.path().join("a.warc"), records.concat()).unwrap();
+    std::fs::write(work.path().join("urls"), "https://tea.test/cart\n").unwrap();
+    pin("census-import", run_line(&work, "census import a.warc --db=new.db --format=json"));
+    for (name, flags) in [
+        ("filter", "--out=kept"),
+        ("filter-annotate", "--annotate"),
+        ("filter-hosts", "--hosts --out=hosts"),
+    ] {
+        pin(
+            name,
+            run_line(
+                &work,
+                &format!("filter urls --db=new.db --agent=GPTBot --format=json {flags}"),
+            ),
+        );
+    }
 }

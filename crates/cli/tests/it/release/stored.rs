@@ -33,8 +33,33 @@ fn a_census_opens_whole() {
     for later_work in ["rechecks", "crosschecks", "labels"] {
         assert_eq!(report[later_work].as_array().unwrap().len(), 1, "{later_work}");
     }
+    let version = || -> i32 {
+        let file = rusqlite::Connection::open(work.path().join("census-1.db")).unwrap();
+        file.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+    };
+    assert_eq!(version(), 1);
     // It reads every stored exchange, and writes to the file.
     census("reanalyze");
+    assert_eq!(version(), 2);
+    let now = census("export --bodies").json_lines();
+    let evidence = |rows| {
+        crate::census::picked(rows, &["domain", "origin", "llms/state", "llms/body", "robots/body"])
+    };
+    assert_eq!(evidence(&now.clone().into()), evidence(&then));
+    assert!(now.iter().any(|row| row["robots"]["closes_root"] == true && row["robots"]["address"].is_string()));
+}
+
+#[test]
+fn an_import_opens_whole_and_takes_the_record_that_it_lacked() {
+    let work = restored();
+    let target =
+        gatepost_testweb::WarcRecord::response("https://cups.test/robots.txt", "200 OK", ROBOTS);
+    std::fs::write(work.path().join("later.warc"), target.plain()).unwrap();
+    let import = run_line(&work, "census import later.warc --db=import-2.db --format=json").json();
+    assert_eq!(
+        (&import["robots"]["present"], &import["archives"]["files"]),
+        (&3.into(), &2.into())
+    );
 }
 
 #[test]

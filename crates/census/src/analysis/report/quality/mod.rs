@@ -1,5 +1,6 @@
 //! Failure rates by time and by worker, since an average over the whole run hides a bad hour.
 
+mod bursts;
 mod failure_class;
 mod scan;
 mod timeline;
@@ -13,12 +14,16 @@ use gatepost_evidence::State;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
+pub use self::bursts::BurstSign;
+pub(crate) use self::bursts::{find_bursts, mark_bursts};
 use self::failure_class::DomainResults;
 pub use self::failure_class::FailureClass;
 pub use self::scan::Rate;
 use self::scan::{Span, abnormal_spans};
 use self::timeline::Timeline;
-use crate::model::{File, Filter, History, Time, flag};
+use crate::error::StoreResult;
+use crate::model::{File, Filter, History, PassKind, Time, flag};
+use crate::store::Census;
 
 const WINDOWS: usize = 40;
 const MIN_WINDOW_DOMAINS: usize = 50;
@@ -41,11 +46,14 @@ pub struct Window {
     pub rate: Rate,
 }
 
-/// A window of time, or a worker, with far more failures of one class than the rest of the run.
+/// A window of time, or a worker, with far more failures of one class than the rest of the run, or
+/// with a burst of answers that are alike.
 #[derive(Debug, Serialize)]
 pub struct Anomaly {
-    #[serde(rename = "sign")]
-    pub class: FailureClass,
+    pub sign: Sign,
+    pub pass: PassKind,
+    /// For a burst, each thing that its answers have in common, in words.
+    pub shared: Vec<String>,
     pub since: Option<Time>,
     pub until: Option<Time>,
     pub worker: Option<String>,
@@ -59,6 +67,13 @@ pub struct Anomaly {
     pub status: AnomalyStatus,
     /// The command that probes these domains again, unless the anomaly is resolved.
     pub recheck: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Sign {
+    Failures(FailureClass),
+    Burst(BurstSign),
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
@@ -126,8 +141,9 @@ impl Counter {
         }
     }
 
-    pub(super) fn finish(self, db: &Path) -> Quality {
-        let mut quality = Quality::default();
+    pub(super) fn finish(self, census: &Census) -> StoreResult<Quality> {
+        let db = census.path();
+        let mut quality = Quality { anomalies: find_bursts(census)?, ..Quality::default() };
         for (class, ClassCounts { timeline, workers }) in self.0 {
             let (times, buckets): (Vec<[Time; 2]>, Vec<Bucket>) = timeline.into_buckets().unzip();
             let Bucket { rate: all, unknown, .. } = buckets.iter().sum();
@@ -146,7 +162,7 @@ impl Counter {
                 quality.workers.entry(worker).or_default().insert(class, bucket.rate);
             }
         }
-        quality
+        Ok(quality)
     }
 }
 
@@ -215,10 +231,10 @@ impl Anomaly {
         };
         // A recheck may have replaced one unknown state with another.
         let filter = if unrechecked < rate.failed { &class.widen(filter.clone()) } else { filter };
-        let db_flag = flag("db", &db.to_string_lossy());
-        let command = || format!("gatepost census recheck {db_flag} {}", filter.flags());
         Self {
-            class,
+            sign: Sign::Failures(class),
+            pass: PassKind::Run,
+            shared: Vec::new(),
             since: None,
             until: None,
             worker: None,
@@ -227,9 +243,13 @@ impl Anomaly {
             usual_share: baseline.rate.share(),
             share_now: now.share(),
             status,
-            recheck: (status != AnomalyStatus::Resolved).then(command),
+            recheck: (status != AnomalyStatus::Resolved).then(|| recheck_command(db, filter)),
         }
     }
+}
+
+fn recheck_command(db: &Path, filter: &Filter) -> String {
+    format!("gatepost census recheck {} {}", flag("db", &db.to_string_lossy()), filter.flags())
 }
 
 impl AddAssign for Bucket {

@@ -11,7 +11,7 @@ const MARGIN: f64 = 2.0;
 const PLAUSIBLE_WITHIN: f64 = 5.0;
 const MAX_FINDINGS: usize = 5;
 /// The rest must be this share of the run. A sliver, such as the top ranks, is no baseline.
-const MIN_REST: f64 = 0.1;
+pub(super) const MIN_REST: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Rate {
@@ -115,6 +115,12 @@ impl PrefixSums {
 impl Rate {
     pub fn share(self) -> f64 {
         self.failed as f64 / self.domains.max(1) as f64
+    }
+
+    /// The rate of the domains that are not in `part`, whose misses may have been counted as hits here.
+    pub(super) fn without(self, part: Self) -> Self {
+        let domains = self.domains.saturating_sub(part.domains);
+        Self { failed: self.failed.saturating_sub(part.failed).min(domains), domains }
     }
 
     /// There are more short spans than long ones, so a short one must stand out further.

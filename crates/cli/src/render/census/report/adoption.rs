@@ -2,8 +2,8 @@
 
 use gatepost_census::File;
 use gatepost_census::report::{Cluster, CountAndShare, FileReport, ReasonCount, Report, Slice};
-use gatepost_evidence::State;
-use gatepost_text::{count, grouped};
+use gatepost_evidence::{State, is_guessed};
+use gatepost_text::{count, grouped, join_some};
 
 use super::super::summary;
 use super::cells::{ADOPTION_HEADINGS, adoption_row, counted, share};
@@ -30,6 +30,13 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
         "Present on {}: {of_definite} of the {} with a definite answer, and {of_reachable} of the {} that were reachable.",
         count(adoption.present, "domain"), grouped(adoption.definite), grouped(adoption.reachable)
     ));
+    if adoption.present > 0 {
+        document.say(format!(
+            "Those are {}.{}",
+            count(found.distinct_files, "distinct file"),
+            off_site(found)
+        ));
+    }
     let shares = found.shares.iter();
     let part = |(&state, portion): (&State, &CountAndShare)| Part {
         label: state.to_string(),
@@ -56,6 +63,24 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
         document.subheading("Reasons for the other states");
         document.long_grid(REASONS_SHOWN, &["Reason", "Domains", "Of probed"], reasons);
     }
+}
+
+fn off_site(found: &FileReport) -> String {
+    let hosts = found
+        .off_site_hosts
+        .iter()
+        .take(3)
+        .map(|it| format!("{} ({})", it.host, grouped(it.domains)));
+    let (hosts, adoption) = (join_some(&Vec::from_iter(hosts), 3), found.summary.adoption);
+    if hosts.is_empty() {
+        return String::new();
+    }
+    format!(
+        " For {}, the file came from another site, most often {hosts}. Without the domains that another site answered for, it is present on {} of {}.",
+        count(found.off_site.count, "domain"),
+        share(adoption.own_site_portion()),
+        grouped(adoption.own_site_definite)
+    )
 }
 
 pub(super) fn add_slices(document: &mut Document, report: &Report) {
@@ -91,7 +116,10 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
     let largest = authors.largest.as_ref();
     let variants = [
         Some(("all files".to_owned(), adoption)),
-        largest.map(|name| (format!("without {name}, the largest"), authors.without_largest)),
+        largest.map(|name| {
+            let guessed = if is_guessed(name) { " (guessed)" } else { "" };
+            (format!("without {name}{guessed}, the largest"), authors.without_largest)
+        }),
         Some(("without parked domains".to_owned(), authors.without_parked)),
         largest.map(|_| ("without either".to_owned(), authors.without_either)),
     ];
@@ -100,15 +128,28 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
 
     document.subheading("By generator");
     let mut rows = vec![counted("no known mark", authors.no_known_generator, Tone::Grey)];
-    rows.extend(authors.generators.iter().map(|it| counted(&*it.kind, it.portion, Tone::Blue)));
+    rows.extend(
+        (authors.aliases.count > 0)
+            .then(|| counted("aliases of a file counted already", authors.aliases, Tone::Grey)),
+    );
+    rows.extend(
+        authors.generators.iter().map(|it| counted(generator(&it.kind), it.portion, Tone::Blue)),
+    );
     document.long_grid(GENERATORS_SHOWN, &["Generator", "Files", "Of the files"], rows);
+    if authors.generators.iter().any(|it| it.guessed) {
+        document.say("A guessed generator leaves no signature. A file of the same shape may be written by hand.");
+    }
 
     document.subheading("By clusters of near-identical files");
     if authors.clusters.is_empty() {
         return document.say("No three files are nearly the same.");
     }
     let name = |cluster: &Cluster| {
-        format!("{} ({})", cluster.name, cluster.kind.as_deref().unwrap_or("unknown generator"))
+        format!(
+            "{} ({})",
+            cluster.name,
+            cluster.kind.as_deref().map_or("unknown generator".to_owned(), generator)
+        )
     };
     let rows = authors.clusters.iter().map(|it| counted(name(it), it.portion, Tone::Blue));
     document.long_grid(CLUSTERS_SHOWN, &["Cluster", "Files", "Of the files"], rows);
@@ -116,6 +157,10 @@ pub(super) fn add_authors(document: &mut Document, report: &Report) {
         let caption = format!("{}, as on {}", name(cluster), cluster.examples.join(", "));
         document.add(Block::Quote { caption, text: cluster.excerpt.clone() });
     }
+}
+
+fn generator(kind: &str) -> String {
+    format!("{kind}{}", if is_guessed(kind) { ", guessed from shape" } else { "" })
 }
 
 /// Formats a rank band, as in `1,001 to 10,000` for `1001-10000`.

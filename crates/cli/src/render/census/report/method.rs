@@ -2,17 +2,21 @@
 
 use gatepost_census::list::list_counts;
 use gatepost_census::report::{Method, Report};
-use gatepost_census::{PassKind, RunSession};
+use gatepost_census::{ArchiveSummary, PassKind, RunSession};
 use gatepost_text::{count, grouped, join_some};
 use serde_json::Value;
 
+use super::super::archives::contents;
 use super::super::evidence::known_facts;
 use super::adoption::ranks;
 use crate::render::document::{Block, Document, row};
 
+const PROBLEMS_SHOWN: usize = 10;
 const SESSIONS_SHOWN: usize = 8;
 /// The JSON key of each stored setting, with its label in the report.
-const SETTINGS: [(&str, &str); 12] = [
+const SETTINGS: [(&str, &str); 14] = [
+    ("ranks", "Rank list"),
+    ("ranks_sha256", "Rank list SHA-256"),
     ("user_agent", "User-Agent"),
     ("accept", "Accept"),
     ("accept_encoding", "Accept-Encoding"),
@@ -30,11 +34,11 @@ const SETTINGS: [(&str, &str); 12] = [
 pub(super) fn add_method(document: &mut Document, report: &Report) {
     let method = &report.method;
     document.heading("Method");
-    document.say(format!(
-        "Each domain was asked for /robots.txt over HTTPS, then HTTP, then both with www., and the first origin to answer for /llms.txt. \
-        Each answer was judged by its body, and an llms.txt also against a control request for a random name beside it. robots.txt was {}.",
-        if method.plan.ignore_robots { "not obeyed" } else { "obeyed" }
-    ));
+    if let Some(archives) = &method.archives {
+        add_archives(document, archives);
+    } else {
+        add_requests(document, method);
+    }
     document.add(facts(method));
     let strata = method.strata.iter().map(|stratum| {
         let band = report.bands.iter().find(|band| band.name == stratum.band);
@@ -58,6 +62,26 @@ pub(super) fn add_method(document: &mut Document, report: &Report) {
     }
     document.heading("What this cannot tell");
     document.add(Block::Bullets(report.caveats.clone()));
+}
+
+fn add_requests(document: &mut Document, method: &Method) {
+    document.say(format!(
+        "Each domain was asked for /robots.txt over HTTPS, then HTTP, then both with www., and the first origin to answer for /llms.txt. \
+        Each answer was judged by its body, and an llms.txt also against a control request for a random name beside it. robots.txt was {}.",
+        if method.plan.ignore_robots { "not obeyed" } else { "obeyed" }
+    ));
+}
+
+fn add_archives(document: &mut Document, archives: &ArchiveSummary) {
+    document.say(format!(
+        "{} Each answer was judged by its body, with no control request. A host's state is its latest definite answer.",
+        contents(archives)
+    ));
+    let problems =
+        Vec::from_iter(archives.problems.iter().take(PROBLEMS_SHOWN).map(ToString::to_string));
+    if !problems.is_empty() {
+        document.add(Block::Bullets(problems));
+    }
 }
 
 pub(super) fn dates(method: &Method) -> String {

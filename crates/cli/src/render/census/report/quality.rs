@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use gatepost_census::File;
-use gatepost_census::report::{Anomaly, AnomalyStatus, FailureClass, Rate, Report, Window};
+use gatepost_census::report::{Anomaly, AnomalyStatus, FailureClass, Rate, Report, Sign, Window};
 use gatepost_text::{count, grouped, shorten};
 
 use super::cells::{ADOPTION_HEADINGS, adoption_row};
+use crate::render::census::anomalies::add_anomaly;
 use crate::render::census::{changes, checks};
-use crate::render::document::{Block, Document, Percent, Point, Series, percent, row};
+use crate::render::document::{Block, Document, Percent, Point, Series, row};
 
 const WORKERS_SHOWN: usize = 20;
 const DISAGREEMENTS_SHOWN: usize = 3;
@@ -16,6 +17,13 @@ const DISAGREEMENTS_SHOWN: usize = 3;
 pub(super) fn add_quality(document: &mut Document, report: &Report) {
     let quality = &report.quality;
     document.heading("Quality of the run");
+    if report.method.archives.is_some() && quality.anomalies.is_empty() {
+        return document
+            .say("The answers come from archives, so there is no run of ours to judge.");
+    }
+    let (bursts, of_failures): (Vec<_>, Vec<_>) =
+        quality.anomalies.iter().partition(|it| matches!(it.sign, Sign::Burst(_)));
+    bursts.iter().for_each(|burst| add_anomaly(document, burst));
     if quality.windows.is_empty() {
         return document.say("No probe was refused, and none failed.");
     }
@@ -29,12 +37,8 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
     if quality.anomalies.is_empty() {
         document.say("No window of time and no worker stands out from the rest.");
     }
-    quality.anomalies.iter().for_each(|anomaly| add_anomaly(document, anomaly));
-    if quality
-        .anomalies
-        .iter()
-        .any(|it| it.worker.is_none() && it.status != AnomalyStatus::Resolved)
-    {
+    of_failures.iter().for_each(|anomaly| add_anomaly(document, anomaly));
+    if of_failures.iter().any(|it| it.worker.is_none() && it.status != AnomalyStatus::Resolved) {
         document.say(
             "Domains are probed in the list's order, so a window may also show how ranks differ. \
             A recheck tells which: it can only make a state more definite. Add the run's network flags to it.",
@@ -52,7 +56,7 @@ pub(super) fn add_quality(document: &mut Document, report: &Report) {
 }
 
 fn series(class: FailureClass, windows: &[Window], anomalies: &[Anomaly]) -> Series {
-    let of_class = anomalies.iter().filter(|anomaly| anomaly.class == class);
+    let of_class = anomalies.iter().filter(|anomaly| anomaly.sign == Sign::Failures(class));
     let flagged = of_class.filter_map(|anomaly| anomaly.since.zip(anomaly.until));
     let point = |&Window { since, until, rate }: &Window| Point {
         label: since.to_the_second(),
@@ -65,28 +69,6 @@ fn series(class: FailureClass, windows: &[Window], anomalies: &[Anomaly]) -> Ser
         ends: ends.map(|time| time.unwrap_or_default().to_the_second()),
         points: windows.iter().map(point).collect(),
     }
-}
-
-fn add_anomaly(document: &mut Document, anomaly: &Anomaly) {
-    let place = match (anomaly.since.zip(anomaly.until), &anomaly.worker) {
-        (Some((since, until)), _) => {
-            format!("From {} to {} UTC", since.to_the_second(), until.to_the_second())
-        }
-        (None, worker) => format!("On worker {}", worker.as_deref().unwrap_or_default()),
-    };
-    let [share, baseline, now] =
-        [anomaly.share, anomaly.usual_share, anomaly.share_now].map(percent);
-    let found = format!(
-        "{place}, {} left {share} of {} unknown, against {baseline} in the rest of the run.",
-        anomaly.class.describe(),
-        count(anomaly.rate.domains, "domain")
-    );
-    document.add(match anomaly.status {
-        AnomalyStatus::Open => Block::Warning(format!("{found} This probes them again:")),
-        AnomalyStatus::Persists => Block::Warning(format!("{found} After a recheck {now} are still unknown, so it is the sites' own doing, or our fault lasted. This probes them again:")),
-        AnomalyStatus::Resolved => Block::Paragraph(format!("{found} That is mended: after a recheck {now} are unknown, about what the rest of the run would lead one to expect.")),
-    });
-    anomaly.recheck.iter().for_each(|command| document.add(Block::Command(command.clone())));
 }
 
 pub(super) fn add_rechecks(document: &mut Document, report: &Report) {

@@ -3,38 +3,67 @@
 use std::collections::BTreeMap;
 
 use gatepost_census::File;
-use gatepost_census::report::{CrawlerStances, Report};
+use gatepost_census::report::{CrawlerStances, Report, StanceSummary};
 use gatepost_crawlers::Purpose;
 use gatepost_text::{count, grouped, join_some};
 
+use super::adoption::ranks;
 use super::cells::{counted, share};
 use crate::render::document::{Document, Entry, Tone, row};
 use crate::render::stances::heading;
 
 pub(super) fn add_stances(document: &mut Document, report: &Report) {
+    let stances = &report.stances;
     document.heading("Stances on AI crawlers");
     document.say(format!(
-        "Of the {} whose robots.txt is present or absent. Blocked means every page, be it by name or by `*`; \
-        partial means some; the rest allow all. Named means that the file has a group for it.",
-        count(report.stances.domains, "domain")
+        "Of the {} whose robots.txt is present or absent. Blocked means every page, by a group that names the crawler or by `*`. \
+        Closes / also counts files that allow a few other pages. Partial means that some pages are disallowed.",
+        count(stances.all.domains, "domain")
     ));
-    let is_ai = |crawler: &&CrawlerStances| {
-        !matches!(crawler.purpose, Some(Purpose::ClassicSearch | Purpose::Other | Purpose::Legacy))
+    let is_shown = |crawler: &CrawlerStances| {
+        crawler.major
+            && matches!(
+                crawler.purpose,
+                Some(Purpose::Training | Purpose::Search | Purpose::UserFetch)
+            )
     };
-    let mut crawlers = Vec::from_iter(&report.stances.crawlers);
-    crawlers.sort_by_key(|crawler| !(crawler.major && is_ai(crawler)));
+    let mut crawlers = Vec::from_iter(&stances.all.crawlers);
+    crawlers.sort_by_key(|crawler| !is_shown(crawler));
     let rows = crawlers.iter().map(|it| {
-        let (purpose, blocked) = (it.purpose.map_or("", heading), share(it.blocked));
-        row![
-            &*it.token,
-            purpose,
-            Entry::Bar(blocked, Tone::Red),
-            share(it.partial),
-            share(it.named)
-        ]
+        let (purpose, blocked) = (it.purpose.map_or("", heading), Entry::Bar(share(it.blocked), Tone::Red));
+        row![&*it.token, purpose, blocked; [it.blocked_by_name, it.blocked_by_wildcard, it.closes_root, it.partial, it.named].map(share)]
     });
-    let shown = crawlers.iter().filter(|crawler| crawler.major && is_ai(crawler)).count();
-    document.long_grid(shown, &["Crawler", "Purpose", "Blocked", "Partial", "Named"], rows);
+    let shown = crawlers.iter().filter(|crawler| is_shown(crawler)).count();
+    document.long_grid(
+        shown,
+        &["Crawler", "Purpose", "Blocked", "By name", "By *", "Closes /", "Partial", "Named"],
+        rows,
+    );
+
+    document.subheading("Domains that block at least one AI crawler");
+    let bands = stances.bands.iter().filter(|_| stances.bands.len() > 1);
+    let subsets = [
+        ("all", &stances.all),
+        ("robots.txt from their own site", &stances.of_own_site),
+        ("with an llms.txt", &stances.with_llms_txt),
+        ("without an llms.txt", &stances.without_llms_txt),
+    ];
+    let subsets = subsets.map(|(name, summary)| (name.to_owned(), summary)).into_iter();
+    let subsets =
+        subsets.chain(bands.map(|band| (format!("ranks: {}", ranks(band.name)), &band.summary)));
+    let row = |(name, it): (String, &StanceSummary)| {
+        row![
+            name,
+            it.domains,
+            Entry::Bar(share(it.blocks_any_ai), Tone::Red),
+            share(it.blocks_any_ai_by_name),
+            share(it.closes_root)
+        ]
+    };
+    document.grid(
+        &["Domains", "Number", "Block any", "Any by name", "Close / to *"],
+        subsets.filter(|(_, it)| it.domains > 0).map(row),
+    );
 }
 
 pub(super) fn add_preferences(document: &mut Document, report: &Report) {

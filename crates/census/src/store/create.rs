@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::params;
 
-use super::database::{APPLICATION_ID, Census, SCHEMA_VERSION};
+use super::database::{APPLICATION_ID, Census};
 use super::metadata::count_by_band;
 use crate::error::{CensusError, StoreResult};
 use crate::list::{self, BadRow, Entry, ListFile, ListSummary};
@@ -40,7 +40,7 @@ pub(crate) fn import_lists(
 }
 
 /// The hashes are left out, since they are stored with each list.
-fn insert_plan(census: &Census, plan: &StoredPlan) -> StoreResult<()> {
+pub(super) fn insert_plan(census: &Census, plan: &StoredPlan) -> StoreResult<()> {
     let run = params![
         Time::now(),
         plan.list_id,
@@ -56,7 +56,7 @@ fn insert_plan(census: &Census, plan: &StoredPlan) -> StoreResult<()> {
 pub(super) fn create_schema(census: &Census) -> StoreResult<()> {
     census.execute_batch(include_str!("schema.sql"))?;
     census.execute_batch(&format!("PRAGMA application_id = {APPLICATION_ID}"))?;
-    census.execute_batch(&format!("PRAGMA user_version = {SCHEMA_VERSION}"))?;
+    census.upgrade_from_version_1()?;
     census.execute("INSERT INTO passes VALUES (0, 'run', ?, '{}')", [Time::now()]).map(drop)
 }
 

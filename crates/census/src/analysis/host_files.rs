@@ -1,0 +1,55 @@
+//! Looks up what a host's own robots.txt answered over time, for programs that apply it to URLs.
+
+use gatepost_evidence::State;
+
+use crate::error::StoreResult;
+use crate::model::{File, ObservedFile, Time, authority_of};
+use crate::store::{self, Census, Scope};
+
+/// Names a stored body within one census.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub struct BodyId(i64);
+
+#[derive(Clone, Copy, Debug)]
+pub struct HostAnswer {
+    pub observed_at: Time,
+    pub state: State,
+    /// The body that a crawler would read its rules from. Without one, a definite state allows everything.
+    pub body: Option<BodyId>,
+}
+
+impl Census {
+    /// Lists every answer that `host` itself gave for robots.txt. `host` has its port, unless that is the default.
+    ///
+    /// A domain's row may hold the answer of `www.` and that domain. It then counts for the latter alone,
+    /// unless the domain redirected there.
+    pub fn robots_answers(&self, host: &str) -> StoreResult<Vec<HostAnswer>> {
+        let is_of_host = |found: &ObservedFile<'_>| {
+            let asked = found.observation.origin.as_deref().map(authority_of);
+            let answered = found.result.final_url.as_deref().and_then(|url| {
+                url.strip_suffix("/robots.txt").filter(|origin| origin.ends_with(host))
+            });
+            asked.map_or(found.state() == State::Unreachable, |asked| asked == host)
+                || answered.map(authority_of) == Some(host) && found.state().is_definite()
+        };
+        let answer = |ObservedFile { observation, result }: ObservedFile<'_>| HostAnswer {
+            observed_at: observation.probed_at,
+            state: result.verdict.state,
+            body: result.body.filter(|_| matches!(result.status, Some(200..300))).map(BodyId),
+        };
+        let mut answers = Vec::new();
+        for name in [host].into_iter().chain(host.strip_prefix("www.")) {
+            let history = store::find_history(self, Scope::Name(name))?.unwrap_or_default();
+            let trusted = history.counted_observations().filter(|it| !it.is_suspect);
+            let trusted = trusted.filter(|it| name == host || it.origin.is_some());
+            answers.extend(
+                trusted.filter_map(|it| it.file(File::Robots)).filter(is_of_host).map(answer),
+            );
+        }
+        Ok(answers)
+    }
+
+    pub fn body(&self, BodyId(id): BodyId) -> StoreResult<Vec<u8>> {
+        store::body_with_id(self, id)
+    }
+}

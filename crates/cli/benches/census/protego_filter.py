@@ -1,0 +1,25 @@
+"""Usage: protego_filter.py EXPORT URLS AGENT. Prints the URLs that Protego allows to the agent."""
+
+import functools
+import json
+import sys
+
+from protego import Protego
+
+
+def main(export: str, urls: str, agent: str) -> None:
+    with open(export) as rows:
+        bodies = {row["domain"]: row["robots"]["body"] or "" for row in map(json.loads, rows)}
+
+    @functools.cache
+    def parser(host: str) -> Protego:
+        return Protego.parse(bodies.get(host, ""))
+
+    with open(urls) as lines:
+        for line in lines:
+            if parser(line.split("/", 3)[2]).can_fetch(line.rstrip(), agent):
+                sys.stdout.write(line)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

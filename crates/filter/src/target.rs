@@ -1,0 +1,86 @@
+//! Splits a row's URL into the host whose robots.txt applies, and the path that its rules are held against.
+
+use std::borrow::Cow;
+
+use gatepost_evidence::web_address;
+use url::{Position, Url};
+
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct Target<'u> {
+    /// In lower case and punycode, with its port unless that is the default.
+    pub host: Cow<'u, str>,
+    /// The path and the query.
+    pub path: Cow<'u, str>,
+}
+
+impl<'u> Target<'u> {
+    pub(crate) fn of(url: &'u str) -> Option<Self> {
+        Self::if_normal(url).or_else(|| Self::normalised(url))
+    }
+
+    /// The fast path, for the nearly all URLs that a parser would leave as they are.
+    fn if_normal(url: &'u str) -> Option<Self> {
+        let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
+        let is_plain = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+        let (host, path) = rest.split_at(rest.bytes().take_while(is_plain).count());
+        let last_label = host.rsplit('.').next()?;
+        // This has no early exit, so that it is vectorised.
+        let is_odd = |(byte, next): (u8, u8)| {
+            (byte <= b' ')
+                | (next <= b' ')
+                | (next == b'\\')
+                | (byte == b'/') & ((next == b'.') | (next == b'%'))
+        };
+        let has_odd_part =
+            path.bytes().zip(path.bytes().skip(1)).fold(false, |found, pair| found | is_odd(pair));
+        let is_normal = path.starts_with('/')
+            && last_label.starts_with(|c: char| c.is_ascii_lowercase())
+            && !has_odd_part;
+        is_normal.then(|| Self { host: host.into(), path: path.into() })
+    }
+
+    fn normalised(text: &str) -> Option<Self> {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || "\"'<>“”\u{FEFF}".contains(c));
+        let url = Url::parse(text).ok().filter(Url::has_host).or_else(|| web_address(text).ok())?;
+        let name = url.host_str().filter(|_| matches!(url.scheme(), "http" | "https"))?;
+        let host = format!(
+            "{}{}",
+            name.trim_end_matches('.'),
+            &url[Position::AfterHost..Position::AfterPort]
+        );
+        Some(Self {
+            host: host.into(),
+            path: url[Position::BeforePath..Position::AfterQuery].to_owned().into(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_url_has_one_target() {
+        let expected = Target { host: "xn--tee-6ka.test".into(), path: "/cart?a=1".into() };
+        for url in [
+            "https://xn--tee-6ka.test/cart?a=1",
+            "HTTP://me:pw@XN--TEE-6KA.test.:80/cart?a=1#top",
+            "https://xn--tee-6ka.test/docs/../cart?a=1",
+            "https://xn--tee-6ka.test/docs/%2E%2e/cart?a=1",
+            "https://xn--tee-6ka.test/docs\\..\\cart?a=1",
+            "https://xn--tee-6ka.test/cart?a=1 ",
+            " \"xn--tee-6ka.test/cart?a=1\"",
+        ] {
+            assert_eq!(Target::of(url).as_ref(), Some(&expected), "{url}");
+        }
+        assert_eq!(
+            Target::of("https://München.test:8443").unwrap().host,
+            "xn--mnchen-3ya.test:8443"
+        );
+        assert!(
+            ["", "url", "ftp://a.test/", "/cart", "https:///", "mailto:a@b.test"]
+                .iter()
+                .all(|url| Target::of(url).is_none())
+        );
+    }
+}
