@@ -8,17 +8,7 @@ use gatepost_text::printable_lines;
 use crate::parquet::Table;
 use crate::source::Source;
 use crate::summary::Counter;
-use crate::{Columns, Destination, FilterError, Judge, Reason, Summary, Unknown, lines};
-
-#[derive(Clone, Debug, Default)]
-pub struct FilterOptions {
-    pub columns: Columns,
-    pub unknown: Unknown,
-    /// Whether every row is passed on, with its decision.
-    pub annotates: bool,
-    /// Whether the rows of a Parquet file go to a stream as JSON Lines. For a file, its name decides.
-    pub prefers_json: bool,
-}
+use crate::{Destination, FilterError, FilterOptions, Judge, Reason, Summary, lines};
 
 pub fn filter(
     input: &Input,

@@ -104,8 +104,8 @@ fn classify_judges_each_file_and_goes_on_past_a_missing_one() {
     let run =
         run_in(files.path(), &["classify", "--as", "llms", "--format=json", "a", "gone", "b"], b"");
     let expected = [
-        json!({ "file": "a", "state": "present", "reason": "ok", "kind": "yoast" }),
-        json!({ "file": "b", "state": "blocked", "reason": "challenge", "kind": "cloudflare" }),
+        json!({ "file": "a", "state": "present", "reason": "ok", "kind": "yoast", "kind_guessed": false }),
+        json!({ "file": "b", "state": "blocked", "reason": "challenge", "kind": "cloudflare", "kind_guessed": false }),
     ];
     assert_eq!((run.json_lines(), run.code), (expected.into(), 2));
 }

@@ -72,8 +72,8 @@ fn copy<T: DataType>(
         if let Some(writer) = writer.as_mut().filter(|_| keeps.contains(&true)) {
             writer.typed::<T>().write_batch(
                 &kept_values,
-                Some(&kept_definitions),
-                Some(&kept_repetitions),
+                (column.max_def_level() > 0).then_some(&kept_definitions),
+                (column.max_rep_level() > 0).then_some(&kept_repetitions),
             )?;
         }
     }

@@ -71,6 +71,7 @@ fn what_the_files_say_is_exported() {
         row["llms"],
         json!({
             "state": "present", "reason": "ok", "status": 200, "error": null, "final_url": "http://site.test/llms.txt", "kind": null,
+            "off_site": false, "address": "127.0.0.1", "kind_guessed": false, "suspect": false,
             "probed_at": row["probed_at"], "title": "Acme", "size": 37, "whole": true, "links": 1, "tokens": 10, "grade": "loose", "departures": ["item-without-link"], "controlled": true,
         })
     );

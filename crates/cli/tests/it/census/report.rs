@@ -137,7 +137,7 @@ fn stances_and_closed_links_come_from_each_sites_own_robots_txt() {
     assert_eq!(report["closed_links"]["to_everyone"], json!({"count": 1, "fraction": 0.2}));
     let text = fixture.read("report");
     text.assert_says("Of the 4 domains whose robots.txt is present or absent");
-    text.assert_says("GPTBot AI training 25.0% 50.0% 25.0%");
+    text.assert_says("GPTBot AI training 25.0% 25.0% 0% 25.0% 50.0% 25.0%");
 }
 
 #[test]
