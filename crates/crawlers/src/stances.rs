@@ -1,6 +1,6 @@
 //! What one robots.txt means for every known crawler.
 
-use gatepost_robots::{AgentRules, Robots, Stance};
+use gatepost_robots::{AgentRules, Dialect, Robots, Stance};
 use serde::{Serialize, Serializer};
 
 use crate::{Crawler, Registry};
@@ -37,7 +37,8 @@ impl Registry {
         robots: &'a Robots,
     ) -> impl Iterator<Item = (&'a Crawler, AgentRules<'a>, Stance, bool)> {
         let mut known: Vec<(Vec<usize>, (Stance, bool))> = Vec::new();
-        let stance_of = move |crawler: &'a Crawler| {
+        let (prefixes, mut unnamed) = (NamedPrefixes::of(robots), None);
+        let mut judge_crawler = move |crawler: &'a Crawler| {
             let rules = crawler.rules(robots);
             let own = || rules.groups().map(|group| group.line());
             let judge = || (group_lines(&rules), (rules.stance(), !rules.is_allowed("/")));
@@ -47,9 +48,43 @@ impl Registry {
                     None => known.push_mut(judge()).1,
                 };
             stance.is_named = rules.is_named();
-            (crawler, rules, stance, closes_root)
+            (rules, stance, closes_root)
         };
-        self.iter().map(stance_of)
+        self.iter().map(move |crawler| {
+            let mut names = [&*crawler.token].into_iter().chain(crawler.fallback.as_deref());
+            let (rules, stance, closes_root) = if names.any(|name| prefixes.may_name(name)) {
+                judge_crawler(crawler)
+            } else {
+                unnamed.get_or_insert_with(|| judge_crawler(crawler)).clone()
+            };
+            (crawler, rules, stance, closes_root)
+        })
+    }
+}
+
+/// The first two letters of a file's agents, as a bit set. They show at once that most crawlers are not named.
+struct NamedPrefixes([u32; 32]);
+
+impl NamedPrefixes {
+    fn of(robots: &Robots) -> Self {
+        // The dialect of 1994 matches any part of a name.
+        let mut bits = [if robots.dialect() == Dialect::Original1994 { u32::MAX } else { 0 }; 32];
+        for agent in robots.groups().flat_map(|group| group.agents()) {
+            if let Some((row, bit)) = Self::place(&agent.token()) {
+                bits[row] |= bit;
+            }
+        }
+        Self(bits)
+    }
+
+    fn may_name(&self, token: &str) -> bool {
+        Self::place(token).is_none_or(|(row, bit)| self.0[row] & bit != 0)
+    }
+
+    fn place(token: &str) -> Option<(usize, u32)> {
+        let [first, second] = *token.as_bytes().first_chunk()?;
+        (first.is_ascii_alphabetic() && second.is_ascii_alphabetic())
+            .then(|| (usize::from(first & 31), 1 << (second & 31)))
     }
 }
 

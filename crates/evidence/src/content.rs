@@ -118,7 +118,8 @@ fn is_json(text: &str) -> bool {
 fn markup_format(text: &str) -> Option<BodyFormat> {
     const DOCUMENT_TAGS: [&str; 5] = ["<!doctype html", "<html", "<head>", "<body", "<meta "];
     const XML_TAGS: [&str; 5] = ["<?xml", "<error>", "<urlset", "<sitemapindex", "<rss"];
-    let start = text[..text.floor_char_boundary(4096)].to_ascii_lowercase();
+    let start = &text[..text.floor_char_boundary(4096)];
+    let start = start.contains('<').then(|| start.to_ascii_lowercase())?;
     let opens_with_tag = matches!(start.as_bytes(), [b'<', b'a'..=b'z' | b'!' | b'?' | b'/', ..]);
     let first_document_tag = DOCUMENT_TAGS.iter().filter_map(|tag| start.find(tag)).min();
     if !opens_with_tag

@@ -7,6 +7,7 @@ mod document;
 mod lines;
 mod links;
 mod parse;
+mod plain_item;
 mod relations;
 mod scope;
 mod twins;

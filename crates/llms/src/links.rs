@@ -26,12 +26,13 @@ pub(crate) struct FoundLink {
     pub follows_text: bool,
 }
 
-pub(crate) fn of(block: &Block, text: &str) -> Vec<FoundLink> {
+/// Takes the titles and URLs out of the block's own links.
+pub(crate) fn of(block: &mut Block, text: &str) -> Vec<FoundLink> {
     let first_word = block.plain.find(char::is_alphanumeric).unwrap_or(usize::MAX);
-    let mut found = Vec::from_iter(block.links.iter().map(|link| FoundLink {
+    let mut found = Vec::from_iter(block.links.iter_mut().map(|link| FoundLink {
         span: link.span.clone(),
-        title: link.title.trim().to_owned(),
-        url: link.url.trim().to_owned(),
+        title: trimmed(std::mem::take(&mut link.title)),
+        url: trimmed(std::mem::take(&mut link.url)),
         syntax: Syntax::Markdown,
         follows_text: first_word < link.plain_before,
     }));
@@ -62,6 +63,10 @@ pub(crate) fn of(block: &Block, text: &str) -> Vec<FoundLink> {
     }
     found.sort_by_key(|link| link.span.start);
     found
+}
+
+fn trimmed(text: String) -> String {
+    if text.trim().len() == text.len() { text } else { text.trim().to_owned() }
 }
 
 fn is_table_row(line: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Builds the document from its blocks, noting each departure from the format.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -26,7 +27,7 @@ fn parse(whole: &str) -> LlmsTxt {
         builder.add_departure(TooMuchMarkup, builder.lines.number(text.len()));
     }
     let body = builder.unwrap_body();
-    blocks::for_each(&text[..body.end], body.start, |block| builder.read(&block));
+    blocks::for_each(&text[..body.end], body.start, |block| builder.read(block));
     builder.finish(body.end)
 }
 
@@ -98,10 +99,10 @@ impl<'a> DocumentBuilder<'a> {
         body
     }
 
-    fn read(&mut self, block: &Block) {
+    fn read(&mut self, mut block: Block) {
+        let (found, block) = (links::of(&mut block, self.text), &block);
         let line = self.lines.number(block.span.start);
         let source = &self.text[block.span.clone()];
-        let found = links::of(block, self.text);
         let is_comment = source.trim_start().starts_with("<!--") && found.is_empty();
         match block.kind {
             _ if is_comment => {}
@@ -224,9 +225,9 @@ impl<'a> DocumentBuilder<'a> {
     }
 
     fn keep_links(&mut self, block: &Block, found: Vec<FoundLink>) {
-        let next_starts: Vec<usize> =
-            found.iter().skip(1).map(|link| link.span.start).chain([block.span.end]).collect();
-        for (nth, (link, next_start)) in found.into_iter().zip(next_starts).enumerate() {
+        let mut found = found.into_iter().enumerate().peekable();
+        while let Some((nth, link)) = found.next() {
+            let next_start = found.peek().map_or(block.span.end, |(_, next)| next.span.start);
             let line = self.lines.number(link.span.start);
             let is_base_url = self.file.base_url.as_ref() == Some(&link.url);
             if is_base_url && link.syntax == Syntax::Bare && block.kind == BlockKind::Paragraph {
@@ -251,7 +252,7 @@ impl<'a> DocumentBuilder<'a> {
                 .filter(|notes| {
                     leads_item || notes.has_colon || starts_line && !notes.text.starts_with('|')
                 })
-                .map(|notes| notes.text);
+                .map(|notes| notes.text.into_owned());
             let columns = self.lines.columns(&link.span);
             let links =
                 self.section.as_mut().map_or(&mut self.file.top_links, |it| &mut it.section.links);
@@ -308,19 +309,19 @@ fn base_url(line: &str) -> Option<&str> {
     (is_url && name.trim().eq_ignore_ascii_case("base url")).then_some(value)
 }
 
-struct Notes {
-    text: String,
+struct Notes<'t> {
+    text: Cow<'t, str>,
     has_colon: bool,
 }
 
-fn notes(text: &str, after_link: Range<usize>) -> Option<Notes> {
+fn notes(text: &str, after_link: Range<usize>) -> Option<Notes<'_>> {
     // The link may be in bold, or in brackets.
     let rest = text.get(after_link)?.trim_start_matches(['*', '_', ')']).trim_start();
     let text = on_one_line(rest.trim_start_matches([':', '：', '-', '–', '—']).lines())?;
     Some(Notes { text, has_colon: rest.starts_with([':', '：']) }).filter(|notes| notes.text != ".")
 }
 
-fn on_one_line<'t>(lines: impl Iterator<Item = &'t str>) -> Option<String> {
-    let lines: Vec<&str> = lines.map(str::trim).filter(|line| !line.is_empty()).collect();
-    (!lines.is_empty()).then(|| lines.join(" "))
+fn on_one_line<'t>(lines: impl Iterator<Item = &'t str>) -> Option<Cow<'t, str>> {
+    let lines = lines.map(str::trim).filter(|line| !line.is_empty());
+    lines.map(Cow::Borrowed).reduce(|joined, line| joined + " " + line)
 }

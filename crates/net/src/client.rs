@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout_at};
 use url::{Host, Url};
 
 use crate::connection::{Connection, Stream, Transport};
-use crate::dns::{self, Resolver};
+use crate::dns::{self, Families, Resolver};
 use crate::issuers::{MAX_CERTIFICATE_BYTES, MAX_MISSING};
 use crate::program::ExternalClient;
 use crate::tls::{HandshakeError, Tls};
@@ -64,9 +64,23 @@ impl Client {
 
     /// Resolves a host and applies the SSRF guard. Time spent queued behind other look-ups is not
     /// limited by the timeout.
+    ///
+    /// IPv6 addresses are left for when the IPv4 ones do not answer, which halves a census's queries.
     pub async fn look_up(&self, host: &Host) -> Result<CheckedAddresses, Failure> {
-        let permitted = self.permitted(host, self.resolve(host).await?)?;
+        let families = if self.external().is_some() { Families::Both } else { Families::Ipv4First };
+        let permitted = match self.permitted(host, self.0.resolver.addresses(host, families).await?) {
+            Ok(permitted) => permitted,
+            Err(refusal) => self.permitted_ipv6(host).await.ok_or(refusal)?,
+        };
         Ok(CheckedAddresses(dial::candidates(&permitted).collect()))
+    }
+
+    fn permitted_ipv6<'a>(&'a self, host: &'a Host) -> BoxFuture<'a, Option<Vec<IpAddr>>> {
+        Box::pin(async move {
+            let mut found = self.0.resolver.addresses(host, Families::Ipv6).await.ok()?;
+            found.retain(IpAddr::is_ipv6);
+            self.permitted(host, found).ok().filter(|found| !found.is_empty())
+        })
     }
 
     /// Checks `address` by forward-confirmed reverse DNS. An error means that DNS gave no answer.
@@ -140,8 +154,15 @@ impl Client {
                 None => self.permitted(&host, self.resolve_before(deadline, &dialled).await?)?,
             };
             let Some(proxy) = &self.settings().proxy else {
-                let stream =
-                    connect_tcp(&format!("{host}:{port}"), &addresses, port, deadline).await?;
+                let peer = format!("{host}:{port}");
+                let lacks_ipv6 = resolved.is_some() && addresses.iter().all(IpAddr::is_ipv4);
+                let over_ipv6 = async {
+                    let lookup = lacks_ipv6.then(|| self.permitted_ipv6(&dialled))?;
+                    let found = timeout_at(deadline, lookup).await.ok()??;
+                    connect_tcp(&peer, &found, port, deadline).await.ok()
+                };
+                let direct = connect_tcp(&peer, &addresses, port, deadline);
+                let stream = dial::with_fallback(direct, over_ipv6).await?;
                 let transport = Transport::Direct(stream.peer_addr().ok());
                 return Ok((Box::new(stream) as Stream, transport));
             };
@@ -155,7 +176,7 @@ impl Client {
     }
 
     pub(crate) async fn resolve(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {
-        self.0.resolver.addresses(host).await
+        self.0.resolver.addresses(host, Families::Both).await
     }
 
     async fn resolve_before(&self, deadline: Instant, host: &Host) -> Result<Vec<IpAddr>, Failure> {

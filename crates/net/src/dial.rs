@@ -2,8 +2,10 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
+use std::pin::pin;
 use std::time::Duration;
 
+use futures_util::future::{Either, select};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use gatepost_evidence::{Cause, Failure};
 use tokio::net::TcpStream;
@@ -25,6 +27,24 @@ pub(crate) async fn first_to_answer(addresses: &[IpAddr], port: u16) -> io::Resu
             Ok(Some(Err(_))) | Err(_) => {}
             Ok(None) => return Err(error),
         }
+    }
+}
+
+/// Starts `fallback` once `first` has failed or is slow, and returns whichever succeeds first. If
+/// both fail, the failure is that of `first`.
+pub(crate) async fn with_fallback<T>(
+    first: impl Future<Output = Result<T, Failure>>,
+    fallback: impl Future<Output = Option<T>>,
+) -> Result<T, Failure> {
+    let mut first = pin!(first);
+    match tokio::time::timeout(STAGGER, &mut first).await {
+        Ok(Ok(connected)) => Ok(connected),
+        Ok(Err(failure)) => fallback.await.ok_or(failure),
+        Err(_) => match select(first, pin!(fallback)).await {
+            Either::Left((Ok(connected), _)) | Either::Right((Some(connected), _)) => Ok(connected),
+            Either::Left((Err(failure), fallback)) => fallback.await.ok_or(failure),
+            Either::Right((None, first)) => first.await,
+        },
     }
 }
 

@@ -23,6 +23,15 @@ const IPV6_WAIT: Duration = Duration::from_millis(50);
 /// How many of an address's PTR names are checked.
 const MAX_NAMES: usize = 4;
 
+/// Which addresses of a name to ask for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Families {
+    Both,
+    /// IPv6 addresses are asked for only if the name has no IPv4 address.
+    Ipv4First,
+    Ipv6,
+}
+
 pub(crate) struct Resolver {
     servers: Vec<SocketAddr>,
     timeout: Duration,
@@ -50,7 +59,7 @@ impl Resolver {
     }
 
     /// Resolves `host` to at least one address.
-    pub(crate) async fn addresses(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {
+    pub(crate) async fn addresses(&self, host: &Host, families: Families) -> Result<Vec<IpAddr>, Failure> {
         let name = match host {
             Host::Ipv4(address) => return Ok(vec![(*address).into()]),
             Host::Ipv6(address) => return Ok(vec![(*address).into()]),
@@ -70,14 +79,20 @@ impl Resolver {
             if addresses.is_empty() { Err(no_address(name)) } else { Ok(addresses) }
         };
         let (v4, v6) = (pin!(family(RecordType::A)), pin!(family(RecordType::AAAA)));
-        let (v4, v6) = match select(v4, v6).await {
-            Either::Left((Ok(v4), v6)) => {
-                (Ok(v4), timeout(IPV6_WAIT, v6).await.unwrap_or(Ok(vec![])))
-            }
-            Either::Left((v4, v6)) => (v4, v6.await),
-            Either::Right((v6, v4)) => (v4.await, v6),
-        };
-        combine(v4, v6)
+        match families {
+            Families::Ipv6 => v6.await,
+            Families::Ipv4First => match v4.await {
+                Err(failure) if !failure.cause.is_transient() => combine(Err(failure), v6.await),
+                v4 => v4,
+            },
+            Families::Both => match select(v4, v6).await {
+                Either::Left((Ok(v4), v6)) => {
+                    combine(Ok(v4), timeout(IPV6_WAIT, v6).await.unwrap_or(Ok(vec![])))
+                }
+                Either::Left((v4, v6)) => combine(v4, v6.await),
+                Either::Right((v6, v4)) => combine(v4.await, v6),
+            },
+        }
     }
 
     /// Whether `address` has a PTR name under one of `domains` that resolves back to it.

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use url::{Host, Url};
 
 use crate::Client;
-use crate::dns::Resolver;
+use crate::dns::{Families, Resolver};
 
 impl Client {
     /// Resolves the URL's host without applying the guard.
@@ -19,7 +19,7 @@ impl Client {
     /// look-up does not queue behind others.
     pub async fn resolver_reaches(&self, zone: &str) -> bool {
         let name = Host::Domain(format!("gatepost-self-test-{:08x}.{zone}", fastrand::u32(..)));
-        let outcome = Resolver::new(self.settings()).addresses(&name).await;
+        let outcome = Resolver::new(self.settings()).addresses(&name, Families::Both).await;
         !outcome.is_err_and(|failure| failure.cause.is_transient())
     }
 

@@ -1,7 +1,7 @@
 //! A resolver for `.test` names.
 
 use std::collections::HashMap;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use hickory_proto::op::{Message, ResponseCode};
 use hickory_proto::rr::{RData, Record, RecordType};
@@ -13,6 +13,7 @@ use crate::background::Background;
 #[derive(Clone, Debug)]
 pub enum Name {
     Addresses(Vec<Ipv4Addr>),
+    DualStack(Ipv4Addr, Ipv6Addr),
     /// For a name under `in-addr.arpa` or `ip6.arpa`.
     Pointer(&'static str),
     Servfail,
@@ -64,6 +65,11 @@ fn answer(look_up: &mut impl FnMut(&str) -> Option<Name>, packet: &[u8]) -> Opti
             message.add_answers(addresses.iter().map(|&address| {
                 Record::from_rdata(query.name().clone(), 60, RData::A(address.into()))
             }));
+        }
+        &Some(Name::DualStack(v4, v6)) => {
+            let is_v4 = query.query_type() == RecordType::A;
+            let address = if is_v4 { RData::A(v4.into()) } else { RData::AAAA(v6.into()) };
+            message.add_answer(Record::from_rdata(query.name().clone(), 60, address));
         }
         Some(Name::Pointer(name)) => {
             let pointer = RData::PTR(hickory_proto::rr::rdata::PTR(name.parse().ok()?));

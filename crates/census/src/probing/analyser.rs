@@ -1,8 +1,8 @@
 //! Derives the results, details and stances of a domain from its probes. It does no I/O.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use gatepost_crawlers::{Crawler, Registry};
 use gatepost_evidence::{Cause, Exchange, Probe, Reason, State, Verdict};
 use gatepost_robots::{Robots, Stance};
@@ -29,7 +29,7 @@ impl Analyser {
         Self {
             registry,
             files: File::asked(asks_for_full),
-            stances: HashMap::new(),
+            stances: HashMap::default(),
             packer: Packer::new(),
         }
     }

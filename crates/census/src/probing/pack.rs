@@ -13,7 +13,8 @@ use crate::model::{
     StoredHop, StoredResponse, Time, to_json,
 };
 
-const COMPRESSION_LEVEL: i32 = 3;
+/// A shorter text is compressed without Huffman coding, whose table would cost more than it saves.
+const SHORT_BYTES: usize = 1 << 10;
 
 /// These headers are not stored: they are long, differ in every response, and affect no verdict.
 const DROPPED_HEADERS: [&str; 7] = [
@@ -35,11 +36,17 @@ pub(crate) struct Judgement {
     pub results: Vec<FileResult>,
 }
 
-pub(super) struct Packer(Compressor<'static>);
+pub(super) struct Packer {
+    for_short: Compressor<'static>,
+    for_long: Compressor<'static>,
+}
 
 impl Packer {
     pub(super) fn new() -> Self {
-        Self(Compressor::new(COMPRESSION_LEVEL).expect("the level is valid"))
+        // On texts of a few kilobytes, higher levels cost more time and save little room.
+        let [for_short, for_long] =
+            [-1, 1].map(|level| Compressor::new(level).expect("the level is valid"));
+        Self { for_short, for_long }
     }
 
     pub(super) fn pack(
@@ -76,7 +83,9 @@ impl Packer {
     }
 
     fn compress(&mut self, bytes: &[u8]) -> Vec<u8> {
-        self.0.compress(bytes).expect("its buffer has room for the worst case")
+        let compressor =
+            if bytes.len() < SHORT_BYTES { &mut self.for_short } else { &mut self.for_long };
+        compressor.compress(bytes).expect("its buffer has room for the worst case")
     }
 }
 

@@ -1,8 +1,8 @@
 //! Appends observations, and revises their verdicts.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use gatepost_evidence::ANALYSER_VERSION;
 use rusqlite::params;
 use sha2::{Digest, Sha256};
@@ -30,7 +30,7 @@ pub(crate) struct Writer<'c> {
 
 impl<'c> Writer<'c> {
     pub(crate) fn new(census: &'c Census) -> Self {
-        Self { census, stance_ids: HashMap::new() }
+        Self { census, stance_ids: HashMap::default() }
     }
 
     pub(crate) fn begin_session(&self, pass: Pass, info: SessionInfo) -> StoreResult<OpenSession> {

@@ -30,7 +30,8 @@ pub(super) struct Packer(Compressor<'static>);
 
 impl Packer {
     pub(super) fn new() -> Self {
-        Self(Compressor::new(1).expect("the level is valid"))
+        // These records are read once at most, so speed matters more than size.
+        Self(Compressor::new(-1).expect("the level is valid"))
     }
 
     pub(super) fn pack(

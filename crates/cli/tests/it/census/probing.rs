@@ -24,8 +24,19 @@ fn trap_16_a_domain_takes_one_connection_and_one_look_up() {
         [&counters.connections, &counters.requests].map(|count| count.load(Relaxed)),
         [50, 100]
     );
-    // A and AAAA for each, a few before the start, and any that a busy machine made us send again.
+    // One for each, a few before the start, and one more wherever a busy machine was slow.
     assert!(counters.queries.load(Relaxed) < 3 * 50);
+}
+
+#[test]
+fn a_domain_whose_ipv4_address_is_dead_or_guarded_is_reached_over_ipv6() {
+    let site = healthy().start();
+    let live = std::net::Ipv4Addr::LOCALHOST.to_ipv6_mapped();
+    for ipv4 in [[127, 0, 0, 2], [127, 0, 1, 2]] {
+        let dns = Dns::start(&[("site.test", gatepost_testweb::Name::DualStack(ipv4.into(), live))]);
+        let summary = Fixture::of_names("site.test", dns, &site).run(&[]);
+        assert_eq!(summary["llms"]["present"], 1, "{ipv4:?}");
+    }
 }
 
 #[test]
