@@ -28,7 +28,7 @@ runs:
         hash=$(find Cargo.toml Cargo.lock crates -type f | LC_ALL=C sort | xargs git hash-object -- | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/gatepost
         key: gatepost-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
@@ -42,7 +42,7 @@ runs:
         cargo "+$rust" install --locked --path crates/cli --root "$RUNNER_TEMP/gatepost"
     # Saved now, since a check that fails would skip a save at the end of the job.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/gatepost
         key: ${{ steps.cache.outputs.cache-primary-key }}

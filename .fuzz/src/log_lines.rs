@@ -10,6 +10,10 @@ static SETTINGS: LazyLock<LogSettings> = LazyLock::new(|| {
         by_host: true,
         verify_dns: true,
         real_ip: Some("X-Forwarded-For".to_owned()),
+        log_format: Some(
+            r#"$remote_addr|$time_local $host$uri $status "$http_user_agent""#.to_owned(),
+        ),
+        json_fields: vec!["url=a.b".parse().unwrap()],
         policy: Some(RobotsPolicy::new(robots, "robots.txt".to_owned(), None, None).unwrap()),
         ..LogSettings::new(Registry::builtin())
     }

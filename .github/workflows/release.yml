@@ -26,7 +26,7 @@ jobs:
     env:
       NAME: gatepost-${{ github.ref_name }}-${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: dtolnay/rust-toolchain@stable
       - uses: ilammy/setup-nasm@v1
         if: runner.os == 'Windows'
@@ -54,7 +54,7 @@ jobs:
         run: |
           pip install --no-index --find-links dist gatepost
           gatepost check examples/site
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -65,8 +65,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

@@ -26,6 +26,7 @@ class NetworkOptions(TypedDict, total=False):
     connect_to: str | Sequence[str]
     dns: str | Sequence[str]
     proxy: str | None
+    proxy_dns: bool | None
     retries: int | None
     timeout: float | None
     user_agent: str | None

@@ -49,6 +49,14 @@ impl KnownFinding {
     }
 }
 
+impl Finding {
+    /// Tells a finding from others as a baseline does, so it stays the same when lines move.
+    pub fn identity(&self) -> String {
+        let KnownFinding { rule, file, subject, .. } = KnownFinding::of(self);
+        [rule, file, subject].join("\n")
+    }
+}
+
 pub(crate) fn write(path: &Path, findings: &[Finding]) -> Result<(), CheckError> {
     // A mistyped path must not replace some other file.
     if path.metadata().is_ok_and(|found| found.len() > 0) {

@@ -298,8 +298,19 @@ impl<'a> Evidence<'a> {
 
     /// The links of llms.txt that gave no clear answer.
     pub fn unconfirmed_links(&self) -> impl Iterator<Item = String> {
-        let links = self.links().filter(|it| matches!(it.check.status, UrlStatus::Unconfirmed(_)));
+        let links = self.links().filter(|it| {
+            matches!(it.check.status, UrlStatus::Unconfirmed(_) | UrlStatus::Refused(_))
+        });
         links.map(|link| link.shown)
+    }
+
+    /// The links that were not requested, because of the settings or a limit.
+    pub fn unchecked_links(&self) -> impl Iterator<Item = String> {
+        let is_unchecked = |url: &Url| {
+            self.checked_urls.get(url).is_none_or(|it| matches!(it.status, UrlStatus::NotChecked))
+        };
+        let urls = self.indexes().flat_map(|llms| llms.web_links()).map(|(_, url)| url);
+        urls.filter(is_unchecked).map(|url| self.site.show(&url))
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = CheckedLink<'_>> {

@@ -41,18 +41,29 @@ pub struct Finding {
     pub excerpts: Vec<Excerpt>,
     /// The edit that `--fix` makes on its line.
     #[serde(skip)]
-    pub(crate) fix: Option<Fix>,
+    pub fix: Option<Fix>,
 }
 
 /// Replaces a part of a line.
 #[derive(Clone, Debug)]
-pub(crate) struct Fix {
+pub struct Fix {
     /// The part's offset in its line, in UTF-8.
     pub column: usize,
+    /// The same in UTF-16, as editors count.
+    pub utf16_column: usize,
     pub old: String,
     pub new: String,
     /// Whether it may change what a crawler is allowed to do.
     pub is_unsafe: bool,
+}
+
+impl Fix {
+    fn new(line: &str, column: usize, old: &str, new: &str) -> Self {
+        // A line may hold very many links, so the usual one is not decoded for each.
+        let before = &line[..column];
+        let utf16_column = if before.is_ascii() { column } else { before.encode_utf16().count() };
+        Self { column, utf16_column, old: old.to_owned(), new: new.to_owned(), is_unsafe: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -115,13 +126,9 @@ impl Finding {
         new: &str,
         is_unsafe: bool,
     ) -> &mut Self {
-        let column = self.line.and_then(|line| file.line(line).find(old));
-        self.fix = column.map(|column| Fix {
-            column,
-            old: old.to_owned(),
-            new: new.to_owned(),
-            is_unsafe,
-        });
+        let line = self.line.map(|line| file.line(line));
+        self.fix = line
+            .and_then(|line| Some(Fix { is_unsafe, ..Fix::new(line, line.find(old)?, old, new) }));
         self
     }
 
@@ -148,12 +155,9 @@ impl Finding {
         let offset = source
             .and_then(|source| source.rfind(&written.url))
             .filter(|_| !written.url.is_empty());
-        self.fix = offset.map(|offset| Fix {
-            column: written.columns.start + offset,
-            old: written.url.clone(),
-            new: new.to_owned(),
-            is_unsafe: false,
-        });
+        let line = link.file.line(written.line);
+        self.fix =
+            offset.map(|offset| Fix::new(line, written.columns.start + offset, &written.url, new));
         self
     }
 

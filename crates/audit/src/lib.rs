@@ -28,7 +28,7 @@ mod uses;
 pub use check::check;
 pub use error::CheckError;
 pub use evidence::{Evidence, FetchedFile, LlmsFile, RobotsFile};
-pub use finding::{Excerpt, Finding, Severity};
+pub use finding::{Excerpt, Finding, Fix, Severity};
 pub use fixes::{FixedFile, FixedLine, Fixes};
 pub use gather::{gather_evidence, guess_kind};
 pub use load::{Loaded, load_llms, load_robots, request_robots};

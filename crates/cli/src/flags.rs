@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use gatepost_files::Input;
 use gatepost_net::{
-    ConnectTo, KeyError, MAX_RETRIES, Proxy, Settings, SignatureForm, Signer, SigningKey,
+    ConnectTo, KeyError, MAX_RETRIES, Proxies, Settings, SignatureForm, Signer, SigningKey,
     parse_network, parse_resolver, parse_signature_agent, parse_timeout, parse_user_agent,
 };
 use ipnet::IpNet;
@@ -64,9 +64,12 @@ pub(crate) struct NetworkFlags {
     /// The User-Agent to send; robots.txt is obeyed with its first word as the product token
     #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]
     pub user_agent: Option<String>,
-    /// Connect through this http:// or socks5:// proxy
-    #[arg(long, value_name = "URL")]
-    proxy: Option<Proxy>,
+    /// Connect through this http://, socks5:// or socks5h:// proxy; `env` reads HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY
+    #[arg(long, value_name = "URL", alias = "proxy-url")]
+    proxy: Option<Proxies>,
+    /// Let the proxy resolve names, as socks5h:// does; the proxy must then keep requests from private addresses
+    #[arg(long, requires = "proxy")]
+    proxy_dns: bool,
     /// Sign each request by Web Bot Auth with this key, which `gatepost keys new` makes
     #[arg(long, value_name = "FILE", value_parser = read_key, requires = "signature_agent")]
     sign_key: Option<SigningKey>,
@@ -95,6 +98,7 @@ impl From<NetworkFlags> for Settings {
             retries: flags.retries.unwrap_or(defaults.retries),
             user_agent: flags.user_agent.unwrap_or(defaults.user_agent),
             proxy: flags.proxy,
+            proxy_dns: flags.proxy_dns,
             signer: signing.map(|(key, agent)| Signer { key, agent, form }),
             ..defaults
         }

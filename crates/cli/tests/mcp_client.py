@@ -1,12 +1,14 @@
-"""Drives the server that the arguments start, against the site of `it/mcp.rs`."""
+"""Drives the server at a URL, or the one that the arguments start, against the site of `it/mcp.rs`."""
 
 import asyncio
 import json
 import re
 import sys
 
+import httpx2
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
 
 SITE = "http://site.test"
 
@@ -62,10 +64,22 @@ async def drive(session):
     findings = await call("check_site", SITE)
     assert "link-broken" in findings and "link-disallowed" in findings, findings
 
+    assert [prompt.name for prompt in (await session.list_prompts()).prompts] == ["fetch"]
+    for path, words in [("long", "Bye"), ("cart", "Disallow: /cart")]:
+        prompt = await session.get_prompt("fetch", {"url": f"{SITE}/{path}"})
+        assert words in prompt.messages[0].content.text
+
+
+def transport():
+    if not sys.argv[1].startswith("http://"):
+        return stdio_client(StdioServerParameters(command=sys.argv[1], args=sys.argv[2:]))
+    headers = {"Authorization": f"Bearer {sys.argv[2]}"}
+    client = httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False)
+    return streamable_http_client(sys.argv[1], http_client=client)
+
 
 async def main():
-    server = StdioServerParameters(command=sys.argv[1], args=sys.argv[2:])
-    async with stdio_client(server) as streams, ClientSession(*streams) as session:
+    async with transport() as streams, ClientSession(*streams) as session:
         await session.initialize()
         await asyncio.wait_for(drive(session), 120)
 

@@ -19,26 +19,18 @@ pub struct CrawlerStance {
 
 impl Registry {
     pub fn stances(&self, robots: &Robots) -> Stances {
-        let describe = |(crawler, rules, stance, _): (&Crawler, AgentRules<'_>, Stance, _)| {
-            let first = rules.agent_lines().next();
+        let describe = |(crawler, (stance, _)): (&Crawler, _)| {
+            let first = crawler.rules(robots).agent_lines().next();
             let group = first.map(|agent| (agent.token().into_owned(), agent.line()));
             CrawlerStance { crawler: crawler.clone(), stance, group }
         };
-        Stances(self.each_stance(robots).map(describe).collect())
+        Stances(self.iter().zip(self.bare_stances(robots)).map(describe).collect())
     }
 
     /// Returns each crawler's stance and whether `/` is closed to it, in the registry's order.
     pub fn bare_stances(&self, robots: &Robots) -> Vec<(Stance, bool)> {
-        self.each_stance(robots).map(|(.., stance, closes_root)| (stance, closes_root)).collect()
-    }
-
-    fn each_stance<'a>(
-        &'a self,
-        robots: &'a Robots,
-    ) -> impl Iterator<Item = (&'a Crawler, AgentRules<'a>, Stance, bool)> {
         let mut known: Vec<(Vec<usize>, (Stance, bool))> = Vec::new();
-        let (prefixes, mut unnamed) = (NamedPrefixes::of(robots), None);
-        let mut judge_crawler = move |crawler: &'a Crawler| {
+        let mut judge_crawler = |crawler: &Crawler| {
             let rules = crawler.rules(robots);
             let own = || rules.groups().map(|group| group.line());
             let judge = || (group_lines(&rules), (rules.stance(), !rules.is_allowed("/")));
@@ -48,17 +40,18 @@ impl Registry {
                     None => known.push_mut(judge()).1,
                 };
             stance.is_named = rules.is_named();
-            (rules, stance, closes_root)
+            (stance, closes_root)
         };
-        self.iter().map(move |crawler| {
-            let mut names = [&*crawler.token].into_iter().chain(crawler.fallback.as_deref());
-            let (rules, stance, closes_root) = if names.any(|name| prefixes.may_name(name)) {
+        let (prefixes, mut unnamed) = (NamedPrefixes::of(robots), None);
+        let stance_of = |crawler: &Crawler| {
+            let may_name = |token: &str| prefixes.may_name(token);
+            if may_name(&crawler.token) || crawler.fallback.as_deref().is_some_and(may_name) {
                 judge_crawler(crawler)
             } else {
-                unnamed.get_or_insert_with(|| judge_crawler(crawler)).clone()
-            };
-            (crawler, rules, stance, closes_root)
-        })
+                *unnamed.get_or_insert_with(|| judge_crawler(crawler))
+            }
+        };
+        self.iter().map(stance_of).collect()
     }
 }
 

@@ -50,6 +50,12 @@ impl RobotsShape {
         shape
     }
 
+    /// A shortcut for most files: one with a rule near its top and no link item passes `has_directives`.
+    pub(crate) fn starts_with_rules(text: &str) -> bool {
+        let top = text[..text.floor_char_boundary(256)].rsplit_once('\n').unwrap_or_default().0;
+        Self::of(top).access_rules > 0 && !text.contains(" [")
+    }
+
     /// This is the test for /robots.txt, where a crawler obeys whatever lines it can read.
     pub(crate) fn has_directives(&self) -> bool {
         self.directives > self.link_items

@@ -129,6 +129,9 @@ fn of_content(kind: FileKind, content: &Content<'_>) -> Verdict {
 
 fn of_text(kind: FileKind, content: &Content<'_>) -> Verdict {
     let present = Verdict::new(State::Present, Reason::Ok);
+    if kind == FileKind::Robots && RobotsShape::starts_with_rules(&content.text) {
+        return present;
+    }
     let line_stats = RobotsShape::of(&content.text);
     match kind {
         FileKind::Robots if line_stats.has_directives() => return present,

@@ -68,6 +68,13 @@ impl HostCache {
         self.only_at = time;
     }
 
+    /// Brings the hosts' entries into the processor's cache. In a tight loop, the reads overlap.
+    pub(crate) fn prefetch<'h>(&self, hosts: impl Iterator<Item = &'h str>) {
+        let keys = Vec::from_iter(hosts.map(|host| self.hash(host.as_bytes())));
+        let is_single = |key: &&Hash| matches!(self.hosts.get(*key), Some(Versions::One(_)));
+        std::hint::black_box(keys.iter().filter(is_single).count());
+    }
+
     pub(crate) fn versions(
         &mut self,
         host: &str,

@@ -59,7 +59,7 @@ pub fn list_hosts(
     };
     match Source::open(input)? {
         Source::Parquet(file) => Table::open(input, file, columns)?.each_url(&mut add),
-        Source::Text(text) => lines::each_row(input, text, columns, |row| add(&row.url)),
+        Source::Text(text) => lines::each_batch(input, text, columns, |rows| rows.iter().try_for_each(|row| add(&row.url))),
     }?;
     spill(&mut held)?;
     destination.write_with(|output| {
@@ -68,7 +68,7 @@ pub fn list_hosts(
         for row in sums.query_map([], |row| <(String, usize)>::try_from(row))? {
             let (host, documents) = row?;
             let root = Target { host: host.as_str().into(), path: "/".into() };
-            if judge.decide_target(Some(&root), RowDate::NotAsked)?.0.outcome != Outcome::Unknown {
+            if judge.look_up(Some(&root), RowDate::NotAsked)?.0.outcome != Outcome::Unknown {
                 counts.answered += documents;
             } else if is_domain(&host) {
                 (counts.hosts, counts.documents_of_hosts) =

@@ -41,10 +41,11 @@ pub fn filter(
             ));
         }
         Source::Text(text) => destination.write_with(|output| {
-            lines::each_row(input, text, &options.columns, |row| {
-                let decision = judge.decide(&row.url, row.date)?;
+            lines::each_batch(input, text, &options.columns, |rows| {
+                let decisions = judge.decide_all(rows.iter().map(|row| (&*row.url, row.date)))?;
+                for (row, decision) in rows.iter().zip(decisions) {
                 counter.add(decision.reason, row.line.len());
-                Ok(match decision.outcome.passes(options.unknown) {
+                match decision.outcome.passes(options.unknown) {
                     _ if options.annotates => row.write_annotated(&decision, &mut *output),
                     true if is_terminal => writeln!(
                         output,
@@ -53,7 +54,9 @@ pub fn filter(
                     ),
                     true => output.write_all(row.line),
                     false => Ok(()),
-                }?)
+                }?;
+                }
+                Ok(())
             })
         })?,
     }

@@ -1,6 +1,7 @@
-//! Decides about one URL at a time.
+//! Decides about URLs by the robots.txt files of their hosts.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use gatepost_census::{Census, StoreError, Time};
 use gatepost_crawlers::{Registry, Token};
@@ -8,9 +9,14 @@ use gatepost_evidence::State;
 use gatepost_robots::Use;
 
 use crate::cache::HostCache;
-use crate::policy::{Agent, Refusal};
+use crate::policy::{Agent, Policy, Refusal};
 use crate::target::Target;
 use crate::{Decision, Reason, RowDate};
+
+/// Rows that wait to be matched keep their policies in memory, even those that the cache has dropped.
+const MAX_WAITING_BYTES: usize = 32 << 20;
+/// All the censuses together keep this much of their files in memory.
+const PAGE_CACHE_KIB: usize = 48 << 10;
 
 #[derive(Clone, Debug)]
 pub struct JudgeOptions {
@@ -41,8 +47,11 @@ pub fn parse_agent(text: &str) -> Result<String, String> {
 
 impl Judge {
     pub fn new(options: JudgeOptions, registry: &Registry) -> Result<Self, StoreError> {
-        let censuses =
-            options.censuses.iter().map(|path| Census::open(path)).collect::<Result<_, _>>()?;
+        let open = |path: &PathBuf| {
+            let census = Census::open(path)?;
+            census.set_cache_size(PAGE_CACHE_KIB / options.censuses.len()).map(|()| census)
+        };
+        let censuses = options.censuses.iter().map(open).collect::<Result<_, _>>()?;
         let agent = |token: String| {
             let fallback = registry.get(&token).and_then(|crawler| crawler.fallback.as_deref());
             Agent { fallback: fallback.map(str::to_owned), token }
@@ -60,18 +69,48 @@ impl Judge {
     }
 
     pub fn decide(&mut self, url: &str, date: RowDate) -> Result<Decision<'_>, StoreError> {
-        let (decision, agent) = self.decide_target(Target::of(url).as_ref(), date)?;
-        Ok(Decision { agent: agent.map(|nth| self.token(nth)), ..decision })
+        Ok(self.decide_all([(url, date)].into_iter())?[0])
     }
 
-    /// Returns the decision without its agent, and that agent's number.
-    pub(crate) fn decide_target(
+    /// Decides about many rows at once. Most of a row's time is spent waiting for memory, so the hosts
+    /// are looked up in one loop, and the rows that share a policy are then matched together.
+    pub(crate) fn decide_all<'u>(
+        &mut self,
+        rows: impl Iterator<Item = (&'u str, RowDate)>,
+    ) -> Result<Vec<Decision<'_>>, StoreError> {
+        let rows = Vec::from_iter(rows.map(|(url, date)| (Target::of(url), date)));
+        self.cache.prefetch(rows.iter().filter_map(|(target, _)| Some(&*target.as_ref()?.host)));
+        let (mut decisions, mut refusals) = (Vec::with_capacity(rows.len()), Vec::new());
+        let (mut waiting, mut waiting_bytes) = (Vec::new(), 0);
+        for (nth, (target, date)) in rows.iter().enumerate() {
+            let (decision, policy) = self.look_up(target.as_ref(), *date)?;
+            decisions.push(decision);
+            if let Some((policy, target)) = policy.zip(target.as_ref()) {
+                waiting_bytes += policy.bytes;
+                waiting.push((policy, nth, &*target.path));
+            }
+            if waiting_bytes > MAX_WAITING_BYTES || nth + 1 == rows.len() {
+                waiting.sort_unstable_by_key(|(policy, ..)| Arc::as_ptr(policy));
+                refusals.extend(waiting.drain(..).filter_map(|(policy, nth, path)| {
+                    Some((nth, policy.refusal(path, &self.agents, self.purpose)?))
+                }));
+                waiting_bytes = 0;
+            }
+        }
+        for (nth, refusal) in refusals {
+            decisions[nth] = self.with_refusal(decisions[nth], refusal);
+        }
+        Ok(decisions)
+    }
+
+    /// Returns the decision that holds unless the policy, if there is one, refuses the row's path.
+    pub(crate) fn look_up(
         &mut self,
         target: Option<&Target<'_>>,
         date: RowDate,
-    ) -> Result<(Decision<'static>, Option<usize>), StoreError> {
+    ) -> Result<(Decision<'static>, Option<Arc<Policy>>), StoreError> {
         let unknown = |reason| Ok((Decision::because(reason), None));
-        let Some(Target { host, path }) = target else { return unknown(Reason::InvalidUrl) };
+        let Some(Target { host, .. }) = target else { return unknown(Reason::InvalidUrl) };
         let time = match (date, self.as_of) {
             (RowDate::At(time), _) | (_, Some(time)) => time,
             (RowDate::NotAsked, None) => Time::MAX,
@@ -88,24 +127,21 @@ impl Judge {
                 Reason::NoEarlierAnswer
             });
         };
-        let refusal =
-            version.policy.as_ref().and_then(|it| it.refusal(path, &self.agents, self.purpose));
-        let reason = match (&refusal, version.state) {
-            (Some(Refusal { reason, .. }), _) => *reason,
-            (None, State::Present) => Reason::Allowed,
-            (None, State::Absent) => Reason::NoRobotsTxt,
-            (None, State::Blocked) => Reason::RobotsBlocked,
-            (None, State::Error) => Reason::RobotsError,
-            (None, State::Skipped) => Reason::RobotsSkipped,
-            (None, State::Unreachable) => Reason::RobotsUnreachable,
+        let reason = match version.state {
+            State::Present => Reason::Allowed,
+            State::Absent => Reason::NoRobotsTxt,
+            State::Blocked => Reason::RobotsBlocked,
+            State::Error => Reason::RobotsError,
+            State::Skipped => Reason::RobotsSkipped,
+            State::Unreachable => Reason::RobotsUnreachable,
         };
-        let (agent, line) = refusal.map(|it| (it.agent, it.line)).unzip();
         let observed_at = Some(version.observed_at);
-        Ok((Decision { line: line.flatten(), observed_at, ..Decision::because(reason) }, agent))
+        Ok((Decision { observed_at, ..Decision::because(reason) }, version.policy.clone()))
     }
 
-    pub(crate) fn token(&self, agent: usize) -> &str {
-        &self.agents[agent].token
+    fn with_refusal<'j>(&'j self, decision: Decision<'j>, Refusal { reason, agent, line }: Refusal) -> Decision<'j> {
+        let (agent, observed_at) = (Some(&*self.agents[agent].token), decision.observed_at);
+        Decision { agent, line, observed_at, ..Decision::because(reason) }
     }
 
     /// Whether some host stated usage preferences, which count only for a purpose.

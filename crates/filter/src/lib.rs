@@ -27,6 +27,6 @@ pub use destination::Destination;
 pub use error::FilterError;
 pub use host_list::{HostCounts, list_hosts};
 pub use job::filter;
-pub use options::FilterOptions;
 pub use judge::{Judge, JudgeOptions, parse_agent};
+pub use options::FilterOptions;
 pub use summary::{Amount, Summary};

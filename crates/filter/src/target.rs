@@ -5,6 +5,16 @@ use std::borrow::Cow;
 use gatepost_evidence::web_address;
 use url::{Position, Url};
 
+/// The bytes of a host name that a URL parser leaves as they are.
+const IS_IN_HOST: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Debug, Eq, PartialEq)]
 pub(crate) struct Target<'u> {
     /// In lower case and punycode, with its port unless that is the default.
@@ -21,21 +31,17 @@ impl<'u> Target<'u> {
     /// The fast path, for the nearly all URLs that a parser would leave as they are.
     fn if_normal(url: &'u str) -> Option<Self> {
         let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
-        let is_plain = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
-        let (host, path) = rest.split_at(rest.bytes().take_while(is_plain).count());
-        let last_label = host.rsplit('.').next()?;
-        // This has no early exit, so that it is vectorised.
-        let is_odd = |(byte, next): (u8, u8)| {
-            (byte <= b' ')
-                | (next <= b' ')
-                | (next == b'\\')
-                | (byte == b'/') & ((next == b'.') | (next == b'%'))
+        let (host, path) = rest.split_at(memchr::memchr(b'/', rest.as_bytes())?);
+        let last_label = host.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1);
+        // These loops have no branches, since mispredicting them would take most of their time.
+        let is_plain = host.bytes().fold(true, |all, byte| all & IS_IN_HOST[usize::from(byte)]);
+        let is_odd = |(&byte, &next): (&u8, &u8)| {
+            (next <= b' ') | (next == b'\\') | (byte == b'/') & ((next == b'.') | (next == b'%'))
         };
-        let has_odd_part =
-            path.bytes().zip(path.bytes().skip(1)).fold(false, |found, pair| found | is_odd(pair));
-        let is_normal = path.starts_with('/')
-            && last_label.starts_with(|c: char| c.is_ascii_lowercase())
-            && !has_odd_part;
+        let pairs = path.as_bytes().iter().zip(&path.as_bytes()[1..]);
+        let is_normal = is_plain
+            && host.as_bytes().get(last_label).is_some_and(u8::is_ascii_lowercase)
+            && !pairs.fold(false, |found, pair| found | is_odd(pair));
         is_normal.then(|| Self { host: host.into(), path: path.into() })
     }
 

@@ -184,9 +184,28 @@ fn plain_items_are_read_as_the_markdown_parser_reads_them() {
         "- [C](>c)\u{a0}\n",
     ];
     const OTHER: [&str; 22] = [
-        "\n", "```\n", "## S\n", "text\n", "  more\n", "    code\n", "---\n", "===\n", "> q\n",
-        "<div>\n", "<!--\n", "-->\n", "  - [N](/n)\n", "* [S](/s)\n", "1. one\n", "- [R][r]\n",
-        "- [D](/d): `e\n", "- [T](/t \"t\")\n", "- [E](/e)  \n", "  ```\n", "-\n", "- [F](/f)",
+        "\n",
+        "```\n",
+        "## S\n",
+        "text\n",
+        "  more\n",
+        "    code\n",
+        "---\n",
+        "===\n",
+        "> q\n",
+        "<div>\n",
+        "<!--\n",
+        "-->\n",
+        "  - [N](/n)\n",
+        "* [S](/s)\n",
+        "1. one\n",
+        "- [R][r]\n",
+        "- [D](/d): `e\n",
+        "- [T](/t \"t\")\n",
+        "- [E](/e)  \n",
+        "  ```\n",
+        "-\n",
+        "- [F](/f)",
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {

@@ -29,7 +29,8 @@ impl<'t> PlainItem<'t> {
     pub(crate) fn at(text: &'t str, start: usize) -> Option<Self> {
         let (title, rest) = until_markup(text.get(start..)?.strip_prefix(START)?);
         let rest = rest.strip_prefix("](")?;
-        let is_in_url = |byte: &u8| *byte > b' ' && !matches!(byte, b'(' | b')' | b'<' | b'&' | b'\\' | 0x7F);
+        let is_in_url =
+            |byte: &u8| *byte > b' ' && !matches!(byte, b'(' | b')' | b'<' | b'&' | b'\\' | 0x7F);
         let (url, rest) = rest.split_at(rest.bytes().take_while(is_in_url).count());
         let (after_link, rest) = until_markup(rest.strip_prefix(')')?);
         let end = text.len() - rest.len();

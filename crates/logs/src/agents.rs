@@ -5,7 +5,26 @@ use gatepost_crawlers::{Registry, has_product_name, own_product, product_tokens}
 
 const MAX_CACHED: usize = 8192;
 const MAX_CACHED_BYTES: usize = 512;
-const ROBOT_MARKS: [&str; 6] = ["http://", "https://", "bot/", "bot-", "spider", "crawler"];
+/// Marks of the programs and link previews whose user agent starts as a browser's does.
+const ROBOT_MARKS: [&str; 14] = [
+    "http://",
+    "https://",
+    "bot/",
+    "bot-",
+    "spider",
+    "crawler",
+    "preview",
+    "headless",
+    "phantomjs",
+    "lighthouse",
+    "powershell",
+    "externalhit",
+    "scraper",
+    "monitor",
+];
+const BROWSER_STARTS: [&str; 6] = ["mozilla/", "opera/", "lynx/", "links (", "elinks", "w3m/"];
+/// `check` and `watch` add this to their user agent, to see how a site treats a crawler's token.
+const OWN_PROBE_MARK: &str = "(checking for ";
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum AgentClaim {
@@ -14,7 +33,7 @@ pub(crate) enum AgentClaim {
         index: usize,
         is_local_tool: bool,
     },
-    /// The client calls itself a robot, but is not in the registry.
+    /// The client is no browser, and is not in the registry.
     OtherRobot,
     Nothing,
 }
@@ -58,6 +77,9 @@ impl<'r> AgentMatcher<'r> {
     }
 
     fn classify(&self, agent: &str) -> AgentClaim {
+        if agent.contains(OWN_PROBE_MARK) {
+            return AgentClaim::OtherRobot;
+        }
         let tokens = || product_tokens(agent).map(|token| token.trim_end_matches('+'));
         let previous = [""].into_iter().chain(tokens());
         // A client that says "like Googlebot" is not Googlebot.
@@ -74,7 +96,12 @@ impl<'r> AgentMatcher<'r> {
             let is_local_tool = tools.any(|tool| tokens().any(|it| it.eq_ignore_ascii_case(tool)));
             return AgentClaim::Crawler { index, is_local_tool };
         }
-        let is_robot = agent.ends_with("bot") || ROBOT_MARKS.iter().any(|it| agent.contains(it));
+        let is_browser = BROWSER_STARTS.iter().any(|start| agent.starts_with(start));
+        let is_robot = !is_browser && !agent.is_empty()
+            || agent.ends_with("bot")
+            // Of browsers, only Internet Explorer and Konqueror have called themselves compatible.
+            || agent.contains("compatible") && !agent.contains("msie") && !agent.contains("konqueror")
+            || ROBOT_MARKS.iter().any(|it| agent.contains(it));
         if is_robot { AgentClaim::OtherRobot } else { AgentClaim::Nothing }
     }
 }
@@ -110,6 +137,8 @@ mod tests {
             ("Mozilla/5.0 (Linux; Android 9; Kangaroo Build/1)", None),
             ("NotGPTBot/1", None),
             ("Acme/1 (like Googlebot)", None),
+            ("gatepost/0.1.0 (checking for GPTBot)", None),
+            ("MyAudit/2 (checking for ClaudeBot)", None),
             (SAFARI, None),
         ] {
             let found = match agents.claim(agent) {
@@ -119,6 +148,34 @@ mod tests {
                 _ => None,
             };
             assert_eq!(found, expected, "{agent}");
+        }
+    }
+
+    #[test]
+    fn only_a_browser_can_be_a_visitor() {
+        let registry = Registry::builtin();
+        let mut agents = AgentMatcher::new(&registry);
+        let mut is_visitor = |agent: &str| agents.claim(agent) == AgentClaim::Nothing;
+        let in_an_app = format!("{SAFARI} [FBAN/FBIOS;FBAV/450.0]");
+        for agent in [
+            SAFARI,
+            &in_an_app,
+            "Mozilla/5.0 (Linux; Android 9; CUBOT X19) Chrome/120.0",
+            "Lynx/2.9",
+        ] {
+            assert!(is_visitor(agent), "{agent}");
+        }
+        for agent in [
+            "curl/8.5.0",
+            "node",
+            "Go-http-client/2.0",
+            "WhatsApp/2.23",
+            "Slackbot-LinkExpanding 1.0",
+            "Mozilla/5.0 (compatible)",
+            "Mozilla/5.0 (Windows NT 6.1; WOW64) SkypeUriPreview Preview/0.5",
+            "Mozilla/5.0 (X11; Linux x86_64) HeadlessChrome/120.0 Safari/537.36",
+        ] {
+            assert!(!is_visitor(agent), "{agent}");
         }
     }
 

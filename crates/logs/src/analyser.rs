@@ -19,6 +19,7 @@ use crate::format::{LineParser, LogFormat, without_docker};
 use crate::identity::{DnsCheck, DnsQueue, Identity, RangeCheck, RequestCounts, check_ranges};
 use crate::lines::{MAX_LINE_BYTES, for_each_line};
 use crate::referrals::Referrals;
+use crate::repeats::SeenRequests;
 use crate::report::{BadLine, LogFile};
 use crate::top::TopCounter;
 use crate::{LogSettings, RobotsPolicy, policy, proxy};
@@ -35,6 +36,10 @@ const MAX_TOP_BYTES: usize = 24 << 20;
 pub(crate) struct Caveats {
     pub without_agent: usize,
     pub without_path: usize,
+    /// The requests of known crawlers among those.
+    pub crawlers_without_path: usize,
+    pub repeats: usize,
+    pub in_custom_format: usize,
     pub without_host: usize,
     pub for_other_hosts: usize,
     pub before_policy: usize,
@@ -61,6 +66,7 @@ pub struct LogAnalyser<'s> {
     agents: AgentMatcher<'s>,
     rules: Vec<Option<AgentRules<'s>>>,
     dns_checks: DnsQueue,
+    seen_requests: SeenRequests,
     top_bytes: usize,
 }
 
@@ -83,6 +89,7 @@ impl<'s> LogAnalyser<'s> {
             agents: AgentMatcher::new(&settings.registry),
             rules: settings.registry.iter().map(|crawler| policy?.rules_for(crawler)).collect(),
             dns_checks: DnsQueue::default(),
+            seen_requests: SeenRequests::default(),
             top_bytes: 0,
         }
     }
@@ -98,16 +105,24 @@ impl<'s> LogAnalyser<'s> {
             let may_be_request = line.len() <= MAX_LINE_BYTES && !line.starts_with('#');
             match may_be_request.then(|| parser.parse(line)).flatten() {
                 // Caddy logs a failed request a second time, as an error.
-                Some((LogFormat::Caddy, _)) if line.contains(r#""logger":"http.log.error"#) => {}
+                Some((LogFormat::Caddy, _)) if is_caddy_error(line) => {}
+                Some((_, entry))
+                    if !entry.request_id.is_empty()
+                        && self.seen_requests.is_repeat(&entry.request_id) =>
+                {
+                    self.caveats.repeats += 1;
+                    return ControlFlow::Continue(());
+                }
                 Some((format, entry)) => {
                     formats[format as usize] += 1;
                     row.lines += 1;
                     row.has_user_agents |= !entry.agent.is_empty();
+                    row.has_paths |= !entry.target.is_empty();
                     self.caveats.without_agent += usize::from(entry.agent.is_empty());
                     self.caveats.without_path += usize::from(entry.target.is_empty());
                     self.caveats.truncated_agents +=
                         usize::from(format == LogFormat::Haproxy && is_truncated(&entry.agent));
-                    self.count(&entry);
+                    self.count(&entry, format);
                     return ControlFlow::Continue(());
                 }
                 None if line.starts_with('#') => parser.read_directive(line),
@@ -124,6 +139,7 @@ impl<'s> LogAnalyser<'s> {
             if may_be_log { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         let lines_in = |format: &LogFormat| formats[*format as usize];
+        self.caveats.in_custom_format += lines_in(&LogFormat::Custom);
         row.format = LogFormat::iter().filter(|it| lines_in(it) > 0).max_by_key(lines_in);
         let (file, lines) = (&row.file, grouped(row.lines));
         let gave_up = other_lines >= MAX_LINES_BEFORE_A_REQUEST && row.format.is_none();
@@ -135,7 +151,7 @@ impl<'s> LogAnalyser<'s> {
         self.files.push(row);
     }
 
-    fn count(&mut self, entry: &LogEntry<'_>) {
+    fn count(&mut self, entry: &LogEntry<'_>, format: LogFormat) {
         if !self.window.contains(&entry.time) {
             return;
         }
@@ -149,6 +165,8 @@ impl<'s> LogAnalyser<'s> {
                 crawler = Some(self.crawlers[index]);
                 self.count_crawler(index, is_local_tool, entry, indexes);
             }
+            // This format logs every user agent, and a browser always sends one.
+            AgentClaim::Nothing if entry.agent.is_empty() && format == LogFormat::Combined => {}
             AgentClaim::Nothing => engine = self.referrals.visit(entry),
             AgentClaim::OtherRobot => {}
         }
@@ -176,6 +194,7 @@ impl<'s> LogAnalyser<'s> {
         let settings = self.settings;
         let is_other_host = settings.policy.as_ref().is_some_and(|policy| !policy.is_for(entry));
         let is_before_policy = entry.time < self.judged_from;
+        self.caveats.crawlers_without_path += usize::from(entry.target.is_empty());
         self.caveats.for_other_hosts += usize::from(is_other_host);
         self.caveats.before_policy += usize::from(is_before_policy);
         let rules = self.rules[crawler].as_ref().filter(|_| !is_other_host && !is_before_policy);
@@ -251,6 +270,12 @@ impl<'s> LogAnalyser<'s> {
             counts.identities[identity.unwrap_or(Identity::NotChecked) as usize] += decided;
         }
     }
+}
+
+/// Looks for the logger's name, which the console form has between tabs.
+fn is_caddy_error(line: &str) -> bool {
+    let starts = memchr::memmem::find_iter(line.as_bytes(), "http.log.error");
+    starts.map(|at| &line[..at]).any(|it| it.ends_with('\t') || it.ends_with(r#""logger":""#))
 }
 
 /// Whether a user agent was cut short, as shown by a bracket that never closes.

@@ -53,6 +53,7 @@ pub(crate) struct Landings {
 
 #[derive(Default)]
 pub(crate) struct CrawlerCounts {
+    pub without_path: usize,
     pub bytes: usize,
     pub statuses: Statuses,
     pub seen: TimeRange,
@@ -121,6 +122,7 @@ impl CrawlerCounts {
         self.bytes = self.bytes.saturating_add(entry.bytes);
         self.statuses.add(entry.status);
         self.seen.add(entry.time);
+        self.without_path += usize::from(entry.target.is_empty());
         self.signed += usize::from(!entry.signer.is_empty());
         let day = self.days.entry(entry.time.div_euclid(SECONDS_PER_DAY)).or_insert_with(|| {
             let day = Offset::UTC.to_datetime(timestamp(entry.time)).date();

@@ -21,6 +21,8 @@ pub(crate) struct LogEntry<'a> {
     pub referer: Cow<'a, str>,
     pub agent: Cow<'a, str>,
     pub content_type: Cow<'a, str>,
+    /// Set in a format that may have several lines for one request.
+    pub request_id: Cow<'a, str>,
     /// The agent whose signature `gatepost serve` verified.
     pub signer: &'a str,
 }

@@ -6,6 +6,8 @@ use std::ops::ControlFlow;
 use flate2::read::MultiGzDecoder;
 use gatepost_text::StreamDecoder;
 
+use crate::json_documents::ObjectSplitter;
+
 /// A chunk of this size stays in the processor's cache while it is parsed.
 const CHUNK_BYTES: usize = 128 << 10;
 /// A longer line is cut a little after this length.
@@ -13,7 +15,8 @@ pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 /// A file with this many bytes and no line is not a log.
 const MAX_GAP_BYTES: usize = 64 << 20;
 
-/// Calls `visit` with the number and text of each line that is not blank.
+/// Calls `visit` with the number and text of each line that is not blank. In a JSON array, each
+/// object counts as a line.
 pub(crate) fn for_each_line(
     log: impl Read,
     mut visit: impl FnMut(usize, &str) -> ControlFlow<()>,
@@ -21,6 +24,7 @@ pub(crate) fn for_each_line(
     let (mut log, mut decoder) = (decompressed(log)?, StreamDecoder::default());
     let (mut chunk, mut text) = (Vec::with_capacity(CHUNK_BYTES), String::new());
     let (mut number, mut gap, mut follows_cr) = (0, 0, false);
+    let mut objects = None;
     loop {
         chunk.clear();
         // The bytes that came before an error are still parsed.
@@ -28,6 +32,18 @@ pub(crate) fn for_each_line(
         let (searched, mut start) = (text.len(), 0);
         decoder.decode(&chunk, &mut text);
         gap += chunk.len();
+        if let Some(splitter) = objects.get_or_insert_with(|| ObjectSplitter::for_log(&text, MAX_LINE_BYTES)) {
+            let mut visit = |number, object: &str| {
+                gap = 0;
+                visit(number, object)
+            };
+            if splitter.split(&text, &mut visit).is_break()
+                || chunk.is_empty() && splitter.finish(visit).is_break()
+            {
+                return Ok(());
+            }
+            text.clear();
+        }
         if chunk.is_empty() && outcome.is_ok() {
             text.push('\n');
         }
@@ -107,6 +123,24 @@ mod tests {
         ] {
             assert_eq!(lines(&bytes[..]).0, [(1, "é".to_owned()), (3, "b".to_owned())]);
         }
+    }
+
+    #[test]
+    fn json_arrays_and_indented_objects_give_an_object_at_a_time() {
+        for (log, expected) in [
+            (
+                r#"[{"a":"}\"{"},{"b":{"c":[]}}][{}]"#,
+                &[(1, r#"{"a":"}\"{"}"#), (1, r#"{"b":{"c":[]}}"#), (1, "{}")][..],
+            ),
+            ("[\r\n {\"a\":\r\n1},\r\n {\"cut", &[(2, "{\"a\":\r\n1}"), (4, "{\"cut")]),
+            ("{\n}\njunk }\n{\"a\n{}", &[(1, "{\n}"), (3, "junk }"), (4, "{\"a"), (5, "{}")]),
+            ("[ ]", &[]),
+        ] {
+            let found = lines(log.as_bytes()).0;
+            assert_eq!(Vec::from_iter(found.iter().map(|(number, it)| (*number, &**it))), expected);
+        }
+        let long = format!("[{}{{}}]", r#"{"a":"é"},"#.repeat(200_000));
+        assert_eq!(lines(long.as_bytes()).0.len(), 200_001);
     }
 
     #[test]

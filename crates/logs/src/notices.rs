@@ -40,7 +40,7 @@ pub(crate) fn notices(traffic: &TrafficCounts, crawlers: &[&Crawler]) -> Vec<Not
         if *purpose == Purpose::ControlToken {
             let what = format!("is a name for robots.txt alone, which {operator} never sends");
             add(NoticeKind::ControlToken, format!("{what}; somebody borrowed it for {requests}"));
-        } else if !read_robots(counts) {
+        } else if !read_robots(counts) && counts.without_path < counts.statuses.total() {
             let mut readers = traffic.crawlers.iter().filter(|(_, counts)| read_robots(counts));
             let sibling = readers.find(|&(&other, _)| crawlers[other].operator == *operator);
             let reason = match (obeys.reservation(), sibling) {

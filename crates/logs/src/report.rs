@@ -18,6 +18,8 @@ pub struct LogReport {
     /// False if requests were logged but none has a user agent, so that crawlers cannot be
     /// identified.
     pub has_user_agents: bool,
+    /// False if requests were logged but none has a path.
+    pub has_paths: bool,
     pub warnings: Vec<String>,
     pub policy: Option<PolicyUsed>,
     #[serde(flatten)]
@@ -36,6 +38,8 @@ pub struct PolicyUsed {
     pub judged_from: Option<Timestamp>,
     /// Says which requests the file was applied to.
     pub note: String,
+    /// What the logs lack, and so may hide violations. If this is empty, every crawler's request was judged.
+    pub gaps: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -162,6 +166,7 @@ pub struct LogFile {
     pub lines: usize,
     pub unparsed: usize,
     pub has_user_agents: bool,
+    pub has_paths: bool,
     /// Why the file was not read to its end.
     pub error: Option<String>,
 }
@@ -219,9 +224,10 @@ impl fmt::Display for Statuses {
 }
 
 impl LogReport {
-    /// Whether every file was read to its end, and the logs have user agents.
+    /// Whether every file was read to its end, and the logs have the fields that the report needs.
     pub fn is_complete(&self) -> bool {
-        self.has_user_agents && self.sources.iter().all(|source| source.error.is_none())
+        self.has_user_agents && (self.has_paths || self.policy.is_none())
+            && self.sources.iter().all(|source| source.error.is_none())
     }
 }
 
@@ -234,7 +240,7 @@ impl LogFile {
 
     pub(crate) fn not_a_log(&self) -> String {
         format!(
-            "no line of {} is a request in a format that gatepost knows; name an access log, and see `gatepost logs --help` for the formats",
+            "no line of {} is a request in a format that gatepost knows; name an access log, or describe its format with --log-format or --json-field",
             self.file
         )
     }

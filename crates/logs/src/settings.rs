@@ -20,6 +20,10 @@ pub struct LogSettings {
     pub trusted_proxies: Vec<IpNet>,
     /// The request headers that HAProxy captures, in order.
     pub captures: Vec<String>,
+    /// A format in nginx's syntax, which has passed `check_log_format`. It is tried before the known ones.
+    pub log_format: Option<String>,
+    /// Each is `FIELD=KEY`, and has passed `check_json_field`.
+    pub json_fields: Vec<String>,
     pub policy: Option<RobotsPolicy>,
     pub ranges: Option<Ranges>,
     pub verify_dns: bool,
@@ -39,6 +43,8 @@ impl LogSettings {
             real_ip: None,
             trusted_proxies: Vec::new(),
             captures: Vec::new(),
+            log_format: None,
+            json_fields: Vec::new(),
             policy: None,
             ranges: None,
             verify_dns: false,

@@ -32,6 +32,7 @@ impl LogAnalyser<'_> {
             unparsed: self.files.iter().map(|file| file.unparsed).sum(),
             // An empty log lacks no field, so it must not make the report incomplete.
             has_user_agents: no_line_parsed || self.files.iter().any(|file| file.has_user_agents),
+            has_paths: no_line_parsed || self.files.iter().any(|file| file.has_paths),
             warnings: warnings::warnings(&self, &traffic),
             policy: self.settings.policy.as_ref().map(|policy| self.policy_used(policy)),
             traffic,
@@ -49,7 +50,30 @@ impl LogAnalyser<'_> {
             Some(from) => format!("Requests are judged from {from}, since crawlers may keep the old file for a day. That leaves out {earlier} of crawlers."),
             None => "The whole log is judged by today's file, which may not be the one that crawlers saw; --policy-since says when it was published.".to_owned(),
         };
-        PolicyUsed { source: policy.source.clone(), since: policy.since, judged_from, note }
+        PolicyUsed {
+            source: policy.source.clone(),
+            since: policy.since,
+            judged_from,
+            note,
+            gaps: self.gaps(),
+        }
+    }
+
+    fn gaps(&self) -> Vec<String> {
+        let sum = |count: fn(&LogFile) -> usize| self.files.iter().map(count).sum();
+        let gaps = [
+            (self.caveats.crawlers_without_path, "request", "by crawlers without a path"),
+            (
+                sum(|file| if file.has_user_agents { 0 } else { file.lines - file.unparsed }),
+                "request",
+                "in logs without user agents",
+            ),
+            (self.caveats.for_other_hosts, "request", "for other hosts"),
+            (sum(|file| file.unparsed), "line", "that could not be parsed"),
+            (sum(|file| file.error.is_some().into()), "file", "that could not be read to the end"),
+        ];
+        let gaps = gaps.into_iter().filter(|&(number, ..)| number > 0);
+        gaps.map(|(number, noun, what)| format!("{} {what}", count(number, noun))).collect()
     }
 
     fn traffic(&self, counts: &TrafficCounts) -> Traffic {

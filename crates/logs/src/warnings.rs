@@ -36,6 +36,21 @@ fn warn_of_formats(analyser: &LogAnalyser<'_>, warn: &mut impl FnMut(String)) {
             "{files}: this log cannot show crawlers, since it has no user agent; {remedy}"
         ));
     }
+    if settings.log_format.is_some()
+        && caveats.in_custom_format == 0
+        && files.iter().any(|it| it.lines > 0)
+    {
+        warn(
+            "no line fits --log-format, so the lines were read in the formats that gatepost knows"
+                .to_owned(),
+        );
+    }
+    if caveats.repeats > 0 {
+        let lines = count(caveats.repeats, "line");
+        warn(format!(
+            "left out {lines} with the requestId of an earlier one, since Vercel logs a request once for each step"
+        ));
+    }
     let has_captures = |it: &LogFile| it.format == Some(LogFormat::Haproxy) && it.has_user_agents;
     if settings.captures.is_empty() && files.iter().any(has_captures) {
         warn("HAProxy does not name the headers that it captures, so they were guessed from their values; --captures states their order".to_owned());
@@ -68,10 +83,12 @@ fn warn_of_missing_fields(
             "no user agent was logged for {requests}, so crawlers among them are not counted"
         ));
     }
-    if caveats.without_path > parsed / 2 {
+    let pathless_format = files.iter().filter(|file| !file.has_paths).find_map(|file| file.format);
+    if pathless_format.is_some() || caveats.without_path > parsed / 2 {
         let requests = count(caveats.without_path, "request");
+        let remedy = pathless_format.unwrap_or(LogFormat::Json).path_remedy();
         warn(format!(
-            "no path was logged for {requests}, so their fetches and violations are unknown; log the whole URI, which for Cloudflare is ClientRequestURI"
+            "no path was logged for {requests}, so their fetches and violations are unknown; {remedy}"
         ));
     }
     if parsed > 0 && traffic.requests == 0 {

@@ -13,9 +13,11 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::{Gate, OpenGate};
 
-/// `deflate` is not requested, since servers disagree on its format. It is still decoded if it comes.
+/// `deflate` is not requested, since servers disagree on its format. It and `zstd` are still decoded if they come.
 pub const ACCEPT_ENCODING: &str = "gzip, br";
 const MAX_CODINGS: usize = 3;
+/// RFC 9659 limits the window of zstd in HTTP to 8 MiB.
+const MAX_ZSTD_WINDOW_LOG: u32 = 23;
 /// Before a body grows past each of these sizes, it must reserve memory from its gate.
 pub const BODY_SIZE_TIERS: [usize; 2] = [128 << 10, 1 << 20];
 
@@ -105,6 +107,12 @@ impl Body {
             }
             ("deflate", _) if has_zlib_header(encoded) => Box::new(ZlibDecoder::new(encoded)),
             ("deflate", _) => Box::new(DeflateDecoder::new(encoded)),
+            ("zstd", _)
+                if let Ok(mut decoder) = zstd::Decoder::with_buffer(encoded)
+                    && decoder.window_log_max(MAX_ZSTD_WINDOW_LOG).is_ok() =>
+            {
+                Box::new(decoder)
+            }
             ("zstd" | "compress", _) => {
                 let detail = format!("the body is in {coding}, which we did not ask for");
                 self.fail(Cause::Encoding, detail);

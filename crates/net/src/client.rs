@@ -1,20 +1,25 @@
 //! The state that all requests share, and the steps from a URL to a connection.
 
-use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::BoxFuture;
 use gatepost_evidence::{Cause, Failure, Request};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout_at};
-use url::{Host, Url};
+use url::{Host, Origin, Url};
 
-use crate::connection::{Connection, Stream, Transport};
+use crate::connection::{Connection, Transport};
+use crate::stream::Stream;
 use crate::dns::{self, Families, Resolver};
 use crate::issuers::{MAX_CERTIFICATE_BYTES, MAX_MISSING};
 use crate::program::ExternalClient;
+use crate::proxy::Proxy;
 use crate::tls::{HandshakeError, Tls};
-use crate::{CheckedAddresses, Gate, Proxy, Settings, SetupError, dial, guard};
+use crate::{CheckedAddresses, Gate, Settings, SetupError, dial, guard, proxy_advice};
+
+const MAX_HTTP1_ORIGINS: usize = 1024;
 
 /// A client is cheap to clone. It holds no connections, since those belong to a session.
 #[derive(Clone)]
@@ -25,6 +30,8 @@ struct ClientInner {
     resolver: Resolver,
     tls: Tls,
     external: Option<ExternalClient>,
+    /// The origins that offer HTTP/2, and then answer requests with `HTTP_1_1_REQUIRED`.
+    http1_origins: Mutex<HashSet<Origin>>,
 }
 
 impl Client {
@@ -33,7 +40,13 @@ impl Client {
         let external =
             settings.program.as_ref().map(|it| ExternalClient::new(it, &settings)).transpose()?;
         let resolver = Resolver::new(&settings);
-        Ok(Self(Arc::new(ClientInner { settings, resolver, tls, external })))
+        Ok(Self(Arc::new(ClientInner {
+            settings,
+            resolver,
+            tls,
+            external,
+            http1_origins: Mutex::default(),
+        })))
     }
 
     pub fn settings(&self) -> &Settings {
@@ -62,13 +75,18 @@ impl Client {
         Ok(rules.find_map(|rule| rule.apply(&host, port)).unwrap_or((host, port)))
     }
 
-    /// Resolves a host and applies the SSRF guard. Time spent queued behind other look-ups is not
+    /// Resolves the host at which `url` is reached, and applies the SSRF guard. Time spent queued behind other look-ups is not
     /// limited by the timeout.
     ///
     /// IPv6 addresses are left for when the IPv4 ones do not answer, which halves a census's queries.
-    pub async fn look_up(&self, host: &Host) -> Result<CheckedAddresses, Failure> {
+    pub async fn look_up(&self, url: &Url) -> Result<CheckedAddresses, Failure> {
+        let host = &self.connect_target(url)?.0;
+        if self.settings().is_resolved_by_proxy(url, host) {
+            return Ok(CheckedAddresses::placeholder(host));
+        }
         let families = if self.external().is_some() { Families::Both } else { Families::Ipv4First };
-        let permitted = match self.permitted(host, self.0.resolver.addresses(host, families).await?) {
+        let permitted = match self.permitted(host, self.0.resolver.addresses(host, families).await?)
+        {
             Ok(permitted) => permitted,
             Err(refusal) => self.permitted_ipv6(host).await.ok_or(refusal)?,
         };
@@ -92,6 +110,19 @@ impl Client {
         self.0.resolver.has_name_under(address, domains).await
     }
 
+    /// Makes later connections to the origin of `url` use HTTP/1.1.
+    pub(crate) fn require_http1(&self, url: &Url) {
+        let mut origins = self.http1_origins();
+        if origins.len() == MAX_HTTP1_ORIGINS {
+            origins.clear();
+        }
+        origins.insert(url.origin());
+    }
+
+    fn http1_origins(&self) -> MutexGuard<'_, HashSet<Origin>> {
+        self.0.http1_origins.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The future is boxed, since a handshake needs far more memory than a request.
     pub(crate) fn connect<'a>(
         &'a self,
@@ -106,11 +137,15 @@ impl Client {
                 Failure::new(Cause::ConnectTimeout, detail)
             };
             loop {
-                let (stream, transport) = self.open_stream(url, resolved, deadline).await?;
+                let opened = self.open_stream(url, resolved, deadline).await;
+                let (stream, transport) =
+                    opened.map_err(|failure| proxy_advice::add(failure, self.settings(), url))?;
                 if url.scheme() != "https" {
                     return Connection::open(stream, transport, false).await;
                 }
-                let handshake = timeout_at(deadline, self.0.tls.handshake(&host, stream));
+                let offers_http2 = !self.http1_origins().contains(&url.origin());
+                let handshake =
+                    timeout_at(deadline, self.0.tls.handshake(&host, stream, offers_http2));
                 match handshake.await.map_err(too_slow)? {
                     Ok(stream) => {
                         let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
@@ -146,6 +181,12 @@ impl Client {
     ) -> BoxFuture<'a, Result<(Stream, Transport), Failure>> {
         Box::pin(async move {
             let (host, (dialled, port)) = (authority(url)?.0, self.connect_target(url)?);
+            let proxy = self.settings().proxy_for(url);
+            if let Some(proxy) =
+                proxy.filter(|_| self.settings().is_resolved_by_proxy(url, &dialled))
+            {
+                return self.open_through(proxy, url, (&dialled, port), deadline).await;
+            }
             let addresses = match resolved {
                 Some(CheckedAddresses(addresses)) => addresses.clone(),
                 None if self.settings().exempt == Some(url.origin()) => {
@@ -153,7 +194,7 @@ impl Client {
                 }
                 None => self.permitted(&host, self.resolve_before(deadline, &dialled).await?)?,
             };
-            let Some(proxy) = &self.settings().proxy else {
+            let Some(proxy) = proxy else {
                 let peer = format!("{host}:{port}");
                 let lacks_ipv6 = resolved.is_some() && addresses.iter().all(IpAddr::is_ipv4);
                 let over_ipv6 = async {
@@ -166,12 +207,12 @@ impl Client {
                 let transport = Transport::Direct(stream.peer_addr().ok());
                 return Ok((Box::new(stream) as Stream, transport));
             };
-            let address =
-                addresses.iter().find(|address| address.is_ipv4()).unwrap_or(&addresses[0]);
-            let (target, is_tls) = (SocketAddr::new(*address, port), url.scheme() == "https");
-            let opened =
-                timeout_at(deadline, self.open_through(proxy, target, is_tls, deadline)).await;
-            opened.map_err(|_| proxy.failure("it did not answer in time"))?
+            // The proxy gets the address that the guard checked, and no name to resolve again.
+            let checked = match *addresses.iter().find(|it| it.is_ipv4()).unwrap_or(&addresses[0]) {
+                IpAddr::V4(address) => Host::Ipv4(address),
+                IpAddr::V6(address) => Host::Ipv6(address),
+            };
+            self.open_through(proxy, url, (&checked, port), deadline).await
         })
     }
 
@@ -184,13 +225,8 @@ impl Client {
         found.map_err(|_| dns::timed_out(&host.to_string()))?
     }
 
-    fn permitted(&self, host: &Host, mut addresses: Vec<IpAddr>) -> Result<Vec<IpAddr>, Failure> {
-        let first = addresses.first().copied();
-        addresses.retain(|&address| guard::permits(&self.settings().allow_nets, address));
-        let Some(address) = first.filter(|_| addresses.is_empty()) else { return Ok(addresses) };
-        let problem = format!("{host} is at {address}, which is not a public address");
-        let detail = problem + "; allow that address if you mean to reach it";
-        Err(Failure::new(Cause::Guard, detail).with_flag(format!("--allow-net {address}")))
+    fn permitted(&self, host: &Host, addresses: Vec<IpAddr>) -> Result<Vec<IpAddr>, Failure> {
+        guard::permitted(&self.settings().allow_nets, host, addresses)
     }
 
     /// The proxy is the user's own choice, so the guard does not apply to it.
@@ -210,16 +246,24 @@ impl Client {
     async fn open_through(
         &self,
         proxy: &Proxy,
-        target: SocketAddr,
-        is_tls: bool,
+        url: &Url,
+        target: (&Host, u16),
         deadline: Instant,
     ) -> Result<(Stream, Transport), Failure> {
         let stream = self.connect_proxy(proxy, deadline).await?;
-        if is_tls || proxy.is_socks {
-            Ok((proxy.tunnel(stream, target).await?, Transport::Tunnel))
+        if url.scheme() == "https" || proxy.is_socks {
+            let tunnel = timeout_at(deadline, proxy.tunnel(stream, target)).await;
+            let tunnel = tunnel.map_err(|_| proxy.failure("it did not answer in time"))?;
+            let by_address = |failure| match (target.0, url.domain()) {
+                (Host::Ipv4(_) | Host::Ipv6(_), Some(_)) => {
+                    proxy_advice::after_refused_address(failure)
+                }
+                _ => failure,
+            };
+            Ok((tunnel.map_err(by_address)?, Transport::Tunnel))
         } else {
             // Most HTTP proxies tunnel to port 443 only.
-            Ok((Box::new(stream), Transport::Forwarded { authorization: proxy.authorization() }))
+            Ok((Box::new(stream), Transport::Forwarded(Box::new(proxy.clone()))))
         }
     }
 }

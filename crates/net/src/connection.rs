@@ -9,12 +9,14 @@ use gatepost_evidence::{Cause, Failure};
 use http_body_util::combinators::UnsyncBoxBody;
 use hyper::body::Incoming;
 use hyper::client::conn::{http1, http2};
-use hyper::header::{HOST, HeaderMap, HeaderValue, PROXY_AUTHORIZATION};
+use hyper::header::{HOST, HeaderMap, PROXY_AUTHORIZATION};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::AbortHandle;
 use url::{Position, Url};
+
+use crate::proxy::Proxy;
+use crate::stream::Stream;
 
 /// hyper's default of 100 rejects real sites.
 pub(crate) const MAX_HEADERS: usize = 1000;
@@ -22,24 +24,20 @@ pub(crate) const MAX_HEADER_BYTES: usize = 256 << 10;
 
 pub type RelayedBody = UnsyncBoxBody<Bytes, Box<dyn std::error::Error + Send + Sync>>;
 
-pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
-pub(crate) type Stream = Box<dyn Io>;
-
 #[derive(Clone)]
 pub(crate) enum Transport {
     Direct(Option<SocketAddr>),
     Tunnel,
     /// Plain HTTP, in which each request is sent to a proxy with its whole URL.
-    Forwarded {
-        authorization: Option<HeaderValue>,
-    },
+    Forwarded(Box<Proxy>),
 }
 
 pub(crate) struct Connection {
     sender: Sender,
     transport: Transport,
     driver: Arc<Driver>,
+    /// Whether the server refused the last request with `HTTP_1_1_REQUIRED`.
+    pub requires_http1: bool,
 }
 
 enum Sender {
@@ -84,14 +82,14 @@ impl Connection {
             let (sender, driver) = builder.handshake(stream).await.map_err(failed)?;
             (Sender::Http1(sender), tokio::spawn(driver).abort_handle())
         };
-        Ok(Self { sender, transport, driver: Arc::new(Driver(driver)) })
+        Ok(Self { sender, transport, driver: Arc::new(Driver(driver)), requires_http1: false })
     }
 
     /// Returns another handle, if the connection can carry several requests at once.
     pub(crate) fn share(&self) -> Option<Self> {
         let Sender::Http2(sender) = &self.sender else { return None };
         let (sender, transport) = (Sender::Http2(sender.clone()), self.transport.clone());
-        Some(Self { sender, transport, driver: Arc::clone(&self.driver) })
+        Some(Self { sender, transport, driver: Arc::clone(&self.driver), requires_http1: false })
     }
 
     pub(crate) fn is_shared(&self) -> bool {
@@ -123,13 +121,15 @@ impl Connection {
         let authority = &url[Position::BeforeHost..Position::AfterPort];
         let path =
             utf8_percent_encode(&url[Position::BeforePath..Position::AfterQuery], NOT_IN_URI);
-        let is_absolute = self.is_shared() || matches!(self.transport, Transport::Forwarded { .. });
+        let is_absolute = self.is_shared() || matches!(self.transport, Transport::Forwarded(_));
         let origin = if is_absolute { &format!("{}://{authority}", url.scheme()) } else { "" };
         let mut request = hyper::Request::builder().method(method).uri(format!("{origin}{path}"));
         if !self.is_shared() {
             request = request.header(HOST, authority);
         }
-        if let Transport::Forwarded { authorization: Some(value) } = &self.transport {
+        if let Transport::Forwarded(proxy) = &self.transport
+            && let Some(value) = proxy.authorization()
+        {
             request = request.header(PROXY_AUTHORIZATION, value);
         }
         let mut request = request.body(body).map_err(|error| {
@@ -143,7 +143,18 @@ impl Connection {
             },
             Sender::Http2(sender) => sender.send_request(request).await,
         };
-        response.map_err(|error| failure(authority, &error))
+        let response = response.map_err(|error| {
+            let reason =
+                error.source().and_then(|it| it.downcast_ref()).and_then(h2::Error::reason);
+            self.requires_http1 = reason == Some(h2::Reason::HTTP_1_1_REQUIRED);
+            failure(authority, &error)
+        })?;
+        match &self.transport {
+            Transport::Forwarded(proxy) if let Some(failure) = proxy.own_error(&response) => {
+                Err(failure)
+            }
+            _ => Ok(response),
+        }
     }
 }
 

@@ -16,7 +16,8 @@ use tokio::time::timeout;
 use url::{Host, Origin};
 
 use crate::name_servers::{NameServers, addresses_in};
-use crate::{Settings, dial};
+use crate::settings::is_localhost;
+use crate::{Proxies, Settings, dial};
 
 /// How long to wait for IPv6 addresses once IPv4 ones have come, following RFC 8305.
 const IPV6_WAIT: Duration = Duration::from_millis(50);
@@ -48,7 +49,7 @@ impl Resolver {
             Origin::Tuple(_, host, _) => Some(host),
             Origin::Opaque(_) => None,
         });
-        let proxy = settings.proxy.iter().map(|proxy| &proxy.host);
+        let proxy = settings.proxy.iter().flat_map(Proxies::all).map(|proxy| &proxy.host);
         Self {
             own_hosts: exempt.chain(proxy).cloned().collect(),
             servers: settings.resolvers.clone(),
@@ -59,13 +60,17 @@ impl Resolver {
     }
 
     /// Resolves `host` to at least one address.
-    pub(crate) async fn addresses(&self, host: &Host, families: Families) -> Result<Vec<IpAddr>, Failure> {
+    pub(crate) async fn addresses(
+        &self,
+        host: &Host,
+        families: Families,
+    ) -> Result<Vec<IpAddr>, Failure> {
         let name = match host {
             Host::Ipv4(address) => return Ok(vec![(*address).into()]),
             Host::Ipv6(address) => return Ok(vec![(*address).into()]),
             Host::Domain(name) => name.trim_end_matches('.'),
         };
-        if name == "localhost" || name.ends_with(".localhost") {
+        if is_localhost(name) {
             return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
         }
         let (resolver, query) = (self.resolver()?, self.query_for(name)?);

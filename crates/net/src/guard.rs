@@ -1,9 +1,12 @@
 //! The guard against server-side request forgery (SSRF). URLs come from untrusted files, and must
 //! not reach the private network that we run in.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use gatepost_evidence::{Cause, Failure};
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use url::Host;
 
 const fn v4(a: u8, b: u8, c: u8, prefix: u8) -> Ipv4Net {
     Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, 0), prefix)
@@ -12,6 +15,9 @@ const fn v4(a: u8, b: u8, c: u8, prefix: u8) -> Ipv4Net {
 const fn v6(a: u16, b: u16, prefix: u8) -> Ipv6Net {
     Ipv6Net::new_assert(Ipv6Addr::new(a, b, 0, 0, 0, 0, 0, 0), prefix)
 }
+
+/// VPN and proxy clients in fake-IP mode answer every look-up from this range, and then route by the name.
+const FAKE_IP_RANGE: Ipv4Net = v4(198, 18, 0, 15);
 
 /// IANA's special-purpose ranges, and multicast.
 const SPECIAL_V4: [Ipv4Net; 18] = [
@@ -28,7 +34,7 @@ const SPECIAL_V4: [Ipv4Net; 18] = [
     v4(192, 88, 99, 24),  // 6to4 relays
     v4(192, 168, 0, 16),  // private
     v4(192, 175, 48, 24), // AS112
-    v4(198, 18, 0, 15),   // benchmarking
+    FAKE_IP_RANGE,        // benchmarking
     v4(198, 51, 100, 24), // documentation
     v4(203, 0, 113, 24),  // documentation
     v4(224, 0, 0, 4),     // multicast
@@ -50,6 +56,15 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 pub struct CheckedAddresses(pub(crate) Vec<IpAddr>);
 
 impl CheckedAddresses {
+    /// Stands for a host that a proxy resolves, so that a limit for each address becomes one for
+    /// each site. It is in IPv6's discard prefix, and is never dialled.
+    pub(crate) fn placeholder(host: &Host) -> Self {
+        let name = host.to_string();
+        let hash = BuildHasherDefault::<DefaultHasher>::new()
+            .hash_one(psl::domain_str(&name).unwrap_or(&name));
+        Self(vec![Ipv6Addr::from_bits(0x0100 << 112 | u128::from(hash)).into()])
+    }
+
     pub fn all(&self) -> &[IpAddr] {
         &self.0
     }
@@ -60,8 +75,38 @@ impl CheckedAddresses {
     }
 }
 
+pub fn is_fake_ip(address: IpAddr) -> bool {
+    matches!(address, IpAddr::V4(address) if FAKE_IP_RANGE.contains(&address))
+}
+
+/// Keeps the addresses of `host` that may be dialled, or says why there is none.
+pub(crate) fn permitted(
+    allowed: &[IpNet],
+    host: &Host,
+    mut addresses: Vec<IpAddr>,
+) -> Result<Vec<IpAddr>, Failure> {
+    let first = addresses.first().copied();
+    addresses.retain(|&address| permits(allowed, address));
+    let Some(address) = first.filter(|_| addresses.is_empty()) else { return Ok(addresses) };
+    let (detail, range) = match host {
+        Host::Domain(_) if is_fake_ip(address) => (
+            format!(
+                "the resolver gave {host} the address {address}, as a VPN or proxy client in fake-IP mode does for every site; if you use one, allow its range"
+            ),
+            FAKE_IP_RANGE.to_string(),
+        ),
+        _ => (
+            format!(
+                "{host} is at {address}, which is not a public address; allow that address if you mean to reach it"
+            ),
+            address.to_string(),
+        ),
+    };
+    Err(Failure::new(Cause::Guard, detail).with_flag(format!("--allow-net {range}")))
+}
+
 /// Whether `address` is public, or in a range that the user allowed.
-pub(crate) fn permits(allowed: &[IpNet], address: IpAddr) -> bool {
+fn permits(allowed: &[IpNet], address: IpAddr) -> bool {
     let is_in = |net: &IpNet| net.contains(&address) || net.contains(&address.to_canonical());
     is_public(address) || allowed.iter().any(is_in)
 }
@@ -111,6 +156,27 @@ mod tests {
         let public = "9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 198.17.255.255 198.20.0.0 \
             223.255.255.255 2001:200::1 2600::1 ::ffff:11.0.0.1 64:ff9b::11.0.0.1 2002:b00:1::1";
         assert_eq!(permitted(&[], public), [true; 14]);
+    }
+
+    #[test]
+    fn a_fake_address_is_named_with_the_flag_that_opens_its_whole_range() {
+        let flag = |host: &str, address: &str, allowed: &[IpNet]| {
+            let found = vec![address.parse().unwrap()];
+            let refusal = super::permitted(allowed, &Host::parse(host).unwrap(), found).err()?;
+            Some((refusal.detail.contains("VPN"), refusal.flag?.into_string()))
+        };
+        for address in ["198.18.0.0", "198.19.255.255"] {
+            assert_eq!(
+                flag("a.test", address, &[]),
+                Some((true, "--allow-net 198.18.0.0/15".into()))
+            );
+            assert_eq!(flag("a.test", address, &["198.18.0.0/15".parse().unwrap()]), None);
+            assert_eq!(
+                flag(address, address, &[]),
+                Some((false, format!("--allow-net {address}")))
+            );
+        }
+        assert_eq!(flag("a.test", "10.0.0.1", &[]), Some((false, "--allow-net 10.0.0.1".into())));
     }
 
     #[test]

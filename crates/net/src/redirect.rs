@@ -1,12 +1,13 @@
 //! Follows redirects one hop at a time, so that each is recorded and passes the guard.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use gatepost_evidence::{Cause, Failure};
-use hyper::header::{HeaderMap, HeaderValue, LOCATION, SET_COOKIE};
+use hyper::header::{HeaderMap, HeaderValue, LOCATION};
 use percent_encoding::{CONTROLS, percent_encode};
 use url::Url;
+
+use crate::cookies::Cookies;
 
 /// This is twice what a crawler must follow for robots.txt, so that an audit can see past that limit.
 const MAX_HOPS: usize = 10;
@@ -25,20 +26,16 @@ pub(crate) fn target(url: &Url, headers: &HeaderMap) -> Option<Url> {
     Some(target)
 }
 
-/// The state of one request's redirects. Some chains end only if their cookies are sent back, so
-/// cookies are kept, but only for their own host and this chain.
+/// The state of one request's redirects.
 #[derive(Default)]
 pub(crate) struct RedirectChain {
-    cookies: BTreeMap<(String, Vec<u8>), Vec<u8>>,
+    cookies: Cookies,
     visited: Vec<(Url, Option<HeaderValue>)>,
 }
 
 impl RedirectChain {
     pub(crate) fn cookie_for(&self, url: &Url) -> Option<HeaderValue> {
-        let own =
-            self.cookies.iter().filter(|((host, _), _)| Some(host.as_str()) == url.host_str());
-        let pairs: Vec<&[u8]> = own.map(|(_, pair)| pair.as_slice()).collect();
-        HeaderValue::from_bytes(&pairs.join(&b"; "[..])).ok().filter(|value| !value.is_empty())
+        self.cookies.header_for(url)
     }
 
     /// Returns the next URL after a redirect from `url`, or the reason why the chain stops.
@@ -49,13 +46,7 @@ impl RedirectChain {
         target: Option<Url>,
     ) -> Result<Url, Failure> {
         self.visited.push((url.clone(), self.cookie_for(url)));
-        let host = url.host_str().unwrap_or_default();
-        let before =
-            |bytes: &[u8], end| Vec::from_iter(bytes.iter().copied().take_while(|&it| it != end));
-        for cookie in headers.get_all(SET_COOKIE) {
-            let pair = before(cookie.as_bytes(), b';');
-            self.cookies.insert((host.to_owned(), before(&pair, b'=')), pair);
-        }
+        self.cookies.store(url, headers);
         let is_visited =
             |target: &Url| self.visited.contains(&(target.clone(), self.cookie_for(target)));
         check_redirect(url, target, self.visited.len(), is_visited)

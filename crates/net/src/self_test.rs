@@ -6,13 +6,18 @@ use gatepost_evidence::Failure;
 use tokio::time::Instant;
 use url::{Host, Url};
 
-use crate::Client;
 use crate::dns::{Families, Resolver};
+use crate::{Client, Proxies};
 
 impl Client {
-    /// Resolves the URL's host without applying the guard.
+    /// Resolves the URL's host without applying the guard. A host that a proxy resolves has no address here.
     pub async fn resolve_unchecked(&self, url: &Url) -> Result<Vec<IpAddr>, Failure> {
-        self.resolve(&self.connect_target(url)?.0).await
+        let host = self.connect_target(url)?.0;
+        if self.settings().is_resolved_by_proxy(url, &host) {
+            Ok(Vec::new())
+        } else {
+            self.resolve(&host).await
+        }
     }
 
     /// Whether the resolver answers for a random name in `zone`, which no cache can hold. The
@@ -30,7 +35,9 @@ impl Client {
 
     /// Whether the proxy accepts a connection. It is true if there is no proxy.
     pub async fn proxy_answers(&self) -> bool {
-        let Some(proxy) = &self.settings().proxy else { return true };
+        let Some(proxy) = self.settings().proxy.iter().flat_map(Proxies::all).next() else {
+            return true;
+        };
         self.connect_proxy(proxy, Instant::now() + self.settings().timeout).await.is_ok()
     }
 }

@@ -133,10 +133,10 @@ impl Session {
         hop: HopRequest<'_>,
         gate: &impl Gate,
     ) -> Result<HopResponse, Failure> {
-        let (host, port) = self.client.connect_target(hop.url)?;
+        let target = self.client.connect_target(hop.url)?;
         match hop.addresses {
-            Some(addresses) => external.send(hop, addresses, port, gate).await,
-            None => external.send(hop, &self.client.look_up(&host).await?, port, gate).await,
+            Some(addresses) => external.send(hop, addresses, target, gate).await,
+            None => external.send(hop, &self.client.look_up(hop.url).await?, target, gate).await,
         }
     }
 
@@ -171,7 +171,7 @@ impl Session {
     ) -> Result<(Connection, hyper::Response<Incoming>), Failure> {
         let method =
             if request.method == Method::Head { hyper::Method::HEAD } else { hyper::Method::GET };
-        let mut idle = self.pool.take(&url.origin());
+        let (mut idle, mut has_fallen_back) = (self.pool.take(&url.origin()), false);
         loop {
             let is_fresh = idle.is_none();
             let mut connection = match idle.take() {
@@ -192,6 +192,11 @@ impl Session {
                 }
             };
             self.pool.discard(&connection);
+            // IIS asks for this where a path needs Windows authentication or a client certificate.
+            if connection.requires_http1 && !std::mem::replace(&mut has_fallen_back, true) {
+                self.client.require_http1(url);
+                continue;
+            }
             // A server may close an idle connection just as we reuse it, so that case is tried again.
             if is_fresh || failure.cause == Cause::Timeout {
                 return Err(failure);

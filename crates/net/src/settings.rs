@@ -7,9 +7,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use ipnet::IpNet;
-use url::{Host, Origin};
+use url::{Host, Origin, Url};
 
-use crate::{InvalidSetting, OriginHeaders, Proxy, Signer};
+use crate::proxy::Proxy;
+use crate::{InvalidSetting, OriginHeaders, Proxies, Signer};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -26,7 +27,9 @@ pub struct Settings {
     pub retries: u32,
     pub user_agent: String,
     pub headers: OriginHeaders,
-    pub proxy: Option<Proxy>,
+    pub proxy: Option<Proxies>,
+    /// Whether a proxy is given each host's name, in place of an address that the guard has checked.
+    pub proxy_dns: bool,
     /// Signs each hop.
     pub signer: Option<Signer>,
     /// How many names may be looked up at once.
@@ -58,6 +61,7 @@ impl Default for Settings {
             user_agent: concat!("gatepost/", env!("CARGO_PKG_VERSION")).to_owned(),
             headers: OriginHeaders::default(),
             proxy: None,
+            proxy_dns: false,
             signer: None,
             max_lookups: 64,
             completes_chains: false,
@@ -72,12 +76,38 @@ impl Settings {
     /// from a private address could reach a client whose SSRF guard forbids that address.
     pub fn cache_partition(&self) -> String {
         let Self { resolvers, cacerts, allow_nets, exempt, proxy, .. } = self;
+        let proxy = proxy.as_ref().map(|proxies| (proxies, self.leaves_names_to_a_proxy()));
         let routes = Vec::from_iter(self.connect_to.iter().map(ToString::to_string));
         let signer = self.signer.as_ref().map(|signer| &signer.agent);
         format!(
             "{allow_nets:?} {exempt:?} {routes:?} {resolvers:?} {proxy:?} {cacerts:?} {signer:?}"
         )
     }
+
+    /// Whether some proxy resolves names, so that the guard and a census see no address for them.
+    pub fn leaves_names_to_a_proxy(&self) -> bool {
+        self.proxy.iter().flat_map(Proxies::all).any(|proxy| self.gives_names_to(proxy))
+    }
+
+    pub(crate) fn gives_names_to(&self, proxy: &Proxy) -> bool {
+        self.proxy_dns || proxy.wants_names
+    }
+
+    pub(crate) fn proxy_for(&self, url: &Url) -> Option<&Proxy> {
+        Some(&self.proxy.as_ref()?.route_for(url)?.proxy)
+    }
+
+    /// Whether `host`, at which `url` is reached, goes to a proxy by name. An address never does,
+    /// and neither does a name for this machine, so the guard still covers those.
+    pub(crate) fn is_resolved_by_proxy(&self, url: &Url, host: &Host) -> bool {
+        matches!(host, Host::Domain(name) if !is_localhost(name))
+            && self.proxy_for(url).is_some_and(|proxy| self.gives_names_to(proxy))
+    }
+}
+
+pub(crate) fn is_localhost(name: &str) -> bool {
+    let name = name.trim_end_matches('.');
+    name == "localhost" || name.ends_with(".localhost")
 }
 
 pub const MAX_RETRIES: u32 = 10;

@@ -10,12 +10,14 @@ use rustls::client::{Resumption, WebPkiServerVerifier};
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::aws_lc_rs::{self, kx_group};
 use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
-use rustls::{CertificateError, CipherSuite, ClientConfig, RootCertStore};
+use rustls::{
+    AlertDescription, CertificateError, CipherSuite, ClientConfig, PeerIncompatible, RootCertStore,
+};
 use tokio_rustls::{TlsConnector, client::TlsStream};
 use url::{Host, Url};
 
 use crate::SetupError;
-use crate::connection::Stream;
+use crate::stream::Stream;
 use crate::issuers::{CompletingVerifier, Issuers, MissingIssuer};
 
 pub(crate) struct Tls {
@@ -52,6 +54,7 @@ impl Tls {
         &self,
         host: &Host,
         stream: Stream,
+        offers_http2: bool,
     ) -> Result<TlsStream<Stream>, HandshakeError> {
         let name = match host {
             Host::Ipv4(address) => ServerName::from(*address),
@@ -65,7 +68,10 @@ impl Tls {
             })?,
         };
         let connector = self.connector.get_or_init(|| self.build());
-        connector.connect(name, stream).await.map_err(|error| handshake_error(host, &error))
+        let protocols = ["h2", "http/1.1"].into_iter().skip(usize::from(!offers_http2));
+        let handshake =
+            connector.with_alpn(protocols.map(Vec::from).collect()).connect(name, stream);
+        handshake.await.map_err(|error| handshake_error(host, &error))
     }
 
     fn build(&self) -> TlsConnector {
@@ -91,7 +97,6 @@ impl Tls {
             .with_no_client_auth();
         // Connections are reused rather than reopened, so session tickets would only cost time.
         config.resumption = Resumption::disabled();
-        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config).into()
     }
 }
@@ -135,12 +140,34 @@ pub fn crypto_provider() -> CryptoProvider {
 }
 
 fn handshake_error(host: &Host, error: &io::Error) -> HandshakeError {
+    const OLD_TLS: &str = "some browsers may still connect, but gatepost needs TLS 1.2 with ECDHE and GCM or ChaCha20, or TLS 1.3";
     let detail = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(problem)) => {
             return certificate_error(host, problem);
         }
         Some(rustls::Error::InvalidMessage(_)) => {
             format!("{host} does not speak TLS on this port; try http://")
+        }
+        Some(
+            rustls::Error::AlertReceived(AlertDescription::ProtocolVersion)
+            | rustls::Error::PeerIncompatible(
+                PeerIncompatible::ServerDoesNotSupportTls12Or13
+                | PeerIncompatible::ServerTlsVersionIsDisabledByOurConfig,
+            ),
+        ) => format!("{host} has only an old version of TLS, below 1.2; {OLD_TLS}"),
+        Some(rustls::Error::AlertReceived(
+            AlertDescription::HandshakeFailure | AlertDescription::InsufficientSecurity,
+        )) => format!(
+            "{host} refused the TLS handshake, as a server does that has only old TLS ciphers (CBC, or RSA key exchange) or no certificate for this name; {OLD_TLS}"
+        ),
+        None if matches!(
+            error.kind(),
+            io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset
+        ) =>
+        {
+            format!(
+                "{host} closed the connection during the TLS handshake, as a firewall or a server with only old TLS does; browsers may still connect"
+            )
         }
         _ => format!("the TLS handshake with {host} failed: {error}"),
     };

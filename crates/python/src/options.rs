@@ -90,6 +90,7 @@ impl<'py> Kwargs<'py> {
             retries: self.parse("retries", retries)?.unwrap_or(defaults.retries),
             user_agent: self.parse("user_agent", parse_user_agent)?.unwrap_or(defaults.user_agent),
             proxy: self.parse("proxy", str::parse)?,
+            proxy_dns: self.get("proxy_dns")?.unwrap_or_default(),
             signer: self.signer()?,
             ..defaults
         })

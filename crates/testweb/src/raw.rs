@@ -46,6 +46,25 @@ impl Raw {
         Self { address, _server }
     }
 
+    /// Offers HTTP/2, ends each request in it with `HTTP_1_1_REQUIRED`, and gives `answer` in HTTP/1.1.
+    pub fn requiring_http1(authority: &Authority, host: &str, answer: &'static str) -> Self {
+        let tls = authority.acceptor(host, "h2 http/1.1");
+        let (_server, address) = Background::accept(move |stream| {
+            let tls = tls.clone();
+            async move {
+                let Ok(stream) = tls.accept(stream).await else { return };
+                if stream.get_ref().1.alpn_protocol() != Some(b"h2") {
+                    return send(stream, answer.as_bytes().into(), "").await;
+                }
+                let Ok(mut connection) = h2::server::handshake(stream).await else { return };
+                while let Some(Ok((_, mut response))) = connection.accept().await {
+                    response.send_reset(h2::Reason::HTTP_1_1_REQUIRED);
+                }
+            }
+        });
+        Self { address, _server }
+    }
+
     /// An HTTP proxy that tunnels every `CONNECT` with this `Proxy-Authorization` to `upstream`.
     pub fn tunnelling(upstream: SocketAddr, authorization: &'static str) -> Self {
         let (_server, address) = Background::accept(move |mut client| async move {
@@ -60,13 +79,17 @@ impl Raw {
         Self { address, _server }
     }
 
-    /// A SOCKS5 proxy that tunnels every request for an IPv4 address to `upstream`.
+    /// A SOCKS5 proxy that tunnels every request for an IPv4 address or a name to `upstream`.
     pub fn socks(upstream: SocketAddr) -> Self {
         let (_server, address) = Background::accept(move |mut client| async move {
             let tunnel = async {
                 client.read_exact(&mut [0; 3]).await?;
                 client.write_all(&[5, 0]).await?;
-                client.read_exact(&mut [0; 10]).await?;
+                let mut start = [0; 5];
+                client.read_exact(&mut start).await?;
+                // A name has its length first. The port follows either.
+                let left = if start[3] == 3 { usize::from(start[4]) + 2 } else { 5 };
+                client.read_exact(&mut vec![0; left]).await?;
                 client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
                 tokio::io::copy_bidirectional(
                     &mut client,

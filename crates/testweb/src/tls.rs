@@ -115,6 +115,6 @@ fn server_config((certificate, key): Issued, protocol: &str) -> Arc<ServerConfig
     .with_no_client_auth()
     .with_single_cert(vec![certificate.into()], key.into())
     .unwrap();
-    config.alpn_protocols = vec![protocol.into()];
+    config.alpn_protocols = protocol.split(' ').map(Vec::from).collect();
     Arc::new(config)
 }

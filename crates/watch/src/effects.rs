@@ -1,6 +1,6 @@
 //! How two versions of a robots.txt differ for crawlers, in words.
 
-use gatepost_crawlers::{GroupDiff, Registry};
+use gatepost_crawlers::{GroupDiff, Registry, record_changes};
 use gatepost_robots::{Access, Change, Effect, Robots};
 use gatepost_text::{group_under, join_some, shorten};
 
@@ -12,8 +12,10 @@ pub(crate) fn between(old: &str, new: &str, registry: &Registry) -> Option<Strin
     if old == new {
         return None;
     }
-    let differences = registry.diff(&Robots::parse(old), &Robots::parse(new));
+    let [old, new] = [old, new].map(Robots::parse);
+    let differences = registry.diff(&old, &new);
     let mut effects = Vec::from_iter(differences.groups.iter().flat_map(of_group));
+    effects.extend(record_changes(&old, &new));
     if differences.uncompared > 0 {
         effects.push("the files are too large to compare for every crawler".to_owned());
     }

@@ -11,7 +11,10 @@ use crate::alert::{Kind, Transition};
 type Read = fn(&TargetMetrics) -> usize;
 
 /// The name, help and value of each metric that has no other label than the target.
-const COUNTERS: [(&str, &str, Read); 3] = [
+const COUNTERS: [(&str, &str, Read); 4] = [
+    ("refused_alerts_total", "Alerts that the webhook refused, and that were set aside", |it| {
+        it.refused
+    }),
     ("policy_changes_total", "Changes to what crawlers may do", |it| it.policy_changes),
     ("rounds_total", "Rounds that gave a result", |it| it.rounds),
     ("failed_rounds_total", "Rounds that failed on our side", |it| it.failed_rounds),
@@ -34,6 +37,7 @@ pub(crate) struct TargetMetrics {
     pub failed_rounds: usize,
     pub policy_changes: usize,
     pub undelivered: usize,
+    pub refused: usize,
     pub alerts: BTreeMap<Transition, usize>,
     pub problems: BTreeMap<Kind, usize>,
 }

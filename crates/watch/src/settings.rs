@@ -8,6 +8,8 @@ use gatepost_crawlers::Registry;
 use gatepost_net::Settings;
 use url::Url;
 
+use crate::payload::WebhookFormat;
+
 pub struct WatchSettings {
     pub targets: Vec<Url>,
     /// The time between rounds, or `None` for a single round.
@@ -18,6 +20,8 @@ pub struct WatchSettings {
     /// The files that the sites should serve. They are read again each round, since a deployment changes them.
     pub expected: Vec<PathBuf>,
     pub webhook: Option<Url>,
+    /// By default the webhook's host decides.
+    pub webhook_format: Option<WebhookFormat>,
     pub check: CheckSettings,
     pub registry: Registry,
     pub network: Settings,

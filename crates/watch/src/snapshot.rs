@@ -23,6 +23,8 @@ pub(crate) struct Snapshot {
     pub llms_links: Option<usize>,
     /// The links that gave no clear answer. It is `None` if llms.txt was not served, so no link was checked.
     pub unconfirmed_links: Option<HashSet<String>>,
+    /// The links that the settings leave out, or whose fault they ignore.
+    pub ignored_links: HashSet<String>,
 }
 
 impl Snapshot {
@@ -86,9 +88,13 @@ impl Snapshot {
     }
 
     fn add_links(&mut self, evidence: &Evidence<'_>, ignored: &[&Rule]) {
-        let is_watched = |rule: &Rule| LINK_RULES.contains(&rule.name) && !rule.is_in(ignored);
-        for finding in apply_rules(evidence, is_watched) {
-            if let Some(link) = &finding.link {
+        self.ignored_links =
+            evidence.unchecked_links().map(|url| shorten(&url, MAX_LINK_CHARS).into()).collect();
+        for finding in apply_rules(evidence, |rule| LINK_RULES.contains(&rule.name)) {
+            let Some(link) = &finding.link else { continue };
+            if ignored.iter().any(|rule| rule.name == finding.rule) {
+                self.ignored_links.insert(shorten(link, MAX_LINK_CHARS).into());
+            } else {
                 let fault = Fault::new("broken", &format!("a link broke: {}", finding.message));
                 self.set(Kind::Link, &shorten(link, MAX_LINK_CHARS), Some(fault));
             }

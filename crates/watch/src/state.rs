@@ -22,10 +22,19 @@ pub(crate) struct State {
     pub known: KnownState,
     /// The alerts that the webhook has not accepted yet, the oldest first.
     pub outbox: VecDeque<Alert>,
+    /// The last alerts that the webhook refused, for the user to read. They are not sent again.
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    pub refused: VecDeque<RefusedAlert>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct RefusedAlert {
+    pub reply: String,
+    pub alert: Alert,
 }
 
 pub(crate) struct StateFile {
-    path: PathBuf,
+    pub path: PathBuf,
     /// Without this lock, two overlapping runs from cron would both raise each alert.
     _lock: File,
 }
@@ -47,6 +56,7 @@ impl StateFile {
                 target: target.clone(),
                 known: KnownState::default(),
                 outbox: VecDeque::new(),
+                refused: VecDeque::new(),
             },
             bytes => parse(&bytes?, input)?,
         };

@@ -19,8 +19,8 @@ use crate::expected::ExpectedFile;
 use crate::metrics::{TargetMetrics, WatchMetrics};
 use crate::settings::WatchSettings;
 use crate::snapshot::{Snapshot, is_watching_crawlers};
-use crate::state::{State, StateFile};
-use crate::webhook::Webhook;
+use crate::state::{RefusedAlert, State, StateFile};
+use crate::webhook::{DeliveryError, Webhook};
 
 const MAX_CONCURRENT_AUDITS: usize = 4;
 /// The most repeated audits in a round. After that, only changes that the last two audits both
@@ -29,6 +29,7 @@ const MAX_REPEATS: usize = 3;
 /// How many of the problems that the first round finds are listed.
 const MAX_INITIAL_PROBLEMS_SHOWN: usize = 10;
 const MAX_OUTBOX: usize = 1000;
+const MAX_REFUSED_KEPT: usize = 100;
 const REDELIVER_AFTER: Duration = Duration::from_secs(30);
 
 /// How one round ended, from best to worst. With several targets, the worst is returned.
@@ -46,8 +47,11 @@ pub async fn watch(
     metrics: &WatchMetrics,
     on_alert: &dyn Fn(&Alert) -> io::Result<()>,
 ) -> Result<Health, WatchError> {
-    let webhook =
-        settings.webhook.as_ref().map(|url| Webhook::at(url, &settings.network)).transpose()?;
+    let webhook = settings
+        .webhook
+        .as_ref()
+        .map(|url| Webhook::at(url, settings.webhook_format, &settings.network))
+        .transpose()?;
     let audit_permits = Semaphore::new(MAX_CONCURRENT_AUDITS);
     let context = WatchContext { settings, on_alert, metrics, webhook, audit_permits };
     let targets = BTreeSet::from_iter(&settings.targets).into_iter();
@@ -106,10 +110,10 @@ impl<'w> Watcher<'w> {
         loop {
             let started = Instant::now();
             let is_audited = self.round().await?;
-            self.deliver().await?;
+            let refused = self.deliver().await?;
             let Some(interval) = self.context.settings.interval else {
                 return Ok(match self.state.known.problems.is_empty() {
-                    _ if !is_audited || self.has_undelivered() => Health::Unknown,
+                    _ if !is_audited || refused > 0 || self.has_undelivered() => Health::Unknown,
                     true => Health::Healthy,
                     false => Health::HasProblems,
                 });
@@ -209,20 +213,40 @@ impl<'w> Watcher<'w> {
         Ok(())
     }
 
-    /// Posts the outbox in order, so that no recovery arrives before its problem.
-    async fn deliver(&mut self) -> Result<(), WatchError> {
-        let Some(webhook) = &self.context.webhook else { return Ok(()) };
+    /// Posts the outbox in order, so that no recovery arrives before its problem. Returns how
+    /// many alerts were refused.
+    async fn deliver(&mut self) -> Result<usize, WatchError> {
+        let (Some(webhook), mut refused) = (&self.context.webhook, 0) else { return Ok(0) };
         while let Some(alert) = self.state.outbox.front() {
-            if let Err(why) = webhook.deliver(alert).await {
-                let (kept, target) = (count(self.state.outbox.len(), "alert"), self.target);
-                warn!("the webhook failed ({why}); keeping {kept} of {target} to send later");
-                break;
+            match webhook.deliver(alert).await {
+                Ok(()) => {}
+                Err(DeliveryError::Refused(reply)) => {
+                    refused += 1;
+                    self.set_aside(RefusedAlert { reply, alert: alert.clone() });
+                }
+                Err(DeliveryError::Failed(why)) => {
+                    let (kept, target) = (count(self.state.outbox.len(), "alert"), self.target);
+                    warn!("the webhook failed ({why}); keeping {kept} of {target} to send later");
+                    break;
+                }
             }
             self.state.outbox.pop_front();
             self.is_unsaved = true;
             self.save()?;
         }
-        Ok(())
+        Ok(refused)
+    }
+
+    fn set_aside(&mut self, refused: RefusedAlert) {
+        let (target, reply, path) = (self.target, &refused.reply, self.file.path.display());
+        warn!(
+            "the webhook refused an alert of {target} ({reply}); it is set aside in {path}. If it refuses every alert, see --webhook-format"
+        );
+        if self.state.refused.len() >= MAX_REFUSED_KEPT {
+            self.state.refused.pop_front();
+        }
+        self.state.refused.push_back(refused);
+        self.update_metrics(|metrics| metrics.refused += 1);
     }
 
     fn has_undelivered(&self) -> bool {

@@ -99,9 +99,17 @@ impl ClientBuilder {
         self.set("connect-to rule", rule.parse(), |it, rule| it.network.connect_to.push(rule))
     }
 
-    /// Connects through this `http://` or `socks5://` proxy.
+    /// Connects through this `http://`, `socks5://` or `socks5h://` proxy. With `env`, the proxies
+    /// are those of `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY`.
     pub fn proxy(self, url: &str) -> Self {
         self.set("proxy", url.parse(), |it, proxy| it.network.proxy = Some(proxy))
+    }
+
+    /// Lets the proxy resolve names, as `socks5h://` does. The guard against private addresses then
+    /// covers only URLs that hold an address or `localhost`, and the rest is the proxy's job.
+    pub fn proxy_dns(mut self, enabled: bool) -> Self {
+        self.network.proxy_dns = enabled;
+        self
     }
 
     /// Sends a header, such as `Authorization: Bearer …`, with each request to the origin of `url`,

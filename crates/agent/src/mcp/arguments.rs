@@ -7,10 +7,12 @@ use crate::{FetchOptions, Form, Prefer, SearchOptions, Selection, Use};
 
 /// The same default as mcp-server-fetch has.
 const DEFAULT_MAX_LENGTH: usize = 5000;
+/// A user who asks for a page wants all of it, but it must still fit in a context.
+const PROMPT_MAX_LENGTH: usize = 100_000;
 /// One call of a model must not become a crawl.
 const MAX_PAGES: usize = 50;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct FetchArguments {
     /// The URL to fetch.
     pub url: String,
@@ -48,10 +50,8 @@ pub(super) struct FetchArguments {
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SearchArguments {
     /// A domain, or a URL under whose path to search.
-    #[serde(alias = "site")]
     pub url: String,
     /// The question. Words are matched and meanings are not, so use the terms that the site would.
-    #[serde(alias = "question")]
     query: String,
     /// The same question in other words. Two or three find more than one does.
     #[serde(default)]
@@ -128,6 +128,10 @@ impl SearchArguments {
 }
 
 impl FetchArguments {
+    pub(super) fn for_prompt(url: &str) -> Self {
+        Self { url: url.to_owned(), max_length: Some(PROMPT_MAX_LENGTH), ..Self::default() }
+    }
+
     pub(super) fn options(&self) -> FetchOptions {
         FetchOptions {
             purpose: self.purpose.map(Use::from),

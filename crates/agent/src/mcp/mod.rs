@@ -3,23 +3,27 @@
 
 mod arguments;
 mod audit;
+mod http;
 mod pages;
+mod schema;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use gatepost_polite::run_blocking;
 use gatepost_robots::Use;
-use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, PaginatedRequestParams,
+    Prompt, PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde_json::json;
 
 use self::arguments::{FetchArguments, LlmsTxtArguments, SearchArguments, UrlArgument};
+pub use self::http::{HttpSettings, Listener};
 use self::pages::PageCache;
 use crate::client::web_address;
 use crate::json::PermissionJson;
@@ -48,6 +52,24 @@ pub async fn serve(
         }
     }
 }
+
+/// Like [`serve`], over Streamable HTTP. It never ends by itself.
+pub async fn serve_http(
+    client: Client,
+    purpose: Option<Use>,
+    crawls: Vec<CrawlFile>,
+    listener: Listener,
+) {
+    listener.serve(Server { client, purpose, crawls, pages: Arc::default() }).await;
+}
+
+static TOOLS: LazyLock<ToolRouter<Server>> = LazyLock::new(|| {
+    let mut tools = Server::tool_router();
+    for route in tools.map.values_mut() {
+        schema::simplify(Arc::make_mut(&mut route.attr.input_schema));
+    }
+    tools
+});
 
 #[derive(Clone)]
 struct Server {
@@ -101,22 +123,70 @@ impl Server {
     }
 }
 
-#[tool_handler]
+#[tool_handler(router = TOOLS)]
 impl ServerHandler for Server {
     /// Stops a cancelled call. rmcp would only discard its answer, and let its requests go on.
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (cancellation, tools) = (context.ct.clone(), Self::tool_router());
-        let call = tools.call(ToolCallContext::new(self, request, context));
+        let arguments = request.arguments.get_or_insert_default();
+        let note =
+            match TOOLS.get(&request.name).map(|it| schema::conform(arguments, &it.input_schema)) {
+                Some(Err(problem)) => return Ok(answer(Err(Error::Invalid(problem))).into()),
+                conformed => conformed.and_then(Result::ok).flatten(),
+            };
+        let cancellation = context.ct.clone();
+        let call = TOOLS.call(ToolCallContext::new(self, request, context));
         let outcome = cancellation.run_until_cancelled(call).await;
-        outcome.unwrap_or_else(|| Err(ErrorData::internal_error("cancelled", None)))
+        let mut response =
+            outcome.ok_or_else(|| ErrorData::internal_error("cancelled", None))??;
+        if let CallToolResponse::Complete(result) = &mut response {
+            result.content.extend(note.map(|note| ContentBlock::text(format!("note: {note}"))));
+        }
+        Ok(response)
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let url =
+            PromptArgument::new("url").with_description("The URL to fetch").with_required(true);
+        let description = "Fetch a web page as Markdown, if the site's robots.txt allows it";
+        Ok(ListPromptsResult::with_all_items(vec![Prompt::new(
+            "fetch",
+            Some(description),
+            Some(vec![url]),
+        )]))
+    }
+
+    /// The one prompt is mcp-server-fetch's, with which a user puts a page into the conversation.
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let url = request.arguments.as_ref().and_then(|it| it.get("url")?.as_str());
+        let Some(url) = url.filter(|_| request.name == "fetch") else {
+            return Err(ErrorData::invalid_params(
+                "the only prompt is `fetch`, and it needs the argument `url`",
+                None,
+            ));
+        };
+        let (text, description) = match self.read(FetchArguments::for_prompt(url)).await {
+            Ok(text) => (text, format!("Contents of {url}")),
+            Err(error) => (for_a_model(&error), format!("Failed to fetch {url}")),
+        };
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
+            .with_description(description)
+            .into())
     }
 
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new("gatepost", env!("CARGO_PKG_VERSION")))
     }
 }
@@ -194,6 +264,23 @@ fn format_part(url: &url::Url, excerpt: &Excerpt) -> String {
 fn answer(outcome: Result<String, Error>) -> CallToolResult {
     match outcome {
         Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-        Err(error) => CallToolResult::error(vec![ContentBlock::text(error.with_flag())]),
+        Err(error) => CallToolResult::error(vec![ContentBlock::text(for_a_model(&error))]),
     }
+}
+
+/// A model that is told only a status tries again, or makes the page up.
+fn for_a_model(error: &Error) -> String {
+    let why = match error {
+        Error::Status { reason: "challenge", .. } => {
+            "The site shows a bot check to automated clients, which this tool does not pass"
+        }
+        Error::Status { reason: "forbidden" | "legal", .. } => "The site refuses this client",
+        Error::Status { reason: "unauthorized" | "payment-required", .. } => {
+            "The page needs a sign-in or a payment, which this tool cannot give"
+        }
+        _ => return error.with_flag(),
+    };
+    format!(
+        "{error}. {why}, so trying again will not help. Use another source, or ask the user to open the page in a browser and paste its text."
+    )
 }

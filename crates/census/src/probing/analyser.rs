@@ -20,7 +20,8 @@ const STANCES_CACHED: usize = 512;
 pub(crate) struct Analyser {
     registry: Registry,
     files: &'static [File],
-    stances: HashMap<Vec<(Stance, bool)>, Arc<str>>,
+    /// The key has a byte for each crawler, which is quick to hash.
+    stances: HashMap<Vec<u8>, Arc<str>>,
     packer: Packer,
 }
 
@@ -67,14 +68,19 @@ impl Analyser {
         if self.stances.len() == STANCES_CACHED {
             self.stances.clear();
         }
-        let as_json = |stances: &Vec<(Stance, bool)>| {
+        let stances = self.registry.bare_stances(policy);
+        let as_json = || {
             let entry = |(crawler, &(stance, closes_root)): (&Crawler, _)| {
                 (crawler.token.to_string(), json!(StoredStance::new(stance, closes_root)))
             };
-            to_json(&Map::from_iter(self.registry.iter().zip(stances).map(entry))).into()
+            to_json(&Map::from_iter(self.registry.iter().zip(&stances).map(entry))).into()
         };
-        let entry = self.stances.entry(self.registry.bare_stances(policy));
-        Arc::clone(entry.or_insert_with_key(as_json))
+        let as_byte = |&(stance, closes_root): &(Stance, bool)| {
+            (stance.access as u8) << 2 | u8::from(stance.is_named) << 1 | u8::from(closes_root)
+        };
+        Arc::clone(
+            self.stances.entry(stances.iter().map(as_byte).collect()).or_insert_with(as_json),
+        )
     }
 }
 

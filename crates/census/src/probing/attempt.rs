@@ -128,7 +128,7 @@ impl<'p> Attempt<'p> {
         let has_timed_out =
             |found: CheckedAddresses| self.timed_out.borrow().contains(&(found.lowest(), port));
         let has_any_timeout = !self.timed_out.borrow().is_empty();
-        has_any_timeout && self.look_up(host).await.is_ok_and(has_timed_out)
+        has_any_timeout && self.look_up(url, host).await.is_ok_and(has_timed_out)
     }
 
     /// Ends the attempt as soon as the request in flight returns.
@@ -146,11 +146,12 @@ impl<'p> Attempt<'p> {
         lookups.iter().find(|lookup| lookup.host == *host).map(|lookup| lookup.result.clone())
     }
 
-    async fn look_up(&self, host: Host) -> Result<CheckedAddresses, Failure> {
+    /// `host` is the one at which `url` is reached.
+    async fn look_up(&self, url: &Url, host: Host) -> Result<CheckedAddresses, Failure> {
         if let Some(found) = self.cached_lookup(&host) {
             return found;
         }
-        let found = Box::pin(self.prober.client.look_up(&host)).await;
+        let found = Box::pin(self.prober.client.look_up(url)).await;
         let is_transient_failure =
             found.as_ref().is_err_and(|failure| failure.cause.is_transient());
         self.signals.borrow_mut().got_dns_answer |= !is_transient_failure;
@@ -187,7 +188,7 @@ impl Gate for Attempt<'_> {
             return Err(Failure::new(Cause::GaveUp, detail));
         }
         let (host, port) = self.prober.client.connect_target(url)?;
-        let found = self.look_up(host).await?;
+        let found = self.look_up(url, host).await?;
         // The connection may go to any of the addresses, so it needs a permit for each.
         found.all().iter().try_for_each(|&address| self.acquire_address_permit(address))?;
         self.peer.set(Some((found.lowest(), port)));

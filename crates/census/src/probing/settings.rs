@@ -93,6 +93,7 @@ impl NodeSettings {
         record["dns"] = json!(network.resolvers);
         record["allow_net"] = network.allow_nets.iter().map(ToString::to_string).collect();
         record["proxy"] = json!(network.proxy.is_some());
+        record["proxy_dns"] = json!(network.leaves_names_to_a_proxy());
         record["signature_agent"] = json!(network.signer.as_ref().map(|signer| &signer.agent));
         record["connect_to"] = json!(!network.connect_to.is_empty());
         SessionInfo::new(self.name.clone(), record.to_string())

@@ -11,7 +11,7 @@ use crate::model::{ArchiveCounts, ArchiveProblem, ArchiveSummary, StoredPlan, to
 /// Problems past this many are counted but not kept.
 const PROBLEMS_KEPT: usize = 1000;
 /// An import adds names and hashes in no order, so it needs more of their indexes at hand than a run does.
-const CACHE_KIB: i32 = 112 << 10;
+const CACHE_KIB: usize = 112 << 10;
 
 pub(crate) struct ArchiveProgress {
     pub id: i64,
@@ -33,7 +33,7 @@ pub(crate) fn create_import(census: &Census) -> StoreResult<()> {
 }
 
 pub(crate) fn prepare_import(census: &Census) -> StoreResult<()> {
-    census.execute_batch(&format!("PRAGMA cache_size = -{CACHE_KIB}"))
+    census.set_cache_size(CACHE_KIB)
 }
 
 /// Finds an archive by its fingerprint, or else adds it.

@@ -214,6 +214,11 @@ impl Census {
         self.with_connection(|connection| connection.prepare_cached(statement)?.insert(row))
     }
 
+    /// Lets SQLite keep this much of the file in memory, for a job that reads it in no order.
+    pub fn set_cache_size(&self, kib: usize) -> StoreResult<()> {
+        self.execute_batch(&format!("PRAGMA cache_size = -{kib}"))
+    }
+
     pub(super) fn execute_batch(&self, statements: &str) -> StoreResult<()> {
         self.with_connection(|connection| connection.execute_batch(statements))
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use gatepost_audit::{Loaded, Target, load_robots};
 use gatepost_files::Input;
-use gatepost_logs::{LogSettings, Ranges, RobotsPolicy};
+use gatepost_logs::{LogSettings, Ranges, RobotsPolicy, check_json_field, check_log_format};
 use gatepost_net::parse_network;
 use gatepost_robots::{DEFAULT_MAX_BYTES, Dialect};
 use gatepost_text::{parse_time, parse_time_as_end};
@@ -22,8 +22,8 @@ use crate::render::logs::{CsvTable, report_document, write_csv};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Formats: combined and common (nginx, Apache, Varnish, Traefik, gatepost serve), HAProxy, AWS ALB, \
-CloudFront, IIS, and the JSON of Caddy, Cloudflare, Traefik and nginx; plain, gzip or zstd.\n\n\
+    after_help = "Formats: combined and common (nginx, Apache, Varnish, Traefik, gatepost serve), Nginx Proxy Manager, Caddy, Envoy, \
+HAProxy, IIS, AWS ALB, CloudFront, and the JSON of Cloudflare, Fastly, Google Cloud, Netlify, Vercel, Traefik and nginx; plain, gzip or zstd.\n\n\
 Examples:\n  gatepost logs /var/log/nginx/access.log*\n  gatepost logs access.log --robots dist/robots.txt --ranges ranges --format html > crawlers.html"
 )]
 pub(crate) struct Args {
@@ -69,6 +69,18 @@ pub(crate) struct Args {
     /// Trust the forwarding header only from this range, and skip this range's addresses in it; repeatable
     #[arg(long = "trusted-proxy", value_name = "CIDR", value_delimiter = ',', value_parser = parse_network, help_heading = "Identity")]
     trusted_proxies: Vec<IpNet>,
+    /// The format of the lines, as in nginx's log_format, like '$remote_addr [$time_local] "$request" $status "$http_user_agent"'
+    #[arg(long, value_name = "FORMAT", value_parser = check_log_format, allow_hyphen_values = true, help_heading = "Other formats")]
+    log_format: Option<String>,
+    /// Which key of a JSON log holds a field, like user-agent=http.ua; repeat the flag, or separate them by commas
+    #[arg(
+        long = "json-field",
+        alias = "json-fields",
+        value_name = "FIELD=KEY",
+        value_delimiter = ',', value_parser = check_json_field,
+        help_heading = "Other formats"
+    )]
+    json_fields: Vec<String>,
     /// The request headers that HAProxy captures, in order, like Host,Referer,User-Agent
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "HAProxy")]
     captures: Vec<String>,
@@ -136,6 +148,8 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         real_ip: args.real_ip,
         trusted_proxies: args.trusted_proxies,
         captures: args.captures,
+        log_format: args.log_format,
+        json_fields: args.json_fields,
         verify_dns: args.verify_dns,
         top: args.top.get(),
     };

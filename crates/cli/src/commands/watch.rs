@@ -10,14 +10,17 @@ use std::time::Duration;
 use gatepost_audit::{CheckSettings, Rule};
 use gatepost_evidence::web_address;
 use gatepost_text::printable;
-use gatepost_watch::{Alert, Health, Transition, WatchError, WatchMetrics, WatchSettings, watch};
+use gatepost_watch::{
+    Alert, Health, Transition, WatchError, WatchMetrics, WatchSettings, WebhookFormat, watch,
+};
 use jiff::{Span, SpanRelativeTo};
+use strum::VariantNames;
 use url::Url;
 
 use super::{Answer, block_on, data_folder, serve_metrics};
 use crate::config::ConfigFlags;
 use crate::error::Error;
-use crate::flags::{Format, NetworkFlags, parse_listener};
+use crate::flags::{Format, NetworkFlags, one_of, parse_listener};
 use crate::output::{BAD, GOOD, MIXED, Output};
 use crate::signals::asked_to_stop;
 
@@ -45,9 +48,12 @@ pub(crate) struct Args {
     /// Alert when the served robots.txt or llms.txt differs from this file; give the flag once for each
     #[arg(long, value_name = "FILE")]
     expect: Vec<PathBuf>,
-    /// Also post each alert to this URL, as JSON that Slack accepts
+    /// Also post each alert to this URL, in the form of its service: Slack, Discord, Google Chat or Teams
     #[arg(long, value_name = "URL", env = "GATEPOST_WEBHOOK", hide_env_values = true)]
     webhook: Option<String>,
+    /// The form of the webhook's JSON [default: by its host, or else slack, which also has the whole alert]
+    #[arg(long, value_name = "SERVICE", ignore_case = true, value_parser = one_of::<WebhookFormat>(WebhookFormat::VARIANTS.iter().copied()))]
+    webhook_format: Option<WebhookFormat>,
     /// The folder that keeps what the last audit saw [default: gatepost/watch in the user's data folder]
     #[arg(long, value_name = "FOLDER")]
     state_dir: Option<PathBuf>,
@@ -81,6 +87,7 @@ pub(crate) fn run(args: Args, output: &mut Output) -> Result<Answer, Error> {
         state_dir: args.state_dir.unwrap_or_else(|| data_folder("watch")),
         expected: args.expect,
         webhook: webhook.or(Err(Error::usage(INVALID_WEBHOOK)))?,
+        webhook_format: args.webhook_format,
         check: CheckSettings {
             ignore: [args.ignore, config.check.ignore].concat(),
             external: args.no_external.then_some(false).or(config.check.external),

@@ -81,6 +81,45 @@ fn sarif_places_each_result_and_describes_its_rule() {
 }
 
 #[test]
+fn sarif_of_a_live_site_is_relative_and_its_fingerprints_survive_new_lines() {
+    let results = |above: &str| {
+        let llms = format!(
+            "# Acme\n\n{above}## Docs\n- [🍵](/old.md)\n- [Dead](/dead.md)\n- [Dead](/dead.md)\n"
+        );
+        let site =
+            with_llms(&llms).at("/old.md", gatepost_testweb::Reply::redirect(301, "/a.md")).start();
+        run_against(&[&site], &["check", &site.url("/"), "--format=sarif"]).json()["runs"][0]["results"]
+            .as_array()
+            .unwrap()
+            .clone()
+    };
+    let (before, after) = (results(""), results("More words.\n\n"));
+    let fingerprints = |results: &[serde_json::Value]| {
+        let each = results.iter().map(|it| {
+            it["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap().to_owned()
+        });
+        std::collections::BTreeSet::from_iter(each)
+    };
+    assert_eq!(
+        (fingerprints(&before), before.len()),
+        (fingerprints(&after), fingerprints(&before).len())
+    );
+    for result in &before {
+        let uri =
+            result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].as_str().unwrap();
+        assert!(
+            uri.starts_with("site.test/")
+                && result["message"]["text"].as_str().unwrap().starts_with("http://site.test/")
+        );
+    }
+    let fixed = before.iter().find(|it| it["fixes"].is_array()).unwrap();
+    assert_eq!(
+        fixed["fixes"][0]["artifactChanges"][0]["replacements"][0],
+        json!({"deletedRegion": {"startLine": 4, "startColumn": 8, "endColumn": 15}, "insertedContent": {"text": "/a.md"}})
+    );
+}
+
+#[test]
 fn a_sites_text_stays_text() {
     let hostile = "User-agent: *\nDisallow: x\u{1b}[2J%0A::error::\u{202e}\u{85}\nDisallow: /a\nDisallow: /b\nDisallow: /c\n";
     for format in ["--format=text", "--format=github"] {

@@ -80,7 +80,11 @@ pub(crate) fn command_in(folder: &Path, args: &[&str]) -> Command {
         .env_remove("CLICOLOR_FORCE")
         .env_remove("RUST_LOG")
         .env_remove("GATEPOST_QUEUE")
+        .env_remove("GATEPOST_MCP_TOKEN")
         .env_remove("GATEPOST_WEBHOOK");
+    for name in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
+        command.env_remove(name).env_remove(name.to_uppercase());
+    }
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

@@ -34,6 +34,7 @@ mod owner_reports;
 mod page_identity;
 mod pdf;
 mod politeness;
+mod proxies;
 mod release;
 mod robots;
 mod rules;

@@ -339,3 +339,93 @@ fn an_expected_llms_txt_that_fails_is_a_problem_for_as_long_as_it_is_expected() 
     assert_eq!(alerts, ["problem: llms.txt is not served as llms.txt"]);
     assert_eq!(watched.once(&[]).succeeded().stdout, "");
 }
+
+#[test]
+fn a_dead_link_that_is_no_longer_watched_is_forgotten_without_a_recovery() {
+    let other = Site::named("other.test").start();
+    let network = [&*format!("--connect-to={}", other.connect_to()), "--allow-net=127.0.0.1"];
+    for flag in ["--ignore=link-broken", "--no-external"] {
+        let watched = Watched::start();
+        watched.once(&network).succeeded();
+        watched.answer("/llms.txt", Reply::text(listing(&["/a.md", "http://other.test/dead"])));
+        assert!(watched.alerts(&network)[0].starts_with("problem: a link broke"));
+        assert_eq!(watched.once(&[network[0], network[1], flag]).succeeded().stdout, "", "{flag}");
+    }
+}
+
+#[test]
+fn a_new_crawl_delay_and_a_lost_sitemap_are_changes_of_policy() {
+    let watched = Watched::start();
+    let serve = |more: &str| {
+        watched
+            .answer("/robots.txt", Reply::text(format!("User-agent: *\nDisallow: /a\n{more}")))
+            .alerts(&[])
+    };
+    serve("Sitemap: http://site.test/s.xml");
+    assert_eq!(
+        serve("Crawl-delay: 86400"),
+        [
+            "change: the policy changed: any crawler not named: Crawl-delay none to 86400 s; Sitemap removed: http://site.test/s.xml"
+        ]
+    );
+}
+
+#[test]
+fn an_alert_that_the_webhook_refuses_is_set_aside_and_the_next_is_sent() {
+    let watched = Watched::start();
+    let hook = Site::named("hook.test")
+        .otherwise(|seen| {
+            match str::from_utf8(&seen.body).unwrap().contains("allowed to blocked") {
+                true => Reply::text("invalid_payload\n at /SECRET \x1b[2J").status(400),
+                false => Reply::empty(204),
+            }
+        })
+        .start();
+    let flags =
+        ["--webhook=http://hook.test/SECRET", &format!("--connect-to={}", hook.connect_to())];
+    watched.once(&flags).succeeded();
+    let refused =
+        watched.answer("/robots.txt", Reply::text(format!("{CDN_BLOCK}{ROBOTS}"))).once(&flags);
+    assert!(refused.stderr.contains("it answers 400: invalid_payload at /…"), "{}", refused.stderr);
+    assert!(refused.code == 2 && !refused.stderr.contains('\x1b'));
+    watched.mend().once(&flags).succeeded();
+    assert_eq!(hook.seen().len(), 2);
+    let files = watched.work.path().join("state").read_dir().unwrap();
+    let state =
+        String::from_iter(files.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()));
+    assert!(state.contains("invalid_payload") && state.contains("allowed to blocked"));
+}
+
+#[test]
+fn each_chat_service_gets_its_own_keys_and_no_mention() {
+    for (service, keys, text_at, shown) in [
+        ("discord", "allowed_mentions content flags", "/content", r"/\<users/all\>\[a\]"),
+        ("google-chat", "text", "/text", "/‹users/all›[a]"),
+        (
+            "teams",
+            "attachments type",
+            "/attachments/0/content/body/0/inlines/0/text",
+            "/<users/all>[a]",
+        ),
+    ] {
+        let (watched, hook) =
+            (Watched::start(), Site::named("hook.test").at("/", Reply::empty(202)).start());
+        let flags = [
+            "--webhook=http://hook.test/",
+            "--webhook-format",
+            service,
+            "--connect-to",
+            &hook.connect_to(),
+        ];
+        watched.once(&flags).succeeded();
+        watched
+            .answer("/robots.txt", Reply::text(format!("{ROBOTS}Sitemap: /<users/all>[a]")))
+            .once(&flags)
+            .succeeded();
+        let posted: Value = serde_json::from_slice(&hook.seen()[0].body).unwrap();
+        let mut found = Vec::from_iter(posted.as_object().unwrap().keys().map(String::as_str));
+        found.sort_unstable();
+        assert_eq!(found.join(" "), keys);
+        assert!(posted.pointer(text_at).unwrap().as_str().unwrap().ends_with(shown), "{posted}");
+    }
+}

@@ -19,6 +19,7 @@ use crate::{Columns, Decision, RowDate};
 
 /// The format and the columns are checked on this many rows, before any is passed on.
 const ROWS_TO_CHECK: usize = 1000;
+const ROWS_IN_BATCH: usize = 8192;
 
 pub(crate) struct Row<'l> {
     /// The line as it came, with its line end.
@@ -30,20 +31,27 @@ pub(crate) struct Row<'l> {
     is_json: bool,
 }
 
-pub(crate) fn each_row(
+/// Calls `take` with a few thousand rows at a time.
+pub(crate) fn each_batch(
     input: &Input,
     text: Box<dyn Read>,
     columns: &Columns,
-    mut take: impl FnMut(&Row<'_>) -> Result<(), FilterError>,
+    mut take: impl FnMut(&[Row<'_>]) -> Result<(), FilterError>,
 ) -> Result<(), FilterError> {
     let mut reader = LineReader::new(text);
-    let first = reader.first_lines(ROWS_TO_CHECK);
-    let is_json =
-        first.and_then(|lines| check(&lines, columns)).map_err(|problem| problem.of(input))?;
-    while let Some(line) = reader.next_line().map_err(|problem| problem.of(input))? {
-        take(&Row::of(line, &text_of(line), is_json, columns))?;
+    let mut is_json = None;
+    loop {
+        let lines = reader.next_lines(ROWS_IN_BATCH).map_err(|problem| problem.of(input))?;
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let first = &lines[..lines.len().min(ROWS_TO_CHECK)];
+        let checked = is_json.map_or_else(|| check(first, columns), Ok);
+        let is_json = *is_json.insert(checked.map_err(|problem| problem.of(input))?);
+        let texts = Vec::from_iter(lines.iter().map(|line| text_of(line)));
+        let rows = lines.iter().zip(&texts).map(|(line, text)| Row::of(line, text, is_json, columns));
+        take(&Vec::from_iter(rows))?;
     }
-    Ok(())
 }
 
 fn text_of(line: &[u8]) -> Cow<'_, str> {

@@ -22,21 +22,22 @@ impl LineReader {
         Self { input, buffer: Vec::new(), start: 0, has_ended: false }
     }
 
-    /// Returns the first lines that are not blank, without consuming them.
-    pub(super) fn first_lines(&mut self, most: usize) -> Result<Vec<&[u8]>, CorpusProblem> {
+    /// Returns the next lines that are not blank, as far as they have been read. There are none only at the end.
+    pub(super) fn next_lines(&mut self, most: usize) -> Result<Vec<&[u8]>, CorpusProblem> {
         let len = self.next_line()?.map_or(0, <[u8]>::len);
         self.start -= len;
-        let (mut rest, mut lines) = (&self.buffer[self.start..], Vec::new());
+        let (mut rest, mut lines) = (&self.buffer[self.start..], Vec::with_capacity(most));
         while let Some(len) = line_len(rest, self.has_ended).filter(|_| lines.len() < most) {
             let line;
             (line, rest) = rest.split_at(len);
-            lines.extend(Some(line).filter(|line| !line.trim_ascii().is_empty()));
+            lines.extend(Some(line).filter(|line| !line.trim_ascii_start().is_empty()));
         }
+        self.start = self.buffer.len() - rest.len();
         Ok(lines)
     }
 
     /// Returns the next line that is not blank.
-    pub(super) fn next_line(&mut self) -> Result<Option<&[u8]>, CorpusProblem> {
+    fn next_line(&mut self) -> Result<Option<&[u8]>, CorpusProblem> {
         for _ in 0..=MAX_BLANK_LINES {
             let len = loop {
                 match line_len(&self.buffer[self.start..], self.has_ended) {

@@ -21,7 +21,6 @@ use crate::destination::Buffered;
 use crate::error::{CorpusProblem, FilterError};
 use crate::lines::ANNOTATION_KEY;
 use crate::summary::Counter;
-use crate::target::Target;
 use crate::{Columns, Decision, FilterOptions, Judge, RowDate};
 
 /// A longer row group is written as several.
@@ -110,7 +109,7 @@ impl<'i> Table<'i> {
                 let readers = (0..self.columns.len()).map(|nth| group.get_column_reader(nth));
                 let mut readers: Vec<ColumnReader> = readers.collect::<Result<_, _>>()?;
                 self.each_slice(&*group, &mut |keys| {
-                    let decisions = decide_all(judge, &keys)?;
+                    let decisions = judge.decide_all(keys.iter().map(|(url, date)| (&**url, *date))).map_err(FilterError::from)?;
                     let keeps = Vec::from_iter(
                         decisions
                             .iter()
@@ -192,17 +191,6 @@ impl<'i> Table<'i> {
         }
         Ok(sizes)
     }
-}
-
-fn decide_all<'j>(judge: &'j mut Judge, keys: &Keys) -> Result<Vec<Decision<'j>>, FilterError> {
-    let decided =
-        keys.iter().map(|(url, date)| judge.decide_target(Target::of(url).as_ref(), *date));
-    let decided: Vec<_> = decided.collect::<Result<_, _>>()?;
-    let judge = &*judge;
-    Ok(decided
-        .into_iter()
-        .map(|(it, agent)| Decision { agent: agent.map(|nth| judge.token(nth)), ..it })
-        .collect())
 }
 
 fn too_few_rows() -> ParquetError {

@@ -41,7 +41,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// nginx writes `\x22`, and Apache `\"`.
-fn unescaped(text: &str) -> String {
+pub(super) fn unescaped(text: &str) -> String {
     let (mut rest, mut plain) = (text.as_bytes(), Vec::with_capacity(text.len()));
     loop {
         let (byte, len) = match *rest {
@@ -63,10 +63,15 @@ pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
 
 /// A connection that ended before any answer has `-1`, `-` or `000`.
 pub(super) fn status(text: &str) -> Option<u16> {
-    let status = if matches!(text, "-" | "-1") { 0 } else { text.parse().ok()? };
+    let status = if matches!(text, "-" | "-1") { 0 } else { whole_number(text)? };
     (status < 1000).then_some(status)
 }
 
 pub(super) fn size(text: &str) -> Option<usize> {
-    if text == "-" { Some(0) } else { text.parse().ok() }
+    if text == "-" { Some(0) } else { whole_number(text) }
+}
+
+/// A table that has passed through pandas or BigQuery has `200.0`.
+fn whole_number<T: std::str::FromStr>(text: &str) -> Option<T> {
+    text.parse().ok().or_else(|| text.trim_end_matches('0').strip_suffix('.')?.parse().ok())
 }

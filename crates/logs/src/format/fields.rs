@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use jiff::tz::Offset;
-use strum::EnumCount;
+use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
 use super::cursor::{size, status};
 use super::time;
 use crate::entry::LogEntry;
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq, EnumCount)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq, EnumCount, EnumIter)]
 pub(super) enum LogField {
     Timestamp,
     Date,
@@ -18,6 +18,9 @@ pub(super) enum LogField {
     Client,
     /// Used if there is no `Client`.
     Peer,
+    /// X-Forwarded-For, which is used if there is no `Peer` either.
+    ForwardedFor,
+    /// The header that the user named.
     Forwarded,
     Host,
     /// Used if there is no `Host`.
@@ -35,6 +38,8 @@ pub(super) enum LogField {
     Referer,
     Agent,
     ContentType,
+    /// Set where one request may have several lines.
+    RequestId,
 }
 
 impl LogField {
@@ -52,20 +57,34 @@ impl LogField {
             b"ts" | b"timestamp" | b"@timestamp" | b"time_iso8601" | b"time_local" => {
                 Self::Timestamp
             }
-            b"edgestarttimestamp" | b"startutc" => Self::Timestamp,
+            b"edgestarttimestamp" | b"startutc" | b"timestamp(ms)" | b"start_time" | b"msec" => {
+                Self::Timestamp
+            }
             b"date" => Self::Date,
             b"time" => Self::Time,
             b"client_ip" | b"clientip" | b"clienthost" | b"c-ip" => Self::Client,
-            b"remote_ip" | b"remote_addr" => Self::Peer,
+            b"remote_ip" | b"remote_addr" | b"remoteip" | b"downstream_remote_address" => {
+                Self::Peer
+            }
+            b"forwarded_for" => Self::ForwardedFor,
             b"host" | b"clientrequesthost" | b"requesthost" | b"x-host-header" | b"cs-host"
             | b"http_host" => Self::Host,
+            b"vhost" | b"authority" | b":authority" => Self::Host,
             b"cs(host)" | b"server_name" => Self::ServerName,
             b"request" => Self::Request,
             b"method" | b"request_method" | b"cs-method" => Self::Method,
             b"clientrequestmethod" | b"requestmethod" => Self::Method,
             b"clientrequesturi" | b"requestpath" | b"request_uri" => Self::Target,
-            b"uri" | b"clientrequestpath" | b"cs-uri-stem" => Self::Path,
-            b"cs-uri-query" | b"args" => Self::Query,
+            b"url" | b"requesturl" | b"request_url" | b"x-envoy-origin-path" => Self::Target,
+            b"uri" | b"path" | b"request_path" | b"document_uri" => Self::Path,
+            b"clientrequestpath" | b"cs-uri-stem" => Self::Path,
+            b"cs-uri-query" | b"args" | b"query_string" | b"request_query" => Self::Query,
+            b"status_code" | b"statuscode" | b"response_status" | b"response_code" => Self::Status,
+            b"response_size" | b"responsesize" | b"response_body_size" | b"responsebytesize" => {
+                Self::Bytes
+            }
+            b"referrer" => Self::Referer,
+            b"useragent" | b"user-agent" | b"request_user_agent" => Self::Agent,
             b"status" | b"edgeresponsestatus" | b"downstreamstatus" | b"sc-status" => Self::Status,
             b"size" | b"body_bytes_sent" | b"bytes_sent" | b"sc-bytes" => Self::Bytes,
             b"edgeresponsebytes" | b"downstreamcontentsize" => Self::Bytes,
@@ -112,6 +131,15 @@ impl<'a> FieldValues<'a> {
         }
     }
 
+    /// Lets the values of `other` replace those of the fields that `may_replace` accepts.
+    pub(super) fn prefer(&mut self, other: Self, may_replace: impl Fn(LogField) -> bool) {
+        for (field, value) in LogField::iter().zip(other.0) {
+            if !value.is_empty() && may_replace(field) {
+                self.0[field as usize] = value;
+            }
+        }
+    }
+
     pub(super) fn take(&mut self, field: LogField) -> Cow<'a, str> {
         std::mem::take(&mut self.0[field as usize])
     }
@@ -119,6 +147,11 @@ impl<'a> FieldValues<'a> {
     fn either(&mut self, first: LogField, second: LogField) -> Cow<'a, str> {
         let value = self.take(first);
         if value.is_empty() { self.take(second) } else { value }
+    }
+
+    fn client(&mut self) -> Cow<'a, str> {
+        let client = self.either(LogField::Client, LogField::Peer);
+        if client.is_empty() { self.take(LogField::ForwardedFor) } else { client }
     }
 
     /// Returns `None` if the time or the status is missing, or if both the client and the path are.
@@ -132,7 +165,7 @@ impl<'a> FieldValues<'a> {
         };
         let mut entry = LogEntry {
             time: time?,
-            client: self.either(LogField::Client, LogField::Peer),
+            client: self.client(),
             forwarded: self.take(LogField::Forwarded),
             host: self.either(LogField::Host, LogField::ServerName),
             method: self.take(LogField::Method),
@@ -141,6 +174,7 @@ impl<'a> FieldValues<'a> {
             referer: self.take(LogField::Referer),
             agent: self.take(LogField::Agent),
             content_type: self.take(LogField::ContentType),
+            request_id: self.take(LogField::RequestId),
             ..LogEntry::default()
         };
         let target_fields = [LogField::Request, LogField::Target, LogField::Path, LogField::Query];
@@ -148,7 +182,7 @@ impl<'a> FieldValues<'a> {
             [_, target, ..] if !target.is_empty() => entry.set_target(target),
             [request, ..] if !request.is_empty() => entry.set_request(request),
             [_, _, path, _] if path.is_empty() && entry.client.is_empty() => return None,
-            [_, _, path, query] if query.is_empty() => entry.set_target(path),
+            [_, _, path, query] if query.is_empty() || path.contains('?') => entry.set_target(path),
             [_, _, path, query] => entry.set_target(format!("{path}?{query}").into()),
         }
         Some(entry)

@@ -1,4 +1,4 @@
-//! Parses JSON lines from Caddy, Cloudflare, Traefik, CloudFront, or nginx with its variables as keys.
+//! Parses the JSON logs of servers and hosts, whose fields are known by their keys.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,23 +9,32 @@ use serde_json::value::RawValue;
 
 use super::fields::{FieldValues, LogField};
 use super::w3c::unescape_cloudfront;
-use super::{LineParser, LogFormat, Parsed};
+use super::{JsonField, LineParser, LogFormat, Parsed};
 
 impl LineParser {
-    pub(super) fn json<'a>(&self, line: &'a str) -> Parsed<'a> {
+    /// `prefix` is what stands before the object on its line.
+    pub(super) fn json<'a>(&self, prefix: &'a str, object: &'a str) -> Parsed<'a> {
         let (mut fields, mut format) = (FieldValues::default(), LogFormat::Json);
         let forwarding = self.forwarding_header.as_str();
+        for JsonField { field, key } in &self.json_fields {
+            fields.set(Some(*field), value_at(object, key).map(text).unwrap_or_default());
+        }
         let read_headers = |headers, fields: &mut FieldValues<'a>| {
             for_each_member(headers, |name, value| {
                 fields.set(LogField::of_header(name, forwarding), text(value))
             });
         };
-        for_each_member(line, |key, value| match key {
-            "request" if value.starts_with('{') => {
-                format = LogFormat::Caddy;
+        let (mut nested, mut request_id) = (FieldValues::default(), "");
+        for_each_member(object, |key, value| match key {
+            "request" | "httpRequest" | "proxy" if value.starts_with('{') => {
+                format = match key {
+                    "request" => LogFormat::Caddy,
+                    "httpRequest" => LogFormat::GoogleCloud,
+                    _ => LogFormat::Vercel,
+                };
                 for_each_member(value, |key, value| match key {
-                    "headers" => read_headers(value, &mut fields),
-                    _ => fields.set(LogField::named(key, forwarding), text(value)),
+                    "headers" => read_headers(value, &mut nested),
+                    _ => nested.set(LogField::named(key, forwarding), text(value)),
                 });
             }
             "RequestHeaders" => read_headers(value, &mut fields),
@@ -35,24 +44,71 @@ impl LineParser {
                     fields.set(is_type.then_some(LogField::ContentType), text(value));
                 });
             }
+            "requestId" => request_id = value,
             _ => {
-                format = match key {
-                    "EdgeResponseStatus" => LogFormat::Cloudflare,
-                    "DownstreamStatus" => LogFormat::TraefikJson,
-                    "sc-status" => LogFormat::Cloudfront,
-                    _ => format,
-                };
+                format = format_with_key(key).unwrap_or(format);
                 if let field @ Some(_) = LogField::named(key, forwarding) {
                     fields.set(field, text(value));
                 }
             }
         })?;
+        match format {
+            LogFormat::Caddy => fields.set(Some(LogField::Time), console_time(prefix).into()),
+            LogFormat::Netlify => fields.set(
+                Some(LogField::ContentType),
+                value_at(object, "content_type").map(text).unwrap_or_default(),
+            ),
+            // These leave out the status of a request that has had no answer.
+            LogFormat::GoogleCloud | LogFormat::Vercel => {
+                fields.set(Some(LogField::Status), "0".into());
+                fields.set(Some(LogField::RequestId), text(request_id));
+            }
+            _ => {}
+        }
+        if matches!(format, LogFormat::Caddy | LogFormat::GoogleCloud | LogFormat::Vercel) {
+            // Beside the request's own host and path, Vercel logs those of the deployment and the function.
+            fields.prefer(nested, |field| self.json_fields.iter().all(|it| it.field != field));
+        }
         let mut entry = fields.into_entry(self.utc_offset)?;
         if format == LogFormat::Cloudfront {
             unescape_cloudfront(&mut entry);
         }
         Some((format, entry))
     }
+}
+
+/// The format that alone has this key.
+fn format_with_key(key: &str) -> Option<LogFormat> {
+    Some(match key {
+        "EdgeResponseStatus" => LogFormat::Cloudflare,
+        "DownstreamStatus" => LogFormat::TraefikJson,
+        "sc-status" => LogFormat::Cloudfront,
+        "response_body_size" => LogFormat::Fastly,
+        "log_type" => LogFormat::Netlify,
+        "response_flags" => LogFormat::Envoy,
+        _ => return None,
+    })
+}
+
+/// Caddy's console form starts with its time and a tab, perhaps after a prefix from syslog.
+fn console_time(prefix: &str) -> &str {
+    let before_tab = prefix.split_once('\t').map_or("", |(before, _)| before);
+    let mut starts = before_tab.rmatch_indices(' ').map(|(at, _)| at + 1).chain([0]);
+    let last_word = &before_tab[starts.next().unwrap_or_default()..];
+    let is_time_of_day = last_word.as_bytes().get(2) == Some(&b':');
+    if is_time_of_day { &before_tab[starts.next().unwrap_or_default()..] } else { last_word }
+}
+
+/// Finds a value by a key in which dots lead into nested objects. A key may also have dots of its own.
+fn value_at<'a>(object: &'a str, path: &str) -> Option<&'a str> {
+    let mut found = None;
+    for_each_member(object, |key, value| {
+        found = found.or_else(|| match path.strip_prefix(key)? {
+            "" => Some(value),
+            rest => value_at(value, rest.strip_prefix('.')?),
+        });
+    });
+    found
 }
 
 #[derive(Deserialize)]

@@ -6,6 +6,8 @@ mod cursor;
 mod fields;
 mod haproxy;
 mod json;
+mod json_fields;
+mod template;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -17,6 +19,9 @@ use strum::{Display, EnumCount, EnumIter};
 
 use self::fields::LogField;
 pub(crate) use self::json::without_docker;
+use self::json_fields::JsonField;
+use self::template::LogTemplate;
+pub use self::template::TemplateError;
 use crate::LogSettings;
 use crate::entry::LogEntry;
 
@@ -38,8 +43,16 @@ pub enum LogFormat {
     Caddy,
     Cloudflare,
     TraefikJson,
-    /// JSON whose keys are the names of nginx's variables.
+    NginxProxyManager,
+    Envoy,
+    Fastly,
+    Netlify,
+    Vercel,
+    GoogleCloud,
+    /// JSON whose keys are the names of nginx's variables, or are named by `--json-field`.
     Json,
+    /// The format that `--log-format` gives.
+    Custom,
 }
 
 impl LogFormat {
@@ -55,13 +68,29 @@ impl LogFormat {
             Self::Haproxy => {
                 "add `capture request header User-Agent len 256` to the frontend in HAProxy"
             }
-            Self::Alb => {
-                "see that nothing in front of the load balancer removes the User-Agent header"
+            Self::Alb | Self::NginxProxyManager | Self::Vercel | Self::GoogleCloud => {
+                "see that nothing in front of the server removes the User-Agent header"
             }
             Self::Cloudfront | Self::Iis => "add cs(User-Agent) to the logged fields",
             Self::Caddy => "remove the log filter that deletes request>headers in Caddy",
             Self::Cloudflare => "add ClientRequestUserAgent to the fields of the Logpush job",
-            Self::Json => "add a key http_user_agent to the log's format",
+            Self::Envoy => "add %REQ(USER-AGENT)% to Envoy's log format",
+            Self::Fastly => "add a key request_user_agent to the log's format in Fastly",
+            Self::Netlify => "let Netlify's log drain include personally identifiable information",
+            Self::Json => {
+                "add a key http_user_agent to the log's format, or name its key with --json-field user-agent=KEY"
+            }
+            Self::Custom => "add $http_user_agent to the log's format",
+        }
+    }
+
+    /// Says how to get the path of each request.
+    pub(crate) fn path_remedy(self) -> &'static str {
+        match self {
+            Self::Cloudflare => "add ClientRequestURI to the fields of the Logpush job",
+            Self::Cloudfront | Self::Iis => "add cs-uri-stem and cs-uri-query to the logged fields",
+            Self::Custom => "add $request or $request_uri to the log's format",
+            _ => "log the whole URI or, in JSON, name its key with --json-field url=KEY",
         }
     }
 }
@@ -73,6 +102,18 @@ pub(crate) struct LineParser {
     captures: Vec<Option<LogField>>,
     columns: Vec<Option<LogField>>,
     utc_offset: Offset,
+    template: Option<LogTemplate>,
+    json_fields: Vec<JsonField>,
+}
+
+/// Checks a value of `--json-field`, and returns it.
+pub fn check_json_field(text: &str) -> Result<String, String> {
+    text.parse::<JsonField>().map(|_| text.to_owned())
+}
+
+/// Checks a value of `--log-format`, and returns it.
+pub fn check_log_format(format: &str) -> Result<String, TemplateError> {
+    LogTemplate::parse(format, "").map(|_| format.to_owned())
 }
 
 impl LineParser {
@@ -80,12 +121,23 @@ impl LineParser {
         let forwarding_header = settings.forwarding_header().unwrap_or_default().to_lowercase();
         let field = |name: &String| LogField::of_header(name.trim(), &forwarding_header);
         let captures = settings.captures.iter().map(field).collect();
-        Self { forwarding_header, captures, columns: Vec::new(), utc_offset: settings.utc_offset }
+        let format = settings.log_format.as_ref();
+        Self {
+            template: format.and_then(|it| LogTemplate::parse(it, &forwarding_header).ok()),
+            json_fields: settings.json_fields.iter().filter_map(|it| it.parse().ok()).collect(),
+            forwarding_header,
+            captures,
+            columns: Vec::new(),
+            utc_offset: settings.utc_offset,
+        }
     }
 
     pub(crate) fn parse<'a>(&self, line: &'a str) -> Parsed<'a> {
+        if let Some(entry) = self.template.as_ref().and_then(|it| it.read(line, self.utc_offset)) {
+            return Some((LogFormat::Custom, entry));
+        }
         if line.starts_with('{') {
-            return self.json(line);
+            return self.json("", line);
         }
         // Formats with a fixed start are tried first, since a client cannot make its line look like them.
         self.w3c(line).or_else(|| alb::parse(line)).or_else(|| self.after_prefix(line))
@@ -95,11 +147,15 @@ impl LineParser {
     fn after_prefix<'a>(&self, line: &'a str) -> Parsed<'a> {
         memchr::memchr2_iter(b'[', b'{', line.as_bytes()).take(8).find_map(|at| {
             match &line.as_bytes()[at..] {
-                [b'{', b'"', ..] => self.json(&line[at..]),
+                [b'{', b'"', ..] => self.json(&line[..at], &line[at..]),
                 [b'[', _, _, b'/', ..] => {
                     let (before, rest) = (&line[..at], &line[at + 1..]);
-                    combined::parse(before, rest).or_else(|| self.haproxy(before, rest))
+                    let built_in = || template::parse_built_in(&line[at..]);
+                    combined::parse(before, rest)
+                        .or_else(|| self.haproxy(before, rest))
+                        .or_else(built_in)
                 }
+                [b'[', _, _, _, _, b'-', ..] => template::parse_built_in(&line[at..]),
                 _ => None,
             }
         })

@@ -45,6 +45,7 @@ fn every_format_gives_the_same_request() {
         )
     };
     let cloudfront = "2026-05-04 08:30:15 AMS1 51 192.0.2.4 GET d1.cdn.test /a%2520b 200 https://r.test/ Mozilla/5.0%2520(compatible;%2520%22Q%22%2520GPTBot/1.4) c=d - Hit id s.test https".replace(' ', "\t");
+    let manager = r#"[04/May/2026:08:30:15 +0000] - 502, 200 200 - GET https s.test "/a%20b?c=d" [Client 192.0.2.4] [Length 51] [Gzip -] [Sent-to web] "Mozilla/5.0 (compatible; \x22Q\x22 GPTBot/1.4)" "https://r.test/""#.to_owned();
     for (format, host, log) in [
         (LogFormat::Combined, "", combined.clone()),
         (LogFormat::Combined, "", combined.replace(r#"\""#, r"\x22").replace("- - [", "- a [b] c [") + r#" "203.0.113.5" rt=0.1"#),
@@ -61,6 +62,16 @@ fn every_format_gives_the_same_request() {
         (LogFormat::Cloudflare, "s.test", cloudflare(r#""2026-05-04T08:30:15Z""#)),
         (LogFormat::Cloudflare, "s.test", cloudflare(&format!("{TIME}999999999"))),
         (LogFormat::Cloudflare, "s.test", cloudflare(&TIME.to_string())),
+        (LogFormat::Cloudflare, "s.test", cloudflare(&format!("{TIME}.0")).replace(":200,", ":200.0,").replace(":51,", ":51.00,")),
+        (LogFormat::Caddy, "s.test", format!("2026/05/04 08:30:15.7\t\x1b[34mINFO\x1b[0m\thttp.log.access\thandled request\t{}", caddy.replace("ts", "t"))),
+        (LogFormat::Caddy, "s.test", format!("May 04 09:00:00 web caddy[9]: {TIME}.7\tinfo\t{}", caddy.replace("ts", "t"))),
+        (LogFormat::NginxProxyManager, "s.test", manager.clone()),
+        (LogFormat::NginxProxyManager, "s.test", manager.replace("- 502, 200 200", "200").replace(" [Sent-to web]", "")),
+        (LogFormat::Vercel, "s.test", format!(r#"{{"host":"d1.vercel.test","path":"/api/[x]","timestamp":1,"proxy":{{"timestamp":{TIME}000,"method":"GET","host":"s.test","path":"/a%20b?c=d","userAgent":[{agent}],"referer":"https://r.test/","statusCode":200,"clientIp":"192.0.2.4","responseByteSize":51}}}}"#)),
+        (LogFormat::GoogleCloud, "s.test", format!(r#"{{"httpRequest":{{"requestMethod":"GET","requestUrl":"https://s.test/a%20b?c=d","status":200,"responseSize":"51","userAgent":{agent},"remoteIp":"192.0.2.4","referer":"https://r.test/"}},"timestamp":"2026-05-04T08:30:15.1Z"}}"#)),
+        (LogFormat::Netlify, "s.test", format!(r#"{{"client_ip":"192.0.2.4","log_type":"traffic","method":"GET","referrer":"https://r.test/","response_size":51,"status_code":200,"timestamp":"2026-05-04T08:30:15Z","url":"https://s.test/a%20b?c=d","user_agent":{agent}}}"#)),
+        (LogFormat::Fastly, "s.test", format!(r#"{{"timestamp":"2026-05-04T08:30:15+0000","client_ip":"192.0.2.4","host":"s.test","url":"/a%20b?c=d","request_method":"GET","request_referer":"https://r.test/","request_user_agent":{agent},"response_status":200,"response_body_size":51}}"#)),
+        (LogFormat::Json, "s.test", format!(r#"{{"time":"2026-05-04T08:30:15+00:00","remote_addr":"192.0.2.4","bytes_sent":51,"status":200,"vhost":"s.test","path":"/a%20b","request_query":"c=d","method":"GET","http_referrer":"https://r.test/","http_user_agent":{agent}}}"#)),
         (LogFormat::Cloudfront, "s.test", cloudfront),
         (
             LogFormat::Iis,
@@ -79,9 +90,10 @@ fn every_format_gives_the_same_request() {
         ),
     ] {
         let expected = format!("0|192.0.2.4|{host}|GET|/a%20b?c=d|200|51|https://r.test/|{AGENT}");
-        assert_eq!(read(&plain(), &log), Some((format, expected)), "{log}");
+        let settings = plain();
+        assert_eq!(read(&settings, &log), Some((format, expected)), "{log}");
         // No cut of a line may panic.
-        log.char_indices().for_each(|(end, _)| drop(read(&plain(), &log[..end])));
+        log.char_indices().for_each(|(end, _)| drop(read(&settings, &log[..end])));
     }
 }
 
@@ -130,4 +142,66 @@ fn haproxy_is_told_its_captures_and_its_zone() {
     };
     let line = r#"::1:5 [04/May/2026:10:30:15.0] a b/c 0/0/0/0/0 404 9 - - ---- 1/1/0/0/0 0/0 {Tag/1|a.b#7C|192.0.2.4} "<BADREQ>""#;
     assert_eq!(read(&settings, line).unwrap().1, "0|192.0.2.4||||404|9||a.b|");
+}
+
+#[test]
+fn envoy_logs_the_forwarded_address_and_istio_the_peers() {
+    let start = r#"[2026-05-04T08:30:15.310Z] "GET /a HTTP/2" 200 -"#;
+    let end = r#"0 51 2 1 "10.0.0.9, 192.0.2.4" "CCBot/2.0 (x)" "id" "s.test" "10.0.2.1:80""#;
+    for line in [
+        format!("{start} {end}"),
+        format!(
+            r#"{start} via_upstream - "-" {} out|80 10.0.0.1:1 10.0.0.1:80 192.0.2.4:5 - default"#,
+            end.replace("192", "198")
+        ),
+    ] {
+        let expected = "0|192.0.2.4|s.test|GET|/a|200|51||CCBot/2.0 (x)".to_owned();
+        assert_eq!(read(&plain(), &line), Some((LogFormat::Envoy, expected)), "{line}");
+    }
+}
+
+#[test]
+fn a_format_in_nginxs_syntax_reads_its_lines() {
+    let time = "04/May/2026:08:30:15 +0000";
+    for (format, line) in [
+        (
+            "log_format main '$remote_addr $time_local ' # it's short\n '$host $request $status $upstream_addr ${body_bytes_sent}B \"$http_user_agent\"';",
+            format!(r#"web nginx: 192.0.2.4 {time} s.test GET /a?b HTTP/1.1 200 10.0.0.1:80, 10.0.0.2:80 : x 51B "A \x22B\x22""#),
+        ),
+        (
+            r"$msec\t$remote_addr\t$request_method\t$scheme://$host$uri$is_args$args\t$status\t$bytes_sent\t$a$b\t$http_user_agent",
+            format!("{TIME}.123\t192.0.2.4\tGET\thttps://s.test/a?b\t200\t51\txy\tA \\x22B\\x22"),
+        ),
+        (
+            r#"log_format j escape=json '{"t":"$time_iso8601","u":"$http_user_agent","i":"$remote_addr","r":"$request","h":"$host","s":$status,"b":$bytes_sent}';"#,
+            r#"{"t":"2026-05-04T08:30:15+00:00","u":"A \"B\"","i":"192.0.2.4","r":"GET /a?b HTTP/2.0","h":"s.test","s":200,"b":51}"#.to_owned(),
+        ),
+    ] {
+        let settings = LogSettings { log_format: Some(format.to_owned()), ..plain() };
+        let expected = r#"0|192.0.2.4|s.test|GET|/a?b|200|51||A "B""#.to_owned();
+        assert_eq!(read(&settings, &line), Some((LogFormat::Custom, expected)), "{format}");
+        line.char_indices().for_each(|(end, _)| drop(read(&settings, &line[..end])));
+    }
+    for (format, problem) in [
+        ("%h %t", "no nginx variable"),
+        ("$status", "no $time_local"),
+        ("$msec $request", "no $status"),
+        ("$msec $status$bytes_sent", "between $status and $bytes_sent"),
+    ] {
+        assert!(check_log_format(format).unwrap_err().to_string().contains(problem), "{format}");
+    }
+}
+
+#[test]
+fn named_json_keys_come_before_the_known_ones() {
+    let named = "time=at,url=http.u,User_Agent=http.h.ua,status=res.code";
+    let settings = LogSettings {
+        json_fields: named.split(',').map(|it| it.parse().unwrap()).collect(),
+        ..plain()
+    };
+    let line = format!(
+        r#"{{"status":"ok","at":{TIME},"http":{{"u":"/a","h.ua":["CCBot"]}},"res.code":404,"client_ip":"192.0.2.4"}}"#
+    );
+    assert_eq!(read(&settings, &line).unwrap().1, "0|192.0.2.4|||/a|404|0||CCBot");
+    assert!("ua=x".parse::<JsonField>().unwrap_err().contains("user-agent"));
 }

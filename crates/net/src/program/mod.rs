@@ -13,10 +13,10 @@ use gatepost_evidence::{Cause, Failure};
 use tempfile::NamedTempFile;
 use tokio::process::Command;
 use tokio::time::{Instant, timeout, timeout_at};
-use url::Url;
+use url::{Host, Url};
 
 use crate::hop::{HopRequest, HopResponse};
-use crate::{CheckedAddresses, Gate, Program, Proxy, Settings, SetupError, Signer, dial, tls};
+use crate::{CheckedAddresses, Gate, Program, Settings, SetupError, dial, tls};
 
 /// How long past its own deadline the program may take to end.
 const GRACE: Duration = Duration::from_secs(3);
@@ -25,8 +25,7 @@ const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "https_proxy", "all_proxy", "n
 
 pub(crate) struct ExternalClient {
     program: Program,
-    proxy: Option<Proxy>,
-    signer: Option<Signer>,
+    settings: Settings,
     /// curl's `--cacert` replaces the system's roots, while ours adds to them, so this file holds both sets.
     roots: Option<NamedTempFile>,
 }
@@ -35,8 +34,7 @@ impl ExternalClient {
     pub(crate) fn new(program: &Program, settings: &Settings) -> Result<Self, SetupError> {
         let roots =
             (!settings.cacerts.is_empty()).then(|| bundle(&settings.cacerts)).transpose()?;
-        let (proxy, signer) = (settings.proxy.clone(), settings.signer.clone());
-        Ok(Self { program: program.clone(), proxy, signer, roots })
+        Ok(Self { program: program.clone(), settings: settings.clone(), roots })
     }
 
     /// Returns the first line of the program's `--version`. Success also shows that it takes curl's flags.
@@ -61,13 +59,15 @@ impl ExternalClient {
         &self,
         hop: HopRequest<'_>,
         addresses: &CheckedAddresses,
-        port: u16,
+        (host, port): (Host, u16),
         gate: &impl Gate,
     ) -> Result<HopResponse, Failure> {
         let at = async |address: IpAddr| {
-            let target = SocketAddr::new(address, port);
-            let child = self.request(hop, target).spawn().map_err(not_started)?;
-            let peer = self.proxy.is_none().then_some(target);
+            let address = SocketAddr::new(address, port);
+            let is_by_name = self.settings.is_resolved_by_proxy(hop.url, &host);
+            let target = if is_by_name { format!("{host}:{port}") } else { address.to_string() };
+            let child = self.request(hop, &target).spawn().map_err(not_started)?;
+            let peer = self.settings.proxy_for(hop.url).is_none().then_some(address);
             let read = timeout_at(hop.deadline + GRACE, output::read(child, hop, peer, gate)).await;
             read.map_err(|_| Failure::new(Cause::Timeout, "the other client did not end in time"))?
         };
@@ -80,15 +80,22 @@ impl ExternalClient {
         outcome
     }
 
-    fn request(&self, hop: HopRequest<'_>, target: SocketAddr) -> Command {
+    fn request(&self, hop: HopRequest<'_>, target: &str) -> Command {
         let time_left = hop.deadline.saturating_duration_since(Instant::now());
         let mut command = self.command();
         command.args(["--connect-to", &format!("::{target}")]);
+        match self.settings.proxy_for(hop.url) {
+            // The proxy goes in the environment, since any user could read its password in a flag.
+            Some(proxy) => command.env("all_proxy", proxy.url_with_credentials()),
+            None => command.args(["--noproxy", "*"]),
+        };
         command.args(["--max-time", &format!("{:.3}", time_left.as_secs_f64().max(0.001))]);
         if let Some(cookie) = hop.cookie.map(|cookie| String::from_utf8_lossy(cookie.as_bytes())) {
             command.args(["--header", &format!("Cookie: {cookie}")]);
         }
-        for (name, value) in self.signer.iter().flat_map(|signer| signer.headers_for(hop.url)) {
+        for (name, value) in
+            self.settings.signer.iter().flat_map(|signer| signer.headers_for(hop.url))
+        {
             command.args(["--header", &format!("{name}: {value}")]);
         }
         command.args(["--url", without_credentials(hop.url).as_str()]);
@@ -110,11 +117,6 @@ impl ExternalClient {
         for name in PROXY_VARIABLES {
             command.env_remove(name).env_remove(name.to_uppercase());
         }
-        match &self.proxy {
-            // The proxy goes in the environment, since any user could read its password in a flag.
-            Some(proxy) => command.env("all_proxy", proxy.url_with_credentials()),
-            None => command.args(["--noproxy", "*"]),
-        };
         // In its own process group the program gets no Ctrl-C, which would look like the site's failure.
         #[cfg(unix)]
         command.process_group(0);

@@ -135,3 +135,13 @@ async fn brotli_may_not_claim_a_large_window() {
     let body = packed(brotli::CompressorReader::with_params(b"hello".as_slice(), 4096, &large));
     assert_eq!(outcome(&get_encoded("br", body).await), (Some(200), Some(Cause::Encoding)));
 }
+
+#[tokio::test]
+async fn zstd_is_read_if_it_comes_and_within_the_limit() {
+    for (size, expected) in [(100, 100), (1 << 24, MAX_BYTES)] {
+        let packed = zstd::encode_all(&vec![b'a'; size][..], 1).unwrap();
+        let reply = gatepost_testweb::Reply::text(packed).header("content-encoding", "zstd");
+        let exchange = get_from(&Site::named("a.test").at("/", reply).start(), "/").await;
+        assert_eq!((text(&exchange), &exchange.failure), (&*"a".repeat(expected), &None));
+    }
+}

@@ -156,3 +156,59 @@ async fn proxies_carry_requests_and_their_refusals_are_their_own() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_server_that_requires_http1_gets_it() {
+    let authority = Authority::generate();
+    let server = Raw::requiring_http1(
+        &authority,
+        "a.test",
+        "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi",
+    );
+    let session = session(Settings {
+        cacerts: vec![authority.pem_file().into()],
+        ..everything_to(server.address)
+    });
+    assert_eq!(text(&get(&session, "https://a.test/").await), "hi");
+}
+
+#[tokio::test]
+async fn old_tls_is_named() {
+    let hello_of_tls_1_0 =
+        [&[0x16, 3, 1, 0, 42, 2, 0, 0, 38, 3, 1][..], &[7; 32], &[0, 0, 0x2F, 0]].concat();
+    for answer in [hello_of_tls_1_0, vec![0x15, 3, 1, 0, 2, 2, 70], vec![0x15, 3, 3, 0, 2, 2, 40]] {
+        let server = Raw::answering(answer);
+        let failure = get(&session(everything_to(server.address)), "https://a.test/").await.failure;
+        let detail = failure.unwrap().detail;
+        assert!(
+            detail.contains("old") && detail.contains("browsers may still connect"),
+            "{detail}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_proxy_that_resolves_names_is_never_asked_for_a_guarded_address() {
+    let (proxy, dns) = (home().start(), Dns::start(&[]));
+    let through = |proxy_dns| {
+        let proxy = Some(proxy.address.to_string().parse().unwrap());
+        session(Settings {
+            proxy,
+            proxy_dns,
+            resolvers: vec![dns.address],
+            allow_nets: vec![],
+            ..settings(&[])
+        })
+    };
+    let unresolved = get(&through(false), "http://a.test/").await.failure.unwrap().to_string();
+    assert!(
+        unresolved.ends_with("(--proxy-dns)") && !unresolved.contains("spelling"),
+        "{unresolved}"
+    );
+    assert_eq!(text(&get(&through(true), "http://a.test/").await), "hello");
+    for host in ["127.0.0.2", "0x7f.2", "[::1]", "localhost.", "a.localhost"] {
+        let exchange = get(&through(true), &format!("http://{host}/")).await;
+        assert_eq!(outcome(&exchange), (None, Some(Cause::Guard)), "{host}");
+    }
+    assert_eq!(proxy.seen().len(), 1);
+}

@@ -73,3 +73,18 @@ async fn cookies_last_for_one_chain_and_stay_on_their_host() {
     }
     assert!(other.seen().iter().all(|seen| seen.header("cookie").is_empty()));
 }
+
+#[tokio::test]
+async fn a_round_trip_to_a_sibling_host_ends_with_its_cookie() {
+    let back = Reply::redirect(302, "http://www.a.test/")
+        .header("set-cookie", "id=1; Domain=a.test; Path=/");
+    let sign_in = Site::named("idp.a.test").at("/", back).start();
+    let site = Site::named("www.a.test")
+        .handle("/", |seen| match seen.header("cookie") {
+            "id=1" => Reply::text("end"),
+            _ => Reply::redirect(302, "http://idp.a.test/"),
+        })
+        .start();
+    let session = session(settings(&[site.connect_to(), sign_in.connect_to()]));
+    assert_eq!(text(&get(&session, &site.url("/")).await), "end");
+}

@@ -101,7 +101,9 @@ impl KnownState {
                 None => self.problems.get_mut(&kind).and_then(|open| open.remove(&name)),
             };
         }
-        self.problems.retain(|_, open| !open.is_empty());
+        self.retain_problems(|kind, name| {
+            kind != Kind::Link || !snapshot.ignored_links.contains(name)
+        });
         if snapshot.robots_txt.is_some() && !unconfirmed.contains(&Subject::new(Kind::Policy, "")) {
             self.robots_txt.clone_from(&snapshot.robots_txt);
         }
@@ -125,6 +127,7 @@ impl KnownState {
     fn subjects<'s>(&self, snapshot: &'s Snapshot) -> BTreeMap<Subject, Option<&'s Fault>> {
         let was_checked = |link: &&String| {
             snapshot.unconfirmed_links.as_ref().is_some_and(|links| !links.contains(*link))
+                && !snapshot.ignored_links.contains(*link)
         };
         let broken = self.problems.get(&Kind::Link).into_iter().flat_map(BTreeMap::keys);
         let links = broken.filter(was_checked).map(|link| (Subject::new(Kind::Link, link), None));

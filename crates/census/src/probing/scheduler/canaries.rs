@@ -1,7 +1,7 @@
 //! Tests our own network by contacting canaries: hosts that are expected to answer.
 
 use std::collections::VecDeque;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::IpAddr;
 
 use futures_util::future::join_all;
 use futures_util::stream::{FuturesUnordered, StreamExt};
@@ -49,7 +49,8 @@ impl Canaries {
             match outcome {
                 Err(failure) if failure.cause == Cause::Local => return Err(failure),
                 Ok((url, found))
-                    if let Some(&address) = found.iter().find(|&&address| is_fake(address)) =>
+                    if let Some(&address) =
+                        found.iter().find(|&&address| gatepost_net::is_fake_ip(address)) =>
                 {
                     let name = url.host_str().unwrap_or_default().to_owned();
                     return Ok(Some(Notice::FakeAddresses { name, address }));
@@ -98,23 +99,4 @@ async fn any<T>(canaries: &[T], test: impl AsyncFn(&T) -> bool) -> bool {
     let Some((first, others)) = canaries.split_first() else { return true };
     let others: FuturesUnordered<_> = others.iter().map(|other| test(other)).collect();
     test(first).await || others.any(std::future::ready).await
-}
-
-fn is_fake(address: IpAddr) -> bool {
-    let range = Ipv4Addr::new(198, 18, 0, 0)..=Ipv4Addr::new(198, 19, 255, 255);
-    matches!(address, IpAddr::V4(address) if range.contains(&address))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn fake_addresses_are_the_benchmarking_range() {
-        let addresses = ["198.17.255.255", "198.18.0.0", "198.19.255.255", "198.20.0.0"];
-        assert_eq!(
-            addresses.map(|address| is_fake(address.parse().unwrap())),
-            [false, true, true, false]
-        );
-    }
 }

@@ -108,6 +108,11 @@ impl FleetFlags {
             ("--sign-key", network.signer.is_some()),
             ("--allow-net", !network.allow_nets.is_empty()),
         ];
+        if coordinator.is_none() && network.leaves_names_to_a_proxy() {
+            tracing::warn!(
+                "the proxy resolves the names, so --per-ip limits each site and not each server, and a name that does not exist fails as `proxy`"
+            );
+        }
         if coordinator.is_some() {
             warn_unused(&worker_flags, "a coordinator probes nothing, so give each worker its own");
         }

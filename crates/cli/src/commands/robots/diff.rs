@@ -1,7 +1,7 @@
 //! `gatepost robots diff`: compares two robots.txt files by their effect.
 
 use gatepost_audit::Target;
-use gatepost_crawlers::json::DiffJson;
+use gatepost_crawlers::{json::DiffJson, record_changes};
 
 use super::Common;
 use crate::commands::Answer;
@@ -31,12 +31,16 @@ pub(super) fn run(args: &Args, output: &mut Output) -> Result<Answer, Error> {
         return Err(Error::Usage("standard input can hold only one of the two files".to_owned()));
     }
     let registry = args.common.config.load(None)?.registry;
-    let diffs = registry.diff(&args.common.read(&args.old)?, &args.common.read(&args.new)?);
+    let (old, new) = (args.common.read(&args.old)?, args.common.read(&args.new)?);
+    let diffs = registry.diff(&old, &new);
     let origin_of = |file: &str| Target::parse(file).ok()?.origin();
     let origin = origin_of(&args.new).or_else(|| origin_of(&args.old)).unwrap_or_default();
     match args.common.format {
         Format::Json => output.json(&DiffJson::new(&diffs, &origin))?,
         Format::Text => render::diff::write(&diffs, &origin, args.verbose > 0, output)?,
+    }
+    for change in record_changes(&old, &new) {
+        tracing::info!("apart from access and usage, this changed: {change}");
     }
     Ok(diffs.is_empty().into())
 }

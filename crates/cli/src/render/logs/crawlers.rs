@@ -62,8 +62,15 @@ pub(super) fn add_violations(document: &mut Document, report: &LogReport) {
     let Some(policy) = &report.policy else { return };
     document.heading("Violations");
     let violators = || report.traffic.crawlers.iter().filter(|row| row.violations > 0);
-    let verdict = if violators().next().is_some() { "Requests" } else { "There is no request" };
+    let verdict = match (violators().next(), &policy.gaps[..]) {
+        (Some(_), _) => "Requests",
+        (None, []) => "There is no request",
+        (None, _) => "None was found, but the logs have gaps that could hide a request",
+    };
     document.say(format!("{verdict} that {} disallows. {}", policy.source, policy.note));
+    if !policy.gaps.is_empty() {
+        document.say(format!("Not judged: {}.", policy.gaps.join("; ")));
+    }
     let (mut rows, mut notes) = (Vec::new(), Vec::new());
     for row @ CrawlerRow { token, spoofed_violations: spoofed, violations, .. } in violators() {
         for rule in &row.violated_rules {

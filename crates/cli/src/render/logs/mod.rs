@@ -18,6 +18,8 @@ pub(crate) fn report_document(report: &LogReport) -> Document {
         crawlers::add_overview(&mut document, report);
         crawlers::add_violations(&mut document, report);
         crawlers::add_identity(&mut document, &report.traffic);
+    }
+    if report.has_user_agents && report.has_paths {
         add_llms_readers(&mut document, &report.traffic);
     }
     add_referrals(&mut document, &report.traffic);
@@ -47,8 +49,14 @@ fn add_headline(document: &mut Document, report: &LogReport) {
         let requests = crawlers.iter().map(|row| row.requests).sum();
         add(requests, "requests by crawlers", count(crawlers.len(), "token"));
     }
-    add(files.robots_fetches, "fetches of robots.txt", statuses_or(&files.robots_statuses, "none"));
-    add(files.llms_fetches, "fetches of llms.txt", statuses_or(&files.llms_statuses, "none"));
+    if report.has_paths {
+        add(
+            files.robots_fetches,
+            "fetches of robots.txt",
+            statuses_or(&files.robots_statuses, "none"),
+        );
+        add(files.llms_fetches, "fetches of llms.txt", statuses_or(&files.llms_statuses, "none"));
+    }
     add(visits(traffic), "visits from answer engines", count(referrals.len(), "engine"));
     document.add(Block::Figures(figures));
 }
@@ -78,7 +86,7 @@ fn add_referrals(document: &mut Document, traffic: &Traffic) {
     document.heading("Visits from answer engines");
     let all = visits(traffic);
     document.say(match all {
-        0 => "No request has an engine's Referer or `utm_source`.",
+        0 => "No browser's request was logged with an engine's Referer or `utm_source`. A log without referrers shows few visits.",
         _ => "By Referer or `utm_source`, each visit once. Apps often send neither, so there were probably more.",
     });
     let engines = traffic.referrals.iter();

@@ -33,9 +33,10 @@ fn a_domain_whose_ipv4_address_is_dead_or_guarded_is_reached_over_ipv6() {
     let site = healthy().start();
     let live = std::net::Ipv4Addr::LOCALHOST.to_ipv6_mapped();
     for ipv4 in [[127, 0, 0, 2], [127, 0, 1, 2]] {
-        let dns = Dns::start(&[("site.test", gatepost_testweb::Name::DualStack(ipv4.into(), live))]);
-        let summary = Fixture::of_names("site.test", dns, &site).run(&[]);
-        assert_eq!(summary["llms"]["present"], 1, "{ipv4:?}");
+        let dns =
+            Dns::start(&[("site.test", gatepost_testweb::Name::DualStack(ipv4.into(), live))]);
+        let summary = Fixture::of_names("site.test", dns, &site).run(&["--format=json"]);
+        assert_eq!(summary.json()["llms"]["present"], 1, "{ipv4:?}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! `gatepost logs`
 
+mod formats;
 mod identity;
 mod servers;
 

@@ -221,7 +221,10 @@ impl Scan<'_> {
         let features = features_of(self.census, &history.name, observation)?;
         let is_alike = |burst: &Burst| {
             // Some real sites have only plain HTTP too, so that counts only where nothing else is shared.
-            let telling = burst.features.iter().filter(|&it| *it != Feature::PlainHttp || burst.features.len() == 1);
+            let telling = burst
+                .features
+                .iter()
+                .filter(|&it| *it != Feature::PlainHttp || burst.features.len() == 1);
             features.iter().flatten().any(|own| telling.clone().any(|shared| shared == own))
         };
         Ok(self.bursts.iter().position(|burst| is_during(burst) && is_alike(burst)))
