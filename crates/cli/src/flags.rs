@@ -61,7 +61,7 @@ pub(crate) struct NetworkFlags {
     /// How many times to retry a request after a timeout, a 429 or a 5xx [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_RETRIES)), allow_negative_numbers = true)]
     pub retries: Option<u32>,
-    /// The User-Agent to send; robots.txt is obeyed with its first word as the product token
+    /// The User-Agent to send; its first word is the name under which robots.txt is obeyed
     #[arg(long, value_name = "TEXT", value_parser = parse_user_agent)]
     pub user_agent: Option<String>,
     /// Connect through this http://, socks5:// or socks5h:// proxy; `env` reads HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY
@@ -76,7 +76,7 @@ pub(crate) struct NetworkFlags {
     /// The URL of the key directory; for Cloudflare, give only its origin
     #[arg(long, value_name = "URL", value_parser = parse_signature_agent, requires = "sign_key")]
     signature_agent: Option<String>,
-    /// Which form of Web Bot Auth signature to send [default: draft]
+    /// Which variant of Web Bot Auth signature to send [default: draft]
     #[arg(long, value_name = "FORM", value_parser = one_of::<SignatureForm>(SignatureForm::VARIANTS.iter().copied()), requires = "sign_key")]
     signature_form: Option<SignatureForm>,
 }

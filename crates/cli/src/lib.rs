@@ -48,11 +48,11 @@ enum Command {
     Explain(explain::Args),
     /// Write a first gatepost.toml, which says what crawlers may do
     Init(init::Args),
-    /// Make robots.txt, llms.txt and Markdown twins for a built site
+    /// Make robots.txt, llms.txt and a Markdown copy of each page for a built site
     Generate(generate::Args),
-    /// Print a web server's configuration for serving robots.txt, llms.txt and twins
+    /// Print a web server's configuration for serving the files that `generate` makes
     Edge(edge::Args),
-    /// Serve a folder or proxy a site, adding Markdown twins, SOM and signature checks
+    /// Serve a folder or proxy a site, adding Markdown and JSON versions of its pages
     Serve(serve::Args),
     /// Audit sites on an interval, and alert when something changes
     Watch(watch::Args),

@@ -59,7 +59,9 @@ pub fn list_hosts(
     };
     match Source::open(input)? {
         Source::Parquet(file) => Table::open(input, file, columns)?.each_url(&mut add),
-        Source::Text(text) => lines::each_batch(input, text, columns, |rows| rows.iter().try_for_each(|row| add(&row.url))),
+        Source::Text(text) => lines::each_batch(input, text, columns, |rows| {
+            rows.iter().try_for_each(|row| add(&row.url))
+        }),
     }?;
     spill(&mut held)?;
     destination.write_with(|output| {

@@ -44,17 +44,17 @@ pub fn filter(
             lines::each_batch(input, text, &options.columns, |rows| {
                 let decisions = judge.decide_all(rows.iter().map(|row| (&*row.url, row.date)))?;
                 for (row, decision) in rows.iter().zip(decisions) {
-                counter.add(decision.reason, row.line.len());
-                match decision.outcome.passes(options.unknown) {
-                    _ if options.annotates => row.write_annotated(&decision, &mut *output),
-                    true if is_terminal => writeln!(
-                        output,
-                        "{}",
-                        printable_lines(String::from_utf8_lossy(row.line).trim_end())
-                    ),
-                    true => output.write_all(row.line),
-                    false => Ok(()),
-                }?;
+                    counter.add(decision.reason, row.line.len());
+                    match decision.outcome.passes(options.unknown) {
+                        _ if options.annotates => row.write_annotated(&decision, &mut *output),
+                        true if is_terminal => writeln!(
+                            output,
+                            "{}",
+                            printable_lines(String::from_utf8_lossy(row.line).trim_end())
+                        ),
+                        true => output.write_all(row.line),
+                        false => Ok(()),
+                    }?;
                 }
                 Ok(())
             })

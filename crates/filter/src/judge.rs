@@ -139,7 +139,11 @@ impl Judge {
         Ok((Decision { observed_at, ..Decision::because(reason) }, version.policy.clone()))
     }
 
-    fn with_refusal<'j>(&'j self, decision: Decision<'j>, Refusal { reason, agent, line }: Refusal) -> Decision<'j> {
+    fn with_refusal<'j>(
+        &'j self,
+        decision: Decision<'j>,
+        Refusal { reason, agent, line }: Refusal,
+    ) -> Decision<'j> {
         let (agent, observed_at) = (Some(&*self.agents[agent].token), decision.observed_at);
         Decision { agent, line, observed_at, ..Decision::because(reason) }
     }

@@ -32,7 +32,9 @@ pub(crate) fn for_each_line(
         let (searched, mut start) = (text.len(), 0);
         decoder.decode(&chunk, &mut text);
         gap += chunk.len();
-        if let Some(splitter) = objects.get_or_insert_with(|| ObjectSplitter::for_log(&text, MAX_LINE_BYTES)) {
+        if let Some(splitter) =
+            objects.get_or_insert_with(|| ObjectSplitter::for_log(&text, MAX_LINE_BYTES))
+        {
             let mut visit = |number, object: &str| {
                 gap = 0;
                 visit(number, object)

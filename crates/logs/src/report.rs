@@ -226,7 +226,8 @@ impl fmt::Display for Statuses {
 impl LogReport {
     /// Whether every file was read to its end, and the logs have the fields that the report needs.
     pub fn is_complete(&self) -> bool {
-        self.has_user_agents && (self.has_paths || self.policy.is_none())
+        self.has_user_agents
+            && (self.has_paths || self.policy.is_none())
             && self.sources.iter().all(|source| source.error.is_none())
     }
 }

@@ -11,11 +11,11 @@ use tokio::time::{Instant, timeout_at};
 use url::{Host, Origin, Url};
 
 use crate::connection::{Connection, Transport};
-use crate::stream::Stream;
 use crate::dns::{self, Families, Resolver};
 use crate::issuers::{MAX_CERTIFICATE_BYTES, MAX_MISSING};
 use crate::program::ExternalClient;
 use crate::proxy::Proxy;
+use crate::stream::Stream;
 use crate::tls::{HandshakeError, Tls};
 use crate::{CheckedAddresses, Gate, Settings, SetupError, dial, guard, proxy_advice};
 

@@ -17,8 +17,8 @@ use tokio_rustls::{TlsConnector, client::TlsStream};
 use url::{Host, Url};
 
 use crate::SetupError;
-use crate::stream::Stream;
 use crate::issuers::{CompletingVerifier, Issuers, MissingIssuer};
+use crate::stream::Stream;
 
 pub(crate) struct Tls {
     given_roots: RootCertStore,

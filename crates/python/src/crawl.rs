@@ -1,25 +1,23 @@
 //! The keyword arguments of a crawl, and the bindings of its file.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use gatepost_agent::CrawlOptions;
 use gatepost_agent::json::{CrawledPageJson, PassageJson, SearchJson};
+use gatepost_bindings::{Options, settings};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::error::{Exception, invalid};
+use crate::error::{invalid, raise};
 use crate::options::Kwargs;
-use crate::search;
 use crate::serialized::Serialized;
 
 pub(crate) fn options(given: &Kwargs<'_>) -> PyResult<CrawlOptions> {
     let mut options = CrawlOptions::default();
     options.include = given.parse_each("include", str::parse)?;
     options.exclude = given.parse_each("exclude", str::parse)?;
-    options.max_pages =
-        given.get::<NonZeroUsize>("max_pages")?.map_or(options.max_pages, usize::from);
-    options.allow_endless = given.get("allow_endless")?.unwrap_or_default();
+    options.max_pages = given.positive("max_pages")?.map_or(options.max_pages, usize::from);
+    options.allow_endless = given.flag("allow_endless")?.unwrap_or_default();
     options.purpose = given.purpose()?;
     Ok(options)
 }
@@ -33,7 +31,7 @@ impl CrawlFile {
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         // The GIL stays held, since a fork during the load would leave the child waiting for ever.
         gatepost_page::load_tokeniser();
-        Ok(Self(py.detach(|| gatepost_agent::CrawlFile::open(path)).map_err(Exception::from)?))
+        Ok(Self(py.detach(|| gatepost_agent::CrawlFile::open(path)).map_err(raise)?))
     }
 
     fn pages(&self) -> CrawledPages {
@@ -46,10 +44,8 @@ impl CrawlFile {
         phrasings: Vec<String>,
         options: &Bound<'_, PyDict>,
     ) -> PyResult<Serialized<SearchJson>> {
-        let options = Kwargs::read(options, search::options)?;
-        Ok(Serialized(
-            py.detach(|| self.0.search(&phrasings, &options)).map_err(Exception::from)?.into(),
-        ))
+        let options = Kwargs::read(options, settings::search)?;
+        Ok(Serialized(py.detach(|| self.0.search(&phrasings, &options)).map_err(raise)?.into()))
     }
 
     fn write_folder(
@@ -57,7 +53,7 @@ impl CrawlFile {
         py: Python<'_>,
         folder: PathBuf,
     ) -> PyResult<(usize, usize, Vec<PathBuf>)> {
-        let written = py.detach(|| self.0.write_folder(folder)).map_err(Exception::from)?;
+        let written = py.detach(|| self.0.write_folder(folder)).map_err(raise)?;
         Ok((written.files, written.removed, written.left_alone))
     }
 }
@@ -72,7 +68,7 @@ impl CrawledPages {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<CrawledPage>> {
-        Ok(py.detach(|| self.0.next()).transpose().map_err(Exception::from)?.map(CrawledPage))
+        Ok(py.detach(|| self.0.next()).transpose().map_err(raise)?.map(CrawledPage))
     }
 }
 

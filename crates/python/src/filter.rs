@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use gatepost_bindings::{Exception, Options, REGISTRY};
 use gatepost_census::Time;
 use gatepost_files::Input;
 use gatepost_filter::{
@@ -13,8 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
 
-use crate::REGISTRY;
-use crate::error::Exception;
+use crate::error::raise;
 use crate::options::Kwargs;
 use crate::serialized::Serialized;
 
@@ -41,7 +41,10 @@ impl CorpusFilter {
             ))
         })?;
         let registry = &*REGISTRY;
-        let judge = py.detach(|| Judge::new(options, registry)).map_err(Exception::unreadable)?;
+        let judge = py
+            .detach(|| Judge::new(options, registry))
+            .map_err(Exception::unreadable)
+            .map_err(raise)?;
         Ok(Self { judge: Mutex::new(judge), unknown })
     }
 
@@ -55,7 +58,7 @@ impl CorpusFilter {
             fields["passes"] = decision.outcome.passes(self.unknown).into();
             Ok::<_, Exception>(fields)
         });
-        Ok(Serialized(decided?))
+        Ok(Serialized(decided.map_err(raise)?))
     }
 
     fn filter_file(
@@ -77,7 +80,7 @@ impl CorpusFilter {
         let summary = py.detach(|| {
             filter(&Input::File(source), &mut self.lock(), &options, Destination::File(out))
         });
-        Ok(Serialized(summary.map_err(exception)?))
+        Ok(Serialized(summary.map_err(exception).map_err(raise)?))
     }
 
     fn list_hosts(
@@ -91,7 +94,7 @@ impl CorpusFilter {
         let counts = py.detach(|| {
             list_hosts(&Input::File(source), &mut self.lock(), &columns, Destination::File(out))
         });
-        Ok(Serialized(counts.map_err(exception)?))
+        Ok(Serialized(counts.map_err(exception).map_err(raise)?))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, PoisonError, RwLock};
 
+use gatepost_bindings::Exception;
 use pyo3::prelude::*;
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 
-use crate::error::Exception;
+use crate::error::{python_exception, raise};
 
 /// Only a thread that holds the GIL locks this, so it is never locked at a fork.
 static BACKGROUND: Mutex<Option<&'static Background>> = Mutex::new(None);
@@ -47,7 +48,9 @@ impl Background {
             // It fails only if the future was cancelled, and then nobody waits.
             let _ = Python::attach(|py| match outcome {
                 Ok(value) => future.call_method1(py, "set_result", (value,)),
-                Err(raised) => future.call_method1(py, "set_exception", (raised.exception(py)?,)),
+                Err(raised) => {
+                    future.call_method1(py, "set_exception", (python_exception(py, raised)?,))
+                }
             });
         }
     }
@@ -68,11 +71,11 @@ impl Job {
         future: Py<PyAny>,
         work: impl Future<Output = Result<T, Exception>> + Send + 'static,
     ) -> PyResult<Self> {
-        let background = Background::running().map_or_else(Background::start, Ok)?;
+        let background = Background::running().map_or_else(Background::start, Ok).map_err(raise)?;
         if !*background.is_python_alive.read().unwrap_or_else(PoisonError::into_inner) {
-            return Err(
-                Exception::other("no request can begin while Python is shutting down").into()
-            );
+            return Err(raise(Exception::other(
+                "no request can begin while Python is shutting down",
+            )));
         }
         let task = background.runtime.spawn(work);
         let job = Self(task.abort_handle());

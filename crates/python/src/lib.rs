@@ -12,17 +12,12 @@ mod filter;
 mod jobs;
 mod options;
 mod robots;
-mod search;
 mod serialized;
 mod text;
 
 use std::ffi::OsString;
-use std::sync::LazyLock;
 
-use gatepost_crawlers::Registry;
 use pyo3::prelude::*;
-
-static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::builtin);
 
 #[pyfunction]
 fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

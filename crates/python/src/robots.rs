@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use gatepost_audit::{CheckError, check_url_or_path, request_robots};
+use gatepost_audit::{CheckError, request_robots};
+use gatepost_bindings::{Exception, REGISTRY, check_url_argument, http_status, settings};
 use gatepost_crawlers::Stances;
 use gatepost_evidence::web_address;
 use gatepost_robots::json::{self, DecisionJson, GroupJson, SomJson};
@@ -10,9 +11,7 @@ use gatepost_robots::{AgentRules, DEFAULT_MAX_BYTES, Fetch, Key, Record};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyType};
 
-use crate::REGISTRY;
-use crate::error::{Exception, invalid};
-use crate::files::http_status;
+use crate::error::{invalid, raise};
 use crate::jobs::Job;
 use crate::options::Kwargs;
 use crate::serialized::Serialized;
@@ -44,11 +43,12 @@ impl Robots {
         max_bytes: i64,
         status: Option<i64>,
     ) -> PyResult<Self> {
-        let dialect = dialect.parse().map_err(Exception::invalid)?;
+        let dialect = dialect.parse().map_err(Exception::invalid).map_err(raise)?;
         let max_bytes = usize::try_from(max_bytes).ok().filter(|&bytes| bytes > 0);
         let max_bytes =
             max_bytes.ok_or_else(|| invalid("max_bytes", "expected a number above 0"))?;
-        let (bytes, status) = (text::bytes(body)?, status.map(http_status).transpose()?);
+        let (bytes, status) =
+            (text::bytes(body)?, status.map(http_status).transpose().map_err(raise)?);
         let fetch = status.map_or(Fetch::Failed, |status| Fetch::Response { status, body: &bytes });
         let options = gatepost_robots::Options::new().dialect(dialect).max_bytes(max_bytes);
         let robots =
@@ -179,12 +179,9 @@ impl Robots {
     }
 }
 
-/// Rejects other text, since swapped arguments would be read as `/` and silently give a wrong answer.
 fn url_or_path<'a>(url: &'a Any<'_>) -> PyResult<Cow<'a, str>> {
     let url = text::string(url)?;
-    if !["/", "https://", "http://"].iter().any(|start| url.starts_with(start)) {
-        check_url_or_path(&url).map_err(Exception::invalid)?;
-    }
+    check_url_argument(&url).map_err(raise)?;
     Ok(url)
 }
 
@@ -195,8 +192,10 @@ pub(crate) fn start_robots_request(
     options: &Bound<'_, PyDict>,
     future: Py<PyAny>,
 ) -> PyResult<Job> {
-    let (url, network) =
-        (web_address(url).map_err(Exception::invalid)?, Kwargs::read(options, Kwargs::network)?);
+    let (url, network) = (
+        web_address(url).map_err(Exception::invalid).map_err(raise)?,
+        Kwargs::read(options, settings::network)?,
+    );
     Job::start(future, async move {
         let probe = request_robots(&url, DEFAULT_MAX_BYTES, network).await?;
         match probe.as_robots_fetch() {

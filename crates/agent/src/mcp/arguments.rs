@@ -41,7 +41,7 @@ pub(super) struct FetchArguments {
     /// Keep navigation, sidebars and footer.
     #[serde(default)]
     full_page: bool,
-    /// The form to try first. With html, the page is extracted even if the site offers Markdown.
+    /// The version of the page to try first; som is a JSON description of it. With html, the page is extracted even if the site offers Markdown.
     prefer: Option<PreferName>,
     /// What the page is for. It is refused if the site disallows that use.
     purpose: Option<PurposeName>,

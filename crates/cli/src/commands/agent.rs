@@ -14,7 +14,7 @@ use crate::flags::NetworkFlags;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Politeness")]
 pub(crate) struct AgentFlags {
-    /// Obey robots.txt as this product token, and start the User-Agent with it [default: gatepost]
+    /// Obey robots.txt under this crawler name, such as MyBot, and start the User-Agent with it [default: gatepost]
     #[arg(long, value_name = "TOKEN")]
     agent: Option<String>,
     /// Refuse a page if the site disallows this use of it

@@ -40,13 +40,13 @@ pub(crate) struct Args {
     /// Write all of today's findings to the baseline file
     #[arg(long)]
     update_baseline: bool,
-    /// Mend links and misspelt keys in the local files, where the mend is certain
+    /// Fix links and misspelt keys in the local files, where the fix is certain
     #[arg(long)]
     fix: bool,
     /// With --fix, print the changes and write nothing
     #[arg(long, requires = "fix", conflicts_with = "update_baseline")]
     diff: bool,
-    /// With --fix, also make the mends that could change what a crawler may do
+    /// With --fix, also make the fixes that could change what a crawler may do
     #[arg(long, requires = "fix")]
     unsafe_fixes: bool,
     /// The lowest severity that makes the exit status 1 [default: errors]
@@ -70,7 +70,7 @@ pub(crate) struct Args {
     /// How many characters llms-too-long permits outside the Optional section [default: 50000]
     #[arg(long, value_name = "N")]
     max_chars: Option<usize>,
-    /// How many pages of a live site to compare with their Markdown twins; larger sites are sampled [default: 500]
+    /// How many pages of a live site to compare with their Markdown copies; larger sites are sampled [default: 500]
     #[arg(long, value_name = "N")]
     max_pages: Option<usize>,
     /// How many requests may be in flight at once, from 1 to 255 [default: 8]

@@ -24,16 +24,16 @@ pub(crate) struct Args {
     file: String,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Include the section Optional
+    /// Include the links under the heading Optional
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_value = "false", default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, action = clap::ArgAction::Set)]
     optional: bool,
-    /// Leave whole pages out until it fits, those of Optional first
+    /// Leave whole pages out until the output has at most this many tokens, the Optional ones first
     #[arg(long, value_name = "N", value_parser = flags::count::<NonZeroUsize>(1_000_000_000), allow_negative_numbers = true)]
     max_tokens: Option<NonZeroUsize>,
-    /// Where a file is published, for its relative links
+    /// The URL at which a local file is published, to resolve its relative links
     #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
-    /// Pages under way at once; at most 4 go to one site [default: 8]
+    /// How many pages to fetch at once; at most 4 go to one site [default: 8]
     #[arg(long, value_name = "N", alias = "n-workers", value_parser = flags::count::<NonZeroUsize>(255), allow_negative_numbers = true)]
     concurrency: Option<NonZeroUsize>,
     #[command(flatten)]

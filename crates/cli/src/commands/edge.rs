@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// The address of the server behind HAProxy, which serves no files itself
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = parse_listener)]
     upstream: SocketAddr,
-    /// The log for requests for robots.txt, the llms.txt files and the twins; for HAProxy, a syslog socket [default: the server's usual place]
+    /// The log for requests for robots.txt, the llms.txt files and the Markdown copies; for HAProxy, a syslog socket [default: the server's usual place]
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
     /// Answer 403 to crawlers that the policy blocks, except for robots.txt and llms.txt

@@ -17,7 +17,7 @@ use crate::output::{self, Output};
 pub(crate) struct Args {
     /// The page's URL; https:// is assumed if it has no scheme
     url: Option<String>,
-    /// Which form of the page to try first
+    /// Which version of the page to try first
     #[arg(long, value_enum, ignore_case = true)]
     prefer: Option<Preferred>,
     /// Print HTML as the site sent it, or the bytes of a PDF or another file, without converting it
@@ -33,7 +33,7 @@ pub(crate) struct Args {
 enum Preferred {
     /// The Markdown that the site publishes
     Markdown,
-    /// The site's Semantic Object Model
+    /// The site's own JSON description of the page, in the Semantic Object Model
     Som,
     /// The HTML page, from which gatepost extracts the content
     Html,

@@ -34,10 +34,10 @@ pub(crate) struct Args {
     /// Also replace files that gatepost did not write, or that you have edited
     #[arg(long)]
     force: bool,
-    /// Write no Markdown twins, and link to the HTML pages instead
+    /// Write no Markdown copies of the pages ("twins"), and link to the HTML pages instead
     #[arg(long)]
     no_twins: bool,
-    /// Add links to each page's twin and llms.txt to the page's own HTML
+    /// Add links to each page's HTML that point to its Markdown copy and to llms.txt
     #[arg(long, conflicts_with = "out")]
     inject: bool,
     /// Format of the report on what was written

@@ -45,7 +45,7 @@ pub(super) enum Format {
     Text,
     /// The Markdown in a JSON object, with all that is known of the page
     Json,
-    /// A Semantic Object Model that gatepost compiles from the HTML
+    /// A JSON description of the page's parts, in the Semantic Object Model
     Som,
 }
 

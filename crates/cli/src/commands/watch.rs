@@ -48,10 +48,10 @@ pub(crate) struct Args {
     /// Alert when the served robots.txt or llms.txt differs from this file; give the flag once for each
     #[arg(long, value_name = "FILE")]
     expect: Vec<PathBuf>,
-    /// Also post each alert to this URL, in the form of its service: Slack, Discord, Google Chat or Teams
+    /// Also post each alert to this URL, as JSON for Slack, Discord, Google Chat or Teams
     #[arg(long, value_name = "URL", env = "GATEPOST_WEBHOOK", hide_env_values = true)]
     webhook: Option<String>,
-    /// The form of the webhook's JSON [default: by its host, or else slack, which also has the whole alert]
+    /// The service that the webhook belongs to [default: known by its host, or else slack, which also has the whole alert]
     #[arg(long, value_name = "SERVICE", ignore_case = true, value_parser = one_of::<WebhookFormat>(WebhookFormat::VARIANTS.iter().copied()))]
     webhook_format: Option<WebhookFormat>,
     /// The folder that keeps what the last audit saw [default: gatepost/watch in the user's data folder]

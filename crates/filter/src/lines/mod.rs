@@ -49,7 +49,8 @@ pub(crate) fn each_batch(
         let checked = is_json.map_or_else(|| check(first, columns), Ok);
         let is_json = *is_json.insert(checked.map_err(|problem| problem.of(input))?);
         let texts = Vec::from_iter(lines.iter().map(|line| text_of(line)));
-        let rows = lines.iter().zip(&texts).map(|(line, text)| Row::of(line, text, is_json, columns));
+        let rows =
+            lines.iter().zip(&texts).map(|(line, text)| Row::of(line, text, is_json, columns));
         take(&Vec::from_iter(rows))?;
     }
 }

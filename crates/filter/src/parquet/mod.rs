@@ -2,11 +2,11 @@
 
 mod cells;
 mod copy;
+mod panics;
 mod writer;
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gatepost_files::Input;
 use parquet::basic::{Compression, Type as Physical};
@@ -109,7 +109,9 @@ impl<'i> Table<'i> {
                 let readers = (0..self.columns.len()).map(|nth| group.get_column_reader(nth));
                 let mut readers: Vec<ColumnReader> = readers.collect::<Result<_, _>>()?;
                 self.each_slice(&*group, &mut |keys| {
-                    let decisions = judge.decide_all(keys.iter().map(|(url, date)| (&**url, *date))).map_err(FilterError::from)?;
+                    let decisions = judge
+                        .decide_all(keys.iter().map(|(url, date)| (&**url, *date)))
+                        .map_err(FilterError::from)?;
                     let keeps = Vec::from_iter(
                         decisions
                             .iter()
@@ -197,17 +199,17 @@ fn too_few_rows() -> ParquetError {
     ParquetError::General("a column has another number of rows than its group".to_owned())
 }
 
-/// Runs `work`, and turns its errors into ours. The library panics on some damaged files.
+/// Runs `work`, and turns its errors into ours.
 fn guarded<T>(
     input: &Input,
     work: impl FnOnce() -> Result<T, TableError>,
 ) -> Result<T, FilterError> {
     use io::ErrorKind::{BrokenPipe, FileTooLarge, QuotaExceeded, StorageFull};
     let damaged = |problem: &dyn ToString| CorpusProblem::Damaged(problem.to_string()).of(input);
-    match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(Ok(value)) => Ok(value),
-        Ok(Err(TableError::Other(error))) => Err(error),
-        Ok(Err(TableError::Parquet(ParquetError::External(cause)))) => {
+    match panics::contain(work).ok_or_else(|| damaged(&"its Parquet data is not valid"))? {
+        Ok(value) => Ok(value),
+        Err(TableError::Other(error)) => Err(error),
+        Err(TableError::Parquet(ParquetError::External(cause))) => {
             match cause.downcast::<io::Error>() {
                 Ok(error)
                     if matches!(
@@ -221,7 +223,6 @@ fn guarded<T>(
                 Err(error) => Err(damaged(&error)),
             }
         }
-        Ok(Err(TableError::Parquet(error))) => Err(damaged(&error)),
-        Err(_) => Err(damaged(&"its Parquet data is not valid")),
+        Err(TableError::Parquet(error)) => Err(damaged(&error)),
     }
 }

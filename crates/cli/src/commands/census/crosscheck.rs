@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// HTTP client to fetch with: curl, or a program that takes curl's flags, such as curl-impersonate
     #[arg(long, value_name = "PROGRAM", default_value = "curl", requires = "sample")]
     client: PathBuf,
-    /// Compare with this table of states, kinds or stances by domain; - is standard input
+    /// Compare with this table, which gives each domain's state, generator or access for crawlers; - is standard input
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
     /// File whose states the sample is drawn from, and that a plain `state` or `kind` column is about

@@ -146,7 +146,7 @@ pub(super) struct FilterFlags {
     /// Select domains where the state's reason is one of these, such as dns-timeout or html
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_reason)]
     reason: Vec<String>,
-    /// Select domains where the file's generator or bot wall is one of these, such as shopify
+    /// Select domains where the answer came from one of these generators or bot challenges, such as shopify or cloudflare
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     kind: Vec<String>,
     /// Select files that count as present although the control request, for a random name, failed

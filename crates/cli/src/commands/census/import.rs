@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// SQLite file to create, or to add to
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
-    /// Rank list, in any form that `census run` reads; a host gets the rank of its name, with or without www.
+    /// Rank list, in any format that `census run` reads; a host gets the rank of its name, whether or not either starts with www
     #[arg(long, value_name = "FILE", aliases = ["list", "rank-list"])]
     ranks: Option<PathBuf>,
     /// Format of the summary printed when the import ends

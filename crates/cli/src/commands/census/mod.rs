@@ -24,7 +24,7 @@ use crate::output::Output;
 pub(crate) enum Command {
     /// Probe every domain of a list into one SQLite file; the same command resumes it
     Run(Box<run::Args>),
-    /// Make a census of the robots.txt and llms.txt responses in WARC files, without any request
+    /// Make a census of the robots.txt and llms.txt responses in web archives (WARC), without any request
     Import(import::Args),
     /// Probe domains for the runs on a Redis queue, until stopped
     Worker(Box<worker::Args>),
@@ -32,7 +32,7 @@ pub(crate) enum Command {
     Status(status::Args),
     /// Say what a census found, how it was made, and how far it may be trusted
     Report(report::Args),
-    /// Probe some domains again; only a definite state replaces a definite one
+    /// Ask some domains again; a failure never replaces a present or absent
     Recheck(Box<recheck::Args>),
     /// Judge the stored responses again with this version's analyser, without any request
     Reanalyze(reanalyze::Args),

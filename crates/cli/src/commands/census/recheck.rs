@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// Census file whose domains are probed again
     #[arg(long, value_name = "FILE")]
     db: PathBuf,
-    /// Consider only the domains in this list, in any form that `census run` reads; - is standard input
+    /// Consider only the domains in this list, in any format that `census run` reads; - is standard input
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
     /// Accept this recheck's answers even if many in a row are alike, as a Wi-Fi portal's would be

@@ -17,7 +17,7 @@ use crate::output::Output;
 pub(crate) enum Command {
     /// Say whether a crawler may fetch each URL, and name the line that decides
     Test(test::Args),
-    /// Show a file's groups and records, and each crawler's stance
+    /// Show a file's groups and records, and how much each crawler may fetch
     Show(show::Args),
     /// Say which crawlers gain or lose which paths and uses between two files
     Diff(diff::Args),
@@ -34,7 +34,7 @@ pub(crate) fn run(command: Command, output: &mut Output) -> Result<Answer, Error
 /// The flags of every `robots` command.
 #[derive(clap::Args)]
 struct Common {
-    /// Which standard or crawler to read robots.txt as
+    /// Whose rules to read robots.txt by: RFC 9309, Google's parser, or the standard of 1994
     #[arg(long, default_value_t, value_parser = one_of::<Dialect>(Dialect::ALL.iter().map(|dialect| dialect.name())))]
     dialect: Dialect,
     /// Read this many bytes of robots.txt, up to 268435456 (256 MiB)

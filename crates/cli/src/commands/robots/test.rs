@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// URLs or paths to test; with none, they are read from standard input, one a line
     #[arg(value_name = "URL")]
     urls: Vec<String>,
-    /// The crawler's product token, such as GPTBot
+    /// The crawler's name in robots.txt, such as GPTBot
     #[arg(long, value_name = "TOKEN", value_parser = token)]
     agent: String,
     /// A response header whose usage preferences also apply; repeatable
