@@ -13,7 +13,8 @@ import { parseArgs } from "node:util";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const tools = join(root, "node");
 const packed = join(root, "target", "npm");
-const staging = join(root, "target", "npm-build");
+// The packages are laid out as if installed, so that the benchmark can load them.
+const staging = join(root, "target", "npm-build", "node_modules");
 const { values: flags } = parseArgs({
   options: { debug: { type: "boolean" }, "main-only": { type: "boolean" } },
 });
@@ -43,7 +44,7 @@ function pack(name, manifest) {
   for (const file of ["LICENSE-APACHE", "LICENSE-MIT"]) {
     fs.copyFileSync(join(root, file), join(folder, file));
   }
-  const file = run("npm", ["pack", "--silent", "--pack-destination", "../../npm"], folder);
+  const file = run("npm", ["pack", "--silent", "--pack-destination", "../../../npm"], folder);
   console.log(join(packed, file.trim()));
 }
 

@@ -9,6 +9,7 @@ mod full_text;
 mod html;
 mod link_header;
 mod llms;
+mod log_format;
 mod log_lines;
 mod robots;
 mod signatures;
@@ -24,6 +25,7 @@ pub use full_text::full_text;
 pub use html::html;
 pub use link_header::link_header;
 pub use llms::llms;
+pub use log_format::log_format;
 pub use log_lines::log_lines;
 pub use robots::robots;
 pub use signatures::signatures;
@@ -63,6 +65,7 @@ fn each_target_accepts_its_seeds() {
         html,
         link_header,
         llms,
+        log_format,
         log_lines,
         robots,
         signatures,

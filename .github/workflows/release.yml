@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds binaries and wheels, and attaches them to a draft release.
+# A tag such as v0.1.0 builds binaries, wheels and npm packages, and attaches them to a draft release.
 name: Release
 
 on:
@@ -45,6 +45,17 @@ jobs:
           done
           cp README.md LICENSE-* "$NAME"
           tar -czf "dist/$NAME.tar.gz" "$NAME"
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      - name: Pack and try the npm packages
+        run: |
+          node node/pack.mjs
+          cp target/npm/gatepost-[a-z]*.tgz dist
+          npm install --offline --prefix "$RUNNER_TEMP/try" "$PWD"/target/npm/*.tgz
+          cd "$RUNNER_TEMP/try"
+          npx --no gatepost check "$GITHUB_WORKSPACE/examples/site"
+          node -e 'require("gatepost").Robots.parse("")'
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -71,6 +82,12 @@ jobs:
           path: dist
           merge-multiple: true
       - run: pipx run maturin sdist --out dist
+      - name: Pack the npm package that names every platform's
+        run: |
+          mkdir -p target/npm
+          cp dist/gatepost-[a-z]*.tgz target/npm
+          node node/pack.mjs --main-only
+          cp target/npm/gatepost-[0-9]*.tgz dist
       - name: Make the draft
         working-directory: dist
         env:

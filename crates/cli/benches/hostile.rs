@@ -130,6 +130,25 @@ const CORPORA: &[Case] = &[
 ];
 const SETTINGS: &[Case] = &[("nested arrays", 1000 << 10, "crawlers = ", "[")];
 
+/// A log has no limit of size, so these are as large as the other files may be.
+const LOGS: &[Case] = &[
+    ("an array of empty objects", 63 << 20, "[", "{},"),
+    ("nested objects", 63 << 20, "[", "{\"a\":"),
+    (
+        "distinct request ids",
+        63 << 20,
+        "",
+        "{\"requestId\":\"§\",\"proxy\":{\"timestamp\":1777883415,\"path\":\"/\"}}\n",
+    ),
+    ("separators without a line end", 63 << 20, "", ", [2026-"),
+    (
+        "lines that nearly fit",
+        63 << 20,
+        "a,1777883415,200,b;\n",
+        "a a a a a a a a, [2026-05] \"\\\\\\\" \" , , ,\n",
+    ),
+];
+
 /// A command, with `IN` for the file or its URL; the file's name; and the cases.
 const COMMANDS: &[(&str, &str, &[Case])] = &[
     ("check IN", "robots.txt", ROBOTS_FILES),
@@ -153,6 +172,7 @@ const COMMANDS: &[(&str, &str, &[Case])] = &[
     ("search http://site.test words", "llms-full.txt", FULL_TEXTS),
     ("search http://site.test words --max-pages=1", "llms.txt", LLMS_FILES),
     ("logs IN", "bomb.gz", LINES),
+    ("logs IN --log-format=$a,$msec,$status,$b;", "access.log", LOGS),
     ("census run IN --db=run.db --contact=me@census.test", "bomb.gz", LINES),
     ("fetch URL", "bomb.gz", LINES),
     ("census import IN --db=run.db", "bomb.gz", LINES),
@@ -223,10 +243,14 @@ fn measure(command: &str, file: &str, bytes: Vec<u8>) -> (i32, f64, f64) {
     let line = command.replace("IN", file).replace("URL", &site.url(&format!("/{file}")));
     let mut run = Command::new("bash");
     run.args(["-c", CAPS, "-", env!("CARGO_BIN_EXE_gatepost")]).args(line.split(' '));
-    run.args([format!("--dns={}", dns.address), format!("--connect-to={}", site.connect_to())]);
-    run.arg("--allow-net=127.0.0.1").env("XDG_CACHE_HOME", work.path());
+    if !["census import", "filter", "convert"].iter().any(|offline| command.starts_with(offline)) {
+        run.args([format!("--dns={}", dns.address), format!("--connect-to={}", site.connect_to())]);
+        run.arg("--allow-net=127.0.0.1");
+    }
+    run.env("XDG_CACHE_HOME", work.path());
     let output = run.current_dir(&work).stdout(Stdio::null()).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(!stderr.contains("unexpected argument"), "{stderr}");
     let figures =
         stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse::<f64>().unwrap());
     let [user, system, kibibytes] = Vec::from_iter(figures)[..] else { panic!("{stderr}") };

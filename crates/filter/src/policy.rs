@@ -134,6 +134,13 @@ mod tests {
     }
 
     #[test]
+    fn a_path_that_starts_with_two_slashes_has_no_host_in_it() {
+        let policy = Policy::new(b"User-agent: *\nDisallow: /cart\nDisallow: //b", &agents());
+        let is_refused = |path| policy.refusal(path, &agents(), None).is_some();
+        assert_eq!([is_refused("//a/cart"), is_refused("//b")], [false, true]);
+    }
+
+    #[test]
     fn the_relevant_lines_decide_as_the_whole_file_does() {
         const LINES: [&str; 14] = [
             "User-agent: *",

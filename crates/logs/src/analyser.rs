@@ -274,8 +274,8 @@ impl<'s> LogAnalyser<'s> {
 
 /// Looks for the logger's name, which the console form has between tabs.
 fn is_caddy_error(line: &str) -> bool {
-    let starts = memchr::memmem::find_iter(line.as_bytes(), "http.log.error");
-    starts.map(|at| &line[..at]).any(|it| it.ends_with('\t') || it.ends_with(r#""logger":""#))
+    line.contains("http.log.error")
+        && [r#""logger":"http.log.error"#, "\thttp.log.error"].iter().any(|it| line.contains(it))
 }
 
 /// Whether a user agent was cut short, as shown by a bracket that never closes.

@@ -53,7 +53,13 @@ pub(crate) fn for_each_line(
             let (end, is_cr) = (searched + end, text.as_bytes()[searched + end] == b'\r');
             number += usize::from(!follows_cr || is_cr || end > start);
             // A crash leaves NULs, and joining files leaves byte-order marks.
-            let line = text[start..end].trim_start_matches(['\0', '\u{FEFF}']).trim_ascii();
+            let line = match &text[start..end] {
+                line if matches!(line.as_bytes(), [0 | 0xEF, ..]) => {
+                    line.trim_start_matches(['\0', '\u{FEFF}'])
+                }
+                line => line,
+            }
+            .trim_ascii();
             (start, follows_cr) = (end + 1, is_cr);
             if !line.is_empty() {
                 gap = 0;

@@ -121,7 +121,7 @@ impl Robots {
     /// `None` for a URL of another site.
     #[napi(catch_unwind)]
     pub fn matching_line(&self, agent: String, url: String) -> Option<i64> {
-        let decision = self.rules(&agent).decide(&self.site.as_ref()?.path_of(&url)?);
+        let decision = self.rules(&agent).decide(&self.site.as_ref()?.normalised(&url)?);
         let line = decision.rule().map_or(0, |rule| rule.line() as i64);
         Some(if decision.is_allowed() { line } else { -line })
     }

@@ -16,19 +16,19 @@ impl Site {
         parse(url).map(|(site, _)| Self(site))
     }
 
-    /// The path and query that a client would request, if `url` is on this site.
-    pub(crate) fn path_of<'u>(&self, url: &'u str) -> Option<Cow<'u, str>> {
+    /// The URL as a client would request it, if it is on this site.
+    pub(crate) fn normalised<'u>(&self, url: &'u str) -> Option<Cow<'u, str>> {
         // Most URLs are as a parser would leave them, and parsing takes several times as long as matching.
         let is_plain =
             |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~?=&+,:;@!$*()".contains(&byte);
         let is_normal = |path: &&str| {
             path.starts_with('/') && path.bytes().all(is_plain) && !path.contains("/.")
         };
-        if let Some(path) = url.strip_prefix(&self.0).filter(is_normal) {
-            return Some(path.into());
+        if url.strip_prefix(&self.0).filter(is_normal).is_some() {
+            return Some(url.into());
         }
         let (site, url) = parse(url)?;
-        (site == self.0).then(|| url[Position::BeforePath..Position::AfterQuery].to_owned().into())
+        (site == self.0).then(|| (site + &url[Position::BeforePath..Position::AfterQuery]).into())
     }
 }
 

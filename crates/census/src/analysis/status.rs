@@ -70,8 +70,9 @@ pub fn pass_status(census: &Census) -> StoreResult<Status> {
     let workers =
         Vec::from_iter(workers.into_iter().map(|(worker, counts)| counts.of(worker, now)));
     let domains = store::count_domains(census, pass)?;
-    let probed = workers.iter().map(|worker| worker.probed).sum();
-    let complete = probed == domains;
+    // An import may have many answers of one host, and knows of no host that it has not read.
+    let probed = workers.iter().map(|worker| worker.probed).sum::<usize>().min(domains);
+    let complete = store::archive_summary(census)?.map_or(probed == domains, |it| it.complete);
     let rate_now = workers.iter().fold(0.0, |sum, worker| sum + worker.rate_now);
     let set_aside = if complete { Vec::new() } else { store::set_aside_messages(census, pass)? };
     Ok(Status {

@@ -79,11 +79,14 @@ pub(crate) fn compare_filter(folder: &Path) {
         )));
     });
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/census/protego_filter.py");
-    let ours =
-        silently(&format!("{GATEPOST} filter {urls} --db={db} --agent=GPTBot --purpose=train-ai"));
     println!("| | CPU seconds | Peak MB | Over gatepost |\n|---|---|---|---|");
-    print("gatepost filter", &ours, &ours);
-    print("Protego", &silently(&format!("python3 {script} {export} {urls} GPTBot")), &ours);
+    for agents in ["GPTBot", "GPTBot,ClaudeBot,CCBot,Google-Extended"] {
+        let ours = silently(&format!(
+            "{GATEPOST} filter {urls} --db={db} --agent={agents} --purpose=train-ai"
+        ));
+        print(&format!("gatepost filter, {agents}"), &ours, &ours);
+        print("Protego", &silently(&format!("python3 {script} {export} {urls} {agents}")), &ours);
+    }
 }
 
 pub(crate) fn measure_at_ten_times(folder: &Path) {

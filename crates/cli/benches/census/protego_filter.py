@@ -1,4 +1,4 @@
-"""Usage: protego_filter.py EXPORT URLS AGENT. Prints the URLs that Protego allows to the agent."""
+"""Usage: protego_filter.py EXPORT URLS AGENT,… Prints the URLs that Protego allows to all."""
 
 import functools
 import json
@@ -7,7 +7,7 @@ import sys
 from protego import Protego
 
 
-def main(export: str, urls: str, agent: str) -> None:
+def main(export: str, urls: str, agents: str) -> None:
     with open(export) as rows:
         bodies = {row["domain"]: row["robots"]["body"] or "" for row in map(json.loads, rows)}
 
@@ -15,9 +15,14 @@ def main(export: str, urls: str, agent: str) -> None:
     def parser(host: str) -> Protego:
         return Protego.parse(bodies.get(host, ""))
 
+    tokens = agents.split(",")
     with open(urls) as lines:
         for line in lines:
-            if parser(line.split("/", 3)[2]).can_fetch(line.rstrip(), agent):
+            robots, url = parser(line.split("/", 3)[2]), line.rstrip()
+            for token in tokens:
+                if not robots.can_fetch(url, token):
+                    break
+            else:
                 sys.stdout.write(line)
 
 

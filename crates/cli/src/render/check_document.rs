@@ -14,7 +14,7 @@ pub(crate) fn of(report: &Report) -> Document {
     let subject = report.llms.url.as_ref().or(report.robots.url.as_ref()).map_or("", |url| url);
     let site = subject.strip_suffix("/llms.txt").filter(|_| report.robots.url.is_some());
     document.add(Block::Title(format!("Check of {}", site.unwrap_or(subject))));
-    let notes = ["mislead crawlers or agents", "are worth mending", "may be meant"];
+    let notes = ["mislead crawlers or agents", "are worth fixing", "may be meant"];
     let figures =
         summary::tally(report).into_iter().zip(notes).map(|((severity, found), note)| Figure {
             value: grouped(found),

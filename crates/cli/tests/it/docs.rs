@@ -44,8 +44,8 @@ fn blocks(page: impl AsRef<Path>, language: &str) -> String {
     code
 }
 
-fn follow(guide: &str, domain: &str, work: &TempDir, network: &[String]) -> Run {
-    let script = blocks(guide, "sh").replace("example.com", domain);
+fn follow(script: &str, domain: &str, work: &TempDir, network: &[String]) -> Run {
+    let script = script.replace("example.com", domain);
     let mut bash = Command::new("bash");
     bash.args(["-c", &format!("{GATEPOST} cp -r \"$0\" examples\n{script}")])
         .arg(project().join("examples"));
@@ -54,7 +54,7 @@ fn follow(guide: &str, domain: &str, work: &TempDir, network: &[String]) -> Run 
     Run::from(bash.current_dir(work).output().unwrap()).succeeded()
 }
 
-fn follow_on_the_example_site(guide: &str) -> Run {
+fn follow_on_the_example_site(script: &str) -> Run {
     let (authority, dns) = (Authority::generate(), Dns::start(&[]));
     let site = Site::named("site.test").https(&authority).otherwise(|seen| {
         let name = if seen.path == "/" { "/index.html" } else { &seen.path };
@@ -73,19 +73,19 @@ fn follow_on_the_example_site(guide: &str) -> Run {
         format!("--cacert={}", authority.pem_file().display()),
         "--allow-net=127.0.0.1".to_owned(),
     ];
-    follow(guide, "site.test", &folder(&[]), &network)
+    follow(script, "site.test", &folder(&[]), &network)
 }
 
 #[test]
 fn the_guide_for_owners() {
-    let run = follow_on_the_example_site("docs/owners.md");
+    let run = follow_on_the_example_site(&blocks("docs/owners.md", "sh"));
     run.assert_says("Harbour Tea");
     run.assert_says("CCBot");
 }
 
 #[test]
 fn the_guide_for_agent_builders() {
-    let run = follow_on_the_example_site("docs/agents.md");
+    let run = follow_on_the_example_site(&blocks("docs/agents.md", "sh"));
     run.assert_says("# Brewing");
     assert!(!run.stderr.contains("refused"), "{}", run.stderr);
 }
@@ -95,7 +95,7 @@ fn the_guide_for_agent_builders() {
 fn the_guide_for_researchers() {
     let web = Web::start(WebPlan::of(100));
     let work = folder(&[("top-1m.csv.zip", &web.plan().list()), ("have-llms.txt", "s1.web.test")]);
-    follow("docs/census.md", "s1.web.test", &work, &web.flags());
+    follow(&blocks("docs/census.md", "sh"), "s1.web.test", &work, &web.flags());
     assert!(["report.html", "run.parquet"].iter().all(|name| work.path().join(name).exists()));
 }
 
@@ -107,6 +107,16 @@ fn the_readme_shows_what_check_prints() {
     for part in shown.split("…\n") {
         assert!(printed.contains(part), "{part}");
     }
+}
+
+#[test]
+fn the_readme_shows_what_fetch_prints() {
+    let shown = blocks("README.md", "console");
+    let (commands, output): (Vec<_>, Vec<_>) =
+        shown.lines().partition(|line| line.starts_with("$ "));
+    let run = follow_on_the_example_site(&commands.join("\n").replace("$ ", ""));
+    let printed = run.stdout + &run.stderr;
+    assert!(commands.len() == 2 && output.iter().all(|line| printed.contains(line)), "{printed}");
 }
 
 #[test]

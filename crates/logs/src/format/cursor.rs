@@ -72,6 +72,7 @@ pub(super) fn size(text: &str) -> Option<usize> {
 }
 
 /// A table that has passed through pandas or BigQuery has `200.0`.
+#[inline]
 fn whole_number<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.parse().ok().or_else(|| text.trim_end_matches('0').strip_suffix('.')?.parse().ok())
 }

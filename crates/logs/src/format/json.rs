@@ -117,6 +117,13 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 /// Reads a string, a number as written, or an array of strings joined by commas.
 fn text(json: &str) -> Cow<'_, str> {
     match json.as_bytes() {
+        // The value has been checked already, so one without escapes needs no parser.
+        [b'"', inner @ .., b'"'] if memchr::memchr(b'\\', inner).is_none() => {
+            json[1..json.len() - 1].into()
+        }
+        [b'[', b'"', inner @ .., b'"', b']'] if memchr::memchr2(b'\\', b'"', inner).is_none() => {
+            json[2..json.len() - 2].into()
+        }
         [b'"', ..] => serde_json::from_str(json).map(|Text(text)| text).unwrap_or_default(),
         [b'[', ..] => {
             let texts = serde_json::from_str::<Vec<Text<'_>>>(json).unwrap_or_default();

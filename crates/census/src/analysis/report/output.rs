@@ -98,7 +98,7 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
         Some("Each domain was seen from one network, at one time, by one client that runs no scripts. A site may answer others differently.".to_owned()),
         blocked.map(|blocked| format!("Of the {blocked} that refused us llms.txt, some may serve it to a browser, a home connection or a crawler that they know.")),
         unreachable.map(|unreachable| format!("Unreachable means unknown, not dead: some of the {unreachable} may answer another network.")),
-        Some("Only the root of each listed name was asked. A file on a subdomain or in a folder is not counted.".to_owned()),
+        Some("Only a file at the root of each name counts, and not one on a subdomain or in a folder.".to_owned()),
         Some("Verdicts come from the body. A hand-written file and a page converted to Markdown cannot always be told apart.".to_owned()),
         Some("Stances and preferences are what robots.txt says, and not what a firewall does or a crawler obeys.".to_owned()),
         (llms.uncontrolled > 0 && !is_import).then(|| format!(

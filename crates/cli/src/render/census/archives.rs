@@ -15,7 +15,7 @@ pub(crate) fn of_import(
     let mut document = Document::default();
     let time = roughly(Duration::from_secs_f64(*seconds));
     document.say(format!(
-        "{} imported in {time}. {}",
+        "Finished in {time}. The census has {}. {}",
         count(tally.domains, "host"),
         contents(archives)
     ));
@@ -46,7 +46,11 @@ pub(super) fn contents(ArchiveSummary { files, counts, .. }: &ArchiveSummary) ->
         .into_iter()
         .filter(|&(number, _)| number > 0)
         .map(|(number, noun)| count(number, noun));
-    let among = join_some(&Vec::from_iter(answers.chain(problems)), usize::MAX);
-    let among = if among.is_empty() { among } else { format!(", with {among}") };
+    let among =
+        [(", with ", Vec::from_iter(answers)), (". Among them: ", Vec::from_iter(problems))];
+    let among = among.iter().filter(|(_, items)| !items.is_empty());
+    let among = String::from_iter(
+        among.map(|(start, items)| format!("{start}{}", join_some(items, usize::MAX))),
+    );
     format!("Read from {}: {}{among}.", count(*files, "archive"), count(counts.records, "record"))
 }

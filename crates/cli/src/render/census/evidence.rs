@@ -32,7 +32,10 @@ fn add_observation(document: &mut Document, probed: &ObservationDetails, has_hea
     document.heading(format!("{pass} at {probed_at}, by {worker}, in {attempts}"));
     let steps = probed.exchanges.iter().flat_map(|exchange| steps(exchange, has_headers));
     document.add(Block::Facts(steps.collect()));
-    for (file, excerpt) in &probed.files {
+    // An import stores each answer with a placeholder for the other file.
+    for (file, excerpt) in
+        probed.files.iter().filter(|(_, it)| it.result.verdict.reason != "not-asked")
+    {
         let marker = if probed.current.contains(file) { " (current)" } else { "" };
         document.add(quote(&format!("{}{marker}", file.file_name()), excerpt));
     }

@@ -46,7 +46,7 @@ fn a_host_has_one_row_with_its_latest_definite_answers() {
         WarcRecord::new("request", "https://d.test/robots.txt", "GET /robots.txt HTTP/1.1\r\n\r\n"),
     ]]);
     std::fs::write(fixture.file("ranks"), "7,b.test\n9,other.test\n").unwrap();
-    fixture.read("import 0.warc.gz --ranks=ranks").assert_says("2 hosts imported");
+    fixture.read("import 0.warc.gz --ranks=ranks").assert_says("The census has 2 hosts");
     let keys = [
         "domain",
         "rank",
@@ -237,7 +237,7 @@ fn a_wrong_file_is_refused_before_anything_is_stored() {
     std::fs::remove_file(fixture.path()).unwrap();
     let piped = std::fs::read(fixture.file("0.warc.gz")).unwrap();
     run_in(fixture.folder.path(), &["census", "import", "-", "--db=run.db"], &piped)
-        .assert_says("1 host imported");
+        .assert_says("The census has 1 host");
     fixture.try_run(&[]).assert_refused("was imported from archives");
 }
 

@@ -52,3 +52,9 @@ fn a_format_that_fits_no_line_is_named() {
     let log = by("GPTBot/1.4", 9, "/", 200);
     logs(&log, &["--log-format=$msec|$status"]).assert_says("no line fits --log-format");
 }
+
+#[test]
+fn a_path_that_starts_with_two_slashes_has_no_host_in_it() {
+    let report = report(&by("GPTBot/1.4", 9, "//a/cart", 200), &["--robots=robots.txt"]);
+    assert_eq!(rows(&report["crawlers"], "requests violations"), ["1 0"]);
+}

@@ -26,13 +26,17 @@ fn add_file(document: &mut Document, file: File, found: &FileReport) {
     let (name, adoption) = (file.file_name(), found.summary.adoption);
     let [of_definite, of_reachable] = adoption.portions().map(share);
     document.heading(format!("States of {name}"));
-    document.say(format!(
+    if adoption.definite == 0 {
+        document.say("No domain has a definite answer for it, so no share can be given.");
+    } else {
+        document.say(format!(
         "Present on {}: {of_definite} of the {} with a definite answer, and {of_reachable} of the {} that were reachable.",
         count(adoption.present, "domain"), grouped(adoption.definite), grouped(adoption.reachable)
     ));
+    }
     if adoption.present > 0 {
         document.say(format!(
-            "Those are {}.{}",
+            "Between them they have {}.{}",
             count(found.distinct_files, "distinct file"),
             off_site(found)
         ));

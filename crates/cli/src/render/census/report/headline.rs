@@ -35,7 +35,9 @@ pub(super) fn add_headline(document: &mut Document, report: &Report) {
         method.archives.as_ref().is_some_and(|it| !it.counts.answers.contains_key(&File::Llms));
     let (file, name) =
         if lacks_llms { (File::Robots, "a robots.txt") } else { (File::Llms, "an llms.txt") };
-    add_figures(document, &report.files[&file], name, noun);
+    if method.archives.as_ref().is_none_or(|it| !it.only_successes.contains_key(&file)) {
+        add_figures(document, &report.files[&file], name, noun);
+    }
 }
 
 fn add_figures(document: &mut Document, found: &FileReport, name: &str, noun: &str) {

@@ -1,0 +1,5 @@
+export default {
+  title: "Tea",
+  description: "How to make tea.",
+  themeConfig: { sidebar: [{ text: "Guide", items: [{ text: "Brewing", link: "/brewing" }] }] },
+};
