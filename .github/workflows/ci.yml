@@ -14,9 +14,6 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
-        with:
-          # .ci/semver compares the API with that of the last release.
-          fetch-depth: 0
       # The minimum version, which this run therefore checks.
       - uses: dtolnay/rust-toolchain@1.95.0
         with:
@@ -26,6 +23,17 @@ jobs:
       - name: Let Chromium use its sandbox
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+
+  api:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          # .ci/semver compares the API with that of the last release.
+          fetch-depth: 0
+      - uses: dtolnay/rust-toolchain@1.95.0
+      - run: .ci/semver
 
   portable:
     strategy:
