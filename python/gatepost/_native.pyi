@@ -88,7 +88,12 @@ class CorpusFilter:
     def __new__(cls, censuses: Sequence[Path], options: dict[str, Any]) -> Self: ...
     def decide(self, url: str, date: str | None) -> dict[str, Any]: ...
     def filter_file(
-        self, source: Path, out: Path, annotate: bool, url_column: str | None, date_column: str | None
+        self,
+        source: Path,
+        out: Path,
+        annotate: bool,
+        url_column: str | None,
+        date_column: str | None,
     ) -> dict[str, Any]: ...
     def list_hosts(self, source: Path, out: Path, url_column: str | None) -> dict[str, Any]: ...
 

@@ -41,8 +41,17 @@ def db(tmp_path):
 def test_a_url_is_decided_by_the_file_of_its_time(db):
     corpus_filter = pickle.loads(pickle.dumps(gatepost.CorpusFilter(db, ["CCBot", "GPTBot"])))
     latest = corpus_filter.decide("https://tea.test/blog")
-    assert (bool(latest), latest.reason, latest.agent, latest.line) == (False, "disallowed", "GPTBot", 2)
-    for earlier in ["2023-01-01", datetime.datetime(2023, 1, 1, tzinfo=datetime.timezone.utc), 1.68e9]:
+    assert (bool(latest), latest.reason, latest.agent, latest.line) == (
+        False,
+        "disallowed",
+        "GPTBot",
+        2,
+    )
+    for earlier in [
+        "2023-01-01",
+        datetime.datetime(2023, 1, 1, tzinfo=datetime.timezone.utc),
+        1.68e9,
+    ]:
         assert corpus_filter.decide("https://tea.test/blog", earlier).decision == "keep"
     assert not gatepost.CorpusFilter(db, "GPTBot", unknown="drop").decide("https://new.test/")
 
@@ -69,7 +78,9 @@ def test_parquet_rows_come_out_unchanged(db, tmp_path, compression):
     ]
     table = pyarrow.Table.from_pylist(rows)
     source, out = tmp_path / "in.parquet", tmp_path / "out.parquet"
-    pyarrow.parquet.write_table(table, source, compression=compression, row_group_size=1100, data_page_size=500)
+    pyarrow.parquet.write_table(
+        table, source, compression=compression, row_group_size=1100, data_page_size=500
+    )
     corpus_filter = gatepost.CorpusFilter(db, "GPTBot")
 
     summary = corpus_filter.filter_file(source, out, date_column="date")
@@ -95,9 +106,13 @@ def test_a_datatrove_pipeline_runs_the_step_in_two_processes(db, tmp_path):
     for part in "ab":
         lines = [json.dumps({"text": "Tea.", "id": part + url, "url": url}) for url in URLS]
         (tmp_path / "in" / f"{part}.jsonl").write_text("\n".join(lines))
-    step = RobotsFilter(db, "GPTBot", purpose="train-ai", exclusion_writer=JsonlWriter(str(tmp_path / "dropped")))
+    step = RobotsFilter(
+        db, "GPTBot", purpose="train-ai", exclusion_writer=JsonlWriter(str(tmp_path / "dropped"))
+    )
     pipeline = [JsonlReader(str(tmp_path / "in")), step, JsonlWriter(str(tmp_path / "kept"))]
-    executor = LocalPipelineExecutor(pipeline, tasks=2, workers=2, logging_dir=str(tmp_path / "logs"))
+    executor = LocalPipelineExecutor(
+        pipeline, tasks=2, workers=2, logging_dir=str(tmp_path / "logs")
+    )
     stats = executor.run().stats[1]
 
     def metadata(folder, key):

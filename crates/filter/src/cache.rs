@@ -12,8 +12,12 @@ use crate::policy::{Agent, Policy, relevant_lines};
 /// This is the most that a table of 2 million slots holds.
 const MAX_HOSTS: usize = 1_800_000;
 const MAX_POLICY_BYTES: usize = 110 << 20;
-/// What a policy costs in the tables that find it.
-const ENTRY_BYTES: usize = 128;
+/// What a policy costs in the table that finds it.
+const ENTRY_BYTES: usize = 64;
+/// This many bodies are remembered, so that one that many hosts share is seldom parsed again.
+const MAX_BODIES: usize = 14_000;
+/// A corpus that has needed one in this many of a census's hosts is likely to need most of them.
+const PRELOAD_AT_ONE_IN: usize = 12;
 
 /// A host's robots.txt from one time on.
 pub(crate) struct Version {
@@ -29,50 +33,62 @@ enum Versions {
     Many(Box<[Version]>),
 }
 
+impl Versions {
+    fn as_slice(&self) -> &[Version] {
+        match self {
+            Self::One(version) => version,
+            Self::Many(versions) => versions,
+        }
+    }
+}
+
 /// Hosts and texts are known by a 128-bit hash with a random seed, which is smaller and quicker to compare.
-type Hash = [u64; 2];
+pub(crate) type Hash = [u64; 2];
 
 pub(crate) struct HostCache {
     censuses: Vec<Census>,
-    /// If no row has a date of its own, only the version that was in force at this time is kept.
+    /// Until a row has a date of its own, only the version that was in force at this time is kept.
     only_at: Option<Time>,
     seed: u64,
     hosts: HashMap<Hash, Versions>,
     by_text: HashMap<Hash, Weak<Policy>>,
     by_body: HashMap<(usize, BodyId), Weak<Policy>>,
     policy_bytes: usize,
-    pub has_seen_preferences: bool,
+    /// After this many more hosts have been loaded one by one, the rest are loaded in their stored order.
+    loads_before_preload: Option<usize>,
 }
 
 impl HostCache {
-    pub(crate) fn new(censuses: Vec<Census>) -> Self {
+    pub(crate) fn new(censuses: Vec<Census>, only_at: Time) -> Result<Self, StoreError> {
+        let sizes = censuses.iter().map(Census::domain_count);
+        let domains: usize = sizes.sum::<Result<_, _>>()?;
         let (hosts, by_text, by_body) = Default::default();
-        let seed = fastrand::u64(..);
-        Self {
+        Ok(Self {
             censuses,
-            only_at: None,
-            seed,
+            only_at: Some(only_at),
+            seed: fastrand::u64(..),
             hosts,
             by_text,
             by_body,
             policy_bytes: 0,
-            has_seen_preferences: false,
-        }
+            loads_before_preload: (domains < MAX_HOSTS).then_some(domains / PRELOAD_AT_ONE_IN),
+        })
     }
 
-    /// Says that every later question is about `time`, or with `None` that they are about any time.
-    pub(crate) fn set_only_time(&mut self, time: Option<Time>) {
-        if self.only_at.is_some() && self.only_at != time {
+    /// Says that later questions may be about any time.
+    pub(crate) fn keep_every_version(&mut self) {
+        if self.only_at.take().is_some() {
             self.hosts.clear();
         }
-        self.only_at = time;
     }
 
-    /// Brings the hosts' entries into the processor's cache. In a tight loop, the reads overlap.
-    pub(crate) fn prefetch<'h>(&self, hosts: impl Iterator<Item = &'h str>) {
-        let keys = Vec::from_iter(hosts.map(|host| self.hash(host.as_bytes())));
-        let is_single = |key: &&Hash| matches!(self.hosts.get(*key), Some(Versions::One(_)));
-        std::hint::black_box(keys.iter().filter(is_single).count());
+    pub(crate) fn key(&self, host: &str) -> Hash {
+        self.hash(host.as_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn cached(&self, key: Hash) -> Option<&[Version]> {
+        self.hosts.get(&key).map(Versions::as_slice)
     }
 
     pub(crate) fn versions(
@@ -80,16 +96,38 @@ impl HostCache {
         host: &str,
         agents: &[Agent],
     ) -> Result<&[Version], StoreError> {
-        let key = self.hash(host.as_bytes());
+        let key = self.key(host);
         if !self.hosts.contains_key(&key) {
+            if self.loads_before_preload == Some(0) {
+                self.preload(agents)?;
+            }
+            self.loads_before_preload = self.loads_before_preload.and_then(|it| it.checked_sub(1));
             self.make_room();
             let versions = self.load(host, agents)?;
             self.hosts.insert(key, versions);
         }
-        Ok(match &self.hosts[&key] {
-            Versions::One(version) => version,
-            Versions::Many(versions) => versions,
-        })
+        Ok(self.hosts[&key].as_slice())
+    }
+
+    /// Loads hosts until memory is full. Reading a census in its own order takes half the time for each.
+    fn preload(&mut self, agents: &[Agent]) -> Result<(), StoreError> {
+        for census in 0..self.censuses.len() {
+            let mut last = 0;
+            while let Some((id, host)) = self.censuses[census].domain_after(last)? {
+                if self.is_full() {
+                    return Ok(());
+                }
+                let key = self.key(&host);
+                // A damaged answer is reported when a row needs it.
+                if !self.hosts.contains_key(&key)
+                    && let Ok(versions) = self.load(&host, agents)
+                {
+                    self.hosts.insert(key, versions);
+                }
+                last = id;
+            }
+        }
+        Ok(())
     }
 
     fn load(&mut self, host: &str, agents: &[Agent]) -> Result<Versions, StoreError> {
@@ -136,18 +174,23 @@ impl HostCache {
         let policy = self.by_text.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
             let policy = Arc::new(Policy::new(&text, agents));
             self.by_text.insert(key, Arc::downgrade(&policy));
-            self.policy_bytes += policy.bytes;
+            self.policy_bytes += policy.bytes + ENTRY_BYTES;
             policy
         });
+        if self.by_body.len() == MAX_BODIES {
+            self.by_body.clear();
+        }
         self.by_body.insert((census, body), Arc::downgrade(&policy));
-        self.policy_bytes += ENTRY_BYTES;
-        self.has_seen_preferences |= policy.has_preferences;
         Ok(Some(policy))
+    }
+
+    fn is_full(&self) -> bool {
+        self.hosts.len() >= MAX_HOSTS || self.policy_bytes >= MAX_POLICY_BYTES
     }
 
     /// Forgets hosts at random, since in a shuffled corpus the last use says nothing of the next.
     fn make_room(&mut self) {
-        if self.hosts.len() < MAX_HOSTS && self.policy_bytes < MAX_POLICY_BYTES {
+        if !self.is_full() {
             return;
         }
         let mut version_bytes = 0;
@@ -158,8 +201,6 @@ impl HostCache {
             }
             is_kept
         });
-        // The bodies only save a look-up, so they make room first.
-        self.by_body = HashMap::default();
         self.by_text.retain(|_, policy| policy.strong_count() > 0);
         let policies = self.by_text.values().filter_map(Weak::upgrade);
         self.policy_bytes =

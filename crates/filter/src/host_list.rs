@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::parquet::Table;
 use crate::source::Source;
 use crate::target::Target;
-use crate::{Columns, Destination, FilterError, Judge, Outcome, RowDate, lines};
+use crate::{Columns, Destination, FilterError, Judge, lines};
 
 /// Past this many hosts, the counts are moved to a temporary database.
 const HOSTS_HELD: usize = 400_000;
@@ -69,8 +69,7 @@ pub fn list_hosts(
             .prepare("SELECT host, sum(documents) FROM counts GROUP BY 1 ORDER BY 2 DESC, 1")?;
         for row in sums.query_map([], |row| <(String, usize)>::try_from(row))? {
             let (host, documents) = row?;
-            let root = Target { host: host.as_str().into(), path: "/".into() };
-            if judge.look_up(Some(&root), RowDate::NotAsked)?.0.outcome != Outcome::Unknown {
+            if judge.has_answer(&host)? {
                 counts.answered += documents;
             } else if is_domain(&host) {
                 (counts.hosts, counts.documents_of_hosts) =

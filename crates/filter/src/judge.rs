@@ -1,20 +1,17 @@
 //! Decides about URLs by the robots.txt files of their hosts.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use gatepost_census::{Census, StoreError, Time};
 use gatepost_crawlers::{Registry, Token};
 use gatepost_evidence::State;
 use gatepost_robots::Use;
 
-use crate::cache::HostCache;
-use crate::policy::{Agent, Policy, Refusal};
+use crate::cache::{Hash, HostCache, Version};
+use crate::policy::{Agent, Policy};
 use crate::target::Target;
-use crate::{Decision, Reason, RowDate};
+use crate::{Decision, Outcome, Reason, RowDate};
 
-/// Rows that wait to be matched keep their policies in memory, even those that the cache has dropped.
-const MAX_WAITING_BYTES: usize = 32 << 20;
 /// All the censuses together keep this much of their files in memory.
 const PAGE_CACHE_KIB: usize = 48 << 10;
 
@@ -33,8 +30,13 @@ pub struct Judge {
     purpose: Option<Use>,
     as_of: Option<Time>,
     cache: HostCache,
-    /// Whether any row has had a date of its own.
-    has_seen_dates: bool,
+    has_seen_preferences: bool,
+}
+
+struct Question<'u> {
+    target: Target<'u>,
+    key: Hash,
+    time: Time,
 }
 
 /// Checks that `text` is a product token. A whole User-Agent string would match no group, and get the rules for `*`.
@@ -56,15 +58,12 @@ impl Judge {
             let fallback = registry.get(&token).and_then(|crawler| crawler.fallback.as_deref());
             Agent { fallback: fallback.map(str::to_owned), token }
         };
-        let (agents, mut cache) =
-            (options.agents.into_iter().map(agent).collect(), HostCache::new(censuses));
-        cache.set_only_time(Some(options.as_of.unwrap_or(Time::MAX)));
         Ok(Self {
-            agents,
+            agents: options.agents.into_iter().map(agent).collect(),
             purpose: options.purpose,
             as_of: options.as_of,
-            cache,
-            has_seen_dates: false,
+            cache: HostCache::new(censuses, options.as_of.unwrap_or(Time::MAX))?,
+            has_seen_preferences: false,
         })
     }
 
@@ -73,83 +72,100 @@ impl Judge {
     }
 
     /// Decides about many rows at once. Most of a row's time is spent waiting for memory, so the hosts
-    /// are looked up in one loop, and the rows that share a policy are then matched together.
+    /// are looked up in one tight loop, and the rows that share a policy are then matched together.
     pub(crate) fn decide_all<'u>(
         &mut self,
         rows: impl Iterator<Item = (&'u str, RowDate)>,
     ) -> Result<Vec<Decision<'_>>, StoreError> {
-        let rows = Vec::from_iter(rows.map(|(url, date)| (Target::of(url), date)));
-        self.cache.prefetch(rows.iter().filter_map(|(target, _)| Some(&*target.as_ref()?.host)));
-        let (mut decisions, mut refusals) = (Vec::with_capacity(rows.len()), Vec::new());
-        let (mut waiting, mut waiting_bytes) = (Vec::new(), 0);
-        for (nth, (target, date)) in rows.iter().enumerate() {
-            let (decision, policy) = self.look_up(target.as_ref(), *date)?;
+        let questions = Vec::from_iter(rows.map(|(url, date)| self.question(url, date)));
+        let Self { agents, purpose, cache, has_seen_preferences, .. } = self;
+        let mut decisions = Vec::with_capacity(questions.len());
+        let (mut to_match, mut to_load) = (Vec::with_capacity(questions.len()), Vec::new());
+        for (nth, question) in questions.iter().enumerate() {
+            let (decision, policy) = match question {
+                Ok(question) => match cache.cached(question.key) {
+                    Some(versions) => decide_by_host(versions, question.time),
+                    None => {
+                        to_load.push((nth, question));
+                        (Decision::because(Reason::NotInCensus), None)
+                    }
+                },
+                Err(reason) => (Decision::because(*reason), None),
+            };
             decisions.push(decision);
-            if let Some((policy, target)) = policy.zip(target.as_ref()) {
-                waiting_bytes += policy.bytes;
-                waiting.push((policy, nth, &*target.path));
-            }
-            if waiting_bytes > MAX_WAITING_BYTES || nth + 1 == rows.len() {
-                waiting.sort_unstable_by_key(|(policy, ..)| Arc::as_ptr(policy));
-                refusals.extend(waiting.drain(..).filter_map(|(policy, nth, path)| {
-                    Some((nth, policy.refusal(path, &self.agents, self.purpose)?))
-                }));
-                waiting_bytes = 0;
+            to_match.push((policy, nth));
+        }
+        to_match.retain(|(policy, _)| policy.is_some());
+        to_match.sort_unstable_by_key(|(policy, _)| address_of(*policy));
+        for rows in to_match.chunk_by(|one, other| address_of(one.0) == address_of(other.0)) {
+            let Some(policy) = rows[0].0 else { continue };
+            *has_seen_preferences |= policy.has_preferences;
+            let matcher = policy.matcher(agents, *purpose);
+            for &(_, nth) in rows {
+                if let Ok(question) = &questions[nth] {
+                    matcher.apply(&question.target.path, &mut decisions[nth]);
+                }
             }
         }
-        for (nth, refusal) in refusals {
-            decisions[nth] = self.with_refusal(decisions[nth], refusal);
+        for (nth, Question { target, time, .. }) in to_load {
+            let policy;
+            (decisions[nth], policy) = decide_by_host(cache.versions(&target.host, agents)?, *time);
+            if let Some(policy) = policy {
+                *has_seen_preferences |= policy.has_preferences;
+                policy.matcher(agents, *purpose).apply(&target.path, &mut decisions[nth]);
+            }
         }
         Ok(decisions)
     }
 
-    /// Returns the decision that holds unless the policy, if there is one, refuses the row's path.
-    pub(crate) fn look_up(
-        &mut self,
-        target: Option<&Target<'_>>,
-        date: RowDate,
-    ) -> Result<(Decision<'static>, Option<Arc<Policy>>), StoreError> {
-        let unknown = |reason| Ok((Decision::because(reason), None));
-        let Some(Target { host, .. }) = target else { return unknown(Reason::InvalidUrl) };
-        let time = match (date, self.as_of) {
-            (RowDate::At(time), _) | (_, Some(time)) => time,
-            (RowDate::NotAsked, None) => Time::MAX,
-            (RowDate::Invalid, None) => return unknown(Reason::InvalidDate),
-        };
-        if matches!(date, RowDate::At(_)) && !std::mem::replace(&mut self.has_seen_dates, true) {
-            self.cache.set_only_time(None);
-        }
+    /// Whether a census has a definite answer from `host`, at the time that rows without a date use.
+    pub(crate) fn has_answer(&mut self, host: &str) -> Result<bool, StoreError> {
         let versions = self.cache.versions(host, &self.agents)?;
-        let Some(version) = versions.iter().rfind(|version| version.observed_at <= time) else {
-            return unknown(if versions.is_empty() {
-                Reason::NotInCensus
-            } else {
-                Reason::NoEarlierAnswer
-            });
-        };
-        let reason = match version.state {
-            State::Present => Reason::Allowed,
-            State::Absent => Reason::NoRobotsTxt,
-            State::Blocked => Reason::RobotsBlocked,
-            State::Error => Reason::RobotsError,
-            State::Skipped => Reason::RobotsSkipped,
-            State::Unreachable => Reason::RobotsUnreachable,
-        };
-        let observed_at = Some(version.observed_at);
-        Ok((Decision { observed_at, ..Decision::because(reason) }, version.policy.clone()))
-    }
-
-    fn with_refusal<'j>(
-        &'j self,
-        decision: Decision<'j>,
-        Refusal { reason, agent, line }: Refusal,
-    ) -> Decision<'j> {
-        let (agent, observed_at) = (Some(&*self.agents[agent].token), decision.observed_at);
-        Decision { agent, line, observed_at, ..Decision::because(reason) }
+        let (decision, _) = decide_by_host(versions, self.as_of.unwrap_or(Time::MAX));
+        Ok(decision.outcome != Outcome::Unknown)
     }
 
     /// Whether some host stated usage preferences, which count only for a purpose.
     pub(crate) fn has_ignored_preferences(&self) -> bool {
-        self.purpose.is_none() && self.cache.has_seen_preferences
+        self.purpose.is_none() && self.has_seen_preferences
     }
+
+    /// Returns what to look up for a row, or why it cannot be decided.
+    fn question<'u>(&mut self, url: &'u str, date: RowDate) -> Result<Question<'u>, Reason> {
+        let target = Target::of(url).ok_or(Reason::InvalidUrl)?;
+        let time = match (date, self.as_of) {
+            (RowDate::At(time), _) => {
+                self.cache.keep_every_version();
+                time
+            }
+            (_, Some(time)) => time,
+            (RowDate::NotAsked, None) => Time::MAX,
+            (RowDate::Invalid, None) => return Err(Reason::InvalidDate),
+        };
+        Ok(Question { key: self.cache.key(&target.host), target, time })
+    }
+}
+
+/// Returns the decision that holds unless the policy, if there is one, refuses the row's path.
+#[inline]
+fn decide_by_host(versions: &[Version], time: Time) -> (Decision<'static>, Option<&Policy>) {
+    let Some(version) = versions.iter().rfind(|version| version.observed_at <= time) else {
+        let reason =
+            if versions.is_empty() { Reason::NotInCensus } else { Reason::NoEarlierAnswer };
+        return (Decision::because(reason), None);
+    };
+    let reason = match version.state {
+        State::Present => Reason::Allowed,
+        State::Absent => Reason::NoRobotsTxt,
+        State::Blocked => Reason::RobotsBlocked,
+        State::Error => Reason::RobotsError,
+        State::Skipped => Reason::RobotsSkipped,
+        State::Unreachable => Reason::RobotsUnreachable,
+    };
+    let observed_at = Some(version.observed_at);
+    (Decision { observed_at, ..Decision::because(reason) }, version.policy.as_deref())
+}
+
+fn address_of(policy: Option<&Policy>) -> *const Policy {
+    policy.map_or(std::ptr::null(), std::ptr::from_ref)
 }

@@ -3,7 +3,7 @@
 use gatepost_robots::{AgentRules, Key, Preference, Robots, Use};
 use smallvec::SmallVec;
 
-use crate::Reason;
+use crate::{Decision, Reason};
 
 /// A crawler's token, and the one whose group it obeys if it has none of its own.
 pub(crate) struct Agent {
@@ -26,12 +26,10 @@ pub(crate) struct Policy {
     pub bytes: usize,
 }
 
-/// Why an agent may not have a URL.
-#[derive(Debug, Eq, PartialEq)]
-pub(crate) struct Refusal {
-    pub reason: Reason,
-    pub agent: usize,
-    pub line: Option<usize>,
+/// A policy with each agent's groups selected, for matching many paths.
+pub(crate) struct Matcher<'p, 'a> {
+    rules: SmallVec<[(&'a str, AgentRules<'p>); 2]>,
+    purpose: Option<Use>,
 }
 
 /// Empties the lines of a robots.txt that cannot decide anything for `agents`. What is left is small,
@@ -80,31 +78,34 @@ impl Policy {
         Self { robots, agents, has_preferences, bytes }
     }
 
-    pub(crate) fn refusal(
-        &self,
-        path: &str,
-        agents: &[Agent],
-        purpose: Option<Use>,
-    ) -> Option<Refusal> {
-        let each_agent = || self.agents.iter().map(|&nth| (nth, agents[nth].rules(&self.robots)));
-        let disallowed = each_agent().find_map(|(agent, rules)| {
-            let decision = rules.decide(path);
-            (!decision.is_allowed()).then(|| Refusal {
-                reason: Reason::Disallowed,
-                agent,
-                line: decision.line(),
+    pub(crate) fn matcher<'a>(&self, agents: &'a [Agent], purpose: Option<Use>) -> Matcher<'_, 'a> {
+        let rules = |&nth: &usize| (&*agents[nth].token, agents[nth].rules(&self.robots));
+        let purpose = purpose.filter(|_| self.has_preferences);
+        Matcher { rules: self.agents.iter().map(rules).collect(), purpose }
+    }
+}
+
+impl<'a> Matcher<'_, 'a> {
+    /// Changes `decision` if an agent may not have `path`.
+    pub(crate) fn apply(&self, path: &str, decision: &mut Decision<'a>) {
+        let disallowed = self.rules.iter().find_map(|(agent, rules)| {
+            let access = rules.decide(path);
+            (!access.is_allowed()).then(|| (Reason::Disallowed, *agent, access.line()))
+        });
+        let refusal = disallowed.or_else(|| {
+            let purpose = self.purpose?;
+            self.rules.iter().find_map(|(agent, rules)| {
+                let usage = rules.usage(path);
+                let statement = usage
+                    .source(purpose)
+                    .filter(|it| it.preference(purpose) == Preference::Disallow)?;
+                Some((Reason::Purpose, *agent, statement.line))
             })
         });
-        let Some(purpose) = purpose.filter(|_| self.has_preferences && disallowed.is_none()) else {
-            return disallowed;
-        };
-        each_agent().find_map(|(agent, rules)| {
-            let usage = rules.usage(path);
-            let statement = usage
-                .source(purpose)
-                .filter(|it| it.preference(purpose) == Preference::Disallow)?;
-            Some(Refusal { reason: Reason::Purpose, agent, line: statement.line })
-        })
+        if let Some((reason, agent, line)) = refusal {
+            let (agent, observed_at) = (Some(agent), decision.observed_at);
+            *decision = Decision { agent, line, observed_at, ..Decision::because(reason) };
+        }
     }
 }
 
@@ -118,6 +119,12 @@ mod tests {
         )
     }
 
+    fn decide<'a>(policy: &Policy, agents: &'a [Agent], path: &str) -> Decision<'a> {
+        let mut decision = Decision::because(Reason::Allowed);
+        policy.matcher(agents, Some(Use::TrainAi)).apply(path, &mut decision);
+        decision
+    }
+
     fn assert_decides_as_the_whole(body: &[u8]) {
         let (agents, whole) = (agents(), Robots::parse(body));
         let reduced = Policy::new(&relevant_lines(body, &agents), &agents);
@@ -127,8 +134,7 @@ mod tests {
         let whole =
             Policy { robots: whole, agents: (0..3).collect(), has_preferences: true, bytes: 0 };
         for path in paths {
-            let [reduced, whole] =
-                [&reduced, &whole].map(|it| it.refusal(&path, &agents, Some(Use::TrainAi)));
+            let [reduced, whole] = [&reduced, &whole].map(|it| decide(it, &agents, &path));
             assert_eq!(reduced, whole, "{path} in {}", String::from_utf8_lossy(body));
         }
     }
@@ -136,7 +142,7 @@ mod tests {
     #[test]
     fn a_path_that_starts_with_two_slashes_has_no_host_in_it() {
         let policy = Policy::new(b"User-agent: *\nDisallow: /cart\nDisallow: //b", &agents());
-        let is_refused = |path| policy.refusal(path, &agents(), None).is_some();
+        let is_refused = |path| decide(&policy, &agents(), path).reason == Reason::Disallowed;
         assert_eq!([is_refused("//a/cart"), is_refused("//b")], [false, true]);
     }
 

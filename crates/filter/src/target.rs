@@ -31,17 +31,13 @@ impl<'u> Target<'u> {
     /// The fast path, for the nearly all URLs that a parser would leave as they are.
     fn if_normal(url: &'u str) -> Option<Self> {
         let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
-        let (host, path) = rest.split_at(memchr::memchr(b'/', rest.as_bytes())?);
+        let host_len = rest.bytes().position(|byte| !IS_IN_HOST[usize::from(byte)])?;
+        let (host, path) = rest.split_at_checked(host_len)?;
+        // A last label that starts with a digit may be part of an address in an unusual notation.
         let last_label = host.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1);
-        // These loops have no branches, since mispredicting them would take most of their time.
-        let is_plain = host.bytes().fold(true, |all, byte| all & IS_IN_HOST[usize::from(byte)]);
-        let is_odd = |(&byte, &next): (&u8, &u8)| {
-            (next <= b' ') | (next == b'\\') | (byte == b'/') & ((next == b'.') | (next == b'%'))
-        };
-        let pairs = path.as_bytes().iter().zip(&path.as_bytes()[1..]);
-        let is_normal = is_plain
+        let is_normal = path.starts_with('/')
             && host.as_bytes().get(last_label).is_some_and(u8::is_ascii_lowercase)
-            && !pairs.fold(false, |found, pair| found | is_odd(pair));
+            && !has_odd_bytes(rest.as_bytes(), host_len);
         is_normal.then(|| Self { host: host.into(), path: path.into() })
     }
 
@@ -61,9 +57,35 @@ impl<'u> Target<'u> {
     }
 }
 
+/// Whether `url[path_start..]` has a space, a control character, a backslash or what may be a dot segment.
+fn has_odd_bytes(url: &[u8], path_start: usize) -> bool {
+    const BLOCK: usize = 16;
+    let any_odd = |bytes: &[u8]| {
+        bytes.iter().zip(&bytes[1..]).fold(false, |found, (&byte, &next)| {
+            let starts_odd_segment = (byte == b'/') & ((next == b'.') | (next == b'%'));
+            found | (next <= b' ') | (next == b'\\') | starts_odd_segment
+        })
+    };
+    // Blocks of a fixed size compile to a few vector instructions. The last one overlaps those before it.
+    let Some(last) = url.last_chunk::<{ BLOCK + 1 }>() else { return any_odd(&url[path_start..]) };
+    let blocks = url[path_start..].array_windows::<{ BLOCK + 1 }>().step_by(BLOCK);
+    blocks.fold(any_odd(last), |found, block| found | any_odd(block))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_fast_path_takes_no_url_with_a_dot_segment_or_a_backslash() {
+        for odd in ["/../", "/%2e/", "\\", "\t"] {
+            for (before, after) in (0..40).flat_map(|it| (0..20).map(move |after| (it, after))) {
+                let url = format!("http://a.test/{}{odd}{}", "x".repeat(before), "y".repeat(after));
+                assert_eq!(Target::if_normal(&url), None, "{url}");
+                assert!(Target::if_normal(&url.replace(odd, "z")).is_some(), "{url}");
+            }
+        }
+    }
 
     #[test]
     fn every_spelling_of_a_url_has_one_target() {

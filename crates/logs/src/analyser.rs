@@ -35,6 +35,8 @@ const MAX_TOP_BYTES: usize = 24 << 20;
 #[derive(Default)]
 pub(crate) struct Caveats {
     pub without_agent: usize,
+    /// The requests among those whose client may have sent a user agent that was not logged.
+    pub without_agent_field: usize,
     pub without_path: usize,
     /// The requests of known crawlers among those.
     pub crawlers_without_path: usize,
@@ -99,7 +101,7 @@ impl<'s> LogAnalyser<'s> {
         let mut row = LogFile { file: name, ..LogFile::default() };
         let mut parser = LineParser::new(self.settings);
         let mut formats = [0_usize; LogFormat::COUNT];
-        let mut other_lines = 0;
+        let (mut other_lines, mut without_agent, mut without_agent_field) = (0, 0, 0);
         let outcome = for_each_line(log, |number, line| {
             let line = &*without_docker(line);
             let may_be_request = line.len() <= MAX_LINE_BYTES && !line.starts_with('#');
@@ -118,7 +120,10 @@ impl<'s> LogAnalyser<'s> {
                     row.lines += 1;
                     row.has_user_agents |= !entry.agent.is_empty();
                     row.has_paths |= !entry.target.is_empty();
-                    self.caveats.without_agent += usize::from(entry.agent.is_empty());
+                    if entry.agent.is_empty() {
+                        without_agent += 1;
+                        without_agent_field += usize::from(!parser.has_agent_field(format, line));
+                    }
                     self.caveats.without_path += usize::from(entry.target.is_empty());
                     self.caveats.truncated_agents +=
                         usize::from(format == LogFormat::Haproxy && is_truncated(&entry.agent));
@@ -128,6 +133,9 @@ impl<'s> LogAnalyser<'s> {
                 None if line.starts_with('#') => parser.read_directive(line),
                 None => {
                     (row.lines, row.unparsed) = (row.lines + 1, row.unparsed + 1);
+                    if row.lines == 1 {
+                        row.why_unparsed = parser.why_unparsed(line);
+                    }
                     if self.samples.len() < MAX_SAMPLES && row.unparsed <= MAX_SAMPLES / 2 {
                         let (file, text) = (row.file.clone(), shorten(line, 200).into());
                         self.samples.push(BadLine { file, line: number, text });
@@ -138,6 +146,11 @@ impl<'s> LogAnalyser<'s> {
             let may_be_log = other_lines < MAX_LINES_BEFORE_A_REQUEST || row.lines > row.unparsed;
             if may_be_log { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        self.caveats.without_agent += without_agent;
+        // Some clients send no user agent, but most do.
+        let is_mostly_missing = without_agent > (row.lines - row.unparsed) / 2;
+        self.caveats.without_agent_field +=
+            if is_mostly_missing { without_agent } else { without_agent_field };
         let lines_in = |format: &LogFormat| formats[*format as usize];
         self.caveats.in_custom_format += lines_in(&LogFormat::Custom);
         row.format = LogFormat::iter().filter(|it| lines_in(it) > 0).max_by_key(lines_in);

@@ -169,6 +169,9 @@ pub struct LogFile {
     pub has_paths: bool,
     /// Why the file was not read to its end.
     pub error: Option<String>,
+    /// Why its first line is not a request, if more can be said than that its format is unknown.
+    #[serde(skip)]
+    pub(crate) why_unparsed: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -240,9 +243,9 @@ impl LogFile {
     }
 
     pub(crate) fn not_a_log(&self) -> String {
-        format!(
-            "no line of {} is a request in a format that gatepost knows; name an access log, or describe its format with --log-format or --json-field",
-            self.file
-        )
+        let why = self.why_unparsed.as_deref().unwrap_or(
+            "name an access log, or describe its format with --log-format or --json-field",
+        );
+        format!("no line of {} is a request in a format that gatepost knows; {why}", self.file)
     }
 }

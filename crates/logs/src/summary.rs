@@ -63,10 +63,11 @@ impl LogAnalyser<'_> {
         let sum = |count: fn(&LogFile) -> usize| self.files.iter().map(count).sum();
         let gaps = [
             (self.caveats.crawlers_without_path, "request", "by crawlers without a path"),
+            (self.caveats.without_agent_field, "request", "whose user agent was not logged"),
             (
-                sum(|file| if file.has_user_agents { 0 } else { file.lines - file.unparsed }),
+                if self.settings.hosts.is_empty() { 0 } else { self.caveats.without_host },
                 "request",
-                "in logs without user agents",
+                "left out by --host for lack of a logged host",
             ),
             (self.caveats.for_other_hosts, "request", "for other hosts"),
             (sum(|file| file.unparsed), "line", "that could not be parsed"),

@@ -91,6 +91,15 @@ impl Proxies {
         route.as_ref().filter(|_| !is_listed && matcher.intercept(&uri).is_some())
     }
 
+    /// Says why the environment's variables give `url` no proxy, or returns `None` if it has one.
+    pub(crate) fn why_direct(&self, url: &Url) -> Option<&'static str> {
+        self.route_for(url).is_none().then(|| match (url.scheme(), &self.https, &self.http) {
+            ("https", None, _) => "neither HTTPS_PROXY nor ALL_PROXY is set",
+            ("http", _, None) => "neither HTTP_PROXY nor ALL_PROXY is set",
+            _ => "NO_PROXY lists the host",
+        })
+    }
+
     pub(crate) fn all(&self) -> impl Iterator<Item = &Proxy> {
         [&self.https, &self.http].into_iter().flatten().map(|route| &route.proxy)
     }

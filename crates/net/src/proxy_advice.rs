@@ -22,6 +22,14 @@ pub(crate) fn add(failure: Failure, settings: &Settings, url: &Url) -> Failure {
         let detail = format!("this machine cannot resolve {host}; if only the proxy can, let it");
         return advised(detail, "--proxy-dns");
     }
+    if let Some(why) = settings.proxy.as_ref().and_then(|proxies| proxies.why_direct(url)) {
+        let what = if is_lookup {
+            &format!("this machine cannot resolve {host}")
+        } else {
+            &failure.detail
+        };
+        return Failure::new(failure.cause, format!("{what}; no proxy was used, since {why}"));
+    }
     let unused = Proxies::of_environment().ok().filter(|_| settings.proxy.is_none());
     match unused.as_ref().and_then(|proxies| proxies.route_for(url)?.variable) {
         Some(variable) if is_lookup => advised(

@@ -34,6 +34,7 @@ impl SiteSearch<'_> {
         let mut indexes = Indexes { candidates: Candidates::new()?, pages: Corpus::new()? };
         // A sitemap has no titles, so the first page is read for those of its links.
         let mut first = (searched.source != SearchSource::LlmsTxt).then(|| self.url.clone());
+        let mut is_first_round = true;
         links.extend(first.clone().map(|url| ListedLink::new(url, String::new())));
         let (max_pages, mut pages) = (self.options.max_pages, Vec::<Page>::new());
         loop {
@@ -61,6 +62,17 @@ impl SiteSearch<'_> {
             }
             pages = self.fetch_all(urls, &mut searched).await;
             links = pages.iter().flat_map(|page| self.links_to_follow(page)).collect();
+            let has_failed = self.refusals.iter().any(|it| !matches!(it, Error::Refused(_)));
+            let was_first_round = std::mem::take(&mut is_first_round);
+            // An llms.txt whose best links are all dead may be out of date, or written for another host.
+            if was_first_round
+                && pages.is_empty()
+                && has_failed
+                && searched.source == SearchSource::LlmsTxt
+            {
+                first = Some(self.url.clone());
+                links.push(ListedLink::new(self.url.clone(), String::new()));
+            }
             pages.retain(|page| !page.content.trim().is_empty());
         }
         (searched.pages, searched.known_pages) =

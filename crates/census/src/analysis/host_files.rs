@@ -3,7 +3,7 @@
 use gatepost_evidence::State;
 
 use crate::error::StoreResult;
-use crate::model::{File, ObservedFile, Time, authority_of};
+use crate::model::{File, ObservedFile, Pass, Time, authority_of};
 use crate::store::{self, Census, Scope};
 
 /// Names a stored body within one census.
@@ -47,6 +47,16 @@ impl Census {
             );
         }
         Ok(answers)
+    }
+
+    /// How many domains the census has, whether or not they have been probed.
+    pub fn domain_count(&self) -> StoreResult<usize> {
+        store::count_domains(self, Pass::RUN)
+    }
+
+    /// Returns the id and name of the domain that is stored after the one with the id `id`.
+    pub fn domain_after(&self, id: i64) -> StoreResult<Option<(i64, String)>> {
+        store::domain_after(self, id)
     }
 
     pub fn body(&self, BodyId(id): BodyId) -> StoreResult<Vec<u8>> {

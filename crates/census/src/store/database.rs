@@ -73,6 +73,17 @@ impl Census {
 
     /// Opens or creates a census for writing. A foreign or damaged file is left untouched.
     pub(crate) fn open_to_write(path: &Path) -> StoreResult<Self> {
+        Self::open_with_page_size(path, 4 << 10)
+    }
+
+    /// Opens or creates a census for an import. Large pages save it a sixth of its time, but would
+    /// multiply what a live run writes, since that commits often.
+    pub(crate) fn open_to_import(path: &Path) -> StoreResult<Self> {
+        Self::open_with_page_size(path, 16 << 10)
+    }
+
+    /// `page_bytes` applies only to a new file.
+    fn open_with_page_size(path: &Path, page_bytes: u32) -> StoreResult<Self> {
         let lock = WriterLock::take(path).map_err(|error| StoreProblem::from(error).at(path))?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let census = Self { _lock: Some(lock), ..Self::connect(path, &literal_path(path), flags)? };
@@ -80,6 +91,7 @@ impl Census {
             census.check_for_damage()?;
         }
         census.with_connection(|connection| {
+            connection.pragma_update(None, "page_size", page_bytes)?;
             // With WAL, NORMAL survives any crash, though a power cut may undo the last commits.
             connection.pragma_update(None, "journal_mode", "wal")?;
             connection.pragma_update(None, "synchronous", "normal")?;

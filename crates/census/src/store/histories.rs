@@ -79,6 +79,11 @@ pub(crate) fn domain_id(census: &Census, name: &str) -> StoreResult<Option<i64>>
     census.query_value("SELECT (SELECT id FROM domains WHERE name = ?)", [name])
 }
 
+pub(crate) fn domain_after(census: &Census, id: i64) -> StoreResult<Option<(i64, String)>> {
+    let query = "SELECT id, name FROM domains WHERE id > ? ORDER BY id";
+    census.query_optional(query, [id], |row| row.try_into())
+}
+
 pub(crate) fn control_groups_of(census: &Census, domain: i64) -> StoreResult<Vec<String>> {
     census.query_rows("SELECT name FROM controls WHERE domain_id = ?", [domain], |row| row.get(0))
 }

@@ -29,8 +29,8 @@ pub(crate) use self::contents::{
 pub(crate) use self::create::import_lists;
 pub use self::database::Census;
 pub(crate) use self::histories::{
-    Scope, control_groups_of, domain_id, domains_with_suspects, each_history, find_history,
-    mark_current, mark_suspects,
+    Scope, control_groups_of, domain_after, domain_id, domains_with_suspects, each_history,
+    find_history, mark_current, mark_suspects,
 };
 pub use self::metadata::RunSession;
 pub(crate) use self::metadata::{

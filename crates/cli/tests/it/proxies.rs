@@ -25,7 +25,9 @@ fn the_variables_are_used_on_request_and_named_in_a_failure() {
     without_dns(&format!("{fetch} --proxy=env"), &set).assert_refused("(--proxy-dns)");
     assert_eq!(proxy.seen().len(), 0);
     let by_name = format!("{fetch} --proxy=env --proxy-dns");
-    without_dns(&by_name, &[set[0], ("no_proxy", ".test")]).assert_refused("does not exist");
+    without_dns(&by_name, &[set[0], ("no_proxy", ".test")])
+        .assert_refused("since NO_PROXY lists the host");
+    without_dns(&by_name, &[]).assert_refused("neither HTTP_PROXY nor ALL_PROXY is set");
     without_dns(&by_name, &set).succeeded().assert_says("A page");
 }
 

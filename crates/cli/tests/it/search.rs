@@ -119,6 +119,17 @@ fn else_the_best_links_of_llms_txt_and_its_indexes_are_fetched() {
 }
 
 #[test]
+fn the_first_page_is_tried_when_the_links_of_llms_txt_are_dead() {
+    let site = with_llms("# Acme\n## Docs\n- [Descaling](/old/k.md)\n")
+        .at("/", Reply::markdown("# Acme\n\nSee [kettles](/k.md)."))
+        .at("/k.md", Reply::markdown("# Kettles\n\nDescale with vinegar."))
+        .start();
+    let run = search(&site, &["How do I descale it?"]);
+    assert_eq!(found(&run), ["/k.md#kettles"]);
+    run.assert_says("left out 1 page");
+}
+
+#[test]
 fn else_the_sitemap_and_the_links_of_the_pages_themselves() {
     let urls = ["/docs/hours", "/docs/water-hardness", "/shop/water"]
         .map(|it| format!("<url><loc>http://site.test{it}</loc></url>"));

@@ -75,6 +75,27 @@ impl LineParser {
         }
         Some((format, entry))
     }
+
+    pub(super) fn has_agent_key(&self, object: &str) -> bool {
+        let mut named = self.json_fields.iter().filter(|it| it.field == LogField::Agent);
+        let mut has_key = named.any(|it| value_at(object, &it.key).is_some());
+        for_each_member(object, |key, _| {
+            has_key |= LogField::named(key, "") == Some(LogField::Agent);
+        });
+        has_key
+    }
+
+    /// Returns `None` if `object` is not a JSON object.
+    pub(super) fn why_json_is_unparsed(&self, object: &str) -> Option<String> {
+        for_each_member(object, |_, _| {})?;
+        let missing = self.json_fields.iter().find(|it| value_at(object, &it.key).is_none());
+        Some(match missing {
+            Some(JsonField { key, .. }) => {
+                format!("its first line lacks the key {key}, which --json-field names")
+            }
+            None => "each line of JSON needs a time, a status and a URL; name their keys with --json-field time=KEY,status=KEY,url=KEY".to_owned(),
+        })
+    }
 }
 
 /// The format that alone has this key.

@@ -13,6 +13,7 @@ mod tests;
 mod time;
 mod w3c;
 
+use gatepost_text::shorten;
 use jiff::tz::Offset;
 use serde::Serialize;
 use strum::{Display, EnumCount, EnumIter};
@@ -141,6 +142,26 @@ impl LineParser {
         }
         // Formats with a fixed start are tried first, since a client cannot make its line look like them.
         self.w3c(line).or_else(|| alb::parse(line)).or_else(|| self.after_prefix(line))
+    }
+
+    /// Whether a line whose user agent is empty would have shown one that the client had sent.
+    pub(crate) fn has_agent_field(&self, format: LogFormat, line: &str) -> bool {
+        match format {
+            LogFormat::Common => false,
+            LogFormat::Json => self.has_agent_key(&line[line.find('{').unwrap_or_default()..]),
+            _ => true,
+        }
+    }
+
+    /// Says why the format that the user described does not fit `line`, which is the first of its file.
+    pub(crate) fn why_unparsed(&self, line: &str) -> Option<String> {
+        if self.template.is_some() {
+            return Some(format!(
+                "--log-format must match a whole line, and does not match the first: {}",
+                shorten(line, 200)
+            ));
+        }
+        self.why_json_is_unparsed(line)
     }
 
     /// Detects the format by the first bracketed time or JSON object, whatever prefix syslog added.

@@ -4,16 +4,20 @@ use std::time::Instant;
 
 use gatepost_text::count;
 use rusqlite::params;
+use serde_json::Value;
 use url::Url;
 
 use super::Recorder;
-use crate::crawl::database::{Database, FileResult, to_json};
+use crate::crawl::database::{CrawlState, Database, FileResult, to_json};
 use crate::crawl::options::CrawlOptions;
 use crate::crawl::queue::round;
 use crate::crawl::scope::Scope;
 use crate::crawl::summary::{CrawlSummary, SkipReason};
 use crate::crawl::visit::Visit;
 use crate::error::Error;
+
+/// The flags whose values a pass stores, in their stored order.
+const SETTINGS: [&str; 5] = ["--agent", "--purpose", "--include", "--exclude", "--allow-endless"];
 
 impl Recorder {
     /// Resumes the file's pass if it is unfinished and has these settings, and else begins the next.
@@ -43,11 +47,7 @@ impl Recorder {
         };
         match resumed {
             Some(_) => recorder.queue().retry_failed()?,
-            None => recorder.begin_pass(
-                &typed,
-                &settings,
-                state.as_ref().is_none_or(|it| it.is_finished),
-            )?,
+            None => recorder.begin_pass(&typed, &settings, state.as_ref())?,
         }
         recorder.remove_closed_pages()?;
         (recorder.pages, recorder.waiting) =
@@ -61,13 +61,15 @@ impl Recorder {
         &mut self,
         typed: &Url,
         settings: &str,
-        has_last_finished: bool,
+        last: Option<&CrawlState>,
     ) -> FileResult<()> {
         let database = &self.database;
         database.execute("DELETE FROM crawl", [])?;
-        let values = params![typed.as_str(), self.scope.root.url().as_str(), settings, self.pass];
-        database.execute("INSERT INTO crawl VALUES (?, ?, ?, ?, 'begun', '[]')", values)?;
-        if has_last_finished {
+        let notes = Vec::from_iter(last.and_then(|it| note_on_change(&it.settings, settings)));
+        let root = self.scope.root.url().as_str();
+        let values = params![typed.as_str(), root, settings, self.pass, to_json(&notes)];
+        database.execute("INSERT INTO crawl VALUES (?, ?, ?, ?, 'begun', ?)", values)?;
+        if last.is_none_or(|it| it.is_finished) {
             database.execute(
                 "UPDATE pages SET previous_sha256 = sha256 WHERE previous_sha256 IS NOT sha256",
                 [],
@@ -113,6 +115,7 @@ impl Recorder {
                 }
             }
         }
+        let notes = [&self.database.state()?.map_or(Vec::new(), |it| it.notes), notes].concat();
         self.database.execute("UPDATE crawl SET state = 'seeded', notes = ?", [to_json(&notes)])?;
         self.commit()
     }
@@ -162,4 +165,15 @@ impl Recorder {
             failure: (self.pages == 0).then(|| first_error.unwrap_or_else(unreadable)),
         })
     }
+}
+
+/// Names the settings that differ from the last pass, since a forgotten flag lets in pages that it had kept out.
+fn note_on_change(last: &str, current: &str) -> Option<String> {
+    let [last, current] = [last, current].map(serde_json::from_str::<Vec<Value>>);
+    let values = last.ok()?.into_iter().zip(current.ok()?);
+    let changed = SETTINGS.iter().zip(values).filter(|(_, (last, current))| last != current);
+    let flags = Vec::from_iter(changed.map(|(flag, _)| *flag)).join(", ");
+    (!flags.is_empty()).then(|| {
+        format!("this crawl differs from the file's last one in {flags}, and its own flags decide which pages the file holds")
+    })
 }

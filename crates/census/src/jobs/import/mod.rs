@@ -28,7 +28,7 @@ use crate::model::{ArchiveSummary, SessionInfo, Tally};
 use crate::store::{self, Census, JoinState};
 
 /// A kill loses at most this much work. Each commit writes much of two indexes, so they are seldom.
-const COMMIT_EVERY: Duration = Duration::from_secs(5);
+const COMMIT_EVERY: Duration = Duration::from_secs(15);
 const PROBLEMS_SHOWN: usize = 10;
 /// The worker's name for what an archive's crawler saw.
 const WORKER: &str = "archive";
@@ -95,7 +95,7 @@ pub fn import(
 }
 
 fn open(db: &Path) -> StoreResult<Census> {
-    let census = Census::open_to_write(db)?;
+    let census = Census::open_to_import(db)?;
     if census.is_new()? {
         store::create_import(&census)?;
     } else if !store::is_import(&census)? {

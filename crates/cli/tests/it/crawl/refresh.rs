@@ -106,7 +106,9 @@ fn a_page_that_is_now_closed_is_removed_at_once() {
     assert_eq!(crawl.search(&["topica", "--purpose=train-ai"]).code, 1);
     assert_eq!(crawl.changes(&["--purpose=train-ai"]), "/ same, /a gone (purpose), /b same");
     crawl.set("/robots.txt", None);
-    assert_eq!(crawl.changes(&[]), "/ same, /a new, /b same, /c new");
+    let without_purpose = crawl.run("/", &["--format=jsonl"]);
+    assert_eq!(changes_in(&without_purpose), "/ same, /a new, /b same, /c new");
+    without_purpose.assert_says("differs from the file's last one in --purpose,");
 }
 
 #[test]

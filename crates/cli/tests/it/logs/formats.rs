@@ -40,6 +40,42 @@ fn a_log_without_paths_gets_no_clean_bill_until_their_key_is_named() {
 }
 
 #[test]
+fn a_request_whose_user_agent_or_host_was_not_logged_is_a_gap() {
+    let gaps = |log: &str, flags: &[&str]| {
+        let flags = [&["--robots=robots.txt"], flags].concat();
+        report(log, &flags)["policy"]["gaps"].clone()
+    };
+    let (known, json) =
+        (by("GPTBot/1.4", 9, "/", 200), r#""time":1777883415,"status":200,"uri":"/cart""#);
+    for (line, is_gap) in [
+        (
+            r#"192.0.2.1 - - [03/May/2026:09:15:02 +0000] "GET /cart HTTP/1.1" 200 9"#.to_owned(),
+            true,
+        ),
+        (format!("{{{json}}}"), true),
+        (format!(r#"{{{json},"user_agent":""}}"#), false),
+        (by("-", 9, "/cart", 200), false),
+    ] {
+        let expected =
+            Vec::from_iter(is_gap.then_some("1 request whose user agent was not logged"));
+        assert_eq!(gaps(&format!("{known}\n{line}"), &[]), json!(expected), "{line}");
+    }
+    assert_eq!(
+        gaps(&known, &["--host=site.test"]),
+        json!(["1 request left out by --host for lack of a logged host"])
+    );
+}
+
+#[test]
+fn the_error_for_a_described_format_says_what_does_not_fit() {
+    let log = r#"{"ts":1777883415,"http":{"target":"/cart","code":200}}"#;
+    logs(log, &["--json-field=url=http.targt"]).assert_refused("lacks the key http.targt");
+    logs(log, &["--json-field=url=http.target"]).assert_refused("needs a time, a status and a URL");
+    logs("a b c", &["--log-format=$msec|$status"])
+        .assert_refused("does not match the first: a b c");
+}
+
+#[test]
 fn a_request_that_vercel_logs_in_steps_counts_once() {
     let step = |id: &str| json!({"requestId": id, "proxy": {"timestamp": 1_777_883_415_000_u64, "path": "/", "userAgent": ["GPTBot/1.4"], "statusCode": 200}});
     let report = report(&format!("{:#}", json!([step("a"), step("b"), step("a")])), &[]);
