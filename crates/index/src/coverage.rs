@@ -1,17 +1,15 @@
 //! Measures how much of a question one sentence of a passage has. BM25 cannot tell a passage that
 //! states the answer from one whose sentences each have a word of the question.
 
+use std::collections::BTreeMap;
+
 use rusqlite::{Connection, Result};
 
+use crate::retrieval::FoundTerm;
 use crate::terms::{TOKENIZER, indexed_form};
 
-/// A term of the question as an FTS5 expression, and its share of the question's weight.
-pub(crate) struct WeightedTerm<'q> {
-    pub expression: &'q str,
-    pub share: f64,
-    /// How many passages of the index have it.
-    pub passages: usize,
-}
+/// How much of a term a synonym of it covers.
+const SYNONYM_CREDIT: f64 = 0.8;
 
 /// The shares of a question that a passage's best sentence has, from 0 to 1.
 #[derive(Clone, Copy, Default)]
@@ -25,7 +23,7 @@ pub(crate) struct Coverage {
 /// own, so that they match terms exactly as the index does.
 pub(crate) fn coverages<'p>(
     passages: impl Iterator<Item = (String, &'p str)>,
-    terms: &[WeightedTerm<'_>],
+    terms: &[FoundTerm],
 ) -> Result<Vec<Coverage>> {
     let scratch = Connection::open_in_memory()?;
     scratch.execute_batch(&format!(
@@ -42,22 +40,25 @@ pub(crate) fn coverages<'p>(
         }
         rows_of_passages.push(first..rows);
     }
-    let mut terms_of_rows = vec![Vec::new(); rows];
+    // For each row, the share of the question that it has by each term, with that term's position.
+    let mut shares = vec![BTreeMap::new(); rows];
     let mut select = scratch.prepare("SELECT rowid FROM texts WHERE texts MATCH ?")?;
-    for (nth, term) in terms.iter().enumerate() {
-        for row in select.query_map([term.expression], |row| row.get::<_, usize>(0))? {
-            terms_of_rows[row?].push(nth);
+    let total: f64 = terms.iter().map(|term| term.exact.idf).sum();
+    for (nth, FoundTerm { exact, synonyms }) in terms.iter().enumerate() {
+        for (matches, credit) in
+            synonyms.iter().map(|it| (it, SYNONYM_CREDIT)).chain([(exact, 1.0)])
+        {
+            for row in select.query_map([&matches.expression], |row| row.get::<_, usize>(0))? {
+                shares[row?].insert(nth, credit * exact.idf / total);
+            }
         }
     }
     let coverage = |rows: std::ops::Range<usize>| {
-        let (in_headings, mut best) = (&terms_of_rows[rows.start], Coverage::default());
-        for found in &terms_of_rows[rows.start + 1..rows.end] {
-            let alone: f64 = found.iter().map(|&nth| terms[nth].share).sum();
-            let added: f64 = in_headings
-                .iter()
-                .filter(|it| !found.contains(it))
-                .map(|&nth| terms[nth].share)
-                .sum();
+        let (in_headings, mut best) = (&shares[rows.start], Coverage::default());
+        for found in &shares[rows.start + 1..rows.end] {
+            let alone: f64 = found.values().sum();
+            let added = in_headings.iter().map(|(nth, it)| it - found.get(nth).unwrap_or(&0.0));
+            let added: f64 = added.filter(|it| *it > 0.0).sum();
             best = Coverage {
                 alone: best.alone.max(alone),
                 with_headings: best.with_headings.max(alone + added),

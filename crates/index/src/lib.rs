@@ -6,9 +6,11 @@
 mod coverage;
 mod query;
 mod ranking;
+mod retrieval;
+mod synonyms;
 mod tables;
 mod terms;
 
 pub use query::{MAX_PHRASINGS, MAX_QUESTION_BYTES, Query, QueryError};
-pub use ranking::Hit;
+pub use retrieval::Hit;
 pub use tables::{Index, IndexedPage};

@@ -32,8 +32,16 @@ pub enum QueryError {
 /// One question, in one or more phrasings.
 #[derive(Clone, Debug)]
 pub struct Query {
-    /// The distinct terms of each phrasing, each as an FTS5 expression.
-    pub(crate) phrasings: Vec<Vec<String>>,
+    /// The distinct terms of each phrasing.
+    pub(crate) phrasings: Vec<Vec<QueryTerm>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct QueryTerm {
+    /// The term as FTS5 takes it.
+    pub expression: String,
+    /// Whether it is an ordinary word, for which a synonym will do. A keyword or a part of an identifier is not.
+    pub is_prose: bool,
 }
 
 impl Query {
@@ -50,7 +58,7 @@ impl Query {
     }
 }
 
-fn terms_of(question: &str) -> Vec<String> {
+fn terms_of(question: &str) -> Vec<QueryTerm> {
     let (mut kept, mut framing, mut previous) = (BTreeSet::new(), BTreeSet::new(), "");
     for_each_term(question, |term| match term {
         Term::Word(word) => {
@@ -62,14 +70,23 @@ fn terms_of(question: &str) -> Vec<String> {
         }
         Term::Identifier(name) => drop(kept.insert(quoted(&name))),
     });
-    Vec::from_iter(if kept.is_empty() { framing } else { kept })
+    let words =
+        question.split_whitespace().map(|it| it.trim_end_matches(['.', ',', ';', '?', '!']));
+    let prose = BTreeSet::from_iter(words.filter(|it| !is_keyword(it)).map(quoted));
+    let terms = if kept.is_empty() { framing } else { kept }.into_iter();
+    terms.map(|it| QueryTerm { is_prose: prose.contains(&it), expression: it }).collect()
 }
 
-/// A word in capitals is a keyword, as in `COPY TO`. Japanese writes its grammar in hiragana.
+/// A word in capitals is a keyword, as in `COPY TO`.
+fn is_keyword(word: &str) -> bool {
+    word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// Japanese writes its grammar in hiragana, so a word of those alone is one too.
 fn is_stop_word(word: &str) -> bool {
-    let is_keyword = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
     word.chars().all(|c| matches!(c, 'ぁ'..='ゖ'))
-        || !is_keyword && STOP_WORDS.split_whitespace().any(|it| it.eq_ignore_ascii_case(word))
+        || !is_keyword(word)
+            && STOP_WORDS.split_whitespace().any(|it| it.eq_ignore_ascii_case(word))
 }
 
 fn is_one_character(term: &str) -> bool {

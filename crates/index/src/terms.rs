@@ -11,7 +11,7 @@ const MAX_WORD_BYTES: usize = 100;
 pub(crate) enum Term<'t> {
     /// A word, a part of an identifier, or two characters of a script that has no spaces.
     Word(&'t str),
-    /// A whole identifier, with `_` between its parts. `Vec::len` gives `Vec_len`.
+    /// A whole identifier, with `_` between its parts. `Vec::len` gives `Vec_len`, and `--link` gives `_link`.
     Identifier(String),
 }
 
@@ -35,6 +35,8 @@ pub(crate) fn for_each_term<'t>(text: &'t str, mut found: impl FnMut(Term<'t>)) 
             split_identifier(word, &mut found);
             if !previous.is_empty() && [".", "::", "-", "->"].contains(&separator) {
                 found(Term::Identifier(format!("{previous}_{word}")));
+            } else if is_option(separator, previous, word) {
+                found(Term::Identifier(format!("_{word}")));
             } else if word.len() == 1
                 && let Some(name) = spelled_suffix(rest)
             {
@@ -81,6 +83,15 @@ fn split_identifier<'t>(word: &'t str, found: &mut impl FnMut(Term<'t>)) {
     }
 }
 
+/// Tells the options `--link` and `-s` from the same words in prose.
+fn is_option(separator: &str, previous: &str, word: &str) -> bool {
+    let before = separator.strip_suffix("--").or(separator.strip_suffix('-'));
+    let starts_here = |before: &str| {
+        before.ends_with([' ', '\n', '`', '[', '"']) || before.is_empty() && previous.is_empty()
+    };
+    before.is_some_and(starts_here) && word.starts_with(|c: char| c.is_ascii_alphabetic())
+}
+
 /// Tells `C++` and `C#` from `C`.
 fn spelled_suffix(rest: &str) -> Option<&'static str> {
     let names = [("++", "plus"), ("#", "sharp")];
@@ -112,6 +123,7 @@ fn identifiers_are_indexed_whole_and_by_their_parts() {
         ("`Vec::len` and a.b. c", "Vec len and a b c Vec_len a_b "),
         ("HTTPServer getURLs __init__", "HTTP Server get URLs init HTTPServer getURLs __init__ "),
         ("C++ or C#, not C", "C or C not C C_plus C_sharp "),
+        ("-s or `--no-link`, a--b -1", "s or no link a b 1 _s _no no_link "),
         ("用Vue写中文。日本語", "用 Vue 写中 中文 文 日本 本語 語 "),
         ("\"a\" OR ___ *", "a OR "),
     ] {

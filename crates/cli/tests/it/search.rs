@@ -183,6 +183,9 @@ fn query_page(flags: &[&str]) -> Run {
         ),
         ("len", "<code>Vec::len</code> counts."),
         ("vec", "The len of a string, and a Vec."),
+        ("links", "A link to a link is a link."),
+        ("rows", "This deletes the rows."),
+        ("option", "Pass <code>--link</code> if both are on one volume."),
         ("zh", "本节介绍如何配置侧边栏。"),
         ("ja", "サイドバーの設定を変更するには、猫に聞いてください。"),
         ("long", &"Many words of no interest fill this sentence. ".repeat(200)),
@@ -195,11 +198,13 @@ fn query_page(flags: &[&str]) -> Run {
 }
 
 #[test]
-fn identifiers_and_languages_without_spaces_match() {
+fn identifiers_synonyms_and_languages_without_spaces_match() {
     for (question, best) in [
         ("What is hash_mem_multiplier?", "mem"),
         ("mem multiplier for tables", "mem"),
         ("Vec::len", "len"),
+        ("What is --link for?", "option"),
+        ("How do I remove records?", "rows"),
         ("怎样配置侧边栏？", "zh"),
         ("サイドバーを変更したい", "ja"),
         ("猫", "ja"),
@@ -213,6 +218,9 @@ fn identifiers_and_languages_without_spaces_match() {
     }
     let both = found(&query_page(&["--format=json", "--query=counts", "--query=侧边栏"]));
     assert_eq!(both, ["/p#len", "/p#zh"]);
+    for has_no_synonyms in ["REMOVE", "remove_record"] {
+        assert_eq!(query_page(&["--query", has_no_synonyms]).code, 1);
+    }
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn eight_sites_are_crawled_whole_and_answer_their_questions() {
         *answered.entry(plain(&asked["kind"])).or_default() += usize::from(is_answered);
     }
     assert!(
-        answered["identifier"] == 20 && answered["words"] == 20 && answered["paraphrase"] >= 3,
+        answered["identifier"] == 20 && answered["words"] == 20 && answered["paraphrase"] >= 4,
         "{answered:?}"
     );
 }
