@@ -53,6 +53,18 @@ impl Registry {
         self.iter().find(|crawler| crawler.token.eq_ignore_ascii_case(token))
     }
 
+    /// Finds a major crawler whose token is one typo away, as from `GTPBot` or `Claude-Bot`.
+    pub fn near_miss(&self, value: &str) -> Option<&str> {
+        let written = Some(value.to_lowercase())
+            .filter(|written| (6..40).contains(&written.len()) && self.get(written).is_none())?;
+        // The first letter must match, since `Ringbot` is another crawler and no typo for `bingbot`.
+        let is_near = |token: &&str| {
+            token.as_bytes()[0].eq_ignore_ascii_case(&written.as_bytes()[0])
+                && strsim::damerau_levenshtein(&token.to_lowercase(), &written) == 1
+        };
+        self.major().map(|crawler| &*crawler.token).find(is_near)
+    }
+
     /// The token whose permission `crawler` shares, since it is a branch of that crawler, as
     /// Googlebot-Image is of Googlebot. Applebot obeys Googlebot's group too, but is no branch of it.
     pub fn parent_of<'c>(&self, crawler: &'c Crawler) -> Option<&'c str> {

@@ -78,7 +78,7 @@ impl Reason {
             Self::RobotsError => "the request for robots.txt failed",
             Self::RobotsSkipped => "robots.txt was not requested, or not archived",
             Self::RobotsUnreachable => "the host did not respond",
-            Self::InvalidUrl => "the row has no web URL",
+            Self::InvalidUrl => "the row has no web URL, or is broken JSON",
             Self::InvalidDate => "the row has no date that can be read",
         }
     }

@@ -18,6 +18,12 @@ pub fn filter(
 ) -> Result<Summary, FilterError> {
     let (mut counter, extension) = (Counter::default(), destination.extension());
     let is_terminal = destination.is_terminal();
+    if matches!(extension.as_deref(), Some("bz2" | "xz" | "zip" | "br" | "lz4" | "7z")) {
+        return Err(FilterError::Destination(
+            "that compression cannot be written; end the name of --out in .gz or .zst",
+        ));
+    }
+    let mut drops_metadata = false;
     match Source::open(input)? {
         Source::Parquet(file) => {
             let table = Table::open(input, file, &options.columns)?;
@@ -27,6 +33,7 @@ pub fn filter(
                 }
                 Destination::Stream { .. } => options.prefers_json,
             };
+            drops_metadata = options.annotates && !as_json && table.has_schema_in_metadata();
             if is_terminal && !as_json {
                 return Err(FilterError::Destination(
                     "Parquet is binary; name a file with --out, or give --format json",
@@ -70,7 +77,11 @@ pub fn filter(
             judge.has_ignored_preferences(),
             "Some hosts state usage preferences, which were not applied; --purpose train-ai applies those on training.",
         ),
+        (
+            drops_metadata,
+            "The file's Arrow, Spark or Hugging Face schema would lack the new column, and was left out. The values are the same, but time zones and dictionary types may read differently.",
+        ),
     ];
     let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
-    Ok(Summary { notes: notes.collect(), ..summary })
+    Ok(Summary { notes: judge.agent_notes.iter().cloned().chain(notes).collect(), ..summary })
 }

@@ -31,6 +31,8 @@ pub struct Judge {
     as_of: Option<Time>,
     cache: HostCache,
     has_seen_preferences: bool,
+    /// Advice on agents that look mistyped.
+    pub(crate) agent_notes: Vec<String>,
 }
 
 struct Question<'u> {
@@ -58,7 +60,12 @@ impl Judge {
             let fallback = registry.get(&token).and_then(|crawler| crawler.fallback.as_deref());
             Agent { fallback: fallback.map(str::to_owned), token }
         };
+        let note = |token: &String| {
+            let meant = registry.near_miss(token)?;
+            Some(format!("{token} is not a crawler that gatepost knows; did you mean {meant}?"))
+        };
         Ok(Self {
+            agent_notes: options.agents.iter().filter_map(note).collect(),
             agents: options.agents.into_iter().map(agent).collect(),
             purpose: options.purpose,
             as_of: options.as_of,

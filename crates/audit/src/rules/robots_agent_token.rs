@@ -78,7 +78,7 @@ fn problem_with(value: &str, evidence: &Evidence<'_>, policy: &Robots) -> Option
             help,
         });
     }
-    if let Some(meant) = near_miss(value, evidence) {
+    if let Some(meant) = evidence.registry.near_miss(value) {
         let message = format!("no known crawler is called `{shown}`");
         let help = format!("did you mean `{meant}`?");
         return Some(Problem { topic: "near miss", severity: Warning, message, help });
@@ -128,17 +128,4 @@ fn remedy_for_cut_name(value: &str, registry: &Registry) -> Option<String> {
         && (last.eq_ignore_ascii_case("bot") || is_operator(first) || is_operator(&joined[0])));
     let is_plain = value.starts_with(|c: char| c.is_ascii_alphanumeric()) && value.is_ascii();
     (is_made_up || !is_plain).then(|| look_up.to_owned())
-}
-
-/// Finds a major crawler whose token is one typo away, as from `GTPBot` or `Claude-Bot`.
-fn near_miss<'a>(value: &str, evidence: &'a Evidence<'_>) -> Option<&'a str> {
-    let written = Some(value.to_lowercase()).filter(|written| {
-        (6..40).contains(&written.len()) && evidence.registry.get(written).is_none()
-    })?;
-    // The first letter must match, since `Ringbot` is another crawler and no typo for `bingbot`.
-    let is_near = |token: &&str| {
-        token[..1].eq_ignore_ascii_case(&written[..1])
-            && strsim::damerau_levenshtein(&token.to_lowercase(), &written) == 1
-    };
-    evidence.registry.major().map(|crawler| &*crawler.token).find(is_near)
 }

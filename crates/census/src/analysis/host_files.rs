@@ -3,7 +3,7 @@
 use gatepost_evidence::State;
 
 use crate::error::StoreResult;
-use crate::model::{File, ObservedFile, Pass, Time, authority_of};
+use crate::model::{File, ObservedFile, Pass, Role, StoredObservation, Time, authority_of};
 use crate::store::{self, Census, Scope};
 
 /// Names a stored body within one census.
@@ -42,11 +42,33 @@ impl Census {
             let history = store::find_history(self, Scope::Name(name))?.unwrap_or_default();
             let trusted = history.counted_observations().filter(|it| !it.is_suspect);
             let trusted = trusted.filter(|it| name == host || it.origin.is_some());
-            answers.extend(
-                trusted.filter_map(|it| it.file(File::Robots)).filter(is_of_host).map(answer),
-            );
+            let mut last: Option<ObservedFile<'_>> = None;
+            for found in trusted.filter_map(|it| it.file(File::Robots)) {
+                if !is_of_host(&found) {
+                    if name == host && found.observation.origin.is_some() {
+                        answers.push(self.answer_before_www(host, found.observation)?);
+                    }
+                } else if last.is_none_or(|last| !last.is_preferred_to(found)) {
+                    last = Some(last.map_or(found, |last| last.merged_with(found)));
+                    answers.push(answer(found));
+                }
+            }
         }
         Ok(answers)
+    }
+
+    /// What a domain itself answered, in a probe that then turned to its `www.` host.
+    fn answer_before_www(
+        &self,
+        host: &str,
+        observation: &StoredObservation,
+    ) -> StoreResult<HostAnswer> {
+        let exchanges = store::exchanges_of(self, observation.id)?;
+        let has_redirected_to_a_page = exchanges
+            .iter()
+            .any(|it| it.role == Role::DroppedPath && authority_of(&it.url) == host);
+        let state = if has_redirected_to_a_page { State::Absent } else { State::Unreachable };
+        Ok(HostAnswer { observed_at: observation.probed_at, state, body: None })
     }
 
     /// How many domains the census has, whether or not they have been probed.

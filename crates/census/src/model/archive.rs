@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::file::File;
 
 /// One archive with this many answers for a file, all of them successes, has been filtered.
-const ENOUGH_TO_EXPECT_A_FAILURE: usize = 100;
+const ENOUGH_TO_EXPECT_A_FAILURE: usize = 40;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct ArchiveCounts {
@@ -27,7 +27,7 @@ pub struct ArchiveCounts {
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct AnswerCounts {
     pub all: usize,
-    /// Those with a 2xx status.
+    /// Those with a status below 400. A redirect counts, since archives of successes keep the ones that lead to them.
     pub successes: usize,
 }
 
@@ -96,7 +96,7 @@ impl ArchiveSummary {
         )));
         warnings.extend((self.counts.damaged > 0).then(|| {
             format!(
-                "The archives have {}, whose answers are missing or unknown.",
+                "The archives have {}, whose answers are missing or unknown. A long damaged stretch counts as one record.",
                 count(self.counts.damaged, "damaged record")
             )
         }));

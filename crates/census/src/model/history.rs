@@ -9,6 +9,9 @@ use super::pass::{Pass, PassKind};
 use super::site::off_site_host;
 use super::time::Time;
 
+/// Captures within 31 days of each other are taken to be from one crawl.
+pub(crate) const ONE_CRAWL_MS: i64 = 31 * 86_400_000;
+
 /// A domain with all its observations.
 #[derive(Debug, Default)]
 pub(crate) struct History {
@@ -133,9 +136,15 @@ fn current_among(observations: &[StoredObservation], file: File) -> Option<Obser
 impl StoredObservation {
     /// Probes are ordered as they were stored, which does not depend on clocks. The captures of an
     /// import all belong to its run and may be stored in any order, so they are ordered by time.
-    pub(crate) fn order(&self) -> (bool, Option<Time>, i64) {
+    pub(crate) fn order(&self) -> impl Ord + use<> {
         let is_of_run = self.pass == Pass::RUN;
-        (!is_of_run, is_of_run.then_some(self.probed_at), self.id)
+        // Of two captures in one second, HTTPS counts, and then a file that is present.
+        let is_present = self.results.iter().any(|it| it.verdict.state == State::Present);
+        (!is_of_run, is_of_run.then(|| (self.probed_at, self.is_https(), is_present)), self.id)
+    }
+
+    fn is_https(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.starts_with("https:"))
     }
 
     pub(crate) fn file(&self, file: File) -> Option<ObservedFile<'_>> {
@@ -157,7 +166,19 @@ impl ObservedFile<'_> {
             return if later.observation.is_suspect { self } else { later };
         }
         let is_unproven = self.result.has_reason(Reason::CatchAll) && later.result.lacks_control();
-        if later.certainty() < self.certainty() || is_unproven { self } else { later }
+        let stands = later.certainty() < self.certainty() || self.is_preferred_to(later);
+        if stands || is_unproven { self } else { later }
+    }
+
+    /// Whether this is a definite capture over HTTPS, and `later` one over HTTP from the same crawl.
+    /// A live run, too, tries HTTP only if HTTPS gives no answer.
+    pub(crate) fn is_preferred_to(self, later: Self) -> bool {
+        let (own, later) = (self.observation, later.observation);
+        later.pass == Pass::RUN
+            && own.is_https()
+            && !later.is_https()
+            && self.state().is_definite()
+            && later.probed_at.0 - own.probed_at.0 <= ONE_CRAWL_MS
     }
 
     /// A definite state ranks highest, then any other HTTP response, then no response, and then no request.

@@ -30,7 +30,9 @@ pub use self::filter::Filter;
 pub(crate) use self::filter::flag;
 pub(crate) use self::frequent::FrequentNames;
 pub use self::history::StoredVerdict;
-pub(crate) use self::history::{FileResult, History, ObservedFile, StoredObservation};
+pub(crate) use self::history::{
+    FileResult, History, ONE_CRAWL_MS, ObservedFile, StoredObservation,
+};
 pub(crate) use self::notice::{Notice, StoredNotice};
 pub(crate) use self::observation::{CompressedBody, FileRecord, Observation, SessionInfo, to_json};
 pub use self::pass::PassKind;

@@ -45,6 +45,7 @@ pub(crate) use self::passes::{
 pub(crate) use self::pending::{Pending, is_pending};
 pub use self::shards::{MergeSummary, merge};
 pub(crate) use self::tallies::{
-    count_domains, count_listed, each_llms_state, tallies_of_controls, tally_of_list, tally_of_pass,
+    count_domains, count_listed, each_llms_state, run_has_file_or_404, tallies_of_controls,
+    tally_of_list, tally_of_pass,
 };
 pub(crate) use self::writer::{OpenSession, Writer};

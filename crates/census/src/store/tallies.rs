@@ -38,6 +38,12 @@ pub(crate) fn count_domains(census: &Census, pass: Pass) -> StoreResult<usize> {
     census.query_value("SELECT iif(?1, (SELECT count(*) FROM selected WHERE pass_id = ?1), (SELECT count(*) FROM domains))", [pass.id])
 }
 
+pub(crate) fn run_has_file_or_404(census: &Census) -> StoreResult<bool> {
+    let query = "SELECT EXISTS (SELECT 1 FROM files CROSS JOIN observations ON id = observation_id
+        WHERE pass_id = 0 AND (state = 'present' OR status = 404))";
+    census.query_value(query, [])
+}
+
 /// Calls `take` with the worker, the time and the llms.txt state of each observation.
 pub(crate) fn each_llms_state(
     census: &Census,

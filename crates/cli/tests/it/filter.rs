@@ -91,6 +91,19 @@ fn json_rows_come_out_byte_for_byte() {
 }
 
 #[test]
+fn rows_with_the_nan_and_infinity_of_python_are_decided_and_left_as_they_are() {
+    let row = r#"{"a": "\"NaN\\", "b": [NaN, -Infinity], "url": "https://tea.test/cart?NaN""#;
+    let run = filter(&with_census(), "--agent=CCBot --annotate", format!("{row}}}"));
+    assert!(run.stdout.starts_with(&format!(r#"{row},"gatepost":{{"decision":"drop""#)));
+}
+
+#[test]
+fn an_agent_that_looks_mistyped_gets_a_note() {
+    let run = filter(&with_census(), "--agent=GTPBot", "https://tea.test/");
+    assert!(run.stderr.contains("did you mean GPTBot?"), "{}", run.stderr);
+}
+
+#[test]
 fn a_date_gets_the_file_that_was_in_force_then() {
     let dates = [
         json!("2019-12-31"),
@@ -138,7 +151,7 @@ fn a_domain_that_answered_only_as_www_speaks_for_that_host_alone() {
         "--agent=GPTBot --annotate",
         "https://tea.test/cart\nhttps://www.tea.test/cart",
     );
-    assert_eq!(decisions(&run, &["decision"]), json!([["unknown"], ["drop"]]));
+    assert_eq!(decisions(&run, &["reason"]), json!([["robots-unreachable"], ["disallowed"]]));
 }
 
 #[test]
@@ -183,6 +196,7 @@ fn a_corpus_that_cannot_be_decided_is_refused_with_the_cause() {
         ("", "Some words.", "no URL"),
         ("", "PAR1 and no more", "cannot be read"),
         (" --out=a.parquet", "https://tea.test/", "only the rows of a Parquet file"),
+        (" --out=a.jsonl.xz", "https://tea.test/", "end the name of --out in .gz or .zst"),
         (" --out=a.db", "https://tea.test/", "is a database"),
         (" --agent=GPTBot/1.2", "https://tea.test/", "not a product token"),
     ] {

@@ -47,16 +47,17 @@ impl<'a> Object<'a> {
         self.0.iter().flat_map(names).collect()
     }
 
-    /// Writes `json`, from which this was parsed, with the annotation as its last key or in place of an earlier one.
+    /// Writes `json` with the annotation as its last key, or in place of an earlier one. This object
+    /// was read from `parsed`, which is `json` after [`with_finite_numbers`].
     pub(super) fn write_annotated(
         &self,
-        json: &str,
+        [parsed, json]: [&str; 2],
         annotation: &impl Serialize,
         mut output: impl Write,
     ) -> io::Result<()> {
         let earlier = self.0.iter().rfind(|(Text(key), _)| key == ANNOTATION_KEY);
         let after = if let Some((_, value)) = earlier {
-            let at = value.get().as_ptr().addr() - json.as_ptr().addr();
+            let at = value.get().as_ptr().addr() - parsed.as_ptr().addr();
             output.write_all(&json.as_bytes()[..at])?;
             &json[at + value.get().len()..]
         } else {
@@ -78,6 +79,29 @@ impl<'a> Object<'a> {
             .find(|(Text(key), _)| key.eq_ignore_ascii_case(name))
             .map(|(_, value)| value.get())
     }
+}
+
+/// Puts a zero, padded to the same length, in place of each `NaN` and `Infinity` outside strings.
+/// Python writes these by default, though they are not JSON.
+pub(super) fn with_finite_numbers(mut json: Cow<'_, str>) -> Cow<'_, str> {
+    const WORDS: [&str; 2] = ["NaN", "Infinity"];
+    if !WORDS.iter().any(|word| json.contains(word)) {
+        return json;
+    }
+    let (mut places, mut is_in_string, mut is_escaped) = (Vec::new(), false, false);
+    for (at, byte) in json.bytes().enumerate() {
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        let starts_here = |word: &&&str| json.as_bytes()[at..].starts_with(word.as_bytes());
+        if !is_in_string && let Some(word) = WORDS.iter().find(starts_here) {
+            places.push(at..at + word.len());
+        }
+    }
+    for place in places {
+        let zero = format!("{:<1$}", 0, place.len());
+        json.to_mut().replace_range(place, &zero);
+    }
+    json
 }
 
 fn string(json: &str) -> Option<Cow<'_, str>> {

@@ -56,7 +56,8 @@ pub(crate) fn each_batch(
 }
 
 fn text_of(line: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from)
+    let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
+    if text.starts_with('{') { json::with_finite_numbers(text) } else { text }
 }
 
 /// Returns whether the lines are JSON, or why no row of them could be decided.
@@ -130,11 +131,12 @@ impl<'l> Row<'l> {
         decision: &Decision<'_>,
         mut output: impl Write,
     ) -> io::Result<()> {
+        let written = str::from_utf8(self.line).unwrap_or(self.text);
         if let Some(object) = &self.object {
-            return object.write_annotated(self.text, decision, output);
+            return object.write_annotated([self.text, written], decision, output);
         }
         let key = if self.is_json { "row" } else { "url" };
-        write!(output, "{{\"{key}\":{},\"{ANNOTATION_KEY}\":", json!(self.text.trim_ascii()))?;
+        write!(output, "{{\"{key}\":{},\"{ANNOTATION_KEY}\":", json!(written.trim_ascii()))?;
         serde_json::to_writer(&mut output, decision)?;
         output.write_all(b"}\n")
     }

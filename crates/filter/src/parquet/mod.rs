@@ -76,6 +76,11 @@ impl<'i> Table<'i> {
         Ok(Self { input, date: date.transpose()?, file, columns, url })
     }
 
+    pub(crate) fn has_schema_in_metadata(&self) -> bool {
+        let pairs = self.file.metadata().file_metadata().key_value_metadata();
+        pairs.into_iter().flatten().any(writer::is_schema)
+    }
+
     pub(crate) fn each_url(
         &self,
         take: &mut dyn FnMut(&str) -> Result<(), FilterError>,

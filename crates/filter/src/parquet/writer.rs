@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int64Type};
 use parquet::errors::Result;
-use parquet::file::metadata::ParquetMetaData;
+use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
@@ -17,6 +17,12 @@ use crate::lines::ANNOTATION_KEY;
 const ANNOTATION_SCHEMA: &str = "message row { required group gatepost {
     optional binary decision (STRING); optional binary reason (STRING); optional binary agent (STRING);
     optional int64 line; optional int64 observed_at (TIMESTAMP(MILLIS, true)); } }";
+
+/// Whether an entry of the metadata describes the columns a second time, and so would lack a new one.
+pub(super) fn is_schema(pair: &KeyValue) -> bool {
+    ["ARROW:schema", "huggingface", "org.apache.spark.sql.parquet.row.metadata"]
+        .contains(&&*pair.key)
+}
 
 /// Starts a file with the schema, the metadata and the compression of the input.
 pub(super) fn begin<W: Write + Send>(
@@ -33,12 +39,7 @@ pub(super) fn begin<W: Write + Send>(
         let fields =
             own.chain(parse_message_type(ANNOTATION_SCHEMA)?.get_fields().to_vec()).collect();
         schema = Arc::new(Type::group_type_builder(schema.name()).with_fields(fields).build()?);
-        // These describe the columns a second time, and would lack the new one.
-        let describes_columns = |key: &str| {
-            ["ARROW:schema", "huggingface", "org.apache.spark.sql.parquet.row.metadata"]
-                .contains(&key)
-        };
-        pairs.iter_mut().for_each(|pairs| pairs.retain(|pair| !describes_columns(&pair.key)));
+        pairs.iter_mut().for_each(|pairs| pairs.retain(|pair| !is_schema(pair)));
     }
     let mut properties = WriterProperties::builder().set_key_value_metadata(pairs);
     if let Some(column) = input.row_groups().first().and_then(|group| group.columns().first()) {

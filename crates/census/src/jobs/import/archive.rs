@@ -1,27 +1,23 @@
 //! Finds and opens the archives that the user names.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use gatepost_files::{Input, InputError};
 use gatepost_warc::Reader;
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::capture::MAX_BLOCK_BYTES;
 use crate::error::ArchiveError;
-use crate::list::sha256_of;
 
 /// An archive that comes through a pipe is copied to a temporary file, up to this size.
 const MAX_PIPED_BYTES: u64 = 32 << 30;
-/// A fingerprint covers this much of each end. Records have unique ids, so that tells archives apart.
-const FINGERPRINT_BYTES: u64 = 64 << 10;
 
 pub(super) struct Archive {
     pub input: Input,
     pub size: u64,
-    /// The SHA-256 of the file's size and both its ends, by which it is known when an import resumes.
-    pub fingerprint: String,
     /// The copy of a pipe. Other files are opened when their turn comes, since there may be very many.
     copy: Option<File>,
 }
@@ -41,22 +37,34 @@ impl Archive {
     }
 
     fn new(input: Input, can_reopen: bool) -> Result<Self, ArchiveError> {
-        let mut file = input.open_seekable(MAX_PIPED_BYTES)?;
-        match size_and_fingerprint(&mut file) {
-            Ok((size, fingerprint)) => {
-                Ok(Self { input, size, fingerprint, copy: (!can_reopen).then_some(file) })
+        let file = input.open_seekable(MAX_PIPED_BYTES)?;
+        match file.metadata() {
+            Ok(metadata) => {
+                Ok(Self { input, size: metadata.len(), copy: (!can_reopen).then_some(file) })
             }
             Err(source) => Err(InputError::Unreadable { input, source }.into()),
         }
     }
 
+    /// A hash of the whole file, by which it is known when an import resumes. A second download of a
+    /// damaged archive may differ from the first anywhere.
+    pub(super) fn fingerprint(&self) -> Result<String, ArchiveError> {
+        let mut hasher = Xxh3::new();
+        let mut file = BufReader::with_capacity(256 << 10, self.open()?);
+        io::copy(&mut file, &mut hasher).map_err(|error| self.error(error))?;
+        Ok(format!("{:032x}", hasher.digest128()))
+    }
+
     pub(super) fn reader(&self) -> Result<Reader, ArchiveError> {
+        Reader::new(self.open()?, MAX_BLOCK_BYTES).map_err(|error| self.error(error))
+    }
+
+    fn open(&self) -> Result<File, ArchiveError> {
         let file = match &self.copy {
             Some(copy) => copy.try_clone().and_then(|mut file| file.rewind().map(|()| file)),
             None => Ok(self.input.open_seekable(MAX_PIPED_BYTES)?),
         };
-        Reader::new(file.map_err(|error| self.error(error))?, MAX_BLOCK_BYTES)
-            .map_err(|error| self.error(error))
+        file.map_err(|error| self.error(error))
     }
 
     pub(super) fn error(&self, source: impl Into<gatepost_warc::ReadError>) -> ArchiveError {
@@ -78,14 +86,4 @@ fn archives_in(folder: &Path) -> Result<Vec<PathBuf>, ArchiveError> {
         );
     }
     if paths.is_empty() { Err(ArchiveError::EmptyFolder(folder.to_owned())) } else { Ok(paths) }
-}
-
-fn size_and_fingerprint(file: &mut File) -> io::Result<(u64, String)> {
-    let size = file.metadata()?.len();
-    let mut ends = size.to_be_bytes().to_vec();
-    for start in [0, size.saturating_sub(FINGERPRINT_BYTES)] {
-        file.seek(SeekFrom::Start(start))?;
-        file.take(FINGERPRINT_BYTES).read_to_end(&mut ends)?;
-    }
-    Ok((size, sha256_of(&ends[..])?))
 }

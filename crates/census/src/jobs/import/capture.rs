@@ -78,6 +78,7 @@ impl Capture {
         } else if let Some(http) = HttpResponse::parse(record.block) {
             (response.status, response.headers) = (http.status, http.headers.iter().collect());
             (response.body, is_short) = (http.body.into_owned(), http.is_short);
+            is_short |= is_part(&response) || field("warc-segment-number").is_some();
         } else if !is_type("revisit") {
             return Err(CaptureError::NoResponse);
         }
@@ -111,6 +112,12 @@ impl Capture {
         let begun = Exchange::begun(Probe::request(self.response.url.clone()), self.at.into());
         Exchange { response: Some(self.response), failure: self.failure, ..begun }
     }
+}
+
+/// Whether the response answers a range request, and holds less than the whole body.
+fn is_part(response: &Response) -> bool {
+    let whole_len = || response.headers.get("content-range")?.rsplit_once('/')?.1.parse().ok();
+    response.status == 206 && whole_len() != Some(response.body.len())
 }
 
 /// Decompresses the body, and says how it ended. A body that its crawler cut at a size limit is

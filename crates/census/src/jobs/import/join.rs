@@ -8,11 +8,9 @@ use super::capture::{Capture, file_at};
 use super::staging::unpack;
 use crate::analysis::replay_capture;
 use crate::error::StoreResult;
-use crate::model::Time;
+use crate::model::{ONE_CRAWL_MS, Time};
 use crate::store::{self, CaptureSource, Census, StagedRecord, UrlQuery};
 
-/// A redirect is joined to a capture within 31 days of it, which covers one crawl.
-const MAX_GAP_MS: i64 = 31 * 86_400_000;
 /// A revisit without a digest may follow other revisits. This many are passed on the way to the original.
 const MAX_REVISITS: usize = 100;
 
@@ -41,7 +39,7 @@ impl<'c> Joiner<'c> {
                 return Ok(Exchange { failure, ..exchange });
             }
             exchange.hops.push(Hop { url: url.clone(), status, target: target.clone() });
-            let within = [Time(at.0 - MAX_GAP_MS), Time(at.0 + MAX_GAP_MS)];
+            let within = [Time(at.0 - ONE_CRAWL_MS), Time(at.0 + ONE_CRAWL_MS)];
             let next =
                 target.as_ref().map(|it| self.find(it, at, within, &used)).transpose()?.flatten();
             // A URL may answer twice, as when its first answer sets a cookie.

@@ -134,7 +134,7 @@ fn read_all<'c>(
     let (packer, problems, mut known) = (&mut Packer::new(), &mut 0, 0);
     for archive in archives {
         let progress =
-            store::archive_progress(census, &archive.input.file_name(), &archive.fingerprint)?;
+            store::archive_progress(census, &archive.input.file_name(), &archive.fingerprint()?)?;
         known += usize::from(progress.is_read);
         let reader = ArchiveReader { census, recorder, archive, progress, packer, problems };
         reader.read(|position| on_progress(ImportProgress { read: before + position, size }))?;

@@ -83,8 +83,7 @@ impl ArchiveReader<'_, '_> {
         let Some(file) = file else { return self.stage(trimmed(capture), JoinState::Page) };
         let answers = self.progress.counts.answers.entry(file).or_default();
         answers.all += 1;
-        answers.successes +=
-            usize::from(capture.response.is_success() || capture.response.status == 0);
+        answers.successes += usize::from(capture.response.status < 400);
         if capture.needs_join() {
             return self.stage(capture, JoinState::Waiting);
         }

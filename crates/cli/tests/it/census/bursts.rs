@@ -46,6 +46,16 @@ fn a_portal_is_flagged_and_the_printed_recheck_mends_every_domain() {
 }
 
 #[test]
+fn a_portal_that_answers_for_the_whole_run_is_flagged_too() {
+    let portal = Fixture::of_numbered(60, |_, _| Reply::html("Hotel Wi-Fi", "Welcome."));
+    portal.run(&[]).assert_says("60 domains of the run answered");
+    assert_eq!(bursts(&portal, &["status"]), json!([["open"]]));
+    let empty_sites = Fixture::of_numbered(60, |_, _| Reply::empty(404));
+    empty_sites.run(&[]);
+    assert_eq!(bursts(&empty_sites, &["status"]), json!([]));
+}
+
+#[test]
 fn a_portal_in_a_recheck_replaces_nothing_unless_it_is_trusted() {
     let (web, fixture) = with_portal();
     fixture.run(&["--retries=0"]);

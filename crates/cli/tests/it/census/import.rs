@@ -194,6 +194,54 @@ fn cut_and_damaged_records_are_named_and_the_rest_is_read() {
 }
 
 #[test]
+fn https_counts_before_http_of_the_same_crawl_in_any_order() {
+    let plain = |host| WarcRecord::response(&format!("http://{host}/robots.txt"), "404 No", "");
+    let hosts = ["same.test", "soon.test", "years.test"];
+    let secure = hosts.map(|host| robots(host, "200 OK").on("2025-01-01"));
+    let plain = [
+        plain(hosts[0]).on("2025-01-01"),
+        plain(hosts[1]).on("2025-01-20"),
+        plain(hosts[2]).on("2026-01-01"),
+    ];
+    for files in ["0.warc.gz 1.warc.gz", "1.warc.gz 0.warc.gz"] {
+        let fixture = Fixture::of_archives(&[&secure, &plain]);
+        fixture.read(&format!("import {files}"));
+        let states = picked(&fixture.rows().into(), &["robots/state"]);
+        assert_eq!(states, json!([["present"], ["present"], ["absent"]]));
+        let urls = String::from_iter(hosts.map(|host| format!("https://{host}/cart\n")));
+        let filter = ["filter", "-", "--db=run.db", "--agent=CCBot"];
+        let kept = run_in(fixture.folder.path(), &filter, urls.as_bytes());
+        assert_eq!(kept.stdout, "https://years.test/cart\n");
+    }
+}
+
+#[test]
+fn a_part_of_a_body_is_not_taken_for_the_whole() {
+    let range = |whole| format!("206 Part\nContent-Range: bytes 0-{}/{whole}", ROBOTS.len() - 1);
+    let fixture = Fixture::of_archives(&[&[
+        robots("all.test", &range(ROBOTS.len())),
+        robots("part.test", &range(900)),
+        robots("segment.test", "200 OK").with("WARC-Segment-Number", "1"),
+    ]]);
+    fixture.read("import 0.warc.gz").assert_says("2 cut answers");
+    assert_eq!(
+        fixture.robots_verdicts(),
+        ["all.test present ok", "part.test error truncated", "segment.test error truncated"]
+    );
+}
+
+#[test]
+fn an_archive_that_differs_only_in_its_middle_is_read() {
+    let (fixture, padding) = (Fixture::of_archives(&[]), "x".repeat(200_000));
+    let padding = WarcRecord::new("metadata", "https://a.test/", padding).plain();
+    for name in ["a", "b"] {
+        let answer = robots(&format!("{name}.test"), "200 OK").plain();
+        std::fs::write(fixture.file(name), [&padding[..], &answer, &padding].concat()).unwrap();
+    }
+    fixture.read("import a b").assert_says("The census has 2 hosts");
+}
+
+#[test]
 fn an_import_goes_on_after_its_last_commit() {
     let records = Vec::from_iter(
         (0..6).map(|nth| robots(&format!("d{nth}.test"), ["200 OK", "404 No"][nth % 2])),

@@ -51,6 +51,15 @@ fn a_dropped_path_is_asked_for_at_the_origin_that_it_led_to() {
         ])
     );
     fixture.read("reanalyze").assert_says("changed nothing");
+    let (filter, urls) = (
+        ["filter", "-", "--db=run.db", "--agent=CCBot", "--annotate"],
+        "d0.test/cart\nwww.d0.test/cart",
+    );
+    let rows = run_in(fixture.folder.path(), &filter, urls.as_bytes()).json_lines();
+    assert_eq!(
+        picked(&rows.into(), &["gatepost/reason"]),
+        json!([["no-robots-txt"], ["disallowed"]])
+    );
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn a_page_that_is_now_closed_is_removed_at_once() {
     crawl.set("/robots.txt", None);
     let without_purpose = crawl.run("/", &["--format=jsonl"]);
     assert_eq!(changes_in(&without_purpose), "/ same, /a new, /b same, /c new");
-    without_purpose.assert_says("differs from the file's last one in --purpose,");
+    assert!(without_purpose.stderr.contains("differs from the file's last one in --purpose,"));
 }
 
 #[test]

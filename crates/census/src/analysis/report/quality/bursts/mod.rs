@@ -20,6 +20,8 @@ use crate::store::{self, Census, Scope};
 const MIN_DOMAINS_IN_RUN: usize = 10;
 /// In a recheck each domain has also changed, so fewer are enough.
 const MIN_DOMAINS_IN_RECHECK: usize = 5;
+/// A smaller run may be of one owner's domains alone.
+const MIN_DOMAINS_IN_WHOLE_RUN: usize = 50;
 /// A feature must be this many times as common in a burst as in the rest of the run.
 const MIN_RATIO: f64 = 3.0;
 
@@ -99,16 +101,27 @@ impl Scan<'_> {
                 .entry(value.clone())
                 .and_modify(|baseline| *baseline = baseline.without(*rate));
         }
+        let is_all_portal = pass == Pass::RUN && self.is_all_portal(&in_run)?;
         for (worker, segment) in candidates {
             let (baseline, run) = (baselines[&segment.value], in_run[&segment.value]);
-            if baseline.domains as f64 >= (MIN_REST * run.domains as f64).max(1.0)
+            let stands_out = baseline.domains as f64 >= (MIN_REST * run.domains as f64).max(1.0)
                 && segment.rate.share() >= MIN_RATIO * baseline.share()
-                && segment.rate.is_abnormal(baseline)
-            {
+                && segment.rate.is_abnormal(baseline);
+            if stands_out || is_all_portal {
                 self.add_burst(pass, worker, segment, baseline);
             }
         }
         Ok(())
+    }
+
+    /// A portal that answers for a whole run leaves nothing to compare with. It shows in that nearly
+    /// every domain has only plain HTTP and one more sign, and none has a file or even a 404.
+    fn is_all_portal(&self, rates: &HashMap<Feature, Rate>) -> StoreResult<bool> {
+        let is_general =
+            |rate: &Rate| rate.failed >= MIN_DOMAINS_IN_WHOLE_RUN && rate.share() >= 1.0 - MIN_REST;
+        Ok(rates.get(&Feature::PlainHttp).is_some_and(is_general)
+            && rates.values().filter(|rate| is_general(rate)).count() > 1
+            && !store::run_has_file_or_404(self.census)?)
     }
 
     /// Reads each worker's domains in the list's order. By time of probe, the domains of a shared
