@@ -82,6 +82,7 @@ impl HostCache {
         }
     }
 
+    #[inline]
     pub(crate) fn key(&self, host: &str) -> Hash {
         self.hash(host.as_bytes())
     }
@@ -207,6 +208,7 @@ impl HostCache {
             version_bytes + policies.map(|it| it.bytes + ENTRY_BYTES).sum::<usize>();
     }
 
+    #[inline]
     fn hash(&self, bytes: &[u8]) -> Hash {
         let hash = xxh3_128_with_seed(bytes, self.seed);
         [hash as u64, (hash >> 64) as u64]

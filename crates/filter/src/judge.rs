@@ -88,9 +88,10 @@ impl Judge {
         let Self { agents, purpose, cache, has_seen_preferences, .. } = self;
         let mut decisions = Vec::with_capacity(questions.len());
         let (mut to_match, mut to_load) = (Vec::with_capacity(questions.len()), Vec::new());
-        for (nth, question) in questions.iter().enumerate() {
+        let cached = Vec::from_iter(questions.iter().map(|it| cache.cached(it.as_ref().ok()?.key)));
+        for (nth, (question, versions)) in questions.iter().zip(cached).enumerate() {
             let (decision, policy) = match question {
-                Ok(question) => match cache.cached(question.key) {
+                Ok(question) => match versions {
                     Some(versions) => decide_by_host(versions, question.time),
                     None => {
                         to_load.push((nth, question));
@@ -100,18 +101,16 @@ impl Judge {
                 Err(reason) => (Decision::because(*reason), None),
             };
             decisions.push(decision);
-            to_match.push((policy, nth));
+            to_match.push((policy, nth, question.as_ref().map_or("", |it| &it.target.path)));
         }
-        to_match.retain(|(policy, _)| policy.is_some());
-        to_match.sort_unstable_by_key(|(policy, _)| address_of(*policy));
+        to_match.retain(|(policy, ..)| policy.is_some());
+        to_match.sort_unstable_by_key(|(policy, ..)| address_of(*policy));
         for rows in to_match.chunk_by(|one, other| address_of(one.0) == address_of(other.0)) {
             let Some(policy) = rows[0].0 else { continue };
             *has_seen_preferences |= policy.has_preferences;
             let matcher = policy.matcher(agents, *purpose);
-            for &(_, nth) in rows {
-                if let Ok(question) = &questions[nth] {
-                    matcher.apply(&question.target.path, &mut decisions[nth]);
-                }
+            for &(_, nth, path) in rows {
+                matcher.apply(path, &mut decisions[nth]);
             }
         }
         for (nth, Question { target, time, .. }) in to_load {
@@ -137,7 +136,9 @@ impl Judge {
         self.purpose.is_none() && self.has_seen_preferences
     }
 
-    /// Returns what to look up for a row, or why it cannot be decided.
+    /// Returns what to look up for a row, or why it cannot be decided. Like the other steps for each
+    /// row it is inlined, since moving their results would add a tenth to the time.
+    #[inline(always)]
     fn question<'u>(&mut self, url: &'u str, date: RowDate) -> Result<Question<'u>, Reason> {
         let target = Target::of(url).ok_or(Reason::InvalidUrl)?;
         let time = match (date, self.as_of) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use gatepost_evidence::web_address;
 use url::{Position, Url};
+use wide::u8x16;
 
 /// The bytes of a host name that a URL parser leaves as they are.
 const IS_IN_HOST: [bool; 256] = {
@@ -24,12 +25,17 @@ pub(crate) struct Target<'u> {
 }
 
 impl<'u> Target<'u> {
+    #[inline(always)]
     pub(crate) fn of(url: &'u str) -> Option<Self> {
-        Self::if_normal(url).or_else(|| Self::normalised(url))
+        match Self::if_normal(url) {
+            Some((host, path)) => Some(Self { host: host.into(), path: path.into() }),
+            None => Self::normalised(url),
+        }
     }
 
-    /// The fast path, for the nearly all URLs that a parser would leave as they are.
-    fn if_normal(url: &'u str) -> Option<Self> {
+    /// The fast path, for the nearly all URLs that a parser would leave as they are. Returns the host and the path.
+    #[inline(always)]
+    fn if_normal(url: &str) -> Option<(&str, &str)> {
         let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
         let host_len = rest.bytes().position(|byte| !IS_IN_HOST[usize::from(byte)])?;
         let (host, path) = rest.split_at_checked(host_len)?;
@@ -38,9 +44,10 @@ impl<'u> Target<'u> {
         let is_normal = path.starts_with('/')
             && host.as_bytes().get(last_label).is_some_and(u8::is_ascii_lowercase)
             && !has_odd_bytes(rest.as_bytes(), host_len);
-        is_normal.then(|| Self { host: host.into(), path: path.into() })
+        is_normal.then_some((host, path))
     }
 
+    #[cold]
     fn normalised(text: &str) -> Option<Self> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || "\"'<>“”\u{FEFF}".contains(c));
         let url = Url::parse(text).ok().filter(Url::has_host).or_else(|| web_address(text).ok())?;
@@ -58,18 +65,23 @@ impl<'u> Target<'u> {
 }
 
 /// Whether `url[path_start..]` has a space, a control character, a backslash or what may be a dot segment.
+#[inline(always)]
 fn has_odd_bytes(url: &[u8], path_start: usize) -> bool {
-    const BLOCK: usize = 16;
-    let any_odd = |bytes: &[u8]| {
-        bytes.iter().zip(&bytes[1..]).fold(false, |found, (&byte, &next)| {
-            let starts_odd_segment = (byte == b'/') & ((next == b'.') | (next == b'%'));
-            found | (next <= b' ') | (next == b'\\') | starts_odd_segment
-        })
+    const LANES: usize = 16;
+    let odd_lanes = |block: &[u8; LANES + 1]| {
+        let ([bytes @ .., _], [_, next @ ..]) = (*block, *block);
+        let (bytes, next) = (u8x16::from_array(bytes), u8x16::from_array(next));
+        let is = |lanes: u8x16, byte: u8| lanes.simd_eq(u8x16::splat(byte));
+        let is_space_or_control = next.min(u8x16::splat(b' ')).simd_eq(next);
+        is_space_or_control | is(next, b'\\') | is(bytes, b'/') & (is(next, b'.') | is(next, b'%'))
     };
-    // Blocks of a fixed size compile to a few vector instructions. The last one overlaps those before it.
-    let Some(last) = url.last_chunk::<{ BLOCK + 1 }>() else { return any_odd(&url[path_start..]) };
-    let blocks = url[path_start..].array_windows::<{ BLOCK + 1 }>().step_by(BLOCK);
-    blocks.fold(any_odd(last), |found, block| found | any_odd(block))
+    // The last block overlaps those before it.
+    let last = url
+        .last_chunk()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|at| url.get(at).copied().unwrap_or(b'a')));
+    let blocks = url[path_start..].array_windows().step_by(LANES);
+    blocks.fold(odd_lanes(&last), |found, block| found | odd_lanes(block)).to_bitmask() != 0
 }
 
 #[cfg(test)]

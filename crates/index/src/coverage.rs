@@ -27,7 +27,7 @@ pub(crate) fn coverages<'p>(
 ) -> Result<Vec<Coverage>> {
     let scratch = Connection::open_in_memory()?;
     scratch.execute_batch(&format!(
-        "BEGIN; CREATE VIRTUAL TABLE texts USING fts5 (text, content = '', columnsize = 0, detail = none, {TOKENIZER})"
+        "BEGIN; CREATE VIRTUAL TABLE texts USING fts5 (text, content = '', columnsize = 0, {TOKENIZER})"
     ))?;
     let mut insert = scratch.prepare("INSERT INTO texts (rowid, text) VALUES (?, ?)")?;
     // The rows of each passage: its headings, and then its sentences.

@@ -15,7 +15,7 @@ impl Thesaurus {
     pub(crate) fn new() -> Result<Self> {
         let connection = Connection::open_in_memory()?;
         connection.execute_batch(&format!(
-            "CREATE VIRTUAL TABLE words USING fts5 (word, line UNINDEXED, columnsize = 0, detail = none, {TOKENIZER})"
+            "CREATE VIRTUAL TABLE words USING fts5 (word, line UNINDEXED, columnsize = 0, {TOKENIZER})"
         ))?;
         let groups = GROUPS.lines().map(|line| Vec::from_iter(line.split(' ')));
         connection.execute(

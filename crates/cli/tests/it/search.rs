@@ -205,6 +205,8 @@ fn identifiers_synonyms_and_languages_without_spaces_match() {
         ("Vec::len", "len"),
         ("What is --link for?", "option"),
         ("How do I remove records?", "rows"),
+        // FTS5 splits a word at a circled letter, and takes the parts for a phrase.
+        ("remove records theⒶrows", "rows"),
         ("怎样配置侧边栏？", "zh"),
         ("サイドバーを変更したい", "ja"),
         ("猫", "ja"),

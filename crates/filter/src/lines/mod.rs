@@ -55,6 +55,7 @@ pub(crate) fn each_batch(
     }
 }
 
+#[inline(always)]
 fn text_of(line: &[u8]) -> Cow<'_, str> {
     let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
     if text.starts_with('{') { json::with_finite_numbers(text) } else { text }
@@ -101,6 +102,7 @@ fn is_table_header(line: &str) -> bool {
 }
 
 impl<'l> Row<'l> {
+    #[inline(always)]
     fn of(line: &'l [u8], text: &'l str, is_json: bool, columns: &Columns) -> Self {
         if !is_json {
             // What follows a tab or a space is a note on the URL.
