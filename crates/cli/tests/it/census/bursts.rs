@@ -89,3 +89,14 @@ fn a_parking_service_that_is_spread_through_the_list_is_no_burst() {
     assert!(fixture.report()["authors"]["parked_domains"].as_u64() > Some(130));
     assert_eq!(fixture.report()["warnings"], json!([]));
 }
+
+#[test]
+fn the_rest_of_a_run_is_not_abnormal_for_failing_more_than_the_portal() {
+    let (web, fixture) = with_portal();
+    web.set_portal_up(true);
+    fixture.run(&["--retries=0"]);
+    let quality = &fixture.report()["quality"];
+    assert!(quality["anomalies"].as_array().unwrap().iter().all(|it| it["sign"] != "unreachable"));
+    // The portal answered for 82 domains, and the 19 after them are left out too.
+    assert_eq!(quality["workers"]["local"]["unreachable"]["domains"], DOMAINS - 82 - 19);
+}

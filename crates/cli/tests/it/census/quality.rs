@@ -70,7 +70,8 @@ fn slow_domains_that_are_redone_after_a_kill_make_no_window() {
         0 => serving(seen, Reply::empty(500)),
         _ => serving(seen, Reply::empty(404)),
     });
-    let first = fixture.spawn(&["--rate=200", "--timeout=100"]);
+    // At a higher rate a busy machine falls behind, and the run really does end without errors.
+    let first = fixture.spawn(&["--rate=50", "--timeout=100"]);
     wait_until(|| fixture.rows().len() == DOMAINS / 10 * 9);
     drop(first);
     phase.store(1, Relaxed);

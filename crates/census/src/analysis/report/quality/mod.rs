@@ -27,6 +27,8 @@ use crate::store::Census;
 
 const WINDOWS: usize = 40;
 const MIN_WINDOW_DOMAINS: usize = 50;
+/// A domain that follows a suspect one by less than this is taken to be in its burst, since a dead domain is never suspect.
+const BURST_GAP: usize = 20;
 
 /// Unweighted failure rates of the run itself, before any recheck. A class without a response is a
 /// share of all domains, and any other class is a share of the domains that responded.
@@ -107,9 +109,15 @@ struct ClassCounts {
 }
 
 #[derive(Default)]
-pub(super) struct Counter(BTreeMap<FailureClass, ClassCounts>);
+pub(super) struct Counter {
+    classes: BTreeMap<FailureClass, ClassCounts>,
+    /// How many of the next domains are left out for following a suspect one.
+    to_skip: usize,
+}
 
 impl Counter {
+    /// Takes the domains in the list's order. A burst is left out, since a portal answers even for
+    /// sites that would fail, and the rest of the run would look abnormal beside it.
     pub(super) fn add(&mut self, history: &History) {
         let results =
             |[llms, robots]: [Option<_>; 2]| Some(DomainResults { llms: llms?, robots: robots? });
@@ -119,6 +127,11 @@ impl Counter {
             return;
         };
         let (first_class, observation) = (FailureClass::of(first), first.llms.observation);
+        self.to_skip =
+            if observation.is_suspect { BURST_GAP } else { self.to_skip.saturating_sub(1) };
+        if self.to_skip > 0 {
+            return;
+        }
         let has_answered = first.llms.state() != State::Unreachable;
         for class in FailureClass::iter().filter(|class| class.is_no_response() || has_answered) {
             let has_failed = first_class == Some(class);
@@ -137,14 +150,14 @@ impl Counter {
                 if class.is_no_response() { observation.taken_at } else { observation.probed_at };
             // After a crash, slow domains are probed again together, which would look like a burst.
             let at = Time(at.0 - observation.late_by);
-            self.0.entry(class).or_default().add(at, &observation.worker, bucket);
+            self.classes.entry(class).or_default().add(at, &observation.worker, bucket);
         }
     }
 
     pub(super) fn finish(self, census: &Census) -> StoreResult<Quality> {
         let db = census.path();
         let mut quality = Quality { anomalies: find_bursts(census)?, ..Quality::default() };
-        for (class, ClassCounts { timeline, workers }) in self.0 {
+        for (class, ClassCounts { timeline, workers }) in self.classes {
             let (times, buckets): (Vec<[Time; 2]>, Vec<Bucket>) = timeline.into_buckets().unzip();
             let Bucket { rate: all, unknown, .. } = buckets.iter().sum();
             if all.failed > 0 {
