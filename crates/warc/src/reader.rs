@@ -11,6 +11,7 @@ use crate::window::Window;
 const VERSION_START: &[u8] = b"WARC/";
 /// The length of the longest version line, `WARC/0.17` and CRLF.
 const VERSION_BYTES: usize = 11;
+const USUAL_HEADER_BYTES: usize = 1 << 10;
 const MAX_HEADER_BYTES: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]
@@ -143,16 +144,22 @@ impl Reader {
     }
 
     fn measure(&mut self) -> io::Result<Extent> {
+        let mut searched = USUAL_HEADER_BYTES;
         let header_len = loop {
             let bytes = self.window.bytes();
-            let (len, found) =
-                (bytes.len(), Fields::len_in(&bytes[..bytes.len().min(MAX_HEADER_BYTES)]));
-            match found {
+            let start = &bytes[..bytes.len().min(searched)];
+            let has_more = start.len() < bytes.len() || self.window.next == ReadEnd::More;
+            match Fields::len_in(start) {
                 Some(header_len) => break header_len,
-                None if len < MAX_HEADER_BYTES && self.window.next == ReadEnd::More => {
-                    self.window.fill_to(2 * len)?;
+                // The search ends at the next record, or each of a run of cut headers would be read to the limit.
+                None if has_more
+                    && start.len() < MAX_HEADER_BYTES
+                    && next_record_in(start).is_none() =>
+                {
+                    searched = MAX_HEADER_BYTES.min(2 * start.len());
+                    self.window.fill_to(searched)?;
                 }
-                None => return Ok(self.damaged(len.min(MAX_HEADER_BYTES), len)),
+                None => return Ok(self.damaged(start.len(), bytes.len())),
             }
         };
         let header = Fields::new(&self.window.bytes()[..header_len]);

@@ -77,6 +77,15 @@ fn a_damaged_record_is_named_once_and_costs_no_other() {
 }
 
 #[test]
+fn a_header_may_be_long_but_ends_before_the_next_record() {
+    let long = format!("Note: {}\r\nContent-Length", "x".repeat(100_000));
+    let records = around(&edited("Content-Length", &long));
+    assert_eq!(read(records.concat()), ["a one", "b two words", "c three"]);
+    let found = read(around(&b"WARC/1.0\n".repeat(1000)).concat());
+    assert_eq!([&found[1], found.last().unwrap()], ["? Length", "c three"]);
+}
+
+#[test]
 fn a_damaged_member_costs_no_other() {
     let whole = gzip(&record("b", "two words"));
     for at in 0..whole.len() {

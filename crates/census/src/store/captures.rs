@@ -103,31 +103,28 @@ pub(crate) fn find_by_url(
 ) -> StoreResult<Option<CaptureSource>> {
     let UrlQuery { url, file, near, within: [since, until], except } = *query;
     let mut found = Vec::new();
-    for (sql, from, to) in [
-        (
-            "SELECT * FROM staged_records WHERE url = ? AND captured_at BETWEEN ? AND ? AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY captured_at",
-            near,
-            until,
-        ),
-        (
-            "SELECT * FROM staged_records WHERE url = ? AND captured_at BETWEEN ? AND ? AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY captured_at DESC",
-            since,
-            near,
-        ),
-    ] {
-        let record =
-            census.query_optional(sql, (url, from, to, format!("{except:?}")), staged_record)?;
-        found.extend(record.map(|record| (record.captured_at, CaptureSource::Staged(record))));
-    }
-    if let Some((host, file)) = file {
-        let sql = "SELECT probed_at, o.id FROM domains d CROSS JOIN observations o ON domain_id = d.id AND pass_id = 0
+    // Each direction is searched apart, so that an index finds the nearest of a host's many captures.
+    let directions = [("DESC", since, near), ("ASC", near, until)];
+    for (order, from, to) in directions {
+        let Some((host, file)) = file else { break };
+        let sql = format!(
+            "SELECT probed_at, o.id FROM domains d CROSS JOIN observations o ON domain_id = d.id AND pass_id = 0
             CROSS JOIN files ON observation_id = o.id AND file = ?2
             WHERE name = ?1 AND origin || ?3 = ?4 AND probed_at BETWEEN ?5 AND ?6 AND reason NOT IN ('not-asked', 'not-archived')
-            ORDER BY abs(probed_at - ?7)";
-        let values =
-            (host, <&str>::from(file), format!("/{}", file.file_name()), url, since, until, near);
+            ORDER BY probed_at {order}"
+        );
+        let values = (host, <&str>::from(file), format!("/{}", file.file_name()), url, from, to);
         let read = |row: &Row<'_>| Ok((row.get(0)?, CaptureSource::Observation(row.get(1)?)));
-        found.splice(..0, census.query_optional(sql, values, read)?);
+        found.extend(census.query_optional(&sql, values, read)?);
+    }
+    for (order, from, to) in directions.into_iter().rev() {
+        let sql = format!(
+            "SELECT * FROM staged_records WHERE url = ? AND captured_at BETWEEN ? AND ?
+            AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY captured_at {order}"
+        );
+        let record =
+            census.query_optional(&sql, (url, from, to, format!("{except:?}")), staged_record)?;
+        found.extend(record.map(|record| (record.captured_at, CaptureSource::Staged(record))));
     }
     Ok(found.into_iter().min_by_key(|(at, _)| at.0.abs_diff(near.0)).map(|(_, source)| source))
 }

@@ -1,8 +1,8 @@
 -- What a census that is imported from archives adds. docs/census-schema.md explains each column.
 
--- A host may have been captured many times.
+-- A host may have been captured many times, and a redirect is joined to the capture nearest in time.
 DROP INDEX observations_by_domain;
-CREATE INDEX observations_by_domain ON observations (domain_id, pass_id);
+CREATE INDEX observations_by_domain ON observations (domain_id, pass_id, probed_at);
 
 CREATE TABLE captures (
     observation_id INTEGER PRIMARY KEY REFERENCES observations,

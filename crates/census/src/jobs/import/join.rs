@@ -1,6 +1,6 @@
 //! Follows an archived redirect or revisit to the records that complete it.
 
-use gatepost_evidence::{Cause, Exchange, Failure, Hop, Probe, Response};
+use gatepost_evidence::{Cause, Exchange, Failure, Headers, Hop, Probe, Response};
 use gatepost_net::{check_redirect, is_redirect};
 use url::Url;
 
@@ -52,9 +52,7 @@ impl<'c> Joiner<'c> {
                     return Ok(Exchange { failure, ..exchange });
                 }
                 (_, Some(CaptureSource::Observation(id))) => {
-                    let Exchange { hops, response, failure, .. } = replay_capture(self.census, id)?;
-                    exchange.hops.extend(hops);
-                    return Ok(Exchange { response, failure, ..exchange });
+                    return Ok(continued(exchange, replay_capture(self.census, id)?));
                 }
                 (_, Some(CaptureSource::Staged(record))) => {
                     used.push(record.id);
@@ -146,6 +144,21 @@ impl<'c> Joiner<'c> {
             &UrlQuery { url: url.as_str(), file: file_at(url), near, within, except },
         )
     }
+}
+
+/// Continues a chain with an exchange that is already joined. The limit on redirects holds for the two together.
+fn continued(mut chain: Exchange, rest: Exchange) -> Exchange {
+    for hop in rest.hops {
+        let checked = check_redirect(&hop.url, hop.target.clone(), chain.hops.len() + 1, |_| false);
+        let response = Response::new(hop.url.clone(), hop.status, Headers::default(), Vec::new());
+        chain.hops.push(hop);
+        if let Err(failure) = checked
+            && failure.cause == Cause::RedirectLimit
+        {
+            return Exchange { response: Some(response), failure: Some(failure), ..chain };
+        }
+    }
+    Exchange { response: rest.response, failure: rest.failure, ..chain }
 }
 
 fn location(response: &Response) -> Option<Url> {

@@ -149,6 +149,27 @@ fn redirects_and_revisits_are_joined_across_files_in_any_order() {
 }
 
 #[test]
+fn a_chain_of_redirects_is_cut_at_the_limit_in_any_order() {
+    let record = |nth: usize| match nth {
+        30 => robots("s30.test", "200 OK"),
+        _ => robots(
+            &format!("s{nth:02}.test"),
+            &format!("301 Moved\nLocation: https://s{:02}.test/robots.txt", nth + 1),
+        ),
+    };
+    let orders = [Vec::from_iter((0..=30).map(record)), Vec::from_iter((0..=30).rev().map(record))];
+    let [forwards, backwards] = orders.map(|records| {
+        let fixture = Fixture::of_archives(&[&records]);
+        fixture.read("import 0.warc.gz");
+        let first = "SELECT final_url FROM files JOIN observations o ON o.id = observation_id
+            JOIN domains d ON d.id = domain_id WHERE name = 's00.test' AND file = 'robots'";
+        assert_eq!(fixture.ask::<String>(first), "https://s10.test/robots.txt");
+        fixture.robots_verdicts()
+    });
+    assert_eq!(forwards, backwards);
+}
+
+#[test]
 fn cut_and_damaged_records_are_named_and_the_rest_is_read() {
     let mut broken = robots("broken.test", "200 OK").gzipped();
     let checksum = broken.len() - 6;
