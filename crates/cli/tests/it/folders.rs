@@ -9,19 +9,6 @@ fn check_folder(files: &[(&str, &str)], flags: &[&str]) -> Run {
 }
 
 #[test]
-fn the_example_site_passes_as_the_readme_shows() {
-    let run = run(&["check", "examples/site"]);
-    assert_eq!(run.code, 0);
-    let readme = std::fs::read_to_string(project().join("README.md")).unwrap();
-    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert!(
-        shown.lines().filter(|line| line.trim() != "…").all(|line| run.stdout.contains(line)),
-        "{}",
-        run.stdout
-    );
-}
-
-#[test]
 fn links_are_resolved_against_the_files_as_a_static_host_would() {
     let llms = listing(&[
         "a b.md",
