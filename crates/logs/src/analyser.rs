@@ -105,17 +105,18 @@ impl<'s> LogAnalyser<'s> {
         let outcome = for_each_line(log, |number, line| {
             let line = &*without_docker(line);
             let may_be_request = line.len() <= MAX_LINE_BYTES && !line.starts_with('#');
-            match may_be_request.then(|| parser.parse(line)).flatten() {
+            let parsed = if may_be_request { parser.parse(line) } else { None };
+            match parsed {
                 // Caddy logs a failed request a second time, as an error.
                 Some((LogFormat::Caddy, _)) if is_caddy_error(line) => {}
-                Some((_, entry))
+                Some((_, ref entry))
                     if !entry.request_id.is_empty()
                         && self.seen_requests.is_repeat(&entry.request_id) =>
                 {
                     self.caveats.repeats += 1;
                     return ControlFlow::Continue(());
                 }
-                Some((format, entry)) => {
+                Some((format, ref entry)) => {
                     formats[format as usize] += 1;
                     row.lines += 1;
                     row.has_user_agents |= !entry.agent.is_empty();
@@ -127,7 +128,7 @@ impl<'s> LogAnalyser<'s> {
                     self.caveats.without_path += usize::from(entry.target.is_empty());
                     self.caveats.truncated_agents +=
                         usize::from(format == LogFormat::Haproxy && is_truncated(&entry.agent));
-                    self.count(&entry, format);
+                    self.count(entry, format);
                     return ControlFlow::Continue(());
                 }
                 None if line.starts_with('#') => parser.read_directive(line),

@@ -133,6 +133,7 @@ impl LineParser {
         }
     }
 
+    /// An entry is large, so the usual formats return early: each `or_else` would copy it.
     pub(crate) fn parse<'a>(&self, line: &'a str) -> Parsed<'a> {
         if let Some(entry) = self.template.as_ref().and_then(|it| it.read(line, self.utc_offset)) {
             return Some((LogFormat::Custom, entry));
@@ -141,7 +142,13 @@ impl LineParser {
             return self.json("", line);
         }
         // Formats with a fixed start are tried first, since a client cannot make its line look like them.
-        self.w3c(line).or_else(|| alb::parse(line)).or_else(|| self.after_prefix(line))
+        if let parsed @ Some(_) = self.w3c(line) {
+            return parsed;
+        }
+        if let parsed @ Some(_) = alb::parse(line) {
+            return parsed;
+        }
+        self.after_prefix(line)
     }
 
     /// Whether a line whose user agent is empty would have shown one that the client had sent.
@@ -166,19 +173,23 @@ impl LineParser {
 
     /// Detects the format by the first bracketed time or JSON object, whatever prefix syslog added.
     fn after_prefix<'a>(&self, line: &'a str) -> Parsed<'a> {
-        memchr::memchr2_iter(b'[', b'{', line.as_bytes()).take(8).find_map(|at| {
-            match &line.as_bytes()[at..] {
+        for at in memchr::memchr2_iter(b'[', b'{', line.as_bytes()).take(8) {
+            let parsed = match &line.as_bytes()[at..] {
                 [b'{', b'"', ..] => self.json(&line[..at], &line[at..]),
                 [b'[', _, _, b'/', ..] => {
                     let (before, rest) = (&line[..at], &line[at + 1..]);
-                    let built_in = || template::parse_built_in(&line[at..]);
-                    combined::parse(before, rest)
-                        .or_else(|| self.haproxy(before, rest))
-                        .or_else(built_in)
+                    if let parsed @ Some(_) = combined::parse(before, rest) {
+                        return parsed;
+                    }
+                    self.haproxy(before, rest).or_else(|| template::parse_built_in(&line[at..]))
                 }
                 [b'[', _, _, _, _, b'-', ..] => template::parse_built_in(&line[at..]),
-                _ => None,
+                _ => continue,
+            };
+            if parsed.is_some() {
+                return parsed;
             }
-        })
+        }
+        None
     }
 }
