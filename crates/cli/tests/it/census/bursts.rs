@@ -93,6 +93,12 @@ fn a_parking_service_that_is_spread_through_the_list_is_no_burst() {
 #[test]
 fn the_rest_of_a_run_is_not_abnormal_for_failing_more_than_the_portal() {
     let (web, fixture) = with_portal();
+    // The made-up web starts with domains that all answer, so those outside the portal are mixed.
+    let outside = Vec::from_iter((0..79).chain(161..DOMAINS));
+    let mut order = Vec::from_iter((0..outside.len()).map(|nth| outside[nth * 61 % outside.len()]));
+    order.splice(79..79, 79..161);
+    let list = String::from_iter(order.iter().map(|number| format!("s{number}.web.test\n")));
+    std::fs::write(fixture.file("list"), list).unwrap();
     web.set_portal_up(true);
     fixture.run(&["--retries=0"]);
     let quality = &fixture.report()["quality"];
