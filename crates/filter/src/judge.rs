@@ -137,7 +137,7 @@ impl Judge {
     }
 
     /// Returns what to look up for a row, or why it cannot be decided. Like the other steps for each
-    /// row it is inlined, since moving their results would add a tenth to the time.
+    /// row it is inlined, so that its result is not copied.
     #[inline(always)]
     fn question<'u>(&mut self, url: &'u str, date: RowDate) -> Result<Question<'u>, Reason> {
         let target = Target::of(url).ok_or(Reason::InvalidUrl)?;

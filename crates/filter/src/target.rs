@@ -75,7 +75,7 @@ fn has_odd_bytes(url: &[u8], path_start: usize) -> bool {
         let is_space_or_control = next.min(u8x16::splat(b' ')).simd_eq(next);
         is_space_or_control | is(next, b'\\') | is(bytes, b'/') & (is(next, b'.') | is(next, b'%'))
     };
-    // The last block overlaps those before it.
+    // The last block overlaps those before it. A URL shorter than a block is padded with a harmless letter.
     let last = url
         .last_chunk()
         .copied()

@@ -82,7 +82,7 @@ fn is_keyword(word: &str) -> bool {
     word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase())
 }
 
-/// Japanese writes its grammar in hiragana, so a word of those alone is one too.
+/// A word of hiragana alone is a stop word too, since Japanese writes its grammar in them.
 fn is_stop_word(word: &str) -> bool {
     word.chars().all(|c| matches!(c, 'ぁ'..='ゖ'))
         || !is_keyword(word)

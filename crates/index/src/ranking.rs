@@ -28,7 +28,7 @@ impl Index<'_> {
         let excluded = self.passages_of(excluded)?;
         let mut fused = BTreeMap::<i64, Candidate>::new();
         for phrasing in &query.phrasings {
-            let terms = &self.find(phrasing)?;
+            let terms = &self.find_terms(phrasing)?;
             if terms.is_empty() {
                 continue;
             }

@@ -50,19 +50,20 @@ pub(crate) struct FoundTerm {
 
 impl Index<'_> {
     /// Looks for synonyms only if no passage has all the terms. Leaves out a term that is found nowhere.
-    pub(crate) fn find(self, terms: &[QueryTerm]) -> Result<Vec<FoundTerm>> {
+    pub(crate) fn find_terms(self, terms: &[QueryTerm]) -> Result<Vec<FoundTerm>> {
         let passages: f64 =
             self.0.query_row("SELECT count(*) FROM passage_terms_docsize", [], |row| row.get(0))?;
         let idf = |count: usize| ((passages - count as f64 + 0.5) / (count as f64 + 0.5)).ln_1p();
         let mut statement = self.0.prepare_cached("SELECT rowid FROM passage_terms(?)")?;
+        let expressions = Vec::from_iter(terms.iter().map(|it| &*it.expression));
+        let needs_synonyms =
+            terms.iter().any(|it| it.is_prose) && !statement.exists([expressions.join(" AND ")])?;
+        let thesaurus = needs_synonyms.then(Thesaurus::new).transpose()?;
         let mut matches = |expression: String, other_passages: usize| -> Result<Matches> {
             let ids: Vec<i64> =
                 statement.query_map([&expression], |row| row.get(0))?.collect::<Result<_>>()?;
             Ok(Matches { expression, idf: idf(ids.len() + other_passages), ids })
         };
-        let expressions = Vec::from_iter(terms.iter().map(|it| &*it.expression));
-        let has_all_terms = !matches(expressions.join(" AND "), 0)?.ids.is_empty();
-        let thesaurus = (!has_all_terms).then(Thesaurus::new).transpose()?;
         let (any_term, mut found) = (expressions.join(" OR "), Vec::new());
         for QueryTerm { expression, is_prose } in terms {
             let mut exact = matches(expression.clone(), 0)?;

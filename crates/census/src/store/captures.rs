@@ -105,17 +105,19 @@ pub(crate) fn find_by_url(
     let mut found = Vec::new();
     // Each direction is searched apart, so that an index finds the nearest of a host's many captures.
     let directions = [("DESC", since, near), ("ASC", near, until)];
-    for (order, from, to) in directions {
-        let Some((host, file)) = file else { break };
-        let sql = format!(
+    if let Some((host, file)) = file {
+        for (order, from, to) in directions {
+            let sql = format!(
             "SELECT probed_at, o.id FROM domains d CROSS JOIN observations o ON domain_id = d.id AND pass_id = 0
             CROSS JOIN files ON observation_id = o.id AND file = ?2
             WHERE name = ?1 AND origin || ?3 = ?4 AND probed_at BETWEEN ?5 AND ?6 AND reason NOT IN ('not-asked', 'not-archived')
             ORDER BY probed_at {order}"
         );
-        let values = (host, <&str>::from(file), format!("/{}", file.file_name()), url, from, to);
-        let read = |row: &Row<'_>| Ok((row.get(0)?, CaptureSource::Observation(row.get(1)?)));
-        found.extend(census.query_optional(&sql, values, read)?);
+            let values =
+                (host, <&str>::from(file), format!("/{}", file.file_name()), url, from, to);
+            let read = |row: &Row<'_>| Ok((row.get(0)?, CaptureSource::Observation(row.get(1)?)));
+            found.extend(census.query_optional(&sql, values, read)?);
+        }
     }
     for (order, from, to) in directions.into_iter().rev() {
         let sql = format!(

@@ -51,7 +51,8 @@ impl<'a> Object<'a> {
     /// was read from `parsed`, which is `json` after [`with_finite_numbers`].
     pub(super) fn write_annotated(
         &self,
-        [parsed, json]: [&str; 2],
+        parsed: &str,
+        json: &str,
         annotation: &impl Serialize,
         mut output: impl Write,
     ) -> io::Result<()> {

@@ -135,7 +135,7 @@ impl<'l> Row<'l> {
     ) -> io::Result<()> {
         let written = str::from_utf8(self.line).unwrap_or(self.text);
         if let Some(object) = &self.object {
-            return object.write_annotated([self.text, written], decision, output);
+            return object.write_annotated(self.text, written, decision, output);
         }
         let key = if self.is_json { "row" } else { "url" };
         write!(output, "{{\"{key}\":{},\"{ANNOTATION_KEY}\":", json!(written.trim_ascii()))?;
